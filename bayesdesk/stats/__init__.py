@@ -1,0 +1,1 @@
+"""Distributions, updating and summaries. NumPy and scipy.special only."""

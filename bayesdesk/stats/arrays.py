@@ -1,0 +1,40 @@
+"""Array conventions shared by the statistics.
+
+A distribution may be a *stack*: one member for each step of a timeline. Its parameters are
+then columns of shape (members, 1), and K values in give (members, K) values out.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+# A plain number, or a column with one number for each member of a stack.
+Number = Any
+# One member of a stack, or an array of them.
+Members = int | Array
+
+# Log densities are -inf outside their range by design; NumPy need not warn about it.
+quiet = np.errstate(all="ignore")
+
+
+def pick(value: Number, members: Members) -> Number:
+    """The given members of a parameter. A plain number is the same for all of them."""
+    if getattr(value, "ndim", 0) == 0:
+        return value
+    return value[members, 0] if isinstance(members, int) else value[members]
+
+
+def side_by_side(values: list[Number]) -> Array:
+    """C numbers as shape (C,), or C columns as shape (members, C)."""
+    return np.hstack(np.broadcast_arrays(*values))
+
+
+@quiet
+def log_sum(logs: Array) -> Number:
+    """log Σ exp(logs) along the last axis: a number, or a column for a stack."""
+    top = logs.max(axis=-1, keepdims=True)
+    top = np.where(np.isfinite(top), top, 0.0)
+    total = top + np.log(np.exp(logs - top).sum(axis=-1, keepdims=True))
+    return total if logs.ndim > 1 else total[0]

@@ -1,0 +1,190 @@
+"""The one interface that summaries, plots and predictions are written against."""
+
+from abc import ABC, abstractmethod
+from typing import TYPE_CHECKING, Self
+
+import numpy as np
+
+from bayesdesk.lazy import lazy
+from bayesdesk.stats.arrays import Array, Members, Number, quiet
+from bayesdesk.stats.quadrature import Landmark, Table, first_edges, integrate
+from bayesdesk.stats.scales import POSITIVE, Scale
+
+if TYPE_CHECKING:
+    from bayesdesk.stats.points import Points
+
+# Below this, a table's absolute accuracy is not six digits of a tail.
+_SMALL_TAIL = 1e-4
+
+
+class Distribution(ABC):
+    """Stacks support `cdf`, `tails` and `quantile`; the rest is for single distributions."""
+
+    scale: Scale
+
+    @property
+    def proper(self) -> bool:
+        """Whether the total probability is finite. If not, nothing else may be asked."""
+        return True
+
+    @abstractmethod
+    def tails(self, x: Array) -> tuple[Array, Array]:
+        """P(X ≤ x) and P(X > x), each accurate however small it is."""
+
+    def cdf(self, x: Array) -> Array:
+        """P(X ≤ x), quickly: accurate absolutely, not relatively."""
+        return self.tails(x)[0]
+
+    @abstractmethod
+    def quantile(self, p: Array) -> Array:
+        """The least x with P(X ≤ x) ≥ p."""
+
+    @abstractmethod
+    def moments(self) -> tuple[float | None, float | None]:
+        """The mean and SD, or None for one that does not exist."""
+
+    @abstractmethod
+    def split(self) -> tuple["Points | None", "Continuous | None", float]:
+        """The exact values, the part with a density, and the probability of the latter."""
+
+
+class Continuous(Distribution):
+    """A distribution with a density.
+
+    A subclass gives `log_kernel` and `landmarks`, and quadrature supplies all the rest. Where
+    it has closed forms, it overrides them as a fast path.
+    """
+
+    # A concave log kernel has one peak, and so has its product with another.
+    log_concave = False
+
+    @abstractmethod
+    def log_kernel(self, z: Array) -> Array:
+        """Log density of z, the value on the working scale, up to a constant."""
+
+    @abstractmethod
+    def landmarks(self) -> list[Landmark]:
+        """Roughly where the mass is. A stack's landmarks are columns."""
+
+    def take(self, members: Members) -> Self:
+        """Some members of a stack."""
+        return self
+
+    @property
+    def limits(self) -> tuple[float, float]:
+        return self.scale.lower, self.scale.upper
+
+    @lazy
+    def z_limits(self) -> tuple[float, float]:
+        lower, upper = self.scale.to_z(np.array(self.limits))
+        return lower, upper
+
+    def edges(self) -> Array:
+        """Where integration starts to cut the working scale into panels."""
+        return first_edges(self.landmarks(), *self.z_limits)
+
+    @lazy
+    def table(self) -> Table:
+        return integrate(lambda z, members: self.take(members).log_kernel(z), self.edges())
+
+    @property
+    def log_mass(self) -> Number:
+        """Log of the kernel's integral."""
+        return self.table.log_mass
+
+    @quiet
+    def log_density_z(self, z: Array) -> Array:
+        lower, upper = self.z_limits
+        return np.where((z >= lower) & (z <= upper), self.log_kernel(z) - self.log_mass, -np.inf)
+
+    @quiet
+    def density(self, x: Array) -> Array:
+        """The density of x itself. At an end of the scale, it is the value just inside."""
+        z = self.scale.to_z(x)
+        z = np.where(np.isinf(z), np.sign(z) * 700, z)
+        inside = (x >= self.scale.lower) & (x <= self.scale.upper)
+        return np.where(inside, np.exp(self.log_density_z(z) - self.scale.log_slope(z)), 0.0)
+
+    def split(self) -> tuple[None, "Continuous", float]:
+        return None, self, 1.0
+
+    def closed_peak(self, level: float) -> tuple[float, tuple[float, float]] | None:
+        """The mode and highest-density interval, where there is a quick way to them."""
+        return None
+
+    def cdf(self, x: Array) -> Array:
+        return self.table.cdf(self.scale.to_z(x))
+
+    def quantile(self, p: Array) -> Array:
+        lower, upper = self.limits
+        return np.minimum(np.maximum(self.scale.to_x(self.table.quantile(p)), lower), upper)
+
+    def tails(self, x: Array) -> tuple[Array, Array]:
+        z = self.scale.to_z(x)
+        below = self.table.cdf(z)
+        above = 1 - below
+        small = np.minimum(below, above) < _SMALL_TAIL
+        if small.any():
+            is_below = (below < above)[small]
+            members = small.nonzero()[0] if small.ndim > 1 else np.zeros(len(is_below), int)
+            tail = self._small_tails(np.broadcast_to(z, small.shape)[small], is_below, members)
+            below[small] = np.where(is_below, tail, 1 - tail)
+            above[small] = np.where(is_below, 1 - tail, tail)
+        return below, above
+
+    @quiet
+    def _small_tails(self, z: Array, is_below: Array, members: Array) -> Array:
+        """Integrate each tail by itself, from z outwards, so that it keeps its digits."""
+        lower, upper = self.z_limits
+        tails = np.zeros(len(z))
+        inside = (z > lower) & (z < upper)
+        if inside.any():
+            z, is_below, members = z[inside, None], is_below[inside, None], members[inside]
+            chosen = self.take(members)
+            # The tail falls away from z at the kernel's slope there.
+            spread = chosen.landmarks()[0][1]
+            step = np.where(is_below, -1e-3, 1e-3) * spread
+            fall = np.abs(chosen.log_kernel(z + step) - chosen.log_kernel(z)) * 1e3
+            start = (z, 2 * spread / np.minimum(np.fmax(fall, 1), 1e12))
+            edges = first_edges(
+                [start] if self.log_concave else [start, *chosen.landmarks()],
+                np.where(is_below, lower, z),
+                np.where(is_below, z, upper),
+            )
+            table = integrate(lambda at, rows: chosen.take(rows).log_kernel(at), edges)
+            log_mass = np.ravel(self.log_mass)
+            tails[inside] = np.exp(table.log_masses - log_mass[members % len(log_mass)])
+        return tails
+
+    @quiet
+    def moments(self) -> tuple[float | None, float | None]:
+        table = self.table
+        x = self.scale.to_x(table.nodes)
+        mean = (table.weights * x).sum()
+        squares = (table.weights * (x - mean) ** 2).sum(axis=1)
+        variance = squares.sum()
+        if squares[table.masses < 1e-12].sum() < 1e-8 * variance < np.inf:
+            return float(mean), float(np.sqrt(variance))
+        return self._moments_from_tails()
+
+    def _moments_from_tails(self) -> tuple[float | None, float | None]:
+        """Where the far tails carry the moments, integrate |x - median|^k on each side."""
+        middle = self.table.quantile(np.array([0.5]))[0]
+        median = self.scale.to_x(middle)
+        powers = np.array([[1], [1], [2], [2]])
+        lower, upper = self.z_limits
+
+        def log_f(z: Array, rows: Array) -> Array:
+            distance = np.log(np.abs(self.scale.to_x(z) - median))
+            return self.log_kernel(z) + powers[rows] * distance
+
+        sides = np.array([[lower, middle], [middle, upper]] * 2)
+        table = integrate(log_f, first_edges(self.landmarks(), sides[:, :1], sides[:, 1:]))
+        parts = np.exp(table.log_masses - self.log_mass)
+        if self.scale is POSITIVE:  # mass out where x overflows means that it never converges
+            parts[(table.cdf(np.array([300.0]))[:, 0] < 1 - 1e-9) & (parts > 0)] = np.inf
+        shift = parts[1] - parts[0]
+        if not np.isfinite(shift):
+            return None, None
+        sd = np.sqrt(max(parts[2] + parts[3] - shift**2, 0))
+        return float(median + shift), float(sd) if np.isfinite(sd) else None

@@ -1,0 +1,187 @@
+"""Weighted mixtures of any distributions. Weights are kept as logarithms."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from bayesdesk.lazy import lazy
+from bayesdesk.stats.arrays import Array, Number, log_sum, quiet
+from bayesdesk.stats.distribution import Continuous, Distribution
+from bayesdesk.stats.points import Points
+from bayesdesk.stats.product import Product
+from bayesdesk.stats.quadrature import Landmark
+from bayesdesk.stats.roots import solve_rising
+from bayesdesk.stats.scales import Scale
+
+
+@dataclass(frozen=True, eq=False)
+class Mixture(Distribution):
+    scale: Scale
+    components: tuple[Distribution, ...]
+    log_weights: Array  # shape (components,), or (members, components) for a stack
+
+    @lazy
+    def weights(self) -> Array:
+        return np.exp(self.log_weights)
+
+    @lazy
+    def _parts(self) -> list[tuple[Number, Distribution]]:
+        """The components that have weight. The others may not even be distributions."""
+        weights = self.weights
+        columns = weights.T[:, :, None] if weights.ndim > 1 else weights
+        return [(w, c) for w, c in zip(columns, self.components, strict=True) if np.any(w > 0)]
+
+    @property
+    def proper(self) -> bool:
+        return all(component.proper for _, component in self._parts)
+
+    def _blend(self, values: Sequence[Array]) -> Array:
+        terms = zip(self._parts, values, strict=True)
+        return np.add.reduce([np.where(w > 0, w * value, 0.0) for (w, _), value in terms])
+
+    def cdf(self, x: Array) -> Array:
+        return self._blend([component.cdf(x) for _, component in self._parts])
+
+    def tails(self, x: Array) -> tuple[Array, Array]:
+        below, above = zip(*(component.tails(x) for _, component in self._parts), strict=True)
+        return np.minimum(self._blend(below), 1), np.minimum(self._blend(above), 1)
+
+    @quiet
+    def quantile(self, p: Array) -> Array:
+        # The answer lies between the components' own quantiles.
+        each = np.array([np.where(w > 0, c.quantile(p), np.nan) for w, c in self._parts])
+        low, high = np.fmin.reduce(each), np.fmax.reduce(each)
+        for value in self._exact_values():
+            # Probability jumps at an exact value: settle which side of it the answer is on.
+            before, at = np.moveaxis(
+                self.cdf(np.array([np.nextafter(value, -np.inf), value])), -1, 0
+            )
+            reached = at[..., None] >= p * (1 - 1e-11)
+            high = np.where(reached, np.minimum(high, value), high)
+            low = np.where(before[..., None] < p * (1 - 1e-11), np.maximum(low, value), low)
+        x = self._solve(lambda x: self.cdf(x) - p, low, high)
+        # Between two far-apart peaks the CDF is level to rounding; only their tails can decide.
+        level = (
+            np.abs(self.cdf(x + (np.where(x - low > high - x, low, high) - x) / 100) - p) < 1e-13
+        )
+        if (level & (high - low > 1e-6 * np.abs(high))).any():
+            return self._solve(lambda x: self._exact_excess(x, p), low, high)
+        return x
+
+    def _solve(self, excess: Callable[[Array], Array], low: Array, high: Array) -> Array:
+        to_x, to_z = self.scale.to_x, self.scale.to_z
+        ends = [np.where(np.isinf(z), np.sign(z) * 745, z) for z in (to_z(low), to_z(high))]
+        return np.where(low < high, to_x(solve_rising(lambda z: excess(to_x(z)), *ends)), high)
+
+    def _exact_excess(self, x: Array, p: Array) -> Array:
+        """P(X ≤ x) - p, with the small tails summed apart from the whole weights."""
+        tails = [component.tails(x) for _, component in self._parts]
+        whole = self._blend([below > above for below, above in tails]) - p
+        small = self._blend([np.where(below > above, -above, below) for below, above in tails])
+        return np.where(np.abs(whole) < 1e-13, 0, whole) + small
+
+    def _exact_values(self) -> list[float]:
+        values: list[float] = []
+        for _, component in self._parts:
+            if isinstance(component, Points):
+                values += component.values.tolist()
+            elif isinstance(component, Mixture):
+                values += component._exact_values()
+        return values
+
+    def moments(self) -> tuple[float | None, float | None]:
+        weights = np.array([weight for weight, _ in self._parts])
+        means, sds = np.array([c.moments() for _, c in self._parts], dtype=float).T  # None is NaN
+        mean = weights @ means
+        sd = np.sqrt(weights @ (sds**2 + (means - mean) ** 2))  # within + between
+        return (mean if np.isfinite(mean) else None), (sd if np.isfinite(sd) else None)
+
+    def split(self) -> tuple[Points | None, Continuous | None, float]:
+        return self._split
+
+    @lazy
+    @quiet
+    def _split(self) -> tuple[Points | None, Continuous | None, float]:
+        values, masses, curves, shares = [], [], [], []
+        for weight, component in self._parts:
+            points, curve, share = component.split()
+            if points is not None:
+                values.append(points.values)
+                masses.append(weight * (1 - share) * points.weights)
+            if curve is not None and weight * share > 0:
+                curves.append(curve)
+                shares.append(weight * share)
+        all_points = None
+        if values and (mass := np.concatenate(masses)).any():
+            all_points = Points(self.scale, np.concatenate(values), np.log(mass / mass.sum()))
+        if len(curves) < 2:
+            return all_points, curves[0] if curves else None, sum(shares)
+        same = [c if c.scale is self.scale else _Widened(c, self.scale) for c in curves]
+        return (
+            all_points,
+            _Blend(self.scale, same, np.log(shares) - np.log(sum(shares))),
+            sum(shares),
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class _Widened(Continuous):
+    """A component with a narrower range, such as a log-normal beside a normal."""
+
+    inner: Continuous
+    scale: Scale
+
+    @property
+    def limits(self) -> tuple[float, float]:
+        return self.inner.limits
+
+    def log_kernel(self, z: Array) -> Array:
+        return np.log(self.inner.density(self.scale.to_x(z))) + self.scale.log_slope(z)
+
+    def landmarks(self) -> list[Landmark]:
+        low, middle, high = self.scale.to_z(self.inner.quantile(np.array([0.16, 0.5, 0.84])))
+        return [(middle, (high - low) / 2)]
+
+
+@dataclass(frozen=True, eq=False)
+class _Blend(Continuous):
+    """The part of a mixture that has a density."""
+
+    scale: Scale
+    curves: list[Continuous]
+    log_weights: Array
+    log_mass = 0.0
+
+    @property
+    def limits(self) -> tuple[float, float]:
+        lowers, uppers = zip(*(curve.limits for curve in self.curves), strict=True)
+        return min(lowers), max(uppers)
+
+    def log_kernel(self, z: Array) -> Array:
+        terms = zip(self.log_weights, self.curves, strict=True)
+        return np.logaddexp.reduce([weight + curve.log_density_z(z) for weight, curve in terms])
+
+    def landmarks(self) -> list[Landmark]:
+        return [mark for curve in self.curves for mark in curve.landmarks()]
+
+    def edges(self) -> Array:
+        edges = [super().edges()]
+        for curve in self.curves:
+            if isinstance(curve, Product):  # its mass may be far from any landmark
+                edges.append(curve.table.left[curve.table.masses > 1e-14])
+            # The density jumps at a component's limit: give each side a panel of its own.
+            jumps = np.array([z for z in curve.z_limits if np.isfinite(z)])
+            edges += [jumps, np.nextafter(jumps, -np.inf), np.nextafter(jumps, np.inf)]
+        return np.sort(np.clip(np.concatenate(edges), *self.z_limits))
+
+
+@quiet
+def mix(scale: Scale, components: Sequence[Distribution], weights: Sequence[float]) -> Distribution:
+    """The mixture with these relative weights. Exact values alone make one discrete prior."""
+    log_weights = np.log(np.array(weights, dtype=float))
+    log_weights -= log_sum(log_weights)
+    values = [c.values[0] for c in components if isinstance(c, Points) and len(c.values) == 1]
+    if len(values) == len(components):
+        return Points(scale, np.array(values), log_weights)
+    return Mixture(scale, tuple(components), log_weights)

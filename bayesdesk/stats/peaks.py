@@ -1,0 +1,188 @@
+"""Modes and highest-density regions, on the quantity's own scale, for any distribution."""
+
+import numpy as np
+
+from bayesdesk.stats.arrays import Array, quiet
+from bayesdesk.stats.distribution import Continuous, Distribution
+from bayesdesk.stats.points import Points
+
+Piece = tuple[float, float]
+
+_TIE = 1e-9  # log densities closer than this are equal
+_NEGLIGIBLE = 1e-9  # probability too small to be a peak, a piece or a gap
+# Towards a finite end of the range, the density is also read at these z, beyond its mass.
+_FAR = np.array([2.0, 5, 10, 20, 40, 80, 160, 320, 600, 700])
+_ZOOM = np.linspace(0, 1, 401)
+_AROUND = np.array([-0.5, -0.2, *np.linspace(-0.06, 0.06, 25), 0.2, 0.5])  # in cells
+
+
+@quiet
+def peaks(distribution: Distribution, level: float) -> tuple[list[float], list[Piece]]:
+    """The tied modes (none if the density is flat), and the highest-density region."""
+    points, curve, share = distribution.split()
+    if curve is None or (points is not None and share < _NEGLIGIBLE):
+        assert points is not None
+        return _likeliest(points), _likeliest_region(points, level)
+    if points is None or 1 - share < _NEGLIGIBLE:
+        return _curve_peaks(curve, level)
+    # An exact value has infinite density, so exact values come first.
+    if 1 - share >= level:
+        return _likeliest(points), _likeliest_region(points, level / (1 - share))
+    pieces = _curve_peaks(curve, 1 - (1 - level) / share)[1]
+    apart = [
+        (value, value)
+        for value, weight in zip(*points.distinct, strict=True)
+        if weight * (1 - share) > _NEGLIGIBLE and not any(a <= value <= b for a, b in pieces)
+    ]
+    return _likeliest(points), sorted(pieces + apart)
+
+
+def _likeliest(points: Points) -> list[float]:
+    values, weights = points.distinct
+    return values[weights >= weights.max() * (1 - _TIE)].tolist()
+
+
+def _likeliest_region(points: Points, level: float) -> list[Piece]:
+    """The likeliest values that reach `level` together. Ties are all in."""
+    values, weights = points.distinct
+    falling = np.sort(weights)[::-1]
+    least = falling[falling.cumsum()[:-1].searchsorted(level * (1 - 1e-11))]
+    chosen = values[weights >= least * (1 - _TIE)]
+    if not points.counts:
+        return [(value, value) for value in chosen.tolist()]
+    gaps = (chosen[1:] - chosen[:-1] > 1).nonzero()[0]
+    starts, ends = chosen[[0, *(gaps + 1)]], chosen[[*gaps, -1]]
+    return list(zip(starts.tolist(), ends.tolist(), strict=True))
+
+
+def _height(curve: Continuous, z: Array) -> Array:
+    """Log density of x, up to a constant, at z."""
+    return np.fmax(curve.log_kernel(z) - curve.scale.log_slope(z), -1e300)
+
+
+def _curve_peaks(curve: Continuous, level: float) -> tuple[list[float], list[Piece]]:
+    if closed := curve.closed_peak(level):
+        return [closed[0]], [closed[1]]
+    z, cdf = _outline(curve)
+    height = _height(curve, z)
+    if height.max() - height.min() < _TIE:  # flat: any region would do, so take the middle one
+        low, high = curve.quantile(np.array([1 - level, 1 + level]) / 2).tolist()
+        return [], [(low, high)]
+    return _modes(curve, z, height), _highest_region(curve, z, cdf, height, level)
+
+
+def _outline(curve: Continuous) -> tuple[Array, Array]:
+    """Rising z that resolve the density from end to end, and the CDF at each."""
+    table = curve.table
+    lower, upper = curve.z_limits
+    z, cdf = table.nodes[:, :-1].ravel(), table.cdf_at_nodes[:, :-1].ravel()
+    last = min(table.nodes[-1, -1], upper)
+    before = after = z[:0]
+    if np.isfinite(curve.limits[0]):
+        before = np.array([lower]) if np.isfinite(lower) else z[0] - _FAR[::-1]
+    if np.isfinite(curve.limits[1]):
+        after = np.array([upper]) if np.isfinite(upper) else last + _FAR
+    before, after = before[before < z[0]], after[after > last]
+    return (
+        np.concatenate([before, z, [last], after]),
+        np.concatenate([np.zeros(len(before)), cdf, np.ones(len(after) + 1)]),
+    )
+
+
+def _modes(curve: Continuous, z: Array, height: Array) -> list[float]:
+    ends = [(curve.limits[0], 0, 1), (curve.limits[1], -1, -2)]
+    # Still rising this far out on the working scale, the density is infinite at that end.
+    infinite = [
+        limit
+        for (limit, end, inner), z_limit in zip(ends, curve.z_limits, strict=True)
+        if np.isfinite(limit) and np.isinf(z_limit) and height[end] > height[inner] + 1e-6
+    ]
+    if infinite:
+        return infinite
+    # A candidate is where the density stops rising: a peak, or the start of a level stretch.
+    rises = np.concatenate([[True], height[1:] - height[:-1] > 1e-12, [False]])
+    candidates = (rises[:-1] & ~rises[1:] & (height > height.max() - 5)).nonzero()[0]
+    found = [_climb(curve, z, height, int(index)) for index in candidates]
+    top = max(value for _, value in found)
+    modes = sorted(x for x, value in found if value > top - _TIE)
+    return [x for i, x in enumerate(modes) if i == 0 or x - modes[i - 1] > 1e-9 * abs(x)]
+
+
+def _climb(curve: Continuous, z: Array, height: Array, index: int) -> tuple[float, float]:
+    """The position and height of the peak near z[index]."""
+    for side, end in ((0, 0), (1, -1)):
+        # A density that levels off towards an open end of the range peaks at that end.
+        levels_off = abs(height[end] - height[index]) < 1e-11 and np.isinf(curve.z_limits[side])
+        if levels_off and (index == 0 or (side and height[index] - height[index - 1] < 1e-6)):
+            return curve.limits[side], height[end]
+    low, high = z[max(index - 1, 0)], z[min(index + 1, len(z) - 1)]
+    for _ in range(6):
+        z = low + (high - low) * _ZOOM
+        z[-1] = high
+        height = _height(curve, z)
+        index = int(height.argmax())
+        if 0 < index < len(z) - 1:
+            left, top, right = height[index - 1 : index + 2].tolist()
+            if top - min(left, right) < 1e-6 and (bend := 2 * top - left - right) > 0:
+                vertex = z[index] + (right - left) / (2 * bend) * (z[1] - z[0])
+                return float(curve.scale.to_x(vertex)), top + (right - left) ** 2 / (8 * bend)
+        elif z[index] in curve.z_limits:
+            return curve.limits[index > 0], height[index]
+        low, high = z[max(index - 1, 0)], z[min(index + 1, len(z) - 1)]
+    return float(curve.scale.to_x(z[index])), height[index]
+
+
+def _highest_region(
+    curve: Continuous, z: Array, cdf: Array, height: Array, level: float
+) -> list[Piece]:
+    """Lower a water line until `level` stands above it; sharpen the grid where it crosses."""
+    for _ in range(30):
+        # A slight tilt settles level stretches in favour of the middle.
+        tilted = height - _TIE * np.abs(cdf - 0.5)
+        line = _water_line(tilted, cdf, level)
+        inside = tilted > line
+        cells = (inside[1:] != inside[:-1]).nonzero()[0]
+        width = z[cells + 1] - z[cells]
+        crossings = z[cells] + width * (line - tilted[cells]) / (tilted[cells + 1] - tilted[cells])
+        coarse = (cdf[cells + 1] - cdf[cells] > 1.2e-3 * (1 - level)) | (width > 1e-3)
+        coarse &= width > 1e-13 * np.abs(crossings)
+        if not coarse.any() or len(cells) > 2000:
+            break
+        more = (crossings[coarse, None] + width[coarse, None] * _AROUND).ravel()
+        more = more[(more > z[0]) & (more < z[-1])]
+        order = np.concatenate([z, more]).argsort(kind="stable")
+        z, cdf, height = (
+            np.concatenate(pair)[order]
+            for pair in ((z, more), (cdf, curve.table.cdf(more)), (height, _height(curve, more)))
+        )
+    lower, upper = curve.limits
+    ends = (
+        [lower] * int(inside[0]) + curve.scale.to_x(crossings).tolist() + [upper] * int(inside[-1])
+    )
+    sums = [0.0] * int(inside[0]) + np.interp(crossings, z, cdf).tolist() + [1.0] * int(inside[-1])
+    pieces: list[Piece] = []
+    for i in range(0, len(ends), 2):
+        if sums[i + 1] - sums[i] < _NEGLIGIBLE * level:
+            continue
+        if pieces and ends[i] - pieces[-1][1] < 1e-7 * (ends[i + 1] - pieces[-1][0]):
+            pieces[-1] = (pieces[-1][0], ends[i + 1])
+        else:
+            pieces.append((ends[i], ends[i + 1]))
+    return pieces
+
+
+def _water_line(height: Array, cdf: Array, level: float) -> float:
+    """The height above which `level` of the probability lies, taking both as linear in a cell."""
+    rising = height[1:] > height[:-1]
+    turns = [0, *((rising[1:] != rising[:-1]).nonzero()[0] + 1).tolist(), len(rising)]
+    lines = np.sort(height)
+    drowned = np.zeros(len(lines))
+    for start, stop in zip(turns, turns[1:], strict=False):
+        run = slice(start, stop + 1)
+        if cdf[stop] - cdf[start] < 1e-14:
+            continue
+        if rising[start]:
+            drowned += np.interp(lines, height[run], cdf[run]) - cdf[start]
+        else:
+            drowned += cdf[stop] - np.interp(lines, height[run][::-1], cdf[run][::-1])
+    return float(np.interp(1 - level, drowned, lines))

@@ -1,0 +1,63 @@
+"""A distribution on a list of exact values: a discrete prior, or a predicted count."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from bayesdesk.lazy import lazy
+from bayesdesk.stats.arrays import Array
+from bayesdesk.stats.distribution import Distribution
+from bayesdesk.stats.scales import Scale
+
+
+@dataclass(frozen=True, eq=False)
+class Points(Distribution):
+    scale: Scale
+    values: Array  # in the order that they were given; may repeat
+    log_weights: Array  # shape (values,), or (members, values) for a stack
+    counts: bool = False  # the values are consecutive whole numbers
+
+    @lazy
+    def weights(self) -> Array:
+        return np.exp(self.log_weights)
+
+    @lazy
+    def distinct(self) -> tuple[Array, Array]:
+        """The different values in rising order, and the probability of each."""
+        if self.counts:
+            return self.values, self.weights
+        order = self.values.argsort()
+        values, starts = np.unique(self.values[order], return_index=True)
+        return values, np.add.reduceat(self.weights[..., order], starts, axis=-1)
+
+    @lazy
+    def _sums(self) -> tuple[Array, Array]:
+        """Probability of the first k values, and of the rest, for k from 0."""
+        weights = self.distinct[1]
+        zero = np.zeros((*weights.shape[:-1], 1))
+        first = np.concatenate([zero, weights], axis=-1).cumsum(axis=-1)
+        rest = np.concatenate([zero, weights[..., ::-1]], axis=-1).cumsum(axis=-1)[..., ::-1]
+        return first / first[..., -1:], rest / rest[..., :1]
+
+    def tails(self, x: Array) -> tuple[Array, Array]:
+        count = self.distinct[0].searchsorted(x, side="right")
+        below, above = self._sums
+        if below.ndim == 1 or count.ndim == 1:
+            return below[..., count], above[..., count]
+        return np.take_along_axis(below, count, -1), np.take_along_axis(above, count, -1)
+
+    def quantile(self, p: Array) -> Array:
+        # The margin lets a sum such as 0.1 + 0.4 reach 0.5 despite rounding.
+        short = self._sums[0][..., None, 1:-1] < p[..., None] * (1 - 1e-11)
+        return self.distinct[0][short.sum(axis=-1)]
+
+    def moments(self) -> tuple[float, float]:
+        mean = self.weights @ self.values
+        return float(mean), float(np.sqrt(self.weights @ (self.values - mean) ** 2))
+
+    def split(self) -> tuple["Points", None, float]:
+        return self, None, 0.0
+
+
+def point(scale: Scale, value: float) -> Points:
+    return Points(scale, np.array([float(value)]), np.zeros(1))

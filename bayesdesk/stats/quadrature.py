@@ -1,0 +1,210 @@
+"""Deterministic integration of a density that is given by its logarithm.
+
+The line is cut into panels, and on each the density is a Chebyshev polynomial. Panels start
+from where the mass is expected and are split until the polynomial fits, so narrow spikes, two
+modes and mass piled against a limit are all found. A whole stack is integrated at once.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.polynomial import chebyshev
+
+from bayesdesk.lazy import lazy
+from bayesdesk.stats.arrays import Array, Number, quiet
+
+# log f(z), where row i of z belongs to member members[i] of the stack.
+LogFunction = Callable[[Array, Array], Array]
+# Where mass may be: a centre and a spread, on the working scale.
+Landmark = tuple[Number, Number]
+
+DEGREE = 16
+# Nodes include both ends of a panel, so a peak cannot hide between two panels.
+NODES = chebyshev.chebpts2(DEGREE + 1)
+TO_COEFFICIENTS = np.linalg.inv(chebyshev.chebvander(NODES, DEGREE)).T
+_TO_LAST_COEFFICIENTS = TO_COEFFICIENTS[:, -2:].copy()
+_TO_AREA = TO_COEFFICIENTS @ chebyshev.chebint(np.eye(DEGREE + 1), lbnd=-1, axis=1)
+_AREA_AT_NODES = _TO_AREA @ chebyshev.chebvander(NODES, DEGREE + 1).T
+_WEIGHTS = _AREA_AT_NODES[:, -1].copy()
+_ORDERS = np.arange(DEGREE + 2.0)
+_FINE = np.linspace(-1, 1, 129)
+_AREA_AT_FINE = _TO_AREA @ chebyshev.chebvander(_FINE, DEGREE + 1).T
+
+# First panel edges, in spreads from a landmark. The far rungs are for heavy tails.
+_RUNGS = np.array([0.8, 2.2, 3.6, 5.2, 7.2, 10, 14, 22, 36, 64, 200, 1e3, 1e4, 1e6, 1e9, 1e14])
+_LADDER = np.concatenate([[-1e60, -1e30], -_RUNGS[::-1], _RUNGS, [1e30, 1e60]])
+_QUARTERS = np.linspace(0, 1, 5)
+
+TOLERANCE = 1e-8  # on the last coefficients; the error of the integral is far smaller
+_NEGLIGIBLE = 42.0  # a panel with less than e^-42 of the mass is dropped
+_EPSILON = np.finfo(float).eps
+_SPLITS_PER_MEMBER = 2000  # ends the splitting of a function that is only rounding noise
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """The panels of every member, in order. Probabilities are good to about 1e-11, absolutely."""
+
+    stacked: bool
+    member: Array
+    left: Array
+    half_width: Array
+    heights: Array  # at the nodes, scaled so that heights @ _WEIGHTS is the panel's probability
+    log_masses: Array  # of each member: -inf if it has none, +inf if the integral diverges
+
+    @property
+    def log_mass(self) -> Number:
+        return self.log_masses[:, None] if self.stacked else self.log_masses[0]
+
+    @lazy
+    def nodes(self) -> Array:
+        return self.left[:, None] + self.half_width[:, None] * (NODES + 1)
+
+    @lazy
+    def weights(self) -> Array:
+        """Σ weights · g(nodes) is the expectation of a smooth g."""
+        return self.heights * _WEIGHTS
+
+    @lazy
+    def masses(self) -> Array:
+        return self.heights @ _WEIGHTS
+
+    @lazy
+    def cdf_at_nodes(self) -> Array:
+        return (self._before - self.member)[:, None] + self.heights @ _AREA_AT_NODES
+
+    @lazy
+    def _before(self) -> Array:
+        """Probability in earlier panels. Member m runs from m to m + 1."""
+        return self.masses.cumsum() - self.masses
+
+    @lazy
+    def _areas(self) -> Array:
+        return self.heights @ _TO_AREA
+
+    @lazy
+    def _members(self) -> Number:
+        return np.arange(len(self.log_masses))[:, None] if self.stacked else 0
+
+    @lazy
+    def _first(self) -> Array:
+        return self.member.searchsorted(self._members)
+
+    @lazy
+    def _undefined(self) -> Number:
+        """Added to results: NaN for a member that is not a distribution, else 0."""
+        return np.where(np.isfinite(self.log_mass), 0.0, np.nan)
+
+    def cdf(self, z: Array) -> Array:
+        z = np.minimum(np.maximum(z, -1e300), 1e300)
+        # Complex numbers sort by real part and then imaginary: by member and then position.
+        after = (self.member + 1j * self.left).searchsorted(self._members + 1j * z, side="right")
+        panel = np.maximum(after - 1, self._first)
+        width = self.half_width[panel]
+        t = np.minimum(np.maximum(z - self.left[panel], 0), 2 * width) / width - 1
+        inside = (self._areas[panel] * _chebyshev_terms(t)).sum(axis=-1)
+        total = self._before[panel] - self._members + inside
+        return np.minimum(np.maximum(total, 0), 1) + self._undefined
+
+    def quantile(self, p: Array) -> Array:
+        target = self._members + p
+        panel = np.maximum(self._before.searchsorted(target) - 1, self._first)
+        wanted = target - self._before[panel]
+        heights = self.heights[panel]
+        # Bracket on a fine grid, then refine with the slope of that cell.
+        fine = (heights @ _AREA_AT_FINE).reshape(-1, len(_FINE))
+        cell = (fine[:, 1:-1] < wanted.reshape(-1, 1)).sum(axis=-1)
+        each = np.arange(len(cell))
+        start = fine[each, cell].reshape(wanted.shape)
+        rise = np.maximum(fine[each, cell + 1].reshape(wanted.shape) - start, 1e-300)
+        low, step = _FINE[cell].reshape(wanted.shape), _FINE[1] - _FINE[0]
+        areas, t, miss = self._areas[panel], low, wanted - start
+        for refinement in range(4):
+            if refinement:
+                miss = wanted - (areas * _chebyshev_terms(t)).sum(axis=-1)
+            t = np.minimum(np.maximum(t + step * miss / rise, low), low + step)
+        return self.left[panel] + self.half_width[panel] * (t + 1) + self._undefined
+
+
+def _chebyshev_terms(t: Array) -> Array:
+    return np.cos(np.arccos(t)[..., None] * _ORDERS)  # T_k(t) = cos(k arccos t)
+
+
+def first_edges(landmarks: list[Landmark], lower: Number, upper: Number) -> Array:
+    """Panel edges that step away from each landmark, as far as the limits allow."""
+    ladders = [
+        np.minimum(np.maximum(centre, lower), upper) + spread * _LADDER
+        for centre, spread in landmarks
+    ]
+    edges = ladders[0]
+    if len(ladders) > 1:
+        edges = np.sort(np.concatenate(np.broadcast_arrays(*ladders), axis=-1))
+    return np.minimum(np.maximum(edges, lower), upper)
+
+
+@quiet
+def integrate(log_f: LogFunction, edges: Array) -> Table:
+    """Tabulate exp(log_f) between sorted `edges`: one row of them, or one for each member."""
+    stacked = edges.ndim > 1
+    edges = edges.reshape(-1, edges.shape[-1])
+    members = np.arange(len(edges))
+    member, left, right, diverges = _panels_with_mass(log_f, edges, members)
+    shape, size, error = _fit(log_f, member, left, right)
+
+    budget = _SPLITS_PER_MEMBER * len(members) + len(member)
+    while True:
+        first = member.searchsorted(members)
+        top = np.maximum.reduceat(size, first)
+        share = np.exp(size - top[member])
+        # Faint panels may be rougher, but not in full proportion: the tails keep some digits.
+        rough = error * np.sqrt(share) > TOLERANCE
+        if not rough.any() or len(member) > budget:
+            break
+        cuts = left[rough, None] + (right - left)[rough, None] * _QUARTERS
+        cuts[:, -1] = right[rough]
+        copies = np.where(rough, 4, 1)
+        new = rough.repeat(copies)
+        member, left, right, shape, size, error = (
+            values.repeat(copies, axis=0) for values in (member, left, right, shape, size, error)
+        )
+        left[new], right[new] = cuts[:, :-1].ravel(), cuts[:, 1:].ravel()
+        shape[new], size[new], error[new] = _fit(log_f, member[new], left[new], right[new])
+
+    total = np.add.reduceat(share * (shape @ _WEIGHTS), first)
+    log_masses = np.where(top < -1e299, -np.inf, np.where(diverges, np.inf, top + np.log(total)))
+    heights = shape * (share / total[member])[:, None]
+    return Table(stacked, member, left, np.maximum((right - left) / 2, 1e-300), heights, log_masses)
+
+
+def _panels_with_mass(log_f: LogFunction, edges: Array, members: Array) -> tuple[Array, ...]:
+    """Look at the edges alone, and keep the panels that could matter."""
+    logs = _finite(log_f(edges, members))
+    log_width = np.log(edges[:, 1:] - edges[:, :-1])
+    at_most = np.maximum(logs[:, 1:], logs[:, :-1]) + log_width
+    at_least = (np.minimum(logs[:, 1:], logs[:, :-1]) + log_width).max(axis=1, keepdims=True)
+    keep = at_most > at_least - _NEGLIGIBLE
+    diverges = keep[:, 0] | keep[:, -1]  # mass still to come, 1e30 spreads away
+    keep[diverges] = False
+    keep[:, edges.shape[1] // 2] |= ~keep.any(axis=1)  # every member needs a panel
+    member, column = keep.nonzero()
+    return member, edges[member, column], edges[member, column + 1], diverges
+
+
+def _fit(log_f: LogFunction, member: Array, left: Array, right: Array) -> tuple[Array, ...]:
+    """Each panel's values relative to its peak, its log size, and the error of its polynomial."""
+    half = (right - left) / 2
+    z = left[:, None] + half[:, None] * (NODES + 1)
+    z[:, -1] = right
+    logs = _finite(log_f(z, member))
+    peak = logs.max(axis=1)
+    shape = np.exp(logs - peak[:, None])
+    # Splitting cannot remove the rounding of a huge log density, or of z itself.
+    noise = _EPSILON * (4 * np.abs(peak) + 20 * np.abs(left) / half)
+    error = np.abs(shape @ _TO_LAST_COEFFICIENTS).sum(axis=1) - noise
+    return shape, np.maximum(peak + np.log(half), -1e300), error
+
+
+def _finite(logs: Array) -> Array:
+    """No mass where the function is undefined, or infinite at a single point."""
+    return np.where(np.isfinite(logs), logs, -1e300)

@@ -1,0 +1,44 @@
+"""Working scales. A quantity x with a limited range is handled as z, which has none."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import special
+
+from bayesdesk.stats.arrays import Number, quiet
+
+
+@dataclass(frozen=True, eq=False)
+class Scale:
+    lower: float
+    upper: float
+    _to_z: Callable[[Number], Number]
+    _to_x: Callable[[Number], Number]
+    log_slope: Callable[[Number], Number]  # log dx/dz, as a function of z
+
+    @quiet
+    def to_z(self, x: Number) -> Number:
+        """Values at or beyond an end of the range become infinite."""
+        return self._to_z(np.minimum(np.maximum(x, self.lower), self.upper))
+
+    @quiet
+    def to_x(self, z: Number) -> Number:
+        return self._to_x(z)
+
+    def covers(self, other: "Scale") -> bool:
+        return self.lower <= other.lower and other.upper <= self.upper
+
+
+def _same(value: Number) -> Number:
+    return value
+
+
+def _log_logistic_slope(z: Number) -> Number:
+    size = np.abs(z)
+    return -size - 2 * np.log1p(np.exp(-size))  # log x(1 - x)
+
+
+REAL = Scale(-np.inf, np.inf, _same, _same, np.zeros_like)
+POSITIVE = Scale(0.0, np.inf, np.log, np.exp, _same)
+UNIT = Scale(0.0, 1.0, special.logit, special.expit, _log_logistic_slope)
