@@ -1,0 +1,1 @@
+"""What every kind of analysis shares: its interface, checking, and the result."""

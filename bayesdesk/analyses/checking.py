@@ -1,0 +1,84 @@
+"""Whether an analysis is valid. Files and edits pass through the same checks."""
+
+from typing import Any
+
+from bayesdesk.analyses.beliefs import require_possible, resolve
+from bayesdesk.analyses.kind import Kind
+from bayesdesk.display.reading import first_day
+from bayesdesk.errors import InputError, within
+from bayesdesk.project.values import Analysis, Prior, Row
+
+MAX_ROWS = 1_000_000
+MAX_PRIORS = 50
+MAX_THRESHOLDS = 100
+MAX_COUNT = 10**10  # more people than there are; beyond it, rounding costs the sixth digit
+
+
+def check(kind: Kind[Any], before: Analysis | None = None) -> None:
+    """Raise InputError for the first fault. Rows shared with `before` are known to be valid."""
+    analysis: Analysis = kind.analysis
+    if not 0.01 <= analysis.level <= 0.999999:
+        raise InputError("The level must lie between 1% and 99.9999%.", "level")
+    kind.check_options()
+    _check_thresholds(kind)
+    if not 0 < len(analysis.priors) <= MAX_PRIORS:
+        raise InputError(f"An analysis needs between 1 and {MAX_PRIORS} priors.", "priors")
+    for index, prior in enumerate(analysis.priors):
+        with within("priors", index, "beliefs"):
+            _check_prior(kind, prior)
+    if len(analysis.data) > MAX_ROWS:
+        raise InputError(f"An analysis can hold at most {MAX_ROWS:,} rows.", "data")
+    if before is None or analysis.data is not before.data:
+        known = set(map(id, before.data)) if before else set()
+        for index, row in enumerate(analysis.data):
+            if id(row) not in known:
+                try:
+                    check_row(kind, row)
+                except InputError as error:
+                    raise InputError(error.message, "data", index, *error.place) from None
+
+
+def _check_thresholds(kind: Kind[Any]) -> None:
+    names = [*kind.quantities, *(["predictive"] if kind.future_fields() else [])]
+    for name, thresholds in kind.analysis.thresholds.items():
+        with within("thresholds", name):
+            if name not in names:
+                raise InputError(f"Unknown key “{name}”. It must be one of: {', '.join(names)}.")
+            if len(thresholds) > MAX_THRESHOLDS:
+                raise InputError(f"A quantity can have at most {MAX_THRESHOLDS} thresholds.")
+            quantity = kind.quantities.get(name) or kind.future_quantity()
+            for index, threshold in enumerate(thresholds):
+                require_possible(threshold, quantity, index)
+
+
+def _check_prior(kind: Kind[Any], prior: Prior) -> None:
+    choices = kind.belief_sets()
+    if not any(set(choice) == set(prior.beliefs) for choice in choices):
+        needs = "; or on ".join(" and ".join(choice) for choice in choices)
+        unknown = [name for name in prior.beliefs if not any(name in c for c in choices)]
+        found = f"Unknown key “{unknown[0]}”. " if unknown else ""
+        raise InputError(f"{found}A prior needs beliefs on {needs}.")
+    for name, belief in prior.beliefs.items():
+        with within(name):
+            resolve(belief, kind.quantities[name])
+
+
+def check_row(kind: Kind[Any], row: Row) -> None:
+    if row.date is not None:
+        try:
+            valid = first_day(row.date).isoformat().startswith(row.date)
+        except ValueError:
+            valid = False
+        if not valid or len(row.date) not in (4, 7, 10):
+            raise InputError(
+                f"“{row.date}” is not a date like 2026-03-04, 2026-03 or 2026.", "date"
+            )
+    kind.check_row(row)
+
+
+def require_counts(**counts: int) -> None:
+    for name, count in counts.items():
+        if count < 0:
+            raise InputError("A count cannot be negative.", name)
+        if count > MAX_COUNT:
+            raise InputError(f"A count can be at most {MAX_COUNT:,}.", name)

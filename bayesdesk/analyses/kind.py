@@ -1,0 +1,246 @@
+"""What a kind of analysis must supply. Everything else is written once, against this."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
+
+import numpy as np
+
+from bayesdesk.display.blocks import Page
+from bayesdesk.display.fields import Column, Field, QuickAdd
+from bayesdesk.display.reading import first_day
+from bayesdesk.display.units import Unit, capitalised
+from bayesdesk.errors import NoAnswer
+from bayesdesk.lazy import lazy
+from bayesdesk.project.values import Analysis, Prior, Row
+from bayesdesk.stats.arrays import Array
+from bayesdesk.stats.classical import Classical
+from bayesdesk.stats.distribution import Distribution
+from bayesdesk.stats.scales import Scale
+from bayesdesk.stats.summary import Summary, Track
+from bayesdesk.stats.worth import Yardstick
+
+if TYPE_CHECKING:
+    from bayesdesk.analyses.scene import Scene
+
+A = TypeVar("A", bound=Analysis)
+Beliefs = Mapping[str, Distribution]
+
+
+@dataclass(frozen=True)
+class Quantity:
+    """Something that is reported. A parameter is a quantity that a prior can be about."""
+
+    phrase: str  # as it reads inside a sentence: "the risk ratio"
+    scale: Scale
+    unit: Unit
+    higher_is: str = ""  # "better" or "worse", once the user has said
+    # For a parameter:
+    families: tuple[str, ...] = ()  # those that the editor offers, the usual one first
+    yardstick: Yardstick | None = None
+    counted_in: str = "patients"  # the unit of the yardstick
+
+    @property
+    def label(self) -> str:
+        return capitalised(self.phrase.removeprefix("the "))
+
+
+class Posterior(ABC):
+    """What one prior becomes after some of the data. It computes only what is asked for."""
+
+    @abstractmethod
+    def distribution(self, quantity: str) -> Distribution | None:
+        """None where it is improper, or the prior rules the data out."""
+
+    @property
+    @abstractmethod
+    def problem(self) -> NoAnswer | None:
+        """Why there is no posterior. Its place is within the prior."""
+
+    @property
+    @abstractmethod
+    def log_evidence(self) -> float:
+        """log ∫ prior × likelihood, up to a constant that is the same for every prior."""
+
+    @abstractmethod
+    def weights(self, parameter: str) -> Array | None:
+        """The probability of each component, if the belief is a mixture."""
+
+
+class Kind(ABC, Generic[A]):
+    """One analysis, as its kind understands it. Making one must cost nothing.
+
+    Data are addressed by counts of rows: `upto=3` is the first three rows, and `start=2,
+    stop=3` is the third alone.
+    """
+
+    analysis_type: ClassVar[type[Analysis]]
+    question: ClassVar[str]  # on the start page
+    description: ClassVar[str]
+    size_label = "Patients"  # what the timeline counts
+    shows_arithmetic = False  # it has `component_log_likelihoods`
+
+    def __init__(self, analysis: A) -> None:
+        self.analysis = analysis
+
+    @classmethod
+    def name(cls) -> str:
+        return str(cls.analysis_type.__struct_config__.tag)
+
+    # What the user states
+
+    @classmethod
+    @abstractmethod
+    def new(cls) -> A:
+        """An analysis with the default prior and no data."""
+
+    @abstractmethod
+    def describe_quantities(self) -> dict[str, Quantity]:
+        """By name, with the headline quantity first."""
+
+    @abstractmethod
+    def belief_sets(self) -> list[tuple[str, ...]]:
+        """The parameters that a prior must cover; several lists, where there is a choice."""
+
+    @abstractmethod
+    def presets(self) -> list[Prior]:
+        """Ready-made priors that say little. The first is the default."""
+
+    @abstractmethod
+    def fields(self) -> list[Field]:
+        """The question's own fields."""
+
+    @abstractmethod
+    def columns(self) -> list[Column]:
+        """The data table's columns, after the label and date."""
+
+    @abstractmethod
+    def blank_row(self) -> Row: ...
+
+    def quick_adds(self) -> list[QuickAdd]:
+        return []
+
+    def check_options(self) -> None:  # noqa: B027
+        """Raise InputError if an option, or `future`, cannot be right."""
+
+    @abstractmethod
+    def check_row(self, row: Any) -> None:
+        """Raise InputError, placed within the row, if it cannot be right."""
+
+    # The model
+
+    @abstractmethod
+    def tally(self, row: Any) -> tuple[float, ...]:
+        """A row's sufficient statistics, which add up. The first is its size on the timeline."""
+
+    @abstractmethod
+    def update(self, beliefs: Beliefs, upto: int) -> Posterior: ...
+
+    def tracks(self, beliefs: Beliefs, steps: list[int], quantity: str) -> Iterator[Track]:
+        """The quantity after each number of rows, in pieces so that the work can be abandoned."""
+        thresholds = self.thresholds(quantity)
+        for upto in steps:
+            summary = self.summarise(self.update(beliefs, upto).distribution(quantity), quantity)
+            yield Track.of_step(summary, len(thresholds))
+
+    @abstractmethod
+    def likelihood(self, quantity: str, start: int, stop: int) -> Distribution | None:
+        """What these rows say by themselves, scaled to an area of 1; None if nothing."""
+
+    @abstractmethod
+    def classical(self, upto: int) -> dict[str, Classical]: ...
+
+    def component_log_likelihoods(self, before: Posterior, start: int, stop: int) -> Array:
+        """The log probability of these rows under each component of a mixture."""
+        raise NotImplementedError
+
+    def future_fields(self) -> list[Field]:
+        """What describes the observation to predict. Without any, there is no prediction."""
+        return []
+
+    def future_quantity(self) -> Quantity:
+        raise NotImplementedError
+
+    def predict(self, posterior: Posterior) -> Distribution | None:
+        """The distribution of `analysis.future`, which is not None."""
+        raise NotImplementedError
+
+    # The words
+
+    @abstractmethod
+    def read_back(self, start: int, stop: int) -> str:
+        """These rows in words, so that a slip shows: "18 of 32 patients responded (56%)"."""
+
+    def answer(self, scene: "Scene") -> str:
+        """The answer in a sentence or two."""
+        return scene.plain_answer()
+
+    def pages(self, scene: "Scene") -> dict[str, tuple[str, Callable[[], Page]]]:
+        """Further tabs, by key: the title, and a function that makes the page."""
+        return {}
+
+    # Shared by all kinds
+
+    @lazy
+    def quantities(self) -> dict[str, Quantity]:
+        return self.describe_quantities()
+
+    def all_columns(self) -> list[Column]:
+        return [
+            Column(("label",), "Label", "text", "Any name for this row.", headers=_LABEL_HEADERS),
+            Column(
+                ("date",),
+                "Date",
+                "date",
+                "Optional. 2026-03-04, 4 Mar 2026, or just a year.",
+                optional=True,
+                headers=("year", "month", "day"),
+            ),
+            *self.columns(),
+        ]
+
+    @lazy
+    def tallies(self) -> Array:
+        """A row of sufficient statistics for each row of data; zeros for one that is left out."""
+        nothing = (0.0,) * len(self.tally(self.blank_row()))
+        rows = [self.tally(row) if row.included else nothing for row in self.analysis.data]
+        return np.array(rows, dtype=float).reshape(-1, len(nothing))
+
+    @lazy
+    def running(self) -> Array:
+        """Row i holds the totals of the first i rows."""
+        return np.vstack([np.zeros(self.tallies.shape[1]), self.tallies.cumsum(axis=0)])
+
+    @lazy
+    def left_out(self) -> int:
+        return sum(not row.included for row in self.analysis.data)
+
+    @lazy
+    def days(self) -> Array:
+        """Each row's date as a day number; NaN where it has none."""
+        dates = [row.date for row in self.analysis.data]
+        day = {date: first_day(date).toordinal() if date else np.nan for date in set(dates)}
+        return np.array([day[date] for date in dates], dtype=float)
+
+    def reuse_data(self, other: "Kind[A]") -> None:
+        """Take over the sums that `other` has made of the same data."""
+        of_data = ("tallies", "running", "left_out", "days")
+        vars(self).update({name: value for name, value in vars(other).items() if name in of_data})
+
+    def too_much_data(self, limit: int) -> bool:
+        return self.running[-1, 0] > limit
+
+    def totals(self, start: int, stop: int) -> list[float]:
+        return (self.tallies[start:stop].sum(axis=0) if start else self.running[stop]).tolist()
+
+    def thresholds(self, quantity: str) -> tuple[float, ...]:
+        return self.analysis.thresholds.get(quantity, ())
+
+    def summarise(self, distribution: Distribution | None, quantity: str) -> Summary | None:
+        if distribution is None:
+            return None
+        return Summary(distribution, self.analysis.level, self.thresholds(quantity))
+
+
+_LABEL_HEADERS = ("name", "study", "trial", "batch", "site", "centre", "center", "ward", "author")

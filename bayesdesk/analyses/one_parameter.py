@@ -1,0 +1,97 @@
+"""The model of every kind that has a single unknown."""
+
+from abc import abstractmethod
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from bayesdesk.analyses.kind import A, Beliefs, Kind, Posterior
+from bayesdesk.errors import NoAnswer
+from bayesdesk.lazy import lazy
+from bayesdesk.stats.arrays import Array, Number
+from bayesdesk.stats.distribution import Continuous, Distribution
+from bayesdesk.stats.likelihoods import Likelihood
+from bayesdesk.stats.mixture import Mixture
+from bayesdesk.stats.points import Points
+from bayesdesk.stats.summary import Track
+from bayesdesk.stats.updating import update
+
+RULED_OUT = (
+    "This prior rules out the data: it gives what was seen no chance at all, "
+    "so there is nothing to update. Widen the prior, or check the data."
+)
+IMPROPER = (
+    "This prior has no finite total (it is improper), and the data are not enough to give the "
+    "posterior one. Enter more data, or state a prior with a range."
+)
+
+
+class OneParameterPosterior(Posterior):
+    def __init__(self, name: str, prior: Distribution, likelihood: Likelihood | None) -> None:
+        self.name, self.prior = name, prior
+        self.updated = update(prior, likelihood) if likelihood else None
+        self.result = self.updated.distribution if self.updated else prior
+
+    def distribution(self, quantity: str) -> Distribution | None:
+        return None if self.problem else self.result
+
+    @lazy
+    def problem(self) -> NoAnswer | None:
+        # A density cannot rule data out, so the usual case needs no evidence.
+        if not isinstance(self.prior, Continuous) and self.log_evidence == -np.inf:
+            return NoAnswer(RULED_OUT, "beliefs", self.name)
+        return None if self.result.proper else NoAnswer(IMPROPER, "beliefs", self.name)
+
+    @property
+    def log_evidence(self) -> float:
+        return float(self.updated.log_evidence) if self.updated else 0.0
+
+    def weights(self, parameter: str) -> Array | None:
+        return self.result.weights if isinstance(self.result, Mixture | Points) else None
+
+
+class OneParameterKind(Kind[A]):
+    parameter: str
+    shows_arithmetic = True
+
+    @abstractmethod
+    def likelihood_of(self, totals: Sequence[Number]) -> Likelihood:
+        """From summed tallies: numbers, or columns for a stack."""
+
+    def belief_sets(self) -> list[tuple[str, ...]]:
+        return [(self.parameter,)]
+
+    def rows_likelihood(self, start: int, stop: int) -> Likelihood | None:
+        totals = self.totals(start, stop)
+        return self.likelihood_of(totals) if totals[0] > 0 else None
+
+    def update(self, beliefs: Beliefs, upto: int) -> Posterior:
+        prior = beliefs[self.parameter]
+        return OneParameterPosterior(self.parameter, prior, self.rows_likelihood(0, upto))
+
+    def likelihood(self, quantity: str, start: int, stop: int) -> Distribution | None:
+        likelihood = self.rows_likelihood(start, stop)
+        return likelihood.normalised() if likelihood else None
+
+    def component_log_likelihoods(self, before: Posterior, start: int, stop: int) -> Array:
+        prior, likelihood = before.distribution(self.parameter), self.rows_likelihood(start, stop)
+        assert isinstance(prior, Mixture | Points)
+        if likelihood is None:
+            return np.zeros(len(prior.weights))
+        if isinstance(prior, Points):
+            return likelihood.log_at(prior.values) + likelihood.log_constant
+        logs = [update(component, likelihood).log_evidence for component in prior.components]
+        return np.array(logs) + likelihood.log_constant
+
+    def tracks(self, beliefs: Beliefs, steps: list[int], quantity: str) -> Iterator[Track]:
+        """All the steps that have data at once, as a stack."""
+        totals, prior = self.running[steps], beliefs[self.parameter]
+        empty = int((totals[:, 0] == 0).sum())
+        if empty:
+            yield from [next(super().tracks(beliefs, [0], quantity))] * empty
+        if empty < len(steps):
+            updated = update(prior, self.likelihood_of(list(totals[empty:].T[:, :, None])))
+            stack = updated.distribution
+            track = Track.of_stack(stack, self.analysis.level, self.thresholds(quantity))
+            sure = isinstance(prior, Continuous) and prior.proper
+            yield track if sure else track.only_where(np.isfinite(updated.log_evidence))

@@ -1,0 +1,100 @@
+"""Results as JSON: the output of `bayesdesk run --json`, and the record kept in a saved file."""
+
+import math
+from typing import Any
+
+from bayesdesk.analyses.result import Checkpoint, PriorResult, Result, carry_on
+from bayesdesk.stats.summary import Summary
+
+Json = dict[str, Any]
+
+
+def result_json(result: Result) -> Json:
+    """Numbers that do not exist may be NaN or infinite here; the encoder writes them as null."""
+    classical = result.classical(result.rows)
+    return {
+        "kind": result.kind.name(),
+        "title": result.analysis.title,
+        "level": result.analysis.level,
+        "thresholds": result.analysis.thresholds,
+        "classical": {name: vars(each) for name, each in classical.items()},
+        "results": [prior_json(result, index) for index in range(len(result.priors))],
+    }
+
+
+def prior_json(result: Result, index: int) -> Json:
+    prior, rows, names = result.priors[index], result.rows, list(result.kind.quantities)
+    mixtures = [name for name, belief in prior.stated.items() if belief.family == "mixture"]
+    weights = {name: prior.after(rows).weights(name) for name in mixtures}
+    return {
+        "name": prior.prior.name,
+        "prior": {name: _summary(prior.summary(name, 0)) for name in names},
+        "posterior": {name: _summary(prior.summary(name, rows)) for name in names},
+        "history": _history(prior, names, carry_on),
+        "predictive": _summary(prior.summary("predictive", rows)),
+        "prior_predictive": _summary(prior.summary("predictive", 0)),
+        "fitted": {name: each.fitted for name, each in prior.resolved.items()},
+        "weights": {name: each.tolist() for name, each in weights.items() if each is not None},
+        "worth": {name: {"moment": prior.worth(name)} for name in prior.beliefs},
+        "log_bayes_factor": result.log_bayes_factor(index),
+    }
+
+
+def _summary(summary: Summary | None) -> Json | None:
+    if summary is None:
+        return None
+    mean, sd = summary.moments
+    return {
+        "mean": mean,
+        "sd": sd,
+        "median": summary.median,
+        "mode": summary.modes[0] if summary.modes else None,
+        "quartiles": summary.quartiles,
+        "interval": summary.interval,
+        "hpd": summary.hpd,
+        "below": summary.below,
+        "above": summary.above,
+        "between": [summary.between(i, i + 1) for i in range(len(summary.thresholds) - 1)],
+    }
+
+
+def _history(prior: PriorResult, names: list[str], checkpoint: Checkpoint) -> list[Json]:
+    history: list[Json] = [{"row": upto} for upto in prior.steps]
+    for name in names if history else []:
+        track = prior.track(name, checkpoint)
+        columns = (part[1:].tolist() for part in (track.quantiles, track.below, track.above))
+        for step, (low, median, high), below, above in zip(history, *columns, strict=True):
+            found = {"median": median, "interval": [low, high], "below": below, "above": above}
+            step[name] = None if math.isnan(median) else found
+    return history
+
+
+def record_json(result: Result, checkpoint: Checkpoint = carry_on) -> Json:
+    """The history of the headline quantity under each prior."""
+    headline = list(result.kind.quantities)[:1]
+    return {
+        "results": [
+            {"name": prior.prior.name, "history": _history(prior, headline, checkpoint)}
+            for prior in result.priors
+        ]
+    }
+
+
+def same_numbers(saved: Any, now: Any) -> bool:
+    """Whether a saved record agrees with a new one, to the accuracy that is promised."""
+    if isinstance(now, dict):
+        return isinstance(saved, dict) and all(
+            key == "name" or same_numbers(saved.get(key), value) for key, value in now.items()
+        )
+    if isinstance(now, list):
+        same_length = isinstance(saved, list) and len(saved) == len(now)
+        return same_length and all(map(same_numbers, saved, now))
+    if now is None or not math.isfinite(now):
+        return saved is None
+    comparable = isinstance(saved, float) or (isinstance(saved, int) and abs(saved) < 2**63)
+    return comparable and math.isclose(saved, now, rel_tol=2e-6, abs_tol=1e-12)
+
+
+def plain_number(value: Any) -> float:
+    """Tells the JSON encoder what to do with a NumPy number."""
+    return float(value)

@@ -1,0 +1,147 @@
+"""The result of an analysis: a pure function of it, computed piece by piece as it is read."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from msgspec.structs import replace
+
+from bayesdesk.analyses.beliefs import resolve
+from bayesdesk.analyses.checking import MAX_COUNT
+from bayesdesk.analyses.kind import Kind, Posterior
+from bayesdesk.errors import NoAnswer
+from bayesdesk.lazy import lazy
+from bayesdesk.project.values import Analysis, Prior, View
+from bayesdesk.stats.classical import Classical
+from bayesdesk.stats.summary import Summary, Track
+
+MAX_STEPS = 200
+
+# Called between pieces of long work. It may raise to abandon that work.
+Checkpoint = Callable[[], None]
+
+
+def carry_on() -> None:
+    """The checkpoint of work that is never abandoned."""
+
+
+class Result:
+    def __init__(self, kind: Kind[Any], previous: "Result | None" = None) -> None:
+        """Whatever `previous` has computed that still holds is reused."""
+        self.kind = kind
+        self.analysis: Analysis = kind.analysis
+        self.rows = len(self.analysis.data)
+        self._classical: dict[int, dict[str, Classical]] = {}
+        known: list[PriorResult] = []
+        if previous and _model(previous.analysis) == _model(self.analysis):
+            kind.reuse_data(previous.kind)
+            known = previous.priors
+            if _questions(previous.analysis) == _questions(self.analysis):
+                self._classical = previous._classical
+        self.priors: list[PriorResult] = [
+            PriorResult(kind, prior, next((k for k in known if k.stated == prior.beliefs), None))
+            for prior in self.analysis.priors
+        ]
+
+    def classical(self, upto: int) -> dict[str, Classical]:
+        if upto not in self._classical:
+            self._classical[upto] = self.kind.classical(upto)
+        return self._classical[upto]
+
+    def problem(self, index: int) -> NoAnswer | None:
+        """Why this prior has no answer, placed within the analysis."""
+        if self.kind.too_much_data(MAX_COUNT):
+            return NoAnswer(f"The counts add up to more than the limit of {MAX_COUNT:,}.", "data")
+        problem = self.priors[index].after(self.rows).problem
+        return problem and NoAnswer(problem.message, "priors", index, *problem.place)
+
+    def log_bayes_factor(self, index: int) -> float | None:
+        """This prior against the first. An improper prior has no evidence to compare."""
+        pair = self.priors[index], self.priors[0]
+        if not all(belief.proper for prior in pair for belief in prior.beliefs.values()):
+            return None
+        if index == 0:
+            return 0.0
+        return pair[0].after(self.rows).log_evidence - pair[1].after(self.rows).log_evidence
+
+
+def _model(analysis: Analysis) -> Analysis:
+    """Only what a posterior depends on, apart from its prior."""
+    unasked = {"level": 0, "interval": "", "thresholds": {}, "future": None}
+    return replace(analysis, title="", notes="", priors=(), view=View(), **unasked)
+
+
+def _questions(analysis: Analysis) -> tuple[Any, ...]:
+    return analysis.level, analysis.thresholds, analysis.future
+
+
+class PriorResult:
+    """One prior, taken through the data."""
+
+    def __init__(self, kind: Kind[Any], prior: Prior, known: "PriorResult | None") -> None:
+        self.kind, self.prior, self.stated = kind, prior, prior.beliefs
+        self.rows = len(kind.analysis.data)
+        self.resolved = {
+            name: resolve(belief, kind.quantities[name]) for name, belief in prior.beliefs.items()
+        }
+        self.beliefs = {name: each.distribution for name, each in self.resolved.items()}
+        # What has been computed, by the number of rows seen.
+        self._posteriors: dict[int, Posterior] = known._posteriors if known else {}
+        self._summaries: dict[tuple[int, str], Summary | None] = {}
+        self._tracks: dict[str, Track] = {}
+        if known and _questions(known.kind.analysis) == _questions(kind.analysis):
+            self._summaries, self._tracks = known._summaries, known._tracks
+
+    def after(self, upto: int) -> Posterior:
+        if upto not in self._posteriors:
+            if len(self._posteriors) > 8:  # scrubbing a long timeline must not fill the memory
+                self._forget([u for u in self._posteriors if u not in (0, self.rows)][0])
+            self._posteriors[upto] = self.kind.update(self.beliefs, upto)
+        return self._posteriors[upto]
+
+    def _forget(self, upto: int) -> None:
+        del self._posteriors[upto]
+        for key in [key for key in self._summaries if key[0] == upto]:
+            del self._summaries[key]
+
+    def summary(self, quantity: str, upto: int) -> Summary | None:
+        """Of a quantity, or of the future observation if `quantity` is "predictive"."""
+        if (upto, quantity) not in self._summaries:
+            posterior = self.after(upto)
+            if quantity != "predictive":
+                distribution = posterior.distribution(quantity)
+            elif self.kind.analysis.future is None or posterior.problem:
+                distribution = None
+            else:
+                distribution = self.kind.predict(posterior)
+            self._summaries[upto, quantity] = self.kind.summarise(distribution, quantity)
+        return self._summaries[upto, quantity]
+
+    @lazy
+    def steps(self) -> list[int]:
+        """The numbers of rows after which the history is kept: all, or an even selection."""
+        if self.rows <= MAX_STEPS:
+            return list(range(1, self.rows + 1))
+        return np.linspace(1, self.rows, MAX_STEPS).round().astype(int).tolist()
+
+    def track(self, quantity: str, checkpoint: Checkpoint = carry_on) -> Track:
+        """The quantity before any data, and then after each of `steps`."""
+        if quantity not in self._tracks:
+            width = len(self.kind.thresholds(quantity))
+            pieces = [Track.of_step(self.summary(quantity, 0), width)]
+            if self.rows > 1:
+                for piece in self.kind.tracks(self.beliefs, self.steps[:-1], quantity):
+                    pieces.append(piece)
+                    checkpoint()
+            if self.rows:  # the last step is the answer itself, so the two cannot differ
+                pieces.append(Track.of_step(self.summary(quantity, self.rows), width))
+            self._tracks[quantity] = Track.join(pieces)
+        return self._tracks[quantity]
+
+    def worth(self, parameter: str) -> float | None:
+        """The belief's effective sample size, by moments. None where it has none."""
+        yardstick, summary = self.kind.quantities[parameter].yardstick, self.summary(parameter, 0)
+        if yardstick is None or summary is None:
+            return None
+        mean, sd = summary.moments
+        return yardstick.worth(mean, sd) if mean is not None and sd and sd > 1e-100 else None

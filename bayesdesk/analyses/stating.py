@@ -1,0 +1,331 @@
+"""The ways of stating a belief, and moving between them. The prior editor is built on this.
+
+A *part* is a belief that is not a mixture: the whole belief, or one of its components.
+"""
+
+import dataclasses
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from msgspec.structs import replace
+
+from bayesdesk.analyses.beliefs import FAMILY_LABELS, Resolved, resolve
+from bayesdesk.analyses.kind import Quantity
+from bayesdesk.display.axes import Axis
+from bayesdesk.display.fields import Field
+from bayesdesk.display.units import PLAIN, Rounding, Unit
+from bayesdesk.errors import InputError, Place
+from bayesdesk.project import paths
+from bayesdesk.project.values import Belief, Prior, Quantile, View
+from bayesdesk.stats.fitting import RECIPES, SIGNED_FIELDS
+from bayesdesk.stats.scales import REAL, UNIT
+
+Statement = dict[str, float | None]
+
+WAYS = {
+    "range": ("Range", "How sure you are that it lies between two values."),
+    "guess": ("Best guess", "Your best guess, and how much data that opinion is worth."),
+    "moments": ("Mean, SD", "The mean and standard deviation of your opinion."),
+    "parameters": ("Parameters", "The distribution's own parameters."),
+}
+
+_PARAMETER_HELP = {
+    "a": "Acts like the number of earlier patients who had the event.",
+    "b": "Acts like the number of earlier patients who did not.",
+    "mu": "The mean of the log odds (logit-normal) or of the log (log-normal).",
+    "sigma": "The SD, not the variance, of the log odds (logit-normal) or of the log (log-normal).",
+    "shape": "Acts like the number of earlier events.",
+    "rate": "Acts like the amount of earlier exposure.",
+    "df": "Degrees of freedom: fewer give heavier tails.",
+    "location": "The centre.",
+    "scale": "The typical size or spread.",
+    "mean": "The centre.",
+    "sd": "The standard deviation, not the variance.",
+    "value": "The one value that this allows. No data can move it.",
+}
+_IN_PARAMETER_UNITS = ("location", "scale", "mean", "sd", "value")
+
+
+def parts(belief: Belief, place: Place = ()) -> Iterator[tuple[Place, Belief]]:
+    """Every part, with its place in the belief."""
+    if not belief.components:
+        yield place, belief
+    for index, component in enumerate(belief.components or ()):
+        yield from parts(component, (*place, "components", index))
+
+
+@dataclass(frozen=True)
+class Part:
+    """The part of a prior that is being edited."""
+
+    name: str  # of the parameter
+    parameter: Quantity
+    place: Place  # within the analysis
+    belief: Belief
+
+    @classmethod
+    def in_view(
+        cls, priors: tuple[Prior, ...], quantities: dict[str, Quantity], view: View
+    ) -> "Part":
+        index = min(max(view.prior, 0), len(priors) - 1)
+        beliefs = priors[index].beliefs
+        name = view.parameter if view.parameter in beliefs else next(iter(beliefs))
+        found = list(parts(beliefs[name]))
+        place, belief = found[min(max(view.part, 0), len(found) - 1)]
+        return cls(name, quantities[name], ("priors", index, "beliefs", name, *place), belief)
+
+    @property
+    def whole_place(self) -> Place:
+        return self.place[:4]
+
+    def _uncut(self) -> Resolved:
+        """Statements describe the curve before any limits cut it, except for a flat one."""
+        bare = replace(self.belief, weight=None)
+        if bare.family in RECIPES:
+            bare = replace(bare, lower=None, upper=None)
+        return resolve(bare, _unbounded(self.parameter, bare.family))
+
+    # Reading
+
+    def ways(self) -> list[str]:
+        family = self.belief.family
+        if family == "point" or (family in RECIPES and len(RECIPES[family].fields) == 1):
+            return ["parameters"]
+        ways = ["range", *(["guess"] if self.parameter.yardstick else []), "moments"]
+        return [*ways, "parameters"] if family in RECIPES and family != "normal" else ways
+
+    def stated_way(self) -> str:
+        belief, ways = self.belief, self.ways()
+        if belief.quantiles is not None or belief.family not in RECIPES:
+            way = "range"
+        elif belief.worth is not None:
+            way = "guess"
+        else:
+            way = "moments" if belief.mean is not None else "parameters"
+        return way if way in ways else ways[0]
+
+    def fields(self, way: str) -> list[Field]:
+        unit, phrase = self.parameter.unit, self.parameter.phrase
+        if way == "range":
+            sure = "The probability that you give to the range. The rest is split equally outside."
+            return [
+                Field(("certainty",), "I am", "number", sure, Unit(100, "% sure")),
+                Field(("low",), "it is from", "number", f"You doubt that {phrase} is lower.", unit),
+                Field(("high",), "up to", "number", f"You doubt that {phrase} is higher.", unit),
+            ]
+        if way == "guess":
+            worth = "Your opinion will weigh as much as this much data would."
+            counted = Unit(suffix=f" {self.parameter.counted_in}")
+            return [
+                Field(("mean",), "Best guess", "number", "The mean of your opinion.", unit),
+                Field(("worth",), "Worth", "number", worth, counted),
+            ]
+        names = ("mean", "sd") if way == "moments" else _own_fields(self.belief.family)
+        return [
+            Field(
+                (name,),
+                {"mean": "Mean", "sd": "SD", "value": "Exactly"}.get(name, name),
+                "number",
+                _PARAMETER_HELP[name],
+                unit if name in _IN_PARAMETER_UNITS else PLAIN,
+            )
+            for name in names
+        ]
+
+    def statement(self, way: str) -> Statement:
+        """The part in this way's terms: what she typed, or else what that implies."""
+        belief, uncut = self.belief, self._uncut()
+        if way == "parameters":
+            own = _own_fields(belief.family)
+            return {name: _first(getattr(belief, name), _tidy(uncut.fitted[name])) for name in own}
+        if way == "range":
+            typed = sorted((q.p, q.value) for q in belief.quantiles or ())
+            if len(typed) == 2 and math.isclose(typed[0][0] + typed[1][0], 1):
+                certainty = round(1 - 2 * typed[0][0], 12)
+                return {"certainty": certainty, "low": typed[0][1], "high": typed[1][1]}
+            if not uncut.distribution.proper:
+                return {"certainty": 0.95, "low": None, "high": None}
+            low, high = uncut.distribution.quantile(np.array([0.025, 0.975])).tolist()
+            return {"certainty": 0.95, "low": self._near(low, high), "high": self._near(high, low)}
+        mean, sd = uncut.distribution.moments() if uncut.distribution.proper else (None, None)
+        if mean is None or sd is None:
+            return {"mean": None, "sd" if way == "moments" else "worth": None}
+        shown_mean = _first(belief.mean, self._near(mean, mean + 4 * sd))
+        if way == "moments":
+            return {"mean": shown_mean, "sd": _first(belief.sd, _tidy(sd, 3))}
+        assert self.parameter.yardstick
+        worth = _tidy(self.parameter.yardstick.worth(mean, sd), 3)
+        return {"mean": shown_mean, "worth": _first(belief.worth, worth)}
+
+    def _near(self, value: float, other: float) -> float:
+        """`value` with only the digits that matter beside `other` and the ends of the range."""
+        scale = self.parameter.scale
+        room = min(abs(value - other) / 2, value - scale.lower, scale.upper - value)
+        return round(value, 2 - math.floor(math.log10(room))) if room > 0 else value
+
+    def slider_axis(self, key: str) -> Axis:
+        """A sensible travel for the slider of one field."""
+        scale = self.parameter.scale
+        if key == "certainty":
+            return Axis("", 0.5, 0.99)
+        if key == "mu":
+            return Axis("", -6, 6)
+        if key not in SIGNED_FIELDS and key not in ("low", "high", "value", "sd", "scale"):
+            return Axis(
+                "", *{"worth": (1, 1000), "sigma": (0.02, 5)}.get(key, (0.1, 1000)), log=True
+            )
+        low, high = self.span()
+        if key in ("sd", "scale"):
+            return Axis("", (high - low) / 100, (high - low) * 1.2, log=True)
+        if self.parameter.unit.ratio:
+            return Axis("", max(min(low / 2, 0.1), 1e-6), min(max(high * 2, 10), 1e6), log=True)
+        if scale is UNIT and high - low > 0.05:
+            return Axis("", 0, 1)
+        width = high - low
+        return Axis("", max(low - 1.5 * width, scale.lower), min(high + 1.5 * width, scale.upper))
+
+    def span(self) -> tuple[float, float]:
+        """A range that stands for this part, even if it is one value or flat."""
+        if self.belief.family != "point":
+            stated = self.statement("range")
+            low, high = stated["low"], stated["high"]
+            if low is not None and high is not None and low < high:
+                return low, high
+        scale, value = self.parameter.scale, self.belief.value
+        if value is None or not scale.lower < value < scale.upper:
+            value = float(scale.to_x(0.0))
+        reach = max(abs(value) / 2, 1.0) if scale is REAL else 0.8
+        low, high = scale.to_x(scale.to_z(value) + np.array([-reach, reach])).tolist()
+        return self._near(low, high), self._near(high, low)
+
+    def describe(self) -> str:
+        """In a few words, for a list of parts."""
+        unit = self.parameter.unit
+        if self.belief.value is not None:
+            return f"Exactly {unit.exact(self.belief.value)}"
+        label = FAMILY_LABELS[self.belief.family]
+        if self.belief.family not in RECIPES:
+            return label
+        low, high = self.span()
+        return f"{label}, {Rounding(unit, low, high).span(low, high)}"
+
+    # Changing: each gives the new part
+
+    def restate(self, way: str, values: Statement, family: str | None = None) -> Belief:
+        for field in self.fields(way):
+            if values[str(field.place[0])] is None:
+                raise InputError("Now fill in the other value.", *field.place)
+        family = family or self.belief.family
+        if way != "parameters" and family not in RECIPES:
+            family = self.parameter.families[0]
+        blank = self._blank(family)
+        if way != "parameters" and family == "student_t":
+            blank = replace(blank, df=max(self.belief.df or 4, 3 if way != "range" else 0))
+        if way != "range":
+            return replace(blank, **values)
+        certainty, low, high = (values[key] or 0.0 for key in ("certainty", "low", "high"))
+        if not 0.01 <= certainty <= 0.999999:
+            raise InputError(
+                "Choose a certainty from 1% to 99.9999%. To rule values out, set limits.",
+                "certainty",
+            )
+        tail = round((1 - certainty) / 2, 12)
+        return replace(blank, quantiles=(Quantile(tail, low), Quantile(round(1 - tail, 12), high)))
+
+    def _blank(self, family: str) -> Belief:
+        old = self.belief
+        if family == "point":
+            return Belief(family=family, weight=old.weight)
+        return Belief(family=family, weight=old.weight, lower=old.lower, upper=old.upper)
+
+    def as_family(self, family: str) -> Belief:
+        """Another shape that says as nearly as it can the same."""
+        low, high = self.span()
+        scale = self.parameter.scale
+        middle = self._near(float(scale.to_x(scale.to_z(np.array([low, high])).mean())), high)
+        if family == "point":
+            return replace(self._blank(family), value=middle)
+        if family not in RECIPES:
+            return self._blank(family)
+        if len(RECIPES[family].fields) == 1:
+            return replace(self._blank(family), scale=_tidy(abs(high) / 2, 2))
+        way = self.stated_way()
+        if way in ("guess", "moments"):
+            return self.restate(way, self.statement(way), family)
+        certainty = 0.95 if self.belief.family == "point" else self.statement("range")["certainty"]
+        return self.restate("range", {"certainty": certainty, "low": low, "high": high}, family)
+
+    # Dragging on the plot
+
+    def grips(self) -> dict[str, float]:
+        if self.belief.value is not None:
+            return {"value": self.belief.value}
+        if "range" not in self.ways() or not self._uncut().distribution.proper:
+            return {}
+        low, high = self.span()
+        middle = self._uncut().distribution.quantile(np.array([0.5]))[0]
+        return {"low": low, "middle": float(middle), "high": high}
+
+    def dragged(self, grip: str, x: float) -> Belief:
+        if grip == "value":
+            return replace(self.belief, value=x)
+        values = self.statement("range")
+        if grip != "middle":
+            return self.restate("range", values | {grip: x})
+        # Slide on the working scale, so that the range can never leave what is possible.
+        scale, grips = self.parameter.scale, self.grips()
+        shift = scale.to_z(x) - scale.to_z(grips["middle"])
+        low, high = (float(scale.to_x(scale.to_z(grips[end]) + shift)) for end in ("low", "high"))
+        return self.restate(
+            "range", values | {"low": self._near(low, high), "high": self._near(high, low)}
+        )
+
+
+def with_part_added(whole: Belief, part: Belief) -> Belief:
+    """A mixture with one more part, whose share is 1 / the number of parts."""
+    old = whole.components or (replace(whole, weight=1.0),)
+    share = 1 / (len(old) + 1)
+    components = (*_scaled(old, 1 - share), replace(part, weight=share))
+    return replace(whole if whole.components else Belief(family="mixture"), components=components)
+
+
+def with_part_removed(whole: Belief, place: Place) -> Belief:
+    """`place` is within `whole`. A mixture that is left with one part becomes that part."""
+    outer: Belief = paths.get(whole, place[:-2])
+    rest = _scaled(paths.put(outer.components or (), place[-1:], None), 1.0)
+    if len(rest) > 1:
+        return paths.put(whole, (*place[:-2], "components"), rest)
+    lowers = [limit for limit in (outer.lower, rest[0].lower) if limit is not None]
+    uppers = [limit for limit in (outer.upper, rest[0].upper) if limit is not None]
+    lower, upper = max(lowers, default=None), min(uppers, default=None)
+    return paths.put(
+        whole, place[:-2], replace(rest[0], weight=outer.weight, lower=lower, upper=upper)
+    )
+
+
+def _scaled(components: tuple[Belief, ...], total: float) -> tuple[Belief, ...]:
+    weights = np.array([component.weight or 0.0 for component in components])
+    weights = weights / weights.sum() if weights.any() else weights + 1 / len(weights)
+    pairs = zip(components, (weights * total).tolist(), strict=True)
+    return tuple(replace(component, weight=weight) for component, weight in pairs)
+
+
+def _own_fields(family: str) -> tuple[str, ...]:
+    return ("value",) if family == "point" else RECIPES[family].fields if family in RECIPES else ()
+
+
+def _unbounded(parameter: Quantity, family: str) -> Quantity:
+    """The parameter without its own range, where that range would cut this family."""
+    if family not in RECIPES or parameter.scale.covers(RECIPES[family].scale):
+        return parameter
+    return dataclasses.replace(parameter, scale=RECIPES[family].scale)
+
+
+def _first(typed: float | None, implied: float) -> float:
+    return implied if typed is None else typed
+
+
+def _tidy(value: float, digits: int = 4) -> float:
+    return float(f"{value:.{digits}g}")

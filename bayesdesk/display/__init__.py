@@ -1,0 +1,1 @@
+"""What is shown, as plain data, and how numbers and dates are read and written."""

@@ -1,0 +1,112 @@
+"""Figures, tables and text as plain data. Whatever draws them decides nothing."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+from bayesdesk.display.axes import Axis
+from bayesdesk.display.fields import Field
+from bayesdesk.stats.arrays import Array
+
+# A role has the same colour and line style everywhere.
+Role = Literal["prior", "data", "posterior", "neutral"]
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    role: Role
+    x: Array
+    y: Array
+    faint: bool = False  # belongs to a prior that is not the chosen one
+    stems: bool = False  # a stem and a dot at each point, in place of a line through them
+    dots: bool = False  # a dot at each point, as well as the line
+
+
+@dataclass(frozen=True, eq=False)
+class Area:
+    """A filled outline."""
+
+    role: Role
+    x: Array
+    y: Array
+    strength: float  # opacity
+
+
+@dataclass(frozen=True)
+class Label:
+    """Text that sits on a point, and is nudged if it would cover another."""
+
+    role: Role
+    text: str
+    x: float
+    y: float
+    side: Literal["left", "centre", "right"] = "centre"
+    faint: bool = False
+
+
+@dataclass(frozen=True)
+class Rule:
+    """A line across the figure. With a `grip`, it can be dragged."""
+
+    value: float
+    text: str = ""
+    upright: bool = True
+    grip: str = ""
+    strong: bool = False
+
+
+@dataclass(frozen=True)
+class Handle:
+    """A mark on the x axis that drags part of the prior."""
+
+    grip: str
+    x: float
+    help: str
+
+
+@dataclass(frozen=True, eq=False)
+class Figure:
+    description: str  # for screen readers
+    x_axis: Axis
+    y_axis: Axis
+    areas: tuple[Area, ...] = ()
+    curves: tuple[Curve, ...] = ()
+    labels: tuple[Label, ...] = ()
+    rules: tuple[Rule, ...] = ()
+    handles: tuple[Handle, ...] = ()
+    read_out: Callable[[float], str] | None = None  # what to say when the pointer is at x
+
+
+@dataclass(frozen=True)
+class Table:
+    headings: tuple[str, ...]
+    rows: tuple[tuple[str, ...], ...]
+    help: tuple[str, ...] = ()  # one line for each row
+    chosen: int | None = None  # a row to stress
+
+
+@dataclass(frozen=True, eq=False)
+class Page:
+    """One tab of the results. Its text and table go beside the figure, if it has one."""
+
+    figure: Figure | None = None
+    text: str = ""
+    table: Table | None = None
+    side_table: Table | None = None  # beside `table`, on a page without a figure
+    note: str = ""
+    fields: tuple[Field, ...] = ()
+
+
+@dataclass(frozen=True)
+class KeyFigure:
+    value: str
+    caption: str
+    help: str
+
+
+@dataclass(frozen=True)
+class Answer:
+    sentence: str
+    detail: str = ""  # the data read back, and the classical result
+    figures: tuple[KeyFigure, ...] = ()
+    cautions: tuple[str, ...] = ()

@@ -1,0 +1,62 @@
+"""Declarations of what the user can type. Forms, the data table and pasting are built from them."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from bayesdesk.display import reading, units
+from bayesdesk.display.units import PLAIN, Unit
+from bayesdesk.errors import Place
+
+
+@dataclass(frozen=True)
+class Field:
+    place: Place  # within the analysis; for a column, within the row
+    label: str
+    form: Literal["text", "count", "number", "date", "choice"]
+    help: str = ""
+    unit: Unit = PLAIN
+    choices: tuple[tuple[Any, str], ...] = ()
+    optional: bool = False  # left empty, it is None
+    placeholder: str = ""
+    beside: bool = False  # on the same line of a form as the field before it
+
+    def write(self, value: Any) -> str:
+        if value is None:
+            return ""
+        if self.form == "number":
+            return self.unit.number(value, 7)
+        return units.count(value) if self.form == "count" else str(value)
+
+    def read(self, text: str, mark: str | None = None, day_first: bool | None = None) -> Any:
+        text = text.strip()
+        if self.form == "text":
+            return text
+        if not text and self.optional:
+            return None
+        if self.form == "date":
+            return reading.read_date(text, day_first)
+        if self.form == "count":
+            return reading.read_count(text, mark)
+        return reading.read_number(text, self.unit, mark)
+
+
+@dataclass(frozen=True)
+class Column(Field):
+    group: str = ""  # a heading above several columns, such as the name of an arm
+    adds_up: bool = False  # it has a running total
+    required: bool = False  # a row means nothing without it
+    headers: tuple[str, ...] = ()  # other names that a pasted column may have for it
+
+    @property
+    def title(self) -> str:
+        return f"{self.group}: {self.label}" if self.group else self.label
+
+
+@dataclass(frozen=True)
+class QuickAdd:
+    """A button that adds one patient as a new row."""
+
+    label: str
+    key: str
+    row: Any
+    help: str

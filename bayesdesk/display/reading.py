@@ -1,0 +1,147 @@
+"""Reading numbers and dates as people type them. Fields and pasted data share this.
+
+The format is decided for a whole column at once, never from the machine's locale.
+"""
+
+import datetime
+import re
+from collections.abc import Iterable
+from decimal import Decimal
+
+from bayesdesk.display.units import PLAIN, Unit
+from bayesdesk.errors import InputError
+
+_SPACING = "[ '’\u00a0\u2009\u202f]"
+_LARGEST = Decimal("1e300")
+
+
+def _form(decimal_mark: str) -> re.Pattern[str]:
+    group = f"(?:{_SPACING}|{re.escape(',' if decimal_mark == '.' else '.')})"
+    whole = rf"(?:[0-9]+|[1-9][0-9]{{0,2}}(?:{group}[0-9]{{3}})+)"
+    point = f"[{decimal_mark}·]"  # a raised dot is a decimal point everywhere
+    return re.compile(
+        rf"[-+]?(?:{whole}(?:{point}[0-9]*)?|{point}[0-9]+)(?:[eE][-+]?[0-9]{{1,3}})?"
+    )
+
+
+_FORMS = {mark: _form(mark) for mark in ".,"}
+
+
+def _readings(text: str) -> dict[str, Decimal]:
+    """What `text` means under each decimal mark that it fits."""
+    text = re.sub("[−–]", "-", text.strip())
+    found = {}
+    for mark, form in _FORMS.items():
+        if form.fullmatch(text):
+            bare = re.sub(f"{_SPACING}|{re.escape(',' if mark == '.' else '.')}", "", text)
+            found[mark] = Decimal(re.sub("[,·]", ".", bare))
+    return found
+
+
+def is_number(text: str) -> bool:
+    return bool(_readings(text))
+
+
+def decimal_mark(texts: Iterable[str]) -> str | None:
+    """The mark that these numbers prove, if any do: 0,25 proves a comma and 1,250 nothing."""
+    proofs = {}
+    for text in texts:
+        if not text.isdigit() and len(readings := _readings(text)) == 1:
+            proofs[next(iter(readings))] = text
+    if len(proofs) > 1:
+        raise InputError(f"“{proofs['.']}” and “{proofs[',']}” use different decimal marks.")
+    return next(iter(proofs), None)
+
+
+def read_number(text: str, unit: Unit = PLAIN, mark: str | None = None) -> float:
+    """A measurement, typed in `unit`, as it is stored. Without a `mark`, 1.250 is a decimal."""
+    readings = _valid_readings(text.strip().removesuffix(unit.suffix.strip()), mark)
+    if len(set(readings.values())) > 1 and "," in text:
+        raise InputError(
+            f"“{text}” could be {readings['.']} or {readings[','].normalize():f}. Type which."
+        )
+    return float(next(iter(readings.values())) / Decimal(str(unit.factor)))
+
+
+def read_count(text: str, mark: str | None = None) -> int:
+    if text.isascii() and text.isdigit() and len(text) < 19:
+        return int(text)
+    readings = _valid_readings(text, mark)
+    whole = [int(value) for value in readings.values() if value == value.to_integral_value()]
+    if not whole or whole[0] < 0:
+        raise InputError(f"“{text}” is not a count: it must be a whole number, 0 or more.")
+    if len(set(whole)) > 1 and "." in text:
+        raise InputError(f"“{text}” could be {whole[1]} or {whole[0]}. Type which.")
+    return whole[0]
+
+
+def _valid_readings(text: str, mark: str | None) -> dict[str, Decimal]:
+    readings = {key: value for key, value in _readings(text).items() if mark in (None, key)}
+    if not readings:
+        raise InputError(f"“{text}” is not a number." if text.strip() else "A number is needed.")
+    if any(abs(value) > _LARGEST for value in readings.values()):
+        raise InputError(f"“{text}” is too large.")
+    return readings
+
+
+_YEAR_FIRST = re.compile(r"([0-9]{4})(?:[-/.]([0-9]{1,2})(?:[-/.]([0-9]{1,2})(?:[T ].*)?)?)?")
+_YEAR_LAST = re.compile(r"([0-9]{1,2})[-/. ]+([0-9]{1,2})[-/. ]+([0-9]{4}|[0-9]{2})(?: .*)?")
+
+
+def day_comes_first(texts: Iterable[str]) -> bool | None:
+    """What these dates prove, if any do: 25/03/2026 proves it and 04/03/2026 nothing."""
+    proofs = {}
+    for text in texts:
+        match = _YEAR_LAST.fullmatch(text.strip())
+        if match and (int(match[1]) > 12) != (int(match[2]) > 12):
+            proofs[int(match[1]) > 12] = text
+    if len(proofs) > 1:
+        raise InputError(f"“{proofs[True]}” has the day first but “{proofs[False]}” the month.")
+    return next(iter(proofs), None)
+
+
+class AmbiguousDate(InputError):
+    """Settled by saying whether the day or the month comes first."""
+
+
+def read_date(text: str, day_first: bool | None = None) -> str:
+    """A date as it is stored: 2026-03-04, or 2026-03 or 2026 if that is all that is known."""
+    text = text.strip()
+    try:
+        if match := _YEAR_FIRST.fullmatch(text):
+            parts = [int(part) for part in match.groups() if part]
+        else:
+            parts = _other_date(text, day_first)
+        iso = datetime.date(*[*parts, 1, 1][:3]).isoformat()
+    except (ValueError, OverflowError):
+        raise InputError(f"“{text}” is not a date. Try 2026-03-04 or 4 Mar 2026.") from None
+    return "-".join(iso.split("-")[: len(parts)])
+
+
+def _other_date(text: str, day_first: bool | None) -> list[int]:
+    from dateutil import parser  # only when needed: it would slow every start
+
+    match = _YEAR_LAST.fullmatch(text)
+    if match and day_first is None:
+        day_first = day_comes_first([text])
+        if day_first is None and int(match[1]) != int(match[2]) and int(match[1]) <= 12:
+            raise AmbiguousDate(
+                f"“{text}” could have the day or the month first. Spell the month: 4 Mar 2026."
+            )
+    if not match and re.fullmatch(r"[^\W\d]+\W+[0-9]{2}", text):
+        raise ValueError  # Mar-26 is a day to some and a year to others
+    # dateutil fills in what is missing; two different fillings show what was really there.
+    first, second = (
+        parser.parse(text, default=filling, dayfirst=bool(day_first), ignoretz=True)
+        for filling in (datetime.datetime(2000, 1, 1), datetime.datetime(2004, 3, 2))
+    )
+    if first.year != second.year or first.month != second.month:
+        raise ValueError
+    if match and first.day != int(match[1 if day_first else 2]):
+        raise ValueError  # dateutil swapped them to make it fit
+    return [first.year, first.month] + ([first.day] if first.day == second.day else [])
+
+
+def first_day(date: str) -> datetime.date:
+    """The first day of a stored date."""
+    return datetime.date.fromisoformat(date + "-01-01"[: 10 - len(date)])

@@ -1,0 +1,1 @@
+"""The one mutable model, and the worker that computes for it."""

@@ -1,0 +1,1 @@
+"""The window. Views observe the Document and hold no statistics."""

@@ -1,0 +1,1 @@
+"""From text copied out of a spreadsheet to rows of data."""

@@ -1,0 +1,28 @@
+"""The kinds of analysis. A new kind is one module and one entry in KINDS."""
+
+from pathlib import Path
+from typing import Any
+
+from bayesdesk.analyses.checking import check
+from bayesdesk.analyses.kind import Kind
+from bayesdesk.errors import within
+from bayesdesk.kinds.proportion import Proportion
+from bayesdesk.project import file
+from bayesdesk.project.values import Analysis
+
+KINDS: list[type[Kind[Any]]] = [Proportion]
+
+TYPES = {kind.name(): kind.analysis_type for kind in KINDS}
+
+
+def kind_of(analysis: Analysis) -> Kind[Any]:
+    return next(kind for kind in KINDS if kind.analysis_type is type(analysis))(analysis)
+
+
+def load(path: Path) -> file.Contents:
+    """Read a project file and check all that is in it."""
+    contents = file.read(path, TYPES)
+    for index, analysis in enumerate(contents.project.analyses):
+        with within("analyses", index):
+            check(kind_of(analysis))
+    return contents

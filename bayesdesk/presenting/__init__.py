@@ -1,0 +1,1 @@
+"""Turns a result into sentences, figures and tables, for any kind."""

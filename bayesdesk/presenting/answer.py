@@ -1,0 +1,100 @@
+"""The answer in words, and what the prior amounts to."""
+
+import numpy as np
+
+from bayesdesk.analyses.scene import Scene, is_exact, rounding_for
+from bayesdesk.display import units
+from bayesdesk.display.blocks import Answer, KeyFigure
+from bayesdesk.display.units import PLAIN, Rounding
+from bayesdesk.stats.mixture import Mixture
+from bayesdesk.stats.summary import Summary
+
+INTERVAL_HELP = {
+    "equal tails": "A credible interval that leaves the same probability out on each side.",
+    "highest density": "The shortest credible region: it holds the most plausible values.",
+}
+MEDIAN_HELP = "It is as likely to be higher than this as lower."
+
+
+def answer(scene: Scene) -> Answer:
+    summary = scene.after
+    if summary is None:
+        problem = scene.prior.after(scene.stop).problem
+        return Answer(problem.message if problem else "There is no answer yet.", _data(scene))
+    return Answer(
+        scene.kind.answer(scene),
+        " ".join(filter(None, [_data(scene), _classical(scene)])),
+        _key_figures(scene, summary),
+        tuple(_cautions(scene, summary)),
+    )
+
+
+def _data(scene: Scene) -> str:
+    if not scene.analysis.data:
+        return "Enter your data in the table below, and the answer will follow."
+    if scene.moment == 0:
+        return "This is the start of the timeline."
+    left_out = scene.kind.left_out
+    note = (
+        f" {left_out:,} {'row is' if left_out == 1 else 'rows are'} left out." if left_out else ""
+    )
+    lead = "Data" if scene.moment is None else "Data so far"
+    return f"{lead}: {scene.kind.read_back(0, scene.stop)}.{note}"
+
+
+def _classical(scene: Scene) -> str:
+    classical = scene.result.classical(scene.stop).get(scene.name)
+    interval = classical and (classical.exact or classical.wald)
+    if not classical or not interval:
+        return ""
+    write = Rounding(scene.quantity.unit, *interval)
+    text = f"Without the prior, the {scene.level} confidence interval is {write.span(*interval)}"
+    if classical.p_value is not None and classical.null is not None:
+        text += f" ({units.p_value(classical.p_value)} against {write.unit.exact(classical.null)})"
+    return text + "."
+
+
+def _key_figures(scene: Scene, summary: Summary) -> tuple[KeyFigure, ...]:
+    write, pieces = rounding_for(summary, scene.quantity), scene.pieces(summary)
+    figures = [KeyFigure(write.short(summary.median), "median", MEDIAN_HELP)]
+    if not is_exact(summary):
+        name = scene.interval_name
+        span = write.short_span(*pieces[0]) if len(pieces) == 1 else f"{len(pieces)} pieces"
+        figures.append(KeyFigure(span, f"{scene.level}, {name}", INTERVAL_HELP[name]))
+    if summary.thresholds:
+        chance, region = scene.threshold_claim(summary, brief=True)
+        figures.append(KeyFigure(chance, region, f"The probability that it is {region}."))
+    return tuple(figures)
+
+
+def _cautions(scene: Scene, summary: Summary) -> list[str]:
+    distribution = summary.distribution
+    curve = distribution.split()[1] if isinstance(distribution, Mixture) else None
+    if curve is None:
+        return []
+    quartiles = np.array([summary.quartiles[0], summary.median, summary.quartiles[1]])
+    low, middle, high = curve.density(quartiles)
+    if 0 < middle < min(low, high) / 2 or middle == 0 < min(low, high):
+        return ["There is more than one peak, and the median falls between them: see the plot."]
+    return []
+
+
+def prior_in_words(scene: Scene, parameter: str) -> str:
+    """The range that a belief implies and how much data it counts as, however it was stated."""
+    quantity, summary = scene.kind.quantities[parameter], scene.prior.summary(parameter, 0)
+    if summary is None:
+        return "This prior is flat without end (improper), so the data alone will decide."
+    write = rounding_for(summary, quantity)
+    if is_exact(summary):
+        return f"This prior is certain of {write(summary.median)}. No data can move it."
+    text = (
+        f"Centred on {write(summary.median)}, with {scene.level} of it "
+        f"between {write.span(*summary.interval, 'and')}."
+    )
+    worth = scene.prior.worth(parameter)
+    if worth is None:
+        return text
+    amount = units.count(worth) if worth >= 9.5 else PLAIN.number(round(worth, 1))
+    amount = "less than 0.1" if amount == "0" else amount
+    noun = quantity.counted_in.removesuffix("s") if amount == "1" else quantity.counted_in
+    return f"{text} It counts as {amount} {noun}."

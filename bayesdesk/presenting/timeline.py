@@ -1,0 +1,139 @@
+"""The timeline: the answer after each row, for every prior."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from bayesdesk.analyses.result import Checkpoint
+from bayesdesk.analyses.scene import Scene
+from bayesdesk.display.axes import Axis, date_axis, number_axis
+from bayesdesk.display.blocks import Area, Curve, Figure, Label, Rule
+from bayesdesk.display.units import PERCENT, PLAIN, Rounding, probability
+from bayesdesk.presenting.pages import shortened
+from bayesdesk.stats.arrays import Array
+from bayesdesk.stats.summary import Track
+
+_MOST_DOTS = 40
+
+
+@dataclass(frozen=True, eq=False)
+class Timeline:
+    figure: Figure | None
+    note: str = ""  # why there is no figure, or why it is not the one asked for
+    positions: Array | None = None  # along the x axis, of each number of rows from 0
+
+    def moment_at(self, x: float) -> int:
+        """The number of rows seen at the step nearest to x."""
+        assert self.positions is not None
+        distances = np.abs(self.positions - x)
+        return int(len(distances) - 1 - distances[::-1].argmin())
+
+
+def timeline(scene: Scene, checkpoint: Checkpoint) -> Timeline:
+    if not scene.analysis.data:
+        return Timeline(None, "Each row of data will be a step here, from the prior to today.")
+    thresholds = scene.kind.thresholds(scene.name)
+    chances = scene.view.timeline_shows == "probability"
+    if chances and not thresholds:
+        return Timeline(None, "Give a threshold under Question to follow its probability here.")
+    x_axis, positions, note = _x_axis(scene)
+    steps = [0, *scene.prior.steps]
+    x = positions[steps]
+    others = [prior for prior in scene.result.priors if prior is not scene.prior]
+    tracks = [(prior, prior.track(scene.name, checkpoint)) for prior in (*others, scene.prior)]
+    chosen = tracks[-1][1]
+    if np.isnan(chosen.quantiles).all():
+        return Timeline(None, "There is no answer yet to follow.")
+
+    areas, curves, labels, rules = [], [], [], []
+    for prior, track in tracks:
+        y = _chances(track, thresholds) if chances else track.quantiles[:, 1]
+        known, faint = np.isfinite(y), prior is not scene.prior
+        dots = not faint and len(x) <= _MOST_DOTS
+        curves.append(Curve("posterior", x[known], y[known], faint, dots=dots))
+        if others and known.any():
+            name = shortened(prior.prior.name)
+            labels.append(Label("posterior", name, x[known][0], y[known][0], "right", faint))
+        if known[0] and not faint:
+            curves.append(Curve("prior", x[:1], y[:1], dots=True))
+    if chances:
+        ticks = tuple((p, PERCENT.exact(p)) for p in (0, 0.5, 1))
+        y_axis = Axis("Probability", -0.04, 1.04, ticks)
+    else:
+        y_axis = _estimate_axis(scene, [track for _, track in tracks], thresholds)
+        known = np.isfinite(chosen.quantiles[:, 1])
+        low, _, high = chosen.quantiles[known].T
+        areas.append(
+            Area("posterior", np.append(x[known], x[known][::-1]), np.append(low, high[::-1]), 0.2)
+        )
+        rules = [Rule(value, upright=False) for value in thresholds]
+    if scene.moment is not None:
+        rules.append(Rule(float(positions[scene.moment]), strong=True))
+
+    def read_out(at: float) -> str:
+        step = int(len(x) - 1 - np.abs(x - at)[::-1].argmin())
+        when = f"Row {steps[step]:,}" if step else "Prior"
+        low, median, high = chosen.quantiles[step].tolist()
+        if np.isnan(median):
+            return f"{when}: no answer yet"
+        if chances:
+            return f"{when}: {probability(_chances(chosen, thresholds)[step])}"
+        write = Rounding(scene.quantity.unit, low, high)
+        return f"{when}: {write.short(median)} ({write.short_span(low, high)})"
+
+    description = f"{scene.quantity.label} after each row of data"
+    marks = tuple(areas), tuple(curves), tuple(labels), tuple(rules)
+    return Timeline(Figure(description, x_axis, y_axis, *marks, (), read_out), note, positions)
+
+
+def _chances(track: Track, thresholds: tuple[float, ...]) -> Array:
+    """The probability that the answer's sentence gives."""
+    return (
+        np.abs(track.above[:, 0] - track.above[:, 1]) if len(thresholds) == 2 else track.above[:, 0]
+    )
+
+
+def _x_axis(scene: Scene) -> tuple[Axis, Array, str]:
+    by, note = scene.view.timeline_by, ""
+    if by == "date":
+        days = scene.kind.days
+        if np.isnan(days).any():
+            note = f"Row {np.isnan(days).argmax() + 1:,} has no date."
+        elif (np.diff(days) < 0).any():
+            note = "The rows are not in date order: Data → Sort by Date."
+        else:  # the prior stands a little before the first date
+            start = max(days[0] - max((days[-1] - days[0]) // 25, 1), 1)
+            return _padded(date_axis(int(start), int(days[-1]))), np.append(start, days), ""
+    positions = scene.kind.running[:, 0]
+    if by == "row" or positions[-1] == 0:
+        label, positions = "Rows", np.arange(scene.result.rows + 1.0)
+    else:
+        label = scene.kind.size_label
+    end = float(positions[-1])
+    axis = number_axis(label, 0, end, PLAIN, (0, end), ticks=5, least_step=1 if end >= 1 else 0)
+    return _padded(axis), positions, note
+
+
+def _padded(axis: Axis) -> Axis:
+    """With room for the dots at both ends."""
+    low, high = axis.value(np.array([-0.025, 1.025])).tolist()
+    return Axis(axis.label, low, high, axis.ticks, axis.log)
+
+
+def _estimate_axis(scene: Scene, tracks: list[Track], thresholds: tuple[float, ...]) -> Axis:
+    # A vague start would squash all that follows, so the first step's band may run off the figure.
+    first = 1 if len(tracks[-1].quantiles) > 4 else 0
+    values = np.concatenate(
+        [tracks[-1].quantiles[first:].ravel(), *(t.quantiles[:, 1] for t in tracks)]
+    )
+    if scene.view.zoom:
+        values = tracks[-1].quantiles[len(tracks[-1].quantiles) // 3 :].ravel()
+    else:
+        values = np.append(values, thresholds)
+    values = np.clip(values[np.isfinite(values)], -1e150, 1e150)
+    quantity = scene.quantity
+    bounds = quantity.scale.lower, quantity.scale.upper
+    low, high = (values.min(), values.max()) if len(values) else (0.1, 1)
+    return _padded(
+        number_axis(shortened(quantity.label), low, high, quantity.unit, bounds, ticks=4)
+    )

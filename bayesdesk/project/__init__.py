@@ -1,0 +1,1 @@
+"""The inputs as immutable values, and the file that holds them."""
