@@ -11,9 +11,9 @@ from bayesdesk.lazy import lazy
 from bayesdesk.stats import kernels
 from bayesdesk.stats.arrays import Array, Members, Number, pick, quiet
 from bayesdesk.stats.distribution import Continuous
-from bayesdesk.stats.families import Beta
+from bayesdesk.stats.families import Beta, Gamma, Improper, Normal
 from bayesdesk.stats.quadrature import Landmark
-from bayesdesk.stats.scales import UNIT, Scale
+from bayesdesk.stats.scales import POSITIVE, REAL, UNIT, Scale
 
 
 class Likelihood(ABC):
@@ -85,3 +85,84 @@ class Binomial(Likelihood):
 
     def normalised(self) -> Beta:
         return Beta(self.events + 1, self.non_events + 1)
+
+
+@dataclass(frozen=True, eq=False)
+class Poisson(Likelihood):
+    """rate^events · exp(-rate · exposure)."""
+
+    events: Number
+    exposure: Number
+    scale = POSITIVE
+
+    @quiet
+    def log_kernel(self, z: Array) -> Array:
+        log_expected = z + np.log(self.exposure)
+        from_peak = kernels.gamma_kernel(self.events, log_expected - np.log(self.events))
+        return np.where(self.events > 0, from_peak, -np.exp(log_expected))
+
+    def landmarks(self) -> list[Landmark]:
+        k = self.events + 0.5
+        return [(np.log(k / np.where(self.exposure > 0, self.exposure, 1.0)), k**-0.5)]
+
+    def take(self, members: Members) -> Self:
+        return type(self)(pick(self.events, members), pick(self.exposure, members))
+
+    @property
+    @quiet
+    def log_constant(self) -> Number:
+        # The probability at the peak, k^k exp(-k) / k!
+        k = np.asarray(self.events, dtype=float)
+        return np.where(k > 0, -kernels.gamma_kernel_mass(k) - np.log(k), 0.0)[()]
+
+    def conjugate(self, prior: Continuous) -> Gamma | None:
+        if isinstance(prior, Gamma):
+            return Gamma(prior.shape + self.events, prior.rate + self.exposure)
+        if isinstance(prior, Improper) and prior.scale is POSITIVE:
+            shape = prior.power + self.events
+            if np.all((shape > 0) & (self.exposure > 0)):
+                return Gamma(shape, self.exposure)
+        return None
+
+    def normalised(self) -> Gamma:
+        return Gamma(self.events + 1, self.exposure)
+
+
+@dataclass(frozen=True, eq=False)
+class NormalEstimate(Likelihood):
+    """An estimate with a normal error, both on the working scale: logarithms, for a ratio."""
+
+    estimate: Number
+    se: Number
+    scale: Scale = REAL
+
+    def log_kernel(self, z: Array) -> Array:
+        return -0.5 * ((z - self.estimate) / self.se) ** 2
+
+    def landmarks(self) -> list[Landmark]:
+        return [(self.estimate, self.se)]
+
+    def take(self, members: Members) -> Self:
+        return type(self)(pick(self.estimate, members), pick(self.se, members), self.scale)
+
+    @property
+    def log_constant(self) -> Number:
+        return -kernels.HALF_LOG_TWO_PI - np.log(self.se)
+
+    def conjugate(self, prior: Continuous) -> Normal | None:
+        if prior.scale is not self.scale:
+            return None
+        if isinstance(prior, Improper):
+            return Normal(self.estimate + prior.power * self.se**2, self.se, self.scale)
+        if not isinstance(prior, Normal):
+            return None
+        # Precisions add. Starting from the surer side keeps the digits of a narrow posterior.
+        total, gap = prior.sigma**2 + self.se**2, self.estimate - prior.mu
+        from_prior = prior.mu + gap * prior.sigma**2 / total
+        from_data = self.estimate - gap * self.se**2 / total
+        mu = np.where(prior.sigma < self.se, from_prior, from_data)[()]
+        return Normal(mu, prior.sigma * self.se / np.sqrt(total), self.scale)
+
+    def normalised(self) -> Normal:
+        """The area is taken on the working scale, where a ratio is drawn."""
+        return Normal(self.estimate, self.se, self.scale)
