@@ -6,13 +6,15 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
 
 import numpy as np
+from msgspec.structs import replace
 
 from bayesdesk.display.blocks import Page
 from bayesdesk.display.fields import Column, Field, QuickAdd
 from bayesdesk.display.reading import first_day
 from bayesdesk.display.units import Unit, capitalised
-from bayesdesk.errors import NoAnswer
+from bayesdesk.errors import NoAnswer, Place
 from bayesdesk.lazy import lazy
+from bayesdesk.project import paths
 from bayesdesk.project.values import Analysis, Prior, Row
 from bayesdesk.stats.arrays import Array
 from bayesdesk.stats.classical import Classical
@@ -120,6 +122,18 @@ class Kind(ABC, Generic[A]):
 
     def quick_adds(self) -> list[QuickAdd]:
         return []
+
+    def with_field(self, place: Place, value: Any) -> A:
+        """The analysis after one field is typed in."""
+        if place[0] == "future" and (value is None or self.analysis.future is None):
+            return replace(
+                self.analysis, future=None if value is None else self.future(place, value)
+            )
+        return paths.put(self.analysis, place, value)
+
+    def future(self, place: Place, value: Any) -> Any:
+        """A new `future`, from the first of its fields to be filled in."""
+        raise NotImplementedError
 
     def check_options(self) -> None:  # noqa: B027
         """Raise InputError if an option, or `future`, cannot be right."""

@@ -11,13 +11,12 @@ from dataclasses import dataclass
 import numpy as np
 from msgspec.structs import replace
 
-from bayesdesk.analyses.beliefs import FAMILY_LABELS, Resolved, resolve
+from bayesdesk.analyses.beliefs import Resolved, resolve
 from bayesdesk.analyses.kind import Quantity
 from bayesdesk.display.axes import Axis
 from bayesdesk.display.fields import Field
-from bayesdesk.display.units import PLAIN, Rounding, Unit
+from bayesdesk.display.units import PLAIN, Unit
 from bayesdesk.errors import InputError, Place
-from bayesdesk.project import paths
 from bayesdesk.project.values import Belief, Prior, Quantile, View
 from bayesdesk.stats.fitting import RECIPES, SIGNED_FIELDS
 from bayesdesk.stats.scales import REAL, UNIT
@@ -200,17 +199,6 @@ class Part:
         low, high = scale.to_x(scale.to_z(value) + np.array([-reach, reach])).tolist()
         return self._near(low, high), self._near(high, low)
 
-    def describe(self) -> str:
-        """In a few words, for a list of parts."""
-        unit = self.parameter.unit
-        if self.belief.value is not None:
-            return f"Exactly {unit.exact(self.belief.value)}"
-        label = FAMILY_LABELS[self.belief.family]
-        if self.belief.family not in RECIPES:
-            return label
-        low, high = self.span()
-        return f"{label}, {Rounding(unit, low, high).span(low, high)}"
-
     # Changing: each gives the new part
 
     def restate(self, way: str, values: Statement, family: str | None = None) -> Belief:
@@ -257,6 +245,21 @@ class Part:
         certainty = 0.95 if self.belief.family == "point" else self.statement("range")["certainty"]
         return self.restate("range", {"certainty": certainty, "low": low, "high": high}, family)
 
+    def beside(self, exact: bool) -> Belief:
+        """A new part to start from, a little above this one."""
+        low, high = self.span()
+        scale = self.parameter.scale
+        z_low, z_high = scale.to_z(np.array([low, high]))
+        shift = min((z_high - z_low) / 2, np.inf if scale is REAL else 1.0)
+        ends = scale.to_x((z_low + z_high) / 2 + shift * np.array([0.0, 1.0, 2.0])).tolist()
+        low, middle, high = (_tidy(end, 2) for end in ends)
+        if not scale.lower < low < middle < high < scale.upper:
+            low, middle, high = ends
+        if exact:
+            return Belief(family="point", value=middle)
+        stated: Statement = {"certainty": 0.95, "low": low, "high": high}
+        return self.restate("range", stated, self.parameter.families[0])
+
     # Dragging on the plot
 
     def grips(self) -> dict[str, float]:
@@ -281,35 +284,6 @@ class Part:
         return self.restate(
             "range", values | {"low": self._near(low, high), "high": self._near(high, low)}
         )
-
-
-def with_part_added(whole: Belief, part: Belief) -> Belief:
-    """A mixture with one more part, whose share is 1 / the number of parts."""
-    old = whole.components or (replace(whole, weight=1.0),)
-    share = 1 / (len(old) + 1)
-    components = (*_scaled(old, 1 - share), replace(part, weight=share))
-    return replace(whole if whole.components else Belief(family="mixture"), components=components)
-
-
-def with_part_removed(whole: Belief, place: Place) -> Belief:
-    """`place` is within `whole`. A mixture that is left with one part becomes that part."""
-    outer: Belief = paths.get(whole, place[:-2])
-    rest = _scaled(paths.put(outer.components or (), place[-1:], None), 1.0)
-    if len(rest) > 1:
-        return paths.put(whole, (*place[:-2], "components"), rest)
-    lowers = [limit for limit in (outer.lower, rest[0].lower) if limit is not None]
-    uppers = [limit for limit in (outer.upper, rest[0].upper) if limit is not None]
-    lower, upper = max(lowers, default=None), min(uppers, default=None)
-    return paths.put(
-        whole, place[:-2], replace(rest[0], weight=outer.weight, lower=lower, upper=upper)
-    )
-
-
-def _scaled(components: tuple[Belief, ...], total: float) -> tuple[Belief, ...]:
-    weights = np.array([component.weight or 0.0 for component in components])
-    weights = weights / weights.sum() if weights.any() else weights + 1 / len(weights)
-    pairs = zip(components, (weights * total).tolist(), strict=True)
-    return tuple(replace(component, weight=weight) for component, weight in pairs)
 
 
 def _own_fields(family: str) -> tuple[str, ...]:

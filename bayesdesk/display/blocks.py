@@ -30,6 +30,7 @@ class Area:
     x: Array
     y: Array
     strength: float  # opacity
+    bare_edge: bool = False  # no curve runs along it
 
 
 @dataclass(frozen=True)

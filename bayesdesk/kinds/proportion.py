@@ -13,7 +13,7 @@ from bayesdesk.analyses.kind import Posterior, Quantity
 from bayesdesk.analyses.one_parameter import OneParameterKind
 from bayesdesk.display.fields import Column, Field, QuickAdd
 from bayesdesk.display.units import PERCENT, PLAIN, Rounding, count
-from bayesdesk.errors import InputError
+from bayesdesk.errors import InputError, Place
 from bayesdesk.project.values import Analysis, Belief, Prior, Row, Value
 from bayesdesk.stats.arrays import Number
 from bayesdesk.stats.classical import Classical, classical_proportion
@@ -165,6 +165,9 @@ class Proportion(OneParameterKind[ProportionAnalysis]):
     def future_fields(self) -> list[Field]:
         help = "How many more patients to predict the number of events for."
         return [Field(("future", "n"), "Next patients", "count", help, optional=True)]
+
+    def future(self, place: Place, value: int) -> FutureSample:
+        return FutureSample(value)
 
     def future_quantity(self) -> Quantity:
         size = f"the next {count(self.analysis.future.n)}" if self.analysis.future else "the next"

@@ -1,5 +1,6 @@
 """Everything that the window shows of one analysis, made from one result so that it agrees."""
 
+import logging
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -49,11 +50,19 @@ def screen(scene: Scene, held: Axis | None = None) -> Screen:
         answer(scene),
         tuple((key, title) for key, (title, _) in found.items()),
         tab,
-        found[tab][1](),
+        _page(found[tab][1]),
         _moment(scene),
         prior_in_words(scene, part.name),
         problem,
     )
+
+
+def _page(make: Callable[[], Page]) -> Page:
+    try:
+        return make()
+    except Exception:  # a plot that fails must leave the answer standing
+        logging.getLogger(__name__).exception("A page failed")
+        return Page(text="This page could not be drawn. The answer above is not affected.")
 
 
 def _moment(scene: Scene) -> str:

@@ -6,7 +6,6 @@ import numpy as np
 
 from bayesdesk.analyses.kind import Quantity
 from bayesdesk.analyses.scene import Scene, rounding_for, write_pieces
-from bayesdesk.analyses.stating import Part
 from bayesdesk.display import units
 from bayesdesk.display.blocks import Page, Table
 from bayesdesk.display.units import PLAIN, Rounding, precise_probability
@@ -150,7 +149,7 @@ def arithmetic_page(scene: Scene) -> Page:
         products = np.log(before) + logs
     rows = [
         (
-            "Mixture" if part.components else Part(scene.name, scene.quantity, (), part).describe(),
+            describe(part, scene.quantity),
             precise_probability(before[i], certain=True),
             _from_log(logs[i]),
             _from_log(products[i]),

@@ -64,7 +64,7 @@ def timeline(scene: Scene, checkpoint: Checkpoint) -> Timeline:
         known = np.isfinite(chosen.quantiles[:, 1])
         low, _, high = chosen.quantiles[known].T
         areas.append(
-            Area("posterior", np.append(x[known], x[known][::-1]), np.append(low, high[::-1]), 0.2)
+            Area("posterior", np.append(x[known], x[known][::-1]), np.append(low, high[::-1]), 0.2, True)
         )
         rules = [Rule(value, upright=False) for value in thresholds]
     if scene.moment is not None:

@@ -1,0 +1,45 @@
+"""The fields of the question: the kind's own, and those that every kind has."""
+
+from typing import Any
+
+from bayesdesk.analyses.kind import Kind
+from bayesdesk.analyses.scene import shown_quantity
+from bayesdesk.display.fields import Field
+from bayesdesk.display.units import PERCENT
+
+
+def question_fields(kind: Kind[Any]) -> list[Field]:
+    name = shown_quantity(kind.quantities, kind.analysis.view)
+    quantity = kind.quantities[name]
+    return [
+        *kind.fields(),
+        Field(
+            ("thresholds", name, 0),
+            "Threshold",
+            "number",
+            f"A value of {quantity.phrase} that matters. You get the probability of each side.",
+            quantity.unit,
+            optional=True,
+        ),
+        Field(
+            ("thresholds", name, 1),
+            "and",
+            "number",
+            "An optional second threshold, for the probability between the two.",
+            quantity.unit,
+            optional=True,
+            beside=True,
+        ),
+        Field(
+            ("level",), "Interval", "number", "The probability that the interval holds.", PERCENT
+        ),
+        Field(
+            ("interval",),
+            "",
+            "choice",
+            "Equal tails leaves out as much on each side. Highest density is the shortest region.",
+            choices=(("equal_tails", "equal tails"), ("hpd", "highest density")),
+            placeholder="kind of interval",
+            beside=True,
+        ),
+    ]

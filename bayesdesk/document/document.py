@@ -1,0 +1,243 @@
+"""The Document: the project, its undo history, and what has been computed from it.
+
+Views change it through `edit` and `look`, and redraw from its signals. It is always valid: an
+edit that would make it invalid raises InputError and changes nothing.
+"""
+
+from pathlib import Path
+from typing import Any
+
+from msgspec.structs import replace
+from PySide6.QtCore import QEventLoop, QObject, QTimer, Signal
+from PySide6.QtGui import QUndoCommand, QUndoStack
+
+from bayesdesk.analyses.checking import check
+from bayesdesk.analyses.kind import Kind
+from bayesdesk.analyses.stating import Part
+from bayesdesk.display.axes import Axis
+from bayesdesk.document.saving import write_atomically
+from bayesdesk.document.worker import Request, Worker
+from bayesdesk.errors import Place
+from bayesdesk.kinds import kind_of
+from bayesdesk.presenting.screen import Screen
+from bayesdesk.presenting.timeline import Timeline
+from bayesdesk.project import file, paths
+from bayesdesk.project.values import Analysis, Project
+
+UNDO_LIMIT = 1000
+_STALE_AFTER = 120  # ms; a result that comes sooner needs no "updating" mark
+
+
+class Document(QObject):
+    changed = Signal()  # the project, or what is being looked at
+    presented = Signal()  # `screen`, and perhaps `timeline`
+    staleness_changed = Signal()
+    finish_typing = Signal()  # whatever is half-typed should be entered now
+    file_changed = Signal()  # `path`, or whether there are unsaved changes
+    notice = Signal(str)
+
+    def __init__(self, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self.project = Project()
+        self.path: Path | None = None
+        self.saves = 0
+        self.screen: Screen | None = None
+        self.timeline: Timeline | None = None
+        self.screen_is_stale = self.timeline_is_stale = False
+        self.undo_stack = QUndoStack(self)
+        self.undo_stack.setUndoLimit(UNDO_LIMIT)
+        self.undo_stack.cleanChanged.connect(self.file_changed)
+        self._kind: Kind[Any] | None = None
+        self._request: Request | None = None  # the latest
+        self._answered: Request | None = None
+        self._finished: Request | None = None  # answered, timeline and all
+        self._opened: Project | None = None
+        self._gestures = 0
+        self.gesture: int | None = None
+        self._held: Axis | None = None
+        self._stale_timer = QTimer(self, singleShot=True, interval=_STALE_AFTER)
+        self._stale_timer.timeout.connect(self._mark_stale)
+        self._worker = Worker(self)
+        self._worker.shown.connect(self._receive)
+        self._worker.record_checked.connect(self._report_record)
+
+    # Reading
+
+    @property
+    def is_empty(self) -> bool:
+        return not self.project.analyses
+
+    @property
+    def analysis(self) -> Analysis:
+        return self.project.analyses[self.project.current]
+
+    @property
+    def kind(self) -> Kind[Any]:
+        if self._kind is None or self._kind.analysis is not self.analysis:
+            self._kind = kind_of(self.analysis)
+        return self._kind
+
+    @property
+    def part(self) -> Part:
+        """The part of a prior that is in the editor."""
+        return Part.in_view(self.analysis.priors, self.kind.quantities, self.analysis.view)
+
+    @property
+    def is_modified(self) -> bool:
+        return not self.undo_stack.isClean()
+
+    @property
+    def is_settled(self) -> bool:
+        """Whether `screen` and `timeline` are those of the project as it is now."""
+        return self._finished is self._request
+
+    # Changing
+
+    def edit(self, label: str, analysis: Analysis, **view: Any) -> None:
+        """Replace the current analysis, as one step of undo, and perhaps look elsewhere in it."""
+        if analysis == self.analysis:
+            return
+        check(kind_of(analysis), self.analysis)
+        if analysis.data is not self.analysis.data:
+            view = {"moment": None} | view
+        analysis = replace(analysis, view=replace(analysis.view, **view))
+        self.edit_project(
+            label, paths.put(self.project, ("analyses", self.project.current), analysis)
+        )
+
+    def edit_at(self, label: str, place: Place, value: Any, **view: Any) -> None:
+        self.edit(label, paths.put(self.analysis, place, value), **view)
+
+    def edit_project(self, label: str, project: Project) -> None:
+        self.undo_stack.push(_Edit(self, label.replace("&", "&&"), project))
+
+    def add_analysis(self, analysis: Analysis, label: str = "Add Analysis") -> None:
+        self.finish_typing.emit()
+        check(kind_of(analysis))
+        analyses = (*self.project.analyses, analysis)
+        self.edit_project(label, Project(analyses, len(analyses) - 1))
+
+    def remove_analysis(self, index: int) -> None:
+        self.finish_typing.emit()
+        analyses, current = paths.put(self.project.analyses, (index,), None), self.project.current
+        current = max(min(current - (index < current), len(analyses) - 1), 0)
+        self.edit_project("Delete Analysis", Project(analyses, current))
+
+    def look(self, **changes: Any) -> None:
+        """Change what is shown. This is saved with the project but is not an edit."""
+        self.finish_typing.emit()
+        view = replace(self.analysis.view, **changes)
+        if view != self.analysis.view:
+            self._set(paths.put(self.project, ("analyses", self.project.current, "view"), view))
+
+    def select(self, index: int) -> None:
+        self.finish_typing.emit()
+        self._set(replace(self.project, current=index))
+
+    def begin_gesture(self, hold: Axis | None = None) -> None:
+        """Until `end_gesture`, edits merge into one step of undo, and `hold` stays as it is."""
+        self.finish_typing.emit()
+        self._gestures += 1
+        self.gesture, self._held = self._gestures, hold
+
+    def end_gesture(self) -> None:
+        self.gesture = self._held = None
+        self._set(self.project)
+
+    def _set(self, project: Project) -> None:
+        self.project = project
+        self.changed.emit()
+        if self.is_empty:
+            self._request = self._answered = self._finished = None
+            return
+        self._request = Request(project.current, self.analysis, self._held)
+        self._worker.show(self._request)
+        if not self._stale_timer.isActive():
+            self._stale_timer.start()
+
+    # Results
+
+    def _receive(self, request: Request, screen: Screen, timeline: Timeline | None) -> None:
+        # A slightly outdated result is still shown, or a quick drag would show nothing.
+        if self._request is None or request.index != self._request.index:
+            return
+        self.screen, self.timeline, self._answered = screen, timeline or self.timeline, request
+        if timeline:
+            self._finished = request
+        self._set_stale(False, self.timeline_is_stale and timeline is None)
+        if self.is_settled:
+            self._stale_timer.stop()
+        elif timeline or not self._stale_timer.isActive():
+            self._stale_timer.start()
+        self.presented.emit()
+
+    def _mark_stale(self) -> None:
+        self._set_stale(self._answered is not self._request, not self.is_settled)
+
+    def _set_stale(self, screen: bool, timeline: bool) -> None:
+        if (screen, timeline) != (self.screen_is_stale, self.timeline_is_stale):
+            self.screen_is_stale, self.timeline_is_stale = screen, timeline
+            self.staleness_changed.emit()
+
+    # Files
+
+    def start(self, contents: file.Contents, path: Path | None) -> None:
+        """Take up another project, which has been checked."""
+        self.path, self._opened = path, contents.project
+        self.undo_stack.clear()
+        self.notice.emit("")
+        self._set(contents.project)
+        self.file_changed.emit()
+        if contents.record is not None:
+            self._worker.check_record(contents.project, contents.record)
+
+    def _report_record(self, project: Project, differing: list[str]) -> None:
+        if differing and project is self._opened:
+            names = ", ".join(f"“{title}”" for title in differing)
+            self.notice.emit(
+                f"The results recorded in this file differ from those just computed, for {names}. "
+                "The file was changed outside BayesDesk, or a version of BayesDesk computed "
+                "differently. What you see is freshly computed."
+            )
+
+    def save(self, path: Path) -> None:
+        self.finish_typing.emit()
+        project = self.project
+        records = self._worker.records(project)
+        # Keep painting while any missing history is computed; input waits its turn.
+        loop, poll = QEventLoop(), QTimer(interval=5)
+        poll.timeout.connect(lambda: loop.quit() if records.done() else None)
+        poll.start()
+        loop.exec(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
+        poll.stop()
+        write_atomically(path, file.encode(project, records.result()))
+        self.path, self.saves = path, self.saves + 1
+        self.undo_stack.setClean()
+        self.file_changed.emit()
+
+    def close(self) -> None:
+        self._stale_timer.stop()
+        self._worker.close()
+
+
+class _Edit(QUndoCommand):
+    """Projects are immutable and share what they have in common, so undo keeps both whole."""
+
+    def __init__(self, document: Document, label: str, after: Project) -> None:
+        super().__init__(label)
+        self.document, self.gesture = document, document.gesture
+        self.before, self.after = document.project, after
+
+    def id(self) -> int:
+        return -1 if self.gesture is None else self.gesture
+
+    def mergeWith(self, other: QUndoCommand) -> bool:
+        assert isinstance(other, _Edit)
+        self.after = other.after
+        return True
+
+    def redo(self) -> None:
+        self.document._set(self.after)
+
+    def undo(self) -> None:
+        self.document._set(self.before)

@@ -1,0 +1,140 @@
+"""Computes off the window's thread. Its signals are delivered on that thread."""
+
+import logging
+import time
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal
+
+from bayesdesk.analyses.output import record_json, same_numbers
+from bayesdesk.analyses.result import Result
+from bayesdesk.analyses.scene import Scene
+from bayesdesk.display.axes import Axis
+from bayesdesk.display.blocks import Answer
+from bayesdesk.kinds import kind_of
+from bayesdesk.presenting.screen import Screen, screen
+from bayesdesk.presenting.timeline import Timeline, timeline
+from bayesdesk.project import paths
+from bayesdesk.project.values import Analysis, Project
+
+_PATIENCE = 0.008  # seconds that a finished answer waits for its timeline
+_FAILED = "BayesDesk could not work this out. Your work is safe; Undo goes back a step."
+
+log = logging.getLogger(__name__)
+
+
+class Abandoned(Exception):
+    """Newer work is waiting, or the window is closing."""
+
+
+@dataclass(frozen=True)
+class Request:
+    index: int
+    analysis: Analysis
+    held: Axis | None
+
+
+class Worker(QObject):
+    # The request, its Screen, and its Timeline (None if that is still being computed).
+    shown = Signal(object, object, object)
+    # The project, and the titles of its analyses whose saved record does not match.
+    record_checked = Signal(object, list)
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._display_thread = ThreadPoolExecutor(1, "display")
+        self._record_thread = ThreadPoolExecutor(1, "record")
+        self._latest: Request | None = None
+        self._closing = False
+        self._results: dict[int, Result] = {}  # by analysis; used on the display thread only
+
+    def show(self, request: Request) -> None:
+        """A request that has not started is replaced by a newer one. One that has, is shown."""
+        self._latest = request
+        self._display_thread.submit(self._show, request)
+
+    def records(self, project: Project) -> Future[list[Any]]:
+        return self._display_thread.submit(self._records, project)
+
+    def check_record(self, project: Project, saved: Any) -> None:
+        self._record_thread.submit(self._check_record, project, saved)
+
+    def close(self) -> None:
+        self._closing, self._latest = True, None
+        for thread in (self._display_thread, self._record_thread):
+            thread.shutdown(cancel_futures=True)
+
+    # The rest runs on the worker threads.
+
+    def _result(self, index: int, analysis: Analysis) -> Result:
+        self._results[index] = Result(kind_of(analysis), self._results.get(index))
+        return self._results[index]
+
+    def _show(self, request: Request) -> None:
+        if request is not self._latest:
+            return
+        try:
+            scene = Scene(self._result(request.index, request.analysis), request.analysis.view)
+            found = screen(scene, request.held)
+        except Exception:
+            log.exception("An answer failed")
+            self.shown.emit(request, Screen(Answer(_FAILED)), Timeline(None))
+            return
+        try:
+            steps = (
+                timeline(scene, self._checkpoint(request, found)) if found.tabs else Timeline(None)
+            )
+        except Abandoned:
+            return
+        except Exception:
+            log.exception("A timeline failed")
+            steps = Timeline(None, "The timeline could not be drawn.")
+        self.shown.emit(request, found, steps)
+
+    def _checkpoint(self, request: Request, found: Screen) -> Callable[[], None]:
+        """If the timeline is slow, show the answer without it, and give way to newer work."""
+        deadline, sent = time.perf_counter() + _PATIENCE, False
+
+        def checkpoint() -> None:
+            nonlocal sent
+            if time.perf_counter() < deadline:
+                return
+            if not sent:
+                sent = True
+                self.shown.emit(request, found, None)
+            if request is not self._latest:
+                raise Abandoned
+
+        return checkpoint
+
+    def _records(self, project: Project) -> list[Any]:
+        return [self._record(self._result, *each) for each in enumerate(project.analyses)]
+
+    def _record(
+        self, result: Callable[[int, Analysis], Result], index: int, analysis: Analysis
+    ) -> Any:
+        try:
+            return record_json(result(index, analysis), self._stop_if_closing)
+        except Abandoned:
+            return None
+        except Exception:  # the inputs must be saved whatever happens to their record
+            log.exception("A record failed")
+            return None
+
+    def _check_record(self, project: Project, saved: Any) -> None:
+        differing = []
+        for index, analysis in enumerate(project.analyses):
+            then = paths.get(saved, (index,)) if isinstance(saved, list) else saved
+            if then is not None:
+                now = self._record(lambda _, each: Result(kind_of(each)), index, analysis)
+                if not same_numbers(then, now):
+                    differing.append(analysis.title or f"Analysis {index + 1}")
+        if not self._closing:
+            self.record_checked.emit(project, differing)
+
+    def _stop_if_closing(self) -> None:
+        if self._closing:
+            raise Abandoned

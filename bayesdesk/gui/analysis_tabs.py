@@ -1,0 +1,76 @@
+"""One tab for each analysis in the project."""
+
+from msgspec.structs import replace
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QInputDialog, QTabBar, QWidget
+
+from bayesdesk.document.document import Document
+from bayesdesk.gui import theme, widgets
+from bayesdesk.kinds import kind_of
+
+
+class AnalysisTabs(QWidget):
+    start_wanted = Signal()
+
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document = document
+        self._titles: list[str] = []
+        self.bar = QTabBar(drawBase=False, expanding=False, elideMode=Qt.TextElideMode.ElideRight)
+        self.bar.setProperty("class", "analyses")
+        self.bar.setAccessibleName("Analyses")
+        self.bar.currentChanged.connect(self._choose)
+        self.new = widgets.action(self, "&New Analysis…", self.start_wanted.emit, "Ctrl+T", "plus")
+        self.rename = widgets.action(self, "&Rename Analysis…", self._rename)
+        self.duplicate = widgets.action(self, "D&uplicate Analysis", self._duplicate)
+        self.remove = widgets.action(
+            self, "&Delete Analysis", lambda: document.remove_analysis(document.project.current)
+        )
+        self.next = widgets.action(self, "Ne&xt Analysis", lambda: self._step(1), "Ctrl+PgDown")
+        self.previous = widgets.action(
+            self, "Pre&vious Analysis", lambda: self._step(-1), "Ctrl+PgUp"
+        )
+        self.bar.tabBarDoubleClicked.connect(lambda _: self.rename.trigger())
+        self.bar.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        self.bar.addActions([self.rename, self.duplicate, self.remove])
+        layout = widgets.row(self.bar, widgets.tool_button(self.new), None, gap=theme.TIGHT)
+        layout.setContentsMargins(theme.GAP, theme.TIGHT, theme.GAP, 0)
+        self.setLayout(layout)
+
+    def refresh(self, starting: bool) -> None:
+        """While she is choosing a new question, the start page has a tab of its own."""
+        project = self._document.project
+        titles = [each.title or kind_of(each).question for each in project.analyses]
+        titles += ["New analysis"] if starting else []
+        self.bar.blockSignals(True)
+        if titles != self._titles:
+            self._titles = titles
+            while self.bar.count():
+                self.bar.removeTab(0)
+            for index, title in enumerate(titles):
+                self.bar.addTab(widgets.literal(title))
+                self.bar.setTabToolTip(index, widgets.tooltip(f"{title} (double-click to rename)"))
+        self.bar.setCurrentIndex(len(titles) - 1 if starting else project.current)
+        self.bar.blockSignals(False)
+        self.setVisible(bool(project.analyses))
+
+    def _choose(self, index: int) -> None:
+        if index < len(self._document.project.analyses):
+            self._document.select(index)
+
+    def _step(self, by: int) -> None:
+        project = self._document.project
+        self._document.select((project.current + by) % len(project.analyses))
+
+    def _rename(self) -> None:
+        self._document.finish_typing.emit()
+        old = self._document.analysis.title
+        title, agreed = QInputDialog.getText(self, "Rename analysis", "Title", text=old)
+        if agreed:
+            self._document.edit_at("Rename Analysis", ("title",), title.strip())
+
+    def _duplicate(self) -> None:
+        self._document.finish_typing.emit()
+        analysis = self._document.analysis
+        copy = replace(analysis, title=f"{analysis.title} copy".strip())
+        self._document.add_analysis(copy, "Duplicate Analysis")

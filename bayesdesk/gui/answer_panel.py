@@ -1,0 +1,76 @@
+"""The answer in words, with its key figures beside it."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame, QPushButton
+
+from bayesdesk.document.document import Document
+from bayesdesk.gui import theme, widgets
+
+_MOST_FIGURES = 3
+
+
+class AnswerPanel(widgets.Card):
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document = document
+        self.sentence = widgets.label(style="answer", wrap=True)
+        self.sentence.setAccessibleName("Answer")
+        self.detail = widgets.label(style="muted", wrap=True)
+        self.cautions = widgets.label(style="caution", wrap=True)
+        self.cautions.hide()
+        for text in (self.sentence, self.detail):
+            text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+            text.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.figures = [_KeyFigure() for _ in range(_MOST_FIGURES)]
+
+        self.moment = widgets.label(wrap=True)
+        self.back = QPushButton("Back to all data")
+        self.back.setProperty("class", "link")
+        self.back.clicked.connect(lambda: document.look(moment=None))
+        self._looking_back = QFrame()
+        self._looking_back.setProperty("class", "moment")
+        line = widgets.row(self.moment, self.back)
+        line.setStretch(0, 1)
+        line.setContentsMargins(theme.GAP, 2, theme.TIGHT, 2)
+        self._looking_back.setLayout(line)
+        self._looking_back.hide()
+
+        top = widgets.row(self.sentence, *self.figures, gap=theme.WIDE)
+        top.setStretch(0, 1)
+        layout = widgets.column(top, self.detail, self.cautions, self._looking_back, gap=6)
+        layout.setContentsMargins(theme.SECTION, theme.WIDE, theme.SECTION, theme.WIDE)
+        self.setLayout(layout)
+
+    def present(self) -> None:
+        screen = self._document.screen
+        assert screen is not None
+        # During a drag the panel may grow but not shrink, or the plot would jump about.
+        steady = self._document.gesture is not None
+        for text in (self.sentence, self.detail):
+            text.setMinimumHeight(text.height() if steady else 0)
+        self.sentence.setText(screen.answer.sentence)
+        self.detail.setText(screen.answer.detail)
+        widgets.show_text(self.cautions, " ".join(screen.answer.cautions))
+        for index, tile in enumerate(self.figures):
+            tile.setVisible(index < len(screen.answer.figures))
+        for tile, figure in zip(self.figures, screen.answer.figures, strict=False):
+            tile.setMinimumWidth(tile.width() if steady else 0)
+            tile.value.setText(figure.value)
+            tile.caption.setText(figure.caption)
+            widgets.explain(tile, f"{figure.caption}: {figure.value}", figure.help)
+        self.moment.setText(screen.moment)
+        self._looking_back.setVisible(bool(screen.moment))
+
+    def mark_stale(self, stale: bool) -> None:
+        for text in (self.sentence, *(tile.value for tile in self.figures)):
+            text.setEnabled(not stale)
+
+
+class _KeyFigure(QFrame):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setProperty("class", "figure")
+        self.value, self.caption = widgets.label(style="value"), widgets.label(style="small")
+        layout = widgets.column(self.value, self.caption, None, gap=0)
+        layout.setContentsMargins(theme.WIDE, 0, 0, 0)
+        self.setLayout(layout)

@@ -1,0 +1,59 @@
+"""Starts Qt and opens the window."""
+
+import gc
+import os
+import signal
+import sys
+from pathlib import Path
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QApplication
+
+from bayesdesk.gui import theme
+from bayesdesk.gui.window import Window
+
+
+def prepare(application: QApplication) -> None:
+    application.setOrganizationName("BayesDesk")
+    application.setApplicationName("BayesDesk")
+    application.setDesktopFileName("bayesdesk")
+    application.setWindowIcon(theme.icon("bayesdesk"))
+    application.setStyle("Fusion")
+    theme.apply(theme.chosen())
+    application.styleHints().colorSchemeChanged.connect(lambda: theme.apply(theme.chosen()))
+    # The window waits this long for Python's lock whenever the worker is busy.
+    sys.setswitchinterval(0.0005)
+    _collect_garbage_on_this_thread(application)
+
+
+def _collect_garbage_on_this_thread(application: QApplication) -> None:
+    """Left to itself, the collector could destroy a Qt object on the worker's thread and crash."""
+
+    def collect() -> None:
+        counts, limits = gc.get_count(), gc.get_threshold()
+        due = [generation for generation in range(3) if counts[generation] > limits[generation]]
+        if due:
+            gc.collect(max(due))
+
+    gc.disable()
+    gc.freeze()  # what is imported never goes, so it need not be searched each time
+    timer = QTimer(application, interval=500)
+    timer.timeout.connect(collect)
+    timer.start()
+
+
+def open_window(project: Path | None) -> int:
+    screens = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
+    if sys.platform == "linux" and not any(map(os.environ.get, screens)):
+        print(
+            "bayesdesk: there is no display. “bayesdesk run PROJECT” needs none.", file=sys.stderr
+        )
+        return 2
+    application = QApplication(sys.argv[:1])
+    prepare(application)
+    window = Window()
+    signal.signal(signal.SIGINT, lambda *_: window.close())
+    if project:
+        window.files.open(project)
+    window.show()
+    return application.exec()

@@ -1,0 +1,145 @@
+"""States one belief: by range, best guess, mean and SD, or parameters; with limits and parts."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QToolButton, QWidget
+
+from bayesdesk.analyses import stating
+from bayesdesk.analyses.beliefs import FAMILY_LABELS
+from bayesdesk.analyses.priors import with_belief
+from bayesdesk.display.fields import Field
+from bayesdesk.document.document import Document
+from bayesdesk.gui import theme, widgets
+from bayesdesk.gui.form import Form, Values
+from bayesdesk.gui.parts_editor import PartsEditor
+from bayesdesk.project import paths
+from bayesdesk.project.values import Belief
+
+
+class BeliefEditor(QWidget):
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document = document
+        self._way = "range"
+        self._subject: object = None
+        self._belief: Belief | None = None
+
+        self.parts = PartsEditor(document)
+        self.ways = widgets.Segments()
+        self.ways.picked.connect(self._choose_way)
+        self.form = Form(
+            document, self._restate, lambda f: document.part.slider_axis(str(f.place[0]))
+        )
+        self.implied = widgets.label(style="implied", wrap=True)
+        self.implied.setMinimumHeight(theme.em(2) + 14)
+        self.implied.setAccessibleName("What this prior implies")
+        self.implied.setToolTip(
+            widgets.tooltip(
+                "What the whole prior says, after any limits. It “counts as” the amount of data "
+                "that would leave you this uncertain (matched by mean and SD)."
+            )
+        )
+        self.problem = widgets.label(style="error", wrap=True)
+        self.problem.hide()
+
+        self.more = QToolButton()
+        self.more.setText("Shape, limits and mixtures")
+        self.more.setCheckable(True)
+        self.more.setProperty("class", "disclosure")
+        self.more.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self.more.toggled.connect(self._disclose)
+        self.shape_form = Form(document, self._reshape)
+        self._details = QWidget()
+        adders = [
+            widgets.tool_button(each, True) for each in (self.parts.add_curve, self.parts.add_point)
+        ]
+        self._details.setLayout(
+            widgets.column(self.shape_form, widgets.row(*adders, None, gap=0), gap=theme.TIGHT)
+        )
+        self._disclose(False)
+        items = (
+            self.parts,
+            self.ways,
+            self.form,
+            self.implied,
+            self.problem,
+            self.more,
+            self._details,
+        )
+        self.setLayout(widgets.column(*items))
+
+    def refresh(self) -> None:
+        part = self._document.part
+        subject = self._document.project.current, part.place
+        # Show the belief as it was stated, unless she is just looking at it another way.
+        if (subject, part.belief) != (self._subject, self._belief) or self._way not in part.ways():
+            self._way = part.stated_way()
+        self._subject, self._belief = subject, part.belief
+        self.parts.refresh()
+        self.ways.offer([(way, *stating.WAYS[way]) for way in part.ways()], self._way)
+        self.ways.setVisible(len(part.ways()) > 1)
+        values: Values = {(key,): value for key, value in part.statement(self._way).items()}
+        self.form.show_values(part.fields(self._way), values, (subject, self._way))
+        fields = _shape_fields(part)
+        shape = {field.place: paths.get(part.belief, field.place) for field in fields}
+        self.shape_form.show_values(fields, shape, subject)
+
+    def present(self) -> None:
+        screen = self._document.screen
+        if screen:
+            self.implied.setText(screen.prior_in_words)
+            about_prior = screen.problem and screen.problem.place[0] == "priors"
+            message = screen.problem.message if screen.problem and about_prior else ""
+            widgets.show_text(
+                self.problem, message.partition(":")[0].rstrip(".") + "." if message else ""
+            )
+
+    def _disclose(self, shown: bool) -> None:
+        self.more.setIcon(theme.icon("down" if shown else "right"))
+        self._details.setVisible(shown)
+
+    def _choose_way(self, way: str) -> None:
+        self._document.finish_typing.emit()
+        self._way = way
+        self.refresh()
+
+    def _restate(self, values: Values) -> None:
+        part = self._document.part
+        statement = part.statement(self._way) | {
+            str(key): value for (key,), value in values.items()
+        }
+        self._set("Change Prior", part.restate(self._way, statement))
+
+    def _reshape(self, values: Values) -> None:
+        [(place, value)] = values.items()
+        part = self._document.part
+        if place != ("family",):
+            self._set("Change Limit", paths.put(part.belief, place, value))
+        elif value != part.belief.family:
+            try:
+                self._set("Change Shape", part.as_family(value))
+            finally:
+                self.refresh()  # if it was refused, show the shape that stands
+
+    def _set(self, label: str, belief: Belief) -> None:
+        document = self._document
+        document.edit(label, with_belief(document.kind, document.part.place, belief))
+
+
+def _shape_fields(part: stating.Part) -> list[Field]:
+    families = dict.fromkeys([*part.parameter.families, part.belief.family])
+    shape = Field(
+        ("family",),
+        "Shape",
+        "choice",
+        "The family of distributions that your statement is fitted to.",
+        choices=tuple((family, FAMILY_LABELS[family]) for family in families),
+    )
+    if part.belief.family == "point":
+        return [shape]
+    unit = part.parameter.unit
+    help = "Cuts the prior off here. No data can ever bring back what is cut."
+    return [
+        shape,
+        Field(("lower",), "Never below", "number", help, unit, optional=True),
+        Field(("upper",), "or above", "number", help, unit, optional=True, beside=True),
+    ]

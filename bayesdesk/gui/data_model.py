@@ -1,0 +1,274 @@
+"""The rows of data as a Qt table, with a blank row at the end to type in.
+
+What is typed enters the document only once its row is complete and valid. Until then it is a
+*draft*, which stays in its cells with a message.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, QObject, Qt, Signal
+from PySide6.QtGui import QColor, QFont
+
+from bayesdesk.analyses import rows as row_tools
+from bayesdesk.display.fields import Column
+from bayesdesk.document.document import Document
+from bayesdesk.errors import InputError, Place
+from bayesdesk.gui import theme, widgets
+from bayesdesk.gui.result_table import LEFT, RIGHT, ROOT, Index, Role
+from bayesdesk.project import paths
+
+Flag = Qt.ItemFlag
+_EDITABLE = Flag.ItemIsEnabled | Flag.ItemIsSelectable | Flag.ItemIsEditable
+_HANDLED = frozenset(
+    map(
+        int,
+        (
+            Role.DisplayRole, Role.EditRole, Role.CheckStateRole, Role.TextAlignmentRole,
+            Role.ForegroundRole, Role.BackgroundRole, Role.FontRole, Role.ToolTipRole,
+        ),
+    )
+)  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Heading:
+    column: Column
+    so_far: bool = False
+
+    @property
+    def group(self) -> str:
+        if self.so_far:
+            return f"{self.column.group} so far" if self.column.group else "So far"
+        return self.column.group or (
+            "New in this row" if self.column.form in ("count", "number") else ""
+        )
+
+
+@dataclass
+class Draft:
+    texts: dict[int, str]  # by column
+    message: str = ""
+    place: Place | None = None  # of the wrong entry within the row; None if it is only unfinished
+
+
+class DataModel(QAbstractTableModel):
+    drafts_changed = Signal()
+
+    def __init__(self, document: Document, parent: QObject) -> None:
+        super().__init__(parent)
+        self._document = document
+        self.headings: list[Heading] = []
+        self.rows: row_tools.Rows = ()
+        self._totals: dict[Place, list[Any]] = {}
+        self._moment: int | None = None
+        self._count = 1
+        self._analysis = -1
+        self.drafts: dict[int, Draft] = {}
+        # Drafts of the analyses that are not on screen, with the rows that they belong to.
+        self._set_aside: dict[int, tuple[row_tools.Rows, dict[int, Draft]]] = {}
+        self._entering = False
+
+    def refresh(self) -> None:
+        document = self._document
+        columns, rows = document.kind.all_columns(), document.analysis.data
+        headings = [*map(Heading, columns), *(Heading(c, True) for c in columns if c.adds_up)]
+        current, moment = document.project.current, document.analysis.view.moment
+        if (headings, current, moment) == (
+            self.headings,
+            self._analysis,
+            self._moment,
+        ) and rows is self.rows:
+            return
+        places = [[(h.column.place, h.so_far) for h in each] for each in (headings, self.headings)]
+        reset = current != self._analysis or places[0] != places[1]
+        if reset:
+            self.beginResetModel()
+            self._set_aside[self._analysis] = self.rows, self.drafts
+            then, drafts = self._set_aside.pop(current, (None, {}))
+            self.drafts = drafts if then is rows and current != self._analysis else {}
+        elif rows is not self.rows and not self._entering:
+            # Unfinished new rows follow the end of the data; other drafts have lost their row.
+            shift = len(rows) - len(self.rows)
+            self.drafts = {i + shift: d for i, d in self.drafts.items() if i >= len(self.rows)}
+        if rows is not self.rows or reset:
+            self._totals = {
+                c.place: row_tools.running_totals(rows, c) for c in columns if c.adds_up
+            }
+        self.headings, self.rows, self._analysis, self._moment = headings, rows, current, moment
+        if reset:
+            self._count = self._wanted_count()
+            self.endResetModel()
+        self.headerDataChanged.emit(Qt.Orientation.Horizontal, 0, len(headings) - 1)
+        self._announce()
+
+    def _wanted_count(self) -> int:
+        return max(len(self.rows), max(self.drafts, default=-1) + 1) + 1
+
+    def _announce(self) -> None:
+        wanted = self._wanted_count()
+        if wanted > self._count:
+            self.beginInsertRows(ROOT, self._count, wanted - 1)
+            self._count = wanted
+            self.endInsertRows()
+        elif wanted < self._count:
+            self.beginRemoveRows(ROOT, wanted, self._count - 1)
+            self._count = wanted
+            self.endRemoveRows()
+        self.dataChanged.emit(self.index(0, 0), self.index(wanted - 1, len(self.headings) - 1))
+        self.headerDataChanged.emit(Qt.Orientation.Vertical, 0, wanted - 1)
+        self.drafts_changed.emit()
+
+    # Reading
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return self._count
+
+    def columnCount(self, parent: Index = ROOT) -> int:
+        return len(self.headings)
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        checkable = index.column() == 0 and index.row() < len(self.rows)
+        return _EDITABLE | Flag.ItemIsUserCheckable if checkable else _EDITABLE
+
+    def text(self, row: int, column: int) -> str:
+        heading = self.headings[column]
+        if row in self.drafts and column in self.drafts[row].texts:
+            return self.drafts[row].texts[column]
+        if row >= len(self.rows):
+            return ""
+        place = heading.column.place
+        if heading.so_far:
+            return heading.column.write(self._totals[place][row]) if self.rows[row].included else ""
+        return heading.column.write(paths.get(self.rows[row], place))
+
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        if role not in _HANDLED:
+            return None
+        row, column = index.row(), index.column()
+        heading, colours = self.headings[column], theme.colours
+        if role in (Role.DisplayRole, Role.EditRole):
+            return self.text(row, column)
+        if role == Role.TextAlignmentRole:
+            return RIGHT if heading.column.form in ("count", "number") else LEFT
+        left_out = row < len(self.rows) and not self.rows[row].included
+        if role == Role.CheckStateRole and column == 0 and row < len(self.rows):
+            return Qt.CheckState.Unchecked if left_out else Qt.CheckState.Checked
+        if role == Role.ToolTipRole and column == 0 and row < len(self.rows):
+            return widgets.tooltip(f"{self.rows[row].label} (untick to leave this row out)".strip())
+        if role == Role.FontRole and left_out:
+            font = QFont()
+            font.setStrikeOut(True)
+            return font
+        if role == Role.ForegroundRole:
+            if left_out or (self._moment is not None and row >= self._moment):
+                return QColor(colours.neutral)
+            return QColor(colours.muted) if heading.so_far else None
+        if role == Role.BackgroundRole:
+            if (draft := self.drafts.get(row)) and (
+                column in draft.texts or draft.place == heading.column.place
+            ):
+                return QColor(colours.caution_tint if draft.place is None else colours.error_tint)
+            return QColor(colours.tint) if row + 1 == self._moment else None
+        return None
+
+    def headerData(
+        self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole
+    ) -> Any:
+        if orientation == Qt.Orientation.Vertical:
+            if role == Role.DisplayRole:
+                return str(section + 1) if section < self._count - 1 else "+"
+            return RIGHT if role == Role.TextAlignmentRole else None
+        if section >= len(self.headings):
+            return None
+        heading = self.headings[section]
+        if role == Role.DisplayRole:
+            return heading.column.label
+        if role == Role.AccessibleTextRole:
+            return f"{heading.group} {heading.column.label}"
+        if role == Role.TextAlignmentRole:
+            side = RIGHT if heading.column.form in ("count", "number") else LEFT
+            return (side & Qt.AlignmentFlag.AlignHorizontal_Mask) | Qt.AlignmentFlag.AlignBottom
+        if role == Role.ToolTipRole:
+            running = "The running total. If running totals are what you have, type them here."
+            return widgets.tooltip(running if heading.so_far else heading.column.help)
+        return None
+
+    # Typing
+
+    def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
+        if role == Role.CheckStateRole:
+            included = Qt.CheckState(value) == Qt.CheckState.Checked
+            label = "Include Row" if included else "Leave Out Row"
+            self._document.edit_at(label, ("data", index.row(), "included"), included)
+        elif value != self.text(index.row(), index.column()):
+            self.type_in(index.row(), index.column(), [value])
+        return True
+
+    def type_in(self, row: int, column: int, texts: list[str]) -> None:
+        """Put texts in a column, from `row` down, and enter every draft that is then ready."""
+        for number, text in enumerate(texts, row):
+            draft = self.drafts.setdefault(number, Draft({}))
+            place = self.headings[column].column.place
+            kept = {c: t for c, t in draft.texts.items() if self.headings[c].column.place != place}
+            draft.texts = kept | {column: text.strip()}
+            if number >= len(self.rows) and not any(draft.texts.values()):
+                del self.drafts[number]
+        document = self._document
+        self._entering = True
+        document.begin_gesture()
+        try:
+            for number in sorted(self.drafts):
+                self._enter(number)
+        finally:
+            document.end_gesture()
+            self._entering = False
+        self._announce()
+
+    def discard_drafts(self, rows: list[int]) -> None:
+        self.drafts = {number: draft for number, draft in self.drafts.items() if number not in rows}
+        self._announce()
+
+    def _enter(self, number: int) -> None:
+        draft, rows = self.drafts[number], self.rows
+        typed = {self.headings[c].column.place for c, text in draft.texts.items() if text}
+        lacking = [
+            h.column for h in self.headings if h.column.required and h.column.place not in typed
+        ]
+        try:
+            changed = self._with_draft(number, draft)
+            if number > len(rows) or (number == len(rows) and lacking):
+                draft.place = None
+                draft.message = (
+                    f"Now fill in “{lacking[0].title}”." if lacking else "Finish the row above."
+                )
+                return
+            self._document.edit_at("Enter Data", ("data",), changed)
+            del self.drafts[number]
+        except InputError as error:
+            in_row = error.place[:2] == ("data", number)
+            elsewhere = error.place[:1] == ("data",) and len(error.place) > 1 and not in_row
+            draft.message = f"In the row after it: {error.message}" if elsewhere else error.message
+            draft.place = error.place[2:] if in_row else error.place
+
+    def _with_draft(self, number: int, draft: Draft) -> row_tools.Rows:
+        blank, rows = self._document.kind.blank_row(), list(self.rows)
+        number = min(number, len(rows))
+        if number == len(rows):
+            rows.append(blank)
+        for index, text in draft.texts.items():
+            column, place = self.headings[index].column, self.headings[index].column.place
+            try:
+                value = column.read(text) if text or column.required else paths.get(blank, place)
+            except InputError as error:
+                raise InputError(error.message, *place) from None
+            if self.headings[index].so_far:
+                totals = self._totals[place]
+                # The later totals are hers too, so the next row absorbs the change.
+                later = next((i for i in range(number + 1, len(rows)) if rows[i].included), None)
+                if later is not None:
+                    amount = row_tools.new_amount(totals[later], value, column)
+                    rows[later] = paths.put(rows[later], place, amount)
+                value = row_tools.new_amount(value, totals[number - 1] if number else 0, column)
+            rows[number] = paths.put(rows[number], place, value)
+        return tuple(rows)

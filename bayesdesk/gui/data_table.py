@@ -1,0 +1,174 @@
+"""The table that data are typed into."""
+
+from itertools import groupby
+
+from PySide6.QtCore import QEvent, QItemSelectionRange, QRect, QSize, Qt, Signal
+from PySide6.QtGui import QColor, QKeyEvent, QKeySequence, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QAbstractItemDelegate, QHeaderView, QLineEdit, QTableView, QWidget
+
+from bayesdesk.gui import theme
+from bayesdesk.gui.data_model import DataModel
+from bayesdesk.gui.result_table import copy_cells
+
+Hint = QAbstractItemDelegate.EndEditHint
+
+
+class _GroupedHeader(QHeaderView):
+    """Column names, under headings that span several columns."""
+
+    def __init__(self, model: DataModel) -> None:
+        super().__init__(Qt.Orientation.Horizontal)
+        self._model = model
+        self.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        self.setMinimumSectionSize(1)
+
+    def sizeHint(self) -> QSize:
+        return QSize(0, theme.em(2) + theme.GAP)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        painter = QPainter(self.viewport())
+        for group, members in groupby(enumerate(self._model.headings), lambda each: each[1].group):
+            sections = [section for section, _ in members]
+            left = self.sectionViewportPosition(sections[0])
+            box = QRect(left + 5, 0, sum(map(self.sectionSize, sections)) - 8, theme.em(1) + 1)
+            if group:
+                painter.setPen(QColor(theme.colours.muted))
+                text = self.fontMetrics().elidedText(
+                    group, Qt.TextElideMode.ElideMiddle, box.width()
+                )
+                painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)
+                painter.setPen(QColor(theme.colours.line))
+                painter.drawLine(box.bottomLeft(), box.bottomRight())
+        painter.end()
+
+
+class DataTable(QTableView):
+    delete_wanted = Signal()
+
+    def __init__(self, model: DataModel) -> None:
+        super().__init__()
+        self._model = model
+        self._widths: list[int] = []
+        self.setAccessibleName("Data")
+        self.setAccessibleDescription("One row for each batch. Ctrl+Tab leaves the table.")
+        self.setHorizontalHeader(_GroupedHeader(model))
+        self.setModel(model)
+        self.setWordWrap(False)
+        self.setCornerButtonEnabled(False)
+        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        self.verticalHeader().setMinimumSectionSize(1)
+        self.verticalHeader().setDefaultSectionSize(theme.em(1) + theme.GAP)
+        model.drafts_changed.connect(self._measure)
+        model.modelReset.connect(self.start_new_row)
+
+    @property
+    def wanted_width(self) -> int:
+        return sum(self._widths) + self.verticalHeader().sizeHint().width() + theme.WIDE
+
+    def _measure(self) -> None:
+        """Fit each column to its heading and to a sample of its cells."""
+        model, measure = self._model, self.fontMetrics().horizontalAdvance
+        count = model.rowCount()
+        sample = sorted({*range(0, count, max(count // 40, 1)), max(count - 2, 0)})
+        self._widths = []
+        for index, heading in enumerate(model.headings):
+            texts = [heading.column.label, *(model.text(row, index) for row in sample)]
+            width = min(measure(max(texts, key=len)), theme.em(7)) + theme.WIDE + 2
+            self._widths.append(max(width, theme.em(3)) if index else theme.em(5))
+        self._share_width()
+
+    def _share_width(self) -> None:
+        spare = max(self.viewport().width() - sum(self._widths), 0)
+        each = min(spare // (2 * len(self._widths) or 1), theme.em(2))
+        for index, width in enumerate(self._widths):
+            self.setColumnWidth(
+                index, width + (each if index else spare - each * (len(self._widths) - 1))
+            )
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._share_width()
+
+    def selected_ranges(self) -> list[QItemSelectionRange]:
+        selection = self.selectionModel().selection()
+        return [selection.at(index) for index in range(selection.count())]
+
+    def selected_rows(self) -> list[int]:
+        ranges = self.selected_ranges()
+        return sorted({row for each in ranges for row in range(each.top(), each.bottom() + 1)})
+
+    def _required(self) -> list[int]:
+        """The columns that Enter moves along: the new counts, or the totals if she types those."""
+        headings, column = self._model.headings, self.currentIndex().column()
+        so_far = 0 <= column < len(headings) and headings[column].so_far
+        return [i for i, h in enumerate(headings) if h.column.required and h.so_far == so_far]
+
+    def start_new_row(self) -> None:
+        if required := self._required():
+            self.setCurrentIndex(self._model.index(len(self._model.rows), required[0]))
+
+    def finish_typing(self) -> None:
+        editor = self.viewport().findChild(QLineEdit)
+        if editor and editor.isVisible() and editor.isModified():
+            editor.setModified(False)
+            self.commitData(editor)
+
+    def commitData(self, editor: QWidget) -> None:
+        if isinstance(editor, QLineEdit):
+            editor.setModified(False)  # entering it asks everyone to finish typing
+        super().commitData(editor)
+
+    def closeEditor(self, editor: QWidget, hint: Hint) -> None:
+        super().closeEditor(editor, hint)
+        if hint == Hint.SubmitModelCache:  # Enter goes on to the next thing that is needed
+            row, column, required = (
+                self.currentIndex().row(),
+                self.currentIndex().column(),
+                self._required(),
+            )
+            later = [each for each in required if each > column]
+            if later:
+                self.setCurrentIndex(self._model.index(row, later[0]))
+            elif row not in self._model.drafts and row + 1 < self._model.rowCount():
+                self.setCurrentIndex(self._model.index(row + 1, required[0]))
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress:
+            tab = event.key() in (Qt.Key.Key_Tab, Qt.Key.Key_Backtab)
+            if tab and event.modifiers() & Qt.KeyboardModifier.ControlModifier:
+                return QWidget.focusNextPrevChild(self.window(), event.key() == Qt.Key.Key_Tab)
+        return super().event(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.matches(QKeySequence.StandardKey.Delete):
+            self.delete_wanted.emit()
+        elif (
+            event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+            and self.state() == self.State.NoState
+        ):
+            self.edit(self.currentIndex())
+        elif event.key() == Qt.Key.Key_Escape:
+            self._model.discard_drafts(self.selected_rows())
+        else:
+            super().keyPressEvent(event)
+
+    def copy(self) -> None:
+        ranges = self.selected_ranges()
+        columns = sorted(
+            {column for each in ranges for column in range(each.left(), each.right() + 1)}
+        )
+        copy_cells(
+            [[self._model.text(row, column) for column in columns] for row in self.selected_rows()]
+        )
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if self._model.rowCount() == 1:
+            painter = QPainter(self.viewport())
+            painter.setPen(QColor(theme.colours.muted))
+            box = self.viewport().rect().adjusted(theme.WIDE, self.rowHeight(0), -theme.WIDE, 0)
+            text = "Type in the row above, or paste rows from a spreadsheet."
+            painter.drawText(box, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, text)
+            painter.end()

@@ -1,0 +1,97 @@
+"""One analysis on screen: lays out the panels, and passes them the document's signals."""
+
+from PySide6.QtCore import QSettings, Qt
+from PySide6.QtWidgets import QFrame, QScrollArea, QSizePolicy, QSplitter, QWidget
+
+from bayesdesk.document.document import Document
+from bayesdesk.gui import theme, widgets
+from bayesdesk.gui.answer_panel import AnswerPanel
+from bayesdesk.gui.data_panel import DataPanel
+from bayesdesk.gui.form import Paragraph
+from bayesdesk.gui.pages_panel import PagesPanel
+from bayesdesk.gui.prior_panel import PriorPanel
+from bayesdesk.gui.question_panel import QuestionPanel
+from bayesdesk.gui.timeline_panel import TimelinePanel
+
+
+class Desk(QWidget):
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document = document
+        self.question, self.prior = QuestionPanel(document), PriorPanel(document)
+        self.notes = Paragraph(document, "Notes", "Notes on this analysis", 3)
+        self.notes.setProperty("class", "notes")
+        self.notes.setMaximumHeight(theme.em(30))
+        self.notes.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
+        self.notes.entered.connect(lambda text: document.edit_at("Change Notes", ("notes",), text))
+        self.answer, self.pages = AnswerPanel(document), PagesPanel(document)
+        self.data, self.timeline = DataPanel(document), TimelinePanel(document)
+
+        inputs = QWidget()
+        stack = widgets.column(self.question, self.prior, self.notes)
+        stack.setStretch(2, 1)
+        inputs.setLayout(stack)
+        self.inputs = QScrollArea(widgetResizable=True)
+        self.inputs.setWidget(inputs)
+        self.inputs.setFrameShape(QFrame.Shape.NoFrame)
+        self.inputs.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.inputs.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.inputs.setMinimumWidth(theme.em(24))
+        results = QWidget()
+        upper = widgets.column(self.answer, self.pages)
+        upper.setStretch(1, 1)
+        results.setLayout(upper)
+
+        across, down = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
+        self._lower = _splitter("lower", across, (self.data, 56), (self.timeline, 44))
+        right = _splitter("right", down, (results, 62), (self._lower, 38))
+        whole = _splitter("whole", across, (self.inputs, 0), (right, 100))
+        self._splitters = [whole, right, self._lower]
+        layout = widgets.column(whole)
+        layout.setContentsMargins(theme.GAP, theme.GAP, theme.GAP, 0)
+        self.setLayout(layout)
+
+        document.changed.connect(self._refresh)
+        document.presented.connect(self._present)
+        document.staleness_changed.connect(self._mark_stale)
+
+    def _refresh(self) -> None:
+        if self._document.is_empty:
+            self.timeline.pause()
+            return
+        for panel in (self.question, self.prior, self.pages, self.data, self.timeline):
+            panel.refresh()
+        self.notes.show_value(self._document.analysis.notes)
+
+    def _present(self) -> None:
+        for panel in (self.answer, self.pages, self.timeline, self.prior.editor):
+            panel.present()
+        # The table is never scrolled sideways while the timeline has room to give.
+        lacking = self.data.table.wanted_width - self.data.table.width()
+        if lacking > 0 and self.isVisible():
+            data, timeline = self._lower.sizes()
+            self._lower.setSizes([data + lacking, max(timeline - lacking, 1)])
+
+    def _mark_stale(self) -> None:
+        document = self._document
+        self.answer.mark_stale(document.screen_is_stale)
+        self.pages.updating.setVisible(document.screen_is_stale)
+        self.timeline.mark_stale(document.timeline_is_stale)
+
+    def remember_layout(self) -> None:
+        if self.isVisible():
+            for splitter in self._splitters:
+                QSettings().setValue(f"layout/{splitter.objectName()}", splitter.saveState())
+
+
+def _splitter(name: str, orientation: Qt.Orientation, *parts: tuple[QWidget, int]) -> QSplitter:
+    """Each part has a share of the room; a share of 0 is its least size."""
+    splitter = QSplitter(orientation, childrenCollapsible=False, handleWidth=theme.GAP)
+    splitter.setObjectName(name)
+    for index, (widget, share) in enumerate(parts):
+        splitter.addWidget(widget)
+        splitter.setStretchFactor(index, bool(share))
+    splitter.setSizes([share * 100 or 1 for _, share in parts])
+    if state := QSettings().value(f"layout/{name}"):
+        splitter.restoreState(state)
+    return splitter

@@ -1,0 +1,212 @@
+"""Paints the parts of a figure that are measured in pixels: shading, dots, labels, handles."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QFont, QPainter, QPen
+
+from bayesdesk.display.blocks import Curve, Figure, Label, Role, Rule
+from bayesdesk.gui import theme
+from bayesdesk.stats.arrays import Array, Number
+
+_DASHES = {"prior": [4.0, 2.0], "data": [1.2, 1.8]}
+_CENTRED = Qt.AlignmentFlag.AlignCenter
+
+
+def colour(role: Role, opacity: float = 1) -> QColor:
+    found = QColor(getattr(theme.colours, role))
+    found.setAlphaF(opacity)
+    return found
+
+
+def pen(role: Role, faint: bool, pixel_ratio: float) -> QPen:
+    """A curve's pen. Cosmetic pens count device pixels, so they are scaled here."""
+    made = QPen(colour(role, 0.6 if faint else 1), (1.3 if faint else 2.2) * pixel_ratio)
+    made.setCosmetic(True)
+    made.setCapStyle(Qt.PenCapStyle.FlatCap)
+    if role in _DASHES:
+        made.setDashPattern(_DASHES[role])
+    return made
+
+
+@dataclass(frozen=True)
+class Canvas:
+    """A figure in a box of pixels."""
+
+    figure: Figure
+    box: QRectF
+
+    def pixels(self, x: Number, y: Number) -> tuple[Array, Array]:
+        across = np.clip(self.figure.x_axis.fraction(x), -1, 2)
+        up = np.clip(self.figure.y_axis.fraction(y), -1, 2)
+        return (
+            self.box.left() + across * self.box.width(),
+            self.box.bottom() - up * self.box.height(),
+        )
+
+    def point(self, x: float, y: float) -> QPointF:
+        return QPointF(*map(float, self.pixels(x, y)))
+
+    def value_at(self, pixel: float) -> float:
+        fraction = (pixel - self.box.left()) / self.box.width()
+        return float(self.figure.x_axis.value(min(max(fraction, 0.0), 1.0)))
+
+
+def paint_under(painter: QPainter, canvas: Canvas) -> None:
+    figure, box = canvas.figure, canvas.box
+    painter.save()
+    painter.setPen(QPen(QColor(theme.colours.line), 1))
+    for value, _ in figure.x_axis.ticks:
+        x = box.left() + figure.x_axis.fraction(value) * box.width()
+        painter.drawLine(QLineF(x, box.top(), x, box.bottom()))
+    for value, _ in figure.y_axis.ticks:
+        y = box.bottom() - figure.y_axis.fraction(value) * box.height()
+        painter.drawLine(QLineF(box.left(), y, box.right(), y))
+    painter.setClipRect(box)
+    for (
+        area
+    ) in figure.areas:  # not antialiased: the curve covers the edge, and it is twice as quick
+        if len(area.x):
+            outline = pg.arrayToQPath(*canvas.pixels(area.x, area.y), finiteCheck=False)
+            painter.fillPath(outline, colour(area.role, area.strength))
+    painter.restore()
+
+
+def paint_over(painter: QPainter, canvas: Canvas, active: str, pointer: float | None) -> None:
+    painter.save()
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    figure = canvas.figure
+    taken: list[QRectF] = []
+    for curve in figure.curves:
+        if curve.stems or curve.dots:
+            _paint_points(painter, canvas, curve)
+    for rule in figure.rules:
+        _paint_rule(painter, canvas, rule, bool(active) and rule.grip == active, taken)
+    for label in sorted(figure.labels, key=lambda label: (label.faint, -label.y)):
+        _paint_label(painter, canvas, label, taken)
+    _paint_handles(painter, canvas, active)
+    if pointer is not None and figure.read_out:
+        _paint_read_out(painter, canvas, pointer, figure.read_out(pointer))
+    painter.restore()
+
+
+def _paint_points(painter: QPainter, canvas: Canvas, curve: Curve) -> None:
+    ink, base = colour(curve.role, 0.6 if curve.faint else 1), canvas.box.bottom()
+    stem = pen(curve.role, curve.faint, 1)
+    stem.setCosmetic(False)
+    radius = 2.5 if len(curve.x) > 12 else 3.5
+    for x, y in zip(*(part.tolist() for part in canvas.pixels(curve.x, curve.y)), strict=True):
+        if curve.stems:
+            painter.setPen(stem)
+            painter.drawLine(QLineF(x, y, x, base))
+        if canvas.box.top() <= y <= base + 1:
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(ink)
+            painter.drawEllipse(QPointF(x, y), radius, radius)
+
+
+def _paint_rule(
+    painter: QPainter, canvas: Canvas, rule: Rule, active: bool, taken: list[QRectF]
+) -> None:
+    box, colours = canvas.box, theme.colours
+    at = canvas.point(rule.value, rule.value)
+    if rule.upright:
+        line, seen = (
+            QLineF(at.x(), box.top(), at.x(), box.bottom()),
+            box.left() - 1 <= at.x() <= box.right() + 1,
+        )
+    else:
+        line, seen = (
+            QLineF(box.left(), at.y(), box.right(), at.y()),
+            box.top() <= at.y() <= box.bottom(),
+        )
+    if not seen:
+        return
+    strong = active or rule.strong
+    painter.setPen(QPen(QColor(colours.text if strong else colours.muted), 2 if strong else 1))
+    painter.drawLine(line)
+    if rule.text:
+        tag = _text_box(painter, rule.text, 6)
+        tag.moveCenter(QPointF(at.x(), box.top() + tag.height() / 2 - 6))
+        tag = _placed(tag, box.adjusted(0, -8, 0, 0), taken)
+        painter.setPen(QPen(QColor(colours.text if strong else colours.edge), 1))
+        painter.setBrush(QColor(colours.raised))
+        painter.drawRoundedRect(tag, 4, 4)
+        painter.setPen(QColor(colours.text))
+        painter.drawText(tag, _CENTRED, rule.text)
+
+
+def _paint_label(painter: QPainter, canvas: Canvas, label: Label, taken: list[QRectF]) -> None:
+    font = painter.font()
+    font.setWeight(QFont.Weight.Normal if label.faint else QFont.Weight.DemiBold)
+    painter.setFont(font)
+    box, at = _text_box(painter, label.text, 3), canvas.point(label.x, label.y)
+    shift = {"left": -1, "centre": 0, "right": 1}[label.side] * (box.width() / 2 + 3)
+    box.moveCenter(QPointF(at.x() + shift, at.y() - box.height() / 2 - 3))
+    box = _placed(box, canvas.box, taken)
+    backing = QColor(theme.colours.surface)
+    backing.setAlphaF(0.78)
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(backing)
+    painter.drawRoundedRect(box, 3, 3)
+    painter.setPen(QColor(theme.colours.muted) if label.role == "neutral" else colour(label.role))
+    painter.drawText(box, _CENTRED, label.text)
+    font.setWeight(QFont.Weight.Normal)
+    painter.setFont(font)
+
+
+def _text_box(painter: QPainter, text: str, padding: int) -> QRectF:
+    metrics = painter.fontMetrics()
+    return QRectF(
+        0, 0, metrics.horizontalAdvance(text) + 2 * padding, metrics.height() + padding / 2
+    )
+
+
+def _placed(box: QRectF, within: QRectF, taken: list[QRectF]) -> QRectF:
+    """The box, moved as little as will keep it inside and clear of those already placed."""
+    moves = [(0.0, 0.0)]
+    for other in taken:
+        moves += [(other.left() - box.right() - 2, 0), (other.right() - box.left() + 2, 0)]
+        moves += [(0, other.top() - box.bottom() - 1), (0, other.bottom() - box.top() + 1)]
+    candidates = []
+    for across, down in sorted(moves, key=lambda move: abs(move[0]) / 3 + abs(move[1])):
+        moved = box.translated(across, down)
+        moved.moveLeft(max(min(moved.left(), within.right() - moved.width()), within.left() + 2))
+        moved.moveTop(max(min(moved.top(), within.bottom() - moved.height() - 2), within.top()))
+        candidates.append(moved)
+        if not any(moved.intersects(other) for other in taken):
+            break
+    else:
+        moved = candidates[0]
+    taken.append(moved)
+    return moved
+
+
+def _paint_handles(painter: QPainter, canvas: Canvas, active: str) -> None:
+    handles = canvas.figure.handles
+    spots = [canvas.point(handle.x, 0) for handle in handles]
+    if len(spots) > 1:
+        painter.setPen(QPen(colour("prior"), 3))
+        painter.drawLine(spots[0], spots[-1])
+    for handle, spot in zip(handles, spots, strict=True):
+        solid = handle.grip in ("middle", "value") or handle.grip == active
+        painter.setPen(QPen(colour("prior"), 2))
+        painter.setBrush(colour("prior") if solid else QColor(theme.colours.surface))
+        radius = 7 if handle.grip == active else 5.5
+        painter.drawEllipse(spot, radius, radius)
+
+
+def _paint_read_out(painter: QPainter, canvas: Canvas, pointer: float, text: str) -> None:
+    box, x = canvas.box, canvas.point(pointer, 0).x()
+    painter.setPen(QPen(colour("neutral"), 1))
+    painter.drawLine(QLineF(x, box.top(), x, box.bottom()))
+    tag = _text_box(painter, text, 8)
+    tag.moveCenter(QPointF(x, box.bottom() - tag.height() / 2 - 12))
+    tag = _placed(tag, box, [])
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(QColor(theme.colours.text))
+    painter.drawRoundedRect(tag, 4, 4)
+    painter.setPen(QColor(theme.colours.surface))
+    painter.drawText(tag, _CENTRED, text)

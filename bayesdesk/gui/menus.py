@@ -1,0 +1,112 @@
+"""The menu bar."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QSettings
+from PySide6.QtGui import QAction, QActionGroup, QKeySequence
+from PySide6.QtWidgets import QApplication, QMenu
+
+from bayesdesk import __version__
+from bayesdesk.gui import recent, theme, widgets
+
+if TYPE_CHECKING:
+    from bayesdesk.gui.window import Window
+
+Key = QKeySequence.StandardKey
+
+
+def build_menus(window: "Window") -> list[QAction]:
+    """Returns the actions that need an analysis on screen."""
+    desk, tabs, files, bar = window.desk, window.tabs, window.files, window.menuBar()
+    action = partial(widgets.action, window)
+
+    menu = bar.addMenu("&File")
+    menu.addAction(action("&New Project", files.new, Key.New))
+    menu.addAction(action("&Open…", files.browse, Key.Open))
+    recents = menu.addMenu("Open &Recent")
+    recents.aboutToShow.connect(partial(_fill_recent, recents, window))
+    menu.addSeparator()
+    menu.addAction(action("&Save", files.save, Key.Save))
+    menu.addAction(action("Save &As…", files.save_as, "Ctrl+Shift+S"))
+    menu.addSeparator()
+    menu.addAction(action("&Quit", window.close, "Ctrl+Q"))
+
+    menu = bar.addMenu("&Edit")
+    undo = window.document.undo_stack.createUndoAction(window, "&Undo")
+    redo = window.document.undo_stack.createRedoAction(window, "&Redo")
+    undo.setShortcuts(Key.Undo)
+    redo.setShortcuts([QKeySequence("Ctrl+Shift+Z"), QKeySequence("Ctrl+Y")])
+    editing = [
+        action("&Copy", partial(_copy, window), Key.Copy),
+        action("Copy &Answer", partial(_copy_answer, window), "Ctrl+Shift+C"),
+        action("&Paste", partial(_paste, window), Key.Paste),
+    ]
+    _add(menu, [undo, redo], editing)
+
+    about_analysis = [tabs.rename, tabs.duplicate, tabs.remove, tabs.next, tabs.previous]
+    about_prior = [desk.prior.add_menu.menuAction(), desk.prior.rename, desk.prior.remove]
+    _add(bar.addMenu("&Analysis"), [tabs.new, *about_analysis], about_prior)
+    bar.addMenu(desk.data.menu)
+
+    menu = bar.addMenu("&View")
+    viewing = [desk.pages.zoom, desk.timeline.play, desk.timeline.earlier, desk.timeline.later]
+    themes = QActionGroup(window)
+    for choice, text in theme.CHOICES.items():
+        made = themes.addAction(action(text, partial(_choose_theme, choice)))
+        made.setCheckable(True)
+        made.setChecked(choice == theme.chosen())
+    _add(menu, viewing, themes.actions())
+
+    menu = bar.addMenu("&Help")
+    menu.addAction(action("&Worked Examples…", tabs.new.trigger))
+    menu.addAction(action("&About BayesDesk", partial(_about, window)))
+    return [*editing, *about_analysis, *about_prior, desk.data.menu.menuAction(), *viewing]
+
+
+def _add(menu: QMenu, first: list[QAction], second: list[QAction]) -> None:
+    menu.addActions(first)
+    menu.addSeparator()
+    menu.addActions(second)
+
+
+def _fill_recent(menu: QMenu, window: "Window") -> None:
+    menu.clear()
+    for path in recent.files():
+        menu.addAction(widgets.literal(str(path)), partial(window.files.open, path))
+    if menu.isEmpty():
+        menu.addAction("None yet").setEnabled(False)
+
+
+def _copy(window: "Window") -> None:
+    copy = getattr(QApplication.focusWidget(), "copy", None)
+    if copy:
+        copy()
+    else:
+        _copy_answer(window)
+
+
+def _copy_answer(window: "Window") -> None:
+    if screen := window.document.screen:
+        parts = screen.moment, screen.answer.sentence, screen.answer.detail, *screen.answer.cautions
+        QApplication.clipboard().setText(" ".join(filter(None, parts)))
+        window.statusBar().showMessage("The answer is on the clipboard.", 3000)
+
+
+def _paste(window: "Window") -> None:
+    getattr(QApplication.focusWidget(), "paste", window.desk.data.paste.trigger)()
+
+
+def _choose_theme(choice: str) -> None:
+    QSettings().setValue("theme", choice)
+    theme.apply(choice)
+
+
+def _about(window: "Window") -> None:
+    widgets.ask(
+        window,
+        f"BayesDesk {__version__}",
+        "Bayesian analysis for clinicians. It states probabilities; it does not give clinical "
+        "advice. It works offline and sends nothing anywhere.\n\n"
+        "Built with Qt for Python (LGPL), pyqtgraph, NumPy and SciPy.",
+    )

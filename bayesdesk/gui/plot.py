@@ -1,0 +1,191 @@
+"""Draws a Figure on screen, and reports what the mouse does on it.
+
+The view's range is always 0 to 1 both ways: the figure's axes map values onto it. That spares
+pyqtgraph's ranging, which is slow, and its rescaling of tick labels, which misleads.
+"""
+
+import html
+
+import pyqtgraph as pg
+from PySide6.QtCore import QEvent, QPointF, QRect, QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QWheelEvent
+from PySide6.QtWidgets import QGraphicsView
+
+from bayesdesk.display.axes import Axis
+from bayesdesk.display.blocks import Figure
+from bayesdesk.gui import marks, theme, widgets
+
+_REACH = 9  # pixels within which a handle or rule can be picked up
+
+
+class Plot(pg.PlotWidget):  # type: ignore[misc]
+    grabbed = Signal(str)  # a handle's or rule's grip
+    dragged = Signal(str, float)
+    released = Signal()
+
+    def __init__(self, name: str, background_grip: str = "") -> None:
+        """With a `background_grip`, a drag that starts anywhere is reported under that name."""
+        self.figure: Figure | None = None
+        self._pointer: float | None = None  # x, in the figure's values
+        self._grip = self._hovered = ""
+        self._background_grip = background_grip
+        self._curves: list[pg.PlotCurveItem] = []
+        self._axes: dict[str, object] = {}
+        super().__init__(background=None, enableMenu=False)
+        self.setAccessibleName(name)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setViewportUpdateMode(QGraphicsView.ViewportUpdateMode.FullViewportUpdate)
+        self.setCacheMode(QGraphicsView.CacheModeFlag.CacheNone)
+        self.setMinimumSize(theme.em(12), theme.em(6))
+        self._box = self.plotItem.getViewBox()
+        self._box.setMouseEnabled(False, False)
+        self._box.setRange(xRange=(0, 1), yRange=(0, 1), padding=0)
+        self.plotItem.hideButtons()
+        self.plotItem.layout.setContentsMargins(0, theme.GAP, theme.em(1.4), 0)
+        for side in ("left", "bottom"):
+            axis = self.plotItem.getAxis(side)
+            axis.enableAutoSIPrefix(False)
+            axis.setStyle(tickLength=0, hideOverlappingLabels=theme.em(4))  # may overhang
+        self.plotItem.getAxis("bottom").setStyle(tickTextOffset=9)
+
+    def show_figure(self, figure: Figure) -> None:
+        self.figure = figure
+        self.setAccessibleDescription(figure.description)
+        self._set_axis("bottom", figure.x_axis)
+        self._set_axis("left", figure.y_axis)
+        lines = [curve for curve in figure.curves if not curve.stems and len(curve.x) > 1]
+        while len(self._curves) < len(lines):  # items are reused, never deleted
+            self._curves.append(pg.PlotCurveItem(antialias=True, skipFiniteCheck=True))
+            self._box.addItem(self._curves[-1], ignoreBounds=True)
+        for item, curve in zip(self._curves, lines, strict=False):
+            pen = marks.pen(curve.role, curve.faint, self.devicePixelRatioF())
+            item.opts["pen"] = pen
+            # Separate segments paint far faster than a path, but would restart a dash pattern.
+            item.setSegmentedLineMode("on" if pen.style() == Qt.PenStyle.SolidLine else "off")
+            item.setData(
+                figure.x_axis.fraction(curve.x), figure.y_axis.fraction(curve.y).clip(-1, 2)
+            )
+        for index, item in enumerate(self._curves):
+            item.setVisible(index < len(lines))
+        self.viewport().update()
+
+    def _set_axis(self, side: str, axis: Axis) -> None:
+        metrics = self.fontMetrics()
+        ticks = [(float(axis.fraction(value)), text) for value, text in axis.ticks]
+        widest = max((metrics.horizontalAdvance(text) for _, text in ticks), default=0)
+        if side == "bottom":  # drop every other label until they fit
+            while len(ticks) > 2 and len(ticks) * (widest + theme.GAP) > self.width() - theme.em(3):
+                ticks = ticks[::2]
+        room = (self.width() if side == "bottom" else self.height()) - theme.em(2.5)
+        text = metrics.elidedText(axis.label, Qt.TextElideMode.ElideRight, room)
+        state = text, ticks, theme.colours
+        if self._axes.get(side) == state:
+            return
+        self._axes[side] = state
+        item, colours = self.plotItem.getAxis(side), theme.colours
+        item.setTicks([ticks, []])
+        item.setPen(colours.edge if side == "bottom" else None)
+        item.setTextPen(colours.muted)
+        item.setLabel(html.escape(text), color=colours.muted)
+        if side == "left":
+            item.setWidth(widest + theme.em(1.9))
+        else:
+            item.setHeight(theme.em(2) + 14)
+
+    def _canvas(self) -> marks.Canvas | None:
+        if self.figure is None:
+            return None
+        return marks.Canvas(self.figure, self._box.mapRectToScene(self._box.rect()))
+
+    def pixel(self, x: float, y: float = 0) -> QPointF:
+        """Where a point of the figure is in the widget."""
+        canvas = self._canvas()
+        assert canvas is not None
+        return canvas.point(x, y)
+
+    def drawBackground(self, painter: QPainter, rect: QRectF | QRect) -> None:
+        painter.fillRect(rect, QColor(theme.colours.surface))
+        if canvas := self._canvas():
+            marks.paint_under(painter, canvas)
+
+    def drawForeground(self, painter: QPainter, rect: QRectF | QRect) -> None:
+        if canvas := self._canvas():
+            painter.setFont(self.font())
+            marks.paint_over(painter, canvas, self._grip or self._hovered, self._pointer)
+
+    def redraw(self) -> None:
+        if self.figure:
+            self.show_figure(self.figure)
+
+    def resizeEvent(self, event: QEvent | None) -> None:
+        super().resizeEvent(event)
+        self.redraw()
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.StyleChange:
+            self.redraw()
+        super().changeEvent(event)
+
+    # The mouse
+
+    def _grip_at(self, canvas: marks.Canvas, at: QPointF) -> tuple[str, str]:
+        """The grip under the pointer, and its help."""
+        figure = canvas.figure
+        near = [
+            ((canvas.point(handle.x, 0) - at).manhattanLength() / 2, handle.grip, handle.help)
+            for handle in figure.handles
+        ] + [
+            (abs(canvas.point(rule.value, 0).x() - at.x()) + 4, rule.grip, "Drag this threshold")
+            for rule in figure.rules
+            if rule.grip
+        ]
+        distance, grip, help = min(near, default=(_REACH, "", ""))
+        return (grip, help) if distance < _REACH else ("", "")
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        canvas = self._canvas()
+        if canvas and event.button() == Qt.MouseButton.LeftButton:
+            self._grip = self._grip_at(canvas, event.position())[0] or self._background_grip
+            if self._grip:
+                self._pointer = None
+                self.grabbed.emit(self._grip)
+            if self._background_grip:
+                self.mouseMoveEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        canvas = self._canvas()
+        if canvas is None:
+            return
+        at, axis = event.position(), canvas.figure.x_axis
+        x = canvas.value_at(at.x())
+        if self._grip:
+            self.dragged.emit(self._grip, x if self._background_grip else axis.snap(x))
+            return
+        self._hovered, help = self._grip_at(canvas, at)
+        self._pointer = x if canvas.box.contains(at) and not self._hovered else None
+        self.setToolTip(widgets.tooltip(help))
+        shape = Qt.CursorShape.SizeHorCursor if self._hovered else Qt.CursorShape.ArrowCursor
+        self.viewport().setCursor(shape)
+        self.viewport().update()
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if self._grip and event.button() == Qt.MouseButton.LeftButton:
+            self._grip = ""
+            self.released.emit()
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self.mousePressEvent(event)
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self._pointer, self._hovered = None, ""
+        self.viewport().update()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()
+
+    @property
+    def read_out(self) -> str:
+        """What is being said about the pointer's position."""
+        if self.figure and self.figure.read_out and self._pointer is not None:
+            return self.figure.read_out(self._pointer)
+        return ""

@@ -1,0 +1,127 @@
+"""Shows a Table of results, and copies it as text that pastes into a spreadsheet."""
+
+import csv
+import io
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtGui import QFont, QFontMetrics, QKeyEvent, QKeySequence, QResizeEvent
+from PySide6.QtWidgets import QApplication, QHeaderView, QTableView
+
+from bayesdesk.display.blocks import Table
+from bayesdesk.gui import theme, widgets
+
+Index = QModelIndex | QPersistentModelIndex
+Role = Qt.ItemDataRole
+ROOT = QModelIndex()
+LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+
+
+def copy_cells(lines: list[list[str]]) -> None:
+    """A spreadsheet would take a leading = + - or @ as a formula, so such text gets a quote."""
+    text = io.StringIO()
+    safe = ([_not_a_formula(cell) for cell in line] for line in lines)
+    csv.writer(text, delimiter="\t", lineterminator="\n").writerows(safe)
+    QApplication.clipboard().setText(text.getvalue())
+
+
+def _not_a_formula(cell: str) -> str:
+    return f"'{cell}" if cell.startswith(("=", "+", "-", "@")) else cell
+
+
+class _Model(QAbstractTableModel):
+    table = Table((), ())
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return len(self.table.rows)
+
+    def columnCount(self, parent: Index = ROOT) -> int:
+        return len(self.table.headings)
+
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        table = self.table
+        if role == Role.DisplayRole:
+            return table.rows[index.row()][index.column()]
+        if role == Role.TextAlignmentRole:
+            return RIGHT if index.column() else LEFT
+        if role == Role.FontRole and index.row() == table.chosen:
+            font = QFont()
+            font.setWeight(QFont.Weight.DemiBold)
+            return font
+        if role == Role.ToolTipRole:
+            return widgets.tooltip(table.help[index.row()] if table.help else index.data())
+        if role == Role.StatusTipRole and table.help:
+            return table.help[index.row()]
+        return None
+
+    def headerData(
+        self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole
+    ) -> Any:
+        if orientation == Qt.Orientation.Horizontal and section < len(self.table.headings):
+            if role == Role.DisplayRole:
+                return self.table.headings[section]
+            if role == Role.TextAlignmentRole:
+                return RIGHT if section else LEFT
+        return None
+
+
+class ResultTable(QTableView):
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self._model = _Model(self)
+        self._widths: list[int] = []
+        self.setModel(self._model)
+        self.setAccessibleName(name)
+        self.setShowGrid(False)
+        self.setWordWrap(False)
+        self.setTabKeyNavigation(False)
+        self.setMouseTracking(True)
+        self.verticalHeader().hide()
+        self.verticalHeader().setMinimumSectionSize(1)
+        self.verticalHeader().setDefaultSectionSize(theme.em(1) + theme.GAP)
+        self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        self.horizontalHeader().setSectionsClickable(False)
+        self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideRight)
+
+    @property
+    def table(self) -> Table:
+        return self._model.table
+
+    @property
+    def wanted_width(self) -> int:
+        return sum(self._widths) + theme.WIDE
+
+    def show_table(self, table: Table) -> None:
+        if table == self.table:
+            return
+        self._model.beginResetModel()
+        self._model.table = table
+        self._model.endResetModel()
+        bold = self.font()
+        bold.setWeight(QFont.Weight.DemiBold)
+        measure = QFontMetrics(bold).horizontalAdvance
+        columns = zip(table.headings, *table.rows[:200], strict=True)
+        self._widths = [measure(max(cells, key=len)) + theme.SECTION + 4 for cells in columns]
+        self._widths[0] = min(self._widths[0], theme.em(16))
+        self._share_width()
+
+    def _share_width(self) -> None:
+        """Spare room is shared out. If there is too little, the names give way, not the numbers."""
+        spare = self.viewport().width() - sum(self._widths)
+        for index, width in enumerate(self._widths):
+            extra = spare // len(self._widths) if spare > 0 else 0 if index else spare
+            self.setColumnWidth(index, max(width + extra, theme.em(4)))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._share_width()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.matches(QKeySequence.StandardKey.Copy):
+            self.copy()
+        else:
+            super().keyPressEvent(event)
+
+    def copy(self) -> None:
+        copy_cells([list(line) for line in (self.table.headings, *self.table.rows)])

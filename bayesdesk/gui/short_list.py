@@ -1,0 +1,47 @@
+"""A list of a few names, as tall as its contents."""
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QListWidget, QListWidgetItem
+
+from bayesdesk.gui import widgets
+
+_MOST_ROWS = 5
+
+
+class ShortList(QListWidget):
+    picked = Signal(int)
+    renamed = Signal(int, str)
+
+    def __init__(self, name: str, help: str, editable: bool = False) -> None:
+        super().__init__()
+        self._editable, self._offering = editable, False
+        widgets.explain(self, name, help)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.currentRowChanged.connect(self._pick)
+        self.itemChanged.connect(self._rename)
+
+    def offer(self, texts: list[str], current: int) -> None:
+        self._offering = True
+        while self.count() > len(texts):
+            self.takeItem(self.count() - 1)
+        for index, text in enumerate(texts):
+            if index == self.count():
+                item = QListWidgetItem(text, self)
+                if self._editable:
+                    item.setFlags(item.flags() | Qt.ItemFlag.ItemIsEditable)
+            elif self.item(index).text() != text:
+                self.item(index).setText(text)
+        self.setCurrentRow(current)
+        self.ensurePolished()
+        self.setFixedHeight(
+            self.sizeHintForRow(0) * min(len(texts), _MOST_ROWS) + 2 * self.frameWidth()
+        )
+        self._offering = False
+
+    def _pick(self, index: int) -> None:
+        if not self._offering and index >= 0:
+            self.picked.emit(index)
+
+    def _rename(self, item: QListWidgetItem) -> None:
+        if not self._offering:
+            self.renamed.emit(self.row(item), item.text())

@@ -1,0 +1,107 @@
+"""The main window: tabs above either the start page or the desk."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QSettings, Qt, QTimer
+from PySide6.QtGui import QActionGroup, QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QApplication, QFrame, QMainWindow, QStackedWidget, QWidget
+
+from bayesdesk.document.document import Document
+from bayesdesk.gui import theme, widgets
+from bayesdesk.gui.analysis_tabs import AnalysisTabs
+from bayesdesk.gui.desk import Desk
+from bayesdesk.gui.files import Files
+from bayesdesk.gui.menus import build_menus
+from bayesdesk.gui.start_page import StartPage
+
+
+class Window(QMainWindow):
+    def __init__(self) -> None:
+        super().__init__()
+        self.document = document = Document(self)
+        self.files = Files(self, document)
+        self.tabs, self.start, self.desk = AnalysisTabs(document), StartPage(), Desk(document)
+        self._stack = QStackedWidget()
+        self._stack.addWidget(self.start)
+        self._stack.addWidget(self.desk)
+        self.notice = widgets.label(wrap=True)
+        self._notice_bar = QFrame()
+        self._notice_bar.setProperty("class", "notice")
+        dismiss = widgets.tool_button(
+            widgets.action(self, "Dismiss", self._notice_bar.hide, icon="close")
+        )
+        line = widgets.row(self.notice, dismiss, margin=theme.GAP)
+        line.setStretch(0, 1)
+        self._notice_bar.setLayout(line)
+        self._notice_bar.hide()
+        centre = QWidget()
+        centre.setLayout(widgets.column(self._notice_bar, self.tabs, self._stack, gap=0))
+        self.setCentralWidget(centre)
+        self.statusBar().setSizeGripEnabled(False)
+        self.setAcceptDrops(True)
+
+        self._needing_analysis = QActionGroup(self)
+        self._needing_analysis.setExclusive(False)
+        for action in (*build_menus(self), *self.desk.data.menu.actions()):
+            self._needing_analysis.addAction(action)
+
+        self.tabs.start_wanted.connect(lambda: self._show(starting=True))
+        self.start.chosen.connect(document.add_analysis)
+        self.start.file_chosen.connect(self.files.open)
+        self.start.browse_wanted.connect(self.files.browse)
+        document.changed.connect(lambda: self._show(starting=document.is_empty))
+        document.file_changed.connect(self._show_title)
+        document.notice.connect(self._show_notice)
+        application = QApplication.instance()
+        assert isinstance(application, QApplication)
+        application.focusChanged.connect(self._explain_focus)
+
+        self.resize(1366, 768)
+        if geometry := QSettings().value("layout/window"):
+            self.restoreGeometry(geometry)
+        else:
+            room = self.screen().availableSize()
+            if room.width() <= 1400 or room.height() <= 800:  # a small screen: use all of it
+                self.resize(room)
+                self.setWindowState(Qt.WindowState.WindowMaximized)
+        self._show(starting=True)
+        self._show_title()
+
+    def _show(self, starting: bool) -> None:
+        self._stack.setCurrentWidget(self.start if starting else self.desk)
+        self.tabs.refresh(starting)
+        if self._needing_analysis.isEnabled() == starting:
+            self._needing_analysis.setEnabled(not starting)
+            self.desk.data.menu.setEnabled(not starting)
+
+    def _show_title(self) -> None:
+        path = self.document.path
+        name = path.stem.replace("[*]", "[*][*]") if path else "Untitled"
+        self.setWindowTitle(f"{name}[*] – BayesDesk")
+        self.setWindowModified(self.document.is_modified)
+
+    def _show_notice(self, text: str) -> None:
+        self.notice.setText(text)
+        self._notice_bar.setVisible(bool(text))
+
+    def _explain_focus(self, old: QWidget | None, new: QWidget | None) -> None:
+        """The keyboard gets the same one-line help as the mouse."""
+        if new and new.window() is self:
+            self.statusBar().showMessage(new.statusTip())
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        path = next(Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile())
+        QTimer.singleShot(0, self, lambda: self.files.open(path))  # let the drag end first
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if not self.files.may_discard():
+            event.ignore()
+            return
+        QSettings().setValue("layout/window", self.saveGeometry())
+        self.desk.remember_layout()
+        self.desk.timeline.pause()
+        self.document.close()
