@@ -1,6 +1,7 @@
 """The one interface that summaries, plots and predictions are written against."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
@@ -8,13 +9,18 @@ import numpy as np
 from bayesdesk.lazy import lazy
 from bayesdesk.stats.arrays import Array, Members, Number, quiet
 from bayesdesk.stats.quadrature import Landmark, Table, first_edges, integrate
-from bayesdesk.stats.scales import POSITIVE, Scale
+from bayesdesk.stats.scales import Scale
 
 if TYPE_CHECKING:
     from bayesdesk.stats.points import Points
 
 # Below this, a table's absolute accuracy is not six digits of a tail.
 _SMALL_TAIL = 1e-4
+# Towards a finite end of the range, the density is also read at these z, beyond its mass.
+_FAR = np.array([2.0, 5, 10, 20, 40, 80, 160, 320, 600, 700])
+
+# The mean and SD, or None for one that does not exist.
+Moments = tuple[float | None, float | None]
 
 
 class Distribution(ABC):
@@ -57,6 +63,8 @@ class Continuous(Distribution):
 
     # A concave log kernel has one peak, and so has its product with another.
     log_concave = False
+    # The error of `log_kernel`, where that is more than rounding.
+    noise = 0.0
 
     @abstractmethod
     def log_kernel(self, z: Array) -> Array:
@@ -113,14 +121,39 @@ class Continuous(Distribution):
         return None
 
     def cdf(self, x: Array) -> Array:
-        return self.table.cdf(self.scale.to_z(x))
+        return self.cdf_z(self.scale.to_z(x))
 
     def quantile(self, p: Array) -> Array:
         lower, upper = self.limits
-        return np.minimum(np.maximum(self.scale.to_x(self.table.quantile(p)), lower), upper)
+        return np.minimum(np.maximum(self.scale.to_x(self.quantile_z(p)), lower), upper)
 
     def tails(self, x: Array) -> tuple[Array, Array]:
-        z = self.scale.to_z(x)
+        return self.tails_z(self.scale.to_z(x))
+
+    def cdf_z(self, z: Array) -> Array:
+        return self.table.cdf(z)
+
+    def quantile_z(self, p: Array) -> Array:
+        return self.table.quantile(p)
+
+    def outline(self) -> tuple[Array, Array]:
+        """Rising z that resolve the density from end to end, and the CDF at each."""
+        table = self.table
+        lower, upper = self.z_limits
+        z, cdf = table.nodes[:, :-1].ravel(), table.cdf_at_nodes[:, :-1].ravel()
+        last = min(table.nodes[-1, -1], upper)
+        before = after = z[:0]
+        if np.isfinite(self.limits[0]):
+            before = np.array([lower]) if np.isfinite(lower) else z[0] - _FAR[::-1]
+        if np.isfinite(self.limits[1]):
+            after = np.array([upper]) if np.isfinite(upper) else last + _FAR
+        before, after = before[before < z[0]], after[after > last]
+        return (
+            np.concatenate([before, z, [last], after]),
+            np.concatenate([np.zeros(len(before)), cdf, np.ones(len(after) + 1)]),
+        )
+
+    def tails_z(self, z: Array) -> tuple[Array, Array]:
         below = self.table.cdf(z)
         above = 1 - below
         small = np.minimum(below, above) < _SMALL_TAIL
@@ -156,34 +189,39 @@ class Continuous(Distribution):
             tails[inside] = np.exp(table.log_masses - log_mass[members % len(log_mass)])
         return tails
 
+    def moments(self) -> Moments:
+        return self.moments_of(self.scale.to_x)
+
     @quiet
-    def moments(self) -> tuple[float | None, float | None]:
+    def moments_of(self, value: Callable[[Array], Array]) -> Moments:
+        """The mean and SD of x = value(z), which only rises or only falls."""
         table = self.table
-        x = self.scale.to_x(table.nodes)
+        x = value(table.nodes)
         mean = (table.weights * x).sum()
         squares = (table.weights * (x - mean) ** 2).sum(axis=1)
         variance = squares.sum()
         if squares[table.masses < 1e-12].sum() < 1e-8 * variance < np.inf:
             return float(mean), float(np.sqrt(variance))
-        return self._moments_from_tails()
+        return self._moments_from_tails(value)
 
-    def _moments_from_tails(self) -> tuple[float | None, float | None]:
+    def _moments_from_tails(self, value: Callable[[Array], Array]) -> Moments:
         """Where the far tails carry the moments, integrate |x - median|^k on each side."""
         middle = self.table.quantile(np.array([0.5]))[0]
-        median = self.scale.to_x(middle)
+        median = value(middle)
         powers = np.array([[1], [1], [2], [2]])
         lower, upper = self.z_limits
 
         def log_f(z: Array, rows: Array) -> Array:
-            distance = np.log(np.abs(self.scale.to_x(z) - median))
-            return self.log_kernel(z) + powers[rows] * distance
+            return self.log_kernel(z) + powers[rows] * np.log(np.abs(value(z) - median))
 
         sides = np.array([[lower, middle], [middle, upper]] * 2)
         table = integrate(log_f, first_edges(self.landmarks(), sides[:, :1], sides[:, 1:]))
         parts = np.exp(table.log_masses - self.log_mass)
-        if self.scale is POSITIVE:  # mass out where x overflows means that it never converges
-            parts[(table.cdf(np.array([300.0]))[:, 0] < 1 - 1e-9) & (parts > 0)] = np.inf
-        shift = parts[1] - parts[0]
+        # Mass out where x is about to overflow means that the sum never converges.
+        far = np.where(np.abs(value(table.nodes)) > 1e130, table.weights, 0).sum(axis=1)
+        parts[(np.bincount(table.member, far) > 1e-9) & (parts > 0)] = np.inf
+        first, last = value(self.table.quantile(np.array([0.01, 0.99])))
+        shift = (parts[1] - parts[0]) * (1 if last >= first else -1)
         if not np.isfinite(shift):
             return None, None
         sd = np.sqrt(max(parts[2] + parts[3] - shift**2, 0))

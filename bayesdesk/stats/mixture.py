@@ -14,6 +14,8 @@ from bayesdesk.stats.quadrature import Landmark
 from bayesdesk.stats.roots import solve_rising
 from bayesdesk.stats.scales import Scale
 
+_MOST_NODES = 4000  # in the outline of a mixture
+
 
 @dataclass(frozen=True, eq=False)
 class Mixture(Distribution):
@@ -158,6 +160,11 @@ class _Blend(Continuous):
         lowers, uppers = zip(*(curve.limits for curve in self.curves), strict=True)
         return min(lowers), max(uppers)
 
+    @lazy
+    def z_limits(self) -> tuple[float, float]:
+        lowers, uppers = zip(*(curve.z_limits for curve in self.curves), strict=True)
+        return min(lowers), max(uppers)
+
     def log_kernel(self, z: Array) -> Array:
         terms = zip(self.log_weights, self.curves, strict=True)
         return np.logaddexp.reduce([weight + curve.log_density_z(z) for weight, curve in terms])
@@ -165,15 +172,45 @@ class _Blend(Continuous):
     def landmarks(self) -> list[Landmark]:
         return [mark for curve in self.curves for mark in curve.landmarks()]
 
+    @lazy
+    def _jumps(self) -> Array:
+        """The density jumps at a component's limit: these are the limits and both sides of each."""
+        jumps = np.array([z for curve in self.curves for z in curve.z_limits if np.isfinite(z)])
+        return np.concatenate([jumps, np.nextafter(jumps, -np.inf), np.nextafter(jumps, np.inf)])
+
     def edges(self) -> Array:
-        edges = [super().edges()]
+        edges = [super().edges(), self._jumps]
         for curve in self.curves:
             if isinstance(curve, Product):  # its mass may be far from any landmark
                 edges.append(curve.table.left[curve.table.masses > 1e-14])
-            # The density jumps at a component's limit: give each side a panel of its own.
-            jumps = np.array([z for z in curve.z_limits if np.isfinite(z)])
-            edges += [jumps, np.nextafter(jumps, -np.inf), np.nextafter(jumps, np.inf)]
         return np.sort(np.clip(np.concatenate(edges), *self.z_limits))
+
+    # The rest is read from the components, whose own densities may be infinite somewhere.
+
+    @property
+    def noise(self) -> float:  # type: ignore[override]
+        return max(curve.noise for curve in self.curves)
+
+    def cdf_z(self, z: Array) -> Array:
+        terms = zip(np.exp(self.log_weights), self.curves, strict=True)
+        return np.add.reduce([weight * curve.cdf_z(z) for weight, curve in terms])
+
+    @lazy
+    def _outline(self) -> tuple[Array, Array]:
+        each = [curve.outline()[0] for curve in self.curves]
+        z = np.unique(np.concatenate(each))
+        ends = [end for outline in each for end in (outline[0], outline[-1])]
+        z = np.concatenate([z[:: 1 + len(z) // _MOST_NODES], ends, self._jumps])
+        z = np.unique(np.clip(z, *self.z_limits))
+        return z, np.maximum.accumulate(self.cdf_z(z))
+
+    def outline(self) -> tuple[Array, Array]:
+        return self._outline
+
+    def quantile_z(self, p: Array) -> Array:
+        z, cdf = self._outline
+        cell = np.clip(cdf.searchsorted(p), 1, len(z) - 1)
+        return solve_rising(lambda at: self.cdf_z(at) - p, z[cell - 1], z[cell])
 
 
 @quiet

@@ -10,8 +10,7 @@ Piece = tuple[float, float]
 
 _TIE = 1e-9  # log densities closer than this are equal
 _NEGLIGIBLE = 1e-9  # probability too small to be a peak, a piece or a gap
-# Towards a finite end of the range, the density is also read at these z, beyond its mass.
-_FAR = np.array([2.0, 5, 10, 20, 40, 80, 160, 320, 600, 700])
+_MOST_PEAKS = 100  # more than this are ripples of rounding
 _ZOOM = np.linspace(0, 1, 401)
 _AROUND = np.array([-0.5, -0.2, *np.linspace(-0.06, 0.06, 25), 0.2, 0.5])  # in cells
 
@@ -63,30 +62,18 @@ def _height(curve: Continuous, z: Array) -> Array:
 def _curve_peaks(curve: Continuous, level: float) -> tuple[list[float], list[Piece]]:
     if closed := curve.closed_peak(level):
         return [closed[0]], [closed[1]]
-    z, cdf = _outline(curve)
+    z, cdf = curve.outline()
     height = _height(curve, z)
-    if height.max() - height.min() < _TIE:  # flat: any region would do, so take the middle one
+    at_top = height > height.max() - max(_TIE, curve.noise)
+    if at_top.all():  # flat: any region would do, so take the middle one
         low, high = curve.quantile(np.array([1 - level, 1 + level]) / 2).tolist()
         return [], [(low, high)]
-    return _modes(curve, z, height), _highest_region(curve, z, cdf, height, level)
-
-
-def _outline(curve: Continuous) -> tuple[Array, Array]:
-    """Rising z that resolve the density from end to end, and the CDF at each."""
-    table = curve.table
-    lower, upper = curve.z_limits
-    z, cdf = table.nodes[:, :-1].ravel(), table.cdf_at_nodes[:, :-1].ravel()
-    last = min(table.nodes[-1, -1], upper)
-    before = after = z[:0]
-    if np.isfinite(curve.limits[0]):
-        before = np.array([lower]) if np.isfinite(lower) else z[0] - _FAR[::-1]
-    if np.isfinite(curve.limits[1]):
-        after = np.array([upper]) if np.isfinite(upper) else last + _FAR
-    before, after = before[before < z[0]], after[after > last]
-    return (
-        np.concatenate([before, z, [last], after]),
-        np.concatenate([np.zeros(len(before)), cdf, np.ones(len(after) + 1)]),
-    )
+    region = _highest_region(curve, z, cdf, height, level)
+    if curve.noise and np.diff(cdf)[at_top[1:] & at_top[:-1]].sum() > 0.02:
+        # The top is level, as far as can be told. Its start is the lowest of the tied modes.
+        first = at_top.argmax()
+        return [float(curve.scale.to_x(z[first])) if cdf[first] > 1e-9 else curve.limits[0]], region
+    return _modes(curve, z, height), region
 
 
 def _modes(curve: Continuous, z: Array, height: Array) -> list[float]:
@@ -95,16 +82,29 @@ def _modes(curve: Continuous, z: Array, height: Array) -> list[float]:
     infinite = [
         limit
         for (limit, end, inner), z_limit in zip(ends, curve.z_limits, strict=True)
-        if np.isfinite(limit) and np.isinf(z_limit) and height[end] > height[inner] + 1e-6
+        if np.isfinite(limit)
+        and np.isinf(z_limit)
+        and height[end] > height[inner] + 1e-6 + curve.noise
     ]
     if infinite:
         return infinite
     # A candidate is where the density stops rising: a peak, or the start of a level stretch.
     rises = np.concatenate([[True], height[1:] - height[:-1] > 1e-12, [False]])
     candidates = (rises[:-1] & ~rises[1:] & (height > height.max() - 5)).nonzero()[0]
+    candidates = candidates[np.argsort(-height[candidates], kind="stable")[:_MOST_PEAKS]]
     found = [_climb(curve, z, height, int(index)) for index in candidates]
+    if curve.noise and z[0] < 0 < z[-1]:
+        # A contrast may peak in a cusp at its null, which climbing only comes near.
+        null = float(curve.scale.to_x(0.0)), _height(curve, np.zeros(1))[0]
+        near = 1e-5 * (z[height > height.max() - 1].std() + 1e-3)
+        found = [
+            null
+            if abs(curve.scale.to_z(x)) < near and null[1] > value - curve.noise
+            else (x, value)
+            for x, value in found
+        ]
     top = max(value for _, value in found)
-    modes = sorted(x for x, value in found if value > top - _TIE)
+    modes = sorted(x for x, value in found if value >= top - max(_TIE, curve.noise))
     return [x for i, x in enumerate(modes) if i == 0 or x - modes[i - 1] > 1e-9 * abs(x)]
 
 
@@ -138,7 +138,7 @@ def _highest_region(
     """Lower a water line until `level` stands above it; sharpen the grid where it crosses."""
     for _ in range(30):
         # A slight tilt settles level stretches in favour of the middle.
-        tilted = height - _TIE * np.abs(cdf - 0.5)
+        tilted = height - max(_TIE, curve.noise) * np.abs(cdf - 0.5)
         line = _water_line(tilted, cdf, level)
         inside = tilted > line
         cells = (inside[1:] != inside[:-1]).nonzero()[0]
@@ -153,7 +153,7 @@ def _highest_region(
         order = np.concatenate([z, more]).argsort(kind="stable")
         z, cdf, height = (
             np.concatenate(pair)[order]
-            for pair in ((z, more), (cdf, curve.table.cdf(more)), (height, _height(curve, more)))
+            for pair in ((z, more), (cdf, curve.cdf_z(more)), (height, _height(curve, more)))
         )
     lower, upper = curve.limits
     ends = (

@@ -6,7 +6,7 @@ import numpy as np
 
 from bayesdesk.lazy import lazy
 from bayesdesk.stats.arrays import Array
-from bayesdesk.stats.distribution import Distribution
+from bayesdesk.stats.distribution import Distribution, Moments
 from bayesdesk.stats.scales import Scale
 
 
@@ -51,9 +51,12 @@ class Points(Distribution):
         short = self._sums[0][..., None, 1:-1] < p[..., None] * (1 - 1e-11)
         return self.distinct[0][short.sum(axis=-1)]
 
-    def moments(self) -> tuple[float, float]:
-        mean = self.weights @ self.values
-        return float(mean), float(np.sqrt(self.weights @ (self.values - mean) ** 2))
+    def moments(self) -> Moments:
+        weights, values = self.weights[self.weights > 0], self.values[self.weights > 0]
+        if np.isinf(values).any():  # a ratio to an exact 0
+            return None, None
+        mean = weights @ values
+        return float(mean), float(np.sqrt(weights @ (values - mean) ** 2))
 
     def split(self) -> tuple["Points", None, float]:
         return self, None, 0.0

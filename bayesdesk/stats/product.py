@@ -26,6 +26,11 @@ class Product(Continuous):
     def of(cls, prior: Continuous) -> "Product":
         return prior if isinstance(prior, Product) else cls(prior, (), prior.scale, *prior.limits)
 
+    @classmethod
+    def on_scale(cls, curve: Continuous, scale: Scale) -> Continuous:
+        """The same distribution, worked on a scale that covers its range."""
+        return curve if curve.scale is scale else replace(cls.of(curve), scale=scale)
+
     @property
     def limits(self) -> tuple[float, float]:
         return self.lower, self.upper

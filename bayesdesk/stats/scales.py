@@ -42,3 +42,11 @@ def _log_logistic_slope(z: Number) -> Number:
 REAL = Scale(-np.inf, np.inf, _same, _same, np.zeros_like)
 POSITIVE = Scale(0.0, np.inf, np.log, np.exp, _same)
 UNIT = Scale(0.0, 1.0, special.logit, special.expit, _log_logistic_slope)
+# A difference of two proportions: z is the log odds of (1 + x) / 2.
+DIFFERENCE = Scale(
+    -1.0,
+    1.0,
+    lambda x: 2 * np.arctanh(x),
+    lambda z: np.tanh(z / 2),
+    lambda z: _log_logistic_slope(z) + np.log(2),
+)

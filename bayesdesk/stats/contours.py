@@ -1,0 +1,325 @@
+"""The plane of two arms, and the lines in it along which a quantity is constant.
+
+A point of the plane is (zc, zt): control and treatment on their working scale. A quantity's
+own working value is w, and s is a position along one of its lines; neither has limits.
+
+Off the diagonal, two risks cut 0–1 into three parts: low, gap = high - low, and rest = 1 - high.
+The contrasts are then  |difference| = gap,  ratio - 1 = gap / low,  and
+odds ratio - 1 = gap / (low · rest).  All are kept as logs, so that no part is lost beside another.
+Rates follow the same formulas with every "1 - x" read as 1, which makes their ratio an odds ratio.
+"""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+
+import numpy as np
+
+from bayesdesk.stats.arrays import Array, Number
+from bayesdesk.stats.scales import DIFFERENCE, POSITIVE, REAL, UNIT, Scale
+
+_LOG_TWO = np.log(2.0)
+
+
+def log_parts(scale: Scale, z: Number) -> tuple[Number, Number]:
+    """log x and log(1 - x)."""
+    if scale is not UNIT:
+        return z, 0.0
+    bend = np.log1p(np.exp(-np.abs(z)))
+    return np.minimum(z, 0) - bend, np.minimum(-z, 0) - bend
+
+
+def log_add(a: Number, b: Number) -> Number:
+    """log(e^a + e^b), quicker than np.logaddexp."""
+    return np.maximum(a, b) + np.log1p(np.exp(np.fmin(-np.abs(a - b), 0)))
+
+
+def log_subtract(a: Number, b: Number) -> Number:
+    """log(e^a - e^b); -inf where nothing is left."""
+    return a + np.log(-np.expm1(np.fmin(b - a, 0)))
+
+
+def logit_of_log(log_x: Number) -> Number:
+    return log_x - log_subtract(0.0, log_x)
+
+
+@dataclass(frozen=True)
+class Contour(ABC):
+    """A quantity, as a function on the plane."""
+
+    arms: Scale
+
+    @property
+    def scale(self) -> Scale:
+        return self.arms
+
+    @abstractmethod
+    def value(self, zc: Number, zt: Number) -> Number:
+        """w at a point."""
+
+    @abstractmethod
+    def log_slopes(self, zc: Number, zt: Number) -> tuple[Number, Number]:
+        """log |∂w/∂zc| and log |∂w/∂zt|."""
+
+    @abstractmethod
+    def point(self, w: Number, s: Number) -> tuple[Number, Number, Number]:
+        """zc, zt and log |∂(zc, zt)/∂(w, s)|."""
+
+    @abstractmethod
+    def crossing(self, w: Number, other: "Contour", v: Number) -> Number:
+        """The s at which another quantity is v, or the end of the line that comes nearest."""
+
+    def folds(self, other: "Contour") -> bool:
+        """Whether the other quantity turns back at s = 0, so that -s is a crossing too."""
+        return self.arms is UNIT and {type(self), type(other)} == {Difference, OddsRatio}
+
+    def bends(self, w: Number) -> list[Number]:
+        """The s at which the line changes direction in the plane."""
+        return []
+
+
+class Control(Contour):
+    """s is zt."""
+
+    def value(self, zc: Number, zt: Number) -> Number:
+        return zc
+
+    def log_slopes(self, zc: Number, zt: Number) -> tuple[Number, Number]:
+        return 0.0, -np.inf
+
+    def point(self, w: Number, s: Number) -> tuple[Number, Number, Number]:
+        return w, s, 0.0
+
+    def crossing(self, w: Number, other: Contour, v: Number) -> Number:
+        return other.treatment(w, v) if isinstance(other, Link) else v + np.zeros_like(w)
+
+
+class Treatment(Contour):
+    """s is zc."""
+
+    def value(self, zc: Number, zt: Number) -> Number:
+        return zt
+
+    def log_slopes(self, zc: Number, zt: Number) -> tuple[Number, Number]:
+        return -np.inf, 0.0
+
+    def point(self, w: Number, s: Number) -> tuple[Number, Number, Number]:
+        return s, w, 0.0
+
+    def crossing(self, w: Number, other: Contour, v: Number) -> Number:
+        return other.control(w, v) if isinstance(other, Link) else v + np.zeros_like(w)
+
+
+class Link(Contour):
+    """A quantity that depends on both arms."""
+
+    @abstractmethod
+    def treatment(self, zc: Number, w: Number) -> Number:
+        """zt; infinite where it would be out of range."""
+
+    @abstractmethod
+    def control(self, zt: Number, w: Number) -> Number: ...
+
+
+@dataclass(frozen=True)
+class Contrast(Link):
+    """w is 0 where the arms are equal, and changes sign when they are swapped.
+
+    With a `side` of ±1, `point`, `crossing` and `bends` cover that side of the diagonal only, and
+    take the size u in place of w. That stretches the neighbourhood of w = 0 out to -inf.
+    """
+
+    side: int = 0
+
+    def size(self, w: Number) -> Number:
+        """u = log(ratio - 1), or the working value of the gap; -inf unless w > 0."""
+        return log_subtract(w, 0.0)
+
+    def from_size(self, u: Number) -> Number:
+        return log_add(u, 0.0)
+
+    def log_size_slope(self, w: Number) -> Number:
+        """log du/dw, for w > 0."""
+        return -log_subtract(0.0, -w)
+
+    def control(self, zt: Number, w: Number) -> Number:
+        return self.treatment(zt, -w)
+
+    def _level(self, w: Number) -> tuple[Number, Number]:
+        """The side and the size."""
+        return (self.side, w) if self.side else (np.where(w < 0, -1, 1), self.size(np.abs(w)))
+
+    def _arranged(
+        self, w: Number, low: Number, high: Number, log_area: Number
+    ) -> tuple[Array, ...]:
+        """A point from the lower arm, the higher, and log |∂(low, high)/∂(u, s)|."""
+        if self.side:
+            return (low, high, log_area) if self.side > 0 else (high, low, log_area)
+        log_area = log_area + np.where(w == 0, 0, self.log_size_slope(np.abs(w)))
+        return np.where(w < 0, high, low), np.where(w < 0, low, high), log_area
+
+    def crossing(self, w: Number, other: Contour, v: Number) -> Number:
+        side, u = self._level(w)
+        if isinstance(other, Contrast):
+            return self._at_size(u, other, other.size(side * v))
+        is_high = side == (1 if isinstance(other, Treatment) else -1)
+        return np.where(is_high, *self._at_arms(u, v))
+
+    @abstractmethod
+    def _at_arms(self, u: Number, z: Number) -> tuple[Number, Number]:
+        """The s at which the higher arm is z, and that at which the lower is."""
+
+    @abstractmethod
+    def _at_size(self, u: Number, other: "Contrast", size: Number) -> Number:
+        """The s at which another contrast has this size."""
+
+
+class Difference(Contrast):
+    """s is log(low / rest)."""
+
+    @property
+    def scale(self) -> Scale:
+        return DIFFERENCE if self.arms is UNIT else REAL
+
+    def size(self, w: Number) -> Number:
+        return super().size(w) - _LOG_TWO if self.arms is UNIT else np.log(np.maximum(w, 0))
+
+    def from_size(self, u: Number) -> Number:
+        return super().from_size(u + _LOG_TWO) if self.arms is UNIT else np.exp(u)
+
+    def log_size_slope(self, w: Number) -> Number:
+        return super().log_size_slope(w) if self.arms is UNIT else -np.log(w)
+
+    def value(self, zc: Number, zt: Number) -> Number:
+        low, not_low = log_parts(self.arms, np.minimum(zc, zt))
+        high, rest = log_parts(self.arms, np.maximum(zc, zt))
+        gap = high + not_low + log_subtract(0.0, -np.abs(zt - zc))
+        return np.sign(zt - zc) * self.from_size(gap - self._joined(low, rest))
+
+    def _joined(self, a: Number, b: Number) -> Number:
+        """The log of two parts together, where they make up a "1 - x"."""
+        return log_add(a, b) if self.arms is UNIT else 0.0
+
+    def _less(self, a: Number, b: Number) -> Number:
+        return log_subtract(a, b) if self.arms is UNIT else 0.0
+
+    def log_slopes(self, zc: Number, zt: Number) -> tuple[Number, Number]:
+        own = self.scale.log_slope(self.value(zc, zt))
+        return self.arms.log_slope(zc) - own, self.arms.log_slope(zt) - own
+
+    def treatment(self, zc: Number, w: Number) -> Number:
+        gap = log_parts(self.arms, self.size(np.abs(w)))[0]
+        x, not_x = log_parts(self.arms, zc)
+        up = log_add(x, gap) - self._less(not_x, gap)
+        return np.where(w < 0, log_subtract(x, gap) - self._joined(not_x, gap), up)
+
+    def point(self, w: Number, s: Number) -> tuple[Number, Number, Number]:
+        gap, not_gap = log_parts(self.arms, self._level(w)[1])
+        low, rest = (not_gap + part for part in log_parts(self.arms, s))
+        high, not_low = log_add(low, gap), self._joined(rest, gap)
+        zc, zt, log_area = self._arranged(w, low - not_low, high - rest, gap - not_low - high)
+        return zc, zt, log_area
+
+    def _at_arms(self, u: Number, z: Number) -> tuple[Number, Number]:
+        gap = log_parts(self.arms, u)[0]
+        x, not_x = log_parts(self.arms, z)
+        return log_subtract(x, gap) - not_x, x - self._less(not_x, gap)
+
+    def _at_size(self, u: Number, other: Contrast, size: Number) -> Number:
+        gap, not_gap = log_parts(self.arms, u)
+        if self.folds(other):  # low · rest = gap / (odds ratio - 1) = (1 - gap)² / 4 cosh²(s/2)
+            return 2 * _arccosh_of_log(not_gap + (size - gap) / 2 - _LOG_TWO)
+        low = gap - size
+        return low - self._less(not_gap, low)
+
+    def bends(self, w: Number) -> list[Number]:
+        u = self._level(w)[1]
+        return [np.minimum(u, 0), -np.minimum(u, 0)] if self.arms is UNIT else [u]
+
+
+class RiskRatio(Contrast):
+    """w is the log of the ratio, and s is the higher arm's log odds."""
+
+    @property
+    def scale(self) -> Scale:
+        return POSITIVE
+
+    def value(self, zc: Number, zt: Number) -> Number:
+        return log_parts(UNIT, zt)[0] - log_parts(UNIT, zc)[0]
+
+    def log_slopes(self, zc: Number, zt: Number) -> tuple[Number, Number]:
+        return log_parts(UNIT, zc)[1], log_parts(UNIT, zt)[1]
+
+    def treatment(self, zc: Number, w: Number) -> Number:
+        return logit_of_log(log_parts(UNIT, zc)[0] + w)
+
+    def point(self, w: Number, s: Number) -> tuple[Number, Number, Number]:
+        gap_share, low_share = log_parts(UNIT, self._level(w)[1])  # of the higher arm
+        high, rest = log_parts(UNIT, s)
+        not_low = log_add(rest, high + gap_share)
+        zc, zt, log_area = self._arranged(w, high + low_share - not_low, s, gap_share - not_low)
+        return zc, zt, log_area
+
+    def _at_arms(self, u: Number, z: Number) -> tuple[Number, Number]:
+        return z, self.treatment(z, self.from_size(u))
+
+    def _at_size(self, u: Number, other: Contrast, size: Number) -> Number:
+        if isinstance(other, Difference):
+            return logit_of_log(log_parts(UNIT, size)[0] - log_parts(UNIT, u)[0])
+        return -logit_of_log(u - size)  # rest = (ratio - 1) / (odds ratio - 1)
+
+    def bends(self, w: Number) -> list[Number]:
+        return [-np.minimum(self._level(w)[1], 0)]
+
+
+class OddsRatio(Contrast):
+    """w is zt - zc, and s is halfway between them. It is never taken a side at a time."""
+
+    @property
+    def scale(self) -> Scale:
+        return POSITIVE
+
+    def value(self, zc: Number, zt: Number) -> Number:
+        return zt - zc
+
+    def log_slopes(self, zc: Number, zt: Number) -> tuple[Number, Number]:
+        return 0.0, 0.0
+
+    def treatment(self, zc: Number, w: Number) -> Number:
+        return zc + w
+
+    def point(self, w: Number, s: Number) -> tuple[Number, Number, Number]:
+        return s - w / 2, s + w / 2, 0.0
+
+    def _at_arms(self, u: Number, z: Number) -> tuple[Number, Number]:
+        half = self.from_size(u) / 2
+        return z - half, z + half
+
+    def _at_size(self, u: Number, other: Contrast, size: Number) -> Number:
+        half = self.from_size(u) / 2
+        if isinstance(other, RiskRatio):
+            return -logit_of_log(size - u) - half
+        if self.arms is not UNIT:
+            return size - u + half  # low = gap / (ratio - 1)
+        # gap = sinh(w/2) / (cosh s + cosh(w/2))
+        twice = log_subtract(u - half - log_parts(UNIT, size)[0], log_add(half, -half))
+        return _arccosh_of_log(twice - _LOG_TWO)
+
+    def bends(self, w: Number) -> list[Number]:
+        return [w / 2, -w / 2]
+
+
+def _arccosh_of_log(log_y: Number) -> Number:
+    log_y = np.maximum(log_y, 0)
+    return log_y + np.log1p(np.sqrt(-np.expm1(-2 * log_y)))
+
+
+def log_rate_along(line: Contour, other: Contour, w: Number, s: Number) -> Number:
+    """log |dv/ds|: how fast another quantity changes along a line."""
+    zc, zt, log_area = line.point(w, s)
+    if isinstance(line, Control | Treatment):
+        return other.log_slopes(zc, zt)[isinstance(line, Control)]
+    # It is the area's Jacobian times the determinant of the two gradients.
+    if isinstance(other, Control | Treatment):
+        return log_area + line.log_slopes(zc, zt)[isinstance(other, Control)]
+    (a, b), (c, d) = line.log_slopes(zc, zt), other.log_slopes(zc, zt)
+    return log_area + log_subtract(np.maximum(a + d, b + c), np.minimum(a + d, b + c))

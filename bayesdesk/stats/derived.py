@@ -1,0 +1,202 @@
+"""Distributions that are worked out from others: by integration, or by a change of variable."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from bayesdesk.lazy import lazy
+from bayesdesk.stats.arrays import Array, Number, quiet
+from bayesdesk.stats.distribution import Continuous, Moments
+from bayesdesk.stats.interpolant import BODY, DEEP, Interpolant, interpolate
+from bayesdesk.stats.mixture import Mixture
+from bayesdesk.stats.quadrature import Landmark, Table
+from bayesdesk.stats.scales import Scale
+
+Function = Callable[[Array], Array]
+
+_FAR = np.array([[-300.0, -340.0], [300.0, 340.0]])  # as far out as e^2z can be held
+
+
+@quiet
+def finite_moments(curve: Continuous, log_f: Function, value: Function) -> int:
+    """How many of the mean and variance exist, from the power law of the far tails.
+
+    A tail can be far too faint for quadrature to notice, and still have no mean.
+    """
+    growth = np.diff(np.log(np.abs(value(_FAR))))[:, 0]
+    open_ends = (growth > 1) & np.isinf(curve.z_limits)
+    if not open_ends.any():
+        return 2
+    fall = -np.diff(log_f(_FAR[open_ends].ravel()).reshape(-1, 2))[:, 0]
+    power = np.fmin.reduce(fall / growth[open_ends], initial=3.0)
+    return int(power > 1.001) + int(power > 2.001)
+
+
+@dataclass(frozen=True, eq=False)
+class Marginal(Continuous):
+    """A density that costs an integral at each point.
+
+    Its body serves plots, quantiles and peaks. The far tails are computed only when asked for.
+    """
+
+    log_f: Function
+    first_edges: Array
+    body: Interpolant
+
+    @classmethod
+    def of(
+        cls,
+        log_f: Function,
+        scale: Scale,
+        bounds: tuple[float, float],
+        edges: Array,
+        smooth_at_zero: bool = False,
+    ) -> "Marginal":
+        return cls(log_f, edges, interpolate(log_f, scale, bounds, edges, BODY, smooth_at_zero))
+
+    @property
+    def scale(self) -> Scale:  # type: ignore[override]
+        return self.body.scale
+
+    @property
+    def limits(self) -> tuple[float, float]:
+        return self.body.limits
+
+    @property
+    def z_limits(self) -> tuple[float, float]:  # type: ignore[override]
+        return self.body.bounds
+
+    @property
+    def table(self) -> Table:  # type: ignore[override]
+        return self.body.table
+
+    @lazy
+    def _deep(self) -> Interpolant:
+        return interpolate(self.log_f, self.scale, self.z_limits, self.body.cuts, DEEP)
+
+    def log_kernel(self, z: Array) -> Array:
+        return self._deep.log_kernel(z)
+
+    def landmarks(self) -> list[Landmark]:
+        return self.body.landmarks()
+
+    def density(self, x: Array) -> Array:
+        return self.body.density(x)
+
+    def split(self) -> tuple[None, Continuous, float]:
+        return self.body.split()
+
+    @quiet
+    def _small_tails(self, z: Array, is_below: Array, members: Array) -> Array:
+        lower, upper = self.z_limits
+        steps = self.landmarks()[0][1] * np.array([0.0, 2, 7])
+        tails = np.zeros(len(z))
+        for index in ((z > lower) & (z < upper)).nonzero()[0]:
+            start = z[index]
+            bounds, sign = ((lower, start), -1) if is_below[index] else ((start, upper), 1)
+            edges = np.append(
+                start + sign * np.maximum(steps, 1e-9 * abs(start) * (steps > 0)), self.first_edges
+            )
+            tail = interpolate(self.log_f, self.scale, bounds, edges, BODY)
+            tails[index] = np.exp(tail.log_mass - self.log_mass)
+        return tails
+
+    def moments_of(self, value: Function) -> Moments:
+        count = finite_moments(self, self.log_f, value)
+        mean, sd = super().moments_of(value) if count else (None, None)
+        return mean, sd if count > 1 else None
+
+
+@dataclass(frozen=True, eq=False)
+class Mapped(Continuous):
+    """A strictly rising or falling function of `inner`, from one working scale to another.
+
+    Probabilities are read from `inner`, so this density may be infinite without harm.
+    """
+
+    inner: Continuous
+    scale: Scale
+    forward: Function
+    backward: Function
+    log_stretch: Function  # log |d forward / d inner z|, as a function of inner z
+    rising: bool
+    bounds: tuple[float, float]  # what becomes of the limits of `inner`, the lower first
+
+    @property
+    def noise(self) -> float:  # type: ignore[override]
+        return max(self.inner.noise, 1e-8)
+
+    @property
+    def z_limits(self) -> tuple[float, float]:  # type: ignore[override]
+        return self.bounds
+
+    @property
+    def limits(self) -> tuple[float, float]:
+        lower, upper = self.scale.to_x(np.array(self.bounds)).tolist()
+        return lower, upper
+
+    @property
+    def log_mass(self) -> Number:
+        return self.inner.log_mass
+
+    @quiet
+    def _inner_z(self, z: Array) -> Array:
+        first, last = self.inner.z_limits[:: 1 if self.rising else -1]
+        lower, upper = self.bounds
+        return np.where(z <= lower, first, np.where(z >= upper, last, self.backward(z)))
+
+    @quiet
+    def log_kernel(self, z: Array) -> Array:
+        # At a limit, it is the density just inside.
+        lower, upper = self.bounds
+        margin = np.minimum(1e-13 * np.abs(z), 1) + 1e-300
+        inner_z = self.backward(np.minimum(np.maximum(z, lower + margin), upper - margin))
+        return np.fmax(self.inner.log_kernel(inner_z) - self.log_stretch(inner_z), -np.inf)
+
+    @quiet
+    def landmarks(self) -> list[Landmark]:
+        z = self.forward(self.inner.quantile_z(np.array([0.16, 0.5, 0.84])))
+        return [(z[1], abs(z[2] - z[0]) / 2)]
+
+    def split(self) -> tuple[None, Continuous, float]:
+        body = self.inner.split()[1]
+        return None, self if body is self.inner else replace(self, inner=body), 1.0
+
+    def cdf_z(self, z: Array) -> Array:
+        below = self.inner.cdf_z(self._inner_z(z))
+        return below if self.rising else 1 - below
+
+    def tails_z(self, z: Array) -> tuple[Array, Array]:
+        below, above = self.inner.tails_z(self._inner_z(z))
+        return (below, above) if self.rising else (above, below)
+
+    @quiet
+    def quantile_z(self, p: Array) -> Array:
+        return self.forward(self.inner.quantile_z(p if self.rising else 1 - p))
+
+    @quiet
+    def outline(self) -> tuple[Array, Array]:
+        inner_z, cdf = self.inner.outline()
+        z = self.forward(inner_z)
+        z, cdf = (z, cdf) if self.rising else (z[::-1], 1 - cdf[::-1])
+        z, first = np.unique(np.minimum(np.maximum(z, self.bounds[0]), self.bounds[1]), True)
+        return z[np.isfinite(z)], cdf[first][np.isfinite(z)]
+
+    def moments_of(self, value: Function) -> Moments:
+        return self.inner.moments_of(lambda z: value(self.forward(z)))
+
+
+class SideBySide(Mixture):
+    """Two components, the first wholly below the second. Quantiles then need no search."""
+
+    @quiet
+    def quantile(self, p: Array) -> Array:
+        (first, second), (low, high) = self.weights, self.components
+        in_first = p <= first
+        x = np.empty(p.shape)
+        if in_first.any():
+            x[in_first] = low.quantile(p[in_first] / first)
+        if not in_first.all():
+            x[~in_first] = high.quantile(np.clip(1 - (1 - p[~in_first]) / second, 0, 1))
+        return x

@@ -1,0 +1,202 @@
+"""A costly log density, sampled once and then read from Chebyshev polynomials.
+
+A log density is far smoother than the density, so a few panels cover it, and an absolute error
+in the log is a relative error in the density, however small that is.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from bayesdesk.lazy import lazy
+from bayesdesk.stats.arrays import Array, quiet
+from bayesdesk.stats.distribution import Continuous
+from bayesdesk.stats.quadrature import NODES, TO_COEFFICIENTS, Landmark, first_edges
+from bayesdesk.stats.scales import Scale
+
+# How far below its peak, in log probability, a density is followed.
+BODY = 30.0  # enough for absolute accuracy
+DEEP = 750.0  # all that a float can hold
+
+_TOLERANCE = 4e-8  # on the last coefficients, where the mass is
+_FAINT_TOLERANCE = 4e-7  # and elsewhere
+_MOST_PANELS = 400  # ends the splitting of a function that is only rounding noise
+_ENDLESS = 1e11  # a density that has not died away by here never does
+_NOTHING = -1e300
+# Just inside each panel, since the density may jump or be infinite at an edge.
+_FRACTIONS = np.clip((NODES + 1) / 2, 1e-13, 1 - 1e-13)
+_QUARTERS = np.linspace(0, 1, 5)
+
+
+class Diverges(Exception):
+    """The density has no finite total."""
+
+
+class Singular(Exception):
+    """The density is too sharp at 0 for polynomials."""
+
+
+@dataclass(frozen=True, eq=False)
+class Interpolant(Continuous):
+    """Beyond its panels, the log density carries on in a straight line."""
+
+    scale: Scale
+    bounds: tuple[float, float]  # on the working scale
+    cuts: Array  # the edges of the panels
+    logs: Array  # at each panel's nodes
+    rough: Array  # panels that no polynomial fits; they hold no mass to speak of
+    plain: Array  # panels whose polynomial is of the density, because that falls to 0 in them
+    noise = 2e-6
+
+    @property
+    def z_limits(self) -> tuple[float, float]:  # type: ignore[override]
+        return self.bounds
+
+    @property
+    def limits(self) -> tuple[float, float]:
+        lower, upper = self.scale.to_x(np.array(self.bounds)).tolist()
+        return lower, upper
+
+    @lazy
+    def _nodes(self) -> Array:
+        return _nodes(self.cuts[:-1], self.cuts[1:])
+
+    @lazy
+    def _peaks(self) -> Array:
+        return self.logs.max(axis=1)
+
+    @lazy
+    def _coefficients(self) -> Array:
+        logs = self.logs - self._peaks[:, None]
+        logs = np.where(self.plain[:, None], np.exp(logs), logs)
+        return np.where(self.rough[:, None], 0.0, logs) @ TO_COEFFICIENTS
+
+    @lazy
+    def _end_slopes(self) -> tuple[float, float]:
+        """How fast the log density falls, outwards from each end."""
+        z, logs = self._nodes, self.logs
+        falls = np.array([logs[0, 4] - logs[0, 0], logs[-1, -5] - logs[-1, -1]])
+        falls /= [z[0, 4] - z[0, 0], z[-1, -1] - z[-1, -5]]
+        # Exactly 1 is the border between a density that is infinite at 0 and one that vanishes.
+        falls = np.where(np.abs(falls - 1) < 1e-5, 1.0, np.where(falls > 0, falls, 1e9))
+        return falls[0], falls[1]
+
+    @quiet
+    def log_kernel(self, z: Array) -> Array:
+        cuts = self.cuts
+        inside = np.minimum(np.maximum(z, cuts[0]), cuts[-1])
+        panel = cuts[1:-1].searchsorted(inside, side="right")
+        left = cuts[panel]
+        twice_t = 4 * (inside - left) / (cuts[panel + 1] - left) - 2
+        # Clenshaw's recurrence
+        coefficients = self._coefficients.T.take(panel, axis=1)
+        latest, before = coefficients[-1], 0.0
+        for coefficient in coefficients[-2:0:-1]:
+            latest, before = coefficient + twice_t * latest - before, latest
+        logs = coefficients[0] + twice_t / 2 * latest - before
+        if self.plain.any():
+            logs = np.where(self.plain[panel], np.log(np.maximum(logs, 0)), logs)
+        logs = logs + self._peaks[panel]
+        if (rough := self.rough[panel]).any():
+            logs = np.where(rough, np.interp(z, self._nodes.ravel(), self.logs.ravel()), logs)
+        beyond = z - inside
+        logs = logs - np.maximum(-beyond * self._end_slopes[0], beyond * self._end_slopes[1])
+        return np.where(logs > 1e-150 * _NOTHING, logs, -np.inf)
+
+    def landmarks(self) -> list[Landmark]:
+        z, logs = self._nodes.ravel(), self.logs.ravel()
+        top = logs.argmax()
+        near = (logs > logs[top] - 2).nonzero()[0]
+        return [(z[top], (z[min(near[-1] + 1, len(z) - 1)] - z[max(near[0] - 1, 0)]) / 5)]
+
+    def edges(self) -> Array:
+        ladder = first_edges(self.landmarks(), *self.bounds)
+        outside = ladder[(ladder <= self.cuts[0]) | (ladder >= self.cuts[-1])]
+        inside = self.cuts[:-1, None] + np.diff(self.cuts)[:, None] * _QUARTERS[:-1]
+        return np.sort(np.concatenate([outside, inside.ravel(), self.cuts[-1:]]))
+
+
+@quiet
+def interpolate(
+    log_f: Callable[[Array], Array],
+    scale: Scale,
+    bounds: tuple[float, float],
+    edges: Array,
+    depth: float,
+    smooth_at_zero: bool = False,
+) -> Interpolant:
+    """Start from `edges`; add panels outwards, and split them, down to `depth` below the peak.
+
+    With `smooth_at_zero`, raise Singular rather than close in on 0.
+    """
+    edges = np.unique(np.minimum(np.maximum(edges, bounds[0]), bounds[1]))
+    new_left, new_right = edges[:-1], edges[1:]
+    left, right, logs = edges[:0], edges[:0], np.empty((0, len(NODES)))
+    for attempt in range(60):
+        found = log_f(_nodes(new_left, new_right).ravel()).reshape(-1, len(NODES))
+        if (found == np.inf).any():
+            raise Diverges
+        left, right = np.concatenate([left, new_left]), np.concatenate([right, new_right])
+        order = left.argsort()
+        left, right = left[order], right[order]
+        logs = np.concatenate([logs, np.fmax(found, _NOTHING)])[order]
+
+        width, peak = right - left, logs.max(axis=1)
+        size = peak + np.log(width)
+        faintness = size.max() - size
+        error, plain = _errors(logs, peak, depth)
+        tolerance = np.minimum(_TOLERANCE * np.exp(faintness / 2), _FAINT_TOLERANCE)
+        rough = error > tolerance + 2e-14 * np.abs(peak)
+        # The nodes of a panel that spans a huge range of heights could miss the peak's width.
+        steep = (faintness < BODY) & (peak - np.median(logs, axis=1) > 100)
+        split = (rough | steep) & (faintness < depth) & (width > 1e-11 * np.abs(left))
+        if smooth_at_zero:
+            at_zero = split & (left * right == 0)
+            if (error[at_zero] > (0.02 if attempt < 2 else 0)).any():
+                raise Singular
+        floor = size.max() - depth
+        outer = [
+            _outwards(left[0], -width[0], logs[0, ::-1], bounds[0], floor)[::-1],
+            _outwards(right[-1], width[-1], logs[-1], bounds[1], floor),
+        ]
+        cuts = left[split, None] + width[split, None] * _QUARTERS
+        cuts[:, -1] = right[split]
+        new_left = np.concatenate([cuts[:, :-1].ravel(), *(each[:-1] for each in outer)])
+        new_right = np.concatenate([cuts[:, 1:].ravel(), *(each[1:] for each in outer)])
+        if not len(new_left) or len(left) > _MOST_PANELS or attempt == 59:
+            break
+        left, right, logs = left[~split], right[~split], logs[~split]
+    return Interpolant(scale, bounds, np.append(left, right[-1]), logs, error > 1e-2, plain)
+
+
+def _nodes(left: Array, right: Array) -> Array:
+    return left[:, None] + (right - left)[:, None] * _FRACTIONS
+
+
+def _errors(logs: Array, peak: Array, depth: float) -> tuple[Array, Array]:
+    """The error of each panel's polynomial, and whether that is of the density itself."""
+    logs = logs - peak[:, None]
+    error = np.abs(logs @ TO_COEFFICIENTS[:, -2:]).sum(axis=1)
+    # Where a limit brings the density down to 0, its log has no polynomial.
+    plain = (logs[:, 0] < logs[:, 1] - 10) | (logs[:, -1] < logs[:, -2] - 10)
+    if depth > BODY or not plain.any():
+        return error, np.zeros(len(error), bool)
+    plain_error = np.abs(np.exp(logs) @ TO_COEFFICIENTS[:, -2:]).sum(axis=1)
+    plain &= plain_error < np.minimum(error, _FAINT_TOLERANCE)
+    return np.where(plain, plain_error, error), plain
+
+
+def _outwards(end: float, step: float, logs: Array, bound: float, floor: float) -> Array:
+    """Further edges from the last panel, whose signed width is `step`, until `floor` is near."""
+    excess = logs[-1] + np.log(abs(step)) - floor
+    if end == bound or excess < 0 or logs[-1] == _NOTHING:
+        return np.array([end])
+    if abs(end) > _ENDLESS:
+        raise Diverges
+    fall = (logs[-5] - logs[-1]) / (1 - _FRACTIONS[-5])  # over one more step
+    steps = min(max((excess + 4) / fall, 0.5), 40.0) if fall > 0 else 10.0
+    count = int(np.ceil(np.log(1 + steps) / np.log(3.5)))
+    edges = end + step * ((1 + steps) ** (np.arange(count + 1) / count) - 1)
+    within = (bound - edges) * step > 0
+    return edges if within.all() else np.append(edges[within], bound)

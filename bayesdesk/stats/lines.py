@@ -1,0 +1,189 @@
+"""A product of beliefs and likelihoods on the plane of two arms, integrated along lines."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from bayesdesk.lazy import lazy
+from bayesdesk.stats.arrays import Array, Number, quiet
+from bayesdesk.stats.contours import Contour, Contrast, Link
+from bayesdesk.stats.distribution import Continuous
+from bayesdesk.stats.likelihoods import Likelihood
+from bayesdesk.stats.quadrature import Landmark, first_edges, integrate
+
+# The trapezoid rule's nodes, in spreads from the centre; they thin out along the tails.
+_STEPS, _STEP = np.linspace(-3.1, 3.1, 56, retstep=True)
+_NODES = 3.4 * np.sinh(_STEPS)
+_WIDTHS = 3.4 * np.cosh(_STEPS) * _STEP
+# Its error is the integrand's spectrum at one cycle per node. That is about the square of the
+# spectrum at half a cycle, which the nodes can measure.
+_PHASES = np.arange(len(_NODES))[:, None] * np.pi * np.array([0.9, 1.0])
+_WAVES = np.hstack([np.cos(_PHASES), np.sin(_PHASES)])
+_SPECTRUM_TOLERANCE = 2e-5
+_NEGLIGIBLE = 23.0  # in log probability
+_AROUND = np.array([-7.0, -2.5, 0.0, 2.5, 7.0])  # further edges, in spreads from a landmark
+
+
+@dataclass(frozen=True, eq=False)
+class Factor:
+    """A belief about one quantity, or the data about it."""
+
+    about: Contour
+    source: Continuous | Likelihood
+
+    @lazy
+    def limits(self) -> tuple[float, float]:
+        return self.source.z_limits if isinstance(self.source, Continuous) else (-np.inf, np.inf)
+
+    @lazy
+    def log_total(self) -> float:
+        proper = isinstance(self.source, Continuous) and self.source.proper
+        return self.source.log_mass if proper else 0.0  # type: ignore[union-attr]
+
+    @lazy
+    def landmarks(self) -> list[Landmark]:
+        lower, upper = self.limits
+        marks = []
+        for centre, spread in self.source.landmarks():
+            spread = min(spread, (upper - lower) / 3)
+            marks.append((min(max(centre, lower + spread), upper - spread), spread))
+        return marks
+
+    def is_about(self, contour: Contour) -> bool:
+        return type(self.about) is type(contour)
+
+
+def log_product(factors: list[Factor], line: Contour, w: Array, s: Array) -> Array:
+    """The log joint density of (w, s), ignoring the factors' limits."""
+    zc, zt, logs = line.point(w, s)
+    for factor in factors:
+        if not factor.is_about(line):
+            value = factor.about.value(zc, zt)
+        elif isinstance(line, Contrast) and line.side:
+            value = line.side * line.from_size(w)
+        else:
+            value = w
+        logs = logs + (factor.source.log_kernel(value) - factor.log_total)
+        if isinstance(factor.about, Link):  # its density is of its own value, not of zt
+            logs = logs + factor.about.log_slopes(zc, zt)[1]
+    return logs
+
+
+@quiet
+def log_line_integrals(factors: list[Factor], line: Contour, w: Array) -> Array:
+    """log ∫ exp(log_product) ds for each w: the log marginal density of w."""
+    crossed = [factor for factor in factors if not factor.is_about(line)]
+    rows, lower, upper = stretches(crossed, line, w[:, None])
+    totals = np.full(len(w), -np.inf)
+    if not len(rows):
+        return totals
+    at = w[rows, None]
+    centres, spreads = landmarks_along(crossed, line, at, lower, upper)
+    logs, trusted = _trapezoid(factors, line, at, centres, spreads, lower, upper)
+    if not trusted.all():
+        # Skewed, cut short or with two peaks: these lines need adaptive panels.
+        at, centres, spreads, lower, upper = (
+            each[~trusted] for each in (at, centres, spreads, lower, upper)
+        )
+        edges = edges_along(centres, spreads, lower, upper)
+        table = integrate(lambda s, some: log_product(factors, line, at[some], s), edges)
+        logs[~trusted] = table.log_masses
+    np.logaddexp.at(totals, rows, logs)
+    return totals
+
+
+def stretches(factors: list[Factor], line: Contour, w: Array) -> tuple[Array, Array, Array]:
+    """The parts of each line that lie within all the limits: its row, and columns of the ends."""
+    limited = [factor for factor in factors if np.isfinite(factor.limits).any()]
+    ends = [np.full(w.shape, -np.inf), np.full(w.shape, np.inf)]
+    if not limited:
+        return np.arange(len(w)), ends[0], ends[1]
+    for factor in limited:
+        limits = np.array([limit for limit in factor.limits if np.isfinite(limit)])
+        s = line.crossing(w, factor.about, limits)
+        ends += [s, -s] if line.folds(factor.about) else [s]
+    cuts = np.sort(np.hstack(ends))
+    lower, upper = cuts[:, :-1], cuts[:, 1:]
+    zc, zt, _ = line.point(w, inside(lower, upper))
+    allowed = upper > lower
+    for factor in limited:
+        value = factor.about.value(zc, zt)
+        allowed &= (value >= factor.limits[0]) & (value <= factor.limits[1])
+    return allowed.nonzero()[0], lower[allowed, None], upper[allowed, None]
+
+
+def inside(lower: Number, upper: Number) -> Number:
+    """A point between two ends, either of which may be infinite."""
+    margin = np.minimum((upper - lower) / 2, 1.0)
+    return np.minimum(np.maximum(0.0, lower + margin), upper - margin)
+
+
+def landmarks_along(
+    factors: list[Factor], line: Contour, w: Array, lower: Array, upper: Array
+) -> tuple[Array, Array]:
+    """Centres and spreads in s, a row for each line. The first column is the best guess at the
+    peak; the rest are where one factor peaks, or the line bends."""
+    centres, spreads = [], []
+    precision, pull = np.full(w.shape, 1e-30), np.zeros(w.shape)
+    for factor in factors:
+        for index, (centre, spread) in enumerate(factor.landmarks):
+            s = line.crossing(w, factor.about, centre + spread * np.array([-0.5, 0, 0.5]))
+            at, width = s[:, 1:2], np.abs(s[:, 2:] - s[:, :1])
+            met = (width > 0) & (width < np.inf)
+            at, width = np.where(np.isfinite(at), at, 0.0), np.where(met, width, 1.0)
+            if line.folds(factor.about):  # the arms come first, and say which crossing matters
+                at = np.where(pull < 0, -at, at)
+                centres.append(-at)
+                spreads.append(width)
+            centres.append(at)
+            spreads.append(width)
+            if index == 0:  # the compromise that normal factors would reach: precisions add
+                weight = met / width**2
+                precision, pull = precision + weight, pull + weight * at
+    bends = line.bends(w)
+    spread = np.where(precision > 1e-29, precision**-0.5, 1.0)
+    all_centres = np.hstack([pull / precision, *centres, *bends])
+    all_spreads = np.hstack([spread, *spreads, *[np.full(w.shape, 2.0)] * len(bends)])
+    all_centres = np.where(np.isfinite(all_centres), all_centres, 0.0)
+    return np.minimum(np.maximum(all_centres, lower), upper), all_spreads
+
+
+def edges_along(centres: Array, spreads: Array, lower: Array, upper: Array) -> Array:
+    ladder = first_edges([(centres[:, :1], spreads[:, :1])], lower, upper)
+    around = centres[:, 1:, None] + spreads[:, 1:, None] * _AROUND
+    # Where the ladder's rungs are as close as these would be, they add nothing.
+    wanted = spreads[:, 1:] < 0.3 * (np.abs(centres[:, 1:] - centres[:, :1]) + spreads[:, :1])
+    around = np.where(wanted[:, :, None], around, ladder[:, 18, None, None])
+    around = np.minimum(np.maximum(around.reshape(len(ladder), -1), lower), upper)
+    return np.sort(np.hstack([ladder, around]))
+
+
+def _trapezoid(
+    factors: list[Factor],
+    line: Contour,
+    w: Array,
+    centres: Array,
+    spreads: Array,
+    lower: Array,
+    upper: Array,
+) -> tuple[Array, Array]:
+    """The log integrals by one fixed rule, and which of them can be trusted."""
+    centre, spread, count = centres[:, :1], spreads[:, :1], len(_NODES)
+    s = centre + spread * _NODES
+    logs = np.fmax(log_product(factors, line, w, np.hstack([s, centres[:, 1:]])), -np.inf)
+    top = logs[:, :count].max(axis=1, keepdims=True)
+    terms = np.exp(logs[:, :count] - top) * _WIDTHS
+    total = terms.sum(axis=1)
+    log_total = top + np.log(total[:, None] * spread)
+
+    trusted = np.abs(terms @ _WAVES).max(axis=1) < _SPECTRUM_TOLERANCE * total
+    beyond = (s <= np.maximum(lower, s[:, :1]) + (s[:, :1] < lower) * spread) | (
+        s >= np.minimum(upper, s[:, -1:]) - (s[:, -1:] > upper) * spread
+    )
+    trusted &= (terms * beyond).sum(axis=1) < 1e-10 * total
+    # A second peak could lie unseen between the nodes, or past them.
+    distance = np.abs(centres[:, 1:] - centre)
+    spacing = _STEP * np.hypot(3.4 * spread, distance)
+    unseen = (spreads[:, 1:] < spacing) | (distance > _NODES[-1] * spread)
+    matters = logs[:, count:] + np.log(spreads[:, 1:]) > log_total - _NEGLIGIBLE
+    return log_total[:, 0], trusted & ~(unseen & matters).any(axis=1)

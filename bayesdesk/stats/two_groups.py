@@ -1,0 +1,155 @@
+"""The exact posterior for two proportions or two rates."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+
+from bayesdesk.lazy import lazy
+from bayesdesk.stats.arrays import Array
+from bayesdesk.stats.contours import Contour, Control, Difference, OddsRatio, RiskRatio, Treatment
+from bayesdesk.stats.distribution import Continuous, Distribution
+from bayesdesk.stats.likelihoods import Likelihood
+from bayesdesk.stats.mixture import Mixture
+from bayesdesk.stats.pairs import Pair
+from bayesdesk.stats.points import Points
+from bayesdesk.stats.scales import UNIT, Scale
+from bayesdesk.stats.updating import Updated, update
+
+LinkName = Literal["treatment", "difference", "ratio", "odds_ratio"]
+
+
+def _contour(name: str, scale: Scale) -> Contour:
+    contours = {"control": Control(scale), "treatment": Treatment(scale)}
+    contours |= {"difference": Difference(scale), "ratio": OddsRatio(scale)}
+    if scale is UNIT:
+        contours |= {"ratio": RiskRatio(scale), "odds_ratio": OddsRatio(scale)}
+    return contours[name]
+
+
+def _updated(belief: Distribution, data: Likelihood | None) -> Updated:
+    if data is None:
+        return Updated(belief, lambda: 0.0 if belief.proper else np.inf)
+    return update(belief, data)
+
+
+def _rules_out(updated: Updated) -> bool:
+    # A density cannot rule data out, so the usual case needs no evidence.
+    return not isinstance(updated.distribution, Continuous) and updated.log_evidence == -np.inf
+
+
+@dataclass(frozen=True, eq=False)
+class TwoGroups:
+    """Nothing is computed until it is asked for."""
+
+    control: Distribution
+    link: LinkName
+    other: Distribution
+    control_data: Likelihood | None
+    treatment_data: Likelihood | None
+    scale: Scale
+    _found: dict[str, Distribution | None] = field(default_factory=dict)
+
+    @lazy
+    def _control(self) -> Updated:
+        """After the control arm's own data."""
+        return _updated(self.control, self.control_data)
+
+    @lazy
+    def _other(self) -> Updated:
+        """After any data that bear on it alone."""
+        data = self.treatment_data if self.link == "treatment" else None
+        return _updated(self.other, data)
+
+    @lazy
+    def _pair(self) -> Pair:
+        data = None if self.link == "treatment" else self.treatment_data
+        link = _contour(self.link, self.scale)
+        return Pair(self._control.distribution, link, self._other.distribution, data)
+
+    @lazy
+    def _independent(self) -> bool:
+        """Whether the two beliefs are still independent, after the data and the cut."""
+        return self._pair.treatment_data is None and not self._pair.may_lose_mass
+
+    def distribution(self, name: str) -> Distribution | None:
+        """Of "control", "treatment", "difference", "ratio" or, for proportions, "odds_ratio".
+
+        None where it is improper, the prior rules the data out, or the quantity may be 0/0.
+        """
+        if name not in self._found:
+            self._found[name] = self._distribution(name)
+        return self._found[name]
+
+    def _distribution(self, name: str) -> Distribution | None:
+        if _rules_out(self._control) or _rules_out(self._other):
+            return None
+        control, other = self._control.distribution, self._other.distribution
+        if self._independent and name in ("control", self.link):
+            found = control if name == "control" else other
+            return found if found.proper else None
+        if not (control.proper and other.proper) and self.log_evidence == np.inf:
+            return None
+        return self._pair.marginal(_contour(name, self.scale))
+
+    @lazy
+    def log_evidence(self) -> float:
+        """log ∫ prior × likelihood kernels: -inf if the prior rules the data out (or the cut
+        leaves nothing of it), +inf if the posterior is improper."""
+        first = float(self._control.log_evidence)
+        if self._independent:
+            second = float(self._other.log_evidence)
+        else:
+            second = self._pair.log_mass
+            # The treatment arm's data may yet make the control arm proper.
+            first = 0.0 if first == np.inf else first
+        if -np.inf in (first, second):
+            return -np.inf
+        if not self._pair.may_lose_mass or second == np.inf:
+            return first + second
+        no_data = self.control_data is None and self.treatment_data is None
+        kept = second if no_data else Pair(self.control, self._pair.link, self.other).log_mass
+        return first + second - (kept if kept < np.inf else 0.0)
+
+    def weights(self, which: Literal["control", "other"]) -> Array | None:
+        """The probability of each component of that belief, if it has components."""
+        belief = (self._control if which == "control" else self._other).distribution
+        if not isinstance(belief, Mixture | Points):
+            return None
+        if self._independent:
+            return belief.weights
+        return self._pair.weights(which == "control", len(belief.weights))
+
+
+def compare_groups(
+    control: Distribution,
+    link: LinkName,
+    other: Distribution,
+    control_data: Likelihood | None,
+    treatment_data: Likelihood | None,
+    scale: Scale,
+) -> TwoGroups:
+    """The posterior, from independent beliefs about the control arm and about `link`.
+
+    `scale` is the arms': UNIT for proportions and POSITIVE for rates. Differences are treatment
+    minus control, and ratios treatment over control. Pairs that put the treatment risk outside
+    0–1 are cut from the joint prior.
+    """
+    if scale is not UNIT and link not in ("treatment", "ratio"):
+        raise ValueError(f"Two rates cannot be linked by their {link}.")
+    return TwoGroups(control, link, other, control_data, treatment_data, scale)
+
+
+def likelihood_of_contrast(
+    name: str, scale: Scale, control_data: Likelihood | None, treatment_data: Likelihood | None
+) -> Distribution | None:
+    """What the data alone say about a quantity: its posterior under a flat prior on each arm.
+
+    For an arm, that is its likelihood scaled to an area of 1. None without the data it needs.
+    """
+    control, treatment = (data and data.normalised() for data in (control_data, treatment_data))
+    if name in ("control", "treatment"):
+        return control if name == "control" else treatment
+    if control is None or treatment is None:
+        return None
+    return compare_groups(control, "treatment", treatment, None, None, scale).distribution(name)
