@@ -1,11 +1,16 @@
 """The usual frequentist figures, shown beside the Bayesian ones."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 from scipy import special
 
-from bayesdesk.stats.families import Beta
+from bayesdesk.stats.arrays import Array
+from bayesdesk.stats.distribution import Continuous
+from bayesdesk.stats.families import Beta, Gamma, Normal, ScaledInverseChi, StudentT
+from bayesdesk.stats.means import Sample
+from bayesdesk.stats.scales import REAL, Scale
 
 
 @dataclass(frozen=True)
@@ -32,12 +37,119 @@ def classical_proportion(events: float, n: float, level: float, null: float | No
     # P(K ≥ k | p) = P(Beta(k, n - k + 1) ≤ p), and P(K ≤ k | p) = P(Beta(k + 1, n - k) > p).
     as_many = Beta(events, n - events + 1) if events > 0 else None
     as_few = Beta(events + 1, n - events) if events < n else None
-    lower = as_many.quantile(np.array([(1 - level) / 2]))[0] if as_many else 0.0
-    upper = as_few.quantile(np.array([(1 + level) / 2]))[0] if as_few else 1.0
+    return _exact_count(estimate, se, as_many, as_few, level, null)
+
+
+def classical_rate(events: float, exposure: float, level: float, null: float | None) -> Classical:
+    """Garwood's exact Poisson interval, and the test that agrees with it."""
+    if exposure == 0:
+        return Classical(None, None, None, None)
+    # P(K ≥ k | r) = P(Gamma(k, exposure) ≤ r), and P(K ≤ k | r) = P(Gamma(k + 1, exposure) > r).
+    as_many = Gamma(events, exposure) if events > 0 else None
+    as_few = Gamma(events + 1, exposure)
+    return _exact_count(events / exposure, events**0.5 / exposure, as_many, as_few, level, null)
+
+
+def _exact_count(
+    estimate: float,
+    se: float,
+    as_many: Continuous | None,
+    as_few: Continuous | None,
+    level: float,
+    null: float | None,
+) -> Classical:
+    """From the chances of as many events and of as few, which are None where they are certain."""
+    lower = as_many.quantile(_ends(level))[0] if as_many else 0.0
+    upper = as_few.quantile(_ends(level))[1] if as_few else 1.0
     p_value = None
     if null is not None:
-        at = np.array([null])
+        at = np.array([null], dtype=float)
         tails = as_many.tails(at)[0][0] if as_many else 1, as_few.tails(at)[1][0] if as_few else 1
         p_value = min(1.0, 2 * float(min(tails)))
     wald = wald_interval(estimate, se, level)
     return Classical(estimate, se, wald, (float(lower), float(upper)), null, p_value)
+
+
+def _ends(level: float) -> Array:
+    return np.array([1 - level, 1 + level]) / 2
+
+
+def classical_estimate(
+    estimate: float, se: float, level: float, null: float | None, scale: Scale = REAL
+) -> Classical:
+    """The z interval and test. `estimate` and `se` are on the working scale (logs, for a ratio).
+
+    `null` and the results are on the quantity's own scale, except that `se` stays as it is.
+    """
+    interval, p_value = _interval_and_test(Normal(estimate, se, scale), level, null)
+    return Classical(float(scale.to_x(estimate)), se, interval, interval, null, p_value)
+
+
+def _interval_and_test(
+    pivot: Continuous, level: float, null: float | None
+) -> tuple[tuple[float, float], float | None]:
+    lower, upper = pivot.quantile(_ends(level)).tolist()
+    if null is None:
+        return (lower, upper), None
+    below, above = pivot.tails(np.array([null], dtype=float))
+    return (lower, upper), min(1.0, 2 * float(min(below[0], above[0])))
+
+
+def classical_one_mean(
+    sample: Sample, known_sd: float | None, level: float, nulls: Mapping[str, float | None]
+) -> dict[str, Classical]:
+    """By quantity: "mean", and "sd" unless it is known. `nulls` has the values to test."""
+    return _classical_means({"mean": (sample.mean, sample.n)}, [sample], known_sd, level, nulls)
+
+
+def classical_two_means(
+    control: Sample,
+    treatment: Sample,
+    known_sd: float | None,
+    level: float,
+    nulls: Mapping[str, float | None],
+) -> dict[str, Classical]:
+    """Gives "difference", "control", "treatment", and "sd" unless known. All use the pooled SD."""
+    # The difference is as precise as the mean of n patients, where 1/n = 1/n₁ + 1/n₂.
+    n = control.n * treatment.n / ((control.n + treatment.n) or 1)
+    estimates = {
+        "difference": (treatment.mean - control.mean, n),
+        "control": (control.mean, control.n),
+        "treatment": (treatment.mean, treatment.n),
+    }
+    return _classical_means(estimates, [control, treatment], known_sd, level, nulls)
+
+
+def _classical_means(
+    estimates: dict[str, tuple[float, float]],
+    samples: list[Sample],
+    known_sd: float | None,
+    level: float,
+    nulls: Mapping[str, float | None],
+) -> dict[str, Classical]:
+    """`exact` is the t interval, or the z interval where the SD is known."""
+    df = sum(sample.df for sample in samples)
+    pooled = (sum(sample.squares for sample in samples if sample.df) / df) ** 0.5 if df else None
+    sd = known_sd or pooled
+    found = {}
+    for name, (estimate, n) in estimates.items():
+        null = nulls.get(name)
+        if n == 0 or not sd:  # without any scatter, the data cannot say how precise they are
+            found[name] = Classical(estimate if n else None, None, None, None)
+        elif known_sd:
+            found[name] = classical_estimate(estimate, sd / n**0.5, level, null)
+        else:
+            se = sd / n**0.5
+            exact, p_value = _interval_and_test(StudentT(df, estimate, se), level, null)
+            wald = wald_interval(estimate, se, level)
+            found[name] = Classical(estimate, se, wald, exact, null, p_value)
+    return found if known_sd else found | {"sd": _classical_sd(pooled, df, level, nulls.get("sd"))}
+
+
+def _classical_sd(sd: float | None, df: float, level: float, null: float | None) -> Classical:
+    """df · s² / σ² is chi-square."""
+    if not sd:
+        return Classical(sd, None, None, None)
+    se = sd / (2 * df) ** 0.5
+    exact, p_value = _interval_and_test(ScaledInverseChi(df, sd), level, null)
+    return Classical(sd, se, wald_interval(sd, se, level), exact, null, p_value)

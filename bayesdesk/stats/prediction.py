@@ -1,24 +1,32 @@
-"""The distribution of a future count."""
+"""The distribution of a future count, or of a future estimate."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
 from functools import reduce
 
 import numpy as np
 from numpy.polynomial import chebyshev
 
+from bayesdesk.lazy import lazy
 from bayesdesk.stats.arrays import Array, log_sum, quiet
-from bayesdesk.stats.distribution import Distribution
-from bayesdesk.stats.likelihoods import Likelihood
+from bayesdesk.stats.averaging import Place, log_average
+from bayesdesk.stats.distribution import Continuous, Distribution
+from bayesdesk.stats.families import Gamma, Normal
+from bayesdesk.stats.interpolation import Interpolant
+from bayesdesk.stats.likelihoods import Likelihood, Poisson
 from bayesdesk.stats.mixture import Mixture
+from bayesdesk.stats.outlines import blend, clusters, outline, with_compromises
 from bayesdesk.stats.points import Points
-from bayesdesk.stats.quadrature import NODES, TO_COEFFICIENTS
-from bayesdesk.stats.scales import REAL
+from bayesdesk.stats.quadrature import NODES, TO_COEFFICIENTS, Landmark
+from bayesdesk.stats.scales import POSITIVE, REAL, Scale
 from bayesdesk.stats.updating import update
 
 # The likelihood of each of a column of counts.
 CountModel = Callable[[Array], Likelihood]
 
 _FEW = 128  # counts that are quicker to compute one by one than to interpolate
+MOST_COUNTS = 300_000  # the widest range of counts that is listed
+_LEFT_OUT = 1e-10  # the probability beyond each end of that range, roughly
 
 
 @quiet
@@ -64,3 +72,120 @@ def _interpolated(exact: Callable[[Array], Array], counts: Array) -> Array:
     if np.abs(coefficients[-2:]).sum() < 2e-8 + rounding:
         return chebyshev.chebval((counts - middle) / half, coefficients)
     return np.concatenate([_interpolated(exact, part) for part in np.array_split(counts, 2)])
+
+
+@quiet
+def predict_events(belief: Distribution, exposure: float) -> Distribution | None:
+    """The number of events in this exposure; None if it is spread over too many counts to list."""
+    if exposure == 0:
+        return Points(REAL, np.zeros(1), np.zeros(1), counts=True)
+    least, most = exposure * belief.quantile(np.array([_LEFT_OUT, 1 - _LEFT_OUT]))
+    # A Poisson count is within 6.5 SDs of its mean, and a little more above a small mean.
+    first, last = max(np.floor(least - 6.5 * least**0.5), 0), np.ceil(most + 6.5 * most**0.5 + 8)
+    if not last - first < MOST_COUNTS or last > 1e11:
+        return None
+    listed = predict_counts(belief, lambda k: Poisson(k, exposure), np.arange(first, last + 1))
+    return _Events(REAL, listed.values, listed.log_weights, True, belief=belief, exposure=exposure)
+
+
+@dataclass(frozen=True, eq=False)
+class _Events(Points):
+    """Counts have no upper limit. What the unlisted ones could change is taken from the belief."""
+
+    belief: Distribution = field(kw_only=True)
+    exposure: float = field(kw_only=True)
+
+    def moments(self) -> tuple[float | None, float | None]:  # type: ignore[override]
+        mean, sd = self.belief.moments()
+        if mean is None:
+            return None, None
+        # The variance is the Poisson's own, which is its mean, plus that of the expected count.
+        mean *= self.exposure
+        return mean, None if sd is None else float(np.hypot(mean**0.5, sd * self.exposure))
+
+    def cdf(self, x: Array) -> Array:
+        return super().tails(x)[0]
+
+    def tails(self, x: Array) -> tuple[Array, Array]:
+        below, above = super().tails(x)
+        for i in ((np.minimum(below, above) < 1e7 * _LEFT_OUT) & (x >= 0)).nonzero()[0]:
+            side = int(above[i] < below[i])
+            tail = np.exp(self._log_tail(self.belief, np.floor(x[i]), side))
+            below[i], above[i] = (1 - tail, tail) if side else (tail, 1 - tail)
+        return below, above
+
+    @quiet
+    def _log_tail(self, belief: Distribution, count: float, side: int) -> Array:
+        """log P(K ≤ count) for side 0, and log P(K > count) for side 1."""
+        if isinstance(belief, Mixture):
+            parts = zip(belief.log_weights, belief.components, strict=True)
+            return float(
+                _sum_of(w + self._log_tail(c, count, side) for w, c in parts if w > -np.inf)
+            )
+        # At a rate r, P(K > count) = P(Gamma(count + 1, exposure) ≤ r).
+        border = Gamma(count + 1, self.exposure)
+
+        def log_f(place: Place, rows: Array) -> Array:
+            rates = np.exp(place.value)
+            return np.log(border.tails(rates.ravel())[1 - side]).reshape(rates.shape)
+
+        marks = with_compromises(border.landmarks(), outline(belief, POSITIVE))
+        return log_average(belief, POSITIVE, log_f, 1, marks)[0]
+
+
+@quiet
+def predict_estimate(belief: Distribution, se: float, scale: Scale = REAL) -> Distribution:
+    """A new estimate: the truth plus normal noise on the working scale of `scale`.
+
+    For a ratio, `scale` is POSITIVE, and `se` is that of the log.
+    """
+    parts: list[tuple[float, Distribution]] = []
+    if isinstance(belief, Mixture):
+        parts = list(zip(belief.log_weights, belief.components, strict=True))
+    elif isinstance(belief, Points):
+        if len(belief.values) == 1:
+            return Normal(max(scale.to_z(belief.values[0]), -700), se, scale)
+        parts = [*clusters(belief, se)]
+    elif isinstance(belief, Normal) and belief.scale is scale:
+        return Normal(belief.mu, np.hypot(belief.sigma, se), scale)
+    if len(parts) < 2 and not isinstance(belief, Mixture):
+        return _Noisy(belief, se, scale)
+    found = [(w, predict_estimate(part, se, scale)) for w, part in parts if w > -np.inf]
+    return blend(scale, [each for _, each in found], np.array([w for w, _ in found]))
+
+
+@dataclass(frozen=True, eq=False)
+class _Noisy(Continuous):
+    """A belief that is not a Mixture, blurred by normal noise."""
+
+    belief: Distribution
+    se: float
+    scale: Scale
+
+    def landmarks(self) -> list[Landmark]:
+        centre, spread = outline(self.belief, self.scale) or (0.0, 1.0)
+        return [(centre, np.hypot(spread, self.se))]
+
+    @lazy
+    def _smooth(self) -> Interpolant:
+        def exact(z: Array) -> Array:
+            def log_f(truth: Place, rows: Array) -> Array:
+                return -0.5 * ((truth.base - z[rows] + truth.offset) / self.se) ** 2
+
+            marks = with_compromises([(z, self.se)], outline(self.belief, self.scale))
+            return log_average(self.belief, self.scale, log_f, len(z), marks)[:, None]
+
+        return Interpolant(exact, self.landmarks())
+
+    def log_kernel(self, z: Array) -> Array:
+        return self._smooth(z)
+
+    @quiet
+    def moments(self) -> tuple[float | None, float | None]:
+        mean, sd = np.array(self.belief.moments(), dtype=float)  # None is NaN
+        if self.scale is POSITIVE:  # the factor exp(noise) has mean g and variance g² (g² - 1)
+            g = np.exp(self.se**2 / 2)
+            mean, sd = g * mean, g * np.hypot(g * sd, mean * np.sqrt(np.expm1(self.se**2)))
+        else:
+            sd = np.hypot(sd, self.se)
+        return (mean if np.isfinite(mean) else None), (sd if np.isfinite(sd) else None)

@@ -1,0 +1,111 @@
+"""Stand-ins for smooth functions that cost an integral at every point."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.polynomial import chebyshev
+
+from bayesdesk.stats.arrays import Array, Members, quiet
+from bayesdesk.stats.distribution import Continuous
+from bayesdesk.stats.families import Improper
+from bayesdesk.stats.likelihoods import Likelihood
+from bayesdesk.stats.product import Product
+from bayesdesk.stats.quadrature import DEGREE, NODES, TO_COEFFICIENTS, Landmark
+from bayesdesk.stats.scales import Scale
+
+_RUNGS = np.array([1.6, 3.2, 5.5, 9, 15, 25, 45, 90, 180, 720])
+_LADDER = np.concatenate([-_RUNGS[::-1], [0], _RUNGS])
+_TOLERANCE = 5e-8  # on the last coefficients of a logarithm, so relative to the function itself
+_CROWD = 4  # fewer points than this in a cell are not worth a polynomial
+_NARROWEST = 1e-9
+_EPSILON = np.finfo(float).eps
+
+
+class Interpolant:
+    """A log function of z, as Chebyshev polynomials on cells of u = asinh((z - centre) / spread).
+
+    A cell is fitted when several points first fall in it, and is halved if the fit is poor.
+    Lone points are computed exactly, so a kink or a pole ends in exact values, not in a bad fit.
+    """
+
+    def __init__(self, exact: Callable[[Array], Array], landmarks: Sequence[Landmark]) -> None:
+        """`exact` takes and gives a column. A node lies on each landmark, so no peak is missed."""
+        self.exact = exact
+        self.centre, self.spread = min(landmarks, key=lambda mark: mark[1])
+        far = [at for at, spread in landmarks if abs(at - self.centre) > spread]
+        edges = np.unique(np.concatenate([_LADDER, self._to_u(np.array(far))]))
+        # One value, replaced whole, because the window and the worker may both be reading.
+        self._cells = edges, np.full((DEGREE + 1, len(edges) - 1), np.nan)
+
+    def _to_u(self, z: Array) -> Array:
+        return np.arcsinh((z - self.centre) / self.spread)
+
+    @quiet
+    def __call__(self, z: Array) -> Array:
+        shape, z = np.shape(z), np.ravel(z)
+        u = self._to_u(z)
+        edges, coefficients = self._cells
+        logs, waiting = np.empty(len(z)), np.ones(len(z), bool)
+        while True:
+            cell = edges[1:-1].searchsorted(u)
+            bare = np.isnan(coefficients[0])[cell] & waiting
+            if not bare.any():
+                break
+            crowds = np.bincount(cell[bare], minlength=len(edges) - 1)
+            chosen = (crowds >= _CROWD) & (edges[1:] - edges[:-1] > _NARROWEST)
+            lone = bare & ~chosen[cell]
+            edges, coefficients, logs[lone] = self._refine(edges, coefficients, chosen, z[lone])
+            waiting &= ~lone
+        self._cells = edges, coefficients
+        cell, u = cell[waiting], u[waiting]
+        t = 2 * (u - edges[cell]) / (edges[cell + 1] - edges[cell]) - 1
+        logs[waiting] = chebyshev.chebval(t, coefficients[:, cell], tensor=False)
+        return logs.reshape(shape)
+
+    def _refine(
+        self, edges: Array, coefficients: Array, chosen: Array, lone: Array
+    ) -> tuple[Array, Array, Array]:
+        """Fit or halve the chosen cells. The lone points share their one call of `exact`."""
+        cells = chosen.nonzero()[0]
+        middle, half = (edges[cells + 1] + edges[cells]) / 2, (edges[cells + 1] - edges[cells]) / 2
+        z = self.centre + self.spread * np.sinh(middle[:, None] + half[:, None] * NODES)
+        found = self.exact(np.concatenate([lone, z.ravel()])[:, None])[:, 0]
+        logs = found[len(lone) :].reshape(z.shape)
+        fitted = logs @ TO_COEFFICIENTS
+        # Halving cannot remove the rounding of a huge logarithm, or of z itself.
+        slope = np.ptp(logs, axis=1) / (z[:, -1] - z[:, 0])
+        rounding = 8 * _EPSILON * (np.abs(logs).max(axis=1) + slope * np.abs(z).max(axis=1))
+        good = np.abs(fitted[:, -2:]).sum(axis=1) - rounding < _TOLERANCE
+        coefficients = coefficients.copy()
+        coefficients[:, cells[good]] = fitted[good].T
+        if not good.all():
+            edges = np.insert(edges, cells[~good] + 1, middle[~good])
+            coefficients = np.insert(coefficients, cells[~good] + 1, np.nan, axis=1)
+        return edges, coefficients, found[: len(lone)]
+
+
+@dataclass(frozen=True, eq=False)
+class Computed(Likelihood):
+    """A likelihood without a formula: what is left when other unknowns are integrated out."""
+
+    scale: Scale
+    log_f: Callable[[Array], Array]
+    marks: list[Landmark]
+    log_concave = False
+
+    @quiet
+    def log_kernel(self, z: Array) -> Array:
+        return self.log_f(z)
+
+    def landmarks(self) -> list[Landmark]:
+        return self.marks
+
+    def take(self, members: Members) -> Self:
+        return self
+
+    def normalised(self, lower: float = -np.inf, upper: float = np.inf) -> Continuous:
+        """The area is taken on the working scale, between these limits."""
+        limits = max(lower, self.scale.lower), min(upper, self.scale.upper)
+        return Product(Improper(self.scale), (self,), self.scale, *limits)

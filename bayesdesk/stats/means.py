@@ -1,0 +1,269 @@
+"""Normal data in one group, or in two that share an SD, under any independent beliefs.
+
+A mixture is taken apart: each choice of one component from every belief is a model of its own,
+and the answer blends those models by their evidence.
+"""
+
+from dataclasses import dataclass
+from functools import cache
+from itertools import product
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from bayesdesk.lazy import lazy
+from bayesdesk.stats.arrays import Array, log_sum, quiet
+from bayesdesk.stats.distribution import Continuous, Distribution
+from bayesdesk.stats.families import Improper
+from bayesdesk.stats.mixture import Mixture
+from bayesdesk.stats.normal_marginals import (
+    future_distribution,
+    log_evidence,
+    mean_distribution,
+    sd_distribution,
+)
+from bayesdesk.stats.normal_model import NormalModel
+from bayesdesk.stats.outlines import blend, outline
+from bayesdesk.stats.points import Points, point
+from bayesdesk.stats.scales import POSITIVE, REAL
+from bayesdesk.stats.scatter import LOG_SD_LIMIT, Scatter, UnknownSd
+from bayesdesk.stats.updating import update
+
+
+@dataclass(frozen=True)
+class Sample:
+    n: float
+    mean: float
+    squares: float  # Σ (x - mean)²
+    # The degrees of freedom in `squares`, if not n - 1. A row that came without its SD adds
+    # nothing of its own to either, apart from the distance of its mean from the others.
+    sd_df: float | None = None
+
+    @property
+    def df(self) -> float:
+        return max(self.n - 1, 0) if self.sd_df is None or self.n == 0 else self.sd_df
+
+
+class _Case(NamedTuple):
+    """One component of each belief."""
+
+    components: dict[str, int]
+    log_weight: float  # prior weight × evidence
+    model: NormalModel
+
+
+class Means:
+    """The posterior. It computes only what is asked for."""
+
+    def __init__(self, beliefs: dict[str, Distribution], samples: dict[str, Sample]) -> None:
+        self._beliefs = beliefs
+        self._samples = {name: sample for name, sample in samples.items() if sample.n > 0}
+        self._distributions: dict[str, Distribution | None] = {}
+
+    @lazy
+    @quiet
+    def log_evidence(self) -> float:
+        """log ∫ prior × likelihood, up to a constant that is the same for every prior.
+
+        It is -inf if the prior rules the data out, +inf if the posterior is improper, and 0
+        where there are no data.
+        """
+        if not self._samples:
+            return 0.0
+        return np.inf if self._adrift else self._log_total
+
+    @quiet
+    def distribution(self, name: str) -> Distribution | None:
+        """None where this marginal is improper, or the prior rules the data out."""
+        if name not in self._distributions:
+            self._distributions[name] = self._find(name)
+        return self._distributions[name]
+
+    def _find(self, name: str) -> Distribution | None:
+        if not self._samples and name in self._beliefs:
+            return self._beliefs[name] if self._beliefs[name].proper else None
+        if not self._settles(name):
+            return None
+        if name == "sd":
+            return blend(POSITIVE, self._of_each_case(name), self._log_weights)
+        return blend(REAL, self._of_each_case(name), self._log_weights)
+
+    def _of_each_case(self, name: str) -> list[Distribution]:
+        if name == "sd":
+            return [sd_distribution(case.model) for case in self._likely]
+        return [mean_distribution(case.model, name) for case in self._likely]
+
+    @quiet
+    def weights(self, name: str) -> Array | None:
+        """The posterior probability of each component, if this belief is a Mixture or Points."""
+        belief = self._beliefs.get(name)
+        if not isinstance(belief, Mixture | Points):
+            return None
+        if not self._samples:
+            return belief.weights
+        if not self._settles(name):
+            return None
+        shares = np.exp(self._log_weights)
+        if isinstance(belief, Points):
+            found = self._of_each_case(name)
+            return shares @ np.array([each.weights for each in found if isinstance(each, Points)])
+        indices = [case.components[name] for case in self._likely]
+        return np.bincount(indices, shares, len(belief.components))
+
+    @quiet
+    def predict(self, name: str, n: float) -> Distribution | None:
+        """The mean of n new patients in this group; None if that mean or the SD is improper."""
+        if not self._settles(name) or not (self._samples or self._beliefs["sd"].proper):
+            return None
+        found = [future_distribution(case.model.predicting(name, n)) for case in self._likely]
+        return blend(REAL, found, self._log_weights)
+
+    @lazy
+    def _anchored(self) -> set[str]:
+        """The means that have data or a proper belief of their own."""
+        proper = {name for name, belief in self._beliefs.items() if belief.proper}
+        return (proper | set(self._samples)) - {"sd"}
+
+    @lazy
+    def _adrift(self) -> bool:
+        """Whether some mean can run off to infinity. Any two of the three fix the third."""
+        return len(self._anchored) < len(self._beliefs) - 1
+
+    def _settles(self, name: str) -> bool:
+        if self._adrift and name != "sd" and name not in self._anchored:
+            return False
+        return bool(np.isfinite(self._log_total))
+
+    @lazy
+    def _log_total(self) -> float:
+        if any(_infinite_at_zero(belief) for belief in self._mean_beliefs.values()):
+            return np.inf
+        total = float(log_sum(np.array([case.log_weight for case in self._cases])))
+        return total + self._known_sd_fit
+
+    @lazy
+    def _mean_beliefs(self) -> dict[str, Distribution]:
+        """Without those that are flat, or are adrift and so tell nothing about the others."""
+        return {
+            name: belief
+            for name, belief in self._beliefs.items()
+            if name != "sd"
+            and not (isinstance(belief, Improper) and belief.scale is REAL)
+            and (name in self._anchored or not self._adrift)
+        }
+
+    @lazy
+    def _within(self) -> Scatter:
+        samples = self._samples.values()
+        return Scatter(sum(s.df for s in samples), sum(s.squares for s in samples if s.df > 0))
+
+    @lazy
+    def _known_sd(self) -> bool:
+        sd = self._beliefs["sd"]
+        return isinstance(sd, Points) and len(sd.values) == 1
+
+    @lazy
+    def _known_sd_fit(self) -> float:
+        """This term is the same in every case, and can be large enough to round their gaps away."""
+        return update(self._beliefs["sd"], self._within).log_evidence if self._known_sd else 0.0
+
+    @lazy
+    def _cases(self) -> list[_Case]:
+        within = Scatter(0, 0.0) if self._known_sd else self._within
+        groups = {name: (sample.n, sample.mean) for name, sample in self._samples.items()}
+        size = max((abs(mean) for _, mean in groups.values()), default=0.0)
+        least = -np.inf if within.has_peak or self._known_sd else np.log(1e-12 * size)
+        sd_belief = self._beliefs["sd"]
+        if not groups and not sd_belief.proper:
+            sd_belief = point(POSITIVE, 1.0)  # any would do: nothing that is asked depends on it
+        sds = [(i, w, UnknownSd(leaf, within, least)) for i, w, leaf in _leaves(sd_belief)]
+        names = list(self._mean_beliefs)
+        cases = []
+        for (index, log_weight, sd), *choice in product(
+            sds, *map(_leaves, self._mean_beliefs.values())
+        ):
+            beliefs = {name: leaf for name, (_, _, leaf) in zip(names, choice, strict=True)}
+            components = {name: i for name, (i, _, _) in zip(names, choice, strict=True)}
+            model = _model(beliefs, groups, sd)
+            log_weight += sum(w for _, w, _ in choice) + (log_evidence(model) if groups else 0.0)
+            cases.append(_Case(components | {"sd": index}, log_weight, model))
+        return cases
+
+    @lazy
+    def _likely(self) -> list[_Case]:
+        """The cases whose probability does not round to 0."""
+        top = max(case.log_weight for case in self._cases)
+        return [case for case in self._cases if case.log_weight > top - 745]
+
+    @lazy
+    def _log_weights(self) -> Array:
+        logs = np.array([case.log_weight for case in self._likely])
+        return logs - log_sum(logs)
+
+
+def _leaves(belief: Distribution) -> list[tuple[int, float, Distribution]]:
+    """The parts that are not mixtures, each with the component it is in, and its log weight."""
+    if not isinstance(belief, Mixture):
+        return [(0, 0.0, belief)]
+    return [
+        (index, belief.log_weights[index] + log_weight, leaf)
+        for index, component in enumerate(belief.components)
+        if belief.log_weights[index] > -np.inf
+        for _, log_weight, leaf in _leaves(component)
+    ]
+
+
+def _infinite_at_zero(belief: Distribution) -> bool:
+    """1/x has infinite mass near 0, and normal data never rule a mean of 0 out."""
+    if belief.proper or not isinstance(belief, Continuous) or belief.scale is not POSITIVE:
+        return False
+    near, nearer = belief.log_kernel(np.array([-100.0, -200.0]))
+    return belief.limits[0] == 0 and nearer >= near
+
+
+def _model(
+    beliefs: dict[str, Distribution], groups: dict[str, tuple[float, float]], sd: UnknownSd
+) -> NormalModel:
+    @cache
+    def typical_sd() -> float:
+        if sd.known is not None:
+            centre = sd.known
+        elif sd.within.has_peak and isinstance(sd.belief, Continuous):
+            lower, upper = POSITIVE.to_z(np.array(sd.belief.limits))
+            centre = min(max(sd.landmarks([sd.within])[-1][0], lower), upper)
+        else:  # the scatter is no guide, so look at the posterior itself
+            stand_in = NormalModel(beliefs, groups, sd, lambda: 1.0)
+            found = outline(sd_distribution(stand_in) if groups else sd.belief, POSITIVE)
+            centre = found[0] if found else 0.0
+        return float(np.exp(np.clip(centre, -LOG_SD_LIMIT, LOG_SD_LIMIT)))
+
+    return NormalModel(beliefs, groups, sd, typical_sd)
+
+
+def one_mean(mean: Distribution, sd: Distribution, sample: Sample) -> Means:
+    """The quantities are "mean" and "sd"."""
+    return Means({"mean": mean, "sd": sd}, {"mean": sample})
+
+
+def two_means(
+    control: Distribution,
+    link: Literal["treatment", "difference"],
+    other: Distribution,
+    sd: Distribution,
+    control_sample: Sample,
+    treatment_sample: Sample,
+) -> Means:
+    """The quantities are "control", "treatment", "difference" and "sd". `other` is about `link`."""
+    samples = {"control": control_sample, "treatment": treatment_sample}
+    return Means({"control": control, link: other, "sd": sd}, samples)
+
+
+def data_alone(name: str, known_sd: float | None, *samples: Sample) -> Distribution | None:
+    """The posterior under flat means and a 1/sd prior. Two samples are control, treatment."""
+    flat = Improper(REAL)
+    sd = Improper(POSITIVE) if known_sd is None else point(POSITIVE, known_sd)
+    if name == "sd" and known_sd is not None:
+        return None
+    if len(samples) == 1:
+        return one_mean(flat, sd, *samples).distribution(name)
+    return two_means(flat, "treatment", flat, sd, *samples).distribution(name)

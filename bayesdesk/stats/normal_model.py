@@ -1,0 +1,202 @@
+"""Normal data with beliefs that are not mixtures: integrating out whatever is not asked about.
+
+Given the SD σ, a group's data say: N(sample mean; mean, σ²/n) × σ^-df exp(-squares / 2σ²).
+Flat, normal and exact beliefs about means are integrated in closed form, as readings. Other
+beliefs are integrated numerically, one inside another, and the SD innermost.
+"""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from itertools import combinations
+
+import numpy as np
+
+from bayesdesk.lazy import lazy
+from bayesdesk.stats.arrays import Array, Number, pick
+from bayesdesk.stats.averaging import Place, log_average, log_density
+from bayesdesk.stats.distribution import Continuous, Distribution
+from bayesdesk.stats.families import Normal
+from bayesdesk.stats.outlines import outline, steep_ends
+from bayesdesk.stats.points import Points
+from bayesdesk.stats.quadrature import Landmark
+from bayesdesk.stats.readings import TIES, Reading, Tally, tied_place
+from bayesdesk.stats.scales import POSITIVE, REAL
+from bayesdesk.stats.scatter import LOG_SD_LIMIT, UnknownSd
+
+# Values that are held fixed: means by name, "sd" (its log), and "new" (the future observation).
+Given = dict[str, Place]
+
+
+@dataclass(frozen=True, eq=False)
+class NormalModel:
+    beliefs: dict[str, Distribution]  # about means; one that is flat is left out
+    groups: dict[str, tuple[float, float]]  # n and the sample mean, where there are data
+    sd: UnknownSd
+    typical_sd: Callable[[], float]  # only guides the landmarks
+    future: tuple[str, float] | None = None  # the group of "new", and how many it averages
+
+    def without(self, name: str) -> "NormalModel":
+        return replace(self, beliefs={k: v for k, v in self.beliefs.items() if k != name})
+
+    def predicting(self, name: str, n: float) -> "NormalModel":
+        return replace(self, future=(name, n))
+
+    def informs(self, name: str) -> bool:
+        """Whether anything bears on this mean, directly or through the other two."""
+        known = {*self.beliefs, *self.groups}
+        return name in known or (name in TIES and known >= set(TIES[name][::2]))
+
+    @lazy
+    def exact(self) -> Given:
+        """The beliefs that are a single value."""
+        given = {
+            name: Place(belief.values[0])
+            for name, belief in self.beliefs.items()
+            if isinstance(belief, Points) and len(belief.values) == 1
+        }
+        return given if self.sd.known is None else given | {"sd": Place(self.sd.known)}
+
+    @lazy
+    def normal(self) -> list[str]:
+        beliefs = self.beliefs.items()
+        return [name for name, each in beliefs if isinstance(each, Normal) and each.scale is REAL]
+
+    @lazy
+    def hard(self) -> list[str]:
+        """The beliefs that have no closed form. Sums over exact values come first."""
+        names = [name for name in self.beliefs if name not in [*self.exact, *self.normal]]
+        return sorted(names, key=lambda name: isinstance(self.beliefs[name], Continuous))
+
+    def tally(self, given: Given, sd: Number | None, believed: Iterable[str] = ()) -> Tally:
+        """The data at this SD (None leaves them out), and the named beliefs taken as normal."""
+        readings = [(name, Reading(given[name])) for name in ("mean", *TIES) if name in given]
+        if sd is not None:
+            variance = sd * sd
+            for name, (n, mean) in self.groups.items():
+                readings.append((name, Reading(Place(mean), variance / n)))
+            if self.future and "new" in given:
+                readings.append((self.future[0], Reading(given["new"], variance / self.future[1])))
+        for name in believed:
+            centre, spread = self.outline(name)
+            readings.append((name, Reading(Place(centre), spread**2)))
+        return Tally(readings)
+
+    def outline(self, name: str) -> Landmark:
+        belief = self.beliefs[name]
+        if found := outline(belief, REAL):
+            return found
+        assert isinstance(belief, Continuous)  # improper: all that stands out is its limit
+        return min(belief.limits, key=abs), self.typical_sd()
+
+    def landmarks(self, name: str, given: Given) -> list[Landmark]:
+        """Where this mean may be. In a conflict, any belief that is not normal may be overruled,
+        and so may the data, by a large SD."""
+        given = self.exact | given
+        sd = np.exp(given["sd"].value) if "sd" in given else self.typical_sd()
+        normal = [other for other in self.normal if other not in given]
+        hard = [other for other in self.hard if other not in given]
+        tallies = [
+            self.tally(given, sd, [*normal, *some])
+            for size in range(len(hard), -1, -1)
+            for some in combinations(hard, size)
+        ]
+        tallies.append(self.tally(given, None, [each for each in normal + hard if each != name]))
+        found = [tally.about(name) for tally in tallies]
+        return [(each.place.value, np.sqrt(each.variance)) for each in found if each is not None]
+
+    def log_total(self, given: Given) -> Array:
+        """log ∫ beliefs × likelihood over all that is not given, whose own beliefs do not count.
+
+        Arrays in `given` have two axes. If the SD is given, the scatter within groups is left out.
+        """
+        given = self.exact | given
+        left = [name for name in self.beliefs if name not in given]
+        if left and sum(name in given for name in TIES) == 2:
+            return self._with_tied(left[0], given)
+        hard = [name for name in self.hard if name in left]
+        if len(hard) == 2 and "sd" in given and "difference" not in [*hard, *given]:
+            return sum(self._group_alone(name, given) for name in hard)  # they are independent
+        if hard:
+            return self._over_mean(hard[0], given)
+        if "sd" in given:
+            return self.tally(given, np.exp(given["sd"].value), left).log_total
+        if left:
+            return self._over_sd(given, left)
+        # Every variance is now σ² times a number, so the data only add to the scatter.
+        tally = self.tally(given, 1.0)
+        return tally.log_height + self.sd.log_average(tally.count, np.atleast_2d(tally.squares))
+
+    def _group_alone(self, name: str, given: Given) -> Array:
+        alone = NormalModel(
+            {name: self.beliefs[name]},
+            {name: self.groups[name]} if name in self.groups else {},
+            self.sd,
+            self.typical_sd,
+            self.future if self.future and self.future[0] == name else None,
+        )
+        return alone.log_total(given if alone.future else {"sd": given["sd"]})
+
+    def _with_tied(self, name: str, given: Given) -> Array:
+        """Two of the three are given, which leaves one value for the third."""
+        belief, others = self.beliefs[name], [given[other] for other in TIES[name][::2]]
+        assert isinstance(belief, Continuous)
+        place = tied_place(name, *others)
+        x = place.value
+        inside = np.minimum(np.maximum(x, belief.limits[0]), belief.limits[1])
+        rounding = 1e-14 * sum(np.abs(part) for other in others for part in other)
+        logs = np.where(np.abs(x - inside) <= rounding, log_density(belief, REAL, inside), -np.inf)
+        return logs + self.log_total(given | {name: place})
+
+    def _over_mean(self, name: str, given: Given) -> Array:
+        shape, given = _as_columns(given)
+        marks, limits = self.landmarks(name, given), (-np.inf, np.inf)
+        for other, belief in self.beliefs.items():
+            fixed = [each for each in TIES if each in given]
+            if fixed and other not in [name, *given] and isinstance(belief, Continuous):
+                # The other mean is tied to this one, so its limits and steep ends are ours too.
+                ends = [_across(name, other, end, given) for end in belief.limits]
+                limits = np.minimum(*ends), np.maximum(*ends)
+                steep = steep_ends(belief, REAL)
+                marks += [(_across(name, other, end, given), tiny) for end, tiny in steep]
+
+        def log_f(place: Place, rows: Array) -> Array:
+            return self.log_total(_rows(given, rows) | {name: place})
+
+        count = shape[0] * shape[1]
+        return log_average(self.beliefs[name], REAL, log_f, count, marks, limits).reshape(shape)
+
+    def _over_sd(self, given: Given, normal: list[str]) -> Array:
+        shape, given = _as_columns(given)
+        # The normal beliefs may give way to the data, or hold firm and leave a large SD.
+        firm = {name: Place(self.outline(name)[0]) for name in normal}
+        tallies = [self.tally(given, 1.0), self.tally(given | firm, 1.0)]
+        scatters = [self.sd.within.plus(t.count, np.clip(t.squares, 0, 1e250)) for t in tallies]
+
+        def log_f(place: Place, rows: Array) -> Array:
+            some, z = _rows(given, rows), place.value
+            rest = self.sd.extended(lambda at: self.tally(some, np.exp(at), normal).log_total, z)
+            return self.sd.within.log_kernel(z) + rest
+
+        marks = [(np.minimum(at, LOG_SD_LIMIT), s) for at, s in self.sd.landmarks(scatters)]
+        count = shape[0] * shape[1]
+        return log_average(self.sd.belief, POSITIVE, log_f, count, marks).reshape(shape)
+
+
+def _across(name: str, other: str, value: float, given: Given) -> Number:
+    """Where one mean is when another has this value, and the third is given."""
+    places = given | {other: Place(value)}
+    return tied_place(name, *(places[each] for each in TIES[name][::2])).value
+
+
+def _as_columns(given: Given) -> tuple[tuple[int, ...], Given]:
+    """The shape that the arrays share, and each of them as one long column."""
+    shape = np.broadcast_shapes((1, 1), *(np.shape(part) for p in given.values() for part in p))
+
+    def column(part: Number) -> Number:
+        return np.broadcast_to(part, shape).reshape(-1, 1) if np.ndim(part) else part
+
+    return shape, {name: Place(*map(column, place)) for name, place in given.items()}
+
+
+def _rows(given: Given, rows: Array) -> Given:
+    return {name: Place(pick(p.base, rows), pick(p.offset, rows)) for name, p in given.items()}

@@ -1,0 +1,90 @@
+"""Rough pictures of a belief, which tell an integral where to look."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from bayesdesk.stats.arrays import Array, log_sum
+from bayesdesk.stats.distribution import Continuous, Distribution
+from bayesdesk.stats.families import Normal
+from bayesdesk.stats.mixture import Mixture
+from bayesdesk.stats.points import Points
+from bayesdesk.stats.quadrature import Landmark
+from bayesdesk.stats.scales import Scale
+
+_OUTLINE = np.array([0.16, 0.5, 0.84])
+
+
+def outline(belief: Distribution, scale: Scale) -> Landmark | None:
+    """The belief's centre and spread on this working scale, if it has them."""
+    if isinstance(belief, Points):
+        z = np.clip(scale.to_z(belief.values), -700, None) if scale.lower == 0 else belief.values
+        centre = belief.weights @ z
+        return centre, np.sqrt(belief.weights @ (z - centre) ** 2)
+    assert isinstance(belief, Continuous)
+    if isinstance(belief, Normal) and belief.scale is scale:
+        return belief.mu, belief.sigma
+    if not belief.proper:
+        return None
+    known = vars(belief).setdefault("_outlines", {})  # asked for at every level of a nest
+    if scale not in known:
+        low, middle, high = belief.table.quantile(_OUTLINE)
+        if belief.scale is not scale:
+            x = belief.scale.to_x(np.clip([low, middle, high], -200, 200))
+            low, middle, high = np.minimum(scale.to_z(x), 1e100).clip(-1e100)
+        known[scale] = middle, max(min(middle - low, high - middle), 1e-15 * abs(middle), 1e-100)
+    return known[scale]
+
+
+def steep_ends(belief: Continuous, scale: Scale) -> list[Landmark]:
+    """Where the density may be infinite, as a gamma's is at 0: a landmark with almost no spread."""
+    if belief.scale is scale:
+        return []
+    ends = scale.to_z(np.array(belief.limits))
+    return [
+        (end, max(1e-250, 1e-13 * abs(end), 1e-13 * abs(limit)))
+        for end, limit, z_limit in zip(ends, belief.limits, belief.z_limits, strict=True)
+        if np.isfinite(end) and np.isinf(z_limit)
+    ]
+
+
+def with_compromises(marks: list[Landmark], belief: Landmark | None) -> list[Landmark]:
+    """The landmarks, and then where each would settle with the belief if both were normal."""
+    if belief is None:
+        return marks
+    centre, variance = belief[0], belief[1] ** 2
+    pulls = [(at, spread, variance / (variance + spread**2)) for at, spread in marks]
+    return marks + [(centre + k * (at - centre), spread * k**0.5) for at, spread, k in pulls]
+
+
+def distinct(marks: list[Landmark]) -> list[Landmark]:
+    """Leave out each landmark that an earlier one already covers."""
+    kept: list[Landmark] = []
+    for at, spread in marks:
+        if spread > 0 and not any(abs(at - a) < spread and s < 3 * spread for a, s in kept):
+            kept.append((float(at), float(spread)))
+    return kept
+
+
+def clusters(points: Points, width: float) -> list[tuple[float, Points]]:
+    """Groups of values that blur into one peak at this width, each with its log probability."""
+    alive = points.log_weights > -np.inf
+    values, logs = points.values[alive], points.log_weights[alive]
+    z = np.maximum(points.scale.to_z(values), -1e100)
+    bins = np.floor((z - z.min()) / (4 * width)) if len(z) > 8 else z
+    groups = [bins == each for each in np.unique(bins)]
+    totals = [log_sum(logs[group]) for group in groups]
+    return [
+        (total, Points(points.scale, values[group], logs[group] - total))
+        for total, group in zip(totals, groups, strict=True)
+    ]
+
+
+def blend(scale: Scale, components: Sequence[Distribution], logs: Array) -> Distribution:
+    """The mixture with these relative log weights, in its simplest form."""
+    if all(each is components[0] for each in components):
+        return components[0]
+    mixture = Mixture(scale, tuple(components), logs - log_sum(logs))
+    if all(isinstance(each, Points) for each in components):
+        return mixture.split()[0] or mixture
+    return mixture
