@@ -57,11 +57,11 @@ class Rounding:
         places = -_exponent(min(width, 1e300) / 6) + self.extra
         for end in unit.ends:  # add digits rather than round to an end of the range
             gap = shown - end * unit.factor
-            if gap and abs(gap) < 10.0**-places:
+            if gap and abs(gap) < 3 * 10.0**-places:
                 if abs(gap) < 10.0 ** -(places + 2) and not unit.ratio:
                     nearest = end * unit.factor + math.copysign(10.0 ** -(places + 2), gap)
                     return ("<" if gap > 0 else ">") + _fixed(nearest, places + 2)
-                places = -_exponent(gap)
+                places = max(-_exponent(gap), places + 1)
         if abs(shown) >= 1e9 or (places > 9 and abs(shown) < 1e-6):
             return _signed(f"{shown:.{1 + self.extra}e}")
         return _fixed(shown, places)
@@ -80,7 +80,8 @@ class Rounding:
     def short_span(self, low: float, high: float) -> str:
         if low == high:
             return self.short(low)
-        return f"{self.number(low)}{'–' if low >= 0 else ' to '}{self.short(high)}"
+        first, second = self.number(low), self.short(high)
+        return first + ("–" if first[0].isdigit() and second[0].isdigit() else " to ") + second
 
 
 def _exponent(value: float) -> int:

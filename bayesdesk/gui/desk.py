@@ -1,5 +1,7 @@
 """One analysis on screen: lays out the panels, and passes them the document's signals."""
 
+from itertools import pairwise
+
 from PySide6.QtCore import QSettings, Qt
 from PySide6.QtWidgets import QFrame, QScrollArea, QSizePolicy, QSplitter, QWidget
 
@@ -77,6 +79,12 @@ class Desk(QWidget):
         self.answer.mark_stale(document.screen_is_stale)
         self.pages.updating.setVisible(document.screen_is_stale)
         self.timeline.mark_stale(document.timeline_is_stale)
+
+    def focusNextPrevChild(self, next: bool) -> bool:
+        """Fields come and go, and Qt would visit the newest last. Follow the layout instead."""
+        for first, second in pairwise(widgets.in_reading_order(self)):
+            QWidget.setTabOrder(first, second)
+        return super().focusNextPrevChild(next)
 
     def remember_layout(self) -> None:
         if self.isVisible():

@@ -188,7 +188,7 @@ class Form(QWidget):
     def _build(self, fields: Sequence[Field]) -> None:
         widgets.clear(self._grid)
         self.entries, self.choices, self.sliders, self._errors = {}, {}, {}, {}
-        line, previous = widgets.row(), None
+        line = widgets.row()
         for number, field in enumerate(fields):
             editor = self._editor(field)
             if field.beside:
@@ -202,8 +202,6 @@ class Form(QWidget):
                 line.addWidget(self._slider(field), 1)
                 editor.setFixedWidth(theme.em(7))
             line.addWidget(editor, 0 if self._travel else 2 if field.form == "choice" else 1)
-            QWidget.setTabOrder(previous or self, editor)
-            previous = editor
 
     def _editor(self, field: Field) -> QWidget:
         place = field.place

@@ -65,9 +65,9 @@ def paint_under(painter: QPainter, canvas: Canvas) -> None:
         y = box.bottom() - figure.y_axis.fraction(value) * box.height()
         painter.drawLine(QLineF(box.left(), y, box.right(), y))
     painter.setClipRect(box)
-    for (
-        area
-    ) in figure.areas:  # not antialiased: the curve covers the edge, and it is twice as quick
+    for area in figure.areas:
+        # Where a curve covers the edge, antialiasing would only double the time.
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, area.bare_edge)
         if len(area.x):
             outline = pg.arrayToQPath(*canvas.pixels(area.x, area.y), finiteCheck=False)
             painter.fillPath(outline, colour(area.role, area.strength))
@@ -84,7 +84,7 @@ def paint_over(painter: QPainter, canvas: Canvas, active: str, pointer: float | 
             _paint_points(painter, canvas, curve)
     for rule in figure.rules:
         _paint_rule(painter, canvas, rule, bool(active) and rule.grip == active, taken)
-    for label in sorted(figure.labels, key=lambda label: (label.faint, -label.y)):
+    for label in sorted(figure.labels, key=lambda label: (label.faint, label.role != "posterior")):
         _paint_label(painter, canvas, label, taken)
     _paint_handles(painter, canvas, active)
     if pointer is not None and figure.read_out:
@@ -171,7 +171,7 @@ def _placed(box: QRectF, within: QRectF, taken: list[QRectF]) -> QRectF:
         moves += [(other.left() - box.right() - 2, 0), (other.right() - box.left() + 2, 0)]
         moves += [(0, other.top() - box.bottom() - 1), (0, other.bottom() - box.top() + 1)]
     candidates = []
-    for across, down in sorted(moves, key=lambda move: abs(move[0]) / 3 + abs(move[1])):
+    for across, down in sorted(moves, key=lambda move: abs(move[0]) / 3 + max(2 * move[1], -move[1])):
         moved = box.translated(across, down)
         moved.moveLeft(max(min(moved.left(), within.right() - moved.width()), within.left() + 2))
         moved.moveTop(max(min(moved.top(), within.bottom() - moved.height() - 2), within.top()))

@@ -142,6 +142,7 @@ class _Links(QListWidget):
         super().__init__()
         self.setAccessibleName(name)
         self.setProperty("class", "links")
+        self.ensurePolished()  # so that items are measured with their padding
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
         self.itemClicked.connect(self.opened)

@@ -1,7 +1,7 @@
 """Small parts that every view uses. Users' text passes through them as plain text."""
 
 import html
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
@@ -16,7 +16,9 @@ from PySide6.QtWidgets import (
     QLayout,
     QMessageBox,
     QPushButton,
+    QScrollArea,
     QSizePolicy,
+    QSplitter,
     QToolButton,
     QVBoxLayout,
     QWidget,
@@ -140,6 +142,22 @@ def clear(layout: QLayout) -> None:
             widget.deleteLater()
         elif inner := item.layout():
             clear(inner)
+
+
+def in_reading_order(item: QWidget | QLayout | None) -> Iterator[QWidget]:
+    """The widgets inside `item` that Tab can reach."""
+    if isinstance(item, QLayout):
+        for inner in filter(None, map(item.itemAt, range(item.count()))):
+            yield from in_reading_order(inner.widget() or inner.layout())
+    elif isinstance(item, QSplitter):
+        for index in range(item.count()):
+            yield from in_reading_order(item.widget(index))
+    elif isinstance(item, QScrollArea):
+        yield from in_reading_order(item.widget())
+    elif item and item.focusPolicy().value & Qt.FocusPolicy.TabFocus.value:
+        yield item
+    elif item:
+        yield from in_reading_order(item.layout())
 
 
 class Choice(QComboBox):

@@ -38,6 +38,7 @@ class Window(QMainWindow):
         centre.setLayout(widgets.column(self._notice_bar, self.tabs, self._stack, gap=0))
         self.setCentralWidget(centre)
         self.statusBar().setSizeGripEnabled(False)
+        self.statusBar().setContentsMargins(theme.GAP, 0, theme.GAP, 0)
         self.setAcceptDrops(True)
 
         self._needing_analysis = QActionGroup(self)

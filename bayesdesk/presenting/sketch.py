@@ -16,8 +16,10 @@ from bayesdesk.stats.points import Points
 
 _EXTENT = np.array([0.001, 0.02, 0.25, 0.75, 0.98, 0.999])
 _EVEN = np.linspace(0, 1, 61)
+_NEAR = np.outer([-1, 1], [1e-9, 1e-3, 2.5e-3, 5e-3, 8e-3, 0.012, 0.024, 0.04]).ravel()
 _HEADROOM = 1.2  # for the labels above the tallest curve
 _MOST_BARS = 120
+_SHADE = {"prior": 0.12, "posterior": 0.24}
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,7 +91,7 @@ def sketch(
             curves.append(Curve(layer.role, x, y, layer.faint))
             if not layer.faint and layer.role != "data":
                 areas.append(_under(layer.role, x, y, (x[0], x[-1]), 0.09))
-                areas += [_under(layer.role, x, y, piece, 0.24) for piece in layer.shaded]
+                areas += [_under(layer.role, x, y, piece, _SHADE[layer.role]) for piece in layer.shaded]
             spot = _label_spot(axis, x, y)
         if points:
             x, y = points.distinct[0], points.distinct[1] * (1 - share) / heaviest
@@ -124,8 +126,8 @@ def _outline(curve: Continuous, share: float, axis: Axis) -> tuple[Array, Array,
     spots = [_EVEN, low + (high - low) * (1.3 * _EVEN - 0.15), (low + (high - low) * _EVEN)[1:-1]]
     if not curve.log_concave:  # it may have narrow peaks anywhere
         spots.append(axis.fraction(curve.quantile(_EVEN[1:-1])))
-    for limit in curve.limits:  # a cut edge is drawn upright
-        spots.append(axis.fraction(limit) + np.array([-1e-9, 1e-9]))
+    for limit in curve.limits:  # it may be cut off here, or shoot up
+        spots.append(axis.fraction(limit) + _NEAR)
     fractions = np.unique(np.clip(np.concatenate(spots), 1e-7, 1 - 1e-7))
     x = axis.value(fractions)
     y = np.nan_to_num(share * curve.density(x) * (x if axis.log else 1), posinf=1e300)
