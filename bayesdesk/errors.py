@@ -16,6 +16,10 @@ class InputError(Exception):
         self.place: Place = place
 
 
+class Incomplete(InputError):
+    """Nothing given so far is wrong, but more is needed."""
+
+
 class NoAnswer(InputError):
     """Each input is valid, but together they have no posterior.
 

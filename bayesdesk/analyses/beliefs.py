@@ -8,7 +8,7 @@ from typing import Any
 
 from msgspec.structs import asdict
 
-from bayesdesk.analyses.kind import Quantity
+from bayesdesk.analyses.quantity import Quantity
 from bayesdesk.errors import InputError, within
 from bayesdesk.project.values import Belief, Quantile
 from bayesdesk.stats.distribution import Distribution

@@ -2,11 +2,13 @@
 
 from typing import Any
 
-from bayesdesk.analyses.beliefs import require_possible, resolve
+from msgspec.structs import asdict, replace
+
+from bayesdesk.analyses.beliefs import LARGEST, SMALLEST, require_possible, resolve
 from bayesdesk.analyses.kind import Kind
 from bayesdesk.display.reading import first_day
 from bayesdesk.errors import InputError, within
-from bayesdesk.project.values import Analysis, Prior, Row
+from bayesdesk.project.values import Analysis, Prior, Row, model_of
 
 MAX_ROWS = 1_000_000
 MAX_PRIORS = 50
@@ -21,6 +23,7 @@ def check(kind: Kind[Any], before: Analysis | None = None) -> None:
         raise InputError("The level must lie between 1% and 99.9999%.", "level")
     kind.check_options()
     _check_thresholds(kind)
+    _check_margins(kind)
     if not 0 < len(analysis.priors) <= MAX_PRIORS:
         raise InputError(f"An analysis needs between 1 and {MAX_PRIORS} priors.", "priors")
     for index, prior in enumerate(analysis.priors):
@@ -28,6 +31,8 @@ def check(kind: Kind[Any], before: Analysis | None = None) -> None:
             _check_prior(kind, prior)
     if len(analysis.data) > MAX_ROWS:
         raise InputError(f"An analysis can hold at most {MAX_ROWS:,} rows.", "data")
+    if before and replace(model_of(before), data=()) != replace(model_of(analysis), data=()):
+        before = None  # an option may change what a row needs
     if before is None or analysis.data is not before.data:
         known = set(map(id, before.data)) if before else set()
         for index, row in enumerate(analysis.data):
@@ -35,7 +40,7 @@ def check(kind: Kind[Any], before: Analysis | None = None) -> None:
                 try:
                     check_row(kind, row)
                 except InputError as error:
-                    raise InputError(error.message, "data", index, *error.place) from None
+                    raise type(error)(error.message, "data", index, *error.place) from None
 
 
 def _check_thresholds(kind: Kind[Any]) -> None:
@@ -49,6 +54,19 @@ def _check_thresholds(kind: Kind[Any]) -> None:
             quantity = kind.quantities.get(name) or kind.future_quantity()
             for index, threshold in enumerate(thresholds):
                 require_possible(threshold, quantity, index)
+
+
+def _check_margins(kind: Kind[Any]) -> None:
+    for name, margins in kind.analysis.margins.items():
+        quantity = kind.quantities.get(name)
+        if quantity is None or quantity.contrast is None:
+            raise InputError(f"“{name}” does not compare two groups.", "margins", name)
+        for key, value in asdict(margins).items():
+            if value is not None:
+                require_possible(value, quantity, "margins", name, key)
+                if value in (quantity.contrast.neutral, 0):
+                    neutral = quantity.unit.number(value)
+                    raise InputError(f"A margin cannot be {neutral}.", "margins", name, key)
 
 
 def _check_prior(kind: Kind[Any], prior: Prior) -> None:
@@ -74,6 +92,17 @@ def check_row(kind: Kind[Any], row: Row) -> None:
                 f"“{row.date}” is not a date like 2026-03-04, 2026-03 or 2026.", "date"
             )
     kind.check_row(row)
+
+
+def require_size(value: float | None, name: str, what: str) -> None:
+    """Refuse an SD, an exposure or a ratio that is not a positive number of a workable size."""
+    if value is not None and not SMALLEST <= value <= LARGEST:
+        problem = (
+            "must be more than 0"
+            if value <= 0
+            else f"must lie between {SMALLEST:g} and {LARGEST:g}"
+        )
+        raise InputError(f"{what} {problem}.", name)
 
 
 def require_counts(**counts: int) -> None:

@@ -1,27 +1,25 @@
 """What a kind of analysis must supply. Everything else is written once, against this."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
 
 import numpy as np
 from msgspec.structs import replace
 
+from bayesdesk.analyses.quantity import Claim, Quantity, claims_about
 from bayesdesk.display.blocks import Page
 from bayesdesk.display.fields import Column, Field, QuickAdd
 from bayesdesk.display.reading import first_day
-from bayesdesk.display.units import Unit, capitalised
 from bayesdesk.errors import NoAnswer, Place
 from bayesdesk.lazy import lazy
 from bayesdesk.project import paths
-from bayesdesk.project.values import Analysis, Prior, Row
+from bayesdesk.project.values import Analysis, Margins, Prior, Row
 from bayesdesk.stats.arrays import Array
 from bayesdesk.stats.classical import Classical
 from bayesdesk.stats.distribution import Distribution
-from bayesdesk.stats.scales import Scale
 from bayesdesk.stats.summary import Summary, Track
-from bayesdesk.stats.worth import Yardstick
 
 if TYPE_CHECKING:
     from bayesdesk.analyses.scene import Scene
@@ -30,22 +28,21 @@ A = TypeVar("A", bound=Analysis)
 Beliefs = Mapping[str, Distribution]
 
 
-@dataclass(frozen=True)
-class Quantity:
-    """Something that is reported. A parameter is a quantity that a prior can be about."""
-
-    phrase: str  # as it reads inside a sentence: "the risk ratio"
-    scale: Scale
-    unit: Unit
-    higher_is: str = ""  # "better" or "worse", once the user has said
-    # For a parameter:
-    families: tuple[str, ...] = ()  # those that the editor offers, the usual one first
-    yardstick: Yardstick | None = None
-    counted_in: str = "patients"  # the unit of the yardstick
-
-    @property
-    def label(self) -> str:
-        return capitalised(self.phrase.removeprefix("the "))
+def no_answer(log_evidence: float, *place: str) -> NoAnswer | None:
+    """Why there is no posterior, if the evidence is 0 or infinite."""
+    if log_evidence == -np.inf:
+        return NoAnswer(
+            "This prior rules out the data: it gives what was seen no chance at all, "
+            "so there is nothing to update. Widen the prior, or check the data.",
+            *place,
+        )
+    if not np.isfinite(log_evidence):
+        return NoAnswer(
+            "There are too few data for a prior that is flat without end: the posterior is "
+            "improper (it has no finite total). Enter more data, or give the prior a range.",
+            *place,
+        )
+    return None
 
 
 class Posterior(ABC):
@@ -81,6 +78,7 @@ class Kind(ABC, Generic[A]):
     question: ClassVar[str]  # on the start page
     description: ClassVar[str]
     size_label = "Patients"  # what the timeline counts
+    without_data = "Enter your data in the table below, and the answer will follow."
     shows_arithmetic = False  # it has `component_log_likelihoods`
 
     def __init__(self, analysis: A) -> None:
@@ -109,6 +107,9 @@ class Kind(ABC, Generic[A]):
     def presets(self) -> list[Prior]:
         """Ready-made priors that say little. The first is the default."""
 
+    def with_default_prior(self) -> A:
+        return replace(self.analysis, priors=(self.presets()[0],))
+
     @abstractmethod
     def fields(self) -> list[Field]:
         """The question's own fields."""
@@ -120,20 +121,26 @@ class Kind(ABC, Generic[A]):
     @abstractmethod
     def blank_row(self) -> Row: ...
 
+    def cell(self, row: Any, place: Place) -> Any:
+        """What the table shows for a cell that is empty, if the rest of the row implies it."""
+        return None
+
+    def with_cell(self, row: Any, place: Place, value: Any) -> Row:
+        return paths.put(row, place, value)
+
     def quick_adds(self) -> list[QuickAdd]:
         return []
 
     def with_field(self, place: Place, value: Any) -> A:
         """The analysis after one field is typed in."""
-        if place[0] == "future" and (value is None or self.analysis.future is None):
-            return replace(
-                self.analysis, future=None if value is None else self.future(place, value)
-            )
-        return paths.put(self.analysis, place, value)
-
-    def future(self, place: Place, value: Any) -> Any:
-        """A new `future`, from the first of its fields to be filled in."""
-        raise NotImplementedError
+        analysis = self.analysis
+        if place[0] == "future" and value is None:
+            return replace(analysis, future=None)
+        if place[0] == "future" and analysis.future is None:
+            analysis = replace(analysis, future=self.new().future)
+        if place[0] == "margins" and place[1] not in analysis.margins:
+            analysis = paths.put(analysis, place[:2], Margins())
+        return paths.put(analysis, place, value)
 
     def check_options(self) -> None:  # noqa: B027
         """Raise InputError if an option, or `future`, cannot be right."""
@@ -153,10 +160,9 @@ class Kind(ABC, Generic[A]):
 
     def tracks(self, beliefs: Beliefs, steps: list[int], quantity: str) -> Iterator[Track]:
         """The quantity after each number of rows, in pieces so that the work can be abandoned."""
-        thresholds = self.thresholds(quantity)
         for upto in steps:
             summary = self.summarise(self.update(beliefs, upto).distribution(quantity), quantity)
-            yield Track.of_step(summary, len(thresholds))
+            yield Track.of_step(summary, len(self.marks(quantity)))
 
     @abstractmethod
     def likelihood(self, quantity: str, start: int, stop: int) -> Distribution | None:
@@ -176,6 +182,10 @@ class Kind(ABC, Generic[A]):
     def future_quantity(self) -> Quantity:
         raise NotImplementedError
 
+    def predicted_around(self) -> tuple[str, str] | None:
+        """The quantity that a measurement scatters around, and a label that tells them apart."""
+        return None
+
     def predict(self, posterior: Posterior) -> Distribution | None:
         """The distribution of `analysis.future`, which is not None."""
         raise NotImplementedError
@@ -186,9 +196,13 @@ class Kind(ABC, Generic[A]):
     def read_back(self, start: int, stop: int) -> str:
         """These rows in words, so that a slip shows: "18 of 32 patients responded (56%)"."""
 
-    def answer(self, scene: "Scene") -> str:
-        """The answer in a sentence or two."""
-        return scene.plain_answer()
+    def answer(self, scene: "Scene") -> str | None:
+        """The answer in a sentence or two, where the usual wording will not do."""
+        return None
+
+    def cautions(self, scene: "Scene") -> list[str]:
+        """Signs that the data were entered wrongly."""
+        return []
 
     def pages(self, scene: "Scene") -> dict[str, tuple[str, Callable[[], Page]]]:
         """Further tabs, by key: the title, and a function that makes the page."""
@@ -239,11 +253,17 @@ class Kind(ABC, Generic[A]):
 
     def reuse_data(self, other: "Kind[A]") -> None:
         """Take over the sums that `other` has made of the same data."""
-        of_data = ("tallies", "running", "left_out", "days")
+        of_data = ("tallies", "running", "left_out", "days", "labels")
         vars(self).update({name: value for name, value in vars(other).items() if name in of_data})
 
-    def too_much_data(self, limit: int) -> bool:
-        return self.running[-1, 0] > limit
+    def largest_count(self) -> float:
+        return self.running[-1, 0]
+
+    @lazy
+    def labels(self) -> dict[str, str]:
+        """The labels of the included rows, by their words in lower case."""
+        found = {row.label for row in self.analysis.data if row.included}
+        return {" ".join(re.findall(r"\w+", label.casefold())): label for label in found}
 
     def totals(self, start: int, stop: int) -> list[float]:
         return (self.tallies[start:stop].sum(axis=0) if start else self.running[stop]).tolist()
@@ -251,10 +271,25 @@ class Kind(ABC, Generic[A]):
     def thresholds(self, quantity: str) -> tuple[float, ...]:
         return self.analysis.thresholds.get(quantity, ())
 
+    def null(self, quantity: str) -> float | None:
+        """What a p-value is tested against: no effect, or else the first threshold."""
+        contrast = self.quantities[quantity].contrast
+        return contrast.neutral if contrast else next(iter(self.thresholds(quantity)), None)
+
     def summarise(self, distribution: Distribution | None, quantity: str) -> Summary | None:
         if distribution is None:
             return None
-        return Summary(distribution, self.analysis.level, self.thresholds(quantity))
+        return Summary(distribution, self.analysis.level, self.marks(quantity))
+
+    def claims(self, quantity: str) -> list[Claim]:
+        found = self.quantities.get(quantity)
+        return claims_about(found, self.thresholds(quantity)) if found else []
+
+    def marks(self, quantity: str) -> tuple[float, ...]:
+        """Where tails are computed: at the thresholds, and then wherever else a claim ends."""
+        thresholds = self.thresholds(quantity)
+        ends = dict.fromkeys(end for claim in self.claims(quantity) for end in claim.ends)
+        return thresholds + tuple(end for end in ends if end not in thresholds)
 
 
 _LABEL_HEADERS = ("name", "study", "trial", "batch", "site", "centre", "center", "ward", "author")

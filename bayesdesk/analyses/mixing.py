@@ -6,7 +6,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from bayesdesk.analyses.beliefs import FAMILY_LABELS
-from bayesdesk.analyses.kind import Quantity
+from bayesdesk.analyses.quantity import Quantity
 from bayesdesk.analyses.stating import Part
 from bayesdesk.display.units import Rounding
 from bayesdesk.errors import InputError, Place

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from bayesdesk.analyses.kind import A, Beliefs, Kind, Posterior
+from bayesdesk.analyses.kind import A, Beliefs, Kind, Posterior, no_answer
 from bayesdesk.errors import NoAnswer
 from bayesdesk.lazy import lazy
 from bayesdesk.stats.arrays import Array, Number
@@ -15,15 +15,6 @@ from bayesdesk.stats.mixture import Mixture
 from bayesdesk.stats.points import Points
 from bayesdesk.stats.summary import Track
 from bayesdesk.stats.updating import update
-
-RULED_OUT = (
-    "This prior rules out the data: it gives what was seen no chance at all, "
-    "so there is nothing to update. Widen the prior, or check the data."
-)
-IMPROPER = (
-    "This prior has no finite total (it is improper), and the data are not enough to give the "
-    "posterior one. Enter more data, or state a prior with a range."
-)
 
 
 class OneParameterPosterior(Posterior):
@@ -37,14 +28,20 @@ class OneParameterPosterior(Posterior):
 
     @lazy
     def problem(self) -> NoAnswer | None:
-        # A density cannot rule data out, so the usual case needs no evidence.
-        if not isinstance(self.prior, Continuous) and self.log_evidence == -np.inf:
-            return NoAnswer(RULED_OUT, "beliefs", self.name)
-        return None if self.result.proper else NoAnswer(IMPROPER, "beliefs", self.name)
+        # A proper density can neither rule data out nor diverge, so it needs no evidence.
+        if isinstance(self.prior, Continuous) and self.prior.proper:
+            return None
+        return no_answer(self.log_evidence, "beliefs", self.name)
 
     @property
     def log_evidence(self) -> float:
-        return float(self.updated.log_evidence) if self.updated else 0.0
+        return (
+            float(self.updated.log_evidence)
+            if self.updated
+            else 0.0
+            if self.prior.proper
+            else np.inf
+        )
 
     def weights(self, parameter: str) -> Array | None:
         return self.result.weights if isinstance(self.result, Mixture | Points) else None
@@ -92,6 +89,6 @@ class OneParameterKind(Kind[A]):
         if empty < len(steps):
             updated = update(prior, self.likelihood_of(list(totals[empty:].T[:, :, None])))
             stack = updated.distribution
-            track = Track.of_stack(stack, self.analysis.level, self.thresholds(quantity))
+            track = Track.of_stack(stack, self.analysis.level, self.marks(quantity))
             sure = isinstance(prior, Continuous) and prior.proper
             yield track if sure else track.only_where(np.isfinite(updated.log_evidence))

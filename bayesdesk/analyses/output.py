@@ -3,8 +3,8 @@
 import math
 from typing import Any
 
+from bayesdesk.analyses.quantity import chance_of, margin_claims
 from bayesdesk.analyses.result import Checkpoint, PriorResult, Result, carry_on
-from bayesdesk.stats.summary import Summary
 
 Json = dict[str, Any]
 
@@ -28,19 +28,21 @@ def prior_json(result: Result, index: int) -> Json:
     weights = {name: prior.after(rows).weights(name) for name in mixtures}
     return {
         "name": prior.prior.name,
-        "prior": {name: _summary(prior.summary(name, 0)) for name in names},
-        "posterior": {name: _summary(prior.summary(name, rows)) for name in names},
+        "prior": {name: _summary(prior, name, 0) for name in names},
+        "posterior": {name: _summary(prior, name, rows) for name in names},
         "history": _history(prior, names, carry_on),
-        "predictive": _summary(prior.summary("predictive", rows)),
-        "prior_predictive": _summary(prior.summary("predictive", 0)),
+        "predictive": _summary(prior, "predictive", rows),
+        "prior_predictive": _summary(prior, "predictive", 0),
         "fitted": {name: each.fitted for name, each in prior.resolved.items()},
         "weights": {name: each.tolist() for name, each in weights.items() if each is not None},
         "worth": {name: {"moment": prior.worth(name)} for name in prior.beliefs},
+        **({"chances": chances} if (chances := _chances(prior)) else {}),
         "log_bayes_factor": result.log_bayes_factor(index),
     }
 
 
-def _summary(summary: Summary | None) -> Json | None:
+def _summary(prior: PriorResult, name: str, upto: int) -> Json | None:
+    summary, count = prior.summary(name, upto), len(prior.kind.thresholds(name))
     if summary is None:
         return None
     mean, sd = summary.moments
@@ -52,19 +54,34 @@ def _summary(summary: Summary | None) -> Json | None:
         "quartiles": summary.quartiles,
         "interval": summary.interval,
         "hpd": summary.hpd,
-        "below": summary.below,
-        "above": summary.above,
-        "between": [summary.between(i, i + 1) for i in range(len(summary.thresholds) - 1)],
+        "below": summary.below[:count],
+        "above": summary.above[:count],
+        "between": [summary.between(i, i + 1) for i in range(count - 1)],
     }
+
+
+def _chances(prior: PriorResult) -> Json:
+    """Benefit, harm and the margins, for each quantity that compares two groups."""
+    found = {}
+    for name, quantity in prior.kind.quantities.items():
+        if quantity.contrast and (summary := prior.summary(name, prior.rows)):
+            claims = margin_claims(quantity, prior.kind.analysis.margins.get(name))
+            found[name] = {key: chance_of(claim, summary) for key, claim in claims.items()}
+    return found
 
 
 def _history(prior: PriorResult, names: list[str], checkpoint: Checkpoint) -> list[Json]:
     history: list[Json] = [{"row": upto} for upto in prior.steps]
     for name in names if history else []:
-        track = prior.track(name, checkpoint)
+        track, count = prior.track(name, checkpoint), len(prior.kind.thresholds(name))
         columns = (part[1:].tolist() for part in (track.quantiles, track.below, track.above))
         for step, (low, median, high), below, above in zip(history, *columns, strict=True):
-            found = {"median": median, "interval": [low, high], "below": below, "above": above}
+            found = {
+                "median": median,
+                "interval": [low, high],
+                "below": below[:count],
+                "above": above[:count],
+            }
             step[name] = None if math.isnan(median) else found
     return history
 

@@ -36,3 +36,10 @@ def with_belief(kind: Kind[Any], place: Place, belief: Any) -> Analysis:
             if prior.reason == preset.reason:
                 prior = replace(prior, reason="")
     return paths.put(analysis, place[:2], prior)
+
+
+def with_parameters(kind: Kind[Any], index: int, names: tuple[str, ...]) -> Analysis:
+    """Make a prior one about these parameters. Beliefs that it already has are kept."""
+    old = kind.analysis.priors[index].beliefs
+    beliefs = {name: old.get(name) or kind.quantities[name].vague for name in names}
+    return with_belief(kind, ("priors", index, "beliefs"), beliefs)

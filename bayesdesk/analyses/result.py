@@ -4,14 +4,13 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from msgspec.structs import replace
 
 from bayesdesk.analyses.beliefs import resolve
 from bayesdesk.analyses.checking import MAX_COUNT
 from bayesdesk.analyses.kind import Kind, Posterior
 from bayesdesk.errors import NoAnswer
 from bayesdesk.lazy import lazy
-from bayesdesk.project.values import Analysis, Prior, View
+from bayesdesk.project.values import Analysis, Prior, model_of
 from bayesdesk.stats.classical import Classical
 from bayesdesk.stats.summary import Summary, Track
 
@@ -33,7 +32,7 @@ class Result:
         self.rows = len(self.analysis.data)
         self._classical: dict[int, dict[str, Classical]] = {}
         known: list[PriorResult] = []
-        if previous and _model(previous.analysis) == _model(self.analysis):
+        if previous and model_of(previous.analysis) == model_of(self.analysis):
             kind.reuse_data(previous.kind)
             known = previous.priors
             if _questions(previous.analysis) == _questions(self.analysis):
@@ -50,7 +49,7 @@ class Result:
 
     def problem(self, index: int) -> NoAnswer | None:
         """Why this prior has no answer, placed within the analysis."""
-        if self.kind.too_much_data(MAX_COUNT):
+        if self.kind.largest_count() > MAX_COUNT:
             return NoAnswer(f"The counts add up to more than the limit of {MAX_COUNT:,}.", "data")
         problem = self.priors[index].after(self.rows).problem
         return problem and NoAnswer(problem.message, "priors", index, *problem.place)
@@ -63,12 +62,6 @@ class Result:
         if index == 0:
             return 0.0
         return pair[0].after(self.rows).log_evidence - pair[1].after(self.rows).log_evidence
-
-
-def _model(analysis: Analysis) -> Analysis:
-    """Only what a posterior depends on, apart from its prior."""
-    unasked = {"level": 0, "interval": "", "thresholds": {}, "future": None}
-    return replace(analysis, title="", notes="", priors=(), view=View(), **unasked)
 
 
 def _questions(analysis: Analysis) -> tuple[Any, ...]:
@@ -127,7 +120,7 @@ class PriorResult:
     def track(self, quantity: str, checkpoint: Checkpoint = carry_on) -> Track:
         """The quantity before any data, and then after each of `steps`."""
         if quantity not in self._tracks:
-            width = len(self.kind.thresholds(quantity))
+            width = len(self.kind.marks(quantity))
             pieces = [Track.of_step(self.summary(quantity, 0), width)]
             if self.rows > 1:
                 for piece in self.kind.tracks(self.beliefs, self.steps[:-1], quantity):

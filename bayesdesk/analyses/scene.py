@@ -1,6 +1,8 @@
 """A result as it is being looked at: one prior, one quantity, one moment of the timeline."""
 
-from bayesdesk.analyses.kind import Quantity
+from msgspec.structs import replace
+
+from bayesdesk.analyses.quantity import Claim, Quantity, chance_of
 from bayesdesk.analyses.result import PriorResult, Result
 from bayesdesk.display import units
 from bayesdesk.display.units import PERCENT, Rounding
@@ -28,6 +30,7 @@ class Scene:
         self.stop = result.rows if self.moment is None else self.moment
         self.start = 0 if self.moment is None else max(self.moment - 1, 0)
         self.has_data = self.kind.totals(0, self.stop)[0] > 0
+        self.claims = self.kind.claims(self.name)
         self.level = PERCENT.exact(self.analysis.level)
 
     @lazy
@@ -49,50 +52,15 @@ class Scene:
     def interval(self, summary: Summary, write: Rounding, brief: bool = False) -> str:
         return write_pieces(self.pieces(summary), write, brief)
 
-    def plain_answer(self) -> str:
-        """The answer for any quantity: its median, its interval and its threshold."""
-        summary, quantity = self.after, self.quantity
+    def about(self, name: str) -> "Scene":
+        """The same prior and moment, for another quantity."""
+        return Scene(self.result, replace(self.view, quantity=name))
+
+    def chance(self, claim: Claim, prior: PriorResult | None = None) -> str:
+        summary = (prior or self.prior).summary(self.name, self.stop)
         assert summary is not None
-        write = rounding_for(summary, quantity)
-        discrete = isinstance(summary.distribution, Points)
-        if is_exact(summary):
-            first = f"{quantity.phrase} is {write(summary.median)}, with no uncertainty"
-        elif discrete and len(summary.modes) == 1:
-            assert isinstance(summary.distribution, Points)
-            chance = units.probability(summary.distribution.distinct[1].max())
-            first = (
-                f"{quantity.phrase} is most likely {write(summary.modes[0])} ({chance} probability)"
-            )
-        elif self.has_data:
-            first = f"{quantity.phrase} is about {write(summary.median)}"
-        else:
-            first = f"the prior is centred on {write(summary.median)}"
-        first = units.capitalised(first) if self.has_data else f"Before any data, {first}"
-        claims = []
-        if not is_exact(summary):
-            subject = "it" if self.has_data or discrete else quantity.phrase
-            level = ("at least " if discrete else "") + units.a_or_an(self.level)
-            interval = self.interval(summary, write)
-            claims.append(f"{level} probability that {subject} lies {interval}")
-        if summary.thresholds:
-            chance, region = self.threshold_claim(summary)
-            claims.append(f"{units.a_or_an(chance)} probability that it is {region}")
-        return f"{first}. There is {', and '.join(claims)}." if claims else f"{first}."
-
-    def threshold_claim(self, summary: Summary, brief: bool = False) -> tuple[str, str]:
-        """A probability and its region: ("46%", "above 50%"), or between two thresholds."""
-        unit = self.quantity.unit
-        if len(summary.thresholds) == 2:
-            low, high = sorted(summary.thresholds)
-            region = f"between {unit.exact(low)} and {unit.exact(high)}"
-            region = f"{unit.exact(low)} to {unit.exact(high)}" if brief else region
-            return self.chance(summary.between(0, 1), low, high), region
-        threshold, meaning = summary.thresholds[0], self.quantity.higher_is
-        side = f"above ({meaning} than)" if meaning and not brief else "above"
-        return self.chance(summary.above[0], threshold), f"{side} {unit.exact(threshold)}"
-
-    def chance(self, p: float, *thresholds: float, prior: PriorResult | None = None) -> str:
-        return units.probability(p, self.is_certain(p, thresholds, prior))
+        p = chance_of(claim, summary)
+        return units.probability(p, self.is_certain(p, claim.ends, prior))
 
     def is_certain(
         self, p: float, thresholds: tuple[float, ...], prior: PriorResult | None = None

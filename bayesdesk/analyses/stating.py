@@ -12,11 +12,11 @@ import numpy as np
 from msgspec.structs import replace
 
 from bayesdesk.analyses.beliefs import Resolved, resolve
-from bayesdesk.analyses.kind import Quantity
+from bayesdesk.analyses.quantity import Quantity
 from bayesdesk.display.axes import Axis
 from bayesdesk.display.fields import Field
 from bayesdesk.display.units import PLAIN, Unit
-from bayesdesk.errors import InputError, Place
+from bayesdesk.errors import Incomplete, InputError, Place
 from bayesdesk.project.values import Belief, Prior, Quantile, View
 from bayesdesk.stats.fitting import RECIPES, SIGNED_FIELDS
 from bayesdesk.stats.scales import REAL, UNIT
@@ -24,6 +24,7 @@ from bayesdesk.stats.scales import REAL, UNIT
 Statement = dict[str, float | None]
 
 WAYS = {
+    "exact": ("Known", "One exact value, with no uncertainty."),
     "range": ("Range", "How sure you are that it lies between two values."),
     "guess": ("Best guess", "Your best guess, and how much data that opinion is worth."),
     "moments": ("Mean, SD", "The mean and standard deviation of your opinion."),
@@ -33,7 +34,8 @@ WAYS = {
 _PARAMETER_HELP = {
     "a": "Acts like the number of earlier patients who had the event.",
     "b": "Acts like the number of earlier patients who did not.",
-    "mu": "The mean of the log odds (logit-normal) or of the log (log-normal).",
+    "mu": "The mean of the log odds.",
+    "median": "The centre, typed as itself and not as its logarithm.",
     "sigma": "The SD, not the variance, of the log odds (logit-normal) or of the log (log-normal).",
     "shape": "Acts like the number of earlier events.",
     "rate": "Acts like the amount of earlier exposure.",
@@ -44,7 +46,8 @@ _PARAMETER_HELP = {
     "sd": "The standard deviation, not the variance.",
     "value": "The one value that this allows. No data can move it.",
 }
-_IN_PARAMETER_UNITS = ("location", "scale", "mean", "sd", "value")
+_LABELS = {"mean": "Mean", "sd": "SD", "value": "Exactly", "median": "Median", "sigma": "SD of log"}
+_IN_PARAMETER_UNITS = ("median", "location", "scale", "mean", "sd", "value")
 
 
 def parts(belief: Belief, place: Place = ()) -> Iterator[tuple[Place, Belief]]:
@@ -70,7 +73,10 @@ class Part:
     ) -> "Part":
         index = min(max(view.prior, 0), len(priors) - 1)
         beliefs = priors[index].beliefs
-        name = view.parameter if view.parameter in beliefs else next(iter(beliefs))
+        # Unless she has chosen, the belief that the plot shows, or else the one that matters most.
+        name = next(
+            each for each in (view.parameter, view.quantity, *quantities) if each in beliefs
+        )
         found = list(parts(beliefs[name]))
         place, belief = found[min(max(view.part, 0), len(found) - 1)]
         return cls(name, quantities[name], ("priors", index, "beliefs", name, *place), belief)
@@ -89,21 +95,26 @@ class Part:
     # Reading
 
     def ways(self) -> list[str]:
-        family = self.belief.family
-        if family == "point" or (family in RECIPES and len(RECIPES[family].fields) == 1):
+        family, parameter = self.belief.family, self.parameter
+        if family in RECIPES and len(RECIPES[family].fields) == 1:
             return ["parameters"]
-        ways = ["range", *(["guess"] if self.parameter.yardstick else []), "moments"]
+        ways = ["exact"] if family == "point" or parameter.often_known else []
+        ways += ["range", *(["guess"] if parameter.yardstick else [])]
+        if family != "point" and (len(ways) < 3 or self.belief.sd is not None):
+            ways.append("moments")
         return [*ways, "parameters"] if family in RECIPES and family != "normal" else ways
 
     def stated_way(self) -> str:
         belief, ways = self.belief, self.ways()
-        if belief.quantiles is not None or belief.family not in RECIPES:
+        if belief.family not in RECIPES:
+            way = ways[0]
+        elif belief.quantiles is not None:
             way = "range"
         elif belief.worth is not None:
             way = "guess"
         else:
             way = "moments" if belief.mean is not None else "parameters"
-        return way if way in ways else ways[0]
+        return way if way in ways else ways[-1]
 
     def fields(self, way: str) -> list[Field]:
         unit, phrase = self.parameter.unit, self.parameter.phrase
@@ -121,11 +132,15 @@ class Part:
                 Field(("mean",), "Best guess", "number", "The mean of your opinion.", unit),
                 Field(("worth",), "Worth", "number", worth, counted),
             ]
-        names = ("mean", "sd") if way == "moments" else _own_fields(self.belief.family)
+        names = {"moments": ("mean", "sd"), "exact": ("value",)}.get(way) or _own_fields(
+            self.belief
+        )
         return [
             Field(
                 (name,),
-                {"mean": "Mean", "sd": "SD", "value": "Exactly"}.get(name, name),
+                "SD of log odds"
+                if name == "sigma" and self.belief.family == "logit_normal"
+                else _LABELS.get(name, name),
                 "number",
                 _PARAMETER_HELP[name],
                 unit if name in _IN_PARAMETER_UNITS else PLAIN,
@@ -136,9 +151,21 @@ class Part:
     def statement(self, way: str) -> Statement:
         """The part in this way's terms: what she typed, or else what that implies."""
         belief, uncut = self.belief, self._uncut()
+        if way == "exact":
+            return {"value": belief.value}
         if way == "parameters":
-            own = _own_fields(belief.family)
-            return {name: _first(getattr(belief, name), _tidy(uncut.fitted[name])) for name in own}
+            fields = RECIPES[belief.family].fields
+            found: Statement = {
+                k: _first(getattr(belief, k), _tidy(uncut.fitted[k])) for k in fields
+            }
+            if belief.family == "log_normal":
+                return {"median": _tidy(math.exp(uncut.fitted["mu"]), 6), "sigma": found["sigma"]}
+            return found
+        if belief.family == "point":  # a first suggestion for a spread around it
+            low, high = self.span()
+            if way == "range":
+                return {"certainty": 0.95, "low": low, "high": high}
+            return {"mean": belief.value, "sd" if way == "moments" else "worth": None}
         if way == "range":
             typed = sorted((q.p, q.value) for q in belief.quantiles or ())
             if len(typed) == 2 and math.isclose(typed[0][0] + typed[1][0], 1):
@@ -171,7 +198,14 @@ class Part:
             return Axis("", 0.5, 0.99)
         if key == "mu":
             return Axis("", -6, 6)
-        if key not in SIGNED_FIELDS and key not in ("low", "high", "value", "sd", "scale"):
+        if key not in SIGNED_FIELDS and key not in (
+            "low",
+            "high",
+            "value",
+            "median",
+            "sd",
+            "scale",
+        ):
             return Axis(
                 "", *{"worth": (1, 1000), "sigma": (0.02, 5)}.get(key, (0.1, 1000)), log=True
             )
@@ -195,7 +229,7 @@ class Part:
         scale, value = self.parameter.scale, self.belief.value
         if value is None or not scale.lower < value < scale.upper:
             value = float(scale.to_x(0.0))
-        reach = max(abs(value) / 2, 1.0) if scale is REAL else 0.8
+        reach = max(abs(value) / 2, 1.0) if scale is REAL else 0.8 if scale.lower >= 0 else 0.3
         low, high = scale.to_x(scale.to_z(value) + np.array([-reach, reach])).tolist()
         return self._near(low, high), self._near(high, low)
 
@@ -204,7 +238,13 @@ class Part:
     def restate(self, way: str, values: Statement, family: str | None = None) -> Belief:
         for field in self.fields(way):
             if values[str(field.place[0])] is None:
-                raise InputError("Now fill in the other value.", *field.place)
+                raise Incomplete("Now fill in the other value.", *field.place)
+        if way == "exact":
+            return replace(self._blank("point"), **values)
+        if (median := values.get("median")) is not None:
+            if median <= 0:
+                raise InputError("The median must be more than 0.", "median")
+            values = {"mu": math.log(median), "sigma": values["sigma"]}
         family = family or self.belief.family
         if way != "parameters" and family not in RECIPES:
             family = self.parameter.families[0]
@@ -286,8 +326,9 @@ class Part:
         )
 
 
-def _own_fields(family: str) -> tuple[str, ...]:
-    return ("value",) if family == "point" else RECIPES[family].fields if family in RECIPES else ()
+def _own_fields(belief: Belief) -> tuple[str, ...]:
+    """A ratio is never typed as its logarithm."""
+    return ("median", "sigma") if belief.family == "log_normal" else RECIPES[belief.family].fields
 
 
 def _unbounded(parameter: Quantity, family: str) -> Quantity:

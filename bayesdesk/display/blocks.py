@@ -54,6 +54,7 @@ class Rule:
     upright: bool = True
     grip: str = ""
     strong: bool = False
+    sides: tuple[str, str] | None = None  # what lies to its left and right
 
 
 @dataclass(frozen=True)
@@ -79,6 +80,22 @@ class Figure:
 
 
 @dataclass(frozen=True)
+class People:
+    count: int
+    look: Literal["marked", "outlined", "dark", "faint"]
+    legend: str
+
+
+@dataclass(frozen=True)
+class Crowd:
+    """An icon array: one icon for each person, in reading order."""
+
+    title: str
+    columns: int
+    groups: tuple[People, ...]
+
+
+@dataclass(frozen=True)
 class Table:
     headings: tuple[str, ...]
     rows: tuple[tuple[str, ...], ...]
@@ -93,6 +110,7 @@ class Page:
     figure: Figure | None = None
     text: str = ""
     table: Table | None = None
+    crowds: tuple[Crowd, ...] = ()  # in place of a figure
     side_table: Table | None = None  # beside `table`, on a page without a figure
     note: str = ""
     fields: tuple[Field, ...] = ()

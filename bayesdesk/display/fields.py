@@ -12,7 +12,7 @@ from bayesdesk.errors import Place
 class Field:
     place: Place  # within the analysis; for a column, within the row
     label: str
-    form: Literal["text", "count", "number", "date", "choice"]
+    form: Literal["text", "count", "number", "numbers", "date", "choice"]
     help: str = ""
     unit: Unit = PLAIN
     choices: tuple[tuple[Any, str], ...] = ()
@@ -24,7 +24,9 @@ class Field:
         if value is None:
             return ""
         if self.form == "number":
-            return self.unit.number(value, 7)
+            return self.unit.number(value, 10).replace(",", "")  # so that it reads back
+        if self.form == "numbers":
+            return "; ".join(self.unit.number(each, 15).replace(",", "") for each in value)
         return units.count(value) if self.form == "count" else str(value)
 
     def read(self, text: str, mark: str | None = None, day_first: bool | None = None) -> Any:
@@ -37,7 +39,13 @@ class Field:
             return reading.read_date(text, day_first)
         if self.form == "count":
             return reading.read_count(text, mark)
+        if self.form == "numbers":
+            return reading.read_numbers(text, self.unit, mark)
         return reading.read_number(text, self.unit, mark)
+
+    @property
+    def is_numeric(self) -> bool:
+        return self.form in ("count", "number", "numbers")
 
 
 @dataclass(frozen=True)
@@ -45,6 +53,8 @@ class Column(Field):
     group: str = ""  # a heading above several columns, such as the name of an arm
     adds_up: bool = False  # it has a running total
     required: bool = False  # a row means nothing without it
+    usual: bool = False  # not required, but Enter stops at it
+    shown: bool = True  # in the data table; it can be imported either way
     headers: tuple[str, ...] = ()  # other names that a pasted column may have for it
 
     @property

@@ -55,12 +55,24 @@ def decimal_mark(texts: Iterable[str]) -> str | None:
 
 def read_number(text: str, unit: Unit = PLAIN, mark: str | None = None) -> float:
     """A measurement, typed in `unit`, as it is stored. Without a `mark`, 1.250 is a decimal."""
-    readings = _valid_readings(text.strip().removesuffix(unit.suffix.strip()), mark)
+    readings = _valid_readings(
+        text.strip().removesuffix(unit.suffix.strip()).removesuffix(unit.brief), mark
+    )
     if len(set(readings.values())) > 1 and "," in text:
         raise InputError(
             f"“{text}” could be {readings['.']} or {readings[','].normalize():f}. Type which."
         )
     return float(next(iter(readings.values())) / Decimal(str(unit.factor)))
+
+
+def read_numbers(text: str, unit: Unit = PLAIN, mark: str | None = None) -> tuple[float, ...]:
+    """A list with semicolons, spaces, or commas and spaces between its numbers."""
+    parts = text.split(";") if ";" in text else re.split(r",?\s+", text.strip().rstrip(","))
+    parts = [part.strip() for part in parts if part.strip()]
+    if len(parts) == 1 and parts[0].count(",") and not is_number(parts[0]):
+        parts = parts[0].split(",")
+    mark = mark or decimal_mark(parts)
+    return tuple(read_number(part, unit, mark) for part in parts)
 
 
 def read_count(text: str, mark: str | None = None) -> int:

@@ -11,6 +11,7 @@ class Unit:
     ratio: bool = False  # drawn on a log axis, and rounded to significant digits
     # Values that something uncertain must never be rounded to, such as 0% and 100%.
     ends: tuple[float, ...] = ()
+    brief: str = ""  # for a narrow field, where the suffix is long
 
     @property
     def symbol(self) -> str:
@@ -33,6 +34,7 @@ class Unit:
 
 PLAIN = Unit()
 PERCENT = Unit(100, "%", ends=(0, 1))
+RATIO = Unit(ratio=True, ends=(0,))
 
 
 @dataclass(frozen=True)
@@ -133,6 +135,8 @@ def count(value: float) -> str:
 
 def a_or_an(number: str) -> str:
     """The number with its article: "an 80%", "a 46%"."""
+    if number[0] in "<>":
+        return f"{'less' if number[0] == '<' else 'more'} than {a_or_an(number[1:])}"
     whole = number.partition(".")[0].rstrip("%")
     return f"{'an' if whole.startswith('8') or whole in ('11', '18') else 'a'} {number}"
 

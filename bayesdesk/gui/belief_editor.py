@@ -115,10 +115,7 @@ class BeliefEditor(QWidget):
         if place != ("family",):
             self._set("Change Limit", paths.put(part.belief, place, value))
         elif value != part.belief.family:
-            try:
-                self._set("Change Shape", part.as_family(value))
-            finally:
-                self.refresh()  # if it was refused, show the shape that stands
+            self._set("Change Shape", part.as_family(value))
 
     def _set(self, label: str, belief: Belief) -> None:
         document = self._document

@@ -11,9 +11,10 @@ from PySide6.QtCore import QAbstractTableModel, QObject, Qt, Signal
 from PySide6.QtGui import QColor, QFont
 
 from bayesdesk.analyses import rows as row_tools
+from bayesdesk.analyses.checking import MAX_ROWS, check_row
 from bayesdesk.display.fields import Column
 from bayesdesk.document.document import Document
-from bayesdesk.errors import InputError, Place
+from bayesdesk.errors import Incomplete, InputError, Place
 from bayesdesk.gui import theme, widgets
 from bayesdesk.gui.result_table import LEFT, RIGHT, ROOT, Index, Role
 from bayesdesk.project import paths
@@ -40,9 +41,7 @@ class Heading:
     def group(self) -> str:
         if self.so_far:
             return f"{self.column.group} so far" if self.column.group else "So far"
-        return self.column.group or (
-            "New in this row" if self.column.form in ("count", "number") else ""
-        )
+        return self.column.group or ("New in this row" if self.column.adds_up else "")
 
 
 @dataclass
@@ -71,7 +70,8 @@ class DataModel(QAbstractTableModel):
 
     def refresh(self) -> None:
         document = self._document
-        columns, rows = document.kind.all_columns(), document.analysis.data
+        columns = [column for column in document.kind.all_columns() if column.shown]
+        rows = document.analysis.data
         headings = [*map(Heading, columns), *(Heading(c, True) for c in columns if c.adds_up)]
         current, moment = document.project.current, document.analysis.view.moment
         if (headings, current, moment) == (
@@ -140,7 +140,15 @@ class DataModel(QAbstractTableModel):
         place = heading.column.place
         if heading.so_far:
             return heading.column.write(self._totals[place][row]) if self.rows[row].included else ""
-        return heading.column.write(paths.get(self.rows[row], place))
+        value = paths.get(self.rows[row], place)
+        if (
+            value is None
+            and (implied := self._document.kind.cell(self.rows[row], place)) is not None
+        ):
+            return heading.column.write(
+                float(f"{implied:.4g}") if isinstance(implied, float) else implied
+            )
+        return heading.column.write(value)
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         if role not in _HANDLED:
@@ -150,7 +158,7 @@ class DataModel(QAbstractTableModel):
         if role in (Role.DisplayRole, Role.EditRole):
             return self.text(row, column)
         if role == Role.TextAlignmentRole:
-            return RIGHT if heading.column.form in ("count", "number") else LEFT
+            return RIGHT if heading.column.is_numeric else LEFT
         left_out = row < len(self.rows) and not self.rows[row].included
         if role == Role.CheckStateRole and column == 0 and row < len(self.rows):
             return Qt.CheckState.Unchecked if left_out else Qt.CheckState.Checked
@@ -163,7 +171,10 @@ class DataModel(QAbstractTableModel):
         if role == Role.ForegroundRole:
             if left_out or (self._moment is not None and row >= self._moment):
                 return QColor(colours.neutral)
-            return QColor(colours.muted) if heading.so_far else None
+            stored = (
+                row >= len(self.rows) or paths.get(self.rows[row], heading.column.place) is not None
+            )
+            return None if stored and not heading.so_far else QColor(colours.muted)
         if role == Role.BackgroundRole:
             if (draft := self.drafts.get(row)) and (
                 column in draft.texts or draft.place == heading.column.place
@@ -187,7 +198,7 @@ class DataModel(QAbstractTableModel):
         if role == Role.AccessibleTextRole:
             return f"{heading.group} {heading.column.label}"
         if role == Role.TextAlignmentRole:
-            side = RIGHT if heading.column.form in ("count", "number") else LEFT
+            side = RIGHT if heading.column.is_numeric else LEFT
             return (side & Qt.AlignmentFlag.AlignHorizontal_Mask) | Qt.AlignmentFlag.AlignBottom
         if role == Role.ToolTipRole:
             running = "The running total. If running totals are what you have, type them here."
@@ -214,14 +225,13 @@ class DataModel(QAbstractTableModel):
             draft.texts = kept | {column: text.strip()}
             if number >= len(self.rows) and not any(draft.texts.values()):
                 del self.drafts[number]
-        document = self._document
+        rows = list(self.rows)
+        for number in sorted(self.drafts):
+            self._enter(number, rows)
         self._entering = True
-        document.begin_gesture()
         try:
-            for number in sorted(self.drafts):
-                self._enter(number)
+            self._document.edit_at("Enter Data", ("data",), tuple(rows))
         finally:
-            document.end_gesture()
             self._entering = False
         self._announce()
 
@@ -229,46 +239,56 @@ class DataModel(QAbstractTableModel):
         self.drafts = {number: draft for number, draft in self.drafts.items() if number not in rows}
         self._announce()
 
-    def _enter(self, number: int) -> None:
-        draft, rows = self.drafts[number], self.rows
+    def _enter(self, number: int, rows: list[Any]) -> None:
+        """Move a draft into `rows`, or else leave it with the reason."""
+        draft = self.drafts[number]
         typed = {self.headings[c].column.place for c, text in draft.texts.items() if text}
         lacking = [
             h.column for h in self.headings if h.column.required and h.column.place not in typed
         ]
         try:
-            changed = self._with_draft(number, draft)
-            if number > len(rows) or (number == len(rows) and lacking):
-                draft.place = None
-                draft.message = (
-                    f"Now fill in “{lacking[0].title}”." if lacking else "Finish the row above."
-                )
-                return
-            self._document.edit_at("Enter Data", ("data",), changed)
-            del self.drafts[number]
+            changes = self._changes(min(number, len(rows)), draft, rows)
+            if number >= len(rows) and lacking:
+                raise Incomplete(f"Now fill in “{lacking[0].title}”.")
+            if number > len(rows):
+                raise Incomplete("Finish the row above it first.")
+            if number >= MAX_ROWS:
+                raise InputError(f"An analysis can hold at most {MAX_ROWS:,} rows.")
+            for index, row in changes.items():
+                try:
+                    check_row(self._document.kind, row)
+                except InputError as error:
+                    lead = "" if index == number else f"It would make row {index + 1:,} wrong. "
+                    raise type(error)(lead + error.message, *error.place) from None
         except InputError as error:
-            in_row = error.place[:2] == ("data", number)
-            elsewhere = error.place[:1] == ("data",) and len(error.place) > 1 and not in_row
-            draft.message = f"In the row after it: {error.message}" if elsewhere else error.message
-            draft.place = error.place[2:] if in_row else error.place
+            draft.message = error.message
+            draft.place = None if isinstance(error, Incomplete) else error.place
+            return
+        for index, row in changes.items():
+            rows[index : index + 1] = [row]
+        del self.drafts[number]
 
-    def _with_draft(self, number: int, draft: Draft) -> row_tools.Rows:
-        blank, rows = self._document.kind.blank_row(), list(self.rows)
-        number = min(number, len(rows))
-        if number == len(rows):
-            rows.append(blank)
+    def _changes(self, number: int, draft: Draft, rows: list[Any]) -> dict[int, Any]:
+        """The rows that a draft would change, by index."""
+        kind = self._document.kind
+        changes = {number: rows[number] if number < len(rows) else kind.blank_row()}
         for index, text in draft.texts.items():
             column, place = self.headings[index].column, self.headings[index].column.place
             try:
-                value = column.read(text) if text or column.required else paths.get(blank, place)
+                value = (
+                    column.read(text)
+                    if text or column.required
+                    else paths.get(kind.blank_row(), place)
+                )
             except InputError as error:
                 raise InputError(error.message, *place) from None
             if self.headings[index].so_far:
-                totals = self._totals[place]
+                totals = row_tools.running_totals(rows, column)
                 # The later totals are hers too, so the next row absorbs the change.
                 later = next((i for i in range(number + 1, len(rows)) if rows[i].included), None)
                 if later is not None:
                     amount = row_tools.new_amount(totals[later], value, column)
-                    rows[later] = paths.put(rows[later], place, amount)
+                    changes[later] = paths.put(changes.get(later, rows[later]), place, amount)
                 value = row_tools.new_amount(value, totals[number - 1] if number else 0, column)
-            rows[number] = paths.put(rows[number], place, value)
-        return tuple(rows)
+            changes[number] = kind.with_cell(changes[number], place, value)
+        return changes

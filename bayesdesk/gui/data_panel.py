@@ -96,8 +96,12 @@ class DataPanel(widgets.Card):
             made.setIconText(widgets.literal(quick.label))
             self.quick_actions.append(made)
             self.menu.insertAction(self._quick_end, made)
-            if len(quick_adds) <= 2:
+            if quick.label:
                 self._quick_row.addWidget(widgets.tool_button(made, with_text=True))
+        if quick_adds and not quick_adds[0].label:  # too many for a button each
+            button = widgets.menu_button("One patient", "Add one patient as a new row")
+            button.addActions(self.quick_actions)
+            self._quick_row.addWidget(button)
 
     def _chosen(self) -> list[int]:
         return [row for row in self.table.selected_rows() if row < len(self.model.rows)]

@@ -103,7 +103,11 @@ class DataTable(QTableView):
         """The columns that Enter moves along: the new counts, or the totals if she types those."""
         headings, column = self._model.headings, self.currentIndex().column()
         so_far = 0 <= column < len(headings) and headings[column].so_far
-        return [i for i, h in enumerate(headings) if h.column.required and h.so_far == so_far]
+        return [
+            i
+            for i, h in enumerate(headings)
+            if (h.column.required or h.column.usual) and h.so_far == so_far
+        ]
 
     def start_new_row(self) -> None:
         if required := self._required():

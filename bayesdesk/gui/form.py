@@ -18,7 +18,7 @@ from PySide6.QtWidgets import QGridLayout, QLineEdit, QPlainTextEdit, QSlider, Q
 from bayesdesk.display.axes import Axis
 from bayesdesk.display.fields import Field
 from bayesdesk.document.document import Document
-from bayesdesk.errors import InputError, Place
+from bayesdesk.errors import Incomplete, InputError, Place
 from bayesdesk.gui import theme, widgets
 
 Values = dict[Place, Any]
@@ -36,7 +36,8 @@ class Entry(QLineEdit):
     def __init__(self, field: Field) -> None:
         super().__init__()
         self.field, self.value = field, None
-        self._unit = field.unit.suffix.strip() if field.form == "number" else ""
+        self._unit = field.unit.brief or field.unit.suffix.strip()
+        self.unit_width = 0
         widgets.explain(self, field.label or field.placeholder, field.help)
         self.setPlaceholderText(field.placeholder)
         self.setMinimumWidth(theme.em(3))
@@ -45,8 +46,8 @@ class Entry(QLineEdit):
             self._unit = self.fontMetrics().elidedText(
                 self._unit, Qt.TextElideMode.ElideRight, theme.em(8)
             )
-            self._unit_width = self.fontMetrics().horizontalAdvance(self._unit)
-            self.setTextMargins(0, 0, self._unit_width + 2 if self._unit else 0, 0)
+            self.unit_width = self.fontMetrics().horizontalAdvance(self._unit)
+            self.setTextMargins(0, 0, self.unit_width + 2 if self._unit else 0, 0)
 
     def show_value(self, value: Any) -> None:
         self.value = value
@@ -73,7 +74,7 @@ class Entry(QLineEdit):
         if self._unit:
             painter = QPainter(self)
             painter.setPen(QColor(theme.colours.muted))
-            box = QRect(self.width() - self._unit_width - 7, 0, self._unit_width + 2, self.height())
+            box = QRect(self.width() - self.unit_width - 7, 0, self.unit_width + 2, self.height())
             painter.drawText(box, Qt.AlignmentFlag.AlignVCenter, self._unit)
             painter.end()
 
@@ -150,6 +151,7 @@ class Form(QWidget):
         self.choices: dict[Place, widgets.Choice] = {}
         self.sliders: dict[Place, Slider] = {}
         self._errors: dict[Place, str] = {}
+        self._unfinished = False  # the message asks for more, and finds no fault
         self._grid = QGridLayout()
         self._grid.setHorizontalSpacing(theme.GAP)
         self._grid.setVerticalSpacing(theme.TIGHT)
@@ -179,6 +181,8 @@ class Form(QWidget):
             place = field.place
             if place in self.choices:
                 self.choices[place].offer(field.choices, values[place])
+                if changed:
+                    self._errors.pop(place, None)
             elif place in changed or (changed and self._travel):
                 self.entries[place].show_value(values[place])
                 self._errors.pop(place, None)
@@ -200,7 +204,9 @@ class Form(QWidget):
                 self._grid.addLayout(line, number, 1)
             if self._travel and field.form == "number":
                 line.addWidget(self._slider(field), 1)
-                editor.setFixedWidth(theme.em(7))
+                editor.setFixedWidth(
+                    max(theme.em(7), self.entries[field.place].unit_width + theme.em(4))
+                )
             line.addWidget(editor, 0 if self._travel else 2 if field.form == "choice" else 1)
 
     def _editor(self, field: Field) -> QWidget:
@@ -209,11 +215,16 @@ class Form(QWidget):
             choice = self.choices[place] = widgets.Choice(
                 field.label or field.placeholder, field.help
             )
-            choice.picked.connect(lambda value: self._try({place: value}, place))
+            choice.picked.connect(lambda value: self._pick(place, value))
             return choice
         entry = self.entries[place] = Entry(field)
         entry.editingFinished.connect(lambda: self._enter(place))
         return entry
+
+    def _pick(self, place: Place, value: Any) -> None:
+        if not self._try({place: value}, place):
+            choices = next(field.choices for field in self._fields if field.place == place)
+            self.choices[place].offer(choices, self._values[place])
 
     def _slider(self, field: Field) -> Slider:
         slider = self.sliders[field.place] = Slider(field)
@@ -254,6 +265,7 @@ class Form(QWidget):
         values = {}
         for each in places:
             self._errors.pop(each, None)
+        self._unfinished = False
         for entry in typed:
             try:
                 values[entry.field.place] = entry.field.read(entry.text())
@@ -271,7 +283,8 @@ class Form(QWidget):
         except InputError as error:
             # Mark the field that the error names, or else the one just used.
             named = (each for each in self.entries if error.place[-len(each) :] == each)
-            self._errors[next(named, place)] = error.message
+            self._errors[next(named, place)] = _with_row(error)
+            self._unfinished = isinstance(error, Incomplete) and error.place[:1] != ("data",)
             return False
         finally:
             self._show_errors()
@@ -279,8 +292,16 @@ class Form(QWidget):
 
     def _show_errors(self) -> None:
         for place, entry in self.entries.items():
-            widgets.restyle(entry, "invalid", place in self._errors)
+            widgets.restyle(entry, "invalid", place in self._errors and not self._unfinished)
+        widgets.restyle(self.message, "class", "caution" if self._unfinished else "error")
         widgets.show_text(self.message, " ".join(dict.fromkeys(self._errors.values())))
+
+
+def _with_row(error: InputError) -> str:
+    """An option can be refused because of a row of the data."""
+    if error.place[:1] == ("data",) and len(error.place) > 1:
+        return f"Row {int(error.place[1]) + 1:,} of the data would be wrong. {error.message}"
+    return error.message
 
 
 def _layout_of(field: Field) -> tuple[Any, ...]:

@@ -82,7 +82,7 @@ def paint_over(painter: QPainter, canvas: Canvas, active: str, pointer: float | 
     for curve in figure.curves:
         if curve.stems or curve.dots:
             _paint_points(painter, canvas, curve)
-    for rule in figure.rules:
+    for rule in sorted(figure.rules, key=lambda rule: rule.sides is None):
         _paint_rule(painter, canvas, rule, bool(active) and rule.grip == active, taken)
     for label in sorted(figure.labels, key=lambda label: (label.faint, label.role != "posterior")):
         _paint_label(painter, canvas, label, taken)
@@ -127,6 +127,14 @@ def _paint_rule(
     strong = active or rule.strong
     painter.setPen(QPen(QColor(colours.text if strong else colours.muted), 2 if strong else 1))
     painter.drawLine(line)
+    for text, side in zip(rule.sides or (), (-1, 1), strict=False):
+        text = f"◂ {text}" if side < 0 else f"{text} ▸"
+        tag = _text_box(painter, text, 6)
+        tag.moveCenter(QPointF(at.x() + side * tag.width() / 2, box.top() + tag.height() / 2 - 6))
+        if box.left() - 10 <= tag.left() and tag.right() <= box.right() + 10:
+            taken.append(tag)
+            painter.fillRect(tag.adjusted(2, 0, -2, 0), QColor(colours.surface))
+            painter.drawText(tag, _CENTRED, text)
     if rule.text:
         tag = _text_box(painter, rule.text, 6)
         tag.moveCenter(QPointF(at.x(), box.top() + tag.height() / 2 - 6))
@@ -171,7 +179,9 @@ def _placed(box: QRectF, within: QRectF, taken: list[QRectF]) -> QRectF:
         moves += [(other.left() - box.right() - 2, 0), (other.right() - box.left() + 2, 0)]
         moves += [(0, other.top() - box.bottom() - 1), (0, other.bottom() - box.top() + 1)]
     candidates = []
-    for across, down in sorted(moves, key=lambda move: abs(move[0]) / 3 + max(2 * move[1], -move[1])):
+    for across, down in sorted(
+        moves, key=lambda move: abs(move[0]) / 3 + max(2 * move[1], -move[1])
+    ):
         moved = box.translated(across, down)
         moved.moveLeft(max(min(moved.left(), within.right() - moved.width()), within.left() + 2))
         moved.moveTop(max(min(moved.top(), within.bottom() - moved.height() - 2), within.top()))

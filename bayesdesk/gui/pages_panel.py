@@ -13,6 +13,7 @@ from bayesdesk.document.document import Document
 from bayesdesk.errors import InputError
 from bayesdesk.gui import theme, widgets
 from bayesdesk.gui.analysis_form import AnalysisForm
+from bayesdesk.gui.crowds import CrowdsView
 from bayesdesk.gui.plot import Plot
 from bayesdesk.gui.result_table import ResultTable
 
@@ -30,7 +31,9 @@ class PagesPanel(widgets.Card):
         self.quantity = widgets.Choice(
             "Quantity shown", "Which quantity the answer and plots are about."
         )
-        self.quantity.picked.connect(lambda name: document.look(quantity=name))
+        self.quantity.picked.connect(
+            lambda name: document.look(quantity=name, parameter="", part=0)
+        )
         self.zoom = widgets.action(
             self, "&Zoom to Posterior", lambda: document.look(zoom=self.zoom.isChecked()),
             "Ctrl+E", "zoom", "Fit the plots to the posterior alone",
@@ -45,6 +48,7 @@ class PagesPanel(widgets.Card):
         self.plot.dragged.connect(self._drag)
         self.plot.released.connect(document.end_gesture)
         self.table, self.side_table = ResultTable("Results table"), ResultTable("Second table")
+        self.crowds = CrowdsView()
         self.form = AnalysisForm(document)
         self.text = widgets.label(style="body", wrap=True)
         self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
@@ -53,9 +57,10 @@ class PagesPanel(widgets.Card):
         self._side_layout = widgets.column(self.form, self.text, self.side_table, None, self.note)
         self._side.setLayout(self._side_layout)
 
-        body = widgets.row(self.plot, self.table, self._side, gap=theme.SECTION)
+        body = widgets.row(self.plot, self.crowds, self.table, self._side, gap=theme.SECTION)
         body.setStretch(0, 1)
         body.setStretch(1, 1)
+        body.setStretch(2, 1)
         zoom = widgets.tool_button(self.zoom, with_text=True)
         top = widgets.row(self.tabs, None, self.updating, self.quantity, zoom)
         layout = widgets.column(top, body, gap=theme.GAP)
@@ -86,7 +91,10 @@ class PagesPanel(widgets.Card):
         self._show_page(screen.page)
 
     def _show_page(self, page: Page) -> None:
-        main, beside = (None, page.table) if page.figure else (page.table, page.side_table)
+        drawn = page.figure or page.crowds
+        main, beside = (None, page.table) if drawn else (page.table, page.side_table)
+        self.crowds.setVisible(bool(page.crowds))
+        self.crowds.show_crowds(page.crowds)
         self.plot.setVisible(page.figure is not None)
         if page.figure:
             self.plot.show_figure(page.figure)

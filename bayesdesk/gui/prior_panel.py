@@ -3,7 +3,7 @@
 from functools import partial
 
 from msgspec.structs import replace
-from PySide6.QtWidgets import QMenu, QToolButton
+from PySide6.QtWidgets import QMenu
 
 from bayesdesk.analyses.checking import MAX_PRIORS
 from bayesdesk.analyses.priors import unused_name, with_prior_added
@@ -13,6 +13,7 @@ from bayesdesk.gui import theme, widgets
 from bayesdesk.gui.analysis_form import AnalysisForm
 from bayesdesk.gui.belief_editor import BeliefEditor
 from bayesdesk.gui.form import Paragraph
+from bayesdesk.gui.parameter_picker import ParameterPicker
 from bayesdesk.gui.short_list import ShortList
 from bayesdesk.project.values import Prior
 
@@ -24,13 +25,8 @@ class PriorPanel(widgets.Card):
         self.add_menu = QMenu("&Add Prior", self)
         self.add_menu.setIcon(theme.icon("plus"))
         self.add_menu.aboutToShow.connect(self._fill_add_menu)
-        self.add_button = QToolButton()
-        self.add_button.setIcon(theme.icon("plus"))
+        self.add_button = widgets.menu_button("Add", "Add another prior, to compare with this one.")
         self.add_button.setMenu(self.add_menu)
-        self.add_button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
-        widgets.explain(
-            self.add_button, "Add prior", "Add another prior, to compare with this one."
-        )
         self.rename = widgets.action(self, "Re&name Prior", self._start_rename, icon="pencil")
         self.remove = widgets.action(self, "De&lete Prior", self._remove, icon="trash")
 
@@ -38,6 +34,7 @@ class PriorPanel(widgets.Card):
         self.list = ShortList("Priors", help, editable=True)
         self.list.picked.connect(lambda index: document.look(prior=index, part=0))
         self.list.renamed.connect(self._rename)
+        self.parameters = ParameterPicker(document)
         self.editor = BeliefEditor(document)
         self.reason = Paragraph(document, "Reason", "why you believe this", 2)
         self.reason.entered.connect(
@@ -49,8 +46,10 @@ class PriorPanel(widgets.Card):
         heading = widgets.row(widgets.label("PRIOR", "heading"), None, *buttons, gap=0)
         reason_label = widgets.label("Reason", "muted")
         self.source.set_label_width(reason_label.sizeHint().width())
-        reasons = widgets.column(widgets.row(reason_label, self.reason), self.source, gap=theme.TIGHT)
-        layout = widgets.column(heading, self.list, self.editor, reasons, None)
+        reasons = widgets.column(
+            widgets.row(reason_label, self.reason), self.source, gap=theme.TIGHT
+        )
+        layout = widgets.column(heading, self.list, self.parameters, self.editor, reasons, None)
         layout.setContentsMargins(theme.WIDE, theme.GAP, theme.WIDE, theme.WIDE)
         self.setLayout(layout)
 
@@ -64,6 +63,7 @@ class PriorPanel(widgets.Card):
         self.remove.setEnabled(len(priors) > 1)
         self.add_button.setEnabled(len(priors) < MAX_PRIORS)
         self.add_menu.setEnabled(len(priors) < MAX_PRIORS)
+        self.parameters.refresh()
         self.editor.refresh()
         self.reason.show_value(priors[index].reason)
         help = "The study, guideline or person that this prior comes from."

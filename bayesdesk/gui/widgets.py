@@ -134,6 +134,17 @@ def tool_button(does: QAction, with_text: bool = False) -> QToolButton:
     return button
 
 
+def menu_button(text: str, help: str) -> QToolButton:
+    """A + button that opens its menu, or a list of its actions."""
+    button = QToolButton()
+    button.setIcon(theme.icon("plus"))
+    button.setText(text)
+    button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+    button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+    explain(button, text, help)
+    return button
+
+
 def clear(layout: QLayout) -> None:
     while item := layout.takeAt(0):
         if widget := item.widget():

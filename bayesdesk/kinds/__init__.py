@@ -6,11 +6,27 @@ from typing import Any
 from bayesdesk.analyses.checking import check
 from bayesdesk.analyses.kind import Kind
 from bayesdesk.errors import within
+from bayesdesk.kinds.diagnostic import Diagnostic
+from bayesdesk.kinds.effect import Effect
+from bayesdesk.kinds.mean import Mean
 from bayesdesk.kinds.proportion import Proportion
+from bayesdesk.kinds.rate import Rate
+from bayesdesk.kinds.two_means import TwoMeans
+from bayesdesk.kinds.two_proportions import TwoProportions
+from bayesdesk.kinds.two_rates import TwoRates
 from bayesdesk.project import file
 from bayesdesk.project.values import Analysis
 
-KINDS: list[type[Kind[Any]]] = [Proportion]
+KINDS: list[type[Kind[Any]]] = [
+    Proportion,
+    TwoProportions,
+    Effect,
+    Diagnostic,
+    Rate,
+    TwoRates,
+    Mean,
+    TwoMeans,
+]
 
 TYPES = {kind.name(): kind.analysis_type for kind in KINDS}
 

@@ -1,12 +1,11 @@
 """The answer in words, and what the prior amounts to."""
 
-import numpy as np
-
 from bayesdesk.analyses.scene import Scene, is_exact, rounding_for
+from bayesdesk.analyses.wording import plain_answer
 from bayesdesk.display import units
 from bayesdesk.display.blocks import Answer, KeyFigure
 from bayesdesk.display.units import PLAIN, Rounding
-from bayesdesk.stats.mixture import Mixture
+from bayesdesk.presenting.cautions import cautions
 from bayesdesk.stats.summary import Summary
 
 INTERVAL_HELP = {
@@ -20,18 +19,20 @@ def answer(scene: Scene) -> Answer:
     summary = scene.after
     if summary is None:
         problem = scene.prior.after(scene.stop).problem
-        return Answer(problem.message if problem else "There is no answer yet.", _data(scene))
+        waiting = "Enter data, or give the prior a range, and the answer will appear here."
+        sentence = problem.message if problem and scene.has_data else waiting
+        return Answer(sentence, _data(scene) if scene.analysis.data else "")
     return Answer(
-        scene.kind.answer(scene),
+        scene.kind.answer(scene) or plain_answer(scene),
         " ".join(filter(None, [_data(scene), _classical(scene)])),
         _key_figures(scene, summary),
-        tuple(_cautions(scene, summary)),
+        cautions(scene, summary),
     )
 
 
 def _data(scene: Scene) -> str:
     if not scene.analysis.data:
-        return "Enter your data in the table below, and the answer will follow."
+        return scene.kind.without_data
     if scene.moment == 0:
         return "This is the start of the timeline."
     left_out = scene.kind.left_out
@@ -50,38 +51,35 @@ def _classical(scene: Scene) -> str:
     write = Rounding(scene.quantity.unit, *interval)
     text = f"Without the prior, the {scene.level} confidence interval is {write.span(*interval)}"
     if classical.p_value is not None and classical.null is not None:
-        text += f" ({units.p_value(classical.p_value)} against {write.unit.exact(classical.null)})"
+        against = "" if scene.quantity.contrast else f" against {write.unit.exact(classical.null)}"
+        text += f" ({units.p_value(classical.p_value)}{against})"
     return text + "."
 
 
 def _key_figures(scene: Scene, summary: Summary) -> tuple[KeyFigure, ...]:
     write, pieces = rounding_for(summary, scene.quantity), scene.pieces(summary)
-    figures = [KeyFigure(write.short(summary.median), "median", MEDIAN_HELP)]
+    figures = [
+        KeyFigure(
+            write.short(summary.median), "exactly" if is_exact(summary) else "median", MEDIAN_HELP
+        )
+    ]
     if not is_exact(summary):
         name = scene.interval_name
         span = write.short_span(*pieces[0]) if len(pieces) == 1 else f"{len(pieces)} pieces"
         figures.append(KeyFigure(span, f"{scene.level}, {name}", INTERVAL_HELP[name]))
-    if summary.thresholds:
-        chance, region = scene.threshold_claim(summary, brief=True)
-        figures.append(KeyFigure(chance, region, f"The probability that it is {region}."))
+    for claim in scene.claims[:1]:
+        chance = KeyFigure(
+            scene.chance(claim), claim.caption, f"The probability that {claim.words}."
+        )
+        figures.insert(0 if scene.quantity.contrast else len(figures), chance)
     return tuple(figures)
-
-
-def _cautions(scene: Scene, summary: Summary) -> list[str]:
-    distribution = summary.distribution
-    curve = distribution.split()[1] if isinstance(distribution, Mixture) else None
-    if curve is None:
-        return []
-    quartiles = np.array([summary.quartiles[0], summary.median, summary.quartiles[1]])
-    low, middle, high = curve.density(quartiles)
-    if 0 < middle < min(low, high) / 2 or middle == 0 < min(low, high):
-        return ["There is more than one peak, and the median falls between them: see the plot."]
-    return []
 
 
 def prior_in_words(scene: Scene, parameter: str) -> str:
     """The range that a belief implies and how much data it counts as, however it was stated."""
     quantity, summary = scene.kind.quantities[parameter], scene.prior.summary(parameter, 0)
+    if summary is None and scene.prior.beliefs[parameter].proper:  # another belief is improper
+        summary = scene.kind.summarise(scene.prior.beliefs[parameter], parameter)
     if summary is None:
         return "This prior is flat without end (improper), so the data alone will decide."
     write = rounding_for(summary, quantity)

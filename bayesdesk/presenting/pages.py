@@ -1,14 +1,16 @@
-"""The tabs that every kind has: Update, Compare priors and Predict."""
+"""The plots that every kind has: Update, and Compare priors."""
 
+import math
+
+from bayesdesk.analyses.quantity import Quantity
 from bayesdesk.analyses.scene import Scene, rounding_for
 from bayesdesk.analyses.stating import Part
 from bayesdesk.display import units
 from bayesdesk.display.axes import Axis
 from bayesdesk.display.blocks import Handle, Page, Rule, Table
-from bayesdesk.display.fields import Field
 from bayesdesk.presenting.sketch import Layer, axis_for, extent, sketch, tail_read_out
-from bayesdesk.stats.points import Points
-from bayesdesk.stats.summary import Summary
+from bayesdesk.stats.peaks import Piece
+from bayesdesk.stats.scales import UNIT
 
 _HANDLE_HELP = {
     "low": "Drag the lower end of your prior's range",
@@ -36,14 +38,16 @@ def update_page(scene: Scene, held: Axis | None) -> Page:
         label = "Posterior" if scene.moment is None else f"After {row}"
         layers.append(Layer("posterior", label, after.distribution, scene.pieces(after)))
     if not layers:
-        return Page(text="There is nothing to draw until there is a prior with a range, or data.")
+        return Page(text="The prior, the data and the posterior will be drawn here.")
     handles = _handles(scene) if scene.start == 0 else []
-    axis = held or _axis(scene, layers, [handle.x for handle in handles])
+    axis = held or shared_axis(scene, layers, [handle.x for handle in handles])
     whose = "Posterior" if scene.has_data else "Prior"
     read_out = tail_read_out(after.distribution, scene.quantity, axis, whose) if after else None
     description = f"Prior, data and posterior for {scene.quantity.phrase}"
     handles = [handle for handle in handles if axis.low <= handle.x <= axis.high]
-    return Page(sketch(description, axis, layers, _rules(scene, scene.name), handles, read_out))
+    return Page(
+        sketch(description, axis, layers, threshold_rules(scene, scene.name), handles, read_out)
+    )
 
 
 def _handles(scene: Scene) -> list[Handle]:
@@ -53,15 +57,20 @@ def _handles(scene: Scene) -> list[Handle]:
     return [Handle(grip, x, _HANDLE_HELP[grip]) for grip, x in part.grips().items()]
 
 
-def _rules(scene: Scene, name: str) -> list[Rule]:
+def threshold_rules(scene: Scene, name: str) -> list[Rule]:
     unit = (scene.kind.quantities.get(name) or scene.kind.future_quantity()).unit
     return [
         Rule(value, f"Threshold {unit.number(value)}{unit.symbol}", grip=f"{name} {index}")
         for index, value in enumerate(scene.kind.thresholds(name))
-    ]
+    ] + (neutral_rule(scene) if name == scene.name else [])
 
 
-def _axis(scene: Scene, layers: list[Layer], also: list[float]) -> Axis:
+def neutral_rule(scene: Scene) -> list[Rule]:
+    contrast = scene.quantity.contrast
+    return [Rule(contrast.neutral, sides=contrast.sides)] if contrast else []
+
+
+def shared_axis(scene: Scene, layers: list[Layer], also: list[float]) -> Axis:
     quantity = scene.quantity
     results = [layer for layer in layers if layer.role == "posterior"]
     if scene.view.zoom and results:
@@ -71,13 +80,37 @@ def _axis(scene: Scene, layers: list[Layer], also: list[float]) -> Axis:
         # The axis of the whole story, so that the curves move and the axis does not.
         ends = (scene.prior.summary(scene.name, upto) for upto in (0, scene.result.rows))
         shown = [summary.distribution for summary in ends if summary] + shown[-1:]
-    marks = [(x, x) for x in (*also, *scene.kind.thresholds(scene.name))]
-    return axis_for(quantity, [extent(each, quantity) for each in shown] + marks)
+    pieces = [extent(each, quantity) for each in shown]
+    if results:
+        # A far wider prior or likelihood would leave the answer a spike, so it runs off the plot.
+        # A proportion's own prior stays, as its handles must be within reach.
+        stated = all(scene.prior.stated != preset.beliefs for preset in scene.kind.presets())
+        most = math.inf if stated and quantity.scale is UNIT else 12
+        least = max(_width(extent(layer.distribution, quantity), quantity) for layer in results)
+        kept = [piece for piece in pieces if _width(piece, quantity) <= most * least]
+        if least > 0 and len(kept) < len(pieces):
+            pieces, also = [_widened(piece, quantity) for piece in kept], []
+    marks = [
+        *also,
+        *scene.kind.thresholds(scene.name),
+        *(rule.value for rule in neutral_rule(scene)),
+    ]
+    return axis_for(quantity, pieces + [(x, x) for x in marks])
+
+
+def _width(piece: Piece, quantity: Quantity) -> float:
+    return math.log(piece[1] / piece[0]) if quantity.unit.ratio else piece[1] - piece[0]
+
+
+def _widened(piece: Piece, quantity: Quantity) -> Piece:
+    margin = _width(piece, quantity) / 4
+    if quantity.unit.ratio:
+        return piece[0] * math.exp(-margin), piece[1] * math.exp(margin)
+    return piece[0] - margin, piece[1] + margin
 
 
 def compare_page(scene: Scene, held: Axis | None) -> Page:
     layers, rows = [], []
-    thresholds = scene.kind.thresholds(scene.name)[:1]
     for prior in scene.result.priors:
         name, faint = prior.prior.name, prior is not scene.prior
         before, after = prior.summary(scene.name, 0), prior.summary(scene.name, scene.stop)
@@ -87,88 +120,28 @@ def compare_page(scene: Scene, held: Axis | None) -> Page:
             label = f"{shortened(name)} + data"
             layers.append(Layer("posterior", label, after.distribution, faint=faint))
         if after is None:
-            rows.append((name, "no answer", *[""] * (1 + len(thresholds))))
+            rows.append((name, "no answer", *[""] * (1 + len(scene.claims))))
             continue
         write = rounding_for(after, scene.quantity)
-        chances = [scene.chance(after.above[0], t, prior=prior) for t in thresholds]
+        chances = [scene.chance(claim, prior) for claim in scene.claims]
         spans = scene.interval(after, write, brief=True)
         rows.append((name, write.short(after.median), spans, *chances))
-    unit = scene.quantity.unit
     headings: tuple[str, ...] = ("Prior", "Median", f"{scene.level} interval")
-    headings += tuple(f"Above {unit.number(t)}{unit.symbol}" for t in thresholds)
+    headings += tuple(units.capitalised(claim.caption) for claim in scene.claims)
     note = f"Each row is the answer under that prior. The intervals are {scene.interval_name}."
     if len(rows) == 1:
         note = "Add a second prior, such as a sceptic's, to see how much the answer depends on it."
     figure = None
     if layers:
         layers.sort(key=lambda layer: not layer.faint)
-        axis = held or _axis(scene, layers, [])
+        axis = held or shared_axis(scene, layers, [])
         after = scene.after
         whose = shortened(scene.prior.prior.name)
         read_out = tail_read_out(after.distribution, scene.quantity, axis, whose) if after else None
         description = f"Every prior and its posterior for {scene.quantity.phrase}"
-        figure = sketch(description, axis, layers, _rules(scene, scene.name), (), read_out)
+        figure = sketch(description, axis, layers, threshold_rules(scene, scene.name), (), read_out)
     return Page(figure, table=Table(headings, tuple(rows), chosen=scene.index), note=note)
 
 
 def shortened(name: str) -> str:
     return name if len(name) <= 24 else name[:23] + "…"
-
-
-def predict_page(scene: Scene, held: Axis | None) -> Page:
-    quantity = scene.kind.future_quantity()
-    threshold = Field(
-        ("thresholds", "predictive", 0),
-        "Threshold",
-        "number",
-        "Optional: a result whose chance of being exceeded you want to know.",
-        quantity.unit,
-        optional=True,
-    )
-    fields = (*scene.kind.future_fields(), threshold)
-    after = scene.prior.summary("predictive", scene.stop)
-    if after is None:
-        waiting = scene.analysis.future is None
-        text = (
-            "Fill in what you want to predict."
-            if waiting
-            else "There is no answer to predict from."
-        )
-        return Page(text=text, fields=fields)
-    layers = []
-    before = scene.prior.summary("predictive", scene.start) if scene.has_data else None
-    if before:
-        label = f"Before row {scene.stop:,}" if scene.start else "From the prior alone"
-        layers.append(Layer("prior", label, before.distribution))
-    label = "From prior and data" if scene.has_data else "From the prior alone"
-    layers.append(Layer("posterior", label, after.distribution, scene.pieces(after)))
-    counts = isinstance(after.distribution, Points) and after.distribution.counts
-    pieces = [
-        extent(layer.distribution, quantity) for layer in layers[-1 if scene.view.zoom else 0 :]
-    ]
-    axis = held or axis_for(quantity, pieces + [(t, t) for t in after.thresholds], counts)
-    read_out = tail_read_out(after.distribution, quantity, axis, "Prediction")
-    figure = sketch(quantity.label, axis, layers, _rules(scene, "predictive"), (), read_out)
-    note = (
-        "This allows both for chance and for what is still unknown about " + scene.quantity.phrase
-    )
-    return Page(figure, prediction_in_words(scene, after), note=note + ".", fields=fields)
-
-
-def prediction_in_words(scene: Scene, summary: Summary) -> str:
-    quantity = scene.kind.future_quantity()
-    write, distribution = rounding_for(summary, quantity), summary.distribution
-    counts = isinstance(distribution, Points)
-    level = ("at least " if counts else "") + units.a_or_an(scene.level)
-    text = (
-        f"{units.capitalised(quantity.phrase)} should be about {write(summary.median)}. There is "
-        f"{level} probability that it will be {scene.interval(summary, write)}"
-    )
-    if summary.thresholds:
-        threshold = summary.thresholds[0]
-        impossible = isinstance(distribution, Points) and threshold >= distribution.values[-1]
-        chance = units.a_or_an(units.probability(summary.above[0], impossible))
-        text += (
-            f", and {chance} probability that it will be more than {quantity.unit.exact(threshold)}"
-        )
-    return text + "."

@@ -9,7 +9,7 @@ from bayesdesk.analyses.stating import Part
 from bayesdesk.display.axes import Axis
 from bayesdesk.display.blocks import Answer, Page
 from bayesdesk.errors import InputError
-from bayesdesk.presenting import pages, tables
+from bayesdesk.presenting import benefit, pages, predict, tables
 from bayesdesk.presenting.answer import answer, prior_in_words
 
 
@@ -27,11 +27,13 @@ class Screen:
 def tabs(scene: Scene, held: Axis | None = None) -> dict[str, tuple[str, Callable[[], Page]]]:
     found: dict[str, tuple[str, Callable[[], Page]]] = {
         "update": ("Update", lambda: pages.update_page(scene, held)),
-        **scene.kind.pages(scene),
-        "compare": ("Compare priors", lambda: pages.compare_page(scene, held)),
     }
+    if compared := benefit.contrast_scene(scene):
+        found["benefit"] = "Benefit and harm", lambda: benefit.benefit_page(compared, held)
+    found |= scene.kind.pages(scene)
+    found["compare"] = "Compare priors", lambda: pages.compare_page(scene, held)
     if scene.kind.future_fields():
-        found["predict"] = "Predict", lambda: pages.predict_page(scene, held)
+        found["predict"] = "Predict", lambda: predict.predict_page(scene, held)
     found["numbers"] = "Numbers", lambda: tables.numbers_page(scene)
     if tables.has_arithmetic(scene):
         found["arithmetic"] = "Arithmetic", lambda: tables.arithmetic_page(scene)
@@ -53,7 +55,7 @@ def screen(scene: Scene, held: Axis | None = None) -> Screen:
         _page(found[tab][1]),
         _moment(scene),
         prior_in_words(scene, part.name),
-        problem,
+        problem if scene.has_data else None,
     )
 
 

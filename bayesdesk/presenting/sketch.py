@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bayesdesk.analyses.kind import Quantity
+from bayesdesk.analyses.quantity import Quantity
 from bayesdesk.display.axes import Axis, number_axis, round_step
 from bayesdesk.display.blocks import Area, Curve, Figure, Handle, Label, Role, Rule
 from bayesdesk.display.units import Rounding, probability
@@ -91,7 +91,9 @@ def sketch(
             curves.append(Curve(layer.role, x, y, layer.faint))
             if not layer.faint and layer.role != "data":
                 areas.append(_under(layer.role, x, y, (x[0], x[-1]), 0.09))
-                areas += [_under(layer.role, x, y, piece, _SHADE[layer.role]) for piece in layer.shaded]
+                areas += [
+                    _under(layer.role, x, y, piece, _SHADE[layer.role]) for piece in layer.shaded
+                ]
             spot = _label_spot(axis, x, y)
         if points:
             x, y = points.distinct[0], points.distinct[1] * (1 - share) / heaviest

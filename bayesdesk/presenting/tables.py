@@ -4,7 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from bayesdesk.analyses.kind import Quantity
+from bayesdesk.analyses.mixing import describe
+from bayesdesk.analyses.quantity import Quantity
 from bayesdesk.analyses.scene import Scene, rounding_for, write_pieces
 from bayesdesk.display import units
 from bayesdesk.display.blocks import Page, Table

@@ -1,6 +1,6 @@
 """The timeline: the answer after each row, for every prior."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -8,7 +8,7 @@ from bayesdesk.analyses.result import Checkpoint
 from bayesdesk.analyses.scene import Scene
 from bayesdesk.display.axes import Axis, date_axis, number_axis
 from bayesdesk.display.blocks import Area, Curve, Figure, Label, Rule
-from bayesdesk.display.units import PERCENT, PLAIN, Rounding, probability
+from bayesdesk.display.units import PERCENT, PLAIN, Rounding, capitalised, probability
 from bayesdesk.presenting.pages import shortened
 from bayesdesk.stats.arrays import Array
 from bayesdesk.stats.summary import Track
@@ -32,9 +32,10 @@ class Timeline:
 def timeline(scene: Scene, checkpoint: Checkpoint) -> Timeline:
     if not scene.analysis.data:
         return Timeline(None, "Each row of data will be a step here, from the prior to today.")
-    thresholds = scene.kind.thresholds(scene.name)
+    contrast = scene.quantity.contrast
+    thresholds = scene.kind.thresholds(scene.name) + ((contrast.neutral,) if contrast else ())
     chances = scene.view.timeline_shows == "probability"
-    if chances and not thresholds:
+    if chances and not scene.claims:
         return Timeline(None, "Give a threshold under Question to follow its probability here.")
     x_axis, positions, note = _x_axis(scene)
     steps = [0, *scene.prior.steps]
@@ -47,7 +48,7 @@ def timeline(scene: Scene, checkpoint: Checkpoint) -> Timeline:
 
     areas, curves, labels, rules = [], [], [], []
     for prior, track in tracks:
-        y = _chances(track, thresholds) if chances else track.quantiles[:, 1]
+        y = _chances(track, scene) if chances else track.quantiles[:, 1]
         known, faint = np.isfinite(y), prior is not scene.prior
         dots = not faint and len(x) <= _MOST_DOTS
         curves.append(Curve("posterior", x[known], y[known], faint, dots=dots))
@@ -58,13 +59,19 @@ def timeline(scene: Scene, checkpoint: Checkpoint) -> Timeline:
             curves.append(Curve("prior", x[:1], y[:1], dots=True))
     if chances:
         ticks = tuple((p, PERCENT.exact(p)) for p in (0, 0.5, 1))
-        y_axis = Axis("Probability", -0.04, 1.04, ticks)
+        y_axis = Axis(capitalised(scene.claims[0].caption), -0.04, 1.04, ticks)
     else:
         y_axis = _estimate_axis(scene, [track for _, track in tracks], thresholds)
         known = np.isfinite(chosen.quantiles[:, 1])
         low, _, high = chosen.quantiles[known].T
         areas.append(
-            Area("posterior", np.append(x[known], x[known][::-1]), np.append(low, high[::-1]), 0.2, True)
+            Area(
+                "posterior",
+                np.append(x[known], x[known][::-1]),
+                np.append(low, high[::-1]),
+                0.2,
+                True,
+            )
         )
         rules = [Rule(value, upright=False) for value in thresholds]
     if scene.moment is not None:
@@ -77,7 +84,7 @@ def timeline(scene: Scene, checkpoint: Checkpoint) -> Timeline:
         if np.isnan(median):
             return f"{when}: no answer yet"
         if chances:
-            return f"{when}: {probability(_chances(chosen, thresholds)[step])}"
+            return f"{when}: {probability(_chances(chosen, scene)[step])}"
         write = Rounding(scene.quantity.unit, low, high)
         return f"{when}: {write.short(median)} ({write.short_span(low, high)})"
 
@@ -86,11 +93,11 @@ def timeline(scene: Scene, checkpoint: Checkpoint) -> Timeline:
     return Timeline(Figure(description, x_axis, y_axis, *marks, (), read_out), note, positions)
 
 
-def _chances(track: Track, thresholds: tuple[float, ...]) -> Array:
-    """The probability that the answer's sentence gives."""
-    return (
-        np.abs(track.above[:, 0] - track.above[:, 1]) if len(thresholds) == 2 else track.above[:, 0]
-    )
+def _chances(track: Track, scene: Scene) -> Array:
+    """The probability that the answer leads with."""
+    claim, marks = scene.claims[0], scene.kind.marks(scene.name)
+    columns = [marks.index(end) for end in claim.ends]
+    return claim.probability(track.below[:, columns], track.above[:, columns])
 
 
 def _x_axis(scene: Scene) -> tuple[Axis, Array, str]:
@@ -132,8 +139,7 @@ def _estimate_axis(scene: Scene, tracks: list[Track], thresholds: tuple[float, .
         values = np.append(values, thresholds)
     values = np.clip(values[np.isfinite(values)], -1e150, 1e150)
     quantity = scene.quantity
+    unit = replace(quantity.unit, suffix=quantity.unit.symbol)  # there is no room for words
     bounds = quantity.scale.lower, quantity.scale.upper
     low, high = (values.min(), values.max()) if len(values) else (0.1, 1)
-    return _padded(
-        number_axis(shortened(quantity.label), low, high, quantity.unit, bounds, ticks=4)
-    )
+    return _padded(number_axis(quantity.short or quantity.label, low, high, unit, bounds, ticks=4))

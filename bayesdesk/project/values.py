@@ -3,6 +3,7 @@
 from typing import Any, Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 
 class Value(Struct, frozen=True, forbid_unknown_fields=True):
@@ -53,6 +54,13 @@ class Row(Value, frozen=True, kw_only=True):
     included: bool = True
 
 
+class Margins(Value, frozen=True, kw_only=True):
+    """For a quantity that compares two groups, on its own scale. Either sign means the same."""
+
+    matters: float | None = None  # the least effect that matters
+    non_inferiority: float | None = None  # the most harm that would be tolerated
+
+
 class View(Value, frozen=True, kw_only=True):
     """What the window shows of an analysis. It never affects a result."""
 
@@ -77,6 +85,7 @@ class Analysis(Value, frozen=True, kw_only=True, tag_field="kind"):
     level: float = 0.95
     interval: Literal["equal_tails", "hpd"] = "equal_tails"
     thresholds: dict[str, tuple[float, ...]] = {}
+    margins: dict[str, Margins] = {}
     future: Any = None
     view: View = View()
 
@@ -84,3 +93,9 @@ class Analysis(Value, frozen=True, kw_only=True, tag_field="kind"):
 class Project(Value, frozen=True):
     analyses: tuple[Analysis, ...] = ()
     current: int = 0  # the analysis on screen
+
+
+def model_of(analysis: Analysis) -> Analysis:
+    """Only what a posterior depends on, apart from its prior: the data and the kind's options."""
+    unasked = {"level": 0, "interval": "", "thresholds": {}, "future": None, "margins": {}}
+    return replace(analysis, title="", notes="", priors=(), view=View(), **unasked)

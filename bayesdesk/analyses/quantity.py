@@ -1,0 +1,143 @@
+"""The things that an analysis reports, and the claims about them that get a probability."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from bayesdesk.display.units import Unit, capitalised
+from bayesdesk.project.values import Belief, Margins
+from bayesdesk.stats.scales import Scale
+from bayesdesk.stats.summary import Summary
+from bayesdesk.stats.worth import Yardstick
+
+
+@dataclass(frozen=True)
+class Contrast:
+    """A quantity that compares treatment with control. Each pair is (below neutral, above)."""
+
+    neutral: float
+    claims: tuple[str, str]  # complete "the probability that …"
+    sides: tuple[str, str]  # for the axis: "favours ECMO"
+    directions: tuple[str, str] | None = None  # for a difference: "10 fewer", "2 more"
+
+
+@dataclass(frozen=True)
+class Quantity:
+    """Something that is reported. A parameter is a quantity that a prior can be about."""
+
+    phrase: str  # as it reads inside a sentence: "the risk ratio"
+    scale: Scale
+    unit: Unit
+    higher_is: str = ""  # "better" or "worse", once the user has said
+    contrast: Contrast | None = None
+    short: str = ""  # a name for a button, where the phrase is long
+    # For a parameter:
+    families: tuple[str, ...] = ()  # those that the editor offers, the usual one first
+    vague: Belief | None = None  # what a new belief about it starts as
+    often_known: bool = False  # an exact value is the usual way to state it
+    yardstick: Yardstick | None = None
+    counted_in: str = "patients"  # the unit of the yardstick
+
+    @property
+    def label(self) -> str:
+        return capitalised(self.phrase.removeprefix("the "))
+
+    @property
+    def watched_side(self) -> int:
+        """The side whose probability is given, 0 for below or 1 for above."""
+        return int(self.contrast is None or self.higher_is == "better")
+
+
+@dataclass(frozen=True)
+class Claim:
+    """That the quantity is above `low` and at most `high`. Either may be infinite."""
+
+    low: float
+    high: float
+    words: str  # complete "the probability that …"
+    caption: str
+
+    @property
+    def ends(self) -> tuple[float, ...]:
+        return tuple(end for end in (self.low, self.high) if math.isfinite(end))
+
+    def probability(self, below: Any, above: Any) -> Any:
+        """From the two tails at each of `ends`, in the last axis. A small one keeps its digits."""
+        if len(self.ends) == 1:
+            return (below if self.low == -math.inf else above)[..., 0]
+        on_the_left = below[..., 0] + below[..., 1] < 1
+        from_below, from_above = below[..., 1] - below[..., 0], above[..., 0] - above[..., 1]
+        return abs(on_the_left * from_below + ~on_the_left * from_above)
+
+
+def beyond(value: float, side: int, words: str, caption: str) -> Claim:
+    """Strictly below (side 0) or above (1) a value, which a prior may single out."""
+    if side:
+        return Claim(value, math.inf, words, caption)
+    return Claim(-math.inf, math.nextafter(value, -math.inf), words, caption)
+
+
+def claims_about(quantity: Quantity, thresholds: tuple[float, ...]) -> list[Claim]:
+    """What the answer gives probabilities for, the headline first."""
+    claims, side, unit = [], quantity.watched_side, quantity.unit
+    if contrast := quantity.contrast:
+        caption = "any benefit" if quantity.higher_is else contrast.sides[side]
+        claims.append(beyond(contrast.neutral, side, contrast.claims[side], caption))
+        thresholds = tuple(value for value in thresholds if value != contrast.neutral)
+    short = [unit.number(value) + unit.symbol for value in sorted(thresholds[:2])]
+    if len(thresholds) == 2:
+        low, high = sorted(thresholds)
+        words = f"it is between {short[0]} and {unit.exact(high)}"
+        claims.append(Claim(low, high, words, " to ".join(short)))
+    elif thresholds:
+        value, where = thresholds[0], "above" if side else "below"
+        meaning = f" ({quantity.higher_is} than)" if quantity.higher_is and not contrast else ""
+        caption = f"{where} {unit.number(value)}{unit.symbol}"
+        claims.append(beyond(value, side, f"it is {where}{meaning} {unit.exact(value)}", caption))
+    return claims
+
+
+def margin_claims(quantity: Quantity, margins: Margins | None) -> dict[str, Claim]:
+    """Benefit and harm, and what the margins add to them. Until she has said which way is
+    better, they are "lower" and "higher", and there is no non-inferiority."""
+    contrast, good, unit = quantity.contrast, quantity.watched_side, quantity.unit
+    assert contrast is not None
+    said, margins = bool(quantity.higher_is), margins or Margins()
+    sides = (good, "benefit" if said else "lower"), (1 - good, "harm" if said else "higher")
+
+    def either_side(margin: float) -> list[float]:
+        return sorted([margin, 1 / margin if unit.ratio else -margin])
+
+    def past(value: float, side: int) -> str:
+        return f"{'above' if side else 'below'} {unit.number(value, 3)}"
+
+    claims = {}
+    for side, key in sides:
+        caption = f"Any {key}" if said else capitalised(contrast.sides[side])
+        claims[key] = beyond(contrast.neutral, side, contrast.claims[side], caption)
+    if margins.matters is not None:
+        ends = either_side(margins.matters)
+        for side, key in sides:
+            caption = f"{key.title()}{' that matters' if said else ' by enough to matter'}"
+            words = f"it is {past(ends[side], side)}"
+            claims[f"{key}_that_matters"] = beyond(ends[side], side, words, caption)
+        words = f"it is between {unit.number(ends[0], 3)} and {unit.number(ends[1], 3)}"
+        low = math.nextafter(ends[0], -math.inf)
+        claims["equivalence"] = Claim(low, ends[1], words, "Practically equivalent")
+    if margins.non_inferiority is not None and said:
+        limit = either_side(margins.non_inferiority)[1 - good]
+        claims["non_inferiority"] = beyond(
+            limit, good, f"it is {past(limit, good)}", "Not inferior"
+        )
+    return claims
+
+
+def chance_of(claim: Claim, summary: Summary) -> float:
+    if all(end in summary.thresholds for end in claim.ends):
+        known = [summary.thresholds.index(end) for end in claim.ends]
+        tails = np.array(summary.below)[known], np.array(summary.above)[known]
+    else:
+        tails = summary.distribution.tails(np.array(claim.ends, dtype=float))
+    return float(claim.probability(*tails))

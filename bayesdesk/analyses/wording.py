@@ -1,0 +1,70 @@
+"""The answer in words, for any quantity."""
+
+from bayesdesk.analyses.quantity import Claim
+from bayesdesk.analyses.scene import Scene, is_exact, rounding_for
+from bayesdesk.display import units
+from bayesdesk.stats.points import Points
+from bayesdesk.stats.summary import Summary
+
+
+def plain_answer(scene: Scene) -> str:
+    summary = scene.after
+    assert summary is not None
+    text = (_comparison if scene.quantity.contrast else _single)(scene, summary)
+    return units.capitalised(text) if scene.has_data else f"Before any data, {text}"
+
+
+def _probability_that(scene: Scene, claim: Claim) -> str:
+    return f"{units.a_or_an(scene.chance(claim))} probability that {claim.words}"
+
+
+def _single(scene: Scene, summary: Summary) -> str:
+    """Uptake is about 49%. There is a 95% probability that it lies between 36% and 63%."""
+    phrase, write = scene.quantity.phrase, rounding_for(summary, scene.quantity)
+    points = summary.distribution if isinstance(summary.distribution, Points) else None
+    claims = [_probability_that(scene, claim) for claim in scene.claims]
+    if is_exact(summary):
+        first = f"{phrase} is {write(summary.median)}"
+    else:
+        level = ("at least " if points else "") + units.a_or_an(scene.level)
+        claims.insert(0, f"{level} probability that it lies {scene.interval(summary, write)}")
+        first = (
+            f"{phrase} is {'about' if scene.has_data else 'put at about'} {write(summary.median)}"
+        )
+        if points and len(summary.modes) == 1:
+            chance = units.probability(points.distinct[1].max())
+            first = f"{phrase} is most likely {write(summary.modes[0])} ({chance} probability)"
+            claims = claims[1:] if len(summary.hpd) <= 3 else claims
+    return f"{first}. There is {', and '.join(claims)}." if claims else f"{first}."
+
+
+def _comparison(scene: Scene, summary: Summary) -> str:
+    """There is a 95% probability that ECMO reduces death. The risk ratio is about 0.78 (…)."""
+    quantity, write = scene.quantity, rounding_for(summary, scene.quantity)
+    assert quantity.contrast is not None
+    directions = quantity.contrast.directions
+
+    def value(x: float) -> str:
+        size = write.number(abs(x))
+        if directions is None or not size.strip("0."):
+            return write.number(x)
+        return f"{size} {directions[x > 0]}"
+
+    middle = value(summary.median)
+    if directions and quantity.unit.suffix and not quantity.unit.suffix.startswith(" per"):
+        size, _, direction = middle.partition(" ")
+        middle = f"{size}{quantity.unit.suffix} {direction}".strip()  # 4 mmHg lower
+    else:
+        middle += quantity.unit.suffix  # 10 fewer per 100 patients
+    if is_exact(summary):
+        second = f"{quantity.phrase} is exactly {middle}"
+    else:
+        pieces = " or ".join(
+            value(low) if low == high else f"{value(low)} to {value(high)}"
+            for low, high in scene.pieces(summary)[:3]
+        )
+        second = f"{quantity.phrase} is about {middle} ({scene.level} credible interval {pieces})"
+    more = "".join(f", with {_probability_that(scene, claim)}" for claim in scene.claims[1:])
+    return (
+        f"there is {_probability_that(scene, scene.claims[0])}. {units.capitalised(second)}{more}."
+    )

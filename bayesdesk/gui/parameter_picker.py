@@ -1,0 +1,49 @@
+"""Where a prior has several beliefs: what they are about, and which is being edited."""
+
+from PySide6.QtWidgets import QWidget
+
+from bayesdesk.analyses.priors import with_parameters
+from bayesdesk.analyses.scene import shown_quantity
+from bayesdesk.document.document import Document
+from bayesdesk.gui import theme, widgets
+
+
+class ParameterPicker(QWidget):
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document = document
+        self.sets = widgets.Choice("What the prior is about", "State it in the terms you think in.")
+        self.sets.picked.connect(self._choose_set)
+        self.names = widgets.Segments()
+        self.names.picked.connect(lambda name: document.look(parameter=name, part=0))
+        help = "Show this belief on the plot, where it can be dragged"
+        self.plot_it = widgets.action(self, "Plot it", self._plot, icon="eye", help=help)
+        self.plot_it.setCheckable(True)
+        line = widgets.row(self.names, widgets.tool_button(self.plot_it), gap=2)
+        self.setLayout(widgets.column(self.sets, line, gap=theme.TIGHT))
+
+    def refresh(self) -> None:
+        document, part = self._document, self._document.part
+        quantities, sets = document.kind.quantities, document.kind.belief_sets()
+        beliefs = document.analysis.priors[int(part.place[1])].beliefs
+        current = next(names for names in sets if set(names) == set(beliefs))
+        self.setVisible(len(current) > 1)
+        short = {name: each.short or each.label for name, each in quantities.items()}
+        texts = [f"About: {' and '.join(short[name] for name in names[:2])}" for names in sets]
+        self.sets.offer(list(zip(sets, texts, strict=True)), current)
+        self.sets.setVisible(len(sets) > 1)
+        offered = [(n, short[n], f"Your belief about {quantities[n].phrase}.") for n in current]
+        self.names.offer(offered, part.name)
+        self.plot_it.setChecked(shown_quantity(quantities, document.analysis.view) == part.name)
+
+    def _choose_set(self, names: tuple[str, ...]) -> None:
+        document = self._document
+        changed = with_parameters(document.kind, int(document.part.place[1]), names)
+        shown = {"quantity": names[0]} if document.kind.quantities[names[0]].contrast else {}
+        document.edit("Change Prior", changed, parameter=names[0], part=0, **shown)
+
+    def _plot(self) -> None:
+        name = self._document.part.name
+        wanted = self.plot_it.isChecked()
+        self._document.look(quantity=name if wanted else "", parameter=name, page="update")
+        self.refresh()

@@ -1,0 +1,358 @@
+"""A published result: an estimate with its interval, standard error or p-value.
+
+estimate ~ Normal(effect, se), on the log scale for a ratio.
+"""
+
+import math
+from collections.abc import Sequence
+from typing import Any, Literal
+
+import numpy as np
+from msgspec.structs import replace
+from scipy import special
+
+from bayesdesk.analyses.beliefs import require_possible
+from bayesdesk.analyses.checking import require_size
+from bayesdesk.analyses.kind import Posterior
+from bayesdesk.analyses.one_parameter import OneParameterKind
+from bayesdesk.analyses.quantity import Quantity
+from bayesdesk.analyses.scene import Scene
+from bayesdesk.display.fields import Column, Field
+from bayesdesk.display.units import PERCENT, Rounding, count
+from bayesdesk.errors import Incomplete, InputError, Place, within
+from bayesdesk.kinds.comparing import VAGUE_RATIO, Comparison, ComparisonKind
+from bayesdesk.kinds.measuring import HIGHER_IS, UNIT_FIELD, HigherIs, unit_called
+from bayesdesk.lazy import lazy
+from bayesdesk.project.values import Belief, Prior, Row, Value
+from bayesdesk.stats.arrays import Number
+from bayesdesk.stats.classical import Classical, classical_estimate
+from bayesdesk.stats.distribution import Distribution
+from bayesdesk.stats.likelihoods import NormalEstimate
+from bayesdesk.stats.prediction import predict_estimate
+from bayesdesk.stats.scales import POSITIVE, REAL, Scale
+
+Measure = Literal["odds_ratio", "risk_ratio", "hazard_ratio", "difference"]
+_MEASURES = ("odds_ratio", "risk_ratio", "hazard_ratio", "difference")
+_CHECKED_ROWS = 500  # for signs of a slip; a longer table was not typed by hand
+
+
+class EffectRow(Row, frozen=True, kw_only=True):
+    """Of an interval, an SE and a p-value, the first that is given is used."""
+
+    estimate: float | None = None
+    lower: float | None = None
+    upper: float | None = None
+    level: float = 0.95
+    se: float | None = None  # of the log, for a ratio
+    p_value: float | None = None  # two-sided, against no effect
+
+
+class FutureStudy(Value, frozen=True):
+    se: float
+
+
+class EffectAnalysis(Comparison, frozen=True, kw_only=True, tag="effect"):
+    data: tuple[EffectRow, ...]
+    future: FutureStudy | None = None
+    measure: Measure = "odds_ratio"
+    higher_is: HigherIs = "unstated"
+    unit: str = ""  # of a difference
+
+
+class Effect(OneParameterKind[EffectAnalysis], ComparisonKind[EffectAnalysis]):
+    analysis_type = EffectAnalysis
+    question = "What does a published result mean?"
+    description = "A ratio or difference from a paper, with its interval or p-value."
+    parameter = "effect"
+    size_label = "Reports"
+
+    @classmethod
+    def new(cls) -> EffectAnalysis:
+        blank = EffectAnalysis(
+            title="Published result", priors=(), data=(), future=FutureStudy(0.2)
+        )
+        return cls(blank).with_default_prior()
+
+    @property
+    def _is_ratio(self) -> bool:
+        return self.analysis.measure != "difference"
+
+    @property
+    def _scale(self) -> Scale:
+        return POSITIVE if self._is_ratio else REAL
+
+    def _z(self, value: float) -> float:
+        return math.log(value) if self._is_ratio else value
+
+    def higher_is(self) -> str:
+        return self.analysis.higher_is.replace("unstated", "")
+
+    def describe_quantities(self) -> dict[str, Quantity]:
+        phrase = "the " + self.analysis.measure.replace("_", " ")
+        if self._is_ratio:
+            return {"effect": self.ratio(phrase)}
+        unit = unit_called(self.analysis.unit)
+        return {"effect": self.difference(phrase, REAL, unit, ("lower", "higher"))}
+
+    def presets(self) -> list[Prior]:
+        reason = "No size of effect is preferred, so the answer repeats the confidence interval."
+        if not self._is_ratio:
+            return [
+                Prior(
+                    name="Flat (uniform)",
+                    beliefs={"effect": Belief(family="uniform")},
+                    reason=reason,
+                )
+            ]
+        return [
+            Prior(
+                name="Flat on the log scale",
+                beliefs={"effect": Belief(family="log_uniform")},
+                reason=reason,
+            ),
+            Prior(
+                name="Very wide",
+                beliefs={"effect": VAGUE_RATIO},
+                reason="Centred on no effect, and very unsure.",
+            ),
+        ]
+
+    def fields(self) -> list[Field]:
+        choices = tuple((measure, measure.replace("_", " ")) for measure in _MEASURES)
+        measure = Field(
+            ("measure",), "Measure", "choice", "What the paper reports.", choices=choices
+        )
+        return [
+            *self.naming_fields("death"),
+            measure,
+            *([] if self._is_ratio else [UNIT_FIELD]),
+            HIGHER_IS,
+        ]
+
+    def with_field(self, place: Place, value: Any) -> EffectAnalysis:
+        changed = super().with_field(place, value)
+        if (changed.measure != "difference") == self._is_ratio:
+            return changed
+        # Beliefs and thresholds about a ratio mean nothing for a difference.
+        return Effect(replace(changed, thresholds={}, margins={})).with_default_prior()
+
+    def columns(self) -> list[Column]:
+        se = "SE of log" if self._is_ratio else "SE"
+        estimates = (
+            "or",
+            "rr",
+            "hr",
+            "effect",
+            "odds ratio",
+            "risk ratio",
+            "hazard ratio",
+            "difference",
+        )
+        interval: dict[str, Any] = {"group": "Confidence interval", "optional": True, "usual": True}
+        instead: dict[str, Any] = {"group": "Or instead", "optional": True}
+        return [
+            Column(
+                ("estimate",),
+                "Estimate",
+                "number",
+                "As published: a ratio itself, not its log.",
+                required=True,
+                headers=estimates,
+            ),
+            Column(
+                ("lower",),
+                "From",
+                "number",
+                "The lower end.",
+                headers=("low", "lcl", "lci"),
+                **interval,
+            ),
+            Column(
+                ("upper",),
+                "To",
+                "number",
+                "The upper end.",
+                headers=("high", "ucl", "uci"),
+                **interval,
+            ),
+            Column(
+                ("level",),
+                "Level %",
+                "number",
+                "Check the paper: not every interval is 95%.",
+                PERCENT,
+                group="Confidence interval",
+            ),
+            Column(
+                ("se",), se, "number", "The standard error, if there is no interval.", **instead
+            ),
+            Column(
+                ("p_value",),
+                "p-value",
+                "number",
+                "The exact two-sided p, if there is nothing else.",
+                headers=("p", "p value"),
+                **instead,
+            ),
+        ]
+
+    def blank_row(self) -> EffectRow:
+        return EffectRow()
+
+    def cell(self, row: EffectRow, place: Place) -> float | None:
+        if row.estimate is None:
+            return None
+        centre, se = self._z(row.estimate), self._se(row)
+        if place == ("se",):
+            return se
+        if place == ("p_value",):
+            return float(f"{2 * special.ndtr(-abs(centre) / se):.2g}")
+        sign = {("lower",): -1, ("upper",): 1}.get(place)  # type: ignore[arg-type]
+        return sign and float(self._scale.to_x(centre + sign * _multiple(row.level) * se))
+
+    def with_cell(self, row: EffectRow, place: Place, value: Any) -> Row:
+        if value is not None and place in (("se",), ("p_value",)):  # in place of what was there
+            row = replace(row, lower=None, upper=None, se=None, p_value=None)
+        return super().with_cell(row, place, value)
+
+    def check_options(self) -> None:
+        if self.analysis.future is not None:
+            with within("future"):
+                require_size(self.analysis.future.se, "se", "The standard error")
+
+    def check_row(self, row: EffectRow) -> None:
+        for name in ("estimate", "lower", "upper"):
+            if self._is_ratio:
+                require_size(getattr(row, name), name, "A ratio, typed as itself and not its log,")
+            elif getattr(row, name) is not None:
+                require_possible(getattr(row, name), self.quantities["effect"], name)
+        require_size(row.se, "se", "The standard error")
+        if not 0.01 <= row.level <= 0.999999:
+            raise InputError("The level must lie between 1% and 99.9999%.", "level")
+        if row.p_value is not None and not 1e-300 <= row.p_value < 1:
+            raise InputError("The p-value must lie between 0 and 1, and be neither.", "p_value")
+        given = [
+            name for name in ("lower", "upper", "se", "p_value") if getattr(row, name) is not None
+        ]
+        if row.estimate is None:
+            if given:
+                raise Incomplete("The estimate is needed.", "estimate")
+            return
+        if (row.lower is None) != (row.upper is None):
+            raise Incomplete(
+                "The interval needs both its ends.", "lower" if row.lower is None else "upper"
+            )
+        if not given:
+            raise Incomplete("An interval, a standard error or a p-value is needed.", "lower")
+        if row.lower is not None and row.upper is not None:
+            if row.lower >= row.upper:
+                raise InputError("The interval's lower end must be below its upper.", "lower")
+            if not row.lower <= row.estimate <= row.upper:
+                span = f"{row.lower:g} to {row.upper:g}"
+                message = f"The estimate ({row.estimate:g}) is outside its interval ({span})."
+                raise InputError(message, "estimate")
+        if not 1e-12 <= self._se(row) <= 1e13:
+            raise InputError(
+                "This gives no usable standard error. Give the interval or the SE.", given[0]
+            )
+
+    def _se(self, row: EffectRow) -> float:
+        if row.lower is not None and row.upper is not None:
+            return (self._z(row.upper) - self._z(row.lower)) / (2 * _multiple(row.level))
+        if row.se is not None:
+            return row.se
+        assert row.estimate is not None and row.p_value is not None
+        return abs(self._z(row.estimate)) / -float(special.ndtri(row.p_value / 2))
+
+    def tally(self, row: EffectRow) -> tuple[float, ...]:
+        if row.estimate is None:
+            return 0, 0, 0
+        weight = self._se(row) ** -2  # reports combine by inverse variance
+        return 1, weight, weight * self._z(row.estimate)
+
+    def likelihood_of(self, totals: Sequence[Number]) -> NormalEstimate:
+        _, weight, weighted = totals
+        return NormalEstimate(weighted / weight, weight**-0.5, self._scale)
+
+    def classical(self, upto: int) -> dict[str, Classical]:
+        totals = self.totals(0, upto)
+        if not totals[0]:
+            return {"effect": Classical(None, None, None, None)}
+        pooled, neutral = self.likelihood_of(totals), float(self._is_ratio)
+        level = self.analysis.level
+        return {
+            "effect": classical_estimate(pooled.estimate, pooled.se, level, neutral, self._scale)
+        }
+
+    def future_fields(self) -> list[Field]:
+        help = "The standard error that a new study would have" + (
+            ", of the log." if self._is_ratio else "."
+        )
+        return [Field(("future", "se"), "New study's SE", "number", help, optional=True)]
+
+    def future_quantity(self) -> Quantity:
+        effect = self.quantities["effect"]
+        return Quantity(
+            f"{effect.phrase} in a new study", effect.scale, effect.unit, short="A new study"
+        )
+
+    def predicted_around(self) -> tuple[str, str]:
+        return "effect", "The true effect"
+
+    def predict(self, posterior: Posterior) -> Distribution | None:
+        effect, future = posterior.distribution("effect"), self.analysis.future
+        return predict_estimate(effect, future.se, self._scale) if effect and future else None
+
+    def read_back(self, start: int, stop: int) -> str:
+        totals = self.totals(start, stop)
+        if not totals[0]:
+            return "no result yet"
+        pooled, quantity = self.likelihood_of(totals), self.quantities["effect"]
+        low, estimate, high = self._scale.to_x(pooled.estimate + pooled.se * np.array([-2, 0, 2]))
+        value = (
+            f"{quantity.phrase.removeprefix('the ')} {Rounding(quantity.unit, low, high)(estimate)}"
+        )
+        if totals[0] == 1:
+            return f"one report, {value}"
+        return f"{count(totals[0])} reports, taken to share one true effect, {value} together"
+
+    def cautions(self, scene: Scene) -> list[str]:
+        return self._slips[:1]
+
+    @lazy
+    def _slips(self) -> list[str]:
+        """An interval that is lopsided, or at odds with the p-value, was probably mistyped."""
+        found = []
+        for number, row in enumerate(self.analysis.data[:_CHECKED_ROWS], 1):
+            if not row.included or row.estimate is None or row.lower is None or row.upper is None:
+                continue
+            low, middle, high = map(self._z, (row.lower, row.estimate, row.upper))
+            rounding = sum(
+                _last_digit(x) / (x if self._is_ratio else 1)
+                for x in (row.lower, row.estimate, row.upper)
+            )
+            if abs(middle - (low + high) / 2) > 0.1 * (high - low) + rounding / 2:
+                scale = " on the log scale" if self._is_ratio else ""
+                found.append(
+                    f"Row {number}'s interval is lopsided{scale}. Check it against the paper."
+                )
+            for other in (
+                replace(row, lower=None, upper=None),
+                replace(row, lower=None, upper=None, se=None),
+            ):
+                usable = other.se is not None or (other.p_value or 1) < 0.2
+                if usable and not 0.88 < self._se(other) / self._se(row) < 1.14:
+                    found.append(
+                        f"Row {number}'s interval and its SE or p disagree. Check the level."
+                    )
+        return found
+
+
+def _multiple(level: float) -> float:
+    """Standard errors from the centre of an interval to its end."""
+    return float(special.ndtri((1 + level) / 2))
+
+
+def _last_digit(value: float) -> float:
+    """How coarsely a number was rounded, as far as its digits show: at most 0.01."""
+    return min(10.0 ** -len(repr(float(value)).partition(".")[2]), 0.01)

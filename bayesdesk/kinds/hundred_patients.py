@@ -1,0 +1,70 @@
+"""Two proportions as people: the icon arrays, and the number needed to treat."""
+
+import math
+
+from bayesdesk.analyses.scene import Scene, rounding_for
+from bayesdesk.display.blocks import Crowd, Page, People, Table
+from bayesdesk.display.units import count
+from bayesdesk.stats.summary import Summary
+
+
+def hundred_patients_page(scene: Scene, treatment: str, control: str, event: str) -> Page:
+    found = {name: scene.about(name).after for name in scene.kind.quantities}
+    summaries = {name: summary for name, summary in found.items() if summary}
+    if len(summaries) < len(found):
+        return Page(text="There is no answer yet.")
+    crowds = []
+    for arm, name in (("treatment", treatment), ("control", control)):
+        risk = summaries[arm].median
+        events = round(100 * risk)
+        about = "Fewer than 1" if events == 0 < risk else f"About {events}"
+        groups = (
+            People(events, "marked", f"{about} {event}"),
+            People(100 - events, "faint", "The rest"),
+        )
+        crowds.append(Crowd(f"Of 100 with {name}", 10, groups))
+    rows = []
+    for name, summary in summaries.items():
+        quantity = scene.kind.quantities[name]
+        write = rounding_for(summary, quantity)
+        label = (
+            f"Difference {quantity.unit.brief}"
+            if quantity.unit.brief
+            else quantity.short or quantity.label
+        )
+        rows.append(
+            (label, write.short(summary.median), scene.interval(summary, write, brief=True))
+        )
+    table = Table(("", "Median", f"{scene.level} interval"), tuple(rows[3:] + rows[:3]))
+    higher_is = scene.kind.quantities["risk_difference"].higher_is
+    text = number_needed_to_treat(summaries["risk_difference"], higher_is, scene.level)
+    return Page(text=text, table=table, crowds=tuple(crowds))
+
+
+def number_needed_to_treat(difference: Summary, higher_is: str, level: str) -> str:
+    """NNT = 1 / the risk difference, so an interval through no effect passes through infinity."""
+    if higher_is:
+        outcomes = ["to benefit", "to be harmed"][:: 1 if higher_is == "worse" else -1]
+    else:
+        outcomes = ["to avoid the event", "to have the event"]
+
+    def treated(x: float) -> str:
+        return count(math.ceil(1 / abs(x) - 1e-9)) if abs(x) > 1e-6 else "over a million"
+
+    (low, high), median = difference.interval, difference.median
+    if abs(median) <= 1e-4 * (high - low):
+        first = "With no difference expected, there is no number needed to treat."
+    else:
+        first = (
+            f"Number needed to treat: about {treated(median)}, for one more {outcomes[median > 0]}."
+        )
+    if low == high:
+        return first
+    if low > 0 or high < 0:
+        few, many = sorted((low, high), key=abs, reverse=True)
+        return f"{first} The {level} interval is {treated(few)} to {treated(many)}."
+    return (
+        f"{first} The {level} interval includes no effect, so it has no upper end: from "
+        f"{treated(low)} for one {outcomes[0]}, through infinity, "
+        f"to {treated(high)} for one {outcomes[1]}."
+    )

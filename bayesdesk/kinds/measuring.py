@@ -1,0 +1,215 @@
+"""What the kinds that measure something in each patient have in common."""
+
+import math
+from typing import Any, Literal
+
+from msgspec.structs import replace
+
+from bayesdesk.analyses.beliefs import LARGEST
+from bayesdesk.analyses.checking import require_counts, require_size
+from bayesdesk.analyses.quantity import Quantity
+from bayesdesk.display.fields import Column, Field
+from bayesdesk.display.units import Rounding, Unit, count
+from bayesdesk.errors import Incomplete, InputError, Place
+from bayesdesk.kinds import counting
+from bayesdesk.project import paths
+from bayesdesk.project.values import Belief
+from bayesdesk.stats.distribution import Distribution
+from bayesdesk.stats.means import Sample
+from bayesdesk.stats.points import point
+from bayesdesk.stats.scales import POSITIVE, REAL
+from bayesdesk.stats.worth import NormalYardstick
+
+HigherIs = Literal["unstated", "better", "worse"]
+Entry = Literal["sd", "se", "values"]
+
+VAGUE_SD = Belief(family="log_uniform")
+FLAT_REASON = "No value is preferred, so the answer repeats the usual confidence interval."
+
+HIGHER_IS = Field(
+    ("higher_is",),
+    "Higher is",
+    "choice",
+    "Until you say, the answer speaks of higher and lower, never of benefit.",
+    choices=(("unstated", "not said yet"), ("better", "better"), ("worse", "worse")),
+)
+UNIT_FIELD = Field(
+    ("unit",), "in", "text", "The unit of measurement.", placeholder="unit", beside=True
+)
+DATA_FIELDS = [
+    Field(
+        ("entry",),
+        "I have",
+        "choice",
+        "The SD is the spread of patients. The SE is the SD over √n, and much smaller.",
+        choices=(("sd", "n, mean and SD"), ("se", "n, mean and SE"), ("values", "raw values")),
+    ),
+    Field(
+        ("known_sd",),
+        "Known SD",
+        "number",
+        "Only if the SD between patients is known from elsewhere. Left empty, it is estimated.",
+        optional=True,
+        placeholder="unknown",
+    ),
+]
+
+
+def unit_called(name: str) -> Unit:
+    return Unit(suffix=f" {name}" if name else "")
+
+
+def mean(analysis: Any, phrase: str, **more: Any) -> Quantity:
+    return Quantity(
+        phrase,
+        REAL,
+        unit_called(analysis.unit),
+        analysis.higher_is.replace("unstated", ""),
+        families=("normal", "student_t", "uniform", "point"),
+        vague=counting.FLAT,
+        yardstick=NormalYardstick(analysis.known_sd) if analysis.known_sd else None,
+        **more,
+    )
+
+
+def sd(analysis: Any) -> Quantity:
+    families = (
+        "scaled_inverse_chi",
+        "log_normal",
+        "half_normal",
+        "half_cauchy",
+        "log_uniform",
+        "point",
+    )
+    unit = unit_called(analysis.unit)
+    return Quantity(
+        "the SD between patients", POSITIVE, unit, short="SD", families=families, vague=VAGUE_SD
+    )
+
+
+def sd_belief(analysis: Any, beliefs: Any) -> Distribution:
+    return point(POSITIVE, analysis.known_sd) if analysis.known_sd else beliefs["sd"]
+
+
+def with_sd_beliefs(analysis: Any) -> Any:
+    """Each prior has a belief about the SD exactly when it is not known."""
+    priors = []
+    for prior in analysis.priors:
+        beliefs = {name: belief for name, belief in prior.beliefs.items() if name != "sd"}
+        if analysis.known_sd is None:
+            beliefs["sd"] = prior.beliefs.get("sd", VAGUE_SD)
+        priors.append(replace(prior, beliefs=beliefs))
+    return replace(analysis, priors=tuple(priors))
+
+
+def check_options(analysis: Any) -> None:
+    require_size(analysis.known_sd, "known_sd", "The SD")
+    counting.check_future_size(analysis.future, least=1)
+
+
+def future_patients(analysis: Any, what: str, where: str = "") -> Quantity:
+    n = analysis.future.n if analysis.future else 1
+    who = "a new patient" if n == 1 else f"the mean of {count(n)} new patients"
+    phrase = f"{what} in {who}{where}" if n == 1 else f"{who}{where}"
+    return Quantity(phrase, REAL, unit_called(analysis.unit), short=who.capitalize())
+
+
+# One group's part of a row: `values`; or `n` and `mean` with `sd` or `se`.
+
+
+def columns(entry: Entry, place: Place = (), group: str = "") -> list[Column]:
+    summary = entry != "values"
+    return [
+        Column(
+            (*place, key), label, form, help,  # type: ignore[arg-type]
+            optional=True, group=group, usual=shown, shown=shown, headers=() if place else headers,
+        )
+        for key, label, form, help, shown, headers in (
+            ("n", "Patients", "count", "How many.", summary, counting.PATIENT_HEADERS),
+            ("mean", "Mean", "number", "Their mean.", summary, ("average", "m")),
+            ("sd", "SD", "number", "Their spread.", entry == "sd", ("stdev", "std dev")),
+            ("se", "SE", "number", "The standard error of their mean.", entry == "se", ("sem",)),
+            ("values", "Values", "numbers", "One, or several: 1.2; 2.4", not summary, ("value",)),
+        )
+    ] + [counting.missing_column(place, group)]  # fmt: skip
+
+
+def check_measured(group: Any, known_sd: float | None) -> None:
+    require_counts(n=group.n or 0, missing=group.missing)
+    given = [name for name in ("n", "mean", "sd", "se") if getattr(group, name) is not None]
+    numbers = (*(group.values or ()), group.mean or 0, group.sd or 0, group.se or 0)
+    if max(map(abs, numbers)) > LARGEST:
+        raise InputError(
+            f"A number can be at most {LARGEST:g}.", "values" if group.values else "mean"
+        )
+    if group.values is not None and given:
+        raise InputError("A row holds either raw values or a summary of them, not both.", given[0])
+    if group.sd is not None and group.se is not None:
+        raise InputError("Give the SD or the SE, not both.", "se")
+    for name in ("sd", "se"):
+        if (getattr(group, name) or 0) < 0:
+            raise InputError(f"An {name.upper()} cannot be negative.", name)
+    if given and group.n is None:
+        raise Incomplete("The number of patients is needed.", "n")
+    if group.n and group.mean is None:
+        raise Incomplete("The mean is needed.", "mean")
+    if (group.n or 0) > 1 and known_sd is None and group.sd is None and group.se is None:
+        raise Incomplete("The SD or SE is needed, unless the SD is known.", "sd")
+
+
+def sample_of(group: Any) -> Sample:
+    if values := group.values:
+        centre = values[0] + math.fsum(x - values[0] for x in values) / len(values)
+        return Sample(len(values), centre, math.fsum((x - centre) ** 2 for x in values))
+    if not group.n:
+        return Sample(0, 0.0, 0.0)
+    spread = group.sd if group.se is None else group.se * math.sqrt(group.n)  # SD = SE √n
+    return Sample(group.n, group.mean, (group.n - 1) * (spread or 0) ** 2)
+
+
+def implied(group: Any, key: str | int) -> float | None:
+    """A figure that follows from those that were typed."""
+    sample = sample_of(group)
+    if not sample.n or key not in ("n", "mean", "sd", "se"):
+        return None
+    if key in ("n", "mean"):
+        return getattr(sample, key)
+    if sample.n < 2 or (not group.values and group.sd is None and group.se is None):
+        return None
+    return math.sqrt(sample.squares / (sample.n - 1) / (sample.n if key == "se" else 1))
+
+
+def with_measure(row: Any, place: Place, value: Any) -> Any:
+    """Typing an SD replaces an SE, and the other way round."""
+    if value is not None and place[-1] in ("sd", "se"):
+        row = paths.put(row, (*place[:-1], "se" if place[-1] == "sd" else "sd"), None)
+    return paths.put(row, place, value)
+
+
+def origin(groups: Any) -> float:
+    """Sums are taken about the first mean, so that squares of large values do not cancel."""
+    return next((sample.mean for sample in map(sample_of, groups) if sample.n), 0.0)
+
+
+def tally(group: Any, about: float) -> tuple[float, ...]:
+    sample = sample_of(group)
+    offset = sample.mean - about
+    return sample.n, sample.n * offset, sample.squares + sample.n * offset**2, group.missing
+
+
+def pooled(totals: list[float], about: float) -> Sample:
+    n, total, squares = totals[:3]
+    if not n:
+        return Sample(0, 0.0, 0.0)
+    within = squares - total**2 / n
+    return Sample(n, about + total / n, within if within > 1e-14 * squares else 0.0)
+
+
+def in_words(sample: Sample, missing: float, unit: Unit) -> str:
+    text = "no measurements yet"
+    if sample.n:
+        spread = math.sqrt(sample.squares / max(sample.n - 1, 1))
+        write = Rounding(unit, 0, 4 * spread / math.sqrt(sample.n), 0 if spread else 3)
+        text = f"mean {write(sample.mean)} in {count(sample.n)} patient{'s' * (sample.n > 1)}"
+        text += f" (SD {unit.number(spread, 3)})" if spread else ""
+    return text + counting.missing_in_words(missing)

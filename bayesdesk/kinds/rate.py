@@ -1,0 +1,123 @@
+"""One event rate: how often does it happen over time?
+
+events ~ Poisson(rate × exposure)
+"""
+
+from collections.abc import Sequence
+
+from bayesdesk.analyses.kind import Posterior
+from bayesdesk.analyses.one_parameter import OneParameterKind
+from bayesdesk.analyses.quantity import Quantity
+from bayesdesk.display.fields import Column, Field
+from bayesdesk.display.units import capitalised
+from bayesdesk.kinds import counting, exposure
+from bayesdesk.lazy import lazy
+from bayesdesk.project.values import Analysis, Prior, Row, Value
+from bayesdesk.stats.arrays import Number
+from bayesdesk.stats.classical import Classical, classical_rate
+from bayesdesk.stats.distribution import Distribution
+from bayesdesk.stats.likelihoods import Poisson
+from bayesdesk.stats.prediction import predict_events
+
+
+class RateRow(Row, frozen=True, kw_only=True):
+    events: int
+    exposure: float
+
+
+class FutureExposure(Value, frozen=True):
+    exposure: float
+
+
+class RateAnalysis(Analysis, frozen=True, kw_only=True, tag="rate"):
+    data: tuple[RateRow, ...]
+    future: FutureExposure | None = None
+    outcome: str = ""
+    event_is: counting.EventIs = "unstated"
+    exposure_unit: str = ""
+    per: float = 1  # for display only: the file's rates are per 1
+
+
+class Rate(OneParameterKind[RateAnalysis]):
+    analysis_type = RateAnalysis
+    question = "What is the rate over time?"
+    description = "Events in time at risk: infections per 1,000 catheter-days."
+    parameter = "rate"
+
+    @classmethod
+    def new(cls) -> RateAnalysis:
+        blank = RateAnalysis(
+            title="One rate", priors=(), data=(), per=100, future=FutureExposure(100)
+        )
+        return cls(blank).with_default_prior()
+
+    @lazy
+    def _exposure(self) -> exposure.Exposure:
+        return exposure.Exposure(self.analysis)
+
+    @property
+    def size_label(self) -> str:  # type: ignore[override]
+        return capitalised(self._exposure.noun)
+
+    def describe_quantities(self) -> dict[str, Quantity]:
+        meaning = counting.higher_is(self.analysis.event_is)
+        return {"rate": self._exposure.rate(self.analysis.outcome or "the rate", higher_is=meaning)}
+
+    def presets(self) -> list[Prior]:
+        return [
+            Prior(
+                name="Jeffreys",
+                beliefs={"rate": exposure.JEFFREYS},
+                reason=counting.JEFFREYS_REASON,
+            ),
+            Prior(
+                name="Flat (uniform)", beliefs={"rate": counting.FLAT}, reason=exposure.FLAT_REASON
+            ),
+        ]
+
+    def fields(self) -> list[Field]:
+        help = "A name for the rate, as you would say it inside a sentence."
+        measure = Field(
+            ("outcome",), "Measure", "text", help, placeholder="such as: the infection rate"
+        )
+        return [measure, *self._exposure.fields(), counting.EVENT_IS]
+
+    def columns(self) -> list[Column]:
+        return self._exposure.columns()
+
+    def blank_row(self) -> RateRow:
+        return RateRow(events=0, exposure=0)
+
+    def check_options(self) -> None:
+        self._exposure.check_options()
+
+    def check_row(self, row: RateRow) -> None:
+        exposure.check_events(row)
+
+    def tally(self, row: RateRow) -> tuple[float, ...]:
+        return row.exposure, row.events
+
+    def largest_count(self) -> float:
+        return self.running[-1, 1]
+
+    def likelihood_of(self, totals: Sequence[Number]) -> Poisson:
+        at_risk, events = totals
+        return Poisson(events, at_risk)
+
+    def classical(self, upto: int) -> dict[str, Classical]:
+        at_risk, events = self.totals(0, upto)
+        return {"rate": classical_rate(events, at_risk, self.analysis.level, self.null("rate"))}
+
+    def future_fields(self) -> list[Field]:
+        return [self._exposure.future_field()]
+
+    def future_quantity(self) -> Quantity:
+        return self._exposure.future_count()
+
+    def predict(self, posterior: Posterior) -> Distribution | None:
+        rate, future = posterior.distribution("rate"), self.analysis.future
+        return predict_events(rate, future.exposure) if rate and future else None
+
+    def read_back(self, start: int, stop: int) -> str:
+        at_risk, events = self.totals(start, stop)
+        return self._exposure.in_words(at_risk, events)

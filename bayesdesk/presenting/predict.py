@@ -1,0 +1,65 @@
+"""The Predict tab."""
+
+from bayesdesk.analyses.scene import Scene, rounding_for
+from bayesdesk.display import units
+from bayesdesk.display.axes import Axis
+from bayesdesk.display.blocks import Page
+from bayesdesk.display.fields import Field
+from bayesdesk.presenting.pages import threshold_rules
+from bayesdesk.presenting.sketch import Layer, axis_for, extent, sketch, tail_read_out
+from bayesdesk.stats.points import Points
+from bayesdesk.stats.summary import Summary
+
+
+def predict_page(scene: Scene, held: Axis | None) -> Page:
+    quantity = scene.kind.future_quantity()
+    help = "Optional: a result whose chance of being exceeded you want to know."
+    place = "thresholds", "predictive", 0
+    threshold = Field(place, "Threshold", "number", help, quantity.unit, optional=True)
+    fields = (*scene.kind.future_fields(), threshold)
+    if scene.analysis.future is None:
+        return Page(text="Fill in what you want to predict.", fields=fields)
+    after = scene.prior.summary("predictive", scene.stop)
+    if after is None:
+        return Page(text="Too little is known yet to predict anything.", fields=fields)
+    label = "From prior and data" if scene.has_data else "From the prior alone"
+    layers = []
+    if around := scene.kind.predicted_around():
+        label = quantity.short
+        if average := scene.prior.summary(around[0], scene.stop):
+            layers.append(Layer("neutral", around[1], average.distribution))
+    if before := scene.has_data and scene.prior.summary("predictive", scene.start):
+        name = f"Before row {scene.stop:,}" if scene.start else "From the prior alone"
+        layers.append(Layer("prior", name, before.distribution))
+    layers.append(Layer("posterior", label, after.distribution, scene.pieces(after)))
+
+    counts = isinstance(after.distribution, Points) and after.distribution.counts
+    pieces = [extent(layer.distribution, quantity) for layer in layers]
+    reach = 0 if scene.view.zoom else 6 * (pieces[-1][1] - pieces[-1][0])
+    pieces = [piece for piece in pieces[:-1] if piece[1] - piece[0] < reach] + pieces[-1:]
+    axis = held or axis_for(quantity, pieces + [(t, t) for t in after.thresholds], counts)
+    read_out = tail_read_out(after.distribution, quantity, axis, "Prediction")
+    figure = sketch(
+        quantity.label, axis, layers, threshold_rules(scene, "predictive"), (), read_out
+    )
+    note = "A prediction allows both for chance and for what is still unknown."
+    return Page(figure, prediction_in_words(scene, after), note=note, fields=fields)
+
+
+def prediction_in_words(scene: Scene, summary: Summary) -> str:
+    quantity = scene.kind.future_quantity()
+    write, distribution = rounding_for(summary, quantity), summary.distribution
+    level = ("at least " if isinstance(distribution, Points) else "") + units.a_or_an(scene.level)
+    text = (
+        f"{units.capitalised(quantity.phrase)} should be about {write(summary.median)}. "
+        f"There is {level} probability that it will be {scene.interval(summary, write)}"
+    )
+    if summary.thresholds:
+        chance = units.a_or_an(units.probability(summary.above[0]))
+        threshold = quantity.unit.exact(summary.thresholds[0])
+        text += f", and {chance} probability that it will be more than {threshold}"
+    around = scene.kind.predicted_around()
+    if around and (average := scene.prior.summary(around[0], scene.stop)):
+        span = scene.interval(average, rounding_for(average, scene.kind.quantities[around[0]]))
+        text += f". {around[1]} is known more closely: {span}"
+    return text + "."

@@ -1,0 +1,197 @@
+"""Works the real window as a user would. The tests, benchmarks and screenshots share it."""
+
+import time
+
+from PySide6.QtCore import QEventLoop, QPoint, Qt, QTimer
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QLineEdit, QMenu, QMessageBox
+
+from bayesdesk import kinds
+from bayesdesk.bundled import example_files
+from bayesdesk.gui.window import Window
+
+LEFT = Qt.MouseButton.LeftButton
+CTRL = Qt.KeyboardModifier.ControlModifier
+Key = Qt.Key
+
+
+def example(name):
+    """The analysis of the worked example whose file name contains `name`."""
+    path = next(path for path in example_files() if name in path.name)
+    return kinds.load(path).project.analyses[0]
+
+
+def wait_until(condition, seconds=30):
+    deadline = time.monotonic() + seconds
+    wake = QTimer(interval=20)
+    wake.start()
+    while not condition():
+        assert time.monotonic() < deadline, "timed out"
+        QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
+    wake.stop()
+
+
+class User:
+    def __init__(self, size=(1366, 744)):
+        self.window = Window()
+        self.document, self.desk = self.window.document, self.window.desk
+        self.window.setWindowState(Qt.WindowState.WindowNoState)
+        self.window.resize(*size)
+        self.window.show()
+        self.window.activateWindow()
+        QTest.qWaitForWindowActive(self.window, 2000)
+        self.dialogs = []  # the text of each message box that was answered
+
+    def leave(self):
+        self.document.finish_typing.emit()
+        self.document.undo_stack.setClean()
+        self.window.close()
+        self.window.deleteLater()
+
+    def settle(self):
+        wait_until(lambda: self.document.is_settled)
+        QApplication.processEvents()
+
+    @property
+    def analysis(self):
+        return self.document.analysis
+
+    @property
+    def sentence(self):
+        self.settle()
+        return self.desk.answer.sentence.text()
+
+    @property
+    def detail(self):
+        self.settle()
+        return self.desk.answer.detail.text()
+
+    def ask(self, kind="proportion"):
+        if not self.window.start.isVisible():
+            self.window.tabs.new.trigger()
+        self.click(self.window.start.questions[kind])
+        self.settle()
+
+    def add(self, analysis):
+        self.document.add_analysis(analysis)
+        self.settle()
+
+    def click(self, widget, at=None):
+        assert widget.isVisible() and widget.isEnabled()
+        QTest.mouseClick(widget, LEFT, pos=at or widget.rect().center())
+
+    def press(self, key, modifier=Qt.KeyboardModifier.NoModifier):
+        QTest.keyClick(QApplication.focusWidget() or self.window, key, modifier)
+
+    def type(self, form, place, text, enter=True):
+        entry = form.entries[place if isinstance(place, tuple) else (place,)]
+        assert entry.isVisible()
+        entry.setFocus()
+        entry.selectAll()
+        entry.insert(text)  # QTest can type ASCII only
+        if enter:
+            QTest.keyClick(entry, Key.Key_Return)
+
+    def pick(self, choice, text):
+        """Open a drop-down list and choose from it."""
+        index = choice.findText(text, Qt.MatchFlag.MatchContains)
+        assert index >= 0, f"{text} is not offered"
+        choice.showPopup()
+        choice.view().setCurrentIndex(choice.model().index(index, 0))
+        QTest.keyClick(choice.view(), Key.Key_Return)
+
+    def state(self, way, **values):
+        editor = self.desk.prior.editor
+        if editor.ways.isVisible():
+            self.click(editor.ways.buttons[way])
+        QApplication.processEvents()
+        for key, text in values.items():
+            self.type(editor.form, key, text)
+
+    def column(self, place, so_far=False):
+        place = tuple(place.split("."))
+        headings = self.desk.data.model.headings
+        return next(i for i, h in enumerate(headings) if (h.column.place, h.so_far) == (place, so_far))
+
+    def enter(self, row, so_far=False, **cells):
+        """Type in the data table. Two underscores in a name stand for a dot."""
+        table = self.desk.data.table
+        for name, text in cells.items():
+            table.setFocus()
+            table.setCurrentIndex(table.model().index(row, self.column(name.replace("__", "."), so_far)))
+            QTest.keyClick(table, Key.Key_F2)
+            editor = table.indexWidget(table.currentIndex())
+            editor.selectAll()
+            editor.insert(text)
+            QTest.keyClick(editor, Key.Key_Return)
+            QApplication.processEvents()
+
+    def cell(self, row, place, so_far=False):
+        return self.desk.data.model.index(row, self.column(place, so_far)).data()
+
+    def paste(self, text):
+        QApplication.clipboard().setText(text)
+        self.desk.data.table.setFocus()
+        self.press(Key.Key_V, CTRL)
+
+    def open_page(self, title):
+        self.settle()
+        tabs = self.desk.pages.tabs
+        index = [tabs.tabText(i) for i in range(tabs.count())].index(title)
+        self.click(tabs, tabs.tabRect(index).center())
+        self.settle()
+
+    def drag(self, start, stop, height=0.0, plot=None, steps=5):
+        """Drag along a plot, between two values of its x axis."""
+        self.settle()
+        plot = plot or self.desk.pages.plot
+        a, b = (plot.pixel(x, height).toPoint() for x in (start, stop))
+        QTest.mousePress(plot.viewport(), LEFT, pos=a)
+        for step in range(1, steps + 1):
+            QTest.mouseMove(plot.viewport(), QPoint(a.x() + (b.x() - a.x()) * step // steps, a.y()))
+            self.settle()
+        QTest.mouseRelease(plot.viewport(), LEFT, pos=b)
+        self.settle()
+
+    def menu(self, *texts):
+        """Choose from the menu bar, by the start of each entry's text."""
+        holder = self.window.menuBar()
+        for text in texts:
+            if isinstance(holder, QMenu):
+                holder.aboutToShow.emit()
+            action = next(a for a in holder.actions() if a.text().replace("&", "").startswith(text))
+            assert action.isEnabled(), f"{text} is disabled"
+            holder = action.menu()
+        action.trigger()
+
+    def expect(self, *handlers):
+        """Deal with the next dialogs in turn: a button for a message box, or a function."""
+        waiting, timer = list(handlers), QTimer(self.window, interval=5)
+
+        def look():
+            dialog = QApplication.activeModalWidget()
+            if dialog is None:
+                return
+            handler = waiting.pop(0)
+            if not waiting:
+                timer.stop()
+            if isinstance(dialog, QMessageBox):
+                self.dialogs.append(dialog.text())
+            try:
+                handler(dialog) if callable(handler) else dialog.button(handler).click()
+            except BaseException:
+                dialog.reject()
+                raise
+
+        timer.timeout.connect(look)
+        timer.start()
+
+
+def choose_file(path):
+    """A handler for the Open or Save dialog."""
+
+    def handle(dialog):
+        dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
+        dialog.accept()
+
+    return handle
