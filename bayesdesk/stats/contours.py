@@ -150,7 +150,7 @@ class Contrast(Link):
 
     def _arranged(
         self, w: Number, low: Number, high: Number, log_area: Number
-    ) -> tuple[Array, ...]:
+    ) -> tuple[Number, Number, Number]:
         """A point from the lower arm, the higher, and log |∂(low, high)/∂(u, s)|."""
         if self.side:
             return (low, high, log_area) if self.side > 0 else (high, low, log_area)
@@ -216,8 +216,7 @@ class Difference(Contrast):
         gap, not_gap = log_parts(self.arms, self._level(w)[1])
         low, rest = (not_gap + part for part in log_parts(self.arms, s))
         high, not_low = log_add(low, gap), self._joined(rest, gap)
-        zc, zt, log_area = self._arranged(w, low - not_low, high - rest, gap - not_low - high)
-        return zc, zt, log_area
+        return self._arranged(w, low - not_low, high - rest, gap - not_low - high)
 
     def _at_arms(self, u: Number, z: Number) -> tuple[Number, Number]:
         gap = log_parts(self.arms, u)[0]
@@ -256,8 +255,7 @@ class RiskRatio(Contrast):
         gap_share, low_share = log_parts(UNIT, self._level(w)[1])  # of the higher arm
         high, rest = log_parts(UNIT, s)
         not_low = log_add(rest, high + gap_share)
-        zc, zt, log_area = self._arranged(w, high + low_share - not_low, s, gap_share - not_low)
-        return zc, zt, log_area
+        return self._arranged(w, high + low_share - not_low, s, gap_share - not_low)
 
     def _at_arms(self, u: Number, z: Number) -> tuple[Number, Number]:
         return z, self.treatment(z, self.from_size(u))

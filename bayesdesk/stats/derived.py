@@ -40,20 +40,10 @@ class Marginal(Continuous):
     Its body serves plots, quantiles and peaks. The far tails are computed only when asked for.
     """
 
-    log_f: Function
-    first_edges: Array
     body: Interpolant
-
-    @classmethod
-    def of(
-        cls,
-        log_f: Function,
-        scale: Scale,
-        bounds: tuple[float, float],
-        edges: Array,
-        smooth_at_zero: bool = False,
-    ) -> "Marginal":
-        return cls(log_f, edges, interpolate(log_f, scale, bounds, edges, BODY, smooth_at_zero))
+    log_f: Function
+    log_rough: Function  # a cheap stand-in for `log_f`, with the same slope in the far tails
+    kinks: Array
 
     @property
     def scale(self) -> Scale:  # type: ignore[override]
@@ -64,16 +54,17 @@ class Marginal(Continuous):
         return self.body.limits
 
     @property
-    def z_limits(self) -> tuple[float, float]:  # type: ignore[override]
+    def z_limits(self) -> tuple[float, float]:
         return self.body.bounds
 
     @property
-    def table(self) -> Table:  # type: ignore[override]
+    def table(self) -> Table:
         return self.body.table
 
     @lazy
     def _deep(self) -> Interpolant:
-        return interpolate(self.log_f, self.scale, self.z_limits, self.body.cuts, DEEP)
+        deep = interpolate(self.log_f, self.scale, self.z_limits, self.body.cuts, DEEP)
+        return deep or self.body
 
     def log_kernel(self, z: Array) -> Array:
         return self._deep.log_kernel(z)
@@ -90,20 +81,18 @@ class Marginal(Continuous):
     @quiet
     def _small_tails(self, z: Array, is_below: Array, members: Array) -> Array:
         lower, upper = self.z_limits
-        steps = self.landmarks()[0][1] * np.array([0.0, 2, 7])
+        steps = self.landmarks()[0][1] * np.array([0.0, 7])
         tails = np.zeros(len(z))
         for index in ((z > lower) & (z < upper)).nonzero()[0]:
             start = z[index]
             bounds, sign = ((lower, start), -1) if is_below[index] else ((start, upper), 1)
-            edges = np.append(
-                start + sign * np.maximum(steps, 1e-9 * abs(start) * (steps > 0)), self.first_edges
-            )
-            tail = interpolate(self.log_f, self.scale, bounds, edges, BODY)
-            tails[index] = np.exp(tail.log_mass - self.log_mass)
+            edges = np.append(start + sign * steps, self.kinks)
+            if tail := interpolate(self.log_f, self.scale, bounds, edges, BODY):
+                tails[index] = np.exp(tail.log_mass - self.log_mass)
         return tails
 
     def moments_of(self, value: Function) -> Moments:
-        count = finite_moments(self, self.log_f, value)
+        count = finite_moments(self, self.log_rough, value)
         mean, sd = super().moments_of(value) if count else (None, None)
         return mean, sd if count > 1 else None
 
@@ -128,7 +117,7 @@ class Mapped(Continuous):
         return max(self.inner.noise, 1e-8)
 
     @property
-    def z_limits(self) -> tuple[float, float]:  # type: ignore[override]
+    def z_limits(self) -> tuple[float, float]:
         return self.bounds
 
     @property

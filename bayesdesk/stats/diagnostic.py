@@ -202,7 +202,9 @@ def _mixed_base(curve: Continuous, k: int, m: int) -> Distribution:
         edges = np.append(
             marks[np.isfinite(marks)], [-1.0, 1.0, *np.nan_to_num(bounds, posinf=0, neginf=0)]
         )
-        return interpolate(log_f, UNIT, bounds, edges, DEEP)
+        found = interpolate(log_f, UNIT, bounds, edges, DEEP)
+        assert found is not None
+        return found
 
     def forward(z: Array) -> Array:
         return logit_of_log(-_drop(z - top, k, m))

@@ -26,6 +26,7 @@ _ENDLESS = 1e11  # a density that has not died away by here never does
 _NOTHING = -1e300
 # Just inside each panel, since the density may jump or be infinite at an edge.
 _FRACTIONS = np.clip((NODES + 1) / 2, 1e-13, 1 - 1e-13)
+_SEARCH = np.array([3.0, 30, 1000])
 _QUARTERS = np.linspace(0, 1, 5)
 
 
@@ -50,7 +51,7 @@ class Interpolant(Continuous):
     noise = 2e-6
 
     @property
-    def z_limits(self) -> tuple[float, float]:  # type: ignore[override]
+    def z_limits(self) -> tuple[float, float]:
         return self.bounds
 
     @property
@@ -99,7 +100,9 @@ class Interpolant(Continuous):
             logs = np.where(self.plain[panel], np.log(np.maximum(logs, 0)), logs)
         logs = logs + self._peaks[panel]
         if (rough := self.rough[panel]).any():
-            logs = np.where(rough, np.interp(z, self._nodes.ravel(), self.logs.ravel()), logs)
+            floor = self._peaks.max() - 1e6
+            straight = np.interp(z, self._nodes.ravel(), np.maximum(self.logs.ravel(), floor))
+            logs = np.where(rough, np.where(straight > floor, straight, -np.inf), logs)
         beyond = z - inside
         logs = logs - np.maximum(-beyond * self._end_slopes[0], beyond * self._end_slopes[1])
         return np.where(logs > 1e-150 * _NOTHING, logs, -np.inf)
@@ -125,12 +128,14 @@ def interpolate(
     edges: Array,
     depth: float,
     smooth_at_zero: bool = False,
-) -> Interpolant:
+) -> Interpolant | None:
     """Start from `edges`; add panels outwards, and split them, down to `depth` below the peak.
 
-    With `smooth_at_zero`, raise Singular rather than close in on 0.
+    None if there is no mass. With `smooth_at_zero`, raise Singular rather than close in on 0.
     """
     edges = np.unique(np.minimum(np.maximum(edges, bounds[0]), bounds[1]))
+    if len(edges) < 2:
+        return None
     new_left, new_right = edges[:-1], edges[1:]
     left, right, logs = edges[:0], edges[:0], np.empty((0, len(NODES)))
     for attempt in range(60):
@@ -142,6 +147,19 @@ def interpolate(
         left, right = left[order], right[order]
         logs = np.concatenate([logs, np.fmax(found, _NOTHING)])[order]
 
+        if logs.max() == _NOTHING:  # limits keep the mass elsewhere, if there is any
+            wider = np.concatenate([left[0] - _SEARCH, edges, right[-1] + _SEARCH])
+            if attempt or len(edges) == len(wider := np.unique(np.clip(wider, *bounds))):
+                return None
+            new_left, new_right, left, right, logs = (
+                wider[:-1],
+                wider[1:],
+                left[:0],
+                right[:0],
+                logs[:0],
+            )
+            continue
+
         width, peak = right - left, logs.max(axis=1)
         size = peak + np.log(width)
         faintness = size.max() - size
@@ -149,7 +167,7 @@ def interpolate(
         tolerance = np.minimum(_TOLERANCE * np.exp(faintness / 2), _FAINT_TOLERANCE)
         rough = error > tolerance + 2e-14 * np.abs(peak)
         # The nodes of a panel that spans a huge range of heights could miss the peak's width.
-        steep = (faintness < BODY) & (peak - np.median(logs, axis=1) > 100)
+        steep = (faintness < BODY) & ((logs > peak[:, None] - 100).sum(axis=1) < 8)
         split = (rough | steep) & (faintness < depth) & (width > 1e-11 * np.abs(left))
         if smooth_at_zero:
             at_zero = split & (left * right == 0)

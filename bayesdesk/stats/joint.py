@@ -4,7 +4,10 @@ Such a *piece* has a total, and a marginal distribution for any quantity on the 
 """
 
 from abc import ABC, abstractmethod
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import cast
 
 import numpy as np
 
@@ -19,12 +22,13 @@ from bayesdesk.stats.contours import (
 )
 from bayesdesk.stats.derived import Function, Mapped, Marginal, SideBySide, finite_moments
 from bayesdesk.stats.distribution import Continuous, Distribution, Moments
-from bayesdesk.stats.interpolant import Diverges, Singular
+from bayesdesk.stats.interpolant import BODY, Diverges, Singular, interpolate
 from bayesdesk.stats.lines import (
     Factor,
     edges_along,
     inside,
     landmarks_along,
+    log_line_heights,
     log_line_integrals,
     log_product,
     stretches,
@@ -66,7 +70,7 @@ class Surface(Piece):
     @property
     def log_masses(self) -> float:
         found = self._marginal(self.control.about)
-        return found.log_mass if isinstance(found, Continuous) else found
+        return cast(Continuous, found).log_mass if isinstance(found, Distribution) else found
 
     def marginal(self, quantity: Contour) -> Distribution | None:
         found = self._marginal(quantity)
@@ -88,13 +92,12 @@ class Surface(Piece):
         edges = centre + spread * _FIRST_EDGES
         kinks = self._corners(quantity)
         if not isinstance(quantity, Contrast) or isinstance(quantity, OddsRatio):
-            return self._tabulated(quantity, (lower, upper), np.append(edges, kinks))
+            return self._tabulated(quantity, (lower, upper), edges, kinks)
         # Where both arms can be near 0 or near 1, the density has a kink or a pole at the null.
-        if quantity.arms is UNIT:
-            try:
-                return self._tabulated(quantity, (lower, upper), _with_null(edges, kinks), True)
-            except (Singular, Diverges):
-                pass
+        if quantity.arms is UNIT and not self._has_pole(quantity):
+            edges = edges[np.abs(edges) > spread]
+            with suppress(Singular, Diverges):
+                return self._tabulated(quantity, (lower, upper), edges, np.append(kinks, 0), True)
         halves = [self._half(quantity, side, centre, spread, kinks) for side in (-1, 1)]
         found = [half for half in halves if half]
         if len(found) < 2:
@@ -102,30 +105,45 @@ class Surface(Piece):
         logs = np.array([half.log_mass for half in found])
         return SideBySide(quantity.scale, tuple(found), logs - log_sum(logs))
 
-    def _tabulated(
-        self, line: Contour, bounds: tuple[float, float], edges: Array, smooth_at_zero: bool = False
-    ) -> Marginal | None:
-        def log_f(w: Array) -> Array:
-            return log_line_integrals(self._factors, line, w)
+    def _has_pole(self, quantity: Contrast) -> bool:
+        """Whether the joint density fails to die away along the null. This only saves time."""
+        if self.control.landmarks and self.control.landmarks[0][1] < 0.8:
+            return False
+        logs = log_product(self._factors, quantity, np.array(1e-30), np.array([-9, -19, 9, 19.0]))
+        return bool((logs[1::2] > logs[::2] - 5).any())
 
-        if not bounds[0] < bounds[1]:
-            return None
+    def _tabulated(
+        self,
+        line: Contour,
+        bounds: tuple[float, float],
+        edges: Array,
+        kinks: Array,
+        smooth_at_zero: bool = False,
+    ) -> Marginal | None:
+        log_f = partial(log_line_integrals, self._factors, line)
         scale = REAL if isinstance(line, Contrast) and line.side else line.scale
-        marginal = Marginal.of(log_f, scale, bounds, edges[np.isfinite(edges)], smooth_at_zero)
-        return marginal if marginal.body.logs.max() > -1e299 else None
+        kinks = kinks[np.isfinite(kinks)]
+        body = interpolate(log_f, scale, bounds, np.append(edges, kinks), BODY, smooth_at_zero)
+        if body is None:
+            return None
+        return Marginal(body, log_f, partial(log_line_heights, self._factors, line), kinks)
 
     def _half(
         self, whole: Contrast, side: int, centre: float, spread: float, kinks: Array
     ) -> Mapped | None:
         """One side of the null, tabulated against its size, on which it is smooth."""
         ends = np.sort(np.maximum(side * np.array(self._bounds(whole)), 0))
+        if ends[1] == 0:
+            return None
         near, far = whole.size(max(side * centre, 0) + spread * np.array([0.5, 1.5]))
         near, far = (near, far) if np.isfinite(near) and near < far < np.inf else (0.0, 1.0)
         lower, upper = whole.size(ends).tolist()
         edges = min(max(near, lower), upper) + (far - near) * np.array([-9.5, -3, 0, 2, 6])
-        edges = np.append(edges, whole.size(side * kinks))
-        inner = self._tabulated(replace(whole, side=side), (lower, upper), edges)
-        return inner and Mapped(
+        half = replace(whole, side=side)
+        inner = self._tabulated(half, (lower, upper), edges, whole.size(side * kinks))
+        if inner is None:
+            return None
+        return Mapped(
             inner,
             whole.scale,
             forward=lambda u: side * whole.from_size(u),
@@ -191,12 +209,6 @@ class Surface(Piece):
         if not (np.isfinite(centre) and 0 < variance < np.inf):
             return np.nan_to_num(centre, posinf=0, neginf=0), 1.0
         return centre, max(variance**0.5, 1e-10 * abs(centre))
-
-
-def _with_null(edges: Array, kinks: Array) -> Array:
-    """0 is always an edge, since a spike there could be any distance from the other mass."""
-    edges = edges[np.abs(edges) > (edges[-1] - edges[0]) / 12]
-    return np.concatenate([edges, kinks, [0.0]])
 
 
 @dataclass(frozen=True, eq=False)

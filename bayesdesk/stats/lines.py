@@ -11,17 +11,26 @@ from bayesdesk.stats.distribution import Continuous
 from bayesdesk.stats.likelihoods import Likelihood
 from bayesdesk.stats.quadrature import Landmark, first_edges, integrate
 
-# The trapezoid rule's nodes, in spreads from the centre; they thin out along the tails.
-_STEPS, _STEP = np.linspace(-3.1, 3.1, 56, retstep=True)
-_NODES = 3.4 * np.sinh(_STEPS)
-_WIDTHS = 3.4 * np.cosh(_STEPS) * _STEP
-# Its error is the integrand's spectrum at one cycle per node. That is about the square of the
-# spectrum at half a cycle, which the nodes can measure.
-_PHASES = np.arange(len(_NODES))[:, None] * np.pi * np.array([0.9, 1.0])
-_WAVES = np.hstack([np.cos(_PHASES), np.sin(_PHASES)])
-_SPECTRUM_TOLERANCE = 2e-5
+_SPECTRUM_TOLERANCE = 6e-5
 _NEGLIGIBLE = 23.0  # in log probability
 _AROUND = np.array([-7.0, -2.5, 0.0, 2.5, 7.0])  # further edges, in spreads from a landmark
+
+
+class _Trapezoid:
+    """The trapezoid rule on nodes from -1 to 1, which thin out towards the ends as sinh does."""
+
+    def __init__(self, count: int, thinning: float) -> None:
+        steps, step = np.linspace(-thinning, thinning, count, retstep=True)
+        self.nodes = np.sinh(steps) / np.sinh(thinning)
+        self.widths = np.cosh(steps) / np.sinh(thinning) * step
+        # Its error is the integrand's spectrum at one cycle a node. That is about the square of
+        # the spectrum at half a cycle, which the nodes can measure.
+        phases = np.arange(count)[:, None] * np.pi * np.array([0.94, 1.0])
+        self.waves = np.hstack([np.cos(phases), np.sin(phases)])
+
+
+_FIRST_RULE, _FIRST_REACH = _Trapezoid(48, 3.1), 36.0  # in spreads
+_FINER_RULES = _Trapezoid(112, 1.8), _Trapezoid(288, 0.8)
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,17 +88,37 @@ def log_line_integrals(factors: list[Factor], line: Contour, w: Array) -> Array:
         return totals
     at = w[rows, None]
     centres, spreads = landmarks_along(crossed, line, at, lower, upper)
-    logs, trusted = _trapezoid(factors, line, at, centres, spreads, lower, upper)
-    if not trusted.all():
-        # Skewed, cut short or with two peaks: these lines need adaptive panels.
-        at, centres, spreads, lower, upper = (
-            each[~trusted] for each in (at, centres, spreads, lower, upper)
-        )
-        edges = edges_along(centres, spreads, lower, upper)
+    logs = np.empty(len(rows))
+    waiting = np.arange(len(rows))
+    middle, reach = centres[:, :1].copy(), _FIRST_REACH * spreads[:, :1]
+    hopeless = np.zeros(len(rows), bool)
+    # Each rule shows the next where the mass is.
+    for rule in (_FIRST_RULE, *_FINER_RULES):
+        given = (each[waiting] for each in (at, middle, reach, centres, spreads, lower, upper))
+        logs[waiting], trusted, cut, low, high = _by_rule(rule, factors, line, *given)
+        middle[waiting], reach[waiting] = (low + high) / 2, (high - low) / 2
+        hopeless[waiting] = ~trusted & (cut | (rule is _FINER_RULES[-1]))
+        waiting = waiting[~trusted & ~cut]
+        if not len(waiting):
+            break
+    if hopeless.any():  # cut short, or with narrow peaks far apart: these need adaptive panels
+        at = at[hopeless]
+        edges = edges_along(*(each[hopeless] for each in (centres, spreads, lower, upper)))
         table = integrate(lambda s, some: log_product(factors, line, at[some], s), edges)
-        logs[~trusted] = table.log_masses
+        logs[hopeless] = table.log_masses
     np.logaddexp.at(totals, rows, logs)
     return totals
+
+
+@quiet
+def log_line_heights(factors: list[Factor], line: Contour, w: Array) -> Array:
+    """The highest landmark on each line. In a power-law tail, it falls as the integral does."""
+    crossed = [factor for factor in factors if not factor.is_about(line)]
+    rows, lower, upper = stretches(crossed, line, w[:, None])
+    centres, _ = landmarks_along(crossed, line, w[rows, None], lower, upper)
+    heights = np.full(len(w), -np.inf)
+    np.fmax.at(heights, rows, np.fmax.reduce(log_product(factors, line, w[rows, None], centres), 1))
+    return heights
 
 
 def stretches(factors: list[Factor], line: Contour, w: Array) -> tuple[Array, Array, Array]:
@@ -158,32 +187,44 @@ def edges_along(centres: Array, spreads: Array, lower: Array, upper: Array) -> A
     return np.sort(np.hstack([ladder, around]))
 
 
-def _trapezoid(
+def _by_rule(
+    rule: _Trapezoid,
     factors: list[Factor],
     line: Contour,
     w: Array,
+    middle: Array,
+    reach: Array,
     centres: Array,
     spreads: Array,
     lower: Array,
     upper: Array,
-) -> tuple[Array, Array]:
-    """The log integrals by one fixed rule, and which of them can be trusted."""
-    centre, spread, count = centres[:, :1], spreads[:, :1], len(_NODES)
-    s = centre + spread * _NODES
-    logs = np.fmax(log_product(factors, line, w, np.hstack([s, centres[:, 1:]])), -np.inf)
-    top = logs[:, :count].max(axis=1, keepdims=True)
-    terms = np.exp(logs[:, :count] - top) * _WIDTHS
+) -> tuple[Array, ...]:
+    """The log integrals; which can be trusted; which no such rule can do; and where the mass
+    starts and ends."""
+    count = len(rule.nodes)
+    s = middle + reach * rule.nodes
+    found = np.fmax(log_product(factors, line, w, np.hstack([s, centres])), -np.inf)
+    top = found[:, :count].max(axis=1, keepdims=True)
+    logs = found[:, :count] - top
+    terms = np.exp(logs) * rule.widths
     total = terms.sum(axis=1)
-    log_total = top + np.log(total[:, None] * spread)
+    log_total = top + np.log(total[:, None] * reach)
 
-    trusted = np.abs(terms @ _WAVES).max(axis=1) < _SPECTRUM_TOLERANCE * total
-    beyond = (s <= np.maximum(lower, s[:, :1]) + (s[:, :1] < lower) * spread) | (
-        s >= np.minimum(upper, s[:, -1:]) - (s[:, -1:] > upper) * spread
-    )
-    trusted &= (terms * beyond).sum(axis=1) < 1e-10 * total
+    # The nodes just beyond the mass; or, where it outruns them, as far as its slope suggests.
+    heavy = logs > -_NEGLIGIBLE
+    first, last = heavy.argmax(axis=1), count - 1 - heavy[:, ::-1].argmax(axis=1)
+    outer = np.column_stack([np.maximum(first - 1, 0), np.minimum(last + 1, count - 1)])
+    ends, inner = logs[:, [0, -1]], logs[:, [1, -2]]
+    further = np.where(heavy[:, [0, -1]], (ends + _NEGLIGIBLE + 3) / np.maximum(inner - ends, 0), 0)
+    span = middle + reach * (rule.nodes[outer] + further * rule.widths[0] * [-1, 1])
+    low, high = span[:, :1], span[:, 1:]
+    cut = ~((low > lower) & (high < upper) & (high - low < 1e4 * reach) & (top > -np.inf))[:, 0]
+
     # A second peak could lie unseen between the nodes, or past them.
-    distance = np.abs(centres[:, 1:] - centre)
-    spacing = _STEP * np.hypot(3.4 * spread, distance)
-    unseen = (spreads[:, 1:] < spacing) | (distance > _NODES[-1] * spread)
-    matters = logs[:, count:] + np.log(spreads[:, 1:]) > log_total - _NEGLIGIBLE
-    return log_total[:, 0], trusted & ~(unseen & matters).any(axis=1)
+    distance = np.abs(centres - middle)
+    spacing = reach * np.interp(distance / reach, rule.nodes, rule.widths, right=np.inf)
+    matters = found[:, count:] + np.log(spreads) > log_total - _NEGLIGIBLE
+    unseen = (matters & (3 * spreads < spacing)).any(axis=1)
+    smooth = np.abs(terms @ rule.waves).max(axis=1) < _SPECTRUM_TOLERANCE * total
+    trusted = smooth & ~cut & ~unseen & (terms[:, 0] + terms[:, -1] < 3e-10 * total)
+    return log_total[:, 0], trusted, cut, low, high

@@ -74,7 +74,18 @@ class Mixture(Distribution):
     def _solve(self, excess: Callable[[Array], Array], low: Array, high: Array) -> Array:
         to_x, to_z = self.scale.to_x, self.scale.to_z
         ends = [np.where(np.isinf(z), np.sign(z) * 745, z) for z in (to_z(low), to_z(high))]
-        return np.where(low < high, to_x(solve_rising(lambda z: excess(to_x(z)), *ends)), high)
+        z = solve_rising(lambda z: excess(to_x(z)), *ends)
+        reach = 1e-7 * (ends[1] - ends[0])
+        if to_x(0.0) == 0 and (tiny := np.abs(z) < reach).any():
+            # So near 0, the answer keeps its digits only if the search is for its logarithm.
+            sign = np.where(excess(0 * z) < 0, 1, -1)
+            logs = solve_rising(
+                lambda log_z: sign * excess(to_x(sign * np.exp(log_z))),
+                np.full(z.shape, -746.0),
+                np.log(2 * reach + 1e-300),
+            )
+            z = np.where(tiny, np.clip(sign * np.exp(logs), *ends), z)
+        return np.where(low < high, to_x(z), high)
 
     def _exact_excess(self, x: Array, p: Array) -> Array:
         """P(X ≤ x) - p, with the small tails summed apart from the whole weights."""

@@ -45,7 +45,7 @@ def _parts(belief: Distribution, scale: Scale) -> list[_Part]:
             curves.append(_Part(curve, np.array([log_weight]), np.array([owner or 0])))
             return
         assert isinstance(each, Mixture | Points)
-        for index in (each.log_weights > -np.inf).nonzero()[0]:
+        for index in (each.log_weights > -np.inf).nonzero()[0].tolist():
             found = log_weight + each.log_weights[index], index if owner is None else owner
             if isinstance(each, Points):
                 exact.append((each.values[index], *found))

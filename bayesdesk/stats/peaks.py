@@ -73,10 +73,10 @@ def _curve_peaks(curve: Continuous, level: float) -> tuple[list[float], list[Pie
         # The top is level, as far as can be told. Its start is the lowest of the tied modes.
         first = at_top.argmax()
         return [float(curve.scale.to_x(z[first])) if cdf[first] > 1e-9 else curve.limits[0]], region
-    return _modes(curve, z, height), region
+    return _modes(curve, z, cdf, height), region
 
 
-def _modes(curve: Continuous, z: Array, height: Array) -> list[float]:
+def _modes(curve: Continuous, z: Array, cdf: Array, height: Array) -> list[float]:
     ends = [(curve.limits[0], 0, 1), (curve.limits[1], -1, -2)]
     # Still rising this far out on the working scale, the density is infinite at that end.
     infinite = [
@@ -96,7 +96,7 @@ def _modes(curve: Continuous, z: Array, height: Array) -> list[float]:
     if curve.noise and z[0] < 0 < z[-1]:
         # A contrast may peak in a cusp at its null, which climbing only comes near.
         null = float(curve.scale.to_x(0.0)), _height(curve, np.zeros(1))[0]
-        near = 1e-5 * (z[height > height.max() - 1].std() + 1e-3)
+        near = 1e-5 * np.ptp(np.interp([0.25, 0.75], cdf, z)) + 1e-9
         found = [
             null
             if abs(curve.scale.to_z(x)) < near and null[1] > value - curve.noise

@@ -147,7 +147,8 @@ def likelihood_of_contrast(
 
     For an arm, that is its likelihood scaled to an area of 1. None without the data it needs.
     """
-    control, treatment = (data and data.normalised() for data in (control_data, treatment_data))
+    both = control_data, treatment_data
+    control, treatment = (data.normalised() if data else None for data in both)
     if name in ("control", "treatment"):
         return control if name == "control" else treatment
     if control is None or treatment is None:
