@@ -1,15 +1,22 @@
-"""The `bayesdesk` command. Only opening the window imports Qt."""
+"""The `bayesdesk` command. Only the chosen subcommand is imported."""
 
 import argparse
+import importlib
 import io
 import sys
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import NoReturn
 
 from bayesdesk import __version__
-from bayesdesk.errors import InputError, within
+from bayesdesk.errors import InputError
 
 BAD_INPUT = 2
+
+# Each is a module in bayesdesk.commands.
+COMMANDS = {
+    "run": "Print every analysis's answer.",
+    "new": "Make a project from a spreadsheet.",
+}
 
 
 class _Parser(argparse.ArgumentParser):
@@ -22,17 +29,15 @@ def main(arguments: list[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # users' text may be in any script
             stream.reconfigure(encoding="utf-8", errors="replace")
-    if arguments[:1] == ["run"]:
-        parser = _Parser("bayesdesk run", description="Print every analysis's answer.")
-        parser.add_argument("project", type=Path, help="a .bayesdesk file")
-        parser.add_argument("--json", action="store_true", help="every figure, unrounded, as JSON")
-        options = parser.parse_args(arguments[1:])
-        return _run(options.project, options.json)
+    if arguments and arguments[0] in COMMANDS:
+        return _subcommand(arguments[0], arguments[1:])
 
+    listing = "".join(f"\n  bayesdesk {name:<8}{does}" for name, does in COMMANDS.items())
     parser = _Parser(
         "bayesdesk",
-        usage="bayesdesk [PROJECT]\n       bayesdesk run PROJECT [--json]",
-        description="Open the window, or with “run” print a project's answers.",
+        description="Open the window.",
+        epilog=f"other commands, each with its own --help:{listing}",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument("project", nargs="?", type=Path, help="a .bayesdesk file to open")
     parser.add_argument("--version", action="version", version=f"BayesDesk {__version__}")
@@ -43,29 +48,15 @@ def main(arguments: list[str] | None = None) -> int:
     return open_window(project)
 
 
-def _run(path: Path, as_json: bool) -> int:
-    import msgspec
-
-    from bayesdesk import kinds
-    from bayesdesk.analyses.output import plain_number, result_json
-    from bayesdesk.analyses.result import Result
-    from bayesdesk.presenting.text import result_text
-    from bayesdesk.project import file
-
-    answers: list[Any] = []
+def _subcommand(name: str, arguments: list[str]) -> int:
+    command = importlib.import_module(f"bayesdesk.commands.{name}")
+    parser = _Parser(f"bayesdesk {name}", description=COMMANDS[name])
+    command.describe(parser)
     try:
-        for index, analysis in enumerate(kinds.load(path).project.analyses):
-            result = Result(kinds.kind_of(analysis))
-            with within("analyses", index):
-                for problem in filter(None, map(result.problem, range(len(result.priors)))):
-                    raise problem
-                answers.append(result_json(result) if as_json else result_text(result))
+        return command.run(parser.parse_args(arguments)) or 0
     except InputError as error:
-        print(f"bayesdesk: {path}: {file.describe(error)}", file=sys.stderr)
+        print(f"bayesdesk: {error.message}", file=sys.stderr)
         return BAD_INPUT
-    if as_json:
-        encoded = msgspec.json.encode({"analyses": answers}, enc_hook=plain_number)
-        print(msgspec.json.format(encoded).decode())
-    else:
-        print("\n\n\n".join(answers) or "This project has no analyses.")
-    return 0
+    except BrokenPipeError:  # the reader, such as `head`, has seen enough
+        sys.stdout = None
+        return 0

@@ -72,16 +72,16 @@ def _log_axis(label: str, low: float, high: float, unit: Unit, ticks: int) -> Ax
     low, high = min(low, high / 1.0001) / 1.02, high * 1.02
     decades = math.log10(high / low)
     if decades < 0.6:
-        even = number_axis(label, low, high, Unit(unit.factor), ticks=ticks)
+        even = number_axis(label, low, high, Unit(unit.factor), ticks=ticks + 1)
         return Axis(label, low, high, tuple(t for t in even.ticks if low <= t[0] <= high), log=True)
-    leads = (
-        (1, 1.5, 2, 3, 5, 7) if decades * 6 < ticks else (1, 2, 5) if decades * 3 < ticks else (1,)
-    )
     stride = math.ceil(decades / ticks)
     powers = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
-    values = [lead * 10.0**power for power in powers if power % stride == 0 for lead in leads]
-    marks = tuple((x, unit.number(x)) for x in values if low <= x <= high)
-    return Axis(label, low, high, marks, log=True)
+    for leads in ((1, 1.5, 2, 3, 5, 7), (1, 2, 5), (1,)):  # the finest that are not too many
+        values = [lead * 10.0**power for power in powers if power % stride == 0 for lead in leads]
+        values = [x for x in values if low <= x <= high]
+        if len(values) <= ticks + 1:
+            break
+    return Axis(label, low, high, tuple((x, unit.number(x)) for x in values), log=True)
 
 
 def date_axis(first: int, last: int) -> Axis:

@@ -40,7 +40,7 @@ class Heading:
     @property
     def group(self) -> str:
         if self.so_far:
-            return f"{self.column.group} so far" if self.column.group else "So far"
+            return f"So far: {self.column.group}" if self.column.group else "So far"
         return self.column.group or ("New in this row" if self.column.adds_up else "")
 
 

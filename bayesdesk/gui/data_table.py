@@ -35,7 +35,7 @@ class _GroupedHeader(QHeaderView):
             if group:
                 painter.setPen(QColor(theme.colours.muted))
                 text = self.fontMetrics().elidedText(
-                    group, Qt.TextElideMode.ElideMiddle, box.width()
+                    group, Qt.TextElideMode.ElideRight, box.width()
                 )
                 painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)
                 painter.setPen(QColor(theme.colours.line))

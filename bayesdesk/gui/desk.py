@@ -53,6 +53,7 @@ class Desk(QWidget):
         layout.setContentsMargins(theme.GAP, theme.GAP, theme.GAP, 0)
         self.setLayout(layout)
 
+        self.timeline.expand.toggled.connect(self.data.setHidden)
         document.changed.connect(self._refresh)
         document.presented.connect(self._present)
         document.staleness_changed.connect(self._mark_stale)
@@ -70,7 +71,7 @@ class Desk(QWidget):
             panel.present()
         # The table is never scrolled sideways while the timeline has room to give.
         lacking = self.data.table.wanted_width - self.data.table.width()
-        if lacking > 0 and self.isVisible():
+        if lacking > 0 and self.data.isVisible():
             data, timeline = self._lower.sizes()
             self._lower.setSizes([data + lacking, max(timeline - lacking, 1)])
 

@@ -82,10 +82,11 @@ def paint_over(painter: QPainter, canvas: Canvas, active: str, pointer: float | 
     for curve in figure.curves:
         if curve.stems or curve.dots:
             _paint_points(painter, canvas, curve)
-    for rule in sorted(figure.rules, key=lambda rule: rule.sides is None):
+    for rule in figure.rules:
         _paint_rule(painter, canvas, rule, bool(active) and rule.grip == active, taken)
     for label in sorted(figure.labels, key=lambda label: (label.faint, label.role != "posterior")):
         _paint_label(painter, canvas, label, taken)
+    _paint_sides(painter, canvas)
     _paint_handles(painter, canvas, active)
     if pointer is not None and figure.read_out:
         _paint_read_out(painter, canvas, pointer, figure.read_out(pointer))
@@ -127,14 +128,6 @@ def _paint_rule(
     strong = active or rule.strong
     painter.setPen(QPen(QColor(colours.text if strong else colours.muted), 2 if strong else 1))
     painter.drawLine(line)
-    for text, side in zip(rule.sides or (), (-1, 1), strict=False):
-        text = f"◂ {text}" if side < 0 else f"{text} ▸"
-        tag = _text_box(painter, text, 6)
-        tag.moveCenter(QPointF(at.x() + side * tag.width() / 2, box.top() + tag.height() / 2 - 6))
-        if box.left() - 10 <= tag.left() and tag.right() <= box.right() + 10:
-            taken.append(tag)
-            painter.fillRect(tag.adjusted(2, 0, -2, 0), QColor(colours.surface))
-            painter.drawText(tag, _CENTRED, text)
     if rule.text:
         tag = _text_box(painter, rule.text, 6)
         tag.moveCenter(QPointF(at.x(), box.top() + tag.height() / 2 - 6))
@@ -146,6 +139,22 @@ def _paint_rule(
         painter.drawText(tag, _CENTRED, rule.text)
 
 
+def _paint_sides(painter: QPainter, canvas: Canvas) -> None:
+    """Says what each side favours, on the line that holds the axis's name."""
+    box, metrics = canvas.box, painter.fontMetrics()
+    room = (box.width() - metrics.horizontalAdvance(canvas.figure.x_axis.label)) / 2 - theme.WIDE
+    line = QRectF(box.left(), box.bottom() + theme.em(1) + 14, box.width(), theme.em(1.2))
+    painter.setPen(QColor(theme.colours.muted))
+    for left, right in (rule.sides for rule in canvas.figure.rules if rule.sides):
+        for text, side in (
+            (f"← {left}", Qt.AlignmentFlag.AlignLeft),
+            (f"{right} →", Qt.AlignmentFlag.AlignRight),
+        ):
+            painter.drawText(
+                line, side, metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, int(room))
+            )
+
+
 def _paint_label(painter: QPainter, canvas: Canvas, label: Label, taken: list[QRectF]) -> None:
     font = painter.font()
     font.setWeight(QFont.Weight.Normal if label.faint else QFont.Weight.DemiBold)
@@ -153,9 +162,12 @@ def _paint_label(painter: QPainter, canvas: Canvas, label: Label, taken: list[QR
     box, at = _text_box(painter, label.text, 3), canvas.point(label.x, label.y)
     shift = {"left": -1, "centre": 0, "right": 1}[label.side] * (box.width() / 2 + 3)
     box.moveCenter(QPointF(at.x() + shift, at.y() - box.height() / 2 - 3))
-    box = _placed(box, canvas.box, taken)
+    wanted, box = box, _placed(box, canvas.box, taken)
+    if label.faint and abs(box.top() - wanted.top()) > 1.6 * box.height():
+        taken.pop()  # too far from its curve to say which it means
+        return
     backing = QColor(theme.colours.surface)
-    backing.setAlphaF(0.78)
+    backing.setAlphaF(0.55 if label.faint else 0.75)
     painter.setPen(Qt.PenStyle.NoPen)
     painter.setBrush(backing)
     painter.drawRoundedRect(box, 3, 3)

@@ -50,7 +50,13 @@ def build_menus(window: "Window") -> list[QAction]:
     bar.addMenu(desk.data.menu)
 
     menu = bar.addMenu("&View")
-    viewing = [desk.pages.zoom, desk.timeline.play, desk.timeline.earlier, desk.timeline.later]
+    viewing = [
+        desk.pages.zoom,
+        desk.timeline.play,
+        desk.timeline.earlier,
+        desk.timeline.later,
+        desk.timeline.expand,
+    ]
     themes = QActionGroup(window)
     for choice, text in theme.CHOICES.items():
         made = themes.addAction(action(text, partial(_choose_theme, choice)))

@@ -36,6 +36,15 @@ class TimelinePanel(widgets.Card):
         self.play = widgets.action(self, "&Play Timeline", self._play_or_pause, "F5", "play")
         self.earlier = widgets.action(self, "&Earlier Step", lambda: self._step(-1), "Ctrl+[")
         self.later = widgets.action(self, "&Later Step", lambda: self._step(1), "Ctrl+]")
+        self.expand = widgets.action(
+            self,
+            "En&large Timeline",
+            lambda: None,
+            "",
+            "expand",
+            "Give the timeline the table's room",
+        )
+        self.expand.setCheckable(True)
         self.slider = QSlider(Qt.Orientation.Horizontal)
         help = "Go back to any step. The far right shows all the data together."
         widgets.explain(self.slider, "Timeline position", help)
@@ -44,14 +53,19 @@ class TimelinePanel(widgets.Card):
         self.slider.actionTriggered.connect(lambda _: self._go(self.slider.sliderPosition()))
         self.position = widgets.label(style="muted")
         self.position.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        self.position.setMinimumWidth(theme.em(5))
+        self.position.setMinimumWidth(theme.em(4))
         self._timer = QTimer(self)
         self._timer.timeout.connect(self._play_step)
         self._playing: tuple[int, int] | None = None  # the analysis and its number of rows
 
         self.heading = widgets.label("TIMELINE", "heading")
         top = widgets.row(self.heading, None, self.shows, self.by, gap=theme.TIGHT)
-        bottom = widgets.row(widgets.tool_button(self.play), self.slider, self.position)
+        bottom = widgets.row(
+            widgets.tool_button(self.play),
+            self.slider,
+            self.position,
+            widgets.tool_button(self.expand),
+        )
         layout = widgets.column(top, self.plot, self.empty, self.note, bottom, gap=2)
         layout.setStretch(1, 1)
         layout.setStretch(2, 1)
