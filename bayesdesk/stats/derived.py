@@ -61,6 +61,10 @@ class Marginal(Continuous):
     def table(self) -> Table:
         return self.body.table
 
+    @property
+    def noise(self) -> float:  # type: ignore[override]
+        return self.body.noise
+
     @lazy
     def _deep(self) -> Interpolant:
         deep = interpolate(self.log_f, self.scale, self.z_limits, self.body.cuts, DEEP)

@@ -12,6 +12,7 @@ from bayesdesk.stats.likelihoods import Likelihood
 from bayesdesk.stats.quadrature import Landmark, first_edges, integrate
 
 _SPECTRUM_TOLERANCE = 6e-5
+_KINKED_TOLERANCE = 3e-8  # a derived density may have kinks, whose spectrum dies away slowly
 _NEGLIGIBLE = 23.0  # in log probability
 _AROUND = np.array([-7.0, -2.5, 0.0, 2.5, 7.0])  # further edges, in spreads from a landmark
 
@@ -29,8 +30,8 @@ class _Trapezoid:
         self.waves = np.hstack([np.cos(phases), np.sin(phases)])
 
 
-_FIRST_RULE, _FIRST_REACH = _Trapezoid(48, 3.1), 36.0  # in spreads
-_FINER_RULES = _Trapezoid(112, 1.8), _Trapezoid(288, 0.8)
+_FIRST_RULE, _FIRST_REACH = _Trapezoid(64, 2.9), 31.0  # in spreads
+_FINER_RULES = _Trapezoid(112, 1.2), _Trapezoid(288, 0.5)
 
 
 @dataclass(frozen=True, eq=False)
@@ -225,6 +226,8 @@ def _by_rule(
     spacing = reach * np.interp(distance / reach, rule.nodes, rule.widths, right=np.inf)
     matters = found[:, count:] + np.log(spreads) > log_total - _NEGLIGIBLE
     unseen = (matters & (3 * spreads < spacing)).any(axis=1)
-    smooth = np.abs(terms @ rule.waves).max(axis=1) < _SPECTRUM_TOLERANCE * total
+    kinked = any(isinstance(each.source, Continuous) and each.source.noise for each in factors)
+    tolerance = _KINKED_TOLERANCE if kinked else _SPECTRUM_TOLERANCE
+    smooth = np.abs(terms @ rule.waves).max(axis=1) < tolerance * total
     trusted = smooth & ~cut & ~unseen & (terms[:, 0] + terms[:, -1] < 3e-10 * total)
     return log_total[:, 0], trusted, cut, low, high

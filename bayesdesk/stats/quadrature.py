@@ -172,7 +172,7 @@ def integrate(log_f: LogFunction, edges: Array) -> Table:
         shape[new], size[new], error[new] = _fit(log_f, member[new], left[new], right[new])
 
     total = np.add.reduceat(share * (shape @ _WEIGHTS), first)
-    log_masses = np.where(top < -1e299, -np.inf, np.where(diverges, np.inf, top + np.log(total)))
+    log_masses = np.where(diverges, np.inf, np.where(top < -1e299, -np.inf, top + np.log(total)))
     heights = shape * (share / total[member])[:, None]
     return Table(stacked, member, left, np.maximum((right - left) / 2, 1e-300), heights, log_masses)
 
