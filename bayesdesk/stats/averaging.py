@@ -32,10 +32,12 @@ class Place(NamedTuple):
 
 # log f at places whose row i belongs to integral number rows[i].
 Integrand = Callable[[Place, Array], Array]
+_InU = Callable[[Array, Array], Array]
 
-_LADDER = np.array([0, 1.8, 3.0, 4.6, 8, 14, 30, 75, 150, 700])  # first panel edges, in u
-_ENDLESS = 150.0  # the u that stands for infinity
-_THIRDS = np.linspace(0, 1, 4)
+_LADDER = np.array([0, 1.8, 3.0, 4.6, 8, 15, 45, 700])  # first panel edges, in u
+_ENDLESS = 1e45  # this many times the span of the landmarks stands for infinity
+_FRACTIONS = (NODES + 1) / 2
+_BLOCK = 600  # rows at a time, so that the arrays stay in the processor's cache
 _WEIGHTS = TO_COEFFICIENTS @ chebyshev.chebval(1, chebyshev.chebint(np.eye(DEGREE + 1), lbnd=-1))
 _TO_LAST_COEFFICIENTS = TO_COEFFICIENTS[:, -2:].copy()
 _TOLERANCE = 1e-6  # on the last coefficients; the integral's error is hundreds of times smaller
@@ -91,12 +93,14 @@ def _log_integral(
     log_f: Integrand, count: int, landmarks: list[Landmark], lower: Number, upper: Number
 ) -> Array:
     """log ∫ f between the limits: -inf where there is nothing, and +inf where it diverges."""
-    owner, centre, stride, reach = _shares(count, landmarks, lower, upper)
-    totals = np.full(count, -np.inf)
+    owner, centre, stride, reach, endless = _shares(count, landmarks, lower, upper)
     if not len(owner):
-        return totals
+        return np.full(count, -np.inf)
 
     def log_in_u(share: Array, u: Array) -> Array:
+        if len(u) > _BLOCK:
+            blocks = [slice(i, i + _BLOCK) for i in range(0, len(u), _BLOCK)]
+            return np.concatenate([log_in_u(share[block], u[block]) for block in blocks])
         growth = np.exp(u)
         shrink = 1 / growth
         place = Place(centre[share], stride[share] / 2 * (growth - shrink))
@@ -104,35 +108,45 @@ def _log_integral(
         return np.where(np.isfinite(logs), logs, _NOTHING)
 
     # Look at the edges alone, and keep the panels that could matter.
-    edges = np.minimum(_LADDER, np.where(reach < np.inf, reach, _ENDLESS))
+    edges = np.minimum(_LADDER, reach)
     logs = log_in_u(np.arange(len(owner)), edges)
     log_width = np.log(edges[:, 1:] - edges[:, :-1])
     at_least = _greatest((np.minimum(logs[:, 1:], logs[:, :-1]) + log_width).max(1), owner, count)
-    floor = at_least[owner, None] - _NEGLIGIBLE
-    endless = (reach[:, 0] == np.inf) & (logs[:, -1] > floor[:, 0] + _NEGLIGIBLE / 2)
-    share, rung = (np.maximum(logs[:, 1:], logs[:, :-1]) + log_width > floor).nonzero()
+    floor = np.maximum(at_least[owner, None] - _NEGLIGIBLE, _NOTHING / 10)
+    share, rung = (np.maximum(logs[:, 1:], logs[:, :-1]) + log_width >= floor).nonzero()
     left, width = edges[share, rung], edges[share, rung + 1] - edges[share, rung]
 
-    area, error = _fit(log_in_u, share, left, width)
-    for _ in range(_MOST_ROUNDS):
-        member = owner[share]
-        top = _greatest(area, member, count)
-        rough = error + area - top[member] > np.log(_TOLERANCE)
-        if not rough.any() or len(share) > _MOST_PANELS * count + 1000:
-            break
-        new_share, new_width = share[rough].repeat(3), width[rough].repeat(3) / 3
-        new_left = (left[rough, None] + width[rough, None] * _THIRDS[:-1]).ravel()
-        new = (new_share, new_left, new_width, *_fit(log_in_u, new_share, new_left, new_width))
-        share, left, width, area, error = (
-            np.concatenate([old[~rough], added])
-            for old, added in zip((share, left, width, area, error), new, strict=True)
-        )
-    member = owner[share]
-    top = _greatest(area, member, count)
-    sums = np.bincount(member, np.exp(area - top[member]), count)
-    totals = np.where(top > _NOTHING / 10, top + np.log(sums), -np.inf)
-    totals[owner[endless & (logs[:, -1] > _NOTHING)]] = np.inf
+    if not len(share):
+        return np.full(count, -np.inf)
+    totals = _refined(log_in_u, owner, count, share, left, width)
+    still_to_come = logs[:, -1] > np.maximum(totals[owner] - _NEGLIGIBLE / 2, _NOTHING)
+    totals[owner[still_to_come & endless]] = np.inf
     return totals
+
+
+def _refined(
+    log_in_u: _InU, owner: Array, count: int, share: Array, left: Array, width: Array
+) -> Array:
+    """Add the panels up, after cutting in three each one that is too rough for its size."""
+    panels = [share, left, width, *_fit(log_in_u, share, left, width)]
+    for rounds_left in range(_MOST_ROUNDS, -1, -1):
+        share, left, width, area, error, heights = panels
+        top = _greatest(area, owner[share], count)
+        size = np.exp(area - top[owner[share]])
+        rough = error * size > _TOLERANCE
+        if not (rough.any() and rounds_left) or len(share) > _MOST_PANELS * count + 1000:
+            break
+        # Keep only the stretch with mass, which closes in quickly on a very narrow peak.
+        alive = heights[rough] > np.exp(-_NEGLIGIBLE)
+        start = _FRACTIONS[np.maximum(alive.argmax(axis=1) - 1, 0)]
+        stop = _FRACTIONS[np.minimum(DEGREE + 1 - alive[:, ::-1].argmax(axis=1), DEGREE)]
+        third = width[rough] * (stop - start) / 3
+        lefts = (left[rough] + width[rough] * start)[:, None] + third[:, None] * np.arange(3)
+        new = [share[rough].repeat(3), lefts.ravel(), third.repeat(3)]
+        new += _fit(log_in_u, *new)
+        panels = [np.concatenate([a[~rough], b]) for a, b in zip(panels, new, strict=True)]
+    sums = np.bincount(owner[share], size, count)
+    return np.where(top > _NOTHING / 10, top + np.log(sums), -np.inf)
 
 
 def _shares(
@@ -140,7 +154,8 @@ def _shares(
 ) -> tuple[Array, ...]:
     """The stretch on each side of each landmark, halfway to the next.
 
-    For each: the integral it belongs to, its landmark, its signed spread, and its length in u.
+    For each: the integral it belongs to, its landmark, its signed spread, its length in u,
+    and whether it stands for one without end.
     """
     marks = np.empty((2, count, len(landmarks)))
     for column, (centre, spread) in enumerate(landmarks):
@@ -156,25 +171,25 @@ def _shares(
         centres[:, k] = np.where(same, centres[:, k - 1], centres[:, k])
     halves = (centres[:, 1:] - centres[:, :-1]) / 2
     lengths = np.hstack([centres[:, :1] - lower, halves, halves, upper - centres[:, -1:]])
+    span = (marks[1] + np.abs(marks[0] - centres[:, :1])).max(axis=1)
     owner, side = (lengths > 0).nonzero()
     mark = side % len(landmarks)
     spread = spreads[owner, mark]
     stride = np.where(side < len(landmarks), -spread, spread)
-    reach = np.arcsinh(lengths[owner, side] / spread)
-    return owner, centres[owner, mark, None], stride[:, None], reach[:, None]
+    endless = lengths[owner, side] == np.inf
+    reach = np.arcsinh(np.where(endless, _ENDLESS * span[owner], lengths[owner, side]) / spread)
+    return owner, centres[owner, mark, None], stride[:, None], reach[:, None], endless
 
 
-def _fit(
-    log_in_u: Callable[[Array, Array], Array], share: Array, left: Array, width: Array
-) -> tuple[Array, Array]:
-    """The log of each panel's area, and of its polynomial's error relative to that area."""
-    logs = log_in_u(share, left[:, None] + width[:, None] * ((NODES + 1) / 2))
+def _fit(log_in_u: _InU, share: Array, left: Array, width: Array) -> list[Array]:
+    """Each panel's log area, its polynomial's relative error, and its heights below its peak."""
+    logs = log_in_u(share, left[:, None] + width[:, None] * _FRACTIONS)
     peak = logs.max(axis=1)
-    shape = np.exp(logs - peak[:, None])
-    area = shape @ _WEIGHTS
+    heights = np.exp(logs - peak[:, None])
+    area = heights @ _WEIGHTS
     rounding = 4 * _EPSILON * np.abs(peak)  # splitting cannot remove that of a huge logarithm
-    error = np.maximum(np.abs(shape @ _TO_LAST_COEFFICIENTS).sum(axis=1) - rounding, 0)
-    return peak + np.log(area * width / 2), np.log(error / area)
+    error = np.abs(heights @ _TO_LAST_COEFFICIENTS).sum(axis=1) - rounding
+    return [peak + np.log(area * width / 2), error / area, heights]
 
 
 def _greatest(values: Array, member: Array, count: int) -> Array:

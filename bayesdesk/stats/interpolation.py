@@ -1,26 +1,36 @@
 """Stand-ins for smooth functions that cost an integral at every point."""
 
+import itertools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from numpy.polynomial import chebyshev
 
+from bayesdesk.lazy import lazy
 from bayesdesk.stats.arrays import Array, Members, quiet
 from bayesdesk.stats.distribution import Continuous
-from bayesdesk.stats.families import Improper
 from bayesdesk.stats.likelihoods import Likelihood
-from bayesdesk.stats.product import Product
 from bayesdesk.stats.quadrature import DEGREE, NODES, TO_COEFFICIENTS, Landmark
 from bayesdesk.stats.scales import Scale
 
 _RUNGS = np.array([1.6, 3.2, 5.5, 9, 15, 25, 45, 90, 180, 720])
 _LADDER = np.concatenate([-_RUNGS[::-1], [0], _RUNGS])
 _TOLERANCE = 5e-8  # on the last coefficients of a logarithm, so relative to the function itself
-_CROWD = 4  # fewer points than this in a cell are not worth a polynomial
-_NARROWEST = 1e-9
+_CROWD = 14  # fewer points than this in a cell are not worth a polynomial
+_MOST_HALVINGS = 5  # in one call
 _EPSILON = np.finfo(float).eps
+
+
+def _chebyshev_in_powers() -> Array:
+    """Row k is T_k in powers of t, from T_k = 2t T_(k-1) - T_(k-2)."""
+    rows = np.eye(DEGREE + 1)
+    for k in range(2, DEGREE + 1):
+        rows[k] = 2 * np.roll(rows[k - 1], 1) - rows[k - 2]
+    return rows
+
+
+_TO_POWERS = _chebyshev_in_powers()
 
 
 class Interpolant:
@@ -48,20 +58,25 @@ class Interpolant:
         u = self._to_u(z)
         edges, coefficients = self._cells
         logs, waiting = np.empty(len(z)), np.ones(len(z), bool)
-        while True:
+        for halvings in itertools.count():
             cell = edges[1:-1].searchsorted(u)
             bare = np.isnan(coefficients[0])[cell] & waiting
             if not bare.any():
                 break
-            crowds = np.bincount(cell[bare], minlength=len(edges) - 1)
-            chosen = (crowds >= _CROWD) & (edges[1:] - edges[:-1] > _NARROWEST)
+            crowds = np.bincount(edges[1:-1].searchsorted(np.unique(u[bare])), None, len(edges) - 1)
+            chosen = (crowds >= _CROWD) & (halvings <= _MOST_HALVINGS)
             lone = bare & ~chosen[cell]
-            edges, coefficients, logs[lone] = self._refine(edges, coefficients, chosen, z[lone])
-            waiting &= ~lone
+            few, copies = np.unique(z[lone], return_inverse=True)
+            edges, coefficients, found = self._refine(edges, coefficients, chosen, few)
+            logs[lone], waiting[lone] = found[copies], False
         self._cells = edges, coefficients
         cell, u = cell[waiting], u[waiting]
         t = 2 * (u - edges[cell]) / (edges[cell + 1] - edges[cell]) - 1
-        logs[waiting] = chebyshev.chebval(t, coefficients[:, cell], tensor=False)
+        total = coefficients[-1].take(cell)
+        for row in coefficients[-2::-1]:  # Horner's rule
+            total *= t
+            total += row.take(cell)
+        logs[waiting] = total
         return logs.reshape(shape)
 
     def _refine(
@@ -79,7 +94,7 @@ class Interpolant:
         rounding = 8 * _EPSILON * (np.abs(logs).max(axis=1) + slope * np.abs(z).max(axis=1))
         good = np.abs(fitted[:, -2:]).sum(axis=1) - rounding < _TOLERANCE
         coefficients = coefficients.copy()
-        coefficients[:, cells[good]] = fitted[good].T
+        coefficients[:, cells[good]] = (fitted[good] @ _TO_POWERS).T
         if not good.all():
             edges = np.insert(edges, cells[~good] + 1, middle[~good])
             coefficients = np.insert(coefficients, cells[~good] + 1, np.nan, axis=1)
@@ -105,7 +120,32 @@ class Computed(Likelihood):
     def take(self, members: Members) -> Self:
         return self
 
-    def normalised(self, lower: float = -np.inf, upper: float = np.inf) -> Continuous:
-        """The area is taken on the working scale, between these limits."""
-        limits = max(lower, self.scale.lower), min(upper, self.scale.upper)
-        return Product(Improper(self.scale), (self,), self.scale, *limits)
+    def normalised(self) -> "Curve":
+        """The area is taken on the working scale."""
+        return Curve(self.scale, self.log_f, self.marks)
+
+
+@dataclass(frozen=True, eq=False)
+class Curve(Continuous):
+    """A distribution whose log kernel is computed, and so has a little noise."""
+
+    scale: Scale
+    log_f: Callable[[Array], Array]
+    marks: list[Landmark]
+    lower: float = -np.inf
+    upper: float = np.inf
+
+    @lazy
+    def noise(self) -> float:  # type: ignore[override]
+        return 2 * _TOLERANCE + 30 * _EPSILON * abs(self.log_mass)
+
+    @property
+    def limits(self) -> tuple[float, float]:
+        return max(self.lower, self.scale.lower), min(self.upper, self.scale.upper)
+
+    @quiet
+    def log_kernel(self, z: Array) -> Array:
+        return self.log_f(z)
+
+    def landmarks(self) -> list[Landmark]:
+        return self.marks

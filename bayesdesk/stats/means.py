@@ -18,9 +18,7 @@ from bayesdesk.stats.families import Improper
 from bayesdesk.stats.mixture import Mixture
 from bayesdesk.stats.normal_marginals import (
     future_distribution,
-    log_evidence,
     mean_distribution,
-    sd_distribution,
 )
 from bayesdesk.stats.normal_model import NormalModel
 from bayesdesk.stats.outlines import blend, outline
@@ -90,7 +88,7 @@ class Means:
 
     def _of_each_case(self, name: str) -> list[Distribution]:
         if name == "sd":
-            return [sd_distribution(case.model) for case in self._likely]
+            return [case.model.sd_distribution for case in self._likely]
         return [mean_distribution(case.model, name) for case in self._likely]
 
     @quiet
@@ -115,7 +113,7 @@ class Means:
         """The mean of n new patients in this group; None if that mean or the SD is improper."""
         if not self._settles(name) or not (self._samples or self._beliefs["sd"].proper):
             return None
-        found = [future_distribution(case.model.predicting(name, n)) for case in self._likely]
+        found = [future_distribution(case.model, name, n) for case in self._likely]
         return blend(REAL, found, self._log_weights)
 
     @lazy
@@ -185,7 +183,7 @@ class Means:
             beliefs = {name: leaf for name, (_, _, leaf) in zip(names, choice, strict=True)}
             components = {name: i for name, (i, _, _) in zip(names, choice, strict=True)}
             model = _model(beliefs, groups, sd)
-            log_weight += sum(w for _, w, _ in choice) + (log_evidence(model) if groups else 0.0)
+            log_weight += sum(w for _, w, _ in choice) + (model.log_evidence if groups else 0.0)
             cases.append(_Case(components | {"sd": index}, log_weight, model))
         return cases
 
@@ -233,7 +231,7 @@ def _model(
             centre = min(max(sd.landmarks([sd.within])[-1][0], lower), upper)
         else:  # the scatter is no guide, so look at the posterior itself
             stand_in = NormalModel(beliefs, groups, sd, lambda: 1.0)
-            found = outline(sd_distribution(stand_in) if groups else sd.belief, POSITIVE)
+            found = outline(stand_in.sd_distribution if groups else sd.belief, POSITIVE)
             centre = found[0] if found else 0.0
         return float(np.exp(np.clip(centre, -LOG_SD_LIMIT, LOG_SD_LIMIT)))
 

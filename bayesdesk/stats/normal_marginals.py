@@ -4,51 +4,23 @@ from dataclasses import replace
 
 import numpy as np
 
-from bayesdesk.stats.arrays import Array, log_sum
+from bayesdesk.stats.arrays import Array, Number, log_sum
 from bayesdesk.stats.averaging import Place
 from bayesdesk.stats.distribution import Continuous, Distribution
-from bayesdesk.stats.families import Normal, StudentT
-from bayesdesk.stats.interpolation import Computed, Interpolant
+from bayesdesk.stats.families import Normal, ScaledInverseChi, StudentT
+from bayesdesk.stats.interpolation import Computed, Curve, Interpolant
 from bayesdesk.stats.likelihoods import Likelihood, NormalEstimate
+from bayesdesk.stats.normal_blend import normal_blend
 from bayesdesk.stats.normal_model import NormalModel
 from bayesdesk.stats.outlines import blend, clusters, distinct
 from bayesdesk.stats.points import Points
 from bayesdesk.stats.quadrature import Landmark
 from bayesdesk.stats.readings import TIES, tied_place
-from bayesdesk.stats.scales import POSITIVE, REAL
+from bayesdesk.stats.scales import REAL
+from bayesdesk.stats.scatter import Scatter, UnknownSd
 from bayesdesk.stats.updating import update
 
 _FARTHEST = 1e100  # squares must not overflow
-
-
-def log_evidence(model: NormalModel) -> float:
-    if model.sd.known is None and model.sd.within.has_peak:
-        return float(np.ravel(model.log_total({}))[0])
-    # Without scatter, the integral may diverge as the SD nears 0. This order of work shows it.
-    return float(update(model.sd.belief, _sd_likelihood(model)).log_evidence)
-
-
-def sd_distribution(model: NormalModel) -> Distribution:
-    if not model.hard and not model.normal:
-        tally = model.tally(model.exact, 1.0)
-        scatter = model.sd.within.plus(tally.count, tally.squares)
-        return update(model.sd.belief, scatter).distribution
-    return update(model.sd.belief, _sd_likelihood(model)).distribution
-
-
-def _sd_likelihood(model: NormalModel) -> Likelihood:
-    sd = model.sd
-    firm = {name: Place(model.outline(name)[0]) for name in model.beliefs}
-    tallies = [model.tally(model.exact, 1.0), model.tally(firm, 1.0)]
-    marks = distinct(sd.landmarks([sd.within.plus(t.count, t.squares) for t in tallies]))
-
-    def at_sd(z: Array) -> Array:
-        column = z.reshape(-1, 1)
-        return (model.log_total({"sd": Place(column)}) + 0 * column).reshape(z.shape)
-
-    # What the means add changes slowly with the log SD, however many patients there are.
-    smooth = Interpolant(at_sd, [(marks[0][0], 1.0)]) if model.hard else at_sd
-    return Computed(POSITIVE, lambda z: sd.within.log_kernel(z) + sd.extended(smooth, z), marks)
 
 
 def mean_distribution(model: NormalModel, name: str) -> Distribution:
@@ -60,9 +32,11 @@ def mean_distribution(model: NormalModel, name: str) -> Distribution:
         return _exact_values(model, name)
     if not isinstance(belief, Points) and (parts := _clusters(model, name)):
         return _blend_of(parts, [mean_distribution(part, name) for _, part in parts])
-    closed = _closed_form(rest, name)
+    closed = _closed_form(rest, name, np.inf)
     if closed and belief is None:
         return closed
+    if not closed and (quick := _quick_blend(model, name, np.inf)):
+        return quick
     likelihood: Likelihood
     if isinstance(closed, Normal):
         likelihood = NormalEstimate(closed.mu, closed.sigma)
@@ -71,19 +45,19 @@ def mean_distribution(model: NormalModel, name: str) -> Distribution:
     else:
         likelihood = _computed(rest, name, rest.landmarks(name, {}))
         if belief is None:
-            return likelihood.normalised(*_limits(model, name))
+            return Curve(REAL, likelihood.log_f, likelihood.marks, *_limits(model, name))
     assert belief is not None
     return update(belief, likelihood).distribution
 
 
-def future_distribution(model: NormalModel) -> Distribution:
-    """p(new | data) ∝ the evidence of the data and the new observation together."""
-    assert model.future
-    name, n = model.future
+def future_distribution(model: NormalModel, name: str, n: float) -> Distribution:
+    """The mean of n new patients. Its density ∝ the evidence of it and the data together."""
+    if quick := _closed_form(model, name, n) or _quick_blend(model, name, n):
+        return quick
+    model = replace(model, future=(name, n))
     if parts := _clusters(model, name):
-        return _blend_of(parts, [future_distribution(part) for _, part in parts])
-    if closed := _closed_form(model, name):
-        return closed
+        return _blend_of(parts, [future_distribution(part, name, n) for _, part in parts])
+    model = _own_group(model, name)
     noise = model.typical_sd() / n**0.5
     marks = [(at, np.hypot(spread, noise)) for at, spread in model.landmarks(name, {})]
     if name in model.beliefs:
@@ -92,22 +66,41 @@ def future_distribution(model: NormalModel) -> Distribution:
     return _computed(model, "new", marks).normalised()
 
 
-def _closed_form(model: NormalModel, name: str) -> Continuous | None:
-    """Normal if the SD is known; Student's t if its posterior is scaled inverse chi."""
+def _own_group(model: NormalModel, name: str) -> NormalModel:
+    """With a belief about each group, the other one matters only through the SD."""
+    other = {"control": "treatment", "treatment": "control"}.get(name)
+    if other not in model.beliefs or "difference" in model.beliefs:
+        return model
     sd = model.sd
-    if model.hard or (model.normal and sd.known is None):
-        return None
-    size = 1.0 if sd.known is None else np.exp(sd.known)
-    tally = model.tally(model.exact, size, model.normal)
-    reading = tally.about(name)
+    silent = UnknownSd(sd.belief, Scatter(0, 0.0), sd.least)
+    belief = replace(model.alone(other), sd=silent).sd_distribution
+    return replace(model.alone(name), sd=UnknownSd(belief, sd.within, sd.least))
+
+
+def _given_sd(model: NormalModel, name: str, n: float, sd: Number) -> tuple[Number, Number]:
+    """The centre and spread of the mean of n new patients. With n infinite, of the mean itself."""
+    reading = model.tally(model.exact, sd, model.normal).about(name)
     assert reading is not None
-    spread = np.sqrt(reading.variance + (size**2 / model.future[1] if model.future else 0))
-    if sd.known is not None:
-        return Normal(reading.place.value, spread)
-    scatter = sd.within.plus(tally.count, tally.squares)
-    if isinstance(sd.belief, Continuous) and (chi := scatter.conjugate(sd.belief)):
-        return StudentT(chi.df, reading.place.value, spread * chi.typical)
+    return reading.place.value, np.sqrt(reading.variance + sd**2 / n)
+
+
+def _closed_form(model: NormalModel, name: str, n: float) -> Continuous | None:
+    """Normal if the SD is known; Student's t if only the SD's scaled inverse chi is in play."""
+    if model.hard:
+        return None
+    if not model.groups and n == np.inf:  # the SD plays no part
+        return Normal(*_given_sd(model, name, n, 1.0))
+    if model.sd.known is not None:
+        return Normal(*_given_sd(model, name, n, np.exp(model.sd.known)))
+    if not model.normal and isinstance(chi := model.sd_distribution, ScaledInverseChi):
+        return StudentT(chi.df, *_given_sd(model, name, n, chi.typical))
     return None
+
+
+def _quick_blend(model: NormalModel, name: str, n: float) -> Continuous | None:
+    if model.hard or not isinstance(sd := model.sd_distribution, Continuous) or not sd.proper:
+        return None
+    return normal_blend(sd, lambda z: _given_sd(model, name, n, np.exp(z)))
 
 
 def _computed(model: NormalModel, name: str, marks: list[Landmark]) -> Computed:
@@ -166,5 +159,5 @@ def _clusters(model: NormalModel, name: str) -> list[tuple[float, NormalModel]]:
 
 
 def _blend_of(parts: list[tuple[float, NormalModel]], found: list[Distribution]) -> Distribution:
-    logs = [w + (log_evidence(part) if part.groups else 0.0) for w, part in parts]
+    logs = [w + (part.log_evidence if part.groups else 0.0) for w, part in parts]
     return blend(REAL, found, np.array(logs))

@@ -16,12 +16,14 @@ from bayesdesk.stats.arrays import Array, Number, pick
 from bayesdesk.stats.averaging import Place, log_average, log_density
 from bayesdesk.stats.distribution import Continuous, Distribution
 from bayesdesk.stats.families import Normal
-from bayesdesk.stats.outlines import outline, steep_ends
+from bayesdesk.stats.interpolation import Computed, Interpolant
+from bayesdesk.stats.outlines import distinct, outline, steep_ends
 from bayesdesk.stats.points import Points
 from bayesdesk.stats.quadrature import Landmark
 from bayesdesk.stats.readings import TIES, Reading, Tally, tied_place
 from bayesdesk.stats.scales import POSITIVE, REAL
-from bayesdesk.stats.scatter import LOG_SD_LIMIT, UnknownSd
+from bayesdesk.stats.scatter import Scatter, UnknownSd
+from bayesdesk.stats.updating import Updated, update
 
 # Values that are held fixed: means by name, "sd" (its log), and "new" (the future observation).
 Given = dict[str, Place]
@@ -38,8 +40,14 @@ class NormalModel:
     def without(self, name: str) -> "NormalModel":
         return replace(self, beliefs={k: v for k, v in self.beliefs.items() if k != name})
 
-    def predicting(self, name: str, n: float) -> "NormalModel":
-        return replace(self, future=(name, n))
+    def alone(self, name: str) -> "NormalModel":
+        """One group's belief and data, without the other's."""
+        return replace(
+            self,
+            beliefs={k: v for k, v in self.beliefs.items() if k == name},
+            groups={k: v for k, v in self.groups.items() if k == name},
+            future=self.future if self.future and self.future[0] == name else None,
+        )
 
     def informs(self, name: str) -> bool:
         """Whether anything bears on this mean, directly or through the other two."""
@@ -66,6 +74,49 @@ class NormalModel:
         """The beliefs that have no closed form. Sums over exact values come first."""
         names = [name for name in self.beliefs if name not in [*self.exact, *self.normal]]
         return sorted(names, key=lambda name: isinstance(self.beliefs[name], Continuous))
+
+    @lazy
+    def log_evidence(self) -> float:
+        if self.sd.known is None and self.sd.within.has_peak and (self.hard or not self.normal):
+            return float(np.ravel(self.log_total({}))[0])
+        # Without scatter, the integral may diverge as the SD nears 0. This order of work shows it.
+        return float(self._sd_update.log_evidence)
+
+    @lazy
+    def sd_distribution(self) -> Distribution:
+        if self.hard or self.normal:
+            return self._sd_update.distribution
+        return update(self.sd.belief, self._scatter(self.exact)).distribution
+
+    @lazy
+    def _sd_update(self) -> Updated:
+        sd = self.sd
+        marks = distinct(self._sd_landmarks(self.exact, self.normal + self.hard))
+
+        def at_sd(z: Array) -> Array:
+            column = z.reshape(-1, 1)
+            logs = self.log_total({"sd": Place(column)})
+            return np.broadcast_to(logs, column.shape).reshape(z.shape)
+
+        # What the means add changes slowly with the log SD, however many patients there are.
+        smooth = Interpolant(at_sd, [(marks[0][0], 1.0)]) if self.hard else at_sd
+
+        def log_f(z: Array) -> Array:
+            return sd.within.log_kernel(z) + sd.extended(smooth, z)
+
+        return update(sd.belief, Computed(POSITIVE, log_f, marks))
+
+    def _scatter(self, given: Given) -> Scatter:
+        """The whole scatter of the data, with these means held fixed and the rest flat."""
+        tally = self.tally(given, 1.0)
+        squares = tally.squares  # a stack must have a peak for every member
+        squares = np.clip(squares, 1e-250, 1e250) if np.ndim(squares) else squares
+        return self.sd.within.plus(tally.count, squares)
+
+    def _sd_landmarks(self, given: Given, believed: list[str]) -> list[Landmark]:
+        """The beliefs may give way to the data, or hold firm and leave a large SD."""
+        firm = {name: Place(self.outline(name)[0]) for name in believed}
+        return self.sd.landmarks([self._scatter(given), self._scatter(given | firm)])
 
     def tally(self, given: Given, sd: Number | None, believed: Iterable[str] = ()) -> Tally:
         """The data at this SD (None leaves them out), and the named beliefs taken as normal."""
@@ -115,7 +166,7 @@ class NormalModel:
             return self._with_tied(left[0], given)
         hard = [name for name in self.hard if name in left]
         if len(hard) == 2 and "sd" in given and "difference" not in [*hard, *given]:
-            return sum(self._group_alone(name, given) for name in hard)  # they are independent
+            return sum(self.alone(name).log_total(given) for name in hard)  # they are independent
         if hard:
             return self._over_mean(hard[0], given)
         if "sd" in given:
@@ -125,16 +176,6 @@ class NormalModel:
         # Every variance is now σ² times a number, so the data only add to the scatter.
         tally = self.tally(given, 1.0)
         return tally.log_height + self.sd.log_average(tally.count, np.atleast_2d(tally.squares))
-
-    def _group_alone(self, name: str, given: Given) -> Array:
-        alone = NormalModel(
-            {name: self.beliefs[name]},
-            {name: self.groups[name]} if name in self.groups else {},
-            self.sd,
-            self.typical_sd,
-            self.future if self.future and self.future[0] == name else None,
-        )
-        return alone.log_total(given if alone.future else {"sd": given["sd"]})
 
     def _with_tied(self, name: str, given: Given) -> Array:
         """Two of the three are given, which leaves one value for the third."""
@@ -167,25 +208,20 @@ class NormalModel:
 
     def _over_sd(self, given: Given, normal: list[str]) -> Array:
         shape, given = _as_columns(given)
-        # The normal beliefs may give way to the data, or hold firm and leave a large SD.
-        firm = {name: Place(self.outline(name)[0]) for name in normal}
-        tallies = [self.tally(given, 1.0), self.tally(given | firm, 1.0)]
-        scatters = [self.sd.within.plus(t.count, np.clip(t.squares, 0, 1e250)) for t in tallies]
 
         def log_f(place: Place, rows: Array) -> Array:
             some, z = _rows(given, rows), place.value
             rest = self.sd.extended(lambda at: self.tally(some, np.exp(at), normal).log_total, z)
             return self.sd.within.log_kernel(z) + rest
 
-        marks = [(np.minimum(at, LOG_SD_LIMIT), s) for at, s in self.sd.landmarks(scatters)]
-        count = shape[0] * shape[1]
+        count, marks = shape[0] * shape[1], self._sd_landmarks(given, normal)
         return log_average(self.sd.belief, POSITIVE, log_f, count, marks).reshape(shape)
 
 
 def _across(name: str, other: str, value: float, given: Given) -> Number:
     """Where one mean is when another has this value, and the third is given."""
     places = given | {other: Place(value)}
-    return tied_place(name, *(places[each] for each in TIES[name][::2])).value
+    return tied_place(name, *(places[each] for each in TIES[name][::2])).base
 
 
 def _as_columns(given: Given) -> tuple[tuple[int, ...], Given]:

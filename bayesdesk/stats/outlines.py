@@ -10,7 +10,7 @@ from bayesdesk.stats.families import Normal
 from bayesdesk.stats.mixture import Mixture
 from bayesdesk.stats.points import Points
 from bayesdesk.stats.quadrature import Landmark
-from bayesdesk.stats.scales import Scale
+from bayesdesk.stats.scales import POSITIVE, Scale
 
 _OUTLINE = np.array([0.16, 0.5, 0.84])
 
@@ -28,10 +28,9 @@ def outline(belief: Distribution, scale: Scale) -> Landmark | None:
         return None
     known = vars(belief).setdefault("_outlines", {})  # asked for at every level of a nest
     if scale not in known:
-        low, middle, high = belief.table.quantile(_OUTLINE)
-        if belief.scale is not scale:
-            x = belief.scale.to_x(np.clip([low, middle, high], -200, 200))
-            low, middle, high = np.minimum(scale.to_z(x), 1e100).clip(-1e100)
+        low, middle, high = np.clip(scale.to_z(belief.quantile(_OUTLINE)), -1e100, 1e100)
+        if belief.scale is scale is POSITIVE and not -700 < low < high < 700:
+            low, middle, high = belief.table.quantile(_OUTLINE)  # too vague for x itself
         known[scale] = middle, max(min(middle - low, high - middle), 1e-15 * abs(middle), 1e-100)
     return known[scale]
 

@@ -7,17 +7,16 @@ from functools import reduce
 import numpy as np
 from numpy.polynomial import chebyshev
 
-from bayesdesk.lazy import lazy
 from bayesdesk.stats.arrays import Array, log_sum, quiet
 from bayesdesk.stats.averaging import Place, log_average
-from bayesdesk.stats.distribution import Continuous, Distribution
+from bayesdesk.stats.distribution import Distribution, Moments
 from bayesdesk.stats.families import Gamma, Normal
-from bayesdesk.stats.interpolation import Interpolant
+from bayesdesk.stats.interpolation import Curve, Interpolant
 from bayesdesk.stats.likelihoods import Likelihood, Poisson
 from bayesdesk.stats.mixture import Mixture
 from bayesdesk.stats.outlines import blend, clusters, outline, with_compromises
 from bayesdesk.stats.points import Points
-from bayesdesk.stats.quadrature import NODES, TO_COEFFICIENTS, Landmark
+from bayesdesk.stats.quadrature import NODES, TO_COEFFICIENTS
 from bayesdesk.stats.scales import POSITIVE, REAL, Scale
 from bayesdesk.stats.updating import update
 
@@ -95,7 +94,7 @@ class _Events(Points):
     belief: Distribution = field(kw_only=True)
     exposure: float = field(kw_only=True)
 
-    def moments(self) -> tuple[float | None, float | None]:  # type: ignore[override]
+    def moments(self) -> Moments:  # type: ignore[override]
         mean, sd = self.belief.moments()
         if mean is None:
             return None, None
@@ -149,39 +148,35 @@ def predict_estimate(belief: Distribution, se: float, scale: Scale = REAL) -> Di
     elif isinstance(belief, Normal) and belief.scale is scale:
         return Normal(belief.mu, np.hypot(belief.sigma, se), scale)
     if len(parts) < 2 and not isinstance(belief, Mixture):
-        return _Noisy(belief, se, scale)
+        return _blurred(belief, se, scale)
     found = [(w, predict_estimate(part, se, scale)) for w, part in parts if w > -np.inf]
     return blend(scale, [each for _, each in found], np.array([w for w, _ in found]))
 
 
+def _blurred(belief: Distribution, se: float, scale: Scale) -> "_Estimate":
+    shape = outline(belief, scale)
+    assert shape is not None
+
+    def exact(z: Array) -> Array:
+        def log_f(truth: Place, rows: Array) -> Array:
+            return -0.5 * ((truth.base - z[rows] + truth.offset) / se) ** 2
+
+        marks = with_compromises([(z, se)], shape)
+        return log_average(belief, scale, log_f, len(z), marks)[:, None]
+
+    marks = [(shape[0], np.hypot(shape[1], se))]
+    return _Estimate(scale, Interpolant(exact, marks), marks, belief=belief, se=se)
+
+
 @dataclass(frozen=True, eq=False)
-class _Noisy(Continuous):
-    """A belief that is not a Mixture, blurred by normal noise."""
+class _Estimate(Curve):
+    """Its moments follow from the belief's."""
 
-    belief: Distribution
-    se: float
-    scale: Scale
-
-    def landmarks(self) -> list[Landmark]:
-        centre, spread = outline(self.belief, self.scale) or (0.0, 1.0)
-        return [(centre, np.hypot(spread, self.se))]
-
-    @lazy
-    def _smooth(self) -> Interpolant:
-        def exact(z: Array) -> Array:
-            def log_f(truth: Place, rows: Array) -> Array:
-                return -0.5 * ((truth.base - z[rows] + truth.offset) / self.se) ** 2
-
-            marks = with_compromises([(z, self.se)], outline(self.belief, self.scale))
-            return log_average(self.belief, self.scale, log_f, len(z), marks)[:, None]
-
-        return Interpolant(exact, self.landmarks())
-
-    def log_kernel(self, z: Array) -> Array:
-        return self._smooth(z)
+    belief: Distribution = field(kw_only=True)
+    se: float = field(kw_only=True)
 
     @quiet
-    def moments(self) -> tuple[float | None, float | None]:
+    def moments(self) -> Moments:
         mean, sd = np.array(self.belief.moments(), dtype=float)  # None is NaN
         if self.scale is POSITIVE:  # the factor exp(noise) has mean g and variance g² (g² - 1)
             g = np.exp(self.se**2 / 2)

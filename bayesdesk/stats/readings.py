@@ -34,7 +34,10 @@ class Reading(NamedTuple):
 def tied_place(name: str, first: Place, second: Place) -> Place:
     """Where the other two, in the order of TIES, put this one."""
     sign = TIES[name][1]
-    return Place(first.base + sign * second.base, first.offset + sign * second.offset)
+    a, b = first.base, sign * second.base
+    base = a + b
+    lost = (a - (base - (base - a))) + (b - (base - a))  # the sum's rounding error (Knuth)
+    return Place(base, first.offset + sign * second.offset + lost)
 
 
 def _gap(a: Reading, b: Reading) -> Number:

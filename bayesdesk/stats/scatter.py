@@ -90,20 +90,18 @@ class UnknownSd:
 
     def log_average(self, df: int, squares: Array) -> Array:
         """log ∫ belief × within × sd^-df exp(-squares / 2 sd²)."""
-        total = self.within.plus(df, np.clip(squares, 1e-250, 1e250))
+        squares = np.minimum(np.maximum(squares, 1e-250), 1e250)
+        total = self.within.plus(df, squares)
         if total.df == 0:
             return np.zeros_like(squares)
         # The last two factors are the total's kernel, times their own height at its peak.
         z = total.peak
-        height = self.within.log_kernel(z) - df * z - total.df / 2 * (1 - self._share(total))
+        height = self.within.log_kernel(z) - df * z - total.df / 2 * squares / total.squares
         if isinstance(self.belief, Continuous) and total.conjugate(self.belief):
             return height + update(self.belief, total).log_evidence
         if total.df not in self._averages:
             self._averages[total.df] = self._interpolant(total.df)
         return height + self._averages[total.df](z)
-
-    def _share(self, total: Scatter) -> Number:
-        return self.within.squares / total.squares
 
     def _interpolant(self, df: float) -> Interpolant:
         """The belief's average of a scatter with this df, as a function of that scatter's peak."""
