@@ -235,6 +235,9 @@ class DataModel(QAbstractTableModel):
             self._entering = False
         self._announce()
 
+    def restore_drafts(self, typed: dict[int, Any]) -> None:
+        self.drafts, self._set_aside = {}, {}
+
     def discard_drafts(self, rows: list[int]) -> None:
         self.drafts = {number: draft for number, draft in self.drafts.items() if number not in rows}
         self._announce()

@@ -3,7 +3,9 @@
 import json
 import math
 import re
+from collections import Counter
 from collections.abc import Mapping
+from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -11,6 +13,7 @@ import msgspec
 
 from bayesdesk import __version__
 from bayesdesk.errors import InputError, within
+from bayesdesk.progress import Progress, in_pieces, unwatched
 from bayesdesk.project.paths import spell
 from bayesdesk.project.values import Analysis, Project, Value
 
@@ -20,6 +23,7 @@ SUFFIX = ".bayesdesk"
 MAX_BYTES = 500_000_000
 
 T = TypeVar("T")
+Types = Mapping[str, type[Analysis]]
 
 
 class _File(Value, frozen=True, kw_only=True):
@@ -36,18 +40,18 @@ class Contents(NamedTuple):
     record: Any  # the posterior history when the file was saved
 
 
-def read(path: Path, types: Mapping[str, type[Analysis]]) -> Contents:
+def read(path: Path, types: Types, progress: Progress = unwatched) -> Contents:
     try:
         if path.stat().st_size > MAX_BYTES:
             raise InputError(f"The file is larger than the limit of {MAX_BYTES // 10**6} MB.")
-        return decode(path.read_bytes(), types)
+        return decode(path.read_bytes(), types, progress)
     except OSError as error:
         raise InputError(f"The file cannot be read: {error.strerror}.") from None
 
 
-def decode(content: bytes, types: Mapping[str, type[Analysis]]) -> Contents:
+def decode(content: bytes, types: Types, progress: Progress = unwatched) -> Contents:
     """The project in `content`. `types` gives the type of each kind of analysis, by name."""
-    tree = _parse(content)
+    tree = _parse(content, progress)
     if not isinstance(tree, dict) or tree.get("format") != FORMAT:
         raise InputError(f'This is not a BayesDesk project: it lacks "format": "{FORMAT}".')
     version = tree.get("version")
@@ -72,11 +76,18 @@ def decode(content: bytes, types: Mapping[str, type[Analysis]]) -> Contents:
     return Contents(Project(tuple(analyses), current), file.record)
 
 
-def _parse(content: bytes) -> Any:
+def _parse(content: bytes, progress: Progress) -> Any:
+    objects, seen = content.count(b"{"), count(1)
+
+    def make_object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        if (done := next(seen)) % 4000 == 0:
+            progress(done / objects)
+        return _without_repeats(pairs)
+
     if not content.strip():
         raise InputError("The file is empty.")
     try:
-        return json.loads(content, parse_float=_number, object_pairs_hook=_without_repeats)
+        return json.loads(content, parse_float=_number, object_pairs_hook=make_object)
     except json.JSONDecodeError as error:
         where = f"line {error.lineno}, column {error.colno}"
         raise InputError(f"The file is damaged or is not JSON, at {where}: {error.msg}.") from None
@@ -96,8 +107,8 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     """JSON readers keep the last of two equal keys, which would silently drop the first."""
     found = dict(pairs)
     if len(found) < len(pairs):
-        keys = [key for key, _ in pairs]
-        raise InputError(f"The key “{max(keys, key=keys.count)}” appears twice in one object.")
+        [(repeated, _)] = Counter(key for key, _ in pairs).most_common(1)
+        raise InputError(f"The key “{repeated}” appears twice in one object.")
     return found
 
 
@@ -151,8 +162,20 @@ def _in_plain_words(problem: str) -> str:
     return re.sub("`(.*)`", r"“\1”", problem) + "."
 
 
-def encode(project: Project, record: Any = None) -> bytes:
-    file = _File(
+def encode(project: Project, record: Any = None, progress: Progress = unwatched) -> bytes:
+    content = (_readable(_file(project, record), "", progress) + "\n").encode()
+    if len(content) > MAX_BYTES:  # it could never be opened again
+        raise InputError(f"The file would be larger than the limit of {MAX_BYTES // 10**6} MB.")
+    return content
+
+
+def encode_quickly(project: Project) -> bytes:
+    """The same project on one line, for files that no person reads."""
+    return msgspec.json.encode(_file(project, None))
+
+
+def _file(project: Project, record: Any) -> _File:
+    return _File(
         format=FORMAT,
         version=VERSION,
         saved_by=f"BayesDesk {__version__}",
@@ -160,29 +183,32 @@ def encode(project: Project, record: Any = None) -> bytes:
         analyses=project.analyses,
         record=record,
     )
-    return (_readable(file, "") + "\n").encode()
 
 
-def _readable(value: Any, indent: str) -> str:
+def _readable(value: Any, indent: str, progress: Progress) -> str:
     """Indented JSON, with each row of data and each step of the record on one line."""
     if isinstance(value, msgspec.Struct):
         tag = value.__struct_config__.tag
         value = ({"kind": tag} if tag else {}) | msgspec.structs.asdict(value)
     inner = indent + "  "
     if isinstance(value, dict) and value:
-        lines = [f"{_one_line(key)}: {_part(key, item, inner)}" for key, item in value.items()]
+        lines = [f"{_one_line(k)}: {_part(k, item, inner, progress)}" for k, item in value.items()]
         return "{\n" + ",\n".join(inner + line for line in lines) + f"\n{indent}}}"
     return _one_line(value)
 
 
-def _part(key: str, value: Any, indent: str) -> str:
+def _part(key: str, value: Any, indent: str, progress: Progress) -> str:
     if key == "beliefs":
-        return _readable(value, indent)
+        return _readable(value, indent, progress)
     if not value or not isinstance(value, list | tuple):
         return _one_line(value)
     inner = indent + "  "
     rows = key in ("data", "history")
-    lines = (_one_line(item) if rows else _readable(item, inner) for item in value)
+    lines = (
+        _one_line(item) if rows else _readable(item, inner, progress)
+        for piece in in_pieces(value, len(value), progress if key == "data" else unwatched)
+        for item in piece
+    )
     return "[\n" + ",\n".join(inner + line for line in lines) + f"\n{indent}]"
 
 

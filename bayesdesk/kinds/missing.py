@@ -1,0 +1,155 @@
+"""The Missing tab: what the patients without an outcome could do to the answer.
+
+Each supposition is answered by the analysis itself, with the supposed outcomes added to its data.
+"""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import msgspec
+import numpy as np
+from msgspec.structs import replace
+
+from bayesdesk.analyses.quantity import chance_of
+from bayesdesk.analyses.result import PriorResult
+from bayesdesk.analyses.scene import Scene, rounding_for
+from bayesdesk.display.blocks import Page, Table
+from bayesdesk.display.units import PERCENT, capitalised, count, probability
+from bayesdesk.stats.means import Sample
+from bayesdesk.stats.summary import Summary
+
+Pages = dict[str, tuple[str, Callable[[], Page]]]
+Fields = dict[str, Any]
+
+_GRID = 9  # suppositions for each arm, at most
+_SPREAD = 2  # measurements have no worst case, so they are moved by this many SDs
+
+
+@dataclass(frozen=True)
+class _Group:
+    """One arm (or everyone, if `arm` is empty), and what might be supposed of its missing."""
+
+    arm: str
+    missing: int
+    known: Fields
+    supposed: dict[str, Fields]  # by a short name, from the lowest outcome to the highest
+    axis: str  # what the short names are
+
+
+def counted(scene: Scene, arms: Mapping[str, Sequence[float]]) -> Pages:
+    """`arms` gives n, events and missing."""
+    groups = []
+    for arm, totals in arms.items():
+        n, events, missing = map(int, totals)
+        steps = np.linspace(0, missing, min(missing + 1, _GRID)).round().astype(int).tolist()
+        supposed = {count(k): {"events": k, "n": missing} for k in steps}
+        axis = f"events in {count(missing)} missing"
+        groups.append(_Group(arm, missing, {"events": events, "n": n}, supposed, axis))
+    return _pages(scene, groups, "Whatever their outcomes were")
+
+
+def measured(scene: Scene, arms: Mapping[str, tuple[Sample, float]]) -> Pages:
+    """`arms` gives what was measured, and how many are missing."""
+    known_sd = getattr(scene.analysis, "known_sd", None)
+    groups = []
+    for arm, (sample, missing) in arms.items():
+        if sample.n < (1 if known_sd else 2):
+            return {}
+        sd = known_sd or math.sqrt(sample.squares / (sample.n - 1))
+        known = {"n": int(sample.n), "mean": float(sample.mean), "sd": sd}
+        shifts = np.linspace(-_SPREAD, _SPREAD, 5).tolist() if missing else [0]
+        supposed = {
+            f"{shift:+g}".replace("-", "−") if shift else "0": known
+            | {"n": int(missing), "mean": known["mean"] + shift * sd}
+            for shift in shifts
+        }
+        axis = f"SDs that {count(missing)} missing differ by"
+        groups.append(_Group(arm, int(missing), known, supposed, axis))
+    return _pages(scene, groups, f"If they averaged within {_SPREAD} SDs of the others")
+
+
+def tested(scene: Scene, table: Sequence[float]) -> Pages:
+    """`table` is tp, fn, fp, tn and missing. The extremes put all the missing in one cell."""
+    *counts, missing = map(int, table)
+    known = dict(zip(("tp", "fn", "fp", "tn"), counts, strict=True))
+    supposed = {cell: dict.fromkeys(known, 0) | {cell: missing} for cell in known}
+    group = _Group("", missing, known, supposed, "")
+    return _pages(scene, [group], "If they all belonged in one cell of the table")
+
+
+def _pages(scene: Scene, groups: list[_Group], condition: str) -> Pages:
+    if not any(group.missing for group in groups):
+        return {}
+    return {"missing": ("Missing", lambda: _page(scene, groups, condition))}
+
+
+def _suppose(scene: Scene, groups: list[_Group], *supposed: Fields) -> Summary | None:
+    def row(parts: Sequence[Fields]) -> Any:
+        arms = {group.arm: part for group, part in zip(groups, parts, strict=True)}
+        return msgspec.convert(arms.get("", arms), type(scene.kind.blank_row()))
+
+    data = row([group.known for group in groups]), row(supposed)
+    kind = type(scene.kind)(replace(scene.analysis, data=data))
+    return PriorResult(kind, scene.prior.prior, None).summary(scene.name, len(data))
+
+
+def _page(scene: Scene, groups: list[_Group], condition: str) -> Page:
+    options = [list(group.supposed.values()) for group in groups]
+    if len(groups) == 1:
+        corners = [(each,) for each in options[0]]
+    else:
+        corners = [(options[0][i], options[1][j]) for i in (0, -1) for j in (0, -1)]
+    found = [s for corner in corners if (s := _suppose(scene, groups, *corner))]
+    if scene.after is None or len(found) < len(corners):
+        return Page(text="There is no answer yet.")
+    low, *_, high = sorted(found, key=lambda summary: summary.median)
+    names = {"better": ("Worst case", "Best case"), "worse": ("Best case", "Worst case")}
+    lowest, highest = names.get(scene.quantity.higher_is, ("Lowest case", "Highest case"))
+    table = _cases(scene, {lowest: low, "As observed": scene.after, highest: high})
+    missing = sum(group.missing for group in groups)
+    who = "1 patient has" if missing == 1 else f"{count(missing)} patients have"
+    note = f"{who} no known outcome. The answer above leaves them out."
+    write = rounding_for(scene.after, scene.quantity)
+    text = f"{condition}, {scene.quantity.phrase} would be {write.span(low.median, high.median)}."
+    if len(groups) == 1 or not scene.claims:
+        return Page(text=text, table=table, note=note)
+    chances = np.array(
+        [[_chance(scene, _suppose(scene, groups, a, b)) for a in options[0]] for b in options[1]]
+    )
+    return _with_grid(scene, groups, chances, table, note)
+
+
+def _chance(scene: Scene, summary: Summary | None) -> float:
+    return chance_of(scene.claims[0], summary) if summary else math.nan
+
+
+def _cases(scene: Scene, cases: dict[str, Summary]) -> Table:
+    rows = []
+    for name, summary in cases.items():
+        write = rounding_for(summary, scene.quantity)
+        chances = [probability(chance_of(claim, summary)) for claim in scene.claims[:1]]
+        interval = scene.interval(summary, write, brief=True)
+        rows.append((name, write.short(summary.median), interval, *chances))
+    captions = [capitalised(claim.caption) for claim in scene.claims[:1]]
+    return Table(("", "Median", f"{scene.level} interval", *captions), tuple(rows), chosen=1)
+
+
+def _verdict(scene: Scene, chances: Any) -> str:
+    passing, level = chances > scene.analysis.level, PERCENT.exact(scene.analysis.level)
+    claim = f"The probability that {scene.claims[0].words}"
+    if passing.all():
+        return f"{claim} stays above {level} in every case."
+    if not passing.any():
+        return f"{claim} passes {level} in none of these cases."
+    return f"{claim} passes {level} in some cases only: the missing could tip the verdict."
+
+
+def _with_grid(scene: Scene, groups: list[_Group], chances: Any, table: Table, note: str) -> Page:
+    across, up = groups
+    rows = [
+        (name, *map(probability, line)) for name, line in zip(up.supposed, chances, strict=True)
+    ]
+    grid = Table((up.axis, *across.supposed), tuple(rows))
+    return Page(text=_verdict(scene, chances), table=grid, side_table=table, note=note)
