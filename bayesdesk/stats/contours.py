@@ -10,11 +10,12 @@ Rates follow the same formulas with every "1 - x" read as 1, which makes their r
 """
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import ClassVar
 
 import numpy as np
 
-from bayesdesk.stats.arrays import Array, Number
+from bayesdesk.stats.arrays import Number
 from bayesdesk.stats.scales import DIFFERENCE, POSITIVE, REAL, UNIT, Scale
 
 _LOG_TWO = np.log(2.0)
@@ -44,9 +45,14 @@ def logit_of_log(log_x: Number) -> Number:
 
 @dataclass(frozen=True)
 class Contour(ABC):
-    """A quantity, as a function on the plane."""
+    """A quantity, as a function on the plane.
+
+    With a `side` of ±1, its lines cover only where treatment is above, or below, control. The
+    diagonal is then stretched out to -inf, so that a density may be infinite on it.
+    """
 
     arms: Scale
+    side: int = field(default=0, kw_only=True)
 
     @property
     def scale(self) -> Scale:
@@ -77,36 +83,41 @@ class Contour(ABC):
         return []
 
 
-class Control(Contour):
-    """s is zt."""
+class Arm(Contour):
+    """s is the other arm's z; or, with a side, the size of the odds ratio."""
+
+    # +1 if the other arm is the treatment arm, else -1.
+    towards: ClassVar[int]
 
     def value(self, zc: Number, zt: Number) -> Number:
-        return zc
+        return zc if self.towards > 0 else zt
 
     def log_slopes(self, zc: Number, zt: Number) -> tuple[Number, Number]:
-        return 0.0, -np.inf
+        return (0.0, -np.inf) if self.towards > 0 else (-np.inf, 0.0)
 
     def point(self, w: Number, s: Number) -> tuple[Number, Number, Number]:
-        return w, s, 0.0
+        other, log_area = s, 0.0
+        if self.side:
+            log_area, log_inverse = log_parts(UNIT, s)
+            other = w - self.side * self.towards * log_inverse
+        return (w, other, log_area) if self.towards > 0 else (other, w, log_area)
 
     def crossing(self, w: Number, other: Contour, v: Number) -> Number:
-        return other.treatment(w, v) if isinstance(other, Link) else v + np.zeros_like(w)
+        z = v + np.zeros_like(w)
+        if isinstance(other, Link):
+            z = other.treatment(w, v) if self.towards > 0 else other.control(w, v)
+        if not self.side:
+            return z
+        s = log_subtract(self.side * self.towards * (z - w), 0.0)
+        return np.where(self.side * v > 0, s, -np.inf) if isinstance(other, Link) else s
 
 
-class Treatment(Contour):
-    """s is zc."""
+class Control(Arm):
+    towards = 1
 
-    def value(self, zc: Number, zt: Number) -> Number:
-        return zt
 
-    def log_slopes(self, zc: Number, zt: Number) -> tuple[Number, Number]:
-        return -np.inf, 0.0
-
-    def point(self, w: Number, s: Number) -> tuple[Number, Number, Number]:
-        return s, w, 0.0
-
-    def crossing(self, w: Number, other: Contour, v: Number) -> Number:
-        return other.control(w, v) if isinstance(other, Link) else v + np.zeros_like(w)
+class Treatment(Arm):
+    towards = -1
 
 
 class Link(Contour):
@@ -120,15 +131,15 @@ class Link(Contour):
     def control(self, zt: Number, w: Number) -> Number: ...
 
 
-@dataclass(frozen=True)
 class Contrast(Link):
     """w is 0 where the arms are equal, and changes sign when they are swapped.
 
-    With a `side` of ±1, `point`, `crossing` and `bends` cover that side of the diagonal only, and
-    take the size u in place of w. That stretches the neighbourhood of w = 0 out to -inf.
+    With a side, `point`, `crossing` and `bends` take the size u in place of w.
     """
 
-    side: int = 0
+    @abstractmethod
+    def log_divisor(self, low: Number, rest: Number) -> Number:
+        """log gap - u, from the logs of the other two parts."""
 
     def size(self, w: Number) -> Number:
         """u = log(ratio - 1), or the working value of the gap; -inf unless w > 0."""
@@ -195,6 +206,9 @@ class Difference(Contrast):
         gap = high + not_low + log_subtract(0.0, -np.abs(zt - zc))
         return np.sign(zt - zc) * self.from_size(gap - self._joined(low, rest))
 
+    def log_divisor(self, low: Number, rest: Number) -> Number:
+        return self._joined(low, rest)
+
     def _joined(self, a: Number, b: Number) -> Number:
         """The log of two parts together, where they make up a "1 - x"."""
         return log_add(a, b) if self.arms is UNIT else 0.0
@@ -245,6 +259,9 @@ class RiskRatio(Contrast):
     def value(self, zc: Number, zt: Number) -> Number:
         return log_parts(UNIT, zt)[0] - log_parts(UNIT, zc)[0]
 
+    def log_divisor(self, low: Number, rest: Number) -> Number:
+        return low
+
     def log_slopes(self, zc: Number, zt: Number) -> tuple[Number, Number]:
         return log_parts(UNIT, zc)[1], log_parts(UNIT, zt)[1]
 
@@ -270,7 +287,7 @@ class RiskRatio(Contrast):
 
 
 class OddsRatio(Contrast):
-    """w is zt - zc, and s is halfway between them. It is never taken a side at a time."""
+    """w is zt - zc, and s is halfway between them."""
 
     @property
     def scale(self) -> Scale:
@@ -279,6 +296,9 @@ class OddsRatio(Contrast):
     def value(self, zc: Number, zt: Number) -> Number:
         return zt - zc
 
+    def log_divisor(self, low: Number, rest: Number) -> Number:
+        return low + rest
+
     def log_slopes(self, zc: Number, zt: Number) -> tuple[Number, Number]:
         return 0.0, 0.0
 
@@ -286,7 +306,11 @@ class OddsRatio(Contrast):
         return zc + w
 
     def point(self, w: Number, s: Number) -> tuple[Number, Number, Number]:
-        return s - w / 2, s + w / 2, 0.0
+        half = self._whole(w) / 2
+        return s - half, s + half, log_parts(UNIT, w)[0] if self.side else 0.0
+
+    def _whole(self, w: Number) -> Number:
+        return self.side * self.from_size(w) if self.side else w
 
     def _at_arms(self, u: Number, z: Number) -> tuple[Number, Number]:
         half = self.from_size(u) / 2
@@ -303,7 +327,7 @@ class OddsRatio(Contrast):
         return _arccosh_of_log(twice - _LOG_TWO)
 
     def bends(self, w: Number) -> list[Number]:
-        return [w / 2, -w / 2]
+        return [self._whole(w) / 2, -self._whole(w) / 2]
 
 
 def _arccosh_of_log(log_y: Number) -> Number:
@@ -311,13 +335,29 @@ def _arccosh_of_log(log_y: Number) -> Number:
     return log_y + np.log1p(np.sqrt(-np.expm1(-2 * log_y)))
 
 
+def value_along(
+    line: Contour, other: Contour, w: Number, s: Number, zc: Number, zt: Number
+) -> Number:
+    """Another quantity at a point of a line. On one side of the diagonal it keeps its digits even
+    where zc and zt are equal to rounding."""
+    if not (line.side and isinstance(other, Contrast)):
+        return w if type(other) is type(line) else other.value(zc, zt)
+    known, size = (line, w) if isinstance(line, Contrast) else (OddsRatio(line.arms), s)
+    if type(other) is not type(known):
+        low, high = (zc, zt) if line.side > 0 else (zt, zc)
+        parts = log_parts(line.arms, low)[0], log_parts(line.arms, high)[1]
+        moved = size + known.log_divisor(*parts) - other.log_divisor(*parts)
+        # Far from the diagonal, the terms above cancel and the plain way is the better.
+        return np.where(high - low < 1, line.side * other.from_size(moved), other.value(zc, zt))
+    return line.side * other.from_size(size)
+
+
 def log_rate_along(line: Contour, other: Contour, w: Number, s: Number) -> Number:
     """log |dv/ds|: how fast another quantity changes along a line."""
-    zc, zt, log_area = line.point(w, s)
-    if isinstance(line, Control | Treatment):
-        return other.log_slopes(zc, zt)[isinstance(line, Control)]
     # It is the area's Jacobian times the determinant of the two gradients.
-    if isinstance(other, Control | Treatment):
-        return log_area + line.log_slopes(zc, zt)[isinstance(other, Control)]
+    zc, zt, log_area = line.point(w, s)
+    for arm, second in ((line, other), (other, line)):
+        if isinstance(arm, Arm):
+            return log_area + second.log_slopes(zc, zt)[arm.towards > 0]
     (a, b), (c, d) = line.log_slopes(zc, zt), other.log_slopes(zc, zt)
     return log_area + log_subtract(np.maximum(a + d, b + c), np.minimum(a + d, b + c))

@@ -10,6 +10,7 @@ from bayesdesk.stats.arrays import Array, Number, quiet
 from bayesdesk.stats.distribution import Continuous, Moments
 from bayesdesk.stats.interpolant import BODY, DEEP, Interpolant, interpolate
 from bayesdesk.stats.mixture import Mixture
+from bayesdesk.stats.product import Product
 from bayesdesk.stats.quadrature import Landmark, Table
 from bayesdesk.stats.scales import Scale
 
@@ -130,6 +131,10 @@ class Mapped(Continuous):
         return lower, upper
 
     @property
+    def proper(self) -> bool:
+        return self.inner.proper
+
+    @property
     def log_mass(self) -> Number:
         return self.inner.log_mass
 
@@ -178,6 +183,24 @@ class Mapped(Continuous):
 
     def moments_of(self, value: Function) -> Moments:
         return self.inner.moments_of(lambda z: value(self.forward(z)))
+
+
+def rescaled(curve: Continuous, scale: Scale) -> Continuous:
+    """The same distribution, on a working scale that covers its range."""
+    own = curve.scale
+    if own.covers(scale):
+        return Product.on_scale(curve, scale)
+    # A wider scale squeezes an end, where the density may be infinite, into a point.
+    lower, upper = scale.to_z(np.array(curve.limits)).tolist()
+    return Mapped(
+        curve,
+        scale,
+        forward=lambda z: own.convert(z, scale),
+        backward=lambda z: scale.convert(z, own),
+        log_stretch=lambda z: own.log_slope(z) - scale.log_slope(own.convert(z, scale)),
+        rising=True,
+        bounds=(lower, upper),
+    )
 
 
 class SideBySide(Mixture):

@@ -19,6 +19,7 @@ from bayesdesk.stats.contours import (
     Link,
     OddsRatio,
     log_rate_along,
+    value_along,
 )
 from bayesdesk.stats.derived import Function, Mapped, Marginal, SideBySide, finite_moments
 from bayesdesk.stats.distribution import Continuous, Distribution, Moments
@@ -91,10 +92,13 @@ class Surface(Piece):
         centre = min(max(centre, lower), upper)
         edges = centre + spread * _FIRST_EDGES
         kinks = self._corners(quantity)
-        if not isinstance(quantity, Contrast) or isinstance(quantity, OddsRatio):
+        side = self.link.side if self.link else 0
+        if not isinstance(quantity, Contrast):
+            return self._tabulated(replace(quantity, side=side), (lower, upper), edges, kinks)
+        if isinstance(quantity, OddsRatio) and not side:
             return self._tabulated(quantity, (lower, upper), edges, kinks)
         # Where both arms can be near 0 or near 1, the density has a kink or a pole at the null.
-        if quantity.arms is UNIT and not self._has_pole(quantity):
+        if quantity.arms is UNIT and not side and not self._has_pole(quantity):
             edges = edges[np.abs(edges) > spread]
             with suppress(Singular, Diverges):
                 return self._tabulated(quantity, (lower, upper), edges, np.append(kinks, 0), True)
@@ -228,7 +232,7 @@ class _Along(Continuous):
 
     def value(self, quantity: Contour, s: Array) -> Array:
         zc, zt, _ = self.line.point(self.w[0, 0], s)
-        return quantity.value(zc, zt) + np.zeros(np.shape(s))
+        return value_along(self.line, quantity, self.w[0, 0], s, zc, zt) + np.zeros(np.shape(s))
 
     @quiet
     def log_kernel(self, z: Array) -> Array:
@@ -273,7 +277,7 @@ class Thread(Piece):
             # Every contrast has the same null line, and this one has no singular Jacobian on it.
             line: Contour = OddsRatio(self.line.arms)
         else:
-            line = self.line
+            line = replace(self.line, side=self.belief.side if np.isfinite(w) else 0)
         rows, lower, upper = stretches([self.belief], line, w)
         if not len(rows):
             return None

@@ -6,7 +6,7 @@ import numpy as np
 
 from bayesdesk.lazy import lazy
 from bayesdesk.stats.arrays import Array, Number, quiet
-from bayesdesk.stats.contours import Contour, Contrast, Link
+from bayesdesk.stats.contours import Contour, Contrast, Link, value_along
 from bayesdesk.stats.distribution import Continuous
 from bayesdesk.stats.likelihoods import Likelihood
 from bayesdesk.stats.quadrature import Landmark, first_edges, integrate
@@ -59,6 +59,12 @@ class Factor:
             marks.append((min(max(centre, lower + spread), upper - spread), spread))
         return marks
 
+    @property
+    def side(self) -> int:
+        """±1 for a belief about a contrast that ends at the null, where it may be infinite."""
+        lower, upper = self.limits
+        return int(lower == 0) - int(upper == 0) if isinstance(self.about, Contrast) else 0
+
     def is_about(self, contour: Contour) -> bool:
         return type(self.about) is type(contour)
 
@@ -67,12 +73,7 @@ def log_product(factors: list[Factor], line: Contour, w: Array, s: Array) -> Arr
     """The log joint density of (w, s), ignoring the factors' limits."""
     zc, zt, logs = line.point(w, s)
     for factor in factors:
-        if not factor.is_about(line):
-            value = factor.about.value(zc, zt)
-        elif isinstance(line, Contrast) and line.side:
-            value = line.side * line.from_size(w)
-        else:
-            value = w
+        value = value_along(line, factor.about, w, s, zc, zt)
         logs = logs + (factor.source.log_kernel(value) - factor.log_total)
         if isinstance(factor.about, Link):  # its density is of its own value, not of zt
             logs = logs + factor.about.log_slopes(zc, zt)[1]
@@ -105,7 +106,7 @@ def log_line_integrals(factors: list[Factor], line: Contour, w: Array) -> Array:
     if hopeless.any():  # cut short, or with narrow peaks far apart: these need adaptive panels
         at = at[hopeless]
         edges = edges_along(*(each[hopeless] for each in (centres, spreads, lower, upper)))
-        table = integrate(lambda s, some: log_product(factors, line, at[some], s), edges)
+        table = integrate(lambda s, some: log_product(factors, line, at[some], s), edges, 200)
         logs[hopeless] = table.log_masses
     np.logaddexp.at(totals, rows, logs)
     return totals
@@ -134,10 +135,11 @@ def stretches(factors: list[Factor], line: Contour, w: Array) -> tuple[Array, Ar
         ends += [s, -s] if line.folds(factor.about) else [s]
     cuts = np.sort(np.hstack(ends))
     lower, upper = cuts[:, :-1], cuts[:, 1:]
-    zc, zt, _ = line.point(w, inside(lower, upper))
+    s = inside(lower, upper)
+    zc, zt, _ = line.point(w, s)
     allowed = upper > lower
     for factor in limited:
-        value = factor.about.value(zc, zt)
+        value = value_along(line, factor.about, w, s, zc, zt)
         allowed &= (value >= factor.limits[0]) & (value <= factor.limits[1])
     return allowed.nonzero()[0], lower[allowed, None], upper[allowed, None]
 

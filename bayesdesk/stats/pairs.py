@@ -15,13 +15,13 @@ from bayesdesk.stats.contours import (
     RiskRatio,
     Treatment,
 )
+from bayesdesk.stats.derived import rescaled
 from bayesdesk.stats.distribution import Continuous, Distribution
 from bayesdesk.stats.joint import Piece, Surface, Thread
 from bayesdesk.stats.likelihoods import Likelihood
 from bayesdesk.stats.lines import Factor
 from bayesdesk.stats.mixture import Mixture
 from bayesdesk.stats.points import Points, point
-from bayesdesk.stats.product import Product
 from bayesdesk.stats.scales import UNIT, Scale
 
 
@@ -41,7 +41,7 @@ def _parts(belief: Distribution, scale: Scale) -> list[_Part]:
 
     def gather(each: Distribution, log_weight: float, owner: int | None) -> None:
         if isinstance(each, Continuous):
-            curve = Product.on_scale(each, scale)
+            curve = rescaled(each, scale)
             curves.append(_Part(curve, np.array([log_weight]), np.array([owner or 0])))
             return
         assert isinstance(each, Mixture | Points)

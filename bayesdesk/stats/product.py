@@ -52,16 +52,13 @@ class Product(Continuous):
         return replace(self, prior=self.prior.take(members), likelihoods=likelihoods)
 
     def log_kernel(self, z: Array) -> Array:
-        prior_z = self._on(self.prior.scale, z)
+        prior_z = self.scale.convert(z, self.prior.scale)
         logs = self.prior.log_kernel(prior_z)
         if self.prior.scale is not self.scale:
-            logs = logs + self.scale.log_slope(z) - self.prior.scale.log_slope(prior_z)
+            logs = logs + (self.scale.log_slope(z) - self.prior.scale.log_slope(prior_z))
         for likelihood in self.likelihoods:
-            logs = logs + likelihood.log_kernel(self._on(likelihood.scale, z))
+            logs = logs + likelihood.log_kernel(self.scale.convert(z, likelihood.scale))
         return logs
-
-    def _on(self, scale: Scale, z: Array) -> Array:
-        return z if scale is self.scale else scale.to_z(self.scale.to_x(z))
 
     def landmarks(self) -> list[Landmark]:
         marks = [

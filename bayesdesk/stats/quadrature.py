@@ -39,7 +39,6 @@ _QUARTERS = np.linspace(0, 1, 5)
 TOLERANCE = 1e-8  # on the last coefficients; the error of the integral is far smaller
 _NEGLIGIBLE = 42.0  # a panel with less than e^-42 of the mass is dropped
 _EPSILON = np.finfo(float).eps
-_SPLITS_PER_MEMBER = 2000  # ends the splitting of a function that is only rounding noise
 
 
 @dataclass(frozen=True, eq=False)
@@ -144,15 +143,18 @@ def first_edges(landmarks: list[Landmark], lower: Number, upper: Number) -> Arra
 
 
 @quiet
-def integrate(log_f: LogFunction, edges: Array) -> Table:
-    """Tabulate exp(log_f) between sorted `edges`: one row of them, or one for each member."""
+def integrate(log_f: LogFunction, edges: Array, splits_per_member: int = 2000) -> Table:
+    """Tabulate exp(log_f) between sorted `edges`: one row of them, or one for each member.
+
+    `splits_per_member` ends the splitting of a function that is only rounding noise.
+    """
     stacked = edges.ndim > 1
     edges = edges.reshape(-1, edges.shape[-1])
     members = np.arange(len(edges))
     member, left, right, diverges = _panels_with_mass(log_f, edges, members)
     shape, size, error = _fit(log_f, member, left, right)
 
-    budget = _SPLITS_PER_MEMBER * len(members) + len(member)
+    budget = splits_per_member * len(members) + len(member)
     while True:
         first = member.searchsorted(members)
         top = np.maximum.reduceat(size, first)
@@ -184,7 +186,10 @@ def _panels_with_mass(log_f: LogFunction, edges: Array, members: Array) -> tuple
     at_most = np.maximum(logs[:, 1:], logs[:, :-1]) + log_width
     at_least = (np.minimum(logs[:, 1:], logs[:, :-1]) + log_width).max(axis=1, keepdims=True)
     keep = at_most > at_least - _NEGLIGIBLE
-    diverges = keep[:, 0] | keep[:, -1]  # mass still to come, 1e30 spreads away
+    # Mass still to come, 1e30 spreads away, unless it is the last of a power law such as Cauchy's.
+    far = [0, 1, -2, -1]
+    undiminished = (logs[:, far] + np.log(np.abs(edges[:, far])) > at_least - 8).any(axis=1)
+    diverges = (keep[:, 0] | keep[:, -1]) & undiminished
     keep[diverges] = False
     keep[:, edges.shape[1] // 2] |= ~keep.any(axis=1)  # every member needs a panel
     member, column = keep.nonzero()

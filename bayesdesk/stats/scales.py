@@ -26,6 +26,18 @@ class Scale:
     def to_x(self, z: Number) -> Number:
         return self._to_x(z)
 
+    @quiet
+    def convert(self, z: Number, to: "Scale") -> Number:
+        """The same value on another working scale."""
+        if to is self:
+            return z
+        # These keep the digits that x itself would lose near 0 and 1.
+        if self is UNIT and to is POSITIVE:
+            return special.log_expit(z)
+        if self is POSITIVE and to is UNIT:
+            return z - np.log(-np.expm1(np.minimum(z, 0)))
+        return to.to_z(self.to_x(z))
+
     def covers(self, other: "Scale") -> bool:
         return self.lower <= other.lower and other.upper <= self.upper
 

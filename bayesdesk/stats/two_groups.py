@@ -20,7 +20,7 @@ LinkName = Literal["treatment", "difference", "ratio", "odds_ratio"]
 
 
 def _contour(name: str, scale: Scale) -> Contour:
-    contours = {"control": Control(scale), "treatment": Treatment(scale)}
+    contours: dict[str, Contour] = {"control": Control(scale), "treatment": Treatment(scale)}
     contours |= {"difference": Difference(scale), "ratio": OddsRatio(scale)}
     if scale is UNIT:
         contours |= {"ratio": RiskRatio(scale), "odds_ratio": OddsRatio(scale)}
@@ -96,6 +96,8 @@ class TwoGroups:
     def log_evidence(self) -> float:
         """log ∫ prior × likelihood kernels: -inf if the prior rules the data out (or the cut
         leaves nothing of it), +inf if the posterior is improper."""
+        if self.link == "difference" and not self.other.proper:
+            return np.inf  # its infinite mass is at 0, which no data can rule out
         first = float(self._control.log_evidence)
         if self._independent:
             second = float(self._other.log_evidence)

@@ -12,7 +12,7 @@ from bayesdesk.stats.likelihoods import Likelihood
 from bayesdesk.stats.mixture import Mixture
 from bayesdesk.stats.points import Points
 from bayesdesk.stats.product import Product
-from bayesdesk.stats.scales import Scale
+from bayesdesk.stats.scales import UNIT, Scale
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,6 +64,8 @@ def truncate(prior: Distribution, scale: Scale, lower: float, upper: float) -> U
     if lower >= upper:
         return Updated(prior, lambda: -np.inf)
     narrower = prior.scale if scale.covers(prior.scale) else scale
+    if not prior.scale.covers(narrower):  # a positive family for a difference of proportions
+        narrower = UNIT
     return _as_product(prior, replace(Product.of(prior), scale=narrower, lower=lower, upper=upper))
 
 

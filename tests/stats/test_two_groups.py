@@ -304,6 +304,19 @@ def test_an_exact_contrast_leaves_one_unknown(link, value):
         assert quad(joint, ends[0], [*ends, high][1]) / total == close(0.5), name
 
 
+def test_a_belief_that_is_infinite_at_the_null():
+    # Vaccine efficacy, 1 - ratio, is Beta(0.2, 2): 0.1% of it is within 1e-16 of no effect.
+    model = compare_groups(Beta(2.0, 3.0), "ratio", Beta(2.0, 0.2), None, Binomial(1, 0), UNIT)
+    # The one event multiplies the prior by control × ratio, so the two stay independent.
+    assert model.log_evidence == close(math.log(2 / 5 * 2 / 2.2))
+    assert summary(model, "control").moments == close((0.5, stats.beta.std(3, 3)))
+    assert summary(model, "ratio").quartiles == close(tuple(stats.beta.ppf([0.25, 0.75], 3, 0.2)))
+    assert summary(model, "treatment").moments[0] == close(0.5 * 3 / 3.2)
+    assert summary(model, "difference").moments[0] == close(-0.5 * 0.2 / 3.2)
+    near = quad(lambda c: stats.beta.pdf(c, 3, 3) * special.betainc(0.2, 3, 1e-20 / c), 1e-19, 1)
+    assert summary(model, "difference", -1e-20).above == close([near])
+
+
 def test_spike_and_slab():
     data = Binomial(12, 8), Binomial(6, 14)
     parts = [point(POSITIVE, 1), Normal(0.0, 1.0, POSITIVE)]
@@ -397,6 +410,13 @@ def test_flat_on_a_difference_is_proper():
     # With a flat control risk, the cut leaves the two arms flat and independent.
     model = compare_groups(FLAT, "difference", flat, Binomial(3, 9), Binomial(7, 2), UNIT)
     assert summary(model, "ratio", 1).above == close([exceeds(4, 10, 8, 3)])
+
+
+def test_flat_on_the_log_of_a_proportion_is_improper():
+    assert not cut(Improper(POSITIVE), UNIT).proper
+    belief = cut(Improper(POSITIVE), DIFFERENCE)
+    model = compare_groups(FLAT, "difference", belief, Binomial(3, 9), Binomial(7, 2), UNIT)
+    assert (belief.proper, model.log_evidence, model.distribution("ratio")) == (False, np.inf, None)
 
 
 def test_predictions_from_an_arm_of_a_linked_model():
