@@ -28,6 +28,7 @@ def application(qapp, tmp_path_factory):
     QSettings.setDefaultFormat(QSettings.Format.IniFormat)
     folder = str(tmp_path_factory.mktemp("settings"))
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, folder)
+    os.environ["BAYESDESK_DATA"] = str(tmp_path_factory.mktemp("data"))  # journals and the log
     prepare(qapp)
     return qapp
 

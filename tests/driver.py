@@ -4,7 +4,7 @@ import time
 
 from PySide6.QtCore import QEventLoop, QPoint, Qt, QTimer
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QLineEdit, QMenu, QMessageBox
+from PySide6.QtWidgets import QApplication, QLineEdit, QMenu, QMessageBox, QProgressDialog
 
 from bayesdesk import kinds
 from bayesdesk.bundled import example_files
@@ -45,6 +45,7 @@ class User:
     def leave(self):
         self.document.finish_typing.emit()
         self.document.undo_stack.setClean()
+        self.desk.data.model.restore_drafts({})
         self.window.close()
         self.window.deleteLater()
 
@@ -170,7 +171,7 @@ class User:
 
         def look():
             dialog = QApplication.activeModalWidget()
-            if dialog is None:
+            if dialog is None or isinstance(dialog, QProgressDialog):
                 return
             handler = waiting.pop(0)
             if not waiting:

@@ -8,10 +8,12 @@ from typing import Any
 
 from msgspec.structs import asdict
 
+from bayesdesk.analyses.judgements import chip_quantiles, discounted
 from bayesdesk.analyses.quantity import Quantity
 from bayesdesk.errors import InputError, within
 from bayesdesk.project.values import Belief, Quantile
 from bayesdesk.stats.distribution import Distribution
+from bayesdesk.stats.exploring.pooling import log_pool
 from bayesdesk.stats.families import Beta, Improper
 from bayesdesk.stats.fitting import RECIPES, SIGNED_FIELDS, Recipe, fit_moments, fit_quantiles
 from bayesdesk.stats.mixture import mix
@@ -24,6 +26,7 @@ FAMILY_LABELS = {name: recipe.label for name, recipe in RECIPES.items()} | {
     "log_uniform": "Flat on the log scale",
     "point": "One exact value",
     "mixture": "Mixture",
+    "log_pool": "Logarithmic pool",
 }
 
 MAX_POINTS = 2000
@@ -66,16 +69,25 @@ def _leaf_families(belief: Belief, depth: int) -> list[str]:
 
 def _resolve(belief: Belief, parameter: Quantity) -> Resolved:
     given = {key: value for key, value in asdict(belief).items() if value is not None}
-    outer = {key: given.pop(key) for key in ("weight", "family", "lower", "upper") if key in given}
+    outer = {
+        key: given.pop(key)
+        for key in ("weight", "name", "family", "lower", "upper")
+        if key in given
+    }
     if belief.family in RECIPES:
         recipe = RECIPES[belief.family]
         fields: dict[str, Any] = _fit(recipe, given, parameter)
         whole: Distribution = recipe.member(fields)
-    elif belief.family == "mixture":
+    elif belief.family in ("mixture", "log_pool"):
         _allow(given, ("components",), belief.family)
         parts = _components(belief.components or (), parameter)
         weights = [part.fitted["weight"] for part in parts]
-        whole = mix(parameter.scale, [part.distribution for part in parts], weights)
+        members = [part.distribution for part in parts]
+        whole = (
+            mix(parameter.scale, members, weights)
+            if belief.family == "mixture"
+            else _pool(members, weights)
+        )
         total = sum(weights)
         fields = {"components": [p.fitted | {"weight": p.fitted["weight"] / total} for p in parts]}
     elif belief.family == "point":
@@ -99,6 +111,20 @@ def _flat(family: str, scale: Scale) -> Distribution:
     if scale is UNIT:
         return Beta(1.0, 1.0)
     return Improper(POSITIVE, 1.0) if scale is POSITIVE else Improper(REAL)
+
+
+def _pool(members: list[Distribution], weights: list[float]) -> Distribution:
+    curves = [curve for points, curve, _ in (m.split() for m in members) if curve and not points]
+    if len(curves) < len(members):
+        raise InputError(
+            "A logarithmic pool cannot hold exact values. Use a linear pool.", "components"
+        )
+    pool = log_pool(curves, weights)
+    if not (pool.limits[0] < pool.limits[1] and math.isfinite(pool.log_mass)):
+        raise InputError(
+            "These opinions share no value, so they have no logarithmic pool.", "components"
+        )
+    return pool
 
 
 def _components(components: tuple[Belief, ...], parameter: Quantity) -> list[Resolved]:
@@ -131,10 +157,16 @@ def _fit(recipe: Recipe, given: dict[str, Any], parameter: Quantity) -> dict[str
     if len(fixed) == len(recipe.fields):
         _allow(given, recipe.fields, name)
         fields = fixed
-    elif "quantiles" in given:
-        _allow(given, (*recipe.fields, "quantiles"), name)
-        quantiles = _checked_quantiles(given["quantiles"], recipe, parameter)
-        with within("quantiles"):
+    elif "study" in given:
+        _allow(given, ("study", "power"), name)
+        fields = discounted(recipe, given["study"], given.get("power", 1.0))
+    elif stated := next((key for key in ("quantiles", "chips") if key in given), None):
+        _allow(given, (*recipe.fields, stated), name)
+        judged = given.get("quantiles") or (
+            chip_quantiles(given["chips"], parameter.unit.ratio) if stated == "chips" else ()
+        )
+        quantiles = _checked_quantiles(judged, recipe, parameter, level_allowed=stated == "chips")
+        with within(stated):
             fields = fit_quantiles(recipe, fixed, *zip(*quantiles, strict=True))
     elif "mean" in given and ("mean" not in recipe.fields or "worth" in given):
         _allow(given, (*recipe.fields, "mean", "worth" if "worth" in given else "sd"), name)
@@ -167,7 +199,7 @@ def _check_fields(fields: dict[str, float]) -> None:
 
 
 def _checked_quantiles(
-    quantiles: tuple[Quantile, ...], recipe: Recipe, parameter: Quantity
+    quantiles: tuple[Quantile, ...], recipe: Recipe, parameter: Quantity, level_allowed: bool
 ) -> list[tuple[float, float]]:
     if not 0 < len(quantiles) <= MAX_QUANTILES:
         raise InputError(f"Give between 1 and {MAX_QUANTILES} quantiles.", "quantiles")
@@ -178,10 +210,16 @@ def _checked_quantiles(
             _require_inside(quantile.value, recipe, parameter, "value")
     pairs = sorted((quantile.p, quantile.value) for quantile in quantiles)
     for (p, value), (next_p, next_value) in pairwise(pairs):
-        if p == next_p:
+        if p == next_p and not level_allowed:  # an empty bin leaves the probability level
             raise InputError(f"The probability {p:g} is given twice.", "quantiles")
         if value >= next_value:
             low, high = map(parameter.unit.exact, (value, next_value))
+            if len(pairs) > 2:
+                raise InputError(
+                    f"These contradict each other: the {p:.0%} point ({low}) must be below the "
+                    f"{next_p:.0%} point ({high}).",
+                    "quantiles",
+                )
             raise InputError(
                 f"The lower value ({low}) must be below the upper ({high}).", "quantiles"
             )

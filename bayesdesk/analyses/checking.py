@@ -5,6 +5,7 @@ from typing import Any
 from msgspec.structs import asdict, replace
 
 from bayesdesk.analyses.beliefs import LARGEST, SMALLEST, require_possible, resolve
+from bayesdesk.analyses.exploring.decision_table import check_decision
 from bayesdesk.analyses.kind import Kind
 from bayesdesk.display.reading import first_day
 from bayesdesk.errors import InputError, within
@@ -29,6 +30,13 @@ def check(kind: Kind[Any], before: Analysis | None = None) -> None:
     for index, prior in enumerate(analysis.priors):
         with within("priors", index, "beliefs"):
             _check_prior(kind, prior)
+        if not 0 <= prior.weight <= LARGEST:
+            raise InputError("A weight cannot be negative.", "priors", index, "weight")
+    if analysis.convinced is not None and not 0.5 < analysis.convinced <= 0.9999:
+        raise InputError("This must be above 50% and at most 99.99%.", "convinced")
+    if analysis.decision:
+        with within("decision"):
+            check_decision(analysis.decision, kind.quantities)
     if len(analysis.data) > MAX_ROWS:
         raise InputError(f"An analysis can hold at most {MAX_ROWS:,} rows.", "data")
     if before and replace(model_of(before), data=()) != replace(model_of(analysis), data=()):

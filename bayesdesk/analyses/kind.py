@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from bayesdesk.analyses.quantity import Claim, Quantity, claims_about
 from bayesdesk.display.blocks import Page
-from bayesdesk.display.fields import Column, Field, QuickAdd
+from bayesdesk.display.fields import Column, Field, Patients, QuickAdd
 from bayesdesk.display.reading import first_day
 from bayesdesk.errors import NoAnswer, Place
 from bayesdesk.lazy import lazy
@@ -19,6 +19,7 @@ from bayesdesk.project.values import Analysis, Margins, Prior, Row
 from bayesdesk.stats.arrays import Array
 from bayesdesk.stats.classical import Classical
 from bayesdesk.stats.distribution import Distribution
+from bayesdesk.stats.likelihoods import Likelihood
 from bayesdesk.stats.summary import Summary, Track
 
 if TYPE_CHECKING:
@@ -78,8 +79,8 @@ class Kind(ABC, Generic[A]):
     question: ClassVar[str]  # on the start page
     description: ClassVar[str]
     size_label = "Patients"  # what the timeline counts
-    without_data = "Enter your data in the table below, and the answer will follow."
     shows_arithmetic = False  # it has `component_log_likelihoods`
+    patients: Patients | None = None  # how to import a sheet with one row for each patient
 
     def __init__(self, analysis: A) -> None:
         self.analysis = analysis
@@ -171,6 +172,22 @@ class Kind(ABC, Generic[A]):
     @abstractmethod
     def classical(self, upto: int) -> dict[str, Classical]: ...
 
+    def direct_data(self, quantity: str, start: int, stop: int) -> Likelihood | None:
+        """The exact likelihood of these rows, where it is one of this quantity alone."""
+        return None
+
+    def most_batches(self, upto: int) -> float:
+        """Into how many batches the rows could be cut, each large enough to be compared."""
+        counts = [self.totals(0, upto)[0]]
+        for name in self.quantities:
+            data = self.direct_data(name, 0, upto)
+            counts += [getattr(data, key) for key in ("events", "non_events") if hasattr(data, key)]
+        return min(counts[1:] or counts) / 8
+
+    def more_output(self) -> dict[str, Any]:
+        """Further entries for `run --json`."""
+        return {}
+
     def component_log_likelihoods(self, before: Posterior, start: int, stop: int) -> Array:
         """The log probability of these rows under each component of a mixture."""
         raise NotImplementedError
@@ -199,6 +216,9 @@ class Kind(ABC, Generic[A]):
     def answer(self, scene: "Scene") -> str | None:
         """The answer in a sentence or two, where the usual wording will not do."""
         return None
+
+    def without_data(self, scene: "Scene") -> str:
+        return "Enter your data in the table below, and the answer will follow."
 
     def cautions(self, scene: "Scene") -> list[str]:
         """Signs that the data were entered wrongly."""
@@ -271,6 +291,12 @@ class Kind(ABC, Generic[A]):
     def thresholds(self, quantity: str) -> tuple[float, ...]:
         return self.analysis.thresholds.get(quantity, ())
 
+    def parameter_for(self, quantity: str, otherwise: str) -> str:
+        """The quantity if a prior can be about it, or else a comparison that one can be about."""
+        parameters = [name for names in self.belief_sets() for name in names]
+        contrasts = [name for name in parameters if self.quantities[name].contrast]
+        return quantity if quantity in parameters else contrasts[0] if contrasts else otherwise
+
     def null(self, quantity: str) -> float | None:
         """What a p-value is tested against: no effect, or else the first threshold."""
         contrast = self.quantities[quantity].contrast
@@ -292,4 +318,4 @@ class Kind(ABC, Generic[A]):
         return thresholds + tuple(end for end in ends if end not in thresholds)
 
 
-_LABEL_HEADERS = ("name", "study", "trial", "batch", "site", "centre", "center", "ward", "author")
+_LABEL_HEADERS = ("study", "trial", "batch", "site", "centre", "center", "ward", "author")

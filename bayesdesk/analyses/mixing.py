@@ -18,7 +18,7 @@ from bayesdesk.stats.fitting import RECIPES
 @lru_cache(maxsize=4096)  # a drag changes one part, and the list shows them all
 def describe(part: Belief, parameter: Quantity) -> str:
     """In a few words, for a list of parts."""
-    unit, label = parameter.unit, FAMILY_LABELS[part.family]
+    unit, label = parameter.unit, part.name or FAMILY_LABELS[part.family]
     if part.value is not None:
         return f"Exactly {unit.exact(part.value)}"
     if part.family not in RECIPES:

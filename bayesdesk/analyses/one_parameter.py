@@ -62,6 +62,9 @@ class OneParameterKind(Kind[A]):
         totals = self.totals(start, stop)
         return self.likelihood_of(totals) if totals[0] > 0 else None
 
+    def direct_data(self, quantity: str, start: int, stop: int) -> Likelihood | None:
+        return self.rows_likelihood(start, stop)
+
     def update(self, beliefs: Beliefs, upto: int) -> Posterior:
         prior = beliefs[self.parameter]
         return OneParameterPosterior(self.parameter, prior, self.rows_likelihood(0, upto))

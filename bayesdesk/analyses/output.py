@@ -3,8 +3,10 @@
 import math
 from typing import Any
 
+from bayesdesk.analyses.exploring.worth import by_elir, by_moments
 from bayesdesk.analyses.quantity import chance_of, margin_claims
 from bayesdesk.analyses.result import Checkpoint, PriorResult, Result, carry_on
+from bayesdesk.stats.summary import Summary
 
 Json = dict[str, Any]
 
@@ -18,6 +20,7 @@ def result_json(result: Result) -> Json:
         "level": result.analysis.level,
         "thresholds": result.analysis.thresholds,
         "classical": {name: vars(each) for name, each in classical.items()},
+        **result.kind.more_output(),
         "results": [prior_json(result, index) for index in range(len(result.priors))],
     }
 
@@ -35,14 +38,21 @@ def prior_json(result: Result, index: int) -> Json:
         "prior_predictive": _summary(prior, "predictive", 0),
         "fitted": {name: each.fitted for name, each in prior.resolved.items()},
         "weights": {name: each.tolist() for name, each in weights.items() if each is not None},
-        "worth": {name: {"moment": prior.worth(name)} for name in prior.beliefs},
+        "worth": {
+            name: {"elir": by_elir(prior, name), "moment": by_moments(prior, name)}
+            for name in prior.beliefs
+        },
         **({"chances": chances} if (chances := _chances(prior)) else {}),
         "log_bayes_factor": result.log_bayes_factor(index),
     }
 
 
 def _summary(prior: PriorResult, name: str, upto: int) -> Json | None:
-    summary, count = prior.summary(name, upto), len(prior.kind.thresholds(name))
+    return summary_json(prior.summary(name, upto), len(prior.kind.thresholds(name)))
+
+
+def summary_json(summary: Summary | None, count: int) -> Json | None:
+    """`count` is the number of the user's thresholds, which come first among the summary's."""
     if summary is None:
         return None
     mean, sd = summary.moments

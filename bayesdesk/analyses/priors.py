@@ -4,6 +4,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from bayesdesk.analyses.exploring.locking import with_amendments
 from bayesdesk.analyses.kind import Kind
 from bayesdesk.errors import Place
 from bayesdesk.project import paths
@@ -17,7 +18,7 @@ def unused_name(name: str, priors: tuple[Prior, ...]) -> str:
 
 
 def with_prior_added(analysis: Analysis, prior: Prior) -> Analysis:
-    named = replace(prior, name=unused_name(prior.name, analysis.priors))
+    named = replace(prior, name=unused_name(prior.name, analysis.priors), lock=None)
     return replace(analysis, priors=(*analysis.priors, named))
 
 
@@ -35,7 +36,7 @@ def with_belief(kind: Kind[Any], place: Place, belief: Any) -> Analysis:
                 prior = replace(prior, name=unused_name("My prior", analysis.priors))
             if prior.reason == preset.reason:
                 prior = replace(prior, reason="")
-    return paths.put(analysis, place[:2], prior)
+    return with_amendments(kind.analysis, paths.put(analysis, place[:2], prior))
 
 
 def with_parameters(kind: Kind[Any], index: int, names: tuple[str, ...]) -> Analysis:

@@ -44,6 +44,14 @@ class Quantity:
     def label(self) -> str:
         return capitalised(self.phrase.removeprefix("the "))
 
+    def measures_as(self, other: "Quantity") -> bool:
+        """Whether a belief about this could serve as one about `other`."""
+        if self.scale is not other.scale or bool(self.contrast) != bool(other.contrast):
+            return False
+        if self.unit.ratio or other.unit.ratio:  # an odds ratio is not a risk ratio
+            return self.phrase == other.phrase
+        return self.unit.suffix.split()[-1:] == other.unit.suffix.split()[-1:]
+
     @property
     def watched_side(self) -> int:
         """The side whose probability is given, 0 for below or 1 for above."""

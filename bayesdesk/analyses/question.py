@@ -2,10 +2,14 @@
 
 from typing import Any
 
+from bayesdesk.analyses.exploring.decision_table import with_cuts
+from bayesdesk.analyses.exploring.locking import with_amendments
 from bayesdesk.analyses.kind import Kind
 from bayesdesk.analyses.scene import shown_quantity
 from bayesdesk.display.fields import Field
 from bayesdesk.display.units import PERCENT
+from bayesdesk.errors import Place
+from bayesdesk.project.values import Analysis
 
 
 def question_fields(kind: Kind[Any]) -> list[Field]:
@@ -43,3 +47,10 @@ def question_fields(kind: Kind[Any]) -> list[Field]:
             beside=True,
         ),
     ]
+
+
+def with_entry(kind: Kind[Any], place: Place, value: Any) -> Analysis:
+    """The analysis after any one field is typed in."""
+    if place == ("decision", "cuts"):
+        return with_cuts(kind.analysis, value or ())
+    return with_amendments(kind.analysis, kind.with_field(place, value))

@@ -1,7 +1,7 @@
 """The result of an analysis: a pure function of it, computed piece by piece as it is read."""
 
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Hashable
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -12,9 +12,12 @@ from bayesdesk.errors import NoAnswer
 from bayesdesk.lazy import lazy
 from bayesdesk.project.values import Analysis, Prior, model_of
 from bayesdesk.stats.classical import Classical
+from bayesdesk.stats.distribution import Distribution
 from bayesdesk.stats.summary import Summary, Track
 
 MAX_STEPS = 200
+
+T = TypeVar("T")
 
 # Called between pieces of long work. It may raise to abandon that work.
 Checkpoint = Callable[[], None]
@@ -31,16 +34,29 @@ class Result:
         self.analysis: Analysis = kind.analysis
         self.rows = len(self.analysis.data)
         self._classical: dict[int, dict[str, Classical]] = {}
+        self._of_data: dict[Hashable, Any] = {}
         known: list[PriorResult] = []
         if previous and model_of(previous.analysis) == model_of(self.analysis):
             kind.reuse_data(previous.kind)
-            known = previous.priors
+            known, self._of_data = previous.priors, previous._of_data
             if _questions(previous.analysis) == _questions(self.analysis):
                 self._classical = previous._classical
         self.priors: list[PriorResult] = [
             PriorResult(kind, prior, next((k for k in known if k.stated == prior.beliefs), None))
             for prior in self.analysis.priors
         ]
+
+    def of_data(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """Something that depends on the data alone, kept while the priors change."""
+        if key not in self._of_data:
+            if len(self._of_data) > 50:
+                del self._of_data[next(iter(self._of_data))]
+            self._of_data[key] = compute()
+        return self._of_data[key]
+
+    def likelihood(self, quantity: str, start: int, stop: int) -> Distribution | None:
+        rows = quantity, start, stop
+        return self.of_data(("likelihood", *rows), lambda: self.kind.likelihood(*rows))
 
     def classical(self, upto: int) -> dict[str, Classical]:
         if upto not in self._classical:
@@ -130,11 +146,3 @@ class PriorResult:
                 pieces.append(Track.of_step(self.summary(quantity, self.rows), width))
             self._tracks[quantity] = Track.join(pieces)
         return self._tracks[quantity]
-
-    def worth(self, parameter: str) -> float | None:
-        """The belief's effective sample size, by moments. None where it has none."""
-        yardstick, summary = self.kind.quantities[parameter].yardstick, self.summary(parameter, 0)
-        if yardstick is None or summary is None:
-            return None
-        mean, sd = summary.moments
-        return yardstick.worth(mean, sd) if mean is not None and sd and sd > 1e-100 else None

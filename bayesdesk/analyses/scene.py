@@ -4,6 +4,7 @@ from msgspec.structs import replace
 
 from bayesdesk.analyses.quantity import Claim, Quantity, chance_of
 from bayesdesk.analyses.result import PriorResult, Result
+from bayesdesk.analyses.stating import Part
 from bayesdesk.display import units
 from bayesdesk.display.units import PERCENT, Rounding
 from bayesdesk.lazy import lazy
@@ -40,6 +41,11 @@ class Scene:
     @lazy
     def after(self) -> Summary | None:
         return self.prior.summary(self.name, self.stop)
+
+    @lazy
+    def part(self) -> Part:
+        """The part of the prior that is in the editor."""
+        return Part.in_view(self.analysis.priors, self.kind.quantities, self.view)
 
     @property
     def interval_name(self) -> str:
@@ -89,7 +95,7 @@ def is_exact(summary: Summary) -> bool:
 def rounding_for(summary: Summary, quantity: Quantity, extra: int = 0) -> Rounding:
     """Exact values are written as they are; estimates, to what their interval earns."""
     if isinstance(summary.distribution, Points):
-        return Rounding(quantity.unit, 0, 0, 5 if summary.distribution.counts else extra)
+        return Rounding(quantity.unit, 0, 0, 9 if summary.distribution.counts else extra)
     low, high = summary.interval
     if high <= low:  # nearly all on one exact value
         return Rounding(quantity.unit, 0, 0, extra)

@@ -12,12 +12,13 @@ import numpy as np
 from msgspec.structs import replace
 
 from bayesdesk.analyses.beliefs import Resolved, resolve
+from bayesdesk.analyses.judgements import study_fields
 from bayesdesk.analyses.quantity import Quantity
 from bayesdesk.display.axes import Axis
 from bayesdesk.display.fields import Field
 from bayesdesk.display.units import PLAIN, Unit
 from bayesdesk.errors import Incomplete, InputError, Place
-from bayesdesk.project.values import Belief, Prior, Quantile, View
+from bayesdesk.project.values import Belief, Prior, Quantile, Study, View
 from bayesdesk.stats.fitting import RECIPES, SIGNED_FIELDS
 from bayesdesk.stats.scales import REAL, UNIT
 
@@ -28,6 +29,7 @@ WAYS = {
     "range": ("Range", "How sure you are that it lies between two values."),
     "guess": ("Best guess", "Your best guess, and how much data that opinion is worth."),
     "moments": ("Mean, SD", "The mean and standard deviation of your opinion."),
+    "study": ("Earlier study", "An earlier study's result, counted in part (a power prior)."),
     "parameters": ("Parameters", "The distribution's own parameters."),
 }
 
@@ -98,6 +100,8 @@ class Part:
         family, parameter = self.belief.family, self.parameter
         if family in RECIPES and len(RECIPES[family].fields) == 1:
             return ["parameters"]
+        if self.belief.study is not None:
+            return ["study", "range", "moments"]
         ways = ["exact"] if family == "point" or parameter.often_known else []
         ways += ["range", *(["guess"] if parameter.yardstick else [])]
         if family != "point" and (len(ways) < 3 or self.belief.sd is not None):
@@ -106,14 +110,12 @@ class Part:
 
     def stated_way(self) -> str:
         belief, ways = self.belief, self.ways()
-        if belief.family not in RECIPES:
+        if belief.family not in RECIPES or belief.study is not None:
             way = ways[0]
-        elif belief.quantiles is not None:
-            way = "range"
         elif belief.worth is not None:
             way = "guess"
-        else:
-            way = "moments" if belief.mean is not None else "parameters"
+        else:  # parameters are one click deeper
+            way = "moments" if belief.mean is not None else "range"
         return way if way in ways else ways[-1]
 
     def fields(self, way: str) -> list[Field]:
@@ -125,6 +127,8 @@ class Part:
                 Field(("low",), "it is from", "number", f"You doubt that {phrase} is lower.", unit),
                 Field(("high",), "up to", "number", f"You doubt that {phrase} is higher.", unit),
             ]
+        if way == "study":
+            return study_fields(self.parameter, self.belief.family)
         if way == "guess":
             worth = "Your opinion will weigh as much as this much data would."
             counted = Unit(suffix=f" {self.parameter.counted_in}")
@@ -153,6 +157,11 @@ class Part:
         belief, uncut = self.belief, self._uncut()
         if way == "exact":
             return {"value": belief.value}
+        if way == "study":
+            keys = [str(field.place[0]) for field in self.fields(way)[:-1]]
+            return {key: getattr(belief.study, key) for key in keys} | {
+                "power": _first(belief.power, 1)
+            }
         if way == "parameters":
             fields = RECIPES[belief.family].fields
             found: Statement = {
@@ -196,6 +205,8 @@ class Part:
         scale = self.parameter.scale
         if key == "certainty":
             return Axis("", 0.5, 0.99)
+        if key == "power":
+            return Axis("", 0, 1)
         if key == "mu":
             return Axis("", -6, 6)
         if key not in SIGNED_FIELDS and key not in (
@@ -241,6 +252,9 @@ class Part:
                 raise Incomplete("Now fill in the other value.", *field.place)
         if way == "exact":
             return replace(self._blank("point"), **values)
+        if way == "study":
+            study = Study(**{key: value for key, value in values.items() if key != "power"})
+            return replace(self._blank(self.belief.family), study=study, power=values["power"])
         if (median := values.get("median")) is not None:
             if median <= 0:
                 raise InputError("The median must be more than 0.", "median")
@@ -265,8 +279,10 @@ class Part:
     def _blank(self, family: str) -> Belief:
         old = self.belief
         if family == "point":
-            return Belief(family=family, weight=old.weight)
-        return Belief(family=family, weight=old.weight, lower=old.lower, upper=old.upper)
+            return Belief(family=family, name=old.name, weight=old.weight)
+        return Belief(
+            family=family, name=old.name, weight=old.weight, lower=old.lower, upper=old.upper
+        )
 
     def as_family(self, family: str) -> Belief:
         """Another shape that says as nearly as it can the same."""

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import msgspec
 
+from bayesdesk.analyses.exploring.output import exploration_json
 from bayesdesk.analyses.output import plain_number, result_json
 from bayesdesk.commands import answered
 from bayesdesk.presenting.text import result_text
@@ -13,12 +14,19 @@ from bayesdesk.presenting.text import result_text
 def describe(parser: ArgumentParser) -> None:
     parser.add_argument("project", type=Path, help="a .bayesdesk file")
     parser.add_argument("--json", action="store_true", help="every figure, unrounded, as JSON")
+    help = "also conflict, worth, the tipping point and the priors as rival models"
+    parser.add_argument("--explore", action="store_true", help=help)
 
 
 def run(options: Namespace) -> None:
     results = answered(options.project)
-    if options.json:
-        answers = {"analyses": [result_json(result) for result in results]}
-        print(msgspec.json.format(msgspec.json.encode(answers, enc_hook=plain_number)).decode())
-    else:
-        print("\n\n\n".join(map(result_text, results)) or "This project has no analyses.")
+    if not options.json:
+        texts = [result_text(result, options.explore) for result in results]
+        print("\n\n\n".join(texts) or "This project has no analyses.")
+        return
+    answers = [
+        result_json(result) | ({"explore": exploration_json(result)} if options.explore else {})
+        for result in results
+    ]
+    encoded = msgspec.json.encode({"analyses": answers}, enc_hook=plain_number)
+    print(msgspec.json.format(encoded).decode())

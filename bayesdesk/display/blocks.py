@@ -1,8 +1,8 @@
 """Figures, tables and text as plain data. Whatever draws them decides nothing."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Literal
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
 
 from bayesdesk.display.axes import Axis
 from bayesdesk.display.fields import Field
@@ -31,6 +31,16 @@ class Area:
     y: Array
     strength: float  # opacity
     bare_edge: bool = False  # no curve runs along it
+
+
+@dataclass(frozen=True, eq=False)
+class Heat:
+    """A grid that fills the figure, from the bottom left. Each cell is an opacity of the
+    posterior's colour, from 0 to 1."""
+
+    opacities: Array  # a row for each step up the y axis
+    smooth: bool = True  # the cells are samples of something continuous
+    read_out: Callable[[float, float], str] | None = None  # for the pointer at x, y
 
 
 @dataclass(frozen=True)
@@ -77,6 +87,7 @@ class Figure:
     rules: tuple[Rule, ...] = ()
     handles: tuple[Handle, ...] = ()
     read_out: Callable[[float], str] | None = None  # what to say when the pointer is at x
+    heat: Heat | None = None
 
 
 @dataclass(frozen=True)
@@ -101,6 +112,14 @@ class Table:
     rows: tuple[tuple[str, ...], ...]
     help: tuple[str, ...] = ()  # one line for each row
     chosen: int | None = None  # a row to stress
+    # The cells that can be typed in, by (row, column).
+    fields: Mapping[tuple[int, int], Field] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, eq=False)
+class Button:
+    label: str
+    edit: Callable[[Any], Any]  # from the analysis to the changed one
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,6 +133,11 @@ class Page:
     side_table: Table | None = None  # beside `table`, on a page without a figure
     note: str = ""
     fields: tuple[Field, ...] = ()
+    buttons: tuple[Button, ...] = ()
+    more_figures: tuple[Figure, ...] = ()  # beside the first
+    # What a click at x, y on the figure does to the analysis.
+    pick: Callable[[Any, float, float], Any] | None = None
+    warns: bool = False  # the text is a warning
 
 
 @dataclass(frozen=True)

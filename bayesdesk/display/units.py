@@ -51,7 +51,7 @@ class Rounding:
         if not math.isfinite(value):
             return _signed("-∞" if value < 0 else "∞")
         if self.high <= self.low or value == 0:
-            return unit.number(value, 3 + self.extra)
+            return self._certain(value)
         shown = value * unit.factor
         width = (self.high - self.low) * unit.factor
         if unit.ratio:
@@ -67,6 +67,15 @@ class Rounding:
         if abs(shown) >= 1e9 or (places > 9 and abs(shown) < 1e-6):
             return _signed(f"{shown:.{1 + self.extra}e}")
         return _fixed(shown, places)
+
+    def _certain(self, value: float) -> str:
+        """A short number as it is; a long one to a few digits, but never rounded to an end."""
+        unit = self.unit
+        if unit.number(value, 4) == unit.number(value, 11):
+            return unit.number(value, 4)
+        ends = [unit.number(end) for end in unit.ends]
+        texts = [unit.number(value, digits) for digits in range(2 + self.extra, 16)]
+        return next((text for text in texts if text not in ends), texts[-1])
 
     def __call__(self, value: float) -> str:
         return self.number(value) + self.unit.suffix

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from bayesdesk.analyses.question import with_entry
 from bayesdesk.display.fields import Field
 from bayesdesk.document.document import Document
 from bayesdesk.gui.form import Form, Values
@@ -21,4 +22,4 @@ class AnalysisForm(Form):
         [(place, value)] = values.items()
         field = next(field for field in self._fields if field.place == place)
         name = (field.label or field.placeholder).title()
-        self._document.edit(f"Change {name}", self._document.kind.with_field(place, value))
+        self._document.edit(f"Change {name}", with_entry(self._document.kind, place, value))

@@ -22,6 +22,7 @@ class BeliefEditor(QWidget):
         self._way = "range"
         self._subject: object = None
         self._belief: Belief | None = None
+        self._restating = False
 
         self.parts = PartsEditor(document)
         self.ways = widgets.Segments()
@@ -71,7 +72,8 @@ class BeliefEditor(QWidget):
         part = self._document.part
         subject = self._document.project.current, part.place
         # Show the belief as it was stated, unless she is just looking at it another way.
-        if (subject, part.belief) != (self._subject, self._belief) or self._way not in part.ways():
+        changed = part.belief != self._belief and not self._restating
+        if subject != self._subject or changed or self._way not in part.ways():
             self._way = part.stated_way()
         self._subject, self._belief = subject, part.belief
         self.parts.refresh()
@@ -107,7 +109,11 @@ class BeliefEditor(QWidget):
         statement = part.statement(self._way) | {
             str(key): value for (key,), value in values.items()
         }
-        self._set("Change Prior", part.restate(self._way, statement))
+        self._restating = True
+        try:
+            self._set("Change Prior", part.restate(self._way, statement))
+        finally:
+            self._restating = False
 
     def _reshape(self, values: Values) -> None:
         [(place, value)] = values.items()

@@ -48,12 +48,14 @@ class Desk(QWidget):
         self._lower = _splitter("lower", across, (self.data, 56), (self.timeline, 44))
         right = _splitter("right", down, (results, 62), (self._lower, 38))
         whole = _splitter("whole", across, (self.inputs, 0), (right, 100))
-        self._splitters = [whole, right, self._lower]
+        self._splitters = [whole, right]
+        self._table_width = 0
         layout = widgets.column(whole)
         layout.setContentsMargins(theme.GAP, theme.GAP, theme.GAP, 0)
         self.setLayout(layout)
 
         self.timeline.expand.toggled.connect(self.data.setHidden)
+        self.pages.expand.toggled.connect(self._lower.setHidden)
         document.changed.connect(self._refresh)
         document.presented.connect(self._present)
         document.staleness_changed.connect(self._mark_stale)
@@ -69,11 +71,12 @@ class Desk(QWidget):
     def _present(self) -> None:
         for panel in (self.answer, self.pages, self.timeline, self.prior.editor):
             panel.present()
-        # The table is never scrolled sideways while the timeline has room to give.
-        lacking = self.data.table.wanted_width - self.data.table.width()
-        if lacking > 0 and self.data.isVisible():
-            data, timeline = self._lower.sizes()
-            self._lower.setSizes([data + lacking, max(timeline - lacking, 1)])
+        # When the table's needs change, it gets what it needs, and at least half.
+        wanted = self.data.table.wanted_width + self.data.width() - self.data.table.width()
+        if self.data.isVisible() and abs(wanted - self._table_width) > 1:
+            self._table_width, total = wanted, sum(self._lower.sizes())
+            share = max(wanted, total * 11 // 20)
+            self._lower.setSizes([share, max(total - share, 1)])
 
     def _mark_stale(self) -> None:
         document = self._document

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from PySide6.QtCore import QEvent, QRect, Qt, Signal
+from PySide6.QtCore import QEvent, QRect, Qt, QTimer, Signal
 from PySide6.QtGui import (
     QColor,
     QFocusEvent,
@@ -41,7 +41,7 @@ class Entry(QLineEdit):
         widgets.explain(self, field.label or field.placeholder, field.help)
         self.setPlaceholderText(field.placeholder)
         self.setMinimumWidth(theme.em(3))
-        if field.form in ("number", "count"):
+        if field.is_numeric:
             self.setAlignment(Qt.AlignmentFlag.AlignRight)
             self._unit = self.fontMetrics().elidedText(
                 self._unit, Qt.TextElideMode.ElideRight, theme.em(8)
@@ -80,7 +80,7 @@ class Entry(QLineEdit):
 
 
 class Paragraph(QPlainTextEdit):
-    """A few lines of free text, entered when the focus leaves."""
+    """A few lines of free text, entered when the focus leaves and every few seconds."""
 
     entered = Signal(str)
 
@@ -91,9 +91,13 @@ class Paragraph(QPlainTextEdit):
         self.setTabChangesFocus(True)
         self.setFixedHeight(theme.em(lines) + 14)
         document.finish_typing.connect(self._enter)
+        # Only what is in the document is journalled, and a long note must survive a crash.
+        soon = QTimer(self, singleShot=True, interval=3000)
+        soon.timeout.connect(self._enter)
+        self.textChanged.connect(lambda: soon.isActive() or soon.start())
 
     def show_value(self, text: str) -> None:
-        if text != self.toPlainText() and not self.document().isModified():
+        if text.strip() != self.toPlainText().strip() and not self.document().isModified():
             self.setPlainText(text)
 
     def _enter(self) -> None:
@@ -202,8 +206,8 @@ class Form(QWidget):
                 line = widgets.row(gap=theme.GAP)
                 self._grid.addWidget(widgets.label(field.label, "muted"), number, 0)
                 self._grid.addLayout(line, number, 1)
-            if self._travel and field.form == "number":
-                line.addWidget(self._slider(field), 1)
+            if self._travel:
+                line.addWidget(self._slider(field) if field.form == "number" else QWidget(), 1)
                 editor.setFixedWidth(
                     max(theme.em(7), self.entries[field.place].unit_width + theme.em(4))
                 )

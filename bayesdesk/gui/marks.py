@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QPainter, QPen
+from PySide6.QtGui import QColor, QFont, QImage, QPainter, QPen
 
-from bayesdesk.display.blocks import Curve, Figure, Label, Role, Rule
+from bayesdesk.display.blocks import Curve, Figure, Heat, Label, Role, Rule
 from bayesdesk.gui import theme
 from bayesdesk.stats.arrays import Array, Number
 
@@ -49,9 +49,30 @@ class Canvas:
     def point(self, x: float, y: float) -> QPointF:
         return QPointF(*map(float, self.pixels(x, y)))
 
-    def value_at(self, pixel: float) -> float:
-        fraction = (pixel - self.box.left()) / self.box.width()
-        return float(self.figure.x_axis.value(min(max(fraction, 0.0), 1.0)))
+    def values_at(self, pixel: QPointF) -> tuple[float, float]:
+        box = self.box
+        across, up = (
+            (pixel.x() - box.left()) / box.width(),
+            (box.bottom() - pixel.y()) / box.height(),
+        )
+        x, y = self.figure.x_axis, self.figure.y_axis
+        return float(x.value(min(max(across, 0.0), 1.0))), float(y.value(min(max(up, 0.0), 1.0)))
+
+
+def read_out(figure: Figure, x: float, y: float) -> str:
+    if figure.heat and figure.heat.read_out:
+        return figure.heat.read_out(x, y)
+    return figure.read_out(x) if figure.read_out else ""
+
+
+def _paint_heat(painter: QPainter, heat: Heat, box: QRectF) -> None:
+    rows, columns = heat.opacities.shape
+    pixels = np.empty((rows, columns, 4), np.uint8)
+    ink = colour("posterior")
+    pixels[..., :3] = ink.red(), ink.green(), ink.blue()
+    pixels[..., 3] = 255 * np.clip(np.nan_to_num(heat.opacities[::-1]), 0, 1)
+    painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, heat.smooth)
+    painter.drawImage(box, QImage(pixels.data, columns, rows, QImage.Format.Format_RGBA8888))
 
 
 def paint_under(painter: QPainter, canvas: Canvas) -> None:
@@ -65,6 +86,8 @@ def paint_under(painter: QPainter, canvas: Canvas) -> None:
         y = box.bottom() - figure.y_axis.fraction(value) * box.height()
         painter.drawLine(QLineF(box.left(), y, box.right(), y))
     painter.setClipRect(box)
+    if figure.heat:
+        _paint_heat(painter, figure.heat, box)
     for area in figure.areas:
         # Where a curve covers the edge, antialiasing would only double the time.
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, area.bare_edge)
@@ -74,7 +97,9 @@ def paint_under(painter: QPainter, canvas: Canvas) -> None:
     painter.restore()
 
 
-def paint_over(painter: QPainter, canvas: Canvas, active: str, pointer: float | None) -> None:
+def paint_over(
+    painter: QPainter, canvas: Canvas, active: str, pointer: tuple[float, float] | None
+) -> None:
     painter.save()
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     figure = canvas.figure
@@ -88,8 +113,8 @@ def paint_over(painter: QPainter, canvas: Canvas, active: str, pointer: float | 
         _paint_label(painter, canvas, label, taken)
     _paint_sides(painter, canvas)
     _paint_handles(painter, canvas, active)
-    if pointer is not None and figure.read_out:
-        _paint_read_out(painter, canvas, pointer, figure.read_out(pointer))
+    if pointer and (text := read_out(figure, *pointer)):
+        _paint_read_out(painter, canvas, pointer, text)
     painter.restore()
 
 
@@ -146,10 +171,13 @@ def _paint_sides(painter: QPainter, canvas: Canvas) -> None:
     line = QRectF(box.left(), box.bottom() + theme.em(1) + 14, box.width(), theme.em(1.2))
     painter.setPen(QColor(theme.colours.muted))
     for left, right in (rule.sides for rule in canvas.figure.rules if rule.sides):
-        for text, side in (
+        if max(map(metrics.horizontalAdvance, (f"← {left}", f"{right} →"))) > room:
+            left, right = left.removeprefix("favours "), right.removeprefix("favours ")
+        ends = (
             (f"← {left}", Qt.AlignmentFlag.AlignLeft),
             (f"{right} →", Qt.AlignmentFlag.AlignRight),
-        ):
+        )
+        for text, side in ends:
             painter.drawText(
                 line, side, metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, int(room))
             )
@@ -220,12 +248,16 @@ def _paint_handles(painter: QPainter, canvas: Canvas, active: str) -> None:
         painter.drawEllipse(spot, radius, radius)
 
 
-def _paint_read_out(painter: QPainter, canvas: Canvas, pointer: float, text: str) -> None:
-    box, x = canvas.box, canvas.point(pointer, 0).x()
-    painter.setPen(QPen(colour("neutral"), 1))
-    painter.drawLine(QLineF(x, box.top(), x, box.bottom()))
+def _paint_read_out(
+    painter: QPainter, canvas: Canvas, pointer: tuple[float, float], text: str
+) -> None:
+    box, at = canvas.box, canvas.point(*pointer)
+    if not canvas.figure.heat:
+        painter.setPen(QPen(colour("neutral"), 1))
+        painter.drawLine(QLineF(at.x(), box.top(), at.x(), box.bottom()))
+        at.setY(box.bottom())
     tag = _text_box(painter, text, 8)
-    tag.moveCenter(QPointF(x, box.bottom() - tag.height() / 2 - 12))
+    tag.moveCenter(at - QPointF(0, tag.height() / 2 + 12))
     tag = _placed(tag, box, [])
     painter.setPen(Qt.PenStyle.NoPen)
     painter.setBrush(QColor(theme.colours.text))

@@ -1,14 +1,18 @@
 """The tabs of results: plots that can be dragged, tables, and their own few fields."""
 
 from contextlib import suppress
+from functools import partial
+from itertools import zip_longest
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QTabBar, QWidget
+from PySide6.QtWidgets import QPushButton, QTabBar, QWidget
 
 from bayesdesk.analyses.priors import with_belief
+from bayesdesk.analyses.question import with_entry
 from bayesdesk.analyses.scene import shown_quantity
 from bayesdesk.analyses.stating import Part
 from bayesdesk.display.blocks import Page
+from bayesdesk.display.fields import Field
 from bayesdesk.document.document import Document
 from bayesdesk.errors import InputError
 from bayesdesk.gui import theme, widgets
@@ -16,6 +20,7 @@ from bayesdesk.gui.analysis_form import AnalysisForm
 from bayesdesk.gui.crowds import CrowdsView
 from bayesdesk.gui.plot import Plot
 from bayesdesk.gui.result_table import ResultTable
+from bayesdesk.gui.short_list import ShortList
 
 
 class PagesPanel(widgets.Card):
@@ -23,6 +28,8 @@ class PagesPanel(widgets.Card):
         super().__init__()
         self._document = document
         self._tabs: tuple[tuple[str, str], ...] = ()
+        self._sections: tuple[tuple[str, str], ...] = ()
+        self._page = Page()
         self._part: Part | None = None  # as it was when its handle was picked up
 
         self.tabs = QTabBar(drawBase=False, expanding=False)
@@ -39,7 +46,18 @@ class PagesPanel(widgets.Card):
             "Ctrl+E", "zoom", "Fit the plots to the posterior alone",
         )  # fmt: skip
         self.zoom.setCheckable(True)
-        self.zoom.setIconText("Zoom")
+        self.expand = widgets.action(
+            self,
+            "Enlarge &Results",
+            lambda: None,
+            "F11",
+            "taller",
+            "Use the whole height for this page",
+        )
+        self.expand.setCheckable(True)
+        self.sections = ShortList("Pages of this tab", "")
+        self.sections.setFixedWidth(theme.em(7.6))
+        self.sections.picked.connect(lambda index: document.look(page=self._sections[index][0]))
         self.updating = widgets.label("Updating…", "muted")
         self.updating.hide()
 
@@ -47,22 +65,43 @@ class PagesPanel(widgets.Card):
         self.plot.grabbed.connect(self._grab)
         self.plot.dragged.connect(self._drag)
         self.plot.released.connect(document.end_gesture)
+        self.plot.picked.connect(self._pick)
+        self.more_plots: list[Plot] = []
+        self._plots, self._plots_row = QWidget(), widgets.row(gap=0)
+        self._plots_row.addWidget(self.plot, 1)
+        self._plots.setLayout(self._plots_row)
         self.table, self.side_table = ResultTable("Results table"), ResultTable("Second table")
+        self.table.typed.connect(self._type)
+        self.message = widgets.label(style="error", wrap=True)
+        self.message.hide()
+        self.buttons: dict[str, QPushButton] = {}
+        self._buttons = widgets.row(gap=theme.TIGHT)
         self.crowds = CrowdsView()
         self.form = AnalysisForm(document)
         self.text = widgets.label(style="body", wrap=True)
         self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.note = widgets.label(style="small", wrap=True)
+        self.note_below = widgets.label(style="small", wrap=True)  # where nothing else is beside
         self._side = QWidget()
-        self._side_layout = widgets.column(self.form, self.text, self.side_table, None, self.note)
+        self._side_layout = widgets.column(
+            self.form, self.text, self.side_table, self._buttons, None, self.note
+        )
         self._side.setLayout(self._side_layout)
 
-        body = widgets.row(self.plot, self.crowds, self.table, self._side, gap=theme.SECTION)
-        body.setStretch(0, 1)
+        self._main = QWidget()
+        main = widgets.column(
+            self._plots, self.crowds, self.table, self.message, self.note_below, gap=2
+        )
+        for index in range(3):
+            main.setStretch(index, 1)
+        self._main.setLayout(main)
+        body = widgets.row(
+            widgets.column(self.sections, None), self._main, self._side, gap=theme.WIDE
+        )
         body.setStretch(1, 1)
-        body.setStretch(2, 1)
-        zoom = widgets.tool_button(self.zoom, with_text=True)
-        top = widgets.row(self.tabs, None, self.updating, self.quantity, zoom)
+        self._body = body
+        tools = map(widgets.tool_button, (self.zoom, self.expand))
+        top = widgets.row(self.tabs, None, self.updating, self.quantity, *tools, gap=theme.TIGHT)
         layout = widgets.column(top, body, gap=theme.GAP)
         layout.setStretch(1, 1)
         layout.setContentsMargins(theme.WIDE, theme.TIGHT, theme.WIDE, theme.GAP)
@@ -88,31 +127,87 @@ class PagesPanel(widgets.Card):
         if screen.tabs:
             self.tabs.setCurrentIndex([key for key, _ in screen.tabs].index(screen.tab))
         self.tabs.blockSignals(False)
+        self._sections = screen.sections
+        self.sections.setVisible(bool(screen.sections))
+        if screen.sections:
+            keys, titles = zip(*screen.sections, strict=True)
+            self.sections.offer(list(titles), keys.index(screen.key))
         self._show_page(screen.page)
 
     def _show_page(self, page: Page) -> None:
-        drawn = page.figure or page.crowds
+        self._page, drawn = page, page.figure or page.crowds
         main, beside = (None, page.table) if drawn else (page.table, page.side_table)
+        self._show_figures(page)
         self.crowds.setVisible(bool(page.crowds))
         self.crowds.show_crowds(page.crowds)
-        self.plot.setVisible(page.figure is not None)
-        if page.figure:
-            self.plot.show_figure(page.figure)
         for view, table in ((self.table, main), (self.side_table, beside)):
             view.setVisible(table is not None)
             if table:
                 view.show_table(table)
+        self.message.hide()
         self.form.setVisible(bool(page.fields))
         self.form.show_fields(page.fields)
+        self._show_buttons(page)
         widgets.show_text(self.text, page.text)
-        widgets.show_text(self.note, page.note)
-        self._side.setVisible(bool(page.fields or page.text or page.note or beside))
+        widgets.restyle(self.text, "class", "caution" if page.warns else "body")
+        has_side = bool(page.fields or page.text or beside)
+        # A side that is full already, or would hold nothing else, sends the note below.
+        below = bool(main or page.crowds or page.pick) or not has_side
+        widgets.show_text(self.note, "" if below else page.note)
+        widgets.show_text(self.note_below, page.note if below else "")
+        self._side.setVisible(has_side)
         self._side_layout.setStretch(2, 100 if beside else 0)
+        self._main.setVisible(bool(drawn or main))
+        self._body.setAlignment(
+            self._side, Qt.AlignmentFlag(0) if drawn or main else Qt.AlignmentFlag.AlignLeft
+        )
         if self._document.gesture is None:
             wanted = self.side_table.wanted_width if beside else 0
-            self._side.setFixedWidth(
-                min(max(wanted, theme.em(20)), max(self.width() // 2, theme.em(20)))
+            least = theme.em(20 if drawn or main else 36)
+            self._side.setFixedWidth(min(max(wanted, least), max(self.width() * 9 // 20, least)))
+
+    def _show_figures(self, page: Page) -> None:
+        self._plots.setVisible(page.figure is not None)
+        while len(self.more_plots) < len(page.more_figures):
+            self.more_plots.append(Plot(f"Plot {len(self.more_plots) + 2}"))
+            self._plots_row.addWidget(self.more_plots[-1], 1)
+        for plot, figure in zip_longest(
+            [self.plot, *self.more_plots], [page.figure, *page.more_figures]
+        ):
+            plot.setVisible(figure is not None)
+            if figure:
+                plot.pickable = page.pick is not None
+                plot.show_figure(figure)
+
+    def _show_buttons(self, page: Page) -> None:
+        labels = [button.label for button in page.buttons]
+        if labels != list(self.buttons):
+            widgets.clear(self._buttons)
+            self.buttons = {label: QPushButton(label) for label in labels}
+            for index, button in enumerate(self.buttons.values()):
+                button.clicked.connect(partial(self._press, index))
+                self._buttons.addWidget(button)
+            self._buttons.addStretch()
+
+    def _press(self, index: int) -> None:
+        self._document.finish_typing.emit()
+        button = self._page.buttons[index]
+        with suppress(InputError):  # pressed again before the page has caught up
+            self._document.edit(button.label.title(), button.edit(self._document.analysis))
+
+    def _type(self, field: Field, text: str) -> None:
+        document = self._document
+        try:
+            document.edit(
+                f"Change {field.label}", with_entry(document.kind, field.place, field.read(text))
             )
+        except InputError as error:
+            widgets.show_text(self.message, f"“{field.label}” was not changed. {error.message}")
+
+    def _pick(self, x: float, y: float) -> None:
+        if self._page.pick:
+            with suppress(InputError):  # there is no such prior, or no room for one more
+                self._document.edit("Try a Prior", self._page.pick(self._document.analysis, x, y))
 
     def _grab(self, grip: str) -> None:
         assert self.plot.figure is not None

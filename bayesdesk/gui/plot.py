@@ -9,7 +9,7 @@ import html
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QWheelEvent
-from PySide6.QtWidgets import QGraphicsView
+from PySide6.QtWidgets import QGraphicsView, QSizePolicy
 
 from bayesdesk.display.axes import Axis
 from bayesdesk.display.blocks import Figure
@@ -21,12 +21,14 @@ _REACH = 9  # pixels within which a handle or rule can be picked up
 class Plot(pg.PlotWidget):  # type: ignore[misc]
     grabbed = Signal(str)  # a handle's or rule's grip
     dragged = Signal(str, float)
+    picked = Signal(float, float)  # a point, while the button is down on a pickable figure
     released = Signal()
 
     def __init__(self, name: str, background_grip: str = "") -> None:
         """With a `background_grip`, a drag that starts anywhere is reported under that name."""
         self.figure: Figure | None = None
-        self._pointer: float | None = None  # x, in the figure's values
+        self.pickable = False
+        self._pointer: tuple[float, float] | None = None  # in the figure's values
         self._grip = self._hovered = ""
         self._background_grip = background_grip
         self._curves: list[pg.PlotCurveItem] = []
@@ -36,12 +38,13 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setViewportUpdateMode(QGraphicsView.ViewportUpdateMode.FullViewportUpdate)
         self.setCacheMode(QGraphicsView.CacheModeFlag.CacheNone)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.setMinimumSize(theme.em(12), theme.em(6))
         self._box = self.plotItem.getViewBox()
         self._box.setMouseEnabled(False, False)
         self._box.setRange(xRange=(0, 1), yRange=(0, 1), padding=0)
         self.plotItem.hideButtons()
-        self.plotItem.layout.setContentsMargins(0, theme.GAP, theme.em(1.4), 0)
+        self.plotItem.layout.setContentsMargins(0, theme.GAP, theme.em(1.4), 3)
         for side in ("left", "bottom"):
             axis = self.plotItem.getAxis(side)
             axis.enableAutoSIPrefix(False)
@@ -88,7 +91,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         item.setTextPen(colours.muted)
         item.setLabel(html.escape(text), color=colours.muted)
         if side == "left":
-            item.setWidth(widest + theme.em(1.9))
+            item.setWidth(widest + theme.em(1.9 if text else 0.8))
         else:
             item.setHeight(theme.em(2) + 14)
 
@@ -145,11 +148,16 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
     def mousePressEvent(self, event: QMouseEvent) -> None:
         canvas = self._canvas()
         if canvas and event.button() == Qt.MouseButton.LeftButton:
-            self._grip = self._grip_at(canvas, event.position())[0] or self._background_grip
+            anywhere = (
+                "point"
+                if self.pickable and canvas.box.contains(event.position())
+                else self._background_grip
+            )
+            self._grip = self._grip_at(canvas, event.position())[0] or anywhere
             if self._grip:
                 self._pointer = None
                 self.grabbed.emit(self._grip)
-            if self._background_grip:
+            if anywhere:
                 self.mouseMoveEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
@@ -157,14 +165,18 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         if canvas is None:
             return
         at, axis = event.position(), canvas.figure.x_axis
-        x = canvas.value_at(at.x())
+        x, y = canvas.values_at(at)
+        if self._grip == "point":
+            self.picked.emit(x, y)
+            return
         if self._grip:
             self.dragged.emit(self._grip, x if self._background_grip else axis.snap(x))
             return
         self._hovered, help = self._grip_at(canvas, at)
-        self._pointer = x if canvas.box.contains(at) and not self._hovered else None
+        self._pointer = (x, y) if canvas.box.contains(at) and not self._hovered else None
         self.setToolTip(widgets.tooltip(help))
-        shape = Qt.CursorShape.SizeHorCursor if self._hovered else Qt.CursorShape.ArrowCursor
+        shape = Qt.CursorShape.CrossCursor if self.pickable else Qt.CursorShape.ArrowCursor
+        shape = Qt.CursorShape.SizeHorCursor if self._hovered else shape
         self.viewport().setCursor(shape)
         self.viewport().update()
 
@@ -186,6 +198,4 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
     @property
     def read_out(self) -> str:
         """What is being said about the pointer's position."""
-        if self.figure and self.figure.read_out and self._pointer is not None:
-            return self.figure.read_out(self._pointer)
-        return ""
+        return marks.read_out(self.figure, *self._pointer) if self.figure and self._pointer else ""

@@ -1,12 +1,11 @@
 """The named priors of an analysis, and the editor of the chosen one."""
 
-from functools import partial
-
-from msgspec.structs import replace
-from PySide6.QtWidgets import QMenu
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QMessageBox
 
 from bayesdesk.analyses.checking import MAX_PRIORS
-from bayesdesk.analyses.priors import unused_name, with_prior_added
+from bayesdesk.analyses.exploring.locking import NOT_A_PROOF, lock_in_words, locked
+from bayesdesk.analyses.priors import unused_name
 from bayesdesk.display.fields import Field
 from bayesdesk.document.document import Document
 from bayesdesk.gui import theme, widgets
@@ -14,19 +13,29 @@ from bayesdesk.gui.analysis_form import AnalysisForm
 from bayesdesk.gui.belief_editor import BeliefEditor
 from bayesdesk.gui.form import Paragraph
 from bayesdesk.gui.parameter_picker import ParameterPicker
+from bayesdesk.gui.prior_builder import PriorBuilder
 from bayesdesk.gui.short_list import ShortList
-from bayesdesk.project.values import Prior
+from bayesdesk.project import paths
+
+Button = QMessageBox.StandardButton
 
 
 class PriorPanel(widgets.Card):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document = document
-        self.add_menu = QMenu("&Add Prior", self)
-        self.add_menu.setIcon(theme.icon("plus"))
-        self.add_menu.aboutToShow.connect(self._fill_add_menu)
+        self.builder = PriorBuilder(document, self)
+        self.add_menu, self.build_menu = self.builder.add_menu, self.builder.build_menu
         self.add_button = widgets.menu_button("Add", "Add another prior, to compare with this one.")
         self.add_button.setMenu(self.add_menu)
+        self.build_button = widgets.menu_button("Build", "Other ways to arrive at this belief.")
+        self.build_button.setIcon(theme.icon("build"))
+        self.build_button.setMenu(self.build_menu)
+        self.lock = widgets.action(
+            self, "Loc&k Prior…", self._lock, "", "lock", "Lock this prior, with today's date"
+        )
+        self.lock_note = widgets.label(style="small", wrap=True)
+        self.lock_note.setToolTip(widgets.tooltip(NOT_A_PROOF))
         self.rename = widgets.action(self, "Re&name Prior", self._start_rename, icon="pencil")
         self.remove = widgets.action(self, "De&lete Prior", self._remove, icon="trash")
 
@@ -42,14 +51,22 @@ class PriorPanel(widgets.Card):
         )
         self.source = AnalysisForm(document)
 
-        buttons = self.add_button, *map(widgets.tool_button, (self.rename, self.remove))
+        self.list.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        self.list.addActions([self.rename, self.lock, self.remove])
+        buttons = (
+            self.add_button,
+            self.build_button,
+            *map(widgets.tool_button, (self.lock, self.rename, self.remove)),
+        )
         heading = widgets.row(widgets.label("PRIOR", "heading"), None, *buttons, gap=0)
         reason_label = widgets.label("Reason", "muted")
         self.source.set_label_width(reason_label.sizeHint().width())
         reasons = widgets.column(
             widgets.row(reason_label, self.reason), self.source, gap=theme.TIGHT
         )
-        layout = widgets.column(heading, self.list, self.parameters, self.editor, reasons, None)
+        layout = widgets.column(
+            heading, self.list, self.lock_note, self.parameters, self.editor, reasons, None
+        )
         layout.setContentsMargins(theme.WIDE, theme.GAP, theme.WIDE, theme.WIDE)
         self.setLayout(layout)
 
@@ -63,6 +80,8 @@ class PriorPanel(widgets.Card):
         self.remove.setEnabled(len(priors) > 1)
         self.add_button.setEnabled(len(priors) < MAX_PRIORS)
         self.add_menu.setEnabled(len(priors) < MAX_PRIORS)
+        self.lock.setEnabled(priors[index].lock is None)
+        widgets.show_text(self.lock_note, lock_in_words(priors[index].lock))
         self.parameters.refresh()
         self.editor.refresh()
         self.reason.show_value(priors[index].reason)
@@ -72,21 +91,18 @@ class PriorPanel(widgets.Card):
         )
         self.source.show_fields([source])
 
-    def _fill_add_menu(self) -> None:
-        self._document.finish_typing.emit()
-        self.add_menu.clear()
-        current = self._document.analysis.priors[self._index]
-        copy = replace(current, name=f"{current.name} copy")
-        self.add_menu.addAction("Copy of This Prior", partial(self._add, copy))
-        self.add_menu.addSeparator()
-        for preset in self._document.kind.presets():
-            self.add_menu.addAction(widgets.literal(preset.name), partial(self._add, preset))
-
-    def _add(self, prior: Prior) -> None:
-        analysis = self._document.analysis
-        self._document.edit(
-            "Add Prior", with_prior_added(analysis, prior), prior=len(analysis.priors), part=0
+    def _lock(self) -> None:
+        document, place = self._document, ("priors", self._index)
+        detail = (
+            "Today's date is noted, and any later change is recorded as an amendment. "
+            f"{NOT_A_PROOF}"
         )
+        if document.analysis.data:
+            detail += " There are data already, and the record will say so."
+        if widgets.ask(self, "Lock this prior?", detail, Button.Ok | Button.Cancel) == Button.Ok:
+            document.edit_at(
+                "Lock Prior", place, locked(paths.get(document.analysis, place), document.analysis)
+            )
 
     def _start_rename(self) -> None:
         self.list.editItem(self.list.currentItem())

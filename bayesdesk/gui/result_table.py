@@ -4,8 +4,8 @@ import csv
 import io
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
-from PySide6.QtGui import QFont, QFontMetrics, QKeyEvent, QKeySequence, QResizeEvent
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QKeyEvent, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QApplication, QHeaderView, QTableView
 
 from bayesdesk.display.blocks import Table
@@ -31,7 +31,19 @@ def _not_a_formula(cell: str) -> str:
 
 
 class _Model(QAbstractTableModel):
+    typed = Signal(object, str)
     table = Table((), ())
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        editable = (index.row(), index.column()) in self.table.fields
+        return (
+            super().flags(index) | Qt.ItemFlag.ItemIsEditable if editable else super().flags(index)
+        )
+
+    def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
+        if value != index.data():
+            self.typed.emit(self.table.fields[index.row(), index.column()], value)
+        return True
 
     def rowCount(self, parent: Index = ROOT) -> int:
         return len(self.table.rows)
@@ -41,8 +53,10 @@ class _Model(QAbstractTableModel):
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         table = self.table
-        if role == Role.DisplayRole:
+        if role in (Role.DisplayRole, Role.EditRole):
             return table.rows[index.row()][index.column()]
+        if role == Role.BackgroundRole and (index.row(), index.column()) in table.fields:
+            return QColor(theme.colours.window)
         if role == Role.TextAlignmentRole:
             return RIGHT if index.column() else LEFT
         if role == Role.FontRole and index.row() == table.chosen:
@@ -70,6 +84,7 @@ class ResultTable(QTableView):
     def __init__(self, name: str) -> None:
         super().__init__()
         self._model = _Model(self)
+        self.typed = self._model.typed  # a Field, and the text for it
         self._widths: list[int] = []
         self.setModel(self._model)
         self.setAccessibleName(name)
@@ -95,9 +110,16 @@ class ResultTable(QTableView):
     def show_table(self, table: Table) -> None:
         if table == self.table:
             return
-        self._model.beginResetModel()
-        self._model.table = table
-        self._model.endResetModel()
+        model, shape = self._model, (len(table.rows), table.headings)
+        if shape == (len(self.table.rows), self.table.headings):  # keep her place in it
+            model.table = table
+            model.dataChanged.emit(model.index(0, 0), model.index(shape[0] - 1, len(shape[1]) - 1))
+        else:
+            model.beginResetModel()
+            model.table = table
+            model.endResetModel()
+        self.setShowGrid(bool(table.fields))
+        self.setTabKeyNavigation(bool(table.fields))
         bold = self.font()
         bold.setWeight(QFont.Weight.DemiBold)
         measure = QFontMetrics(bold).horizontalAdvance

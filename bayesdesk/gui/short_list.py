@@ -15,13 +15,17 @@ class ShortList(QListWidget):
     def __init__(self, name: str, help: str, editable: bool = False) -> None:
         super().__init__()
         self._editable, self._offering = editable, False
+        self._texts: list[str] = []
+        self._was_edited = False
         widgets.explain(self, name, help)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.currentRowChanged.connect(self._pick)
         self.itemChanged.connect(self._rename)
 
     def offer(self, texts: list[str], current: int) -> None:
-        self._offering = True
+        if (texts, current) == (self._texts, self.currentRow()) and not self._was_edited:
+            return
+        self._offering, self._texts, self._was_edited = True, texts, False
         while self.count() > len(texts):
             self.takeItem(self.count() - 1)
         for index, text in enumerate(texts):
@@ -44,4 +48,5 @@ class ShortList(QListWidget):
 
     def _rename(self, item: QListWidgetItem) -> None:
         if not self._offering:
+            self._was_edited = True
             self.renamed.emit(self.row(item), item.text())

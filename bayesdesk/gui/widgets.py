@@ -2,11 +2,13 @@
 
 import html
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any
+from concurrent.futures import ThreadPoolExecutor, wait
+from typing import Any, TypeVar
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QEventLoop, Qt, Signal
 from PySide6.QtGui import QAction, QKeySequence, QWheelEvent
 from PySide6.QtWidgets import (
+    QApplication,
     QBoxLayout,
     QButtonGroup,
     QComboBox,
@@ -25,6 +27,8 @@ from PySide6.QtWidgets import (
 )
 
 from bayesdesk.gui import theme
+
+T = TypeVar("T")
 
 
 def label(text: str = "", style: str = "", wrap: bool = False) -> QLabel:
@@ -232,6 +236,17 @@ class Segments(QFrame):
                 self._row.addWidget(button)
         if current in self.buttons:
             self.buttons[current].setChecked(True)
+
+
+def in_background(parent: QWidget, work: Callable[[], T]) -> T:
+    """The result of brief work, with the window still painting meanwhile."""
+    parent.setCursor(Qt.CursorShape.WaitCursor)
+    with ThreadPoolExecutor(1) as thread:
+        result = thread.submit(work)
+        while wait([result], timeout=0.01).not_done:
+            QApplication.processEvents(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
+    parent.unsetCursor()
+    return result.result()
 
 
 def ask(

@@ -14,6 +14,7 @@ from bayesdesk.kinds.rate import Rate
 from bayesdesk.kinds.two_means import TwoMeans
 from bayesdesk.kinds.two_proportions import TwoProportions
 from bayesdesk.kinds.two_rates import TwoRates
+from bayesdesk.progress import Progress, unwatched
 from bayesdesk.project import file
 from bayesdesk.project.values import Analysis
 
@@ -35,9 +36,9 @@ def kind_of(analysis: Analysis) -> Kind[Any]:
     return next(kind for kind in KINDS if kind.analysis_type is type(analysis))(analysis)
 
 
-def load(path: Path) -> file.Contents:
+def load(path: Path, progress: Progress = unwatched) -> file.Contents:
     """Read a project file and check all that is in it."""
-    contents = file.read(path, TYPES)
+    contents = file.read(path, TYPES, progress)
     for index, analysis in enumerate(contents.project.analyses):
         with within("analyses", index):
             check(kind_of(analysis))

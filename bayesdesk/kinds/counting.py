@@ -56,7 +56,7 @@ def event_field(example: str) -> Field:
 
 def missing_column(place: Place = (), group: str = "") -> Column:
     help = "Further patients whose outcome is unknown or pending. They are not counted."
-    headers = () if place else ("pending", "unknown", "lost")
+    headers = ("pending", "unknown", "lost")
     return Column((*place, "missing"), "Missing", "count", help, group=group, headers=headers)
 
 
@@ -65,7 +65,7 @@ def count_columns(event: str, place: Place = (), group: str = "") -> list[Column
     return [
         Column(
             (*place, key), label, "count", help,
-            group=group, adds_up=True, required=True, headers=() if place else headers,
+            group=group, adds_up=True, required=True, headers=headers,
         )
         for key, label, help, headers in (
             ("events", "Events", f"How many of this row's patients {event}.", EVENT_HEADERS),

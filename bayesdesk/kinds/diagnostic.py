@@ -11,12 +11,14 @@ from bayesdesk.analyses.checking import require_counts
 from bayesdesk.analyses.kind import Beliefs, Kind, Posterior
 from bayesdesk.analyses.one_parameter import OneParameterPosterior
 from bayesdesk.analyses.quantity import Quantity
-from bayesdesk.analyses.scene import Scene
+from bayesdesk.analyses.scene import Scene, is_exact, rounding_for
 from bayesdesk.display.blocks import Page
 from bayesdesk.display.fields import Column, Field, QuickAdd
 from bayesdesk.display.units import PERCENT, RATIO, count
 from bayesdesk.errors import InputError, NoAnswer
 from bayesdesk.kinds import counting, diagnostic_pages
+from bayesdesk.kinds import missing as missing_tab
+from bayesdesk.kinds.patients import TESTED
 from bayesdesk.kinds.proportion import FutureSample
 from bayesdesk.project.values import Analysis, Prior, Row, View
 from bayesdesk.stats import diagnostic
@@ -103,7 +105,7 @@ class Diagnostic(Kind[DiagnosticAnalysis]):
     analysis_type = DiagnosticAnalysis
     question = "What does this test result mean?"
     description = "The chance of disease, from sensitivity, specificity and prevalence."
-    without_data = "Give the test's figures under Prior, or enter a study's counts below."
+    patients = TESTED
 
     @classmethod
     def new(cls) -> DiagnosticAnalysis:
@@ -217,19 +219,19 @@ class Diagnostic(Kind[DiagnosticAnalysis]):
             shares |= {"prevalence": (tp + fn, fp + tn), "ppv": (tp, fp), "npv": (tn, fn)}
         return shares
 
-    def _data(self, quantity: str, start: int, stop: int) -> Binomial | None:
+    def direct_data(self, quantity: str, start: int, stop: int) -> Binomial | None:
         counts = self._shares(start, stop).get(quantity, (0, 0))
         return Binomial(*counts) if any(counts) else None
 
     def update(self, beliefs: Beliefs, upto: int) -> Posterior:
         parts = {
-            name: OneParameterPosterior(name, beliefs[name], self._data(name, 0, upto))
+            name: OneParameterPosterior(name, beliefs[name], self.direct_data(name, 0, upto))
             for name in PARAMETERS
         }
         return DiagnosticPosterior(parts, self.analysis)
 
     def likelihood(self, quantity: str, start: int, stop: int) -> Distribution | None:
-        data = self._data(quantity, start, stop)
+        data = self.direct_data(quantity, start, stop)
         return data.normalised() if data else None
 
     def classical(self, upto: int) -> dict[str, Classical]:
@@ -261,6 +263,17 @@ class Diagnostic(Kind[DiagnosticAnalysis]):
         )
         return (text if n else "no results yet") + counting.missing_in_words(missing)
 
+    def without_data(self, scene: Scene) -> str:
+        """Read the three figures back, or ask for the first that has not been given."""
+        figures = []
+        for name in PARAMETERS:
+            summary = scene.prior.summary(name, 0)
+            if summary is None or scene.prior.stated[name] == counting.FLAT:
+                return f"Give the {name} under Prior, or enter a study's counts below."
+            value = rounding_for(summary, self.quantities[name])(summary.median)
+            figures.append(f"{name} {'' if is_exact(summary) else 'about '}{value}")
+        return f"From {figures[0]}, {figures[1]} and {figures[2]}."
+
     def answer(self, scene: Scene) -> str | None:
         return diagnostic_pages.answer(scene, self.condition)
 
@@ -276,4 +289,4 @@ class Diagnostic(Kind[DiagnosticAnalysis]):
                 "One patient",
                 lambda: diagnostic_pages.one_patient(scene, chain, posterior.after_results),
             ),
-        }
+        } | missing_tab.tested(scene, self.totals(0, scene.stop)[1:])

@@ -98,7 +98,7 @@ def thousand_people(scene: Scene, condition: str) -> Page:
         ("faint", "do not, test negative"),
     )
     groups = tuple(
-        People(n, look, f"{'Under 1' if n == 0 < share else count(n)} {words}")  # type: ignore[arg-type]
+        People(n, look, f"{words.capitalize()}: {'under 1' if n == 0 < share else count(n)}")  # type: ignore[arg-type]
         for n, share, (look, words) in zip(counts, shares, kinds, strict=True)
     )
     people = 10 ** min(max(3, math.ceil(-math.log10(max(shares[0], 1e-9)) - 0.1)), 9)

@@ -27,6 +27,7 @@ from bayesdesk.project.values import Belief, Prior, Row, Value
 from bayesdesk.stats.arrays import Number
 from bayesdesk.stats.classical import Classical, classical_estimate
 from bayesdesk.stats.distribution import Distribution
+from bayesdesk.stats.exploring.tipping import sceptical_limit
 from bayesdesk.stats.likelihoods import NormalEstimate
 from bayesdesk.stats.prediction import predict_estimate
 from bayesdesk.stats.scales import POSITIVE, REAL, Scale
@@ -283,6 +284,16 @@ class Effect(OneParameterKind[EffectAnalysis], ComparisonKind[EffectAnalysis]):
         return {
             "effect": classical_estimate(pooled.estimate, pooled.se, level, neutral, self._scale)
         }
+
+    def most_batches(self, upto: int) -> float:
+        return math.inf  # each report has its own standard error
+
+    def more_output(self) -> dict[str, Any]:
+        interval = self.classical(len(self.analysis.data))["effect"].wald
+        reach = (
+            sceptical_limit(*map(self._z, interval)) if interval and min(interval) != 0 else None
+        )
+        return {"sceptical_limit": reach and self._scale.to_x(np.array([-reach, reach])).tolist()}
 
     def future_fields(self) -> list[Field]:
         help = "The standard error that a new study would have" + (

@@ -53,11 +53,11 @@ class Exposure:
             Column(
                 (*place, "events"), "Events", "count", "How many events there were in this row.",
                 group=group, adds_up=True, required=True,
-                headers=() if place else counting.EVENT_HEADERS,
+                headers=counting.EVENT_HEADERS,
             ),
             Column(
                 (*place, "exposure"), "Exposure", "number", f"{capitalised(self.noun)} at risk.",
-                group=group, adds_up=True, required=True, headers=() if place else exposure,
+                group=group, adds_up=True, required=True, headers=exposure,
             ),
         ]  # fmt: skip
 

@@ -19,10 +19,10 @@ def hundred_patients_page(scene: Scene, treatment: str, control: str, event: str
         events = round(100 * risk)
         about = "Fewer than 1" if events == 0 < risk else f"About {events}"
         groups = (
-            People(events, "marked", f"{about} {event}"),
+            People(events, "marked", f"{about} of 100 {event}"),
             People(100 - events, "faint", "The rest"),
         )
-        crowds.append(Crowd(f"Of 100 with {name}", 10, groups))
+        crowds.append(Crowd(f"With {name}", 10, groups))
     rows = []
     for name, summary in summaries.items():
         quantity = scene.kind.quantities[name]

@@ -8,9 +8,12 @@ from typing import Any
 from bayesdesk.analyses.joint_posterior import JointPosterior
 from bayesdesk.analyses.kind import Beliefs, Kind, Posterior
 from bayesdesk.analyses.quantity import Quantity
+from bayesdesk.analyses.scene import Scene
 from bayesdesk.display.fields import Column, Field
 from bayesdesk.errors import Place
 from bayesdesk.kinds import counting, measuring
+from bayesdesk.kinds import missing as missing_tab
+from bayesdesk.kinds.patients import MEASURED
 from bayesdesk.kinds.proportion import FutureSample
 from bayesdesk.lazy import lazy
 from bayesdesk.project.values import Analysis, Prior, Row
@@ -42,6 +45,7 @@ class Mean(Kind[MeanAnalysis]):
     analysis_type = MeanAnalysis
     question = "What is the average?"
     description = "One group, measured: blood pressure, a score, a change."
+    patients = MEASURED
 
     @classmethod
     def new(cls) -> MeanAnalysis:
@@ -130,3 +134,7 @@ class Mean(Kind[MeanAnalysis]):
     def read_back(self, start: int, stop: int) -> str:
         missing = self.totals(start, stop)[3]
         return measuring.in_words(self._sample(start, stop), missing, self.quantities["mean"].unit)
+
+    def pages(self, scene: Scene) -> missing_tab.Pages:
+        found = self._sample(0, scene.stop), self.totals(0, scene.stop)[3]
+        return missing_tab.measured(scene, {"": found})

@@ -122,7 +122,7 @@ def columns(entry: Entry, place: Place = (), group: str = "") -> list[Column]:
     return [
         Column(
             (*place, key), label, form, help,  # type: ignore[arg-type]
-            optional=True, group=group, usual=shown, shown=shown, headers=() if place else headers,
+            optional=True, group=group, usual=shown, shown=shown, headers=headers,
         )
         for key, label, form, help, shown, headers in (
             ("n", "Patients", "count", "How many.", summary, counting.PATIENT_HEADERS),

@@ -8,8 +8,11 @@ from collections.abc import Sequence
 from bayesdesk.analyses.kind import Posterior
 from bayesdesk.analyses.one_parameter import OneParameterKind
 from bayesdesk.analyses.quantity import Quantity
+from bayesdesk.analyses.scene import Scene
 from bayesdesk.display.fields import Column, Field, QuickAdd
 from bayesdesk.kinds import counting
+from bayesdesk.kinds import missing as missing_tab
+from bayesdesk.kinds.patients import COUNTED
 from bayesdesk.project.values import Analysis, Prior, Row, Value
 from bayesdesk.stats.arrays import Number
 from bayesdesk.stats.classical import Classical, classical_proportion
@@ -39,6 +42,7 @@ class Proportion(OneParameterKind[ProportionAnalysis]):
     analysis_type = ProportionAnalysis
     question = "How often does something happen?"
     description = "One group, counted: responses, complications, uptake."
+    patients = COUNTED
     parameter = "proportion"
 
     @classmethod
@@ -114,3 +118,6 @@ class Proportion(OneParameterKind[ProportionAnalysis]):
     def read_back(self, start: int, stop: int) -> str:
         n, events, missing = self.totals(start, stop)
         return counting.counts_in_words(n, events, missing, self._event)
+
+    def pages(self, scene: Scene) -> missing_tab.Pages:
+        return missing_tab.counted(scene, {"": self.totals(0, scene.stop)})

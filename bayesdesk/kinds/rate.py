@@ -11,6 +11,7 @@ from bayesdesk.analyses.quantity import Quantity
 from bayesdesk.display.fields import Column, Field
 from bayesdesk.display.units import capitalised
 from bayesdesk.kinds import counting, exposure
+from bayesdesk.kinds.patients import FOLLOWED
 from bayesdesk.lazy import lazy
 from bayesdesk.project.values import Analysis, Prior, Row, Value
 from bayesdesk.stats.arrays import Number
@@ -42,6 +43,7 @@ class Rate(OneParameterKind[RateAnalysis]):
     analysis_type = RateAnalysis
     question = "What is the rate over time?"
     description = "Events in time at risk: infections per 1,000 catheter-days."
+    patients = FOLLOWED
     parameter = "rate"
 
     @classmethod

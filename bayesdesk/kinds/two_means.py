@@ -12,7 +12,9 @@ from bayesdesk.analyses.scene import Scene
 from bayesdesk.display.fields import Column, Field
 from bayesdesk.errors import Place
 from bayesdesk.kinds import counting, measuring
+from bayesdesk.kinds import missing as missing_tab
 from bayesdesk.kinds.comparing import ARMS, Arm, Comparison, ComparisonKind
+from bayesdesk.kinds.patients import MEASURED
 from bayesdesk.kinds.two_proportions import FutureArm
 from bayesdesk.lazy import lazy
 from bayesdesk.project.values import Prior, Row, Value
@@ -49,6 +51,7 @@ class TwoMeans(ComparisonKind[TwoMeansAnalysis]):
     analysis_type = TwoMeansAnalysis
     question = "Do two averages differ?"
     description = "Two groups, measured: raw values, or n, mean and SD."
+    patients = MEASURED
     default_outcome = "the mean"
 
     @classmethod
@@ -184,3 +187,9 @@ class TwoMeans(ComparisonKind[TwoMeansAnalysis]):
             "One group's SD is over three times the other's, but the model takes them to be equal. "
             "Was one of them an SE?"
         ]
+
+    def pages(self, scene: Scene) -> missing_tab.Pages:
+        stop = scene.stop
+        return missing_tab.measured(
+            scene, {arm: (self._sample(arm, 0, stop), self._sums(arm, 0, stop)[3]) for arm in ARMS}
+        )

@@ -14,8 +14,10 @@ from bayesdesk.display.blocks import Page
 from bayesdesk.display.fields import Column, Field, QuickAdd
 from bayesdesk.display.units import Unit
 from bayesdesk.kinds import counting
+from bayesdesk.kinds import missing as missing_tab
 from bayesdesk.kinds.comparing import ARMS, Arm, Comparison, ComparisonKind
 from bayesdesk.kinds.hundred_patients import hundred_patients_page
+from bayesdesk.kinds.patients import COUNTED
 from bayesdesk.project.values import Prior, Row, Value
 from bayesdesk.stats.classical import Classical, classical_proportion
 from bayesdesk.stats.classical_groups import classical_two_proportions
@@ -58,6 +60,7 @@ class TwoProportions(ComparisonKind[TwoProportionsAnalysis]):
     analysis_type = TwoProportionsAnalysis
     question = "Is one treatment better?"
     description = "Two groups, counted: deaths, cures or relapses in a trial."
+    patients = COUNTED
     default_outcome = "the risk"
 
     @classmethod
@@ -146,6 +149,9 @@ class TwoProportions(ComparisonKind[TwoProportionsAnalysis]):
         n, events, _ = self._counts(arm, start, stop)
         return Binomial(events, n - events) if n else None
 
+    def direct_data(self, quantity: str, start: int, stop: int) -> Binomial | None:
+        return self._data(quantity, start, stop) if quantity in ARMS else None
+
     def update(self, beliefs: Beliefs, upto: int) -> Posterior:
         other = next(name for name in beliefs if name != "control")
         data = self._data("control", 0, upto), self._data("treatment", 0, upto)
@@ -190,4 +196,4 @@ class TwoProportions(ComparisonKind[TwoProportionsAnalysis]):
         names = self.arm_name("treatment"), self.arm_name("control")
         return {
             "people": ("100 patients", lambda: hundred_patients_page(scene, *names, self.event))
-        }
+        } | missing_tab.counted(scene, {arm: self._counts(arm, 0, scene.stop) for arm in ARMS})

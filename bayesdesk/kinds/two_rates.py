@@ -13,6 +13,7 @@ from bayesdesk.display.fields import Column, Field
 from bayesdesk.display.units import capitalised
 from bayesdesk.kinds import counting, exposure
 from bayesdesk.kinds.comparing import ARMS, Arm, Comparison, ComparisonKind
+from bayesdesk.kinds.patients import FOLLOWED
 from bayesdesk.lazy import lazy
 from bayesdesk.project.values import Prior, Row, Value
 from bayesdesk.stats.classical import Classical, classical_rate
@@ -56,6 +57,7 @@ class TwoRates(ComparisonKind[TwoRatesAnalysis]):
     analysis_type = TwoRatesAnalysis
     question = "Do two rates differ?"
     description = "Events in time at risk, in two groups or two periods."
+    patients = FOLLOWED
     default_outcome = "the rate"
 
     @classmethod
@@ -133,6 +135,9 @@ class TwoRates(ComparisonKind[TwoRatesAnalysis]):
     def _data(self, arm: Arm, start: int, stop: int) -> Poisson | None:
         at_risk, events = self._sums(arm, start, stop)
         return Poisson(events, at_risk) if at_risk else None
+
+    def direct_data(self, quantity: str, start: int, stop: int) -> Poisson | None:
+        return self._data(quantity, start, stop) if quantity in ARMS else None
 
     def update(self, beliefs: Beliefs, upto: int) -> Posterior:
         other = next(name for name in beliefs if name != "control")

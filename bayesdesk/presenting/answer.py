@@ -1,10 +1,11 @@
 """The answer in words, and what the prior amounts to."""
 
+from bayesdesk.analyses.exploring.worth import amount_in_words, by_moments
 from bayesdesk.analyses.scene import Scene, is_exact, rounding_for
 from bayesdesk.analyses.wording import plain_answer
 from bayesdesk.display import units
 from bayesdesk.display.blocks import Answer, KeyFigure
-from bayesdesk.display.units import PLAIN, Rounding
+from bayesdesk.display.units import Rounding
 from bayesdesk.presenting.cautions import cautions
 from bayesdesk.stats.summary import Summary
 
@@ -32,7 +33,7 @@ def answer(scene: Scene) -> Answer:
 
 def _data(scene: Scene) -> str:
     if not scene.analysis.data:
-        return scene.kind.without_data
+        return scene.kind.without_data(scene)
     if scene.moment == 0:
         return "This is the start of the timeline."
     left_out = scene.kind.left_out
@@ -89,10 +90,7 @@ def prior_in_words(scene: Scene, parameter: str) -> str:
         f"Centred on {write(summary.median)}, with {scene.level} of it "
         f"between {write.span(*summary.interval, 'and')}."
     )
-    worth = scene.prior.worth(parameter)
+    worth = by_moments(scene.prior, parameter)
     if worth is None:
         return text
-    amount = units.count(worth) if worth >= 9.5 else PLAIN.number(round(worth, 1))
-    amount = "less than 0.1" if amount == "0" else amount
-    noun = quantity.counted_in.removesuffix("s") if amount == "1" else quantity.counted_in
-    return f"{text} It counts as {amount} {noun}."
+    return f"{text} It counts as {amount_in_words(worth, quantity.counted_in)}."

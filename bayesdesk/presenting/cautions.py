@@ -7,6 +7,7 @@ import numpy as np
 from bayesdesk.analyses.quantity import chance_of
 from bayesdesk.analyses.result import PriorResult
 from bayesdesk.analyses.scene import Scene
+from bayesdesk.presenting.exploring import checks
 from bayesdesk.stats.mixture import Mixture
 from bayesdesk.stats.summary import Summary
 
@@ -15,7 +16,7 @@ _LONGEST_LABEL = 8  # words
 
 def cautions(scene: Scene, summary: Summary) -> tuple[str, ...]:
     found = _counted_twice(scene), _between_peaks(summary), _depends_on_default(scene, summary)
-    return (*scene.kind.cautions(scene), *filter(None, found))
+    return (*scene.kind.cautions(scene), *filter(None, found), *checks.warnings(scene))
 
 
 def _counted_twice(scene: Scene) -> str:

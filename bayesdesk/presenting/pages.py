@@ -4,7 +4,6 @@ import math
 
 from bayesdesk.analyses.quantity import Quantity
 from bayesdesk.analyses.scene import Scene, rounding_for
-from bayesdesk.analyses.stating import Part
 from bayesdesk.display import units
 from bayesdesk.display.axes import Axis
 from bayesdesk.display.blocks import Handle, Page, Rule, Table
@@ -23,7 +22,7 @@ _HANDLE_HELP = {
 def update_page(scene: Scene, held: Axis | None) -> Page:
     """Prior, likelihood and posterior. `held` keeps the axis still during a drag."""
     before, after, layers = scene.before, scene.after, []
-    likelihood = scene.kind.likelihood(scene.name, scene.start, scene.stop)
+    likelihood = scene.result.likelihood(scene.name, scene.start, scene.stop)
     row = f"row {scene.stop:,}"
     if before and (scene.has_data or before is after or not after):
         label = f"Before {row}" if scene.start else "Prior"
@@ -51,7 +50,7 @@ def update_page(scene: Scene, held: Axis | None) -> Page:
 
 
 def _handles(scene: Scene) -> list[Handle]:
-    part = Part.in_view(scene.analysis.priors, scene.kind.quantities, scene.view)
+    part = scene.part
     if part.name != scene.name:
         return []
     return [Handle(grip, x, _HANDLE_HELP[grip]) for grip, x in part.grips().items()]
@@ -109,38 +108,46 @@ def _widened(piece: Piece, quantity: Quantity) -> Piece:
     return piece[0] - margin, piece[1] + margin
 
 
-def compare_page(scene: Scene, held: Axis | None) -> Page:
-    layers, rows = [], []
+def conclusions_table(scene: Scene) -> Table:
+    rows = []
     for prior in scene.result.priors:
-        name, faint = prior.prior.name, prior is not scene.prior
-        before, after = prior.summary(scene.name, 0), prior.summary(scene.name, scene.stop)
-        if before:
-            layers.append(Layer("prior", shortened(name), before.distribution, faint=faint))
-        if after and scene.has_data:
-            label = f"{shortened(name)} + data"
-            layers.append(Layer("posterior", label, after.distribution, faint=faint))
+        name, after = prior.prior.name, prior.summary(scene.name, scene.stop)
         if after is None:
             rows.append((name, "no answer", *[""] * (1 + len(scene.claims))))
             continue
         write = rounding_for(after, scene.quantity)
         chances = [scene.chance(claim, prior) for claim in scene.claims]
-        spans = scene.interval(after, write, brief=True)
-        rows.append((name, write.short(after.median), spans, *chances))
-    headings: tuple[str, ...] = ("Prior", "Median", f"{scene.level} interval")
-    headings += tuple(units.capitalised(claim.caption) for claim in scene.claims)
+        rows.append(
+            (name, write.short(after.median), scene.interval(after, write, brief=True), *chances)
+        )
+    captions = (units.capitalised(claim.caption) for claim in scene.claims)
+    return Table(
+        ("Prior", "Median", f"{scene.level} interval", *captions), tuple(rows), chosen=scene.index
+    )
+
+
+def compare_page(scene: Scene, held: Axis | None) -> Page:
+    layers = []
+    for prior in scene.result.priors:
+        name, faint = shortened(prior.prior.name), prior is not scene.prior
+        if before := prior.summary(scene.name, 0):
+            layers.append(Layer("prior", name, before.distribution, faint=faint))
+        if scene.has_data and (after := prior.summary(scene.name, scene.stop)):
+            layers.append(Layer("posterior", f"{name} + data", after.distribution, faint=faint))
     note = f"Each row is the answer under that prior. The intervals are {scene.interval_name}."
-    if len(rows) == 1:
+    if len(scene.result.priors) == 1:
         note = "Add a second prior, such as a sceptic's, to see how much the answer depends on it."
     figure = None
     if layers:
         layers.sort(key=lambda layer: not layer.faint)
-        axis = held or shared_axis(scene, layers, [])
-        after = scene.after
+        axis, chosen = held or shared_axis(scene, layers, []), scene.after
         whose = shortened(scene.prior.prior.name)
-        read_out = tail_read_out(after.distribution, scene.quantity, axis, whose) if after else None
+        read_out = (
+            tail_read_out(chosen.distribution, scene.quantity, axis, whose) if chosen else None
+        )
         description = f"Every prior and its posterior for {scene.quantity.phrase}"
         figure = sketch(description, axis, layers, threshold_rules(scene, scene.name), (), read_out)
-    return Page(figure, table=Table(headings, tuple(rows), chosen=scene.index), note=note)
+    return Page(figure, table=conclusions_table(scene), note=note)
 
 
 def shortened(name: str) -> str:

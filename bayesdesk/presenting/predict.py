@@ -46,7 +46,7 @@ def predict_page(scene: Scene, held: Axis | None) -> Page:
     return Page(figure, prediction_in_words(scene, after), note=note, fields=fields)
 
 
-def prediction_in_words(scene: Scene, summary: Summary) -> str:
+def prediction_in_words(scene: Scene, summary: Summary, with_average: bool = True) -> str:
     quantity = scene.kind.future_quantity()
     write, distribution = rounding_for(summary, quantity), summary.distribution
     level = ("at least " if isinstance(distribution, Points) else "") + units.a_or_an(scene.level)
@@ -59,7 +59,7 @@ def prediction_in_words(scene: Scene, summary: Summary) -> str:
         threshold = quantity.unit.exact(summary.thresholds[0])
         text += f", and {chance} probability that it will be more than {threshold}"
     around = scene.kind.predicted_around()
-    if around and (average := scene.prior.summary(around[0], scene.stop)):
+    if around and with_average and (average := scene.prior.summary(around[0], scene.stop)):
         span = scene.interval(average, rounding_for(average, scene.kind.quantities[around[0]]))
         text += f". {around[1]} is known more closely: {span}"
     return text + "."

@@ -5,12 +5,14 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from bayesdesk.analyses.scene import Scene
-from bayesdesk.analyses.stating import Part
 from bayesdesk.display.axes import Axis
 from bayesdesk.display.blocks import Answer, Page
 from bayesdesk.errors import InputError
 from bayesdesk.presenting import benefit, pages, predict, tables
 from bayesdesk.presenting.answer import answer, prior_in_words
+from bayesdesk.presenting.exploring import checks, comparing, decide, tipping_map
+
+_TAB_TITLES = {"compare": "Compare priors"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,22 +20,35 @@ class Screen:
     answer: Answer
     tabs: tuple[tuple[str, str], ...] = ()  # key and title
     tab: str = ""
+    sections: tuple[tuple[str, str], ...] = ()  # the pages of that tab, if it has several
+    key: str = ""
     page: Page = Page()
     moment: str = ""  # which step of the timeline this is; empty for all the data
     prior_in_words: str = ""
     problem: InputError | None = None  # why the chosen prior has no answer
 
 
-def tabs(scene: Scene, held: Axis | None = None) -> dict[str, tuple[str, Callable[[], Page]]]:
+def all_pages(scene: Scene, held: Axis | None = None) -> dict[str, tuple[str, Callable[[], Page]]]:
+    """Every page by its key, with its title. Keys that start alike up to a / share a tab."""
     found: dict[str, tuple[str, Callable[[], Page]]] = {
         "update": ("Update", lambda: pages.update_page(scene, held)),
     }
     if compared := benefit.contrast_scene(scene):
-        found["benefit"] = "Benefit and harm", lambda: benefit.benefit_page(compared, held)
+        found["benefit"] = "Benefit", lambda: benefit.benefit_page(compared, held)
     found |= scene.kind.pages(scene)
-    found["compare"] = "Compare priors", lambda: pages.compare_page(scene, held)
+    found |= {
+        "compare/curves": ("Curves", lambda: pages.compare_page(scene, held)),
+        "compare/forest": ("Forest plot", lambda: comparing.forest_page(scene, held)),
+        "compare/tipping": ("Tipping point", lambda: tipping_map.tipping_page(scene)),
+        "compare/rivals": ("Bayes factors", lambda: comparing.rivals_page(scene)),
+        "check/conflict": ("Conflict", lambda: checks.conflict_page(scene)),
+        "check/worth": ("Worth", lambda: checks.worth_page(scene)),
+        "check/scales": ("Other scales", lambda: checks.scales_page(scene)),
+    }
     if scene.kind.future_fields():
         found["predict"] = "Predict", lambda: predict.predict_page(scene, held)
+    found["decide/actions"] = "Actions", lambda: decide.actions_page(scene)
+    found["decide/information"] = "Knowing more", lambda: decide.information_page(scene)
     found["numbers"] = "Numbers", lambda: tables.numbers_page(scene)
     if tables.has_arithmetic(scene):
         found["arithmetic"] = "Arithmetic", lambda: tables.arithmetic_page(scene)
@@ -45,16 +60,21 @@ def screen(scene: Scene, held: Axis | None = None) -> Screen:
     problem = scene.result.problem(scene.index)
     if problem and problem.place == ("data",):
         return Screen(Answer(problem.message), problem=problem)
-    found = tabs(scene, held)
-    tab = scene.view.page if scene.view.page in found else "update"
-    part = Part.in_view(scene.analysis.priors, scene.kind.quantities, scene.view)
+    found, wanted = all_pages(scene, held), scene.view.page
+    key = next((key for key in found if wanted in (key, key.partition("/")[0])), "update")
+    tabs, tab = {}, key.partition("/")[0]
+    for each, (title, _) in found.items():
+        group, _, within = each.partition("/")
+        tabs[group] = _TAB_TITLES.get(group, group.title()) if within else title
     return Screen(
         answer(scene),
-        tuple((key, title) for key, (title, _) in found.items()),
+        tuple(tabs.items()),
         tab,
-        _page(found[tab][1]),
+        tuple((each, title) for each, (title, _) in found.items() if each.startswith(f"{tab}/")),
+        key,
+        _page(found[key][1]),
         _moment(scene),
-        prior_in_words(scene, part.name),
+        prior_in_words(scene, scene.part.name),
         problem if scene.has_data else None,
     )
 

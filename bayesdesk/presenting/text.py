@@ -1,45 +1,54 @@
-"""Results as plain text, for the command line and the clipboard."""
+"""Results as plain text, for the command line."""
 
 import textwrap
 
+from bayesdesk.analyses.exploring.locking import lock_in_words
 from bayesdesk.analyses.result import Result
 from bayesdesk.analyses.scene import Scene
-from bayesdesk.display.blocks import Table
+from bayesdesk.display.blocks import Page, Table
 from bayesdesk.presenting.answer import answer, prior_in_words
-from bayesdesk.presenting.benefit import benefit_table
-from bayesdesk.presenting.predict import prediction_in_words
+from bayesdesk.presenting.screen import all_pages
 from bayesdesk.presenting.tables import numbers_table
 from bayesdesk.project.values import View
 
+_EXPLORING = ("compare/tipping", "check/conflict", "check/worth")
+_FOR_ALL_PRIORS = ("compare/curves", "compare/rivals")
 
-def result_text(result: Result) -> str:
-    title = result.analysis.title or result.kind.question
+
+def result_text(result: Result, explore: bool = False) -> str:
+    analysis = result.analysis
+    title = analysis.title or result.kind.question
     blocks = [f"{title}\n{'=' * min(len(title), 88)}"]
     for index, prior in enumerate(result.priors):
-        scene = Scene(result, View(prior=index))
-        found, quantities = answer(scene), result.kind.quantities
+        scene = Scene(result, View(prior=index, quantity=analysis.view.quantity))
+        found, quantities, pages = answer(scene), result.kind.quantities, all_pages(scene)
         blocks.append(f"Prior: {prior.prior.name}")
-        paragraphs = [
-            f"{quantities[name].label}: {prior_in_words(scene, name)}" for name in prior.beliefs
-        ]
-        paragraphs += [found.sentence, found.detail if result.rows else "", *found.cautions]
-        if predictive := prior.summary("predictive", result.rows):
-            paragraphs.append(prediction_in_words(scene, predictive))
-        blocks += [textwrap.indent(textwrap.fill(text, 86), "  ") for text in paragraphs if text]
-        for name, quantity in quantities.items():
-            if quantity.contrast and (name == scene.name or name in result.analysis.margins):
-                blocks.append(textwrap.indent(_aligned(benefit_table(scene.about(name))), "  "))
-        for _, make in result.kind.pages(scene).values():
-            page = make()
-            blocks += [textwrap.indent(textwrap.fill(page.text, 86), "  ")] * bool(page.text)
-            blocks += [textwrap.indent(_aligned(page.table), "  ")] if page.table else []
-        for name in quantities:
-            table = numbers_table(scene.about(name))
-            blocks.append(textwrap.indent(_aligned(table), "  "))
+        paragraphs = [f"{quantities[n].label}: {prior_in_words(scene, n)}" for n in prior.beliefs]
+        paragraphs += [lock_in_words(prior.prior.lock), found.sentence]
+        paragraphs += [found.detail if result.rows else "", *found.cautions]
+        blocks += [_wrapped(text) for text in paragraphs if text]
+        keys = ["benefit", *result.kind.pages(scene), *(["predict"] if analysis.future else [])]
+        keys += [*(_EXPLORING if explore else ()), "arithmetic"]
+        keys += ["decide/actions", "decide/information"] if analysis.decision else []
+        for key in (key for key in keys if key in pages):
+            blocks += _page_blocks(pages[key][1]())
+        blocks += [_aligned(numbers_table(scene.about(name))) for name in quantities]
+    if len(result.priors) > 1:
+        blocks.append("All priors")
+        for key in _FOR_ALL_PRIORS[: 1 + explore]:
+            blocks += _page_blocks(pages[key][1]())
     return "\n\n".join(blocks)
+
+
+def _page_blocks(page: Page) -> list[str]:
+    return [_wrapped(page.text)] * bool(page.text) + ([_aligned(page.table)] if page.table else [])
+
+
+def _wrapped(text: str) -> str:
+    return textwrap.indent(textwrap.fill(text, 86), "  ")
 
 
 def _aligned(table: Table) -> str:
     lines = (table.headings, *table.rows)
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    return "\n".join("   ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
+    return "\n".join("  " + "   ".join(map(str.ljust, line, widths)).rstrip() for line in lines)

@@ -15,10 +15,28 @@ class Quantile(Value, frozen=True):
     value: float
 
 
+class Chips(Value, frozen=True):
+    """The roulette method: chips placed in equal bins between two values."""
+
+    low: float
+    high: float
+    counts: tuple[int, ...]
+
+
+class Study(Value, frozen=True, kw_only=True, omit_defaults=True):
+    """An earlier study: events in `size` patients or exposure, or else a 95% interval."""
+
+    events: float | None = None
+    size: float | None = None
+    low: float | None = None
+    high: float | None = None
+
+
 class Belief(Value, frozen=True, kw_only=True, omit_defaults=True):
     """A distribution for one parameter, as the user stated it and not as it was fitted."""
 
     weight: float | None = None  # as a component of a mixture
+    name: str | None = None  # as a component: whose opinion it is
     family: str
     a: float | None = None
     b: float | None = None
@@ -34,9 +52,26 @@ class Belief(Value, frozen=True, kw_only=True, omit_defaults=True):
     sd: float | None = None
     worth: float | None = None
     quantiles: tuple[Quantile, ...] | None = None
+    chips: Chips | None = None
+    study: Study | None = None
+    power: float | None = None  # how much of `study` counts, from 0 to 1
     components: tuple["Belief", ...] | None = None
     lower: float | None = None
     upper: float | None = None
+
+
+class Amendment(Value, frozen=True, kw_only=True):
+    """A change to a locked prior."""
+
+    date: str
+    rows: int  # of data, at the time
+    was: dict[str, Belief]
+
+
+class Lock(Value, frozen=True, kw_only=True):
+    date: str
+    rows: int
+    amendments: tuple[Amendment, ...] = ()
 
 
 class Prior(Value, frozen=True, kw_only=True):
@@ -44,6 +79,21 @@ class Prior(Value, frozen=True, kw_only=True):
     beliefs: dict[str, Belief]
     reason: str = ""
     source: str = ""
+    weight: float = 1  # its prior probability as a rival model, relative to the others
+    lock: Lock | None = None
+
+
+class Action(Value, frozen=True, kw_only=True):
+    name: str
+    gains: tuple[float, ...]  # one for each region; a loss is negative
+    slope: float = 0  # the further gain per unit of the quantity, in a linear decision
+
+
+class Decision(Value, frozen=True, kw_only=True):
+    quantity: str
+    cuts: tuple[float, ...] = ()  # between the regions; none for a linear decision
+    actions: tuple[Action, ...]
+    more: float | None = None  # the size of a further study, whose value is wanted
 
 
 class Row(Value, frozen=True, kw_only=True):
@@ -52,12 +102,22 @@ class Row(Value, frozen=True, kw_only=True):
     label: str = ""
     date: str | None = None  # 2026, 2026-03 or 2026-03-04
     included: bool = True
+    source: str = ""  # the name of the Source that it was imported from
+
+
+class Source(Value, frozen=True, kw_only=True):
+    """How a sheet was imported, so that a newer export of it is read in the same way."""
+
+    name: str
+    columns: dict[str, str] = {}  # the header for each role
+    values: dict[str, tuple[str, ...]] = {}  # her answers, such as which label is the event
 
 
 class Margins(Value, frozen=True, kw_only=True):
     """For a quantity that compares two groups, on its own scale. Either sign means the same."""
 
     matters: float | None = None  # the least effect that matters
+    designed_for: float | None = None  # the effect that the trial was designed to find
     non_inferiority: float | None = None  # the most harm that would be tolerated
 
 
@@ -82,10 +142,13 @@ class Analysis(Value, frozen=True, kw_only=True, tag_field="kind"):
     notes: str = ""
     priors: tuple[Prior, ...]
     data: tuple[Any, ...]
+    sources: tuple[Source, ...] = ()
     level: float = 0.95
     interval: Literal["equal_tails", "hpd"] = "equal_tails"
     thresholds: dict[str, tuple[float, ...]] = {}
     margins: dict[str, Margins] = {}
+    convinced: float | None = None  # for the tipping point; None follows `level`
+    decision: Decision | None = None
     future: Any = None
     view: View = View()
 
@@ -97,5 +160,6 @@ class Project(Value, frozen=True):
 
 def model_of(analysis: Analysis) -> Analysis:
     """Only what a posterior depends on, apart from its prior: the data and the kind's options."""
-    unasked = {"level": 0, "interval": "", "thresholds": {}, "future": None, "margins": {}}
-    return replace(analysis, title="", notes="", priors=(), view=View(), **unasked)
+    unasked: dict[str, Any] = {"level": 0, "interval": "", "thresholds": {}, "margins": {}}
+    unasked |= {"future": None, "convinced": None, "decision": None}
+    return replace(analysis, title="", notes="", priors=(), sources=(), view=View(), **unasked)

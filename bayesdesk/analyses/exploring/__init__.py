@@ -1,0 +1,1 @@
+"""Building priors, challenging them and deciding with them, for any kind."""

@@ -1,0 +1,68 @@
+"""What a belief is worth in data, and how much of the answer comes from it."""
+
+from bayesdesk.analyses.result import PriorResult, Result
+from bayesdesk.display.units import PLAIN, count
+from bayesdesk.stats.exploring.effective_size import elir
+from bayesdesk.stats.exploring.rescaling import centre_and_spread, natural_scale
+from bayesdesk.stats.likelihoods import Binomial, Poisson
+from bayesdesk.stats.worth import NormalYardstick
+
+
+def by_moments(prior: PriorResult, parameter: str) -> float | None:
+    """The size of the conjugate prior with the same mean and SD: a + b, for a beta."""
+    yardstick, belief = prior.kind.quantities[parameter].yardstick, prior.beliefs[parameter]
+    if yardstick is None or not belief.proper:
+        return None
+    summary = prior.summary(parameter, 0)
+    mean, sd = summary.moments if summary else belief.moments()
+    return yardstick.worth(mean, sd) if mean is not None and sd and sd > 1e-100 else None
+
+
+def by_elir(prior: PriorResult, parameter: str) -> float | None:
+    quantity, belief = prior.kind.quantities[parameter], prior.beliefs[parameter]
+    if quantity.yardstick is None or not belief.proper:
+        return None
+    variance = (
+        quantity.yardstick.known_sd**2 if isinstance(quantity.yardstick, NormalYardstick) else 1
+    )
+    return elir(belief, quantity.scale, variance)
+
+
+def data_size(result: Result, parameter: str, upto: int) -> float:
+    """The patients or exposure that bear on this parameter."""
+    data = result.kind.direct_data(parameter, 0, upto)
+    if isinstance(data, Binomial):
+        return data.events + data.non_events
+    return data.exposure if isinstance(data, Poisson) else result.kind.totals(0, upto)[0]
+
+
+def by_precision(result: Result, prior: PriorResult, parameter: str, upto: int) -> float | None:
+    """For any belief: how much data like these would be as precise as it is."""
+    likelihood, before = result.likelihood(parameter, 0, upto), prior.summary(parameter, 0)
+    if likelihood is None:
+        return None
+    belief = before.distribution if before else prior.beliefs[parameter]
+    if not belief.proper:
+        return 0.0
+    scale = natural_scale(result.kind.quantities[parameter].scale)
+    (_, of_data), (_, of_prior) = (centre_and_spread(each, scale) for each in (likelihood, belief))
+    return (
+        data_size(result, parameter, upto) * (of_data / of_prior) ** 2 if of_prior else float("inf")
+    )
+
+
+def share_from_prior(result: Result, prior: PriorResult, parameter: str, upto: int) -> float | None:
+    """worth / (worth + the data's size). For a conjugate prior this is exactly the weight of the
+    prior's mean in the posterior's."""
+    direct = isinstance(result.kind.direct_data(parameter, 0, upto), Binomial | Poisson)
+    worth = by_moments(prior, parameter) if direct else None
+    if worth is None:
+        worth = by_precision(result, prior, parameter, upto)
+    size = data_size(result, parameter, upto)
+    return None if worth is None or not size else 1 - size / (worth + size)
+
+
+def amount_in_words(worth: float, noun: str) -> str:
+    amount = count(worth) if worth >= 9.5 else PLAIN.number(round(worth, 1))
+    amount = "less than 0.1" if amount == "0" else amount
+    return f"{amount} {noun.removesuffix('s') if amount == '1' else noun}"

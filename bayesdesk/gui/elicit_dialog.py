@@ -1,0 +1,218 @@
+"""Eliciting a belief from quartiles, any quantiles, or chips in bins."""
+
+from msgspec.structs import replace
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QStackedWidget, QWidget
+
+from bayesdesk.analyses.exploring import eliciting
+from bayesdesk.analyses.judgements import chip_edges
+from bayesdesk.display.fields import Field
+from bayesdesk.display.units import PERCENT
+from bayesdesk.document.document import Document
+from bayesdesk.errors import InputError
+from bayesdesk.gui import theme, widgets
+from bayesdesk.gui.chips import ChipBoard
+from bayesdesk.gui.form import Entry
+from bayesdesk.gui.plot import Plot
+from bayesdesk.gui.short_list import ShortList
+from bayesdesk.kinds import kind_of
+from bayesdesk.presenting.exploring import feedback
+from bayesdesk.project import paths
+from bayesdesk.project.values import Belief, Chips
+
+Button = QDialogButtonBox.StandardButton
+_METHODS = [
+    ("quartiles", "Quartiles", "Three values that cut your belief into four equally likely parts."),
+    ("quantiles", "Any quantiles", "For any values, the chance that it is below each."),
+    ("chips", "Chips", "Stack chips where you would bet that it lies (the roulette method)."),
+]
+_QUARTILE_QUESTIONS = {
+    0.5: "Median: it is as likely to be above as below",
+    0.25: "Lower quartile: if it is below the median, it is as likely to be above as below",
+    0.75: "Upper quartile: if it is above the median, it is as likely to be above as below",
+}
+
+
+class ElicitDialog(QDialog):
+    def __init__(self, parent: QWidget, document: Document) -> None:
+        super().__init__(parent)
+        self._document, self._part = document, document.part
+        self.fits: list[eliciting.Fit] = []
+        self.chosen: eliciting.Fit | None = None
+        self.setWindowTitle("Build a prior from your judgements")
+        self.methods = widgets.Segments()
+        self.methods.picked.connect(self._choose_method)
+        self._inputs = QStackedWidget()
+        for page in (self._quartile_page(), self._quantile_page(), self._chip_page()):
+            self._inputs.addWidget(page)
+
+        self.density, self.cumulative = Plot("Fitted priors"), Plot("Fits against your judgements")
+        self.families = ShortList("Fitted shapes", "Each suitable shape, the closest first.")
+        self.families.picked.connect(self._show)
+        self.words, self.expects = widgets.label(wrap=True), widgets.label(style="muted", wrap=True)
+        self._expect_soon = QTimer(self, singleShot=True, interval=150)  # it can take a moment
+        self._expect_soon.timeout.connect(self._expect)
+        self.buttons = QDialogButtonBox(Button.Ok | Button.Cancel)
+        self.buttons.button(Button.Ok).setText("Use This Prior")
+        self.buttons.accepted.connect(self.accept)
+        self.buttons.rejected.connect(self.reject)
+
+        left = QWidget()
+        left.setLayout(widgets.column(self.methods, self._inputs, gap=theme.WIDE))
+        left.setFixedWidth(theme.em(27))
+        right = widgets.column(
+            widgets.row(self.density, self.cumulative), self.families, self.words, self.expects
+        )
+        right.setStretch(0, 1)
+        heading = widgets.label(
+            f"What do you believe about {self._part.parameter.phrase}?", "large", wrap=True
+        )
+        body = widgets.row(left, right, gap=theme.SECTION)
+        self.setLayout(
+            widgets.column(heading, body, self.buttons, gap=theme.WIDE, margin=theme.SECTION)
+        )
+        self.resize(theme.em(72), theme.em(34))
+        belief = self._part.belief
+        stated = {quantile.p for quantile in belief.quantiles or ()}
+        self._choose_method(
+            "chips"
+            if belief.chips
+            else "quantiles"
+            if len(stated) > 2 and stated != set(eliciting.QUARTILES)
+            else "quartiles"
+        )
+
+    def _entry(self, label: str, value: float | None, percent: bool = False) -> Entry:
+        unit = PERCENT if percent else self._part.parameter.unit
+        entry = Entry(Field((), label, "number", unit=unit, optional=True))
+        entry.setFixedWidth(max(theme.em(5.5), entry.unit_width + theme.em(4)))
+        entry.show_value(value)
+        entry.textEdited.connect(self._fit)
+        return entry
+
+    def _quartile_page(self) -> QWidget:
+        stated = {quantile.p: quantile.value for quantile in self._part.belief.quantiles or ()}
+        self.quartiles = {
+            p: self._entry(text, stated.get(p)) for p, text in _QUARTILE_QUESTIONS.items()
+        }
+        lines = [
+            widgets.row(widgets.label(_QUARTILE_QUESTIONS[p], wrap=True), entry)
+            for p, entry in self.quartiles.items()
+        ]
+        for line in lines:
+            line.setStretch(0, 1)
+        page = QWidget()
+        page.setLayout(widgets.column(*lines, None, gap=theme.SECTION))
+        return page
+
+    def _quantile_page(self) -> QWidget:
+        stated: list[tuple[float, float | None]] = [
+            (q.p, q.value) for q in self._part.belief.quantiles or ()
+        ]
+        pairs = stated or [(0.05, None), (0.5, None), (0.95, None)]
+        self.quantiles = [
+            (self._entry("Probability", p, True), self._entry("Value", value))
+            for p, value in [*pairs, *[(None, None)] * (8 - len(pairs))]
+        ]
+        lines = [
+            widgets.row(p, widgets.label("chance that it is below"), value, None)
+            for p, value in self.quantiles
+        ]
+        page = QWidget()
+        page.setLayout(widgets.column(*lines, None, gap=theme.TIGHT))
+        return page
+
+    def _chip_page(self) -> QWidget:
+        chips = self._part.belief.chips
+        low, high = (chips.low, chips.high) if chips else eliciting.board_range(self._part)
+        self.low, self.high = (
+            self._entry("Lowest bin starts", low),
+            self._entry("Highest bin ends", high),
+        )
+        self.board = ChipBoard()
+        self.board.counts = list(chips.counts) if chips else self.board.counts
+        self.board.changed.connect(self._fit)
+        ends = widgets.row(
+            widgets.label("Bins from"), self.low, widgets.label("to"), self.high, None
+        )
+        how = widgets.label(
+            "Place about 20 chips. Click, or use the arrow keys.", "muted", wrap=True
+        )
+        layout = widgets.column(ends, self.board, how)
+        layout.setStretch(1, 1)
+        page = QWidget()
+        page.setLayout(layout)
+        return page
+
+    def _choose_method(self, method: str) -> None:
+        self._method = method
+        self.methods.offer(_METHODS, method)
+        index = [key for key, _, _ in _METHODS].index(method)
+        self._inputs.setCurrentIndex(index)
+        (self.quartiles[0.5], self.quantiles[0][1], self.board)[index].setFocus()
+        self._fit()
+
+    def _judged(self) -> Belief:
+        def read(entry: Entry) -> float | None:
+            return entry.field.read(entry.text())
+
+        old, unit = self._part.belief, self._part.parameter.unit
+        blank = Belief(
+            family="", name=old.name, weight=old.weight, lower=old.lower, upper=old.upper
+        )
+        if self._method == "quartiles":
+            return replace(
+                blank,
+                quantiles=eliciting.quartile_judgements(
+                    [read(self.quartiles[p]) for p in eliciting.QUARTILES]
+                ),
+            )
+        if self._method == "quantiles":
+            return replace(
+                blank,
+                quantiles=eliciting.quantile_judgements(
+                    [(read(p), read(x)) for p, x in self.quantiles]
+                ),
+            )
+        low, high = read(self.low), read(self.high)
+        if low is None or high is None or not low < high or (unit.ratio and low <= 0):
+            raise InputError("The bins must run from a lower value to a higher one.")
+        chips = Chips(low, high, tuple(self.board.counts))
+        self.board.edges = [
+            unit.number(edge, 3) + unit.symbol for edge in chip_edges(chips, unit.ratio)
+        ]
+        self.board.update()
+        return replace(blank, chips=chips)
+
+    def _fit(self) -> None:
+        try:
+            self.fits = eliciting.fits(self._judged(), self._part.parameter)
+        except InputError as error:
+            self.fits, self.chosen = [], None
+            self.words.setText(error.message)
+            self.expects.clear()
+        for widget in (self.density, self.cumulative, self.families):
+            widget.setVisible(bool(self.fits))
+        widgets.restyle(self.words, "class", "implied" if self.fits else "waiting")
+        self.buttons.button(Button.Ok).setEnabled(bool(self.fits))
+        if self.fits:
+            self._show(0)
+
+    def _show(self, index: int) -> None:
+        self.chosen, parameter = self.fits[index], self._part.parameter
+        self.families.offer(
+            [feedback.fit_choice(fit, i == 0) for i, fit in enumerate(self.fits)], index
+        )
+        figures = feedback.fit_figures(self.fits, self.chosen, parameter)
+        for plot, figure in zip((self.density, self.cumulative), figures, strict=True):
+            plot.show_figure(figure)
+        self.words.setText(feedback.fit_in_words(self.chosen, parameter))
+        self._expect_soon.start()
+
+    def _expect(self) -> None:
+        if self.chosen:
+            analysis = paths.put(self._document.analysis, self._part.place, self.chosen.belief)
+            future = analysis.future or self._document.kind.new().future
+            self.expects.setText(
+                feedback.expected_data(kind_of(replace(analysis, data=(), future=future)))
+            )

@@ -1,0 +1,1 @@
+"""The pages that compare priors, challenge them and decide with them."""

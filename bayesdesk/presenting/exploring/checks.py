@@ -1,0 +1,181 @@
+"""Challenging a prior: what it is worth, how it looks on other scales, and what it predicted."""
+
+from dataclasses import replace
+
+from bayesdesk.analyses.exploring import worth
+from bayesdesk.analyses.exploring.conflict import (
+    DISAGREEING,
+    SURPRISING,
+    Conflict,
+    batch_disagreement,
+    conflict,
+    one_in,
+)
+from bayesdesk.analyses.quantity import Quantity
+from bayesdesk.analyses.scene import Scene
+from bayesdesk.display import units
+from bayesdesk.display.blocks import Page, Rule, Table
+from bayesdesk.display.units import PLAIN, Rounding, capitalised
+from bayesdesk.presenting.sketch import Layer, axis_for, extent, sketch, tail_read_out
+from bayesdesk.stats.exploring.rescaling import rescaled
+from bayesdesk.stats.scales import POSITIVE, REAL, UNIT
+from bayesdesk.stats.summary import Summary
+
+
+def worth_page(scene: Scene) -> Page:
+    result, rows = scene.result, []
+    for prior in result.priors:
+        for name in prior.beliefs:
+            quantity = scene.kind.quantities[name]
+            several = len(prior.beliefs) > 1
+            if several and prior is not scene.prior and prior.stated[name] == quantity.vague:
+                continue
+            moments, elir = worth.by_moments(prior, name), worth.by_elir(prior, name)
+            precision = (
+                worth.by_precision(result, prior, name, scene.stop) if moments is None else None
+            )
+            share = worth.share_from_prior(result, prior, name, scene.stop)
+            rows.append((
+                prior.prior.name + (f": {quantity.short or quantity.label}" if several else ""),
+                _size(precision if moments is None else moments),
+                "none" if elir is not None and elir < 0 else _size(elir),
+                "–" if share is None else units.probability(share, certain=True),
+            ))  # fmt: skip
+    note = (
+        "Worth is the amount of data that would be as informative. Moments match the mean and SD "
+        "(a + b for a beta), and undervalue a mixture. ELIR averages the curvature; it is 0 for a "
+        "flat prior, and does not exist for some. A dash means that it does not apply."
+    )
+    counted = scene.kind.size_label.lower()
+    table = Table(("Prior", f"Worth, in {counted}", "By ELIR", "Share of the answer"), tuple(rows))
+    return Page(text=worth_in_words(scene, scene.part.name), table=table, note=note)
+
+
+def _size(amount: float | None) -> str:
+    if amount is None:
+        return "–"
+    return "unlimited" if amount > 1e15 else units.count(amount) if amount > 99 else f"{amount:.1f}"
+
+
+def worth_in_words(scene: Scene, name: str) -> str:
+    share = worth.share_from_prior(scene.result, scene.prior, name, scene.stop)
+    if share is None:
+        return "Once there are data, this says how much of the answer comes from the prior."
+    phrase = scene.kind.quantities[name].phrase
+    return (
+        f"For {phrase}, “{scene.prior.prior.name}” supplies {units.probability(share, True)} of "
+        "the "
+        f"information, and the data supply {units.probability(1 - share, True)}."
+    )
+
+
+def scales_page(scene: Scene) -> Page:
+    name, quantity = scene.part.name, scene.part.parameter
+    summary = scene.prior.summary(name, 0)
+    belief = summary.distribution if summary else scene.prior.beliefs[name]
+    if not belief.proper:
+        return Page(
+            text="A prior that is flat without end cannot be drawn. Give it a range to see it here."
+        )
+    if quantity.scale is UNIT:
+        views = [("the odds", POSITIVE), ("the log odds", REAL)]
+    elif quantity.scale is POSITIVE:
+        views = [(f"log of {quantity.phrase}", REAL)]
+    else:
+        return Page(text=f"{capitalised(quantity.phrase)} has only the one natural scale.")
+    shown = [(replace(quantity, unit=replace(quantity.unit, ratio=False)), belief)]
+    shown += [
+        (Quantity(phrase, scale, PLAIN), rescaled(belief, quantity.scale, scale))
+        for phrase, scale in views
+    ]
+    figures = []
+    for each, distribution in shown:
+        interval = Summary(distribution, scene.analysis.level, ()).interval
+        axis = axis_for(each, [extent(distribution, each)])
+        label = Rounding(each.unit, *interval).short_span(*interval)
+        read_out = tail_read_out(distribution, each, axis, "Prior")
+        layer = Layer("prior", label, distribution, [interval])
+        figures.append(sketch(f"The prior, as {each.phrase}", axis, [layer], read_out=read_out))
+    note = (
+        f"These are one prior, with the same {scene.level} shaded. A prior that is flat on one "
+        "scale has a "
+        "peak on another, so “flat” never means “knowing nothing”."
+    )
+    return Page(figures[0], more_figures=tuple(figures[1:]), note=note)
+
+
+def conflict_page(scene: Scene) -> Page:
+    name, quantity = scene.part.name, scene.part.parameter
+    found, batches = conflict(scene.result, scene.prior, name, scene.stop), batches_in_words(scene)
+    if found is None:
+        why = (
+            "it is flat without end, so it predicts nothing"
+            if scene.has_data
+            else "there are no data yet"
+        )
+        return Page(text=f"The prior cannot be checked against the data: {why}. {batches}")
+    predictive, seen, counts = found.picture
+    label = (
+        f"Events that the prior expected, for {quantity.phrase}"
+        if counts
+        else f"Estimate of {quantity.phrase}"
+    )
+    shown = Quantity(label, POSITIVE, PLAIN) if counts else replace(quantity, phrase=label)
+    axis = axis_for(shown, [extent(predictive, shown), (seen, seen)], counts)
+    expected = Summary(predictive, scene.analysis.level, ()).interval
+    layer = Layer("prior", "What the prior expected", predictive, [expected])
+    write = Rounding(shown.unit, *((0, 0, 9) if counts else expected))
+    figure = sketch(label, axis, [layer], [Rule(seen, f"Seen: {write.short(seen)}", strong=True)])
+    text = (
+        f"{conflict_in_words(found, quantity)} It expected "
+        f"{write.span(*expected)}{' events' * counts}, "
+        f"and {write.short(seen)} {'were' if counts and seen != 1 else 'was'} seen."
+    )
+    approximate = "" if found.exact else "This takes the data as one normal estimate. "
+    return Page(figure, text, note=approximate + batches, warns=found.p_value < SURPRISING)
+
+
+def conflict_in_words(found: Conflict, quantity: Quantity) -> str:
+    if found.p_value >= SURPRISING:
+        return (
+            f"The data do not surprise the prior about {quantity.phrase} "
+            f"({units.p_value(found.p_value)})."
+        )
+    low, high = found.tails
+    tail = min(low, high)
+    how = f"this {'low' if low < high else 'high'} {one_in(tail)}"
+    if 2 * tail >= SURPRISING:
+        how = f"this far from its peaks {one_in(found.p_value)}"
+    return f"The data surprise the prior about {quantity.phrase}: it expects a result {how}."
+
+
+def batches_in_words(scene: Scene) -> str:
+    found = batch_disagreement(scene.result, scene.name, scene.stop)
+    if found is None:
+        return "There are too few rows or events to compare batches with each other."
+    joined = (
+        "rows" if found.batches == scene.stop else f"rows, joined into {found.batches} batches,"
+    )
+    if found.p_value >= DISAGREEING:
+        return f"The {joined} agree as well as the model expects ({units.p_value(found.p_value)})."
+    return (
+        f"The {joined} differ more than chance allows ({units.p_value(found.p_value)}), "
+        "so one shared value, and its interval, may mislead."
+    )
+
+
+def warnings(scene: Scene) -> list[str]:
+    """For the answer: the first belief that the data surprise, and batches that disagree."""
+    if not scene.has_data:
+        return []
+    found = []
+    says_little = [belief for preset in scene.kind.presets() for belief in preset.beliefs.values()]
+    for name, belief in scene.prior.stated.items():
+        quantity = scene.kind.quantities[name]
+        if belief not in says_little and belief != quantity.vague:
+            check = conflict(scene.result, scene.prior, name, scene.stop)
+            if check and check.p_value < SURPRISING:
+                found.append(conflict_in_words(check, quantity))
+                break
+    batches = batch_disagreement(scene.result, scene.name, scene.stop)
+    return found + ([batches_in_words(scene)] if batches and batches.p_value < DISAGREEING else [])

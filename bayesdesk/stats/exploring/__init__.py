@@ -1,0 +1,1 @@
+"""The statistics of building priors, challenging them and deciding with them."""

@@ -1,0 +1,65 @@
+"""A compact mixture of betas, gammas or normals that stands for any density."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import special
+
+from bayesdesk.stats.arrays import Array, log_sum, quiet
+from bayesdesk.stats.distribution import Continuous
+from bayesdesk.stats.fitting import RECIPES, Fields
+from bayesdesk.stats.roots import least_squares
+
+MOST_COMPONENTS = 4
+GOOD_ENOUGH = 0.001  # largest error in any cumulative probability
+
+_SCORES = np.linspace(-3.6, 3.6, 49)
+
+
+@dataclass(frozen=True)
+class Approximation:
+    weights: list[float]
+    components: list[Fields]
+    error: float  # the largest difference in cumulative probability
+
+
+@quiet
+def approximate(curve: Continuous, family: str) -> Approximation:
+    """The fewest components that are good enough, by least squares on the CDF."""
+    recipe, p = RECIPES[family], special.ndtr(_SCORES)
+    x = curve.quantile(p)
+    z = np.clip(recipe.scale.to_z(x), -1e150, 1e150)
+    centre, spread = z[24], (z[31] - z[17]) / (_SCORES[31] - _SCORES[17])
+    emphasis = (p * (1 - p)) ** -0.25  # so that the tails are fitted too
+
+    def unpack(rows: Array) -> tuple[Array, tuple[Array, ...]]:
+        """Each component is a log weight, a shift and a log spread."""
+        logs, shifts, widths = np.moveaxis(rows.reshape(len(rows), -1, 3), -1, 0)
+        guess = np.vectorize(recipe.guess)(centre + spread * shifts, spread * np.exp(widths))
+        return np.exp(logs - log_sum(logs)), guess
+
+    def misses(rows: Array) -> Array:
+        weights, fields = unpack(rows)
+        each = recipe.build(*(field.reshape(-1, 1) for field in fields)).cdf(x)
+        return (weights[..., None] * each.reshape(*weights.shape, -1)).sum(axis=1) - p
+
+    def penalised(rows: Array) -> Array:
+        # A slight pull towards the start keeps a spare component from wandering off.
+        return np.hstack([misses(rows) * emphasis, 1e-5 * rows])
+
+    found: list[tuple[float, Array]] = []
+    for count in range(1, MOST_COMPONENTS + 1):
+        ranks = np.arange(count) - (count - 1) / 2
+        at = np.interp(ranks * 1.6 / count**0.5, _SCORES, (z - centre) / spread)
+        side_by_side = np.column_stack([0 * ranks, at, 0 * ranks - np.log(count) / 2])
+        nested = np.column_stack([-ranks / 2, at / 4, ranks * 0.7])
+        for start in (side_by_side, nested)[: min(count, 2)]:
+            position, _ = least_squares(penalised, start.ravel())
+            found.append((float(np.abs(misses(position[None])).max()), position))
+        if min(error for error, _ in found) < GOOD_ENOUGH:
+            break
+    error, position = min(found, key=lambda each: np.nan_to_num(each[0], nan=1))
+    weights, fields = unpack(position[None])
+    members = zip(*(field[0].tolist() for field in fields), strict=True)
+    components = [dict(zip(recipe.fields, member, strict=True)) for member in members]
+    return Approximation(weights[0].tolist(), components, error)

@@ -1,0 +1,74 @@
+"""A prior's effective sample size by the expected local information ratio (ELIR).
+
+ELIR = E[-(log p)″(x) · V(x)], where p is the prior density and V the variance of one observation
+(Neuenschwander et al. 2020). It is 0 for Beta(1, 1), and can be negative for a mixture.
+"""
+
+import numpy as np
+
+from bayesdesk.stats.arrays import Array, quiet
+from bayesdesk.stats.distribution import Continuous, Distribution
+from bayesdesk.stats.families import Beta, Gamma, Normal
+from bayesdesk.stats.mixture import Mixture
+from bayesdesk.stats.quadrature import integrate
+from bayesdesk.stats.scales import REAL, UNIT, Scale
+
+_FAR = 700.0  # on the working scale, where x is 0 or 1 for every purpose
+
+
+@quiet
+def elir(prior: Distribution, scale: Scale, variance: float = 1.0) -> float | None:
+    """V is x(1 - x) on UNIT, x on POSITIVE, and `variance` on REAL.
+
+    None where it does not exist: with exact values, jumps, or a density that is infinite.
+    """
+    points, curve, _ = prior.split()
+    if points or curve is None or curve.scale is not scale or _jumps(prior, curve):
+        return None
+    if isinstance(curve, Beta):  # a + b, less the density at each end
+        a, b = curve.a, curve.b
+        return None if min(a, b) < 1 else a + b - b * (a == 1) - a * (b == 1)
+    if isinstance(curve, Gamma):
+        return None if curve.shape < 1 else curve.rate * (curve.shape > 1)
+    if isinstance(curve, Normal):  # E[1 / (σ² dx/dz)]
+        low, high = np.exp(np.array([-curve.mu, curve.mu]) + curve.sigma**2 / 2)
+        total = variance if scale is REAL else 2 + low + high if scale is UNIT else low
+        return float(total / curve.sigma**2) if np.isfinite(total) else None
+    return _by_parts(curve, variance)
+
+
+def _jumps(prior: Distribution, curve: Continuous) -> bool:
+    if isinstance(prior, Mixture):
+        parts = zip(prior.weights, prior.components, strict=True)
+        return any(_jumps(component, curve) for weight, component in parts if weight > 0)
+    return isinstance(prior, Continuous) and prior.limits != curve.limits
+
+
+def _by_parts(curve: Continuous, variance: float) -> float | None:
+    """ELIR = E[(log p)′² V] - V″ - [p′V - pV′], which needs only a first derivative."""
+    scale = curve.scale
+    step = 1e-4 * min(float(spread) for _, spread in curve.landmarks())
+    lower, upper = curve.z_limits if scale is REAL else np.clip(curve.z_limits, -_FAR, _FAR)
+
+    def log_p(z: Array) -> Array:
+        return curve.log_kernel(z) - scale.log_slope(z) - curve.log_mass
+
+    def slope(z: Array) -> Array:
+        """d log p / dz, from inside the limits."""
+        h = np.where(z - lower < upper - z, 1, -1) * step * (1 + np.abs(z) / 10)
+        found = (4 * log_p(z + h) - 3 * log_p(z) - log_p(z + 2 * h)) / (2 * h)
+        return np.where(np.abs(found * h) < 1e-14 * (10 + np.abs(z)), 0.0, found)
+
+    # V = dx/dz except on REAL, so the first term is ∫ p · slope² dz.
+    edges = np.clip(curve.edges(), lower, upper)
+    table = integrate(lambda z, _: log_p(z) + 2 * np.log(np.abs(slope(z))), edges)
+    total = np.exp(table.log_mass) + 2 * (scale is UNIT)
+    for end, sign in ((lower, 1), (upper, -1)):
+        if np.isfinite(end):
+            at = np.array([end])
+            if abs(end) == _FAR and sign * slope(at)[0] < 0:
+                return None
+            v_slope = 0 if scale is REAL else 1 - 2 * scale.to_x(end) if scale is UNIT else 1
+            total += sign * np.nan_to_num(np.exp(log_p(at)) * (slope(at) - v_slope))[0]
+    total *= variance if scale is REAL else 1
+    return float(total) if np.isfinite(total) else None
