@@ -2,11 +2,6 @@
 
 A point of the plane is (zc, zt): control and treatment on their working scale. A quantity's
 own working value is w, and s is a position along one of its lines; neither has limits.
-
-Off the diagonal, two risks cut 0–1 into three parts: low, gap = high - low, and rest = 1 - high.
-The contrasts are then  |difference| = gap,  ratio - 1 = gap / low,  and
-odds ratio - 1 = gap / (low · rest).  All are kept as logs, so that no part is lost beside another.
-Rates follow the same formulas with every "1 - x" read as 1, which makes their ratio an odds ratio.
 """
 
 from abc import ABC, abstractmethod
@@ -16,9 +11,7 @@ from typing import ClassVar
 import numpy as np
 
 from bayesdesk.stats.arrays import Number
-from bayesdesk.stats.scales import DIFFERENCE, POSITIVE, REAL, UNIT, Scale
-
-_LOG_TWO = np.log(2.0)
+from bayesdesk.stats.scales import UNIT, Scale
 
 
 def log_parts(scale: Scale, z: Number) -> tuple[Number, Number]:
@@ -76,7 +69,7 @@ class Contour(ABC):
 
     def folds(self, other: "Contour") -> bool:
         """Whether the other quantity turns back at s = 0, so that -s is a crossing too."""
-        return self.arms is UNIT and {type(self), type(other)} == {Difference, OddsRatio}
+        return False
 
     def bends(self, w: Number) -> list[Number]:
         """The s at which the line changes direction in the plane."""
@@ -129,235 +122,3 @@ class Link(Contour):
 
     @abstractmethod
     def control(self, zt: Number, w: Number) -> Number: ...
-
-
-class Contrast(Link):
-    """w is 0 where the arms are equal, and changes sign when they are swapped.
-
-    With a side, `point`, `crossing` and `bends` take the size u in place of w.
-    """
-
-    @abstractmethod
-    def log_divisor(self, low: Number, rest: Number) -> Number:
-        """log gap - u, from the logs of the other two parts."""
-
-    def size(self, w: Number) -> Number:
-        """u = log(ratio - 1), or the working value of the gap; -inf unless w > 0."""
-        return log_subtract(w, 0.0)
-
-    def from_size(self, u: Number) -> Number:
-        return log_add(u, 0.0)
-
-    def log_size_slope(self, w: Number) -> Number:
-        """log du/dw, for w > 0."""
-        return -log_subtract(0.0, -w)
-
-    def control(self, zt: Number, w: Number) -> Number:
-        return self.treatment(zt, -w)
-
-    def _level(self, w: Number) -> tuple[Number, Number]:
-        """The side and the size."""
-        return (self.side, w) if self.side else (np.where(w < 0, -1, 1), self.size(np.abs(w)))
-
-    def _arranged(
-        self, w: Number, low: Number, high: Number, log_area: Number
-    ) -> tuple[Number, Number, Number]:
-        """A point from the lower arm, the higher, and log |∂(low, high)/∂(u, s)|."""
-        if self.side:
-            return (low, high, log_area) if self.side > 0 else (high, low, log_area)
-        log_area = log_area + np.where(w == 0, 0, self.log_size_slope(np.abs(w)))
-        return np.where(w < 0, high, low), np.where(w < 0, low, high), log_area
-
-    def crossing(self, w: Number, other: Contour, v: Number) -> Number:
-        side, u = self._level(w)
-        if isinstance(other, Contrast):
-            return self._at_size(u, other, other.size(side * v))
-        is_high = side == (1 if isinstance(other, Treatment) else -1)
-        return np.where(is_high, *self._at_arms(u, v))
-
-    @abstractmethod
-    def _at_arms(self, u: Number, z: Number) -> tuple[Number, Number]:
-        """The s at which the higher arm is z, and that at which the lower is."""
-
-    @abstractmethod
-    def _at_size(self, u: Number, other: "Contrast", size: Number) -> Number:
-        """The s at which another contrast has this size."""
-
-
-class Difference(Contrast):
-    """s is log(low / rest)."""
-
-    @property
-    def scale(self) -> Scale:
-        return DIFFERENCE if self.arms is UNIT else REAL
-
-    def size(self, w: Number) -> Number:
-        return super().size(w) - _LOG_TWO if self.arms is UNIT else np.log(np.maximum(w, 0))
-
-    def from_size(self, u: Number) -> Number:
-        return super().from_size(u + _LOG_TWO) if self.arms is UNIT else np.exp(u)
-
-    def log_size_slope(self, w: Number) -> Number:
-        return super().log_size_slope(w) if self.arms is UNIT else -np.log(w)
-
-    def value(self, zc: Number, zt: Number) -> Number:
-        low, not_low = log_parts(self.arms, np.minimum(zc, zt))
-        high, rest = log_parts(self.arms, np.maximum(zc, zt))
-        gap = high + not_low + log_subtract(0.0, -np.abs(zt - zc))
-        return np.sign(zt - zc) * self.from_size(gap - self._joined(low, rest))
-
-    def log_divisor(self, low: Number, rest: Number) -> Number:
-        return self._joined(low, rest)
-
-    def _joined(self, a: Number, b: Number) -> Number:
-        """The log of two parts together, where they make up a "1 - x"."""
-        return log_add(a, b) if self.arms is UNIT else 0.0
-
-    def _less(self, a: Number, b: Number) -> Number:
-        return log_subtract(a, b) if self.arms is UNIT else 0.0
-
-    def log_slopes(self, zc: Number, zt: Number) -> tuple[Number, Number]:
-        own = self.scale.log_slope(self.value(zc, zt))
-        return self.arms.log_slope(zc) - own, self.arms.log_slope(zt) - own
-
-    def treatment(self, zc: Number, w: Number) -> Number:
-        gap = log_parts(self.arms, self.size(np.abs(w)))[0]
-        x, not_x = log_parts(self.arms, zc)
-        up = log_add(x, gap) - self._less(not_x, gap)
-        return np.where(w < 0, log_subtract(x, gap) - self._joined(not_x, gap), up)
-
-    def point(self, w: Number, s: Number) -> tuple[Number, Number, Number]:
-        gap, not_gap = log_parts(self.arms, self._level(w)[1])
-        low, rest = (not_gap + part for part in log_parts(self.arms, s))
-        high, not_low = log_add(low, gap), self._joined(rest, gap)
-        return self._arranged(w, low - not_low, high - rest, gap - not_low - high)
-
-    def _at_arms(self, u: Number, z: Number) -> tuple[Number, Number]:
-        gap = log_parts(self.arms, u)[0]
-        x, not_x = log_parts(self.arms, z)
-        return log_subtract(x, gap) - not_x, x - self._less(not_x, gap)
-
-    def _at_size(self, u: Number, other: Contrast, size: Number) -> Number:
-        gap, not_gap = log_parts(self.arms, u)
-        if self.folds(other):  # low · rest = gap / (odds ratio - 1) = (1 - gap)² / 4 cosh²(s/2)
-            return 2 * _arccosh_of_log(not_gap + (size - gap) / 2 - _LOG_TWO)
-        low = gap - size
-        return low - self._less(not_gap, low)
-
-    def bends(self, w: Number) -> list[Number]:
-        u = self._level(w)[1]
-        return [np.minimum(u, 0), -np.minimum(u, 0)] if self.arms is UNIT else [u]
-
-
-class RiskRatio(Contrast):
-    """w is the log of the ratio, and s is the higher arm's log odds."""
-
-    @property
-    def scale(self) -> Scale:
-        return POSITIVE
-
-    def value(self, zc: Number, zt: Number) -> Number:
-        return log_parts(UNIT, zt)[0] - log_parts(UNIT, zc)[0]
-
-    def log_divisor(self, low: Number, rest: Number) -> Number:
-        return low
-
-    def log_slopes(self, zc: Number, zt: Number) -> tuple[Number, Number]:
-        return log_parts(UNIT, zc)[1], log_parts(UNIT, zt)[1]
-
-    def treatment(self, zc: Number, w: Number) -> Number:
-        return logit_of_log(log_parts(UNIT, zc)[0] + w)
-
-    def point(self, w: Number, s: Number) -> tuple[Number, Number, Number]:
-        gap_share, low_share = log_parts(UNIT, self._level(w)[1])  # of the higher arm
-        high, rest = log_parts(UNIT, s)
-        not_low = log_add(rest, high + gap_share)
-        return self._arranged(w, high + low_share - not_low, s, gap_share - not_low)
-
-    def _at_arms(self, u: Number, z: Number) -> tuple[Number, Number]:
-        return z, self.treatment(z, self.from_size(u))
-
-    def _at_size(self, u: Number, other: Contrast, size: Number) -> Number:
-        if isinstance(other, Difference):
-            return logit_of_log(log_parts(UNIT, size)[0] - log_parts(UNIT, u)[0])
-        return -logit_of_log(u - size)  # rest = (ratio - 1) / (odds ratio - 1)
-
-    def bends(self, w: Number) -> list[Number]:
-        return [-np.minimum(self._level(w)[1], 0)]
-
-
-class OddsRatio(Contrast):
-    """w is zt - zc, and s is halfway between them."""
-
-    @property
-    def scale(self) -> Scale:
-        return POSITIVE
-
-    def value(self, zc: Number, zt: Number) -> Number:
-        return zt - zc
-
-    def log_divisor(self, low: Number, rest: Number) -> Number:
-        return low + rest
-
-    def log_slopes(self, zc: Number, zt: Number) -> tuple[Number, Number]:
-        return 0.0, 0.0
-
-    def treatment(self, zc: Number, w: Number) -> Number:
-        return zc + w
-
-    def point(self, w: Number, s: Number) -> tuple[Number, Number, Number]:
-        half = self._whole(w) / 2
-        return s - half, s + half, log_parts(UNIT, w)[0] if self.side else 0.0
-
-    def _whole(self, w: Number) -> Number:
-        return self.side * self.from_size(w) if self.side else w
-
-    def _at_arms(self, u: Number, z: Number) -> tuple[Number, Number]:
-        half = self.from_size(u) / 2
-        return z - half, z + half
-
-    def _at_size(self, u: Number, other: Contrast, size: Number) -> Number:
-        half = self.from_size(u) / 2
-        if isinstance(other, RiskRatio):
-            return -logit_of_log(size - u) - half
-        if self.arms is not UNIT:
-            return size - u + half  # low = gap / (ratio - 1)
-        # gap = sinh(w/2) / (cosh s + cosh(w/2))
-        twice = log_subtract(u - half - log_parts(UNIT, size)[0], log_add(half, -half))
-        return _arccosh_of_log(twice - _LOG_TWO)
-
-    def bends(self, w: Number) -> list[Number]:
-        return [self._whole(w) / 2, -self._whole(w) / 2]
-
-
-def _arccosh_of_log(log_y: Number) -> Number:
-    log_y = np.maximum(log_y, 0)
-    return log_y + np.log1p(np.sqrt(-np.expm1(-2 * log_y)))
-
-
-def value_along(
-    line: Contour, other: Contour, w: Number, s: Number, zc: Number, zt: Number
-) -> Number:
-    """Another quantity at a point of a line. On one side of the diagonal it keeps its digits even
-    where zc and zt are equal to rounding."""
-    if not (line.side and isinstance(other, Contrast)):
-        return w if type(other) is type(line) else other.value(zc, zt)
-    known, size = (line, w) if isinstance(line, Contrast) else (OddsRatio(line.arms), s)
-    if type(other) is not type(known):
-        low, high = (zc, zt) if line.side > 0 else (zt, zc)
-        parts = log_parts(line.arms, low)[0], log_parts(line.arms, high)[1]
-        moved = size + known.log_divisor(*parts) - other.log_divisor(*parts)
-        # Far from the diagonal, the terms above cancel and the plain way is the better.
-        return np.where(high - low < 1, line.side * other.from_size(moved), other.value(zc, zt))
-    return line.side * other.from_size(size)
-
-
-def log_rate_along(line: Contour, other: Contour, w: Number, s: Number) -> Number:
-    """log |dv/ds|: how fast another quantity changes along a line."""
-    # It is the area's Jacobian times the determinant of the two gradients.
-    zc, zt, log_area = line.point(w, s)
-    for arm, second in ((line, other), (other, line)):
-        if isinstance(arm, Arm):
-            return log_area + second.log_slopes(zc, zt)[arm.towards > 0]
-    (a, b), (c, d) = line.log_slopes(zc, zt), other.log_slopes(zc, zt)
-    return log_area + log_subtract(np.maximum(a + d, b + c), np.minimum(a + d, b + c))

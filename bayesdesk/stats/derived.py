@@ -9,7 +9,6 @@ from bayesdesk.lazy import lazy
 from bayesdesk.stats.arrays import Array, Number, quiet
 from bayesdesk.stats.distribution import Continuous, Moments
 from bayesdesk.stats.interpolant import BODY, DEEP, Interpolant, interpolate
-from bayesdesk.stats.mixture import Mixture
 from bayesdesk.stats.product import Product
 from bayesdesk.stats.quadrature import Landmark, Table
 from bayesdesk.stats.scales import Scale
@@ -19,23 +18,28 @@ Function = Callable[[Array], Array]
 _FAR = np.array([[-300.0, -340.0], [300.0, 340.0]])  # as far out as e^2z can be held
 
 
-@quiet
-def finite_moments(curve: Continuous, log_f: Function, value: Function) -> int:
-    """How many of the mean and variance exist, from the power law of the far tails.
+class Derived(Continuous):
+    """A tail of such a density can be far too faint for quadrature to notice, and still leave it
+    without a mean. So which moments exist is read from the power law of the far tails."""
 
-    A tail can be far too faint for quadrature to notice, and still have no mean.
-    """
-    growth = np.diff(np.log(np.abs(value(_FAR))))[:, 0]
-    open_ends = (growth > 1) & np.isinf(curve.z_limits)
-    if not open_ends.any():
-        return 2
-    fall = -np.diff(log_f(_FAR[open_ends].ravel()).reshape(-1, 2))[:, 0]
-    power = np.fmin.reduce(fall / growth[open_ends], initial=3.0)
-    return int(power > 1.001) + int(power > 2.001)
+    def log_far(self, z: Array) -> Array:
+        """Anything with the slope that `log_kernel` has in the far tails."""
+        return self.log_kernel(z)
+
+    @quiet
+    def moments_of(self, value: Function) -> Moments:
+        growth = np.diff(np.log(np.abs(value(_FAR))))[:, 0]
+        open_ends = (growth > 1) & np.isinf(self.z_limits)
+        power = 3.0
+        if open_ends.any():
+            fall = -np.diff(self.log_far(_FAR[open_ends].ravel()).reshape(-1, 2))[:, 0]
+            power = np.fmin.reduce(fall / growth[open_ends], initial=power)
+        mean, sd = super().moments_of(value) if power > 1.001 else (None, None)
+        return mean, sd if power > 2.001 else None
 
 
 @dataclass(frozen=True, eq=False)
-class Marginal(Continuous):
+class Marginal(Derived):
     """A density that costs an integral at each point.
 
     Its body serves plots, quantiles and peaks. The far tails are computed only when asked for.
@@ -96,10 +100,8 @@ class Marginal(Continuous):
                 tails[index] = np.exp(tail.log_mass - self.log_mass)
         return tails
 
-    def moments_of(self, value: Function) -> Moments:
-        count = finite_moments(self, self.log_rough, value)
-        mean, sd = super().moments_of(value) if count else (None, None)
-        return mean, sd if count > 1 else None
+    def log_far(self, z: Array) -> Array:
+        return self.log_rough(z)
 
 
 @dataclass(frozen=True, eq=False)
@@ -201,18 +203,3 @@ def rescaled(curve: Continuous, scale: Scale) -> Continuous:
         rising=True,
         bounds=(lower, upper),
     )
-
-
-class SideBySide(Mixture):
-    """Two components, the first wholly below the second. Quantiles then need no search."""
-
-    @quiet
-    def quantile(self, p: Array) -> Array:
-        (first, second), (low, high) = self.weights, self.components
-        in_first = p <= first
-        x = np.empty(p.shape)
-        if in_first.any():
-            x[in_first] = low.quantile(p[in_first] / first)
-        if not in_first.all():
-            x[~in_first] = high.quantile(np.clip(1 - (1 - p[~in_first]) / second, 0, 1))
-        return x

@@ -13,14 +13,9 @@ from scipy import special
 
 from bayesdesk.stats import kernels
 from bayesdesk.stats.arrays import Array, Number, log_sum, quiet
-from bayesdesk.stats.contours import (
-    Contour,
-    Control,
-    Link,
+from bayesdesk.stats.contours import Contour, Control, Link, Treatment, log_parts, logit_of_log
+from bayesdesk.stats.contrasts import (
     RiskRatio,
-    Treatment,
-    log_parts,
-    logit_of_log,
 )
 from bayesdesk.stats.derived import Mapped
 from bayesdesk.stats.distribution import Continuous, Distribution

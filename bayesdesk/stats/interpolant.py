@@ -16,7 +16,7 @@ from bayesdesk.stats.quadrature import NODES, TO_COEFFICIENTS, Landmark, first_e
 from bayesdesk.stats.scales import Scale
 
 # How far below its peak, in log probability, a density is followed.
-BODY = 30.0  # enough for absolute accuracy
+BODY = 26.0  # enough for absolute accuracy
 DEEP = 750.0  # all that a float can hold
 
 _TOLERANCE = 4e-8  # on the last coefficients, where the mass is

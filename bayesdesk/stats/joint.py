@@ -1,7 +1,4 @@
-"""The joint distribution of two arms where each belief is a single curve or exact values.
-
-Such a *piece* has a total, and a marginal distribution for any quantity on the plane.
-"""
+"""The joint distribution of two arms where each belief is a single curve."""
 
 from abc import ABC, abstractmethod
 from contextlib import suppress
@@ -13,38 +10,34 @@ import numpy as np
 
 from bayesdesk.lazy import lazy
 from bayesdesk.stats.arrays import Array, Number, log_sum, quiet
-from bayesdesk.stats.contours import (
-    Contour,
+from bayesdesk.stats.contours import Contour, Link
+from bayesdesk.stats.contrasts import (
     Contrast,
-    Link,
     OddsRatio,
-    log_rate_along,
-    value_along,
 )
-from bayesdesk.stats.derived import Function, Mapped, Marginal, SideBySide, finite_moments
-from bayesdesk.stats.distribution import Continuous, Distribution, Moments
+from bayesdesk.stats.derived import Mapped, Marginal
+from bayesdesk.stats.distribution import Continuous, Distribution
 from bayesdesk.stats.interpolant import BODY, Diverges, Singular, interpolate
 from bayesdesk.stats.lines import (
     Factor,
-    edges_along,
-    inside,
-    landmarks_along,
     log_line_heights,
     log_line_integrals,
     log_product,
-    stretches,
 )
-from bayesdesk.stats.mixture import Mixture
-from bayesdesk.stats.points import point
+from bayesdesk.stats.mixture import SideBySide
 from bayesdesk.stats.quadrature import Landmark
 from bayesdesk.stats.scales import REAL, UNIT
 
 _FIRST_EDGES = np.array([-9.5, -3.0, 3.0, 9.5])  # in spreads from the centre
+_HALF_EDGES = np.array([-7, -2.5, 0, 2, 5])
+_LONG_TAIL = np.array([8.0, 26])
 # The centre of two variables, then a step either way in each.
 _CROSS = np.array([[0.0, -1, 1, 0, 0], [0.0, 0, 0, -1, 1]])
 
 
 class Piece(ABC):
+    """Part of a joint distribution: it has a total, and a marginal for any quantity."""
+
     @property
     @abstractmethod
     def log_masses(self) -> Number:
@@ -127,7 +120,10 @@ class Surface(Piece):
         log_f = partial(log_line_integrals, self._factors, line)
         scale = REAL if isinstance(line, Contrast) and line.side else line.scale
         kinks = kinks[np.isfinite(kinks)]
-        body = interpolate(log_f, scale, bounds, np.append(edges, kinks), BODY, smooth_at_zero)
+        # The body of a sum needs only the bodies of its terms, unless a link pulls them apart.
+        bodies = [factor if self.link else factor.body for factor in self._factors]
+        log_body, edges = partial(log_line_integrals, bodies, line), np.append(edges, kinks)
+        body = interpolate(log_body, scale, bounds, edges, BODY, smooth_at_zero)
         if body is None:
             return None
         return Marginal(body, log_f, partial(log_line_heights, self._factors, line), kinks)
@@ -142,7 +138,9 @@ class Surface(Piece):
         near, far = whole.size(max(side * centre, 0) + spread * np.array([0.5, 1.5]))
         near, far = (near, far) if np.isfinite(near) and near < far < np.inf else (0.0, 1.0)
         lower, upper = whole.size(ends).tolist()
-        edges = min(max(near, lower), upper) + (far - near) * np.array([-9.5, -3, 0, 2, 6])
+        edges = min(max(near, lower), upper) + (far - near) * _HALF_EDGES
+        if side * centre < 4 * spread:  # the mass reaches the null, so its tail in u is long
+            edges = np.append(edges, edges[0] - _LONG_TAIL)
         half = replace(whole, side=side)
         inner = self._tabulated(half, (lower, upper), edges, whole.size(side * kinks))
         if inner is None:
@@ -213,120 +211,3 @@ class Surface(Piece):
         if not (np.isfinite(centre) and 0 < variance < np.inf):
             return np.nan_to_num(centre, posinf=0, neginf=0), 1.0
         return centre, max(variance**0.5, 1e-10 * abs(centre))
-
-
-@dataclass(frozen=True, eq=False)
-class _Along(Continuous):
-    """The distribution of s on part of one line."""
-
-    line: Contour
-    w: Array  # of shape (1, 1)
-    belief: Factor
-    data: list[Factor]
-    bounds: tuple[float, float]
-    scale = REAL
-
-    @property
-    def limits(self) -> tuple[float, float]:
-        return self.bounds
-
-    def value(self, quantity: Contour, s: Array) -> Array:
-        zc, zt, _ = self.line.point(self.w[0, 0], s)
-        return value_along(self.line, quantity, self.w[0, 0], s, zc, zt) + np.zeros(np.shape(s))
-
-    @quiet
-    def log_kernel(self, z: Array) -> Array:
-        logs = log_rate_along(self.line, self.belief.about, self.w[0, 0], z)
-        for factor in (self.belief, *self.data):
-            logs = logs + factor.source.log_kernel(self.value(factor.about, z)) - factor.log_total
-        return logs
-
-    @lazy
-    @quiet
-    def _marks(self) -> tuple[Array, ...]:
-        lower, upper = np.reshape(self.bounds, (2, 1, 1))
-        marks = landmarks_along([self.belief, *self.data], self.line, self.w, lower, upper)
-        return *marks, lower, upper
-
-    def landmarks(self) -> list[Landmark]:
-        return list(zip(self._marks[0][0], self._marks[1][0], strict=True))
-
-    def edges(self) -> Array:
-        return edges_along(*self._marks)[0]
-
-    def moments_of(self, value: Function) -> Moments:
-        count = finite_moments(self, self.log_kernel, value)
-        mean, sd = super().moments_of(value) if count else (None, None)
-        return mean, sd if count > 1 else None
-
-
-@dataclass(frozen=True, eq=False)
-class Thread(Piece):
-    """One belief is an exact value, so all the mass lies on one line of the plane."""
-
-    line: Contour
-    exact: float  # the value of `line`, on its own scale
-    belief: Factor
-    data: list[Factor]  # about something that varies along the line
-
-    @lazy
-    @quiet
-    def _along(self) -> _Along | None:
-        w = np.full((1, 1), self.line.scale.to_z(self.exact))
-        if isinstance(self.line, Contrast) and w == 0:
-            # Every contrast has the same null line, and this one has no singular Jacobian on it.
-            line: Contour = OddsRatio(self.line.arms)
-        else:
-            line = replace(self.line, side=self.belief.side if np.isfinite(w) else 0)
-        rows, lower, upper = stretches([self.belief], line, w)
-        if not len(rows):
-            return None
-        return _Along(line, w, self.belief, self.data, (lower.min(), upper.max()))
-
-    @property
-    def log_masses(self) -> float:
-        return self._along.log_mass if self._along else -np.inf
-
-    @quiet
-    def marginal(self, quantity: Contour) -> Distribution | None:
-        along = self._along
-        if along is None or not np.isfinite(along.log_mass):
-            return None
-        if type(quantity) is type(self.line):
-            return point(quantity.scale, self.exact)
-        if isinstance(quantity, Link):
-            values = along.value(quantity, np.array([-1.0, 1.0]))
-            null = isinstance(self.line, Contrast) and along.w == 0
-            if null or not np.isfinite(values).any():  # it is the same all along the line
-                value = quantity.scale.to_x(0.0 if null else values[0])
-                return None if np.isnan(value) else point(quantity.scale, value)
-        lower, upper = along.bounds
-        if not along.line.folds(quantity):
-            return _seen_as(quantity, along)
-        branches = [
-            replace(along, bounds=bounds)
-            for bounds in ((lower, min(upper, 0.0)), (max(lower, 0.0), upper))
-            if bounds[0] < bounds[1]
-        ]
-        logs = np.array([branch.log_mass for branch in branches])
-        curves = tuple(_seen_as(quantity, branch) for branch in branches)
-        return Mixture(quantity.scale, curves, logs - log_sum(logs))
-
-
-def _seen_as(quantity: Contour, along: _Along) -> Mapped:
-    """A quantity that only rises, or only falls, along this part of a line."""
-    line, w = along.line, along.w[0, 0]
-    sign = -1 if line.folds(quantity) and inside(*along.bounds) < 0 else 1
-    # Towards an open end of the line, the quantity has either settled by here, or never does.
-    far = 750 + np.abs(np.nan_to_num([w, *along.bounds], posinf=0, neginf=0)).max()
-    ends, further = (along.value(quantity, np.clip(along.bounds, -x, x)) for x in (far, 2 * far))
-    ends = np.where(np.abs(further - ends) > 1, np.sign(further - ends) * np.inf, ends)
-    return Mapped(
-        along,
-        quantity.scale,
-        forward=lambda s: along.value(quantity, s),
-        backward=lambda v: sign * line.crossing(w, quantity, v),
-        log_stretch=lambda s: log_rate_along(line, quantity, w, s),
-        rising=bool(ends[1] > ends[0]),
-        bounds=(ends.min(), ends.max()),
-    )

@@ -6,7 +6,11 @@ import numpy as np
 
 from bayesdesk.lazy import lazy
 from bayesdesk.stats.arrays import Array, Number, quiet
-from bayesdesk.stats.contours import Contour, Contrast, Link, value_along
+from bayesdesk.stats.contours import Contour, Link
+from bayesdesk.stats.contrasts import (
+    Contrast,
+    value_along,
+)
 from bayesdesk.stats.distribution import Continuous
 from bayesdesk.stats.likelihoods import Likelihood
 from bayesdesk.stats.quadrature import Landmark, first_edges, integrate
@@ -30,8 +34,9 @@ class _Trapezoid:
         self.waves = np.hstack([np.cos(phases), np.sin(phases)])
 
 
-_FIRST_RULE, _FIRST_REACH = _Trapezoid(64, 2.9), 31.0  # in spreads
-_FINER_RULES = _Trapezoid(112, 1.2), _Trapezoid(288, 0.5)
+_FIRST_REACH = 31.0  # in spreads
+# The rules to try in turn, and the longest reach at which each is likely to succeed.
+_RULES = (_Trapezoid(64, 2.9), np.inf), (_Trapezoid(112, 1.2), 28.0), (_Trapezoid(300, 0.6), np.inf)
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,10 +50,13 @@ class Factor:
     def limits(self) -> tuple[float, float]:
         return self.source.z_limits if isinstance(self.source, Continuous) else (-np.inf, np.inf)
 
+    @property
+    def proper(self) -> bool:
+        return not isinstance(self.source, Continuous) or self.source.proper
+
     @lazy
     def log_total(self) -> float:
-        proper = isinstance(self.source, Continuous) and self.source.proper
-        return self.source.log_mass if proper else 0.0  # type: ignore[union-attr]
+        return self.source.log_mass if isinstance(self.source, Continuous) and self.proper else 0.0
 
     @lazy
     def landmarks(self) -> list[Landmark]:
@@ -58,6 +66,12 @@ class Factor:
             spread = min(spread, (upper - lower) / 3)
             marks.append((min(max(centre, lower + spread), upper - spread), spread))
         return marks
+
+    @lazy
+    def body(self) -> "Factor":
+        """Without the far tails of a derived density, which are costly."""
+        body = self.source.split()[1] if isinstance(self.source, Continuous) else None
+        return self if body is None or body is self.source else Factor(self.about, body)
 
     @property
     def side(self) -> int:
@@ -91,23 +105,24 @@ def log_line_integrals(factors: list[Factor], line: Contour, w: Array) -> Array:
     at = w[rows, None]
     centres, spreads = landmarks_along(crossed, line, at, lower, upper)
     logs = np.empty(len(rows))
-    waiting = np.arange(len(rows))
     middle, reach = centres[:, :1].copy(), _FIRST_REACH * spreads[:, :1]
-    hopeless = np.zeros(len(rows), bool)
+    waiting, hopeless = np.ones(len(rows), bool), np.zeros(len(rows), bool)
     # Each rule shows the next where the mass is.
-    for rule in (_FIRST_RULE, *_FINER_RULES):
-        given = (each[waiting] for each in (at, middle, reach, centres, spreads, lower, upper))
-        logs[waiting], trusted, cut, low, high = _by_rule(rule, factors, line, *given)
-        middle[waiting], reach[waiting] = (low + high) / 2, (high - low) / 2
-        hopeless[waiting] = ~trusted & (cut | (rule is _FINER_RULES[-1]))
-        waiting = waiting[~trusted & ~cut]
-        if not len(waiting):
-            break
+    for rule, longest in _RULES:
+        some = (waiting & (reach[:, 0] <= longest)).nonzero()[0]
+        if len(some):
+            given = (each[some] for each in (at, middle, reach, centres, spreads, lower, upper))
+            logs[some], trusted, cut, low, high = _by_rule(rule, factors, line, *given)
+            middle[some], reach[some] = (low + high) / 2, (high - low) / 2
+            waiting[some], hopeless[some] = ~trusted & ~cut, cut
+    hopeless |= waiting
     if hopeless.any():  # cut short, or with narrow peaks far apart: these need adaptive panels
         at = at[hopeless]
         edges = edges_along(*(each[hopeless] for each in (centres, spreads, lower, upper)))
         table = integrate(lambda s, some: log_product(factors, line, at[some], s), edges, 200)
         logs[hopeless] = table.log_masses
+        if all(factor.proper for factor in factors):  # then an infinite total is only rounding
+            logs[logs == np.inf] = -np.inf
     np.logaddexp.at(totals, rows, logs)
     return totals
 

@@ -219,9 +219,34 @@ class _Blend(Continuous):
         return self._outline
 
     def quantile_z(self, p: Array) -> Array:
+        if len(self.curves) == 2 and self.curves[0].z_limits[1] <= self.curves[1].z_limits[0]:
+            first, second = (curve.quantile_z for curve in self.curves)
+            return _joined_quantile(first, second, np.exp(self.log_weights), p)
         z, cdf = self._outline
         cell = np.clip(cdf.searchsorted(p), 1, len(z) - 1)
         return solve_rising(lambda at: self.cdf_z(at) - p, z[cell - 1], z[cell])
+
+
+class SideBySide(Mixture):
+    """Two components, the first wholly below the second."""
+
+    def quantile(self, p: Array) -> Array:
+        first, second = (component.quantile for component in self.components)
+        return _joined_quantile(first, second, self.weights, p)
+
+
+@quiet
+def _joined_quantile(
+    first: Callable[[Array], Array], second: Callable[[Array], Array], weights: Array, p: Array
+) -> Array:
+    """From the quantile functions of two parts that do not overlap, with no search."""
+    in_first = p <= weights[0]
+    found = np.empty(p.shape)
+    if in_first.any():
+        found[in_first] = first(p[in_first] / weights[0])
+    if not in_first.all():
+        found[~in_first] = second(np.clip(1 - (1 - p[~in_first]) / weights[1], 0, 1))
+    return found
 
 
 @quiet

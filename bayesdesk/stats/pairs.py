@@ -6,23 +6,21 @@ import numpy as np
 
 from bayesdesk.lazy import lazy
 from bayesdesk.stats.arrays import Array, Number, log_sum, quiet
-from bayesdesk.stats.contours import (
-    Contour,
-    Control,
+from bayesdesk.stats.contours import Contour, Control, Link, Treatment
+from bayesdesk.stats.contrasts import (
     Difference,
-    Link,
     OddsRatio,
     RiskRatio,
-    Treatment,
 )
 from bayesdesk.stats.derived import rescaled
 from bayesdesk.stats.distribution import Continuous, Distribution
-from bayesdesk.stats.joint import Piece, Surface, Thread
+from bayesdesk.stats.joint import Piece, Surface
 from bayesdesk.stats.likelihoods import Likelihood
 from bayesdesk.stats.lines import Factor
 from bayesdesk.stats.mixture import Mixture
 from bayesdesk.stats.points import Points, point
 from bayesdesk.stats.scales import UNIT, Scale
+from bayesdesk.stats.threads import Thread
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,7 +7,12 @@ import numpy as np
 
 from bayesdesk.lazy import lazy
 from bayesdesk.stats.arrays import Array
-from bayesdesk.stats.contours import Contour, Control, Difference, OddsRatio, RiskRatio, Treatment
+from bayesdesk.stats.contours import Contour, Control, Treatment
+from bayesdesk.stats.contrasts import (
+    Difference,
+    OddsRatio,
+    RiskRatio,
+)
 from bayesdesk.stats.distribution import Continuous, Distribution
 from bayesdesk.stats.likelihoods import Likelihood
 from bayesdesk.stats.mixture import Mixture
