@@ -66,7 +66,7 @@ RECIPES = {
     ),
     "gamma": Recipe(
         "Gamma", ("shape", "rate"), POSITIVE, _gamma,
-        lambda m, s: (1 / min(s**2, s), np.exp(-m) / min(s**2, s**3)),
+        lambda m, s: (1 / min(s**2, s), np.exp(-m) / s**2),
         lambda mean, sd: ((mean / sd) ** 2, mean / sd**2),
     ),
     "log_normal": Recipe(
@@ -128,7 +128,10 @@ def fit_quantiles(
     """Least squares on the cumulative probabilities. Two quantiles are met exactly."""
     p, x = np.array(ps), np.array(values, dtype=float)
     scores, z = special.ndtri(p), recipe.scale.to_z(x)
-    spread = (z[-1] - z[0]) / (scores[-1] - scores[0]) if len(p) > 1 else max(abs(z[0]), 1.0) / 2
+    if len(p) > 1:
+        spread = (z[-1] - z[0]) / (scores[-1] - scores[0])
+    else:
+        spread = _spread_beside_one_quantile(recipe, fixed, z[0])
     search = _Search(recipe, fixed, float((z - spread * scores).sum() / len(p)), spread)
     search.require(len(p), "One quantile" if len(p) == 1 else f"{len(p)} quantiles")
     if not search.free:
@@ -139,8 +142,14 @@ def fit_quantiles(
         score = special.ndtri(np.maximum(np.minimum(below, above), 1e-300))
         return np.where(below < above, score, -score) - scores
 
+    def value_misses(positions: Array) -> Array:
+        return (recipe.scale.to_z(recipe.member(search.fields(positions)).quantile(p)) - z) / spread
+
+    position = search.start
+    if fixed:  # the guess ignores fixed fields, and may be too far out for a tail to show the way
+        position, _ = least_squares(value_misses, position)
     # Normal scores are nearly linear in the fields, so they converge from a rough guess.
-    position, cost = least_squares(score_misses, search.start)
+    position, cost = least_squares(score_misses, position)
     if len(p) > len(search.free):
         position, _ = least_squares(
             lambda at: recipe.member(search.fields(at)).cdf(x) - p, position
@@ -148,6 +157,16 @@ def fit_quantiles(
     elif not cost < 1e-14:
         raise InputError(f"No {recipe.label.lower()} distribution has this range.")
     return {name: float(value) for name, value in search.fields(position).items()}
+
+
+def _spread_beside_one_quantile(recipe: Recipe, fixed: Fields, z: float) -> float:
+    """One quantile says nothing of the spread on the working scale, but a fixed field may."""
+    for name in SIGNED_FIELDS.intersection(recipe.fields):  # a centre; the last field is a spread
+        if recipe.fields[-1] in fixed:
+            return fixed[recipe.fields[-1]]
+        if name in fixed and z != fixed[name]:
+            return abs(z - fixed[name])
+    return 0.5
 
 
 @quiet

@@ -136,7 +136,7 @@ class Curve(Continuous):
     upper: float = np.inf
 
     @lazy
-    def noise(self) -> float:  # type: ignore[override]
+    def noise(self) -> float:
         return 2 * _TOLERANCE + 30 * _EPSILON * abs(self.log_mass)
 
     @property

@@ -42,6 +42,14 @@ class Sample:
         return max(self.n - 1, 0) if self.sd_df is None or self.n == 0 else self.sd_df
 
 
+class _Leaf(NamedTuple):
+    """A part of a belief that is not itself a mixture."""
+
+    component: int  # of the outermost mixture
+    log_weight: float
+    belief: Distribution
+
+
 class _Case(NamedTuple):
     """One component of each belief."""
 
@@ -174,17 +182,16 @@ class Means:
         sd_belief = self._beliefs["sd"]
         if not groups and not sd_belief.proper:
             sd_belief = point(POSITIVE, 1.0)  # any would do: nothing that is asked depends on it
-        sds = [(i, w, UnknownSd(leaf, within, least)) for i, w, leaf in _leaves(sd_belief)]
-        names = list(self._mean_beliefs)
         cases = []
-        for (index, log_weight, sd), *choice in product(
-            sds, *map(_leaves, self._mean_beliefs.values())
-        ):
-            beliefs = {name: leaf for name, (_, _, leaf) in zip(names, choice, strict=True)}
-            components = {name: i for name, (i, _, _) in zip(names, choice, strict=True)}
-            model = _model(beliefs, groups, sd)
-            log_weight += sum(w for _, w, _ in choice) + (model.log_evidence if groups else 0.0)
-            cases.append(_Case(components | {"sd": index}, log_weight, model))
+        for sd_index, sd_weight, sd_leaf in _leaves(sd_belief):
+            sd = UnknownSd(sd_leaf, within, least)
+            for choice in product(*map(_leaves, self._mean_beliefs.values())):
+                chosen = dict(zip(self._mean_beliefs, choice, strict=True))
+                model = _model({name: leaf.belief for name, leaf in chosen.items()}, groups, sd)
+                log_weight = sd_weight + sum(leaf.log_weight for leaf in choice)
+                log_weight += model.log_evidence if groups else 0.0
+                components = {name: leaf.component for name, leaf in chosen.items()}
+                cases.append(_Case(components | {"sd": sd_index}, log_weight, model))
         return cases
 
     @lazy
@@ -199,15 +206,14 @@ class Means:
         return logs - log_sum(logs)
 
 
-def _leaves(belief: Distribution) -> list[tuple[int, float, Distribution]]:
-    """The parts that are not mixtures, each with the component it is in, and its log weight."""
+def _leaves(belief: Distribution) -> list[_Leaf]:
     if not isinstance(belief, Mixture):
-        return [(0, 0.0, belief)]
+        return [_Leaf(0, 0.0, belief)]
     return [
-        (index, belief.log_weights[index] + log_weight, leaf)
+        _Leaf(index, belief.log_weights[index] + leaf.log_weight, leaf.belief)
         for index, component in enumerate(belief.components)
         if belief.log_weights[index] > -np.inf
-        for _, log_weight, leaf in _leaves(component)
+        for leaf in _leaves(component)
     ]
 
 

@@ -155,7 +155,7 @@ class NormalModel:
         found = [tally.about(name) for tally in tallies]
         return [(each.place.value, np.sqrt(each.variance)) for each in found if each is not None]
 
-    def log_total(self, given: Given) -> Array:
+    def log_total(self, given: Given) -> Number:
         """log ∫ beliefs × likelihood over all that is not given, whose own beliefs do not count.
 
         Arrays in `given` have two axes. If the SD is given, the scatter within groups is left out.

@@ -7,7 +7,7 @@ from functools import reduce
 import numpy as np
 from numpy.polynomial import chebyshev
 
-from bayesdesk.stats.arrays import Array, log_sum, quiet
+from bayesdesk.stats.arrays import Array, Number, log_sum, quiet
 from bayesdesk.stats.averaging import Place, log_average
 from bayesdesk.stats.distribution import Distribution, Moments
 from bayesdesk.stats.families import Gamma, Normal
@@ -94,7 +94,7 @@ class _Events(Points):
     belief: Distribution = field(kw_only=True)
     exposure: float = field(kw_only=True)
 
-    def moments(self) -> Moments:  # type: ignore[override]
+    def moments(self) -> Moments:
         mean, sd = self.belief.moments()
         if mean is None:
             return None, None
@@ -114,7 +114,7 @@ class _Events(Points):
         return below, above
 
     @quiet
-    def _log_tail(self, belief: Distribution, count: float, side: int) -> Array:
+    def _log_tail(self, belief: Distribution, count: float, side: int) -> Number:
         """log P(K ≤ count) for side 0, and log P(K > count) for side 1."""
         if isinstance(belief, Mixture):
             parts = zip(belief.log_weights, belief.components, strict=True)

@@ -124,4 +124,5 @@ class UnknownSd:
         step = np.sign(beyond)
         # Rounding makes a slope of 0 or 1 exact, which decides whether an integral converges.
         slope = np.round((logs - log_f(inner - step)) * step, 4)
+        slope = np.where(beyond > 0, np.minimum(slope, 0), slope)  # no density rises for ever
         return np.where(np.isfinite(logs), logs + slope * beyond, logs)
