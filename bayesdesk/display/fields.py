@@ -1,4 +1,4 @@
-"""Declarations of what the user can type. Forms, the data table and pasting are built from them."""
+"""Declarations of what the user can type. Forms, the data table and import are built from them."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -56,7 +56,12 @@ class Column(Field):
     required: bool = False  # a row means nothing without it
     usual: bool = False  # not required, but Enter stops at it
     shown: bool = True  # in the data table; it can be imported either way
-    headers: tuple[str, ...] = ()  # other names that a pasted column may have for it
+    headers: tuple[str, ...] = ()  # other names that an imported column may have for it
+
+    @property
+    def role(self) -> str:
+        """Its name on the command line and in exported files: treatment.events."""
+        return ".".join(map(str, self.place))
 
     @property
     def title(self) -> str:

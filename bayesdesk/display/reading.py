@@ -1,4 +1,4 @@
-"""Reading numbers and dates as people type them. Fields and pasted data share this.
+"""Reading numbers and dates as people type them. Fields and imported data share this.
 
 The format is decided for a whole column at once, never from the machine's locale.
 """
@@ -25,11 +25,16 @@ def _form(decimal_mark: str) -> re.Pattern[str]:
 
 
 _FORMS = {mark: _form(mark) for mark in ".,"}
+# Most numbers are this simple, and need none of the care below.
+_SIMPLE = {mark: re.compile(rf"-?[0-9]{{1,20}}(?:[{mark}·][0-9]{{1,20}})?") for mark in ".,"}
+# Not NFKC, which would also turn 10³ into 103.
+_ASCII = str.maketrans("０１２３４５６７８９．，－＋−–‐∙⋅", "0123456789.,-+---··")
+_SHAPE = str.maketrans("23456789", "11111111")
 
 
 def _readings(text: str) -> dict[str, Decimal]:
     """What `text` means under each decimal mark that it fits."""
-    text = re.sub("[−–]", "-", text.strip())
+    text = text.strip().translate(_ASCII)
     found = {}
     for mark, form in _FORMS.items():
         if form.fullmatch(text):
@@ -42,11 +47,23 @@ def is_number(text: str) -> bool:
     return bool(_readings(text))
 
 
+def one_of_each_shape(texts: Iterable[str]) -> list[str]:
+    """12.5 and 37.1 fit the same formats, so a long column needs only a few looked at."""
+    distinct = list(dict.fromkeys(texts))
+    shapes = "\0".join(distinct).translate(_SHAPE).split("\0")
+    return list(dict(zip(shapes, distinct, strict=False)).values())
+
+
+def depends_on_mark(text: str) -> bool:
+    """Whether this is one number with a decimal point and another with a comma, as 1,250 is."""
+    return len(set(_readings(text).values())) > 1
+
+
 def decimal_mark(texts: Iterable[str]) -> str | None:
     """The mark that these numbers prove, if any do: 0,25 proves a comma and 1,250 nothing."""
     proofs = {}
-    for text in texts:
-        if not text.isdigit() and len(readings := _readings(text)) == 1:
+    for text in one_of_each_shape(texts):
+        if len(readings := _readings(text)) == 1:
             proofs[next(iter(readings))] = text
     if len(proofs) > 1:
         raise InputError(f"“{proofs['.']}” and “{proofs[',']}” use different decimal marks.")
@@ -55,6 +72,8 @@ def decimal_mark(texts: Iterable[str]) -> str | None:
 
 def read_number(text: str, unit: Unit = PLAIN, mark: str | None = None) -> float:
     """A measurement, typed in `unit`, as it is stored. Without a `mark`, 1.250 is a decimal."""
+    if mark and unit.factor == 1 and _SIMPLE[mark].fullmatch(text):
+        return float(text.replace(mark, ".").replace("·", "."))
     readings = _valid_readings(
         text.strip().removesuffix(unit.suffix.strip()).removesuffix(unit.brief), mark
     )
@@ -97,6 +116,7 @@ def _valid_readings(text: str, mark: str | None) -> dict[str, Decimal]:
 
 
 _YEAR_FIRST = re.compile(r"([0-9]{4})(?:[-/.]([0-9]{1,2})(?:[-/.]([0-9]{1,2})(?:[T ].*)?)?)?")
+_COMPACT = re.compile(r"((?:19|20)[0-9]{2})([01][0-9])([0-3][0-9])")
 _YEAR_LAST = re.compile(r"([0-9]{1,2})[-/. ]+([0-9]{1,2})[-/. ]+([0-9]{4}|[0-9]{2})(?: .*)?")
 
 
@@ -120,7 +140,7 @@ def read_date(text: str, day_first: bool | None = None) -> str:
     """A date as it is stored: 2026-03-04, or 2026-03 or 2026 if that is all that is known."""
     text = text.strip()
     try:
-        if match := _YEAR_FIRST.fullmatch(text):
+        if match := _YEAR_FIRST.fullmatch(text) or _COMPACT.fullmatch(text):
             parts = [int(part) for part in match.groups() if part]
         else:
             parts = _other_date(text, day_first)
@@ -131,8 +151,6 @@ def read_date(text: str, day_first: bool | None = None) -> str:
 
 
 def _other_date(text: str, day_first: bool | None) -> list[int]:
-    from dateutil import parser  # only when needed: it would slow every start
-
     match = _YEAR_LAST.fullmatch(text)
     if match and day_first is None:
         day_first = day_comes_first([text])
@@ -140,8 +158,14 @@ def _other_date(text: str, day_first: bool | None) -> list[int]:
             raise AmbiguousDate(
                 f"“{text}” could have the day or the month first. Spell the month: 4 Mar 2026."
             )
-    if not match and re.fullmatch(r"[^\W\d]+\W+[0-9]{2}", text):
-        raise ValueError  # Mar-26 is a day to some and a year to others
+    if match and len(match[3]) == 4:
+        first_two = [int(match[1]), int(match[2])]
+        return [int(match[3]), *(reversed(first_two) if day_first else first_two)]
+    if text.isdigit() or re.fullmatch(r"[^\W\d]+\W+[0-9]{2}", text):
+        raise ValueError  # 040326 could be in any order, and Mar-26 a day or a year
+
+    from dateutil import parser  # only when needed: it would slow every start
+
     # dateutil fills in what is missing; two different fillings show what was really there.
     first, second = (
         parser.parse(text, default=filling, dayfirst=bool(day_first), ignoretz=True)

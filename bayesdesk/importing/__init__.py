@@ -1,1 +1,10 @@
-"""From text copied out of a spreadsheet to rows of data."""
+"""From a spreadsheet to rows of data, and back. `importer` is the way in.
+
+    files, text, workbook   bytes → Sheet: cells as text
+    layout                  Sheet → Table: the header and the lines of data
+    roles                   which column holds what
+    batches, patients       Table → rows, using lines, compound, totals, numbers, dates and labels
+    merging                 rows → the analysis that holds them
+
+Whatever is assumed, left out or in doubt on the way is written in a Report.
+"""

@@ -1,0 +1,213 @@
+"""Rows of data from a table in which each line is a batch, or one arm of a batch."""
+
+import re
+from collections import defaultdict
+from typing import Any
+
+from bayesdesk.analyses import rows as row_tools
+from bayesdesk.analyses.kind import Kind
+from bayesdesk.display import reading
+from bayesdesk.errors import InputError
+from bayesdesk.importing import compound, dates, labels, numbers, steps, totals, words
+from bayesdesk.importing.lines import Lines
+from bayesdesk.importing.report import Setting
+from bayesdesk.importing.steps import Step
+from bayesdesk.progress import Progress, share
+
+_INCOMPLETE = {"missing": "Unknown: do not count it", "zero": "Zero"}
+_COUNTS = {"new": "New in each row", "running": "Running totals"}
+_RUNNING = re.compile(r"\b(cum|cumul\w*|running|so far|to date|ytd)\b")
+_LEVEL = re.compile(
+    r"(?<![\d.])([5-9]\d(?:[.,]\d+)?)\s*(?:%|ci\b)|(?:ci|lower|low|lcl)\W?([5-9]\d)\b"
+)
+
+
+def read_batches(
+    lines: Lines, kind: Kind[Any], before: row_tools.Rows, progress: Progress
+) -> row_tools.Rows:
+    """`before` is the data that will come before these rows."""
+    offered = lines.roles.offered
+    _drop_empty(lines)
+    add_up = totals.drop_from_batches(lines)
+    _add_level(lines)
+    values: dict[str, list[Any]] = {}
+    for done, role in enumerate(lines.cells):
+        progress(0.4 * done / len(lines.cells))
+        values[role] = _read(lines, role, kind)
+    _check_shares(lines, values)
+    arms = values.pop("arm", None)
+    groups = defaultdict(list)  # the roles of each arm; or of the whole row, under ()
+    for role in values:
+        if offered[role].is_numeric:
+            groups[offered[role].place[:-1]].append(role)
+    found: list[Step] = []
+    for index in range(len(lines.numbers)):
+        if index % 4000 == 0:
+            progress(0.4 + 0.3 * index / len(lines.numbers))
+        fields = {r: values[r][index] for r in ("label", "date", "included") if r in values}
+        fields = {key: value for key, value in fields.items() if value is not None}
+        figures: dict[str, Any] = {}
+        for place, roles in groups.items():
+            if part := _part(lines, index, {role: values[role][index] for role in roles}):
+                figures |= {str(place[0]): part} if place else part
+        if not figures or (arms and arms[index] is None):
+            reason = "with no group" if figures else "with figures that are not known"
+            lines.report.left_out[lines.numbers[index]] = reason
+        elif arms:
+            _add_arm(found, index, fields, "treatment" if arms[index] else "control", figures)
+        else:
+            found.append(Step(index, fields | figures))
+    _drop_padding(found, lines)
+    return _as_new_counts(lines, kind, found, before, add_up, share(progress, 0.7, 1))
+
+
+def _drop_empty(lines: Lines) -> None:
+    """Headings of sections, and months that are still to come."""
+    numeric = {r: cells for r, cells in lines.cells.items() if lines.roles.offered[r].is_numeric}
+    if any(lines.roles.offered[role].form == "numbers" for role in numeric) and len(numeric) < 3:
+        return  # a blank among raw values is a patient whose value is missing
+    empty = [i for i, cells in enumerate(zip(*numeric.values(), strict=True)) if not any(cells)]
+    lines.leave_out(empty, "with no figures")
+
+
+def _add_level(lines: Lines) -> None:
+    """A 90% interval taken for 95% would overstate the evidence, so the header is read for it."""
+    if "level" not in lines.roles.offered or not any(lines.cells.get("lower", ())):
+        return
+    stated = _LEVEL.search(lines.header("lower").casefold())
+    level = lines.report.choices.one("level") or (stated[1] or stated[2] if stated else "95")
+    cells = lines.cells.setdefault("level", [""] * len(lines.numbers))
+    lines.origins.setdefault("level", lines.origins["lower"])
+    if not all(cells):
+        options = {each: f"{each}%" for each in sorted({"80", "90", "95", "99", level.rstrip("%")})}
+        lines.report.settings["level"] = Setting("The intervals are", options, level.rstrip("%"))
+        lines.report.notes.append(f"The intervals are taken to be {level.rstrip('%')}% intervals.")
+        cells[:] = [cell or level.replace(",", ".") for cell in cells]
+
+
+def _read(lines: Lines, role: str, kind: Kind[Any]) -> list[Any]:
+    form = lines.roles.offered[role].form
+    if role == "arm":
+        return list(steps.read_arms(lines, kind))
+    if form == "choice":
+        return list(labels.read_column(lines, role))
+    if form == "date":
+        return list(dates.read_column(lines, role))
+    if form == "text":
+        lines.tell(role, "text")
+        return list(map(_label, lines.cells[role]))
+    return numbers.read_column(lines, role)
+
+
+def _label(text: str) -> str:
+    if "·" in text and reading.is_number(text):
+        return text.replace("·", ".")
+    return " ".join(re.sub(r"^'(?=[=+@-])", "", text).split())  # export adds that apostrophe
+
+
+def _check_shares(lines: Lines, values: dict[str, list[Any]]) -> None:
+    """A printed percentage that its count does not give shows a slip, or another denominator."""
+    offered = lines.roles.offered
+    for role, shares in lines.shares.items():
+        size = compound.sibling(offered[role], offered, "n")
+        if offered[role].place[-1] != "events" or size not in values:
+            continue
+        for number, events, n in zip(lines.numbers, values[role], values[size], strict=True):
+            text = shares.get(number, "").replace(",", ".").replace("·", ".")
+            if n and events is not None and re.fullmatch(r"\d*\.?\d+", text):
+                last_digit = 10.0 ** -len(text.partition(".")[2])
+                if abs(100 * events / n - float(text)) > last_digit:
+                    lines.report.cautions.append(
+                        f"Row {number:,} prints {text}%, but {events:,} of {n:,} is "
+                        f"{events / n:.1%}. The counts were used."
+                    )
+                    break
+
+
+def _part(lines: Lines, index: int, values: dict[str, Any]) -> dict[str, Any]:
+    """One arm's fields in one line. Empty if nothing is known of it."""
+    offered = lines.roles.offered
+    part = {str(offered[r].place[-1]): value for r, value in values.items() if value is not None}
+    if len(part) == len(values):
+        return part
+    lead = offered[next(iter(values))]
+    can_count_missing = compound.sibling(lead, offered, "missing")
+    if len(values) == 1 and lead.form == "numbers" and can_count_missing:
+        return {"missing": 1}
+    lacking = [role for role, value in values.items() if value is None and offered[role].required]
+    if not lacking or not part.keys() - {"level"}:
+        return part if part.keys() - {"level"} else {}
+    if not all(offered[role].adds_up for role in lacking):
+        lines.refuse(index, lacking[0], "A number is needed.")
+    text = lines.cells[lacking[0]][index]
+    doubt = (
+        f"{lines.where(index, lacking[0])} {f'says “{text}”' if text else 'is blank'}. "
+        "Is that an unknown number, or zero?"
+    )
+    if lines.report.settle("blank", "A blank count is", _INCOMPLETE, doubt=doubt) == "zero":
+        return part | {str(offered[role].place[-1]): 0 for role in lacking}
+    if can_count_missing and part.get("n"):
+        return dict.fromkeys(("events", "n"), 0) | {"missing": part["n"] + part.get("missing", 0)}
+    note = "Where a count is unknown, the rest of that group's figures in the row are not used."
+    lines.report.notes += [note] * (note not in lines.report.notes)
+    return {}
+
+
+def _add_arm(
+    found: list[Step], index: int, fields: dict[str, Any], arm: str, figures: dict[str, Any]
+) -> None:
+    """The two arms of a batch are neighbours with the same label and date, or none repeated."""
+    last = found[-1].fields if found else {arm: None}
+    if arm not in last and all(last.get(key) == value for key, value in fields.items() if value):
+        last[arm] = figures
+    else:
+        found.append(Step(index, fields | {arm: figures}))
+
+
+def _drop_padding(found: list[Step], lines: Lines) -> None:
+    """Of two columns of raw values one may be shorter, and the blanks below it are nobody."""
+    for role, cells in lines.cells.items():
+        column = lines.roles.offered[role]
+        if column.form == "numbers" and len(column.place) > 1:
+            for step in reversed(found):
+                if cells[step.line] or step.fields.get(str(column.place[0])) != {"missing": 1}:
+                    break
+                del step.fields[str(column.place[0])]
+
+
+def _as_new_counts(
+    lines: Lines,
+    kind: Kind[Any],
+    found: list[Step],
+    before: row_tools.Rows,
+    add_up: bool,
+    progress: Progress,
+) -> row_tools.Rows:
+    columns, report = kind.columns(), lines.report
+    rows = steps.to_rows(found, lines, kind, progress)
+    summed = [role for role in lines.cells if lines.roles.offered[role].adds_up]
+    if not summed:
+        if report.choices.one("counts") not in ("", "new"):
+            raise InputError("These figures do not add up, so they cannot be running totals.")
+        return rows
+    named = [h for h in map(lines.header, summed) if _RUNNING.search(words.plain(h))]
+    options = _COUNTS | ({"continued": "Running totals, with the earlier rows"} if before else {})
+    doubt = f"{words.quoted(named[:1])} may hold running totals, which must not be added up."
+    counts = report.settle("counts", "The counts are", options, "" if named else "new", doubt)
+    days = [row.date or "" for row in rows]
+    step = -1 if all(days) and days == sorted(days, reverse=True) != sorted(days) else 1
+    if counts == "new":
+        if not (add_up or report.choices.one("counts")) and row_tools.never_fall(
+            rows[::step], columns
+        ):
+            report.cautions.append("The counts never fall: check that they are not running totals.")
+        return rows
+    earlier, found = before if counts == "continued" else (), found[::step]
+    try:
+        rows = row_tools.from_running_totals(rows[::step], columns, earlier)
+    except InputError as error:
+        role = ".".join(map(str, error.place[2:]))
+        lines.refuse(found[int(error.place[1]) - len(earlier)].line, role, error.message)
+    steps.check_rows(rows, found, lines, kind, "Since the row before it: ")
+    report.notes.append("The running totals were turned into what each row adds.")
+    return rows

@@ -1,0 +1,47 @@
+"""Opens a file of any kind that can be imported. Its contents decide, not its name."""
+
+from pathlib import Path
+
+from bayesdesk.errors import InputError
+from bayesdesk.importing import text
+from bayesdesk.importing.sheet import MAX_FILE_BYTES, Sheet
+from bayesdesk.progress import Progress, unwatched
+
+_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # xlsx and ods; xls
+_OTHERS = {
+    b"%pdf": "a PDF",
+    b"\x89png": "a picture",
+    b"\xff\xd8\xff": "a picture",
+    b"\x1f\x8b": "a compressed archive",
+    b"$fl2": "an SPSS file",
+    b"<stata": "a Stata file",
+    b"{\\rtf": "a word-processor document",
+    b"<?xml": "XML",
+    b"<!doctype": "a web page",
+    b"<html": "a web page",
+    b"<table": "a web page",
+}
+
+
+def open_sheets(
+    path: Path, encoding: str = "", separator: str = "", progress: Progress = unwatched
+) -> list[Sheet]:
+    """The sheets that have anything in them. There is at least one."""
+    try:
+        with path.open("rb") as file:
+            too_large = path.stat().st_size > MAX_FILE_BYTES
+            content = b"" if too_large else file.read(MAX_FILE_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"The file cannot be read: {error.strerror}.") from None
+    if too_large or len(content) > MAX_FILE_BYTES:
+        raise InputError(f"The file is larger than the limit of {MAX_FILE_BYTES // 10**6} MB.")
+    name = path.name.encode(errors="surrogateescape").decode(errors="replace")
+    if content.startswith(_WORKBOOKS):
+        from bayesdesk.importing.workbook import read_workbook  # its library is slow to load
+
+        return read_workbook(content, name, progress)
+    start = content[:100].removeprefix(b"\xef\xbb\xbf").lstrip().lower()
+    for signature, what in _OTHERS.items():
+        if start.startswith(signature):
+            raise InputError(f"This is {what}, not a spreadsheet. Save the table as CSV or xlsx.")
+    return [text.split(text.decode(content, encoding), name, separator, progress)]

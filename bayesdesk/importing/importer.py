@@ -1,0 +1,148 @@
+"""The one importer: a sheet and her choices in, rows of data and a report out."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from msgspec.structs import replace
+
+from bayesdesk.analyses.checking import MAX_COUNT
+from bayesdesk.analyses.kind import Kind
+from bayesdesk.analyses.rows import Rows
+from bayesdesk.errors import InputError
+from bayesdesk.importing import labels, roles, words
+from bayesdesk.importing.batches import read_batches
+from bayesdesk.importing.layout import Table, find_table
+from bayesdesk.importing.lines import lines_of
+from bayesdesk.importing.patients import read_patients
+from bayesdesk.importing.report import Choices, Question, Report
+from bayesdesk.importing.roles import Roles
+from bayesdesk.importing.sheet import Sheet
+from bayesdesk.progress import Progress, share, unwatched
+
+# The keys of Choices.values, apart from those that a kind declares for its labels.
+SETTINGS = (
+    "missing", "real", "exclude", "dates", "decimal", "counts", "steps", "blank", "totals",
+    "level", "spread", "rows", "header", "skip",
+)  # fmt: skip
+
+
+@dataclass
+class Reading:
+    """As much as could be read. There are rows only if there is no problem."""
+
+    sheet: Sheet
+    report: Report
+    table: Table | None = None
+    roles: Roles | None = None
+    rows: Rows = ()
+    read_back: str = ""
+    problem: InputError | None = None
+
+    def account(self) -> list[str]:
+        """What was assumed and what was left out, in sentences."""
+        found = [labels.in_words(each) for each in self.report.labels.values()]
+        return [*found, *self.report.notes, *self.report.omissions(self.sheet.lines)]
+
+    def unused(self) -> list[str]:
+        assert self.table and self.roles
+        used = self.roles.found.values()
+        return [h for index, h in enumerate(self.table.headers) if h and index not in used]
+
+
+def read(
+    sheet: Sheet,
+    kind: Kind[Any],
+    choices: Choices,
+    before: Rows = (),
+    progress: Progress = unwatched,
+) -> Reading:
+    """`before` is the data that the new rows will follow."""
+    reading = outline(sheet, kind, choices)
+    try:
+        if not reading.problem:
+            progress(0.2)
+            _read_rows(reading, kind, before, share(progress, 0.2, 1))
+    except InputError as error:
+        reading.problem, reading.rows = error, ()
+    return reading
+
+
+def outline(sheet: Sheet, kind: Kind[Any], choices: Choices) -> Reading:
+    """Only the table and its roles."""
+    reading, known = Reading(sheet, Report(choices)), roles.known_headers(kind, choices)
+    try:
+        table = find_table(sheet, lambda text: words.plain(text) in known, reading.report)
+        reading.table = table
+        if not table.lines:
+            raise InputError("There are no rows of data.")
+        found = reading.roles = roles.assign(table, kind, choices)
+        if found.lacking:
+            titles = words.quoted([column.title for column in found.lacking])
+            raise Question(f"Choose the column for {titles}.", _how_to_choose(table, kind, found))
+    except InputError as error:
+        reading.problem = error
+    return reading
+
+
+def _how_to_choose(table: Table, kind: Kind[Any], found: Roles) -> str:
+    text = "Give " + " ".join(f"--column {column.role}=HEADER" for column in found.lacking)
+    if kind.patients and found.layout != "patient":
+        text += ", or --column outcome=HEADER if each row is a patient"
+    return f"{text}. {roles.headers_in_words(table)}"
+
+
+def sheets_with_data(sheets: list[Sheet], kind: Kind[Any], choices: Choices) -> list[Sheet]:
+    """Those that have the columns needed; or all, if none has."""
+    if len(sheets) == 1:
+        return sheets
+    return [sheet for sheet in sheets if not outline(sheet, kind, choices).problem] or sheets
+
+
+def _read_rows(reading: Reading, kind: Kind[Any], before: Rows, progress: Progress) -> None:
+    assert reading.table and reading.roles
+    lines = lines_of(reading.table, reading.roles, reading.report)
+    if reading.roles.layout == "patient":
+        rows = read_patients(lines, kind, share(progress, 0, 0.9))
+    else:
+        rows = read_batches(lines, kind, before, share(progress, 0, 0.9))
+    if not rows:
+        raise InputError(" ".join(["There are no rows of data.", *reading.account()]))
+    alone = type(kind)(replace(kind.analysis, data=rows))
+    if alone.largest_count() > MAX_COUNT:
+        raise InputError(f"The counts add up to more than the limit of {MAX_COUNT:,}.")
+    _check_options(reading, kind)
+    reading.rows, reading.read_back = rows, name_arms(alone, reading).read_back(0, len(rows))
+
+
+def _check_options(reading: Reading, kind: Kind[Any]) -> None:
+    """A column headed “HR” in an analysis of odds ratios shows that an option is wrong."""
+    assert reading.table and reading.roles
+    found = reading.roles.found
+    required = [found[role] for role in found if reading.roles.offered[role].required]
+    header = f" {' '.join(words.plain(reading.table.headers[index]) for index in required)} "
+    for field in kind.fields():
+        if field.place != ("measure",):
+            continue
+        current = getattr(kind.analysis, "measure", None)
+        for value, text in field.choices:
+            initials = "".join(word[0] for word in text.split()) if " " in text else text
+            if value != current and (f" {text} " in header or f" {initials} " in header):
+                reading.report.cautions.append(
+                    f"The header speaks of a {text}, but this analysis's {field.label.lower()} is "
+                    f"“{dict(field.choices)[current]}”."
+                )
+
+
+def name_arms(kind: Kind[Any], reading: Reading) -> Kind[Any]:
+    """Arms that have no names yet take the labels that the sheet gives them."""
+    names, found = {}, reading.report.labels.get("arm")
+    for arm in roles.arms_of(kind) if found else ():
+        assert found is not None
+        own = [label.spellings[0] for label in found.labels if label.value == arm]
+        is_name = len(own) == 1 and len(own[0]) > 1 and not words.is_figure(own[0])
+        if is_name and words.meaning(own[0]) not in (words.YES, words.NO, arm):
+            names[f"{arm}_name"] = own[0]
+    names = {key: name for key, name in names.items() if getattr(kind.analysis, key, None) == ""}
+    named = type(kind)(replace(kind.analysis, **names))
+    named.reuse_data(kind)
+    return named

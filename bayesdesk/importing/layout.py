@@ -1,0 +1,220 @@
+"""Finds the table in a sheet: its header, and which lines are data rather than titles or notes."""
+
+import re
+import statistics
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from bayesdesk.errors import InputError
+from bayesdesk.importing import words
+from bayesdesk.importing.report import Question, Report
+from bayesdesk.importing.sheet import Sheet
+
+_TOP = 80  # lines in which the header is looked for
+_BOTTOM = 40  # lines that are all examined as possible notes
+_NOTE = re.compile(
+    r"[*†‡]|# |```|(notes?|nb|sources?|key|legend|abbreviations)\b\s*[:.]|"
+    r"(exported|generated|printed|prepared|end of)\b|page \d|\(?\d+ rows?\b",
+    re.IGNORECASE,
+)
+_RULE = re.compile(r"[-=:+_ ]*[-=_]{3}[-=:+_ ]*")
+
+Line = list[str]
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    sheet: Sheet
+    header_row: int  # 0 if there is none
+    headers: list[str]
+    numbers: list[int]  # of the rows, as in her spreadsheet program
+    lines: list[Line]  # all at least as long as the headers
+    _columns: dict[int, list[str]] = field(default_factory=dict)
+
+    def column(self, index: int) -> list[str]:
+        if index not in self._columns:
+            self._columns[index] = [line[index].strip() for line in self.lines]
+        return self._columns[index]
+
+    def sample(self, index: int) -> list[str]:
+        """The first cells of a column that are not missing."""
+        cells = (line[index].strip() for line in self.lines[:60])
+        return [cell for cell in cells if not words.is_missing(cell)]
+
+    def title(self, index: int) -> str:
+        return self.headers[index] or f"Column {index + 1}"
+
+    def reference(self, index: int) -> str:
+        """How Choices.columns names this column."""
+        header = self.headers[index]
+        alike = sum(words.plain(other) == words.plain(header) for other in self.headers)
+        return header if header and alike == 1 else f"#{index + 1}"
+
+
+def find_table(sheet: Sheet, is_known: Callable[[str], bool], report: Report) -> Table:
+    """`is_known` says whether a text is a header that is being looked for."""
+    top = {}
+    for index, line in enumerate(sheet.lines):
+        if "".join(line).strip() and not _RULE.fullmatch("".join(line)):
+            top[index] = [cell.strip() for cell in line]
+            if len(top) == _TOP:
+                break
+    said = report.choices.one("header")
+    if said and (not said.isdecimal() or len(said) > 9 or int(said) > len(sheet.lines)):
+        raise Question(f"There is no row “{said}”.", "Give --value header=ROW, or 0 for none.")
+    at = int(said) - 1 if said else _header_line(top, is_known)
+    body = [line for index, line in top.items() if index > at]
+    headers = [" ".join(cell.split()) for cell in sheet.lines[at]] if at >= 0 else []
+    named = len(headers)
+    width = max(named, *map(len, body), 0) if at < 0 or sheet.name else named
+    headers += [""] * (width - named)
+    report.left_out |= {index + 1: "above the table" for index in top if index < at}
+    if at - 1 in top and _names_groups(top[at - 1], headers):
+        headers = _under_groups(top[at - 1], headers)
+        del report.left_out[at]
+    if at >= 0 and at + 1 in top and _gives_units(body[0], body[1:]):
+        report.left_out[at + 2] = "which gives units"
+    for row in report.choices.all("skip"):
+        if not row.isdecimal() or len(row) > 9 or not 0 < int(row) <= len(sheet.lines):
+            raise InputError(f"There is no row “{row}” to leave out.")
+        report.left_out[int(row)] = "as you asked"
+    return _body(sheet, at, headers, report)
+
+
+def _filled(line: Line) -> int:
+    return sum(bool(cell.strip()) for cell in line)
+
+
+def _header_line(top: dict[int, Line], is_known: Callable[[str], bool]) -> int:
+    """The line of words that names most of what is wanted, or else the first full one."""
+    if not top:
+        return -1
+    usual = statistics.median_high(map(_filled, list(top.values())[len(top) // 2 :]))
+    best, best_score, data_seen = -1, (0, 0, False), False
+    for index, line in top.items():
+        figures, known = sum(map(words.is_figure, line)), sum(map(is_known, line))
+        if figures > known or (figures and known < 2):
+            data_seen = data_seen or _filled(line) >= usual
+        elif _filled(line) >= min(usual, 2) and not _recurs(index, top):
+            # Export details above the table can look like data, so known names still count.
+            wide = _filled(line) >= 0.6 * usual
+            score = known, min(_filled(line), usual), index + 1 in top
+            if score > best_score and (known > 1 or (wide and (known or not data_seen))):
+                best, best_score = index, score
+        elif _filled(line) >= usual:
+            data_seen = True
+    return best
+
+
+def _recurs(at: int, top: dict[int, Line]) -> bool:
+    """Whether cells of this line stand elsewhere in their columns, as data do and headers don't."""
+    line = top[at]
+    others = [other for i, other in top.items() if i != at and (other != line or len(line) == 1)]
+    repeats = 0
+    for column, cell in enumerate(line):
+        found = [words.meaning(other[column]) for other in others if column < len(other)]
+        if words.meaning(cell) in (words.YES, words.NO):  # but “n” may head a column of counts
+            known = [each for each in found if not words.is_missing(each)]
+            yes_or_no = known.count(words.YES) + known.count(words.NO)
+            repeats += yes_or_no > 0.7 * len(known) and cell.casefold() not in ("n", "y", "event")
+        elif cell and len(line) == 1:
+            repeats += words.meaning(cell) in found
+        elif cell:
+            repeats += found.count(words.meaning(cell)) > max(len(found) / 5, 1)
+    return repeats > 0
+
+
+def _names_groups(above: Line, headers: list[str]) -> bool:
+    """Whether the headers need the line above them, as “Events, N, Events, N” do."""
+    names = [words.plain(header) for header in headers if header]
+    return len(set(names)) < len(names) and _filled(above) > 1
+
+
+def _under_groups(above: Line, headers: list[str]) -> list[str]:
+    joined, group = [], ""
+    for index, header in enumerate(headers):
+        own = above[index] if index < len(above) else ""
+        group = own or group  # a merged heading is stored in its first cell only
+        joined.append(f"{group} {header}".strip() if header else own)
+    return joined
+
+
+def _gives_units(line: Line, below: list[Line]) -> bool:
+    """Whether a line has words where all the lines below it have numbers, and nothing else."""
+    in_numbers = elsewhere = 0
+    for column, cell in enumerate(line):
+        cells = [other[column] for other in below if column < len(other) and other[column]]
+        if words.is_figure(cell):
+            return False
+        if words.is_missing(cell):
+            continue
+        if cells and sum(map(words.is_figure, cells)) > 0.7 * len(cells):
+            is_word = words.meaning(cell) not in (words.YES, words.NO) or cell == "n"
+            in_numbers += is_word and not re.match(r"[<>≤≥#~]|.*\s\d", cell)
+        else:
+            elsewhere += not cell.startswith(("(", "["))
+    return in_numbers > (1 if elsewhere else 0)
+
+
+def _body(sheet: Sheet, at: int, headers: list[str], report: Report) -> Table:
+    lines, width, left_out = list(sheet.lines), len(headers), report.left_out
+    header = sheet.lines[at] if at >= 0 and width > 1 else None
+    end = len(lines)
+    while end > at + 1 and not "".join(lines[end - 1]).strip():
+        end -= 1
+    # Nearly every line is full, so only the others are looked at closely.
+    odd = [
+        index
+        for index, line in enumerate(lines[at + 1 : end], at + 1)
+        if len(line) != width
+        or line.count("") >= max(width - 1, 1)
+        or line == header
+        or index >= end - _BOTTOM
+        or index < at + 3
+    ]
+    firsts = [line[0] for line in lines[at + 1 : at + 200] if _filled(line) >= min(width, 2) > 0]
+    is_note, below_gap = _note_test(firsts, width), False
+    for index in odd:
+        line, number = lines[index], index + 1
+        text = "".join(line).strip()
+        below_gap = not text or (below_gap and number - 1 in left_out)
+        if number in left_out:
+            continue
+        if not text or _RULE.fullmatch(text):
+            left_out[number] = "blank"
+        elif line == header:
+            left_out[number] = "which repeats the header"
+        elif is_note(line, below_gap):
+            left_out[number] = "a note"
+        elif _filled(line[width:]):
+            raise Question(
+                f"Row {number:,} has {len(line)} cells, but the table has {width} columns: "
+                f"“{words.brief(sheet.separator.join(line))}”. Is there a comma in a number or "
+                "a name? Put that cell in quotation marks.",
+                f"Or leave the row out with --value skip={number}.",
+            )
+        else:
+            lines[index] = line + [""] * (width - len(line))
+    numbers = [number for number in range(at + 2, end + 1) if number not in left_out]
+    return Table(sheet, at + 1, headers, numbers, [lines[number - 1] for number in numbers])
+
+
+def _note_test(firsts: list[str], width: int) -> Callable[[Line, bool], bool]:
+    """A note must be told from a patient of whom only the name or number is known yet."""
+    usual = statistics.median_high([len(cell.split()) for cell in firsts] or [1])
+    numbered = sum(bool(re.search(r"\d", cell)) for cell in firsts) > 0.7 * len(firsts)
+
+    def is_note(line: Line, below_gap: bool) -> bool:
+        cells = [cell.strip() for cell in line if cell.strip()]
+        text = " ".join(cells)
+        if _NOTE.match(text) and (len(cells) < width or width == 1 or below_gap):
+            return not words.is_figure(cells[-1]) or below_gap or len(cells) == 1
+        if words.is_missing(text) or any(map(words.is_figure, cells)):
+            return False
+        size, sentence = len(cells[0].split()), text.endswith(".")
+        if len(cells) > 1 or width == 1:  # the commas of a note split it into cells
+            return size > usual + 1 and (sentence or (below_gap and len(cells) != width > 1))
+        unlike = size > usual or (numbered and not re.search(r"\d", text))
+        return size > usual + 2 or (unlike and (below_gap or sentence))
+
+    return is_note

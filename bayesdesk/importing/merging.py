@@ -1,0 +1,127 @@
+"""Puts imported rows into an analysis, so that no sheet is counted twice."""
+
+from typing import Any
+
+from msgspec.structs import replace
+
+from bayesdesk.analyses.checking import MAX_ROWS
+from bayesdesk.analyses.kind import Kind
+from bayesdesk.analyses.rows import Rows
+from bayesdesk.errors import InputError
+from bayesdesk.importing import words
+from bayesdesk.importing.importer import Reading, name_arms, outline
+from bayesdesk.importing.report import Choices
+from bayesdesk.importing.sheet import Sheet
+from bayesdesk.project.values import Analysis, Source
+
+# Where the rows go. Anything else is the name of the source whose rows they replace.
+ADD, REPLACE_ALL = "/add", "/all"
+
+_ABOUT_ONE_EXPORT = ("skip", "header", "totals")  # rows move between exports
+
+
+def targets(analysis: Analysis) -> dict[str, str]:
+    """The places that imported rows can go, each in words."""
+    rows = analysis.data
+    found = {ADD: f"Add to the {words.counted(len(rows), 'row')} here"}
+    sources = [row.source for row in rows]
+    for source in analysis.sources:
+        if size := sources.count(source.name):
+            found[source.name] = f"Replace the {words.counted(size, 'row')} from {source.name}"
+    if sources and not (len(set(sources)) == 1 and sources[0] in found):
+        found[REPLACE_ALL] = "Replace all the rows here"
+    return found
+
+
+def recognise(sheet: Sheet, kind: Kind[Any]) -> tuple[Choices, str]:
+    """How this sheet was read before, if it was, and where its rows go: "" if she must say.
+
+    Under another name it may be a newer export, or another ward's copy of the same form.
+    """
+    present = targets(kind.analysis)
+    sources = [source for source in kind.analysis.sources if source.name in present]
+    for source in sorted(reversed(sources), key=lambda each: each.name != sheet.source):
+        same_name, choices = source.name == sheet.source, Choices(source.columns, source.values)
+        found = outline(sheet, kind, choices)
+        if not found.problem and found.table and found.table.header_row:
+            return choices, source.name if same_name else ""
+        if same_name:
+            return Choices(), source.name
+    return Choices(), ADD
+
+
+def split(rows: Rows, target: str) -> tuple[Rows, Rows, Rows]:
+    """The rows that will come before the new ones, those replaced, and those after."""
+    if target == REPLACE_ALL:
+        return (), rows, ()
+    first = next((i for i, row in enumerate(rows) if target and row.source == target), len(rows))
+    replaced = tuple(row for row in rows[first:] if row.source == target)
+    return rows[:first], replaced, tuple(row for row in rows[first:] if row.source != target)
+
+
+def merge(kind: Kind[Any], reading: Reading, target: str) -> Analysis:
+    """The analysis with the rows of `reading`. Its report is told of anything doubtful."""
+    before, replaced, after = split(kind.analysis.data, target)
+    rows = _keep_left_out(reading, replaced)
+    if len(before) + len(rows) + len(after) > MAX_ROWS:
+        raise InputError(f"An analysis can hold at most {MAX_ROWS:,} rows.")
+    _caution_about_repeats(reading, before + after)
+    if len(replaced) > len(rows) and target != REPLACE_ALL:
+        reading.report.cautions.append(
+            f"This gives {words.counted(len(rows), 'row')} in place of {len(replaced):,}."
+        )
+    kept = {row.source for row in before + after}
+    sources = [source for source in kind.analysis.sources if source.name in kept]
+    name = reading.sheet.source
+    if name:
+        while name in kept:  # the same name from another folder, added as further patients
+            name += " +"
+        sources.append(_source(reading, name))
+    if name != reading.sheet.source:
+        rows = tuple(replace(row, source=name) for row in rows)
+    analysis = name_arms(kind, reading).analysis
+    return replace(analysis, data=before + rows + after, sources=tuple(sources))
+
+
+def _keep_left_out(reading: Reading, replaced: Rows) -> Rows:
+    """A row that she had unticked stays so in the newer export."""
+    unticked = {(row.label, row.date) for row in replaced if not row.included}
+    if not unticked:
+        return reading.rows
+    known = unticked - {("", None)}
+    rows = tuple(
+        replace(row, included=False) if (row.label, row.date) in known else row
+        for row in reading.rows
+    )
+    lost = unticked - ({(row.label, row.date) for row in rows} & known)
+    reading.report.cautions.append(
+        "Some rows that you had unticked cannot be found again, so they may count once more."
+        if lost
+        else "The rows that you had unticked stay unticked, though the totals above include them."
+    )
+    return rows
+
+
+def _caution_about_repeats(reading: Reading, others: Rows) -> None:
+    names = {(row.label, row.date) for row in others} - {("", None)}
+    named = [row for row in reading.rows if (row.label, row.date) in names]
+    if named:
+        there = {repr(replace(row, source="", included=True)) for row in others}
+        if same := sum(repr(replace(row, source="")) in there for row in named):
+            reading.report.cautions.append(
+                f"{same:,} of these rows {'is' if same == 1 else 'are'} already here, "
+                "and would be counted twice."
+            )
+
+
+def _source(reading: Reading, name: str) -> Source:
+    table, roles, report = reading.table, reading.roles, reading.report
+    assert table and roles
+    columns = roles.as_choices(table)
+    values = {k: v for k, v in report.choices.values.items() if v and k not in _ABOUT_ONE_EXPORT}
+    for found in report.labels.values():
+        for label in found.labels:
+            if label.value != "missing" or not words.is_missing(label.spellings[0]):
+                known = dict.fromkeys((*values.get(label.value, ()), label.spellings[0]))
+                values[label.value] = tuple(known)
+    return Source(name=name, columns=columns, values=values | {"rows": (roles.layout,)})

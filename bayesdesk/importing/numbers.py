@@ -1,0 +1,159 @@
+"""Reads a column of numbers. Its format is decided once, for the whole column."""
+
+import re
+from collections import Counter
+from contextlib import suppress
+from typing import Any
+
+from bayesdesk.display import reading
+from bayesdesk.display.fields import Column
+from bayesdesk.errors import InputError
+from bayesdesk.importing import words
+from bayesdesk.importing.lines import Lines
+from bayesdesk.importing.report import Label, Labels, Question
+
+_MARKS = {"point": ".", "comma": ","}
+_MARK_WORDS = {"point": "Point: 1,234.5", "comma": "Comma: 1.234,5"}
+_CODE_MEANINGS = {"missing": "Missing", "real": "A real value"}
+_BOUND = re.compile(r"[<>≤≥]|n\.?s\.?$", re.IGNORECASE)  # how papers print p-values
+
+
+def read_column(lines: Lines, role: str) -> list[Any]:
+    """None where a cell is missing."""
+    column, cells = lines.roles.offered[role], lines.cells[role]
+    codes = set(map(words.meaning, lines.report.choices.all("missing")))
+    spare = column.optional and not column.usual
+    values: dict[str, Any] = dict.fromkeys(cells)
+    texts = [
+        text
+        for text in values
+        if not words.is_missing(text)
+        and not (codes and words.meaning(text) in codes)
+        and not (spare and _BOUND.match(text))
+    ]
+    if lines.roles.layout == "patient" and column.form == "count" and column.required:
+        answers = {words.YES: 1, words.NO: 0}
+        values |= {t: answers[words.meaning(t)] for t in texts if words.meaning(t) in answers}
+        texts = [text for text in texts if values[text] is None]
+    figures = texts
+    if column.form == "numbers":
+        figures = [part for text in texts for part in re.split(r"\s*;\s*|,?\s+", text)]
+    mark = _mark(lines, role, figures)
+    text = ""
+    try:
+        for text in texts:
+            values[text] = column.read(text, mark)
+    except InputError as error:
+        lines.refuse(cells.index(text), role, error.message)
+    if column.unit.factor == 100:  # a spreadsheet stores 95% as 0.95
+        values |= {t: values[t] * 100 for t in texts if values[t] < 0.01 and "%" not in t}
+    if column.form != "numbers":
+        _question_codes(lines, role, values)
+    with_comma = mark == "," and any("," in text for text in texts)
+    sort = "whole numbers" if column.form == "count" else "numbers"
+    lines.tell(role, sort + ", decimal comma" * with_comma)
+    return list(map(values.__getitem__, cells))
+
+
+def _mark(lines: Lines, role: str, texts: list[str]) -> str:
+    """From the column, else her word, else the rest of the file. Otherwise she is asked."""
+    column, report = lines.roles.offered[role], lines.report
+    shapes = reading.one_of_each_shape(texts)
+    try:
+        proven = reading.decimal_mark(shapes)
+    except InputError as error:
+        raise InputError(f"Column “{lines.header(role)}”: {error.message}") from None
+    doubtful = [text for text in shapes if reading.depends_on_mark(text)]
+    if proven or not doubtful:
+        return proven or "."
+    fitting = [mark for mark in ".," if all(_fits(column, text, mark) for text in shapes)]
+    elsewhere = _proven_elsewhere(lines)
+    if len(fitting) == 1 and elsewhere in (None, fitting[0]) and not report.choices.one("decimal"):
+        return fitting[0]  # 1,159 is a count only if the comma marks thousands
+    likely = elsewhere or _likely(lines, column, shapes, doubtful[0])
+    if len(fitting) == 1 and lines.table.sheet.separator != "," and "," in doubtful[0]:
+        likely = likely if likely == fitting[0] else None
+    large, small = re.sub("[.,]", "", doubtful[0]), doubtful[0].replace(",", ".")
+    doubt = (
+        f"{lines.where(lines.cells[role].index(doubtful[0]) if doubtful[0] in lines.cells[role] else 0, role)}: "
+        f"“{doubtful[0]}” could be {large} or {float(small.replace('−', '-')):g}, and nothing in "
+        "the file shows which is the decimal mark."
+    )
+    default = next((name for name, mark in _MARKS.items() if mark == likely), "")
+    return _MARKS[report.settle("decimal", "Decimal mark", _MARK_WORDS, default, doubt)]
+
+
+def _fits(column: Column, text: str, mark: str) -> bool:
+    try:
+        column.read(text, mark)
+    except InputError:
+        return not reading.is_number(text)  # that is another fault, and is reported later
+    return True
+
+
+def _proven_elsewhere(lines: Lines) -> str | None:
+    """What the other columns in use prove, if they agree."""
+    proofs = set()
+    for role, cells in lines.cells.items():
+        column = lines.roles.offered[role]
+        if column.is_numeric:
+            shapes = reading.one_of_each_shape(cells)
+            with suppress(InputError):
+                proofs.add(reading.decimal_mark(shapes))
+            if column.form == "count":
+                fitting = [m for m in ".," if all(_fits(column, text, m) for text in shapes)]
+                proofs |= set(fitting) if len(fitting) == 1 else set()
+    proofs.discard(None)
+    return proofs.pop() if len(proofs) == 1 else None
+
+
+def _likely(lines: Lines, column: Column, shapes: list[str], example: str) -> str | None:
+    """The mark, where the file proves nothing but only one reading is ordinary."""
+    separator = lines.table.sheet.separator
+    plain = [text for text in shapes if text.isdigit()]
+    if "," in example:  # counts and exposures run to thousands; ratios and means may not
+        amount = column.form == "count" or column.adds_up
+        return "." if amount and (separator == "," or (plain and column.form == "count")) else None
+    if column.form == "count":
+        return "," if plain and separator != "," else None
+    beside_hundreds = any(len(text) == 3 for text in plain)
+    return None if separator == ";" or (beside_hundreds and separator != ",") else "."
+
+
+def _question_codes(lines: Lines, role: str, values: dict[str, Any]) -> None:
+    """Ask about a number like 999 that lies far from all the others."""
+    choices, per_patient = lines.report.choices, lines.roles.layout == "patient"
+    said = {words.meaning(text): key for key in _CODE_MEANINGS for text in choices.all(key)}
+    suspects = [t for t in values if t[-1:] in ("7", "8", "9", "0") and _is_code(t)]
+    others = [value for text, value in values.items() if value is not None and text not in suspects]
+    if not suspects or not others:
+        return
+    low, high = min(others), max(others)
+
+    def stands_out(value: float) -> bool:
+        gap = max(value - high, low - value)
+        if value < 0 <= low:
+            return per_patient or value <= -99
+        if abs(value) < (99 if per_patient else 999):
+            return False
+        if per_patient and abs(value) > 99:
+            return gap > max(high - low, abs(value) / 10)
+        return gap > max(high - low, 2 * abs(high), 2 * abs(low))
+
+    found = [t for t in suspects if words.meaning(t) in said or stands_out(values[t])]
+    if not found:
+        return
+    rows = Counter(lines.cells[role])
+    labels = [Label([text], rows[text], said.get(words.meaning(text), "")) for text in found]
+    lines.report.labels[role] = Labels(lines.header(role), _CODE_MEANINGS, labels)
+    for text in (label.spellings[0] for label in labels if not label.value):
+        raise Question(
+            f"{lines.where(lines.cells[role].index(text), role)}: {text} is far from the other "
+            f"values ({low:g} to {high:g}). Is it a code for a missing value?",
+            f"Give --value missing={text} or --value real={text}.",
+        )
+
+
+def _is_code(text: str) -> bool:
+    whole = text if text.isdigit() else re.sub(r"[.,·]0+$|[,\s]", "", text.replace("−", "-"))
+    return words.is_code(whole)

@@ -1,0 +1,133 @@
+"""Rows of data from a table in which each line is a patient. Only their sums are kept."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import chain, repeat
+from typing import Any
+
+from bayesdesk.analyses.checking import MAX_ROWS
+from bayesdesk.analyses.kind import Kind
+from bayesdesk.analyses.result import MAX_STEPS
+from bayesdesk.analyses.rows import Rows
+from bayesdesk.display.axes import round_step
+from bayesdesk.errors import InputError
+from bayesdesk.importing import dates, labels, numbers, steps, totals, words
+from bayesdesk.importing.lines import Lines
+from bayesdesk.importing.steps import Step
+from bayesdesk.progress import Progress, in_pieces, share
+
+# The fields that name a step, and the indexes of its patients' lines.
+Group = tuple[dict[str, Any], Sequence[int]]
+
+
+def read_patients(lines: Lines, kind: Kind[Any], progress: Progress) -> Rows:
+    assert kind.patients is not None
+    totals.drop_from_patients(lines)
+    values: dict[str, list[Any]] = {}
+    for done, column in enumerate(kind.patients.columns):
+        progress(0.2 * done / len(kind.patients.columns))
+        read = labels.read_column if column.form == "choice" else numbers.read_column
+        values[column.role] = read(lines, column.role)
+    arms = steps.read_arms(lines, kind) if "arm" in lines.cells else None
+    progress(0.3)
+    days = dates.read_column(lines, "date") if "date" in lines.cells else None
+    progress(0.4)
+    _check_amounts(lines, values)
+    everyone = _everyone(lines, values, arms)
+    summarise = kind.patients.summarise
+
+    def summary(indexes: Sequence[int]) -> dict[str, Any]:
+        return summarise({role: [each[i] for i in indexes] for role, each in values.items()})
+
+    groups, found = _groups(lines, everyone, days), []
+    for piece in in_pieces(groups, len(groups), share(progress, 0.5, 0.8)):
+        for fields, indexes in piece:
+            if arms is None:
+                fields |= summary(indexes)
+            else:
+                if treated := [index for index in indexes if arms[index]]:
+                    fields["treatment"] = summary(treated)
+                if controls := [index for index in indexes if not arms[index]]:
+                    fields["control"] = summary(controls)
+            found.append(Step(indexes[0], fields))
+    return steps.to_rows(found, lines, kind, share(progress, 0.8, 1))
+
+
+def _check_amounts(lines: Lines, values: dict[str, list[Any]]) -> None:
+    """Once it is added to the others, one patient's negative time would never be noticed."""
+    for index, time in enumerate(values.get("exposure", ())):
+        if time is not None and time < 0:
+            lines.refuse(index, "exposure", "The time at risk cannot be negative.")
+
+
+def _everyone(
+    lines: Lines, values: dict[str, list[Any]], arms: list[bool | None] | None
+) -> Sequence[int]:
+    """The index of a line for each patient who can be counted."""
+    everyone: Sequence[int] = range(len(lines.numbers))
+    left_out = lines.report.left_out
+    if arms is not None and None in arms:
+        left_out |= {lines.numbers[i]: "in neither group" for i in everyone if arms[i] is None}
+        everyone = [index for index in everyone if arms[index] is not None]
+    for role, column in values.items():
+        if lines.roles.offered[role].form != "choice" and None in column:
+            cells = lines.cells[role]
+            texts = [cells[index] for index in everyone if column[index] is None]
+            lines.report.notes.append(
+                f"“{lines.header(role)}” is missing for {words.counted(len(texts), 'patient')}, "
+                f"not counted in the answer: {words.quoted(list(dict.fromkeys(texts)))}."
+            )
+    if "count" not in lines.cells:
+        return everyone
+    counts = numbers.read_column(lines, "count")
+    if None in counts:
+        lines.refuse(counts.index(None), "count", "A number of patients is needed.")
+    if sum(counts) > 10 * MAX_ROWS:
+        raise InputError(f"That is more than {10 * MAX_ROWS:,} patients. Import them as batches.")
+    return list(chain.from_iterable(repeat(index, counts[index]) for index in everyone))
+
+
+def _groups(lines: Lines, everyone: Sequence[int], days: list[str | None] | None) -> list[Group]:
+    """The steps of the timeline. With dates, they are in order of date, and the undated last."""
+    by = _grouping(lines, len(everyone), days)
+    if days and by in ("date", "month"):
+        members = defaultdict(list)
+        length = 10 if by == "date" else 7
+        short = {day: day and day[:length] for day in set(days)}
+        for index in everyone:
+            members[short[days[index]]].append(index)
+        order = sorted(members, key=lambda day: day or "~")
+        return [({"date": day} if day else {"label": "No date"}, members[day]) for day in order]
+    if days:
+        everyone = sorted(everyone, key=lambda index: days[index] or "~")
+    size = {"patient": 1, "all": max(len(everyone), 1)}.get(by) or int(by)
+    groups: list[Group] = []
+    for start in range(0, len(everyone), size):
+        indexes = everyone[start : start + size]
+        fields: dict[str, Any] = {"date": days[indexes[-1]]} if days else {}
+        if size > 1:
+            fields["label"] = f"Patients {start + 1:,}–{start + len(indexes):,}"
+        groups.append((fields, indexes))
+    return groups
+
+
+def _grouping(lines: Lines, patients: int, days: list[str | None] | None) -> str:
+    """By default, as fine as it can be while the timeline still shows every step."""
+    size = int(round_step(max(patients / MAX_STEPS, 1)))
+    default = "patient" if size == 1 else str(size)
+    if days and any(days):
+        default = "date" if len(set(days)) <= MAX_STEPS else "month"
+    if "count" in lines.cells and not days:
+        default = "all"  # a table of counts has no order in time
+    sizes = {size, *(each for each in (5, 10, 20, 50, 100, 1000) if each < patients)}
+    said = lines.report.choices.one("steps")
+    sizes |= {int(said)} if said.isdecimal() and len(said) < 10 else set()
+    options = {"patient": "Each patient"}
+    options |= {"date": "Each date", "month": "Each month"} if days else {}
+    options |= {str(each): f"Every {each:,} patients" for each in sorted(sizes) if each > 1}
+    options |= {"all": "All together"} | ({"1": "Each patient"} if said == "1" else {})
+    by = lines.report.settle("steps", "One step for", options, default)
+    lines.report.notes.append(
+        f"{words.counted(patients, 'patient')}, with one step for {options[by].lower()}."
+    )
+    return by

@@ -1,0 +1,100 @@
+"""What she has said about a sheet, and all that the importer has to tell or ask her."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from bayesdesk.errors import InputError
+from bayesdesk.importing.words import brief
+
+
+@dataclass(frozen=True)
+class Choices:
+    """The command line's --column and --value. The window fills in the same two."""
+
+    columns: Mapping[str, str] = field(default_factory=dict)  # by role: a header, #3, or "" (none)
+    values: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+
+    def all(self, key: str) -> tuple[str, ...]:
+        return self.values.get(key, ())
+
+    def one(self, key: str) -> str:
+        return self.all(key)[-1] if self.all(key) else ""
+
+    def saying(self, **values: tuple[str, ...]) -> "Choices":
+        return Choices(self.columns, {**self.values, **values})
+
+
+class Question(InputError):
+    """Only she can settle this. `remedy` says how, on the command line."""
+
+    def __init__(self, message: str, remedy: str) -> None:
+        super().__init__(message)
+        self.remedy = remedy
+
+
+@dataclass(frozen=True)
+class Setting:
+    """A choice that matters for this sheet."""
+
+    title: str
+    options: Mapping[str, str]  # the words for each value
+    value: str  # empty until she has said
+
+
+@dataclass(frozen=True)
+class Label:
+    """One of the different things that a column says, in all its spellings."""
+
+    spellings: list[str]
+    rows: int
+    value: str  # the key in Choices.values that it falls under; empty until she has said
+
+
+@dataclass(frozen=True)
+class Labels:
+    header: str
+    options: Mapping[str, str]  # the words for each key
+    labels: list[Label]
+
+
+@dataclass
+class Report:
+    """Filled in as the sheet is read, so that it is of use even when the reading stops short."""
+
+    choices: Choices
+    how: dict[int, str] = field(default_factory=dict)  # each column was read, by its index
+    settings: dict[str, Setting] = field(default_factory=dict)
+    labels: dict[str, Labels] = field(default_factory=dict)  # by role
+    left_out: dict[int, str] = field(default_factory=dict)  # the reason, by row number
+    notes: list[str] = field(default_factory=list)
+    cautions: list[str] = field(default_factory=list)  # signs that something is wrong
+
+    def settle(
+        self, key: str, title: str, options: Mapping[str, str], default: str = "", doubt: str = ""
+    ) -> str:
+        """Her choice, or else the default. With neither, she is asked, and `doubt` says why."""
+        value = self.choices.one(key).casefold().replace("-", "_") or default
+        self.settings[key] = Setting(title, options, value if value in options else "")
+        if value not in options:
+            remedy = " or ".join(f"--value {key}={option}" for option in options)
+            raise Question(f"“{key}” cannot be “{value}”." if value else doubt, f"Give {remedy}.")
+        return value
+
+    def omissions(self, lines: list[list[str]]) -> list[str]:
+        """A sentence for each reason that rows were left out."""
+        by_reason = defaultdict(list)
+        for number, reason in sorted(self.left_out.items()):
+            by_reason[reason].append(number)
+        found = []
+        for reason, numbers in by_reason.items():
+            listed = ", ".join(map(str, numbers[:8])) + (", …" if numbers[8:] else "")
+            which = f"{len(numbers):,} rows ({listed})" if numbers[1:] else f"row {listed}"
+            texts = (
+                [brief(" ".join(lines[number - 1])) for number in numbers]
+                if not numbers[3:]
+                else []
+            )
+            example = ": " + "; ".join(f"“{text}”" for text in texts) if any(texts) else ""
+            found.append(f"Left out {which}, {reason}{example}.")
+        return found

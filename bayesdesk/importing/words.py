@@ -1,0 +1,75 @@
+"""What the words in a sheet usually mean."""
+
+import re
+
+YES, NO = "yes", "no"
+
+_YES = {"yes", "y", "1", "true", "+", "positive", "pos", "event", "ja", "oui", "si", "sí", "wahr"}
+_NO = {"no", "n", "0", "false", "negative", "neg", "no event", "nein", "nee", "non", "falsch"}
+_MISSING = {
+    "", "na", "n/a", "n.a.", "#n/a", "nan", "null", "nd", "nk", "n/k", "nr", "?", ".", "-", "--",
+    "–", "—", "pending", "awaited", "awaiting", "tbc", "tbd", "unknown", "unk", "missing",
+    "not known", "not recorded", "not reported", "not available", "not done", "no data", "lost",
+    "ltfu", "lost to follow up", "lost to follow-up",
+}  # fmt: skip
+ARM_WORDS = {
+    "treatment": {"treatment", "treated", "intervention", "active", "experimental"},
+    "control": {"control", "controls", "placebo", "sham", "usual care", "standard care"},
+}
+# Numbers that registries and statistics packages use for "not known".
+_CODE = re.compile(r"-?(9+|9+8|777+|888+)")
+
+_STARTS_WITH_NUMBER = re.compile(r"[-−–+(\[]?[.,·]?\d[\d\s.,·'’:/()\[\]%±;eE+−–-]*(?:$|of |to )")
+_SPELLED_DATE = re.compile(r"\d{1,2}\w{0,2}[ -]\w{3,9}[ -]\d{2,4}|\w{3,9} \d{1,2},? \d{4}")
+_WHOLE = re.compile(r"(-?\d+)[.,·]0+")
+_PERSONAL = re.compile(
+    r"\b(name|surname|forename|initials|patient|subject|participant|mrn|nhs|chi|id|no|number|"
+    r"record|dob|birth|born|address|postcode|phone|email)\b"
+)
+
+
+def plain(header: str) -> str:
+    """A header without its letter case and punctuation: “Treatment_Events” → treatment events."""
+    return " ".join(re.findall(r"[^\W_]+|(?<=\s)[+−](?=\s|$)", header.casefold()))
+
+
+def meaning(label: str) -> str:
+    """What labels that mean the same have in common: Y, 1 and TRUE are all YES."""
+    text = " ".join(label.casefold().split())
+    if whole := _WHOLE.fullmatch(text):
+        text = whole[1]
+    return YES if text in _YES else NO if text in _NO else text
+
+
+def is_missing(text: str) -> bool:
+    return not text[:1].isdigit() and meaning(text) in _MISSING
+
+
+def is_code(text: str) -> bool:
+    return bool(_CODE.fullmatch(text))
+
+
+def is_figure(text: str) -> bool:
+    """Whether a cell is a number, a date or something like 44/124, and so no header."""
+    return bool(_STARTS_WITH_NUMBER.match(text) or _SPELLED_DATE.fullmatch(text))
+
+
+def is_personal(header: str) -> bool:
+    """Whether the column might identify someone, so that it is never stored unasked."""
+    return bool(_PERSONAL.search(plain(header)))
+
+
+def quoted(texts: list[str], most: int = 6) -> str:
+    """“a”, “b” and 3 more."""
+    shown = [f"“{brief(text)}”" if text else "(blank)" for text in texts[:most]]
+    shown += [f"{len(texts) - most:,} more"] if len(texts) > most else []
+    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def brief(text: str, most: int = 60) -> str:
+    text = " ".join(text.split())
+    return text if len(text) <= most else text[: most - 1] + "…"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
