@@ -25,7 +25,9 @@ from bayesdesk.stats.outlines import blend, outline
 from bayesdesk.stats.points import Points, point
 from bayesdesk.stats.scales import POSITIVE, REAL
 from bayesdesk.stats.scatter import LOG_SD_LIMIT, Scatter, UnknownSd
-from bayesdesk.stats.updating import update
+from bayesdesk.stats.updating import truncate, update
+
+_TINY = 1e-200
 
 
 @dataclass(frozen=True)
@@ -185,7 +187,7 @@ class Means:
         cases = []
         for sd_index, sd_weight, sd_leaf in _leaves(sd_belief):
             sd = UnknownSd(sd_leaf, within, least)
-            for choice in product(*map(_leaves, self._mean_beliefs.values())):
+            for choice in product(*map(_mean_leaves, self._mean_beliefs.values())):
                 chosen = dict(zip(self._mean_beliefs, choice, strict=True))
                 model = _model({name: leaf.belief for name, leaf in chosen.items()}, groups, sd)
                 log_weight = sd_weight + sum(leaf.log_weight for leaf in choice)
@@ -215,6 +217,20 @@ def _leaves(belief: Distribution) -> list[_Leaf]:
         if belief.log_weights[index] > -np.inf
         for leaf in _leaves(component)
     ]
+
+
+def _mean_leaves(belief: Distribution) -> list[_Leaf]:
+    """A very vague gamma has mass below the smallest float. For a mean, that is a mass at 0."""
+    leaves = []
+    for component, log_weight, part in _leaves(belief):
+        if isinstance(part, Continuous) and part.limits[0] == 0 and part.proper:
+            lost = part.cdf(np.array([_TINY]))[0]
+            if lost > 1e-10:
+                leaves.append(_Leaf(component, log_weight + np.log(lost), point(REAL, 0.0)))
+                part = truncate(part, REAL, _TINY, np.inf).distribution
+                log_weight += np.log1p(-lost)
+        leaves.append(_Leaf(component, log_weight, part))
+    return leaves
 
 
 def _infinite_at_zero(belief: Distribution) -> bool:

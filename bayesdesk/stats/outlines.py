@@ -1,6 +1,7 @@
 """Rough pictures of a belief, which tell an integral where to look."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -16,34 +17,37 @@ _OUTLINE = np.array([0.16, 0.5, 0.84])
 
 
 def outline(belief: Distribution, scale: Scale) -> Landmark | None:
-    """The belief's centre and spread on this working scale, if it has them."""
+    """The centre and spread on this working scale of a belief that is not a Mixture, if proper."""
     if isinstance(belief, Points):
-        z = np.clip(scale.to_z(belief.values), -700, None) if scale.lower == 0 else belief.values
+        z = np.maximum(scale.to_z(belief.values), -700 if scale is POSITIVE else -np.inf)
         centre = belief.weights @ z
         return centre, np.sqrt(belief.weights @ (z - centre) ** 2)
-    assert isinstance(belief, Continuous)
     if isinstance(belief, Normal) and belief.scale is scale:
         return belief.mu, belief.sigma
-    if not belief.proper:
-        return None
-    known = vars(belief).setdefault("_outlines", {})  # asked for at every level of a nest
-    if scale not in known:
-        low, middle, high = np.clip(scale.to_z(belief.quantile(_OUTLINE)), -1e100, 1e100)
-        if belief.scale is scale is POSITIVE and not -700 < low < high < 700:
-            low, middle, high = belief.table.quantile(_OUTLINE)  # too vague for x itself
-        known[scale] = middle, max(min(middle - low, high - middle), 1e-15 * abs(middle), 1e-100)
-    return known[scale]
+    return _from_quantiles(belief, scale) if belief.proper else None
+
+
+@lru_cache(maxsize=64)  # every level of a nest of integrals asks again
+def _from_quantiles(belief: Continuous, scale: Scale) -> Landmark:
+    low, middle, high = np.clip(scale.to_z(belief.quantile(_OUTLINE)), -1e100, 1e100)
+    if belief.scale is scale is POSITIVE and not -700 < low < high < 700:
+        low, middle, high = belief.table.quantile(_OUTLINE)  # too vague for x itself
+    return middle, max(min(middle - low, high - middle), 1e-15 * abs(middle), 1e-100)
 
 
 def steep_ends(belief: Continuous, scale: Scale) -> list[Landmark]:
-    """Where the density may be infinite, as a gamma's is at 0: a landmark with almost no spread."""
+    """Where a belief on a narrower scale may rise without bound, as a gamma's density can at 0.
+
+    A landmark with almost no spread makes the integral logarithmic there.
+    """
     if belief.scale is scale:
         return []
     ends = scale.to_z(np.array(belief.limits))
+    room = np.exp(belief.scale.log_slope(np.array(belief.z_limits)))  # 0 unless it is cut short
     return [
-        (end, max(1e-250, 1e-13 * abs(end), 1e-13 * abs(limit)))
-        for end, limit, z_limit in zip(ends, belief.limits, belief.z_limits, strict=True)
-        if np.isfinite(end) and np.isinf(z_limit)
+        (end, max(spread * np.exp(-scale.log_slope(end)), 1e-13 * abs(limit), 1e-250))
+        for end, limit, spread in zip(ends, belief.limits, room, strict=True)
+        if np.isfinite(end)
     ]
 
 
