@@ -198,9 +198,9 @@ class Continuous(Distribution):
         table = self.table
         x = value(table.nodes)
         mean = (table.weights * x).sum()
-        squares = (table.weights * (x - mean) ** 2).sum(axis=1)
+        squares = table.weights * (x - mean) ** 2
         variance = squares.sum()
-        if squares[table.masses < 1e-12].sum() < 1e-8 * variance < np.inf:
+        if squares[table.weights < 1e-12].sum() < 1e-8 * variance < np.inf:
             return float(mean), float(np.sqrt(variance))
         return self._moments_from_tails(value)
 

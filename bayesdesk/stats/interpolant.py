@@ -133,9 +133,11 @@ def interpolate(
 
     None if there is no mass. With `smooth_at_zero`, raise Singular rather than close in on 0.
     """
-    edges = np.unique(np.minimum(np.maximum(edges, bounds[0]), bounds[1]))
-    if len(edges) < 2:
+    if not bounds[0] < bounds[1]:
         return None
+    edges = np.unique(np.minimum(np.maximum(edges, bounds[0]), bounds[1]))
+    if len(edges) == 1:  # they were all beyond one bound
+        edges = np.unique(np.clip(edges + [-1, 0, 1], *bounds))
     new_left, new_right = edges[:-1], edges[1:]
     left, right, logs = edges[:0], edges[:0], np.empty((0, len(NODES)))
     for attempt in range(60):

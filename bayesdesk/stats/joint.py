@@ -64,7 +64,8 @@ class Surface(Piece):
     @property
     def log_masses(self) -> float:
         found = self._marginal(self.control.about)
-        return cast(Continuous, found).log_mass if isinstance(found, Distribution) else found
+        log_mass = cast(Continuous, found).log_mass if isinstance(found, Distribution) else found
+        return log_mass - sum(factor.log_total for factor in self._factors)
 
     def marginal(self, quantity: Contour) -> Distribution | None:
         found = self._marginal(quantity)
@@ -141,6 +142,8 @@ class Surface(Piece):
         edges = min(max(near, lower), upper) + (far - near) * _HALF_EDGES
         if side * centre < 4 * spread:  # the mass reaches the null, so its tail in u is long
             edges = np.append(edges, edges[0] - _LONG_TAIL)
+        if whole.arms is UNIT and far - near > 1:  # and so is the other, when it is this vague
+            edges = np.append(edges, edges.max() + _LONG_TAIL)
         half = replace(whole, side=side)
         inner = self._tabulated(half, (lower, upper), edges, whole.size(side * kinks))
         if inner is None:
@@ -152,8 +155,7 @@ class Surface(Piece):
             backward=lambda w: whole.size(side * w),
             log_stretch=lambda u: -whole.log_size_slope(whole.from_size(u)),
             rising=side > 0,
-            # The null itself belongs to one side only.
-            bounds=(ends[0], ends[1]) if side > 0 else (-ends[1], -max(ends[0], 5e-324)),
+            bounds=(ends[0], ends[1]) if side > 0 else (-ends[1], -ends[0]),
         )
 
     def _bounds(self, quantity: Contour) -> tuple[float, float]:

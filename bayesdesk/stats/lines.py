@@ -18,6 +18,7 @@ from bayesdesk.stats.quadrature import Landmark, first_edges, integrate
 _SPECTRUM_TOLERANCE = 6e-5
 _KINKED_TOLERANCE = 3e-8  # a derived density may have kinks, whose spectrum dies away slowly
 _NEGLIGIBLE = 23.0  # in log probability
+_TAIL = 50.0  # how far the tail of a Jeffreys prior takes to become so
 _AROUND = np.array([-7.0, -2.5, 0.0, 2.5, 7.0])  # further edges, in spreads from a landmark
 
 
@@ -84,11 +85,14 @@ class Factor:
 
 
 def log_product(factors: list[Factor], line: Contour, w: Array, s: Array) -> Array:
-    """The log joint density of (w, s), ignoring the factors' limits."""
+    """The log joint kernel of (w, s), ignoring the factors' limits.
+
+    Their totals are left in: quadrature judges the rounding noise by the size of the logs.
+    """
     zc, zt, logs = line.point(w, s)
     for factor in factors:
         value = value_along(line, factor.about, w, s, zc, zt)
-        logs = logs + (factor.source.log_kernel(value) - factor.log_total)
+        logs = logs + factor.source.log_kernel(value)
         if isinstance(factor.about, Link):  # its density is of its own value, not of zt
             logs = logs + factor.about.log_slopes(zc, zt)[1]
     return logs
@@ -235,8 +239,10 @@ def _by_rule(
     ends, inner = logs[:, [0, -1]], logs[:, [1, -2]]
     further = np.where(heavy[:, [0, -1]], (ends + _NEGLIGIBLE + 3) / np.maximum(inner - ends, 0), 0)
     span = middle + reach * (rule.nodes[outer] + further * rule.widths[0] * [-1, 1])
-    low, high = span[:, :1], span[:, 1:]
-    cut = ~((low > lower) & (high < upper) & (high - low < 1e4 * reach) & (top > -np.inf))[:, 0]
+    # A level stretch has no slope to go by, but it ends at a bend.
+    low = np.where(span[:, :1] > -np.inf, span[:, :1], centres.min(axis=1, keepdims=True) - _TAIL)
+    high = np.where(span[:, 1:] < np.inf, span[:, 1:], centres.max(axis=1, keepdims=True) + _TAIL)
+    cut = ~((low > lower) & (high < upper) & (high > low) & (top > -np.inf))[:, 0]
 
     # A second peak could lie unseen between the nodes, or past them.
     distance = np.abs(centres - middle)

@@ -178,7 +178,13 @@ class _Blend(Continuous):
 
     def log_kernel(self, z: Array) -> Array:
         terms = zip(self.log_weights, self.curves, strict=True)
-        return np.logaddexp.reduce([weight + curve.log_density_z(z) for weight, curve in terms])
+        logs = [weight + curve.log_density_z(z) for weight, curve in terms]
+        # Where one component ends and another starts, only the second counts.
+        starts = {curve.z_limits[0] for curve in self.curves}
+        for index, curve in enumerate(self.curves):
+            if curve.z_limits[1] in starts:
+                logs[index] = np.where(z == curve.z_limits[1], -np.inf, logs[index])
+        return np.logaddexp.reduce(logs)
 
     def landmarks(self) -> list[Landmark]:
         return [mark for curve in self.curves for mark in curve.landmarks()]

@@ -69,6 +69,8 @@ def _curve_peaks(curve: Continuous, level: float) -> tuple[list[float], list[Pie
         low, high = curve.quantile(np.array([1 - level, 1 + level]) / 2).tolist()
         return [], [(low, high)]
     region = _highest_region(curve, z, cdf, height, level)
+    if not region:  # `level` of the mass is within rounding of one value
+        region = [(float(curve.scale.to_x(z[height.argmax()])),) * 2]
     if curve.noise and np.diff(cdf)[at_top[1:] & at_top[:-1]].sum() > 0.02:
         # The top is level, as far as can be told. Its start is the lowest of the tied modes.
         first = at_top.argmax()
@@ -115,7 +117,9 @@ def _climb(curve: Continuous, z: Array, height: Array, index: int) -> tuple[floa
         levels_off = abs(height[end] - height[index]) < 1e-11 and np.isinf(curve.z_limits[side])
         if levels_off and (index == 0 or (side and height[index] - height[index - 1] < 1e-6)):
             return curve.limits[side], height[end]
-    low, high = z[max(index - 1, 0)], z[min(index + 1, len(z) - 1)]
+    # Where the parts of a mixture meet, several nodes are one point; the peak may be past them all.
+    same = (np.abs(z - z[index]) <= 1e-12 * abs(z[index]) + 1e-15).nonzero()[0]
+    low, high = z[max(same[0] - 1, 0)], z[min(same[-1] + 1, len(z) - 1)]
     for _ in range(6):
         z = low + (high - low) * _ZOOM
         z[-1] = high
@@ -144,7 +148,8 @@ def _highest_region(
         cells = (inside[1:] != inside[:-1]).nonzero()[0]
         width = z[cells + 1] - z[cells]
         crossings = z[cells] + width * (line - tilted[cells]) / (tilted[cells + 1] - tilted[cells])
-        coarse = (cdf[cells + 1] - cdf[cells] > 1.2e-3 * (1 - level)) | (width > 1e-3)
+        mass, step = cdf[cells + 1] - cdf[cells], np.abs(height[cells + 1] - height[cells])
+        coarse = (mass > 1.2e-3 * (1 - level)) | (width > 1e-3) | (mass * step.clip(0, 1) > 2e-7)
         coarse &= width > 1e-13 * np.abs(crossings)
         if not coarse.any() or len(cells) > 2000:
             break

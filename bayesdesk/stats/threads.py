@@ -47,7 +47,7 @@ class _Along(Derived):
     def log_kernel(self, z: Array) -> Array:
         logs = log_rate_along(self.line, self.belief.about, self.w[0, 0], z)
         for factor in (self.belief, *self.data):
-            logs = logs + factor.source.log_kernel(self.value(factor.about, z)) - factor.log_total
+            logs = logs + factor.source.log_kernel(self.value(factor.about, z))
         return logs
 
     @lazy
@@ -89,7 +89,7 @@ class Thread(Piece):
 
     @property
     def log_masses(self) -> float:
-        return self._along.log_mass if self._along else -np.inf
+        return self._along.log_mass - self.belief.log_total if self._along else -np.inf
 
     @quiet
     def marginal(self, quantity: Contour) -> Distribution | None:

@@ -80,7 +80,7 @@ def test_known_prevalence(k, m):
     assert found.moments() == close((mean, sd))
 
 
-@pytest.mark.parametrize("limits", [(0, 1), (0.4, 0.9)])
+@pytest.mark.parametrize("limits", [(0, 1), (0.4, 0.9), (0, 0.67)])
 def test_mixed_results_with_only_the_sensitivity_uncertain(limits):
     sensitivity = truncate(Beta(5.0, 3.0), UNIT, *limits).distribution
     x = summary(post_test(sensitivity, *exactly(0.8, 0.5), 2, 1)).median
@@ -101,6 +101,18 @@ def test_a_range_for_the_prevalence():
         return special.betainc(3, 18, 0.9 * (1 - p) / p * 0.03 / 0.97)
 
     assert found.above == close([integrate.quad(above, 0.1, 0.3, epsrel=1e-11)[0] / 0.2])
+
+
+def test_the_mode_is_not_drawn_to_the_pre_test_probability():
+    # The likelihood ratio's density is in two halves, which meet at 1.
+    found = post_test(Beta(1.0, 1.0), Beta(1.5, 1.5), point(UNIT, 0.423), 1, 0)
+
+    def minus_density(x):
+        r = x / (1 - x) * 0.577 / 0.423
+        return -special.betainc(2.5, 1.5, min(1 / r, 1)) / (1 - x) ** 2
+
+    peak = optimize.minimize_scalar(minus_density, bracket=(0.42, 0.435, 0.47), tol=1e-12)
+    assert summary(found).modes == close([peak.x])
 
 
 def test_likelihood_ratio_moments():

@@ -120,6 +120,12 @@ def test_difference_of_exponential_rates_is_two_sided_exponential():
     assert found.hpd == [close((math.log(0.05) / 2, -math.log(0.05) / 3))]
 
 
+def test_moments_of_a_very_vague_rate_lie_far_out_in_its_tail():
+    model = arms(Normal(0.0, 7.0, POSITIVE), Gamma(3.0, 2.0), POSITIVE)
+    exact = stats.lognorm(7)
+    assert summary(model, "difference").moments == close((1.5 - exact.mean(), exact.std()))
+
+
 def test_flat_priors_without_data():
     model = arms(FLAT, FLAT)
     difference, ratio = summary(model, "difference"), summary(model, "ratio", 1e-9, 1e9)
