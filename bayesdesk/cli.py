@@ -16,6 +16,7 @@ BAD_INPUT = 2
 COMMANDS = {
     "run": "Print every analysis's answer.",
     "new": "Make a project from a spreadsheet.",
+    "report": "Write a report as PDF, Word or HTML, or an R script.",
 }
 
 

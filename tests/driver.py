@@ -1,5 +1,6 @@
 """Works the real window as a user would. The tests, benchmarks and screenshots share it."""
 
+import re
 import time
 
 from PySide6.QtCore import QEventLoop, QPoint, Qt, QTimer
@@ -78,6 +79,7 @@ class User:
         self.settle()
 
     def click(self, widget, at=None):
+        QApplication.processEvents()
         assert widget.isVisible() and widget.isEnabled()
         QTest.mouseClick(widget, LEFT, pos=at or widget.rect().center())
 
@@ -85,6 +87,7 @@ class User:
         QTest.keyClick(QApplication.focusWidget() or self.window, key, modifier)
 
     def type(self, form, place, text, enter=True):
+        QApplication.processEvents()
         entry = form.entries[place if isinstance(place, tuple) else (place,)]
         assert entry.isVisible()
         entry.setFocus()
@@ -160,7 +163,7 @@ class User:
         for text in texts:
             if isinstance(holder, QMenu):
                 holder.aboutToShow.emit()
-            action = next(a for a in holder.actions() if a.text().replace("&", "").startswith(text))
+            action = next(a for a in holder.actions() if _as_read(a).startswith(text))
             assert action.isEnabled(), f"{text} is disabled"
             holder = action.menu()
         action.trigger()
@@ -186,6 +189,10 @@ class User:
 
         timer.timeout.connect(look)
         timer.start()
+
+
+def _as_read(action):
+    return re.sub("&(.)", r"\1", action.text())
 
 
 def choose_file(path):

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
 import numpy as np
 from msgspec.structs import replace
 
+from bayesdesk.analyses.model import Model
 from bayesdesk.analyses.quantity import Claim, Quantity, claims_about
 from bayesdesk.display.blocks import Page
 from bayesdesk.display.fields import Column, Field, Patients, QuickAdd
@@ -212,6 +213,10 @@ class Kind(ABC, Generic[A]):
     @abstractmethod
     def read_back(self, start: int, stop: int) -> str:
         """These rows in words, so that a slip shows: "18 of 32 patients responded (56%)"."""
+
+    def model(self) -> Model | None:
+        """For a report's methods and its R script. Without it, the checklist shows the gap."""
+        return None
 
     def answer(self, scene: "Scene") -> str | None:
         """The answer in a sentence or two, where the usual wording will not do."""

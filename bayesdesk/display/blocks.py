@@ -132,6 +132,7 @@ class Page:
     crowds: tuple[Crowd, ...] = ()  # in place of a figure
     side_table: Table | None = None  # beside `table`, on a page without a figure
     note: str = ""
+    hint: str = ""  # follows the note, and says what to do in the window; a report leaves it out
     fields: tuple[Field, ...] = ()
     buttons: tuple[Button, ...] = ()
     more_figures: tuple[Figure, ...] = ()  # beside the first

@@ -100,6 +100,8 @@ class PagesPanel(widgets.Card):
         )
         body.setStretch(1, 1)
         self._body = body
+        # Whatever a page holds, it must not push the window wider or taller.
+        self.setMinimumSize(theme.em(36), theme.em(13))
         tools = map(widgets.tool_button, (self.zoom, self.expand))
         top = widgets.row(self.tabs, None, self.updating, self.quantity, *tools, gap=theme.TIGHT)
         layout = widgets.column(top, body, gap=theme.GAP)
@@ -153,8 +155,9 @@ class PagesPanel(widgets.Card):
         has_side = bool(page.fields or page.text or beside)
         # A side that is full already, or would hold nothing else, sends the note below.
         below = bool(main or page.crowds or page.pick) or not has_side
-        widgets.show_text(self.note, "" if below else page.note)
-        widgets.show_text(self.note_below, page.note if below else "")
+        note = f"{page.note} {page.hint}".strip()
+        widgets.show_text(self.note, "" if below else note)
+        widgets.show_text(self.note_below, note if below else "")
         self._side.setVisible(has_side)
         self._side_layout.setStretch(2, 100 if beside else 0)
         self._main.setVisible(bool(drawn or main))

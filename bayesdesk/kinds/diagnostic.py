@@ -9,6 +9,7 @@ from typing import Literal
 
 from bayesdesk.analyses.checking import require_counts
 from bayesdesk.analyses.kind import Beliefs, Kind, Posterior
+from bayesdesk.analyses.model import Model
 from bayesdesk.analyses.one_parameter import OneParameterPosterior
 from bayesdesk.analyses.quantity import Quantity
 from bayesdesk.analyses.scene import Scene, is_exact, rounding_for
@@ -16,7 +17,7 @@ from bayesdesk.display.blocks import Page
 from bayesdesk.display.fields import Column, Field, QuickAdd
 from bayesdesk.display.units import PERCENT, RATIO, count
 from bayesdesk.errors import InputError, NoAnswer
-from bayesdesk.kinds import counting, diagnostic_pages
+from bayesdesk.kinds import counting, diagnostic_pages, models
 from bayesdesk.kinds import missing as missing_tab
 from bayesdesk.kinds.patients import TESTED
 from bayesdesk.kinds.proportion import FutureSample
@@ -254,6 +255,11 @@ class Diagnostic(Kind[DiagnosticAnalysis]):
     def predict(self, posterior: Posterior) -> Distribution | None:
         assert self.analysis.future is not None
         return counting.predict_count(posterior.distribution("ppv"), self.analysis.future.n)
+
+    def model(self) -> Model:
+        analysis, table = self.analysis, self.totals(0, len(self.analysis.data))[1:5]
+        cohort = analysis.sampling == "cohort"
+        return models.diagnostic(table, cohort, analysis.pre_test, signs(analysis.results))
 
     def read_back(self, start: int, stop: int) -> str:
         n, tp, fn, fp, tn, missing = self.totals(start, stop)

@@ -14,12 +14,14 @@ from scipy import special
 from bayesdesk.analyses.beliefs import require_possible
 from bayesdesk.analyses.checking import require_size
 from bayesdesk.analyses.kind import Posterior
+from bayesdesk.analyses.model import Model
 from bayesdesk.analyses.one_parameter import OneParameterKind
 from bayesdesk.analyses.quantity import Quantity
 from bayesdesk.analyses.scene import Scene
 from bayesdesk.display.fields import Column, Field
 from bayesdesk.display.units import PERCENT, Rounding, count
 from bayesdesk.errors import Incomplete, InputError, Place, within
+from bayesdesk.kinds import models
 from bayesdesk.kinds.comparing import VAGUE_RATIO, Comparison, ComparisonKind
 from bayesdesk.kinds.measuring import HIGHER_IS, UNIT_FIELD, HigherIs, unit_called
 from bayesdesk.lazy import lazy
@@ -313,6 +315,10 @@ class Effect(OneParameterKind[EffectAnalysis], ComparisonKind[EffectAnalysis]):
     def predict(self, posterior: Posterior) -> Distribution | None:
         effect, future = posterior.distribution("effect"), self.analysis.future
         return predict_estimate(effect, future.se, self._scale) if effect and future else None
+
+    def model(self) -> Model:
+        reports, weight, weighted = self.totals(0, len(self.analysis.data))
+        return models.effect(reports, weight, weighted, self._is_ratio)
 
     def read_back(self, start: int, stop: int) -> str:
         totals = self.totals(start, stop)

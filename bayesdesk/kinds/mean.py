@@ -7,11 +7,12 @@ from typing import Any
 
 from bayesdesk.analyses.joint_posterior import JointPosterior
 from bayesdesk.analyses.kind import Beliefs, Kind, Posterior
+from bayesdesk.analyses.model import Model
 from bayesdesk.analyses.quantity import Quantity
 from bayesdesk.analyses.scene import Scene
 from bayesdesk.display.fields import Column, Field
 from bayesdesk.errors import Place
-from bayesdesk.kinds import counting, measuring
+from bayesdesk.kinds import counting, measuring, models
 from bayesdesk.kinds import missing as missing_tab
 from bayesdesk.kinds.patients import MEASURED
 from bayesdesk.kinds.proportion import FutureSample
@@ -130,6 +131,9 @@ class Mean(Kind[MeanAnalysis]):
             if self.analysis.future
             else None
         )
+
+    def model(self) -> Model:
+        return models.mean(self._sample(0, len(self.analysis.data)), self.analysis.known_sd)
 
     def read_back(self, start: int, stop: int) -> str:
         missing = self.totals(start, stop)[3]

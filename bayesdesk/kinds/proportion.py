@@ -6,11 +6,12 @@ events ~ Binomial(n, proportion)
 from collections.abc import Sequence
 
 from bayesdesk.analyses.kind import Posterior
+from bayesdesk.analyses.model import Model
 from bayesdesk.analyses.one_parameter import OneParameterKind
 from bayesdesk.analyses.quantity import Quantity
 from bayesdesk.analyses.scene import Scene
 from bayesdesk.display.fields import Column, Field, QuickAdd
-from bayesdesk.kinds import counting
+from bayesdesk.kinds import counting, models
 from bayesdesk.kinds import missing as missing_tab
 from bayesdesk.kinds.patients import COUNTED
 from bayesdesk.project.values import Analysis, Prior, Row, Value
@@ -114,6 +115,9 @@ class Proportion(OneParameterKind[ProportionAnalysis]):
     def predict(self, posterior: Posterior) -> Distribution | None:
         assert self.analysis.future is not None
         return counting.predict_count(posterior.distribution("proportion"), self.analysis.future.n)
+
+    def model(self) -> Model:
+        return models.proportion(*self.totals(0, len(self.analysis.data)))
 
     def read_back(self, start: int, stop: int) -> str:
         n, events, missing = self.totals(start, stop)

@@ -6,11 +6,12 @@ events ~ Poisson(rate × exposure)
 from collections.abc import Sequence
 
 from bayesdesk.analyses.kind import Posterior
+from bayesdesk.analyses.model import Model
 from bayesdesk.analyses.one_parameter import OneParameterKind
 from bayesdesk.analyses.quantity import Quantity
 from bayesdesk.display.fields import Column, Field
 from bayesdesk.display.units import capitalised
-from bayesdesk.kinds import counting, exposure
+from bayesdesk.kinds import counting, exposure, models
 from bayesdesk.kinds.patients import FOLLOWED
 from bayesdesk.lazy import lazy
 from bayesdesk.project.values import Analysis, Prior, Row, Value
@@ -119,6 +120,9 @@ class Rate(OneParameterKind[RateAnalysis]):
     def predict(self, posterior: Posterior) -> Distribution | None:
         rate, future = posterior.distribution("rate"), self.analysis.future
         return predict_events(rate, future.exposure) if rate and future else None
+
+    def model(self) -> Model:
+        return models.rate(*self.totals(0, len(self.analysis.data)))
 
     def read_back(self, start: int, stop: int) -> str:
         at_risk, events = self.totals(start, stop)

@@ -7,11 +7,12 @@ from typing import Any
 
 from bayesdesk.analyses.joint_posterior import JointPosterior
 from bayesdesk.analyses.kind import Beliefs, Posterior
+from bayesdesk.analyses.model import Model
 from bayesdesk.analyses.quantity import Quantity
 from bayesdesk.analyses.scene import Scene
 from bayesdesk.display.fields import Column, Field
 from bayesdesk.errors import Place
-from bayesdesk.kinds import counting, measuring
+from bayesdesk.kinds import counting, measuring, models
 from bayesdesk.kinds import missing as missing_tab
 from bayesdesk.kinds.comparing import ARMS, Arm, Comparison, ComparisonKind
 from bayesdesk.kinds.patients import MEASURED
@@ -167,6 +168,9 @@ class TwoMeans(ComparisonKind[TwoMeansAnalysis]):
         assert isinstance(posterior, JointPosterior) and isinstance(posterior.model, Means)
         future = self.analysis.future
         return posterior.model.predict(future.arm, future.n) if future else None
+
+    def model(self) -> Model:
+        return models.two_means(*self._samples(0, len(self.analysis.data)), self.analysis.known_sd)
 
     def read_back(self, start: int, stop: int) -> str:
         unit = self.quantities["control"].unit

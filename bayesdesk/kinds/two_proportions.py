@@ -8,12 +8,13 @@ from typing import Any
 
 from bayesdesk.analyses.joint_posterior import JointPosterior
 from bayesdesk.analyses.kind import Beliefs, Posterior
+from bayesdesk.analyses.model import Model
 from bayesdesk.analyses.quantity import Quantity
 from bayesdesk.analyses.scene import Scene
 from bayesdesk.display.blocks import Page
 from bayesdesk.display.fields import Column, Field, QuickAdd
 from bayesdesk.display.units import Unit
-from bayesdesk.kinds import counting
+from bayesdesk.kinds import counting, models
 from bayesdesk.kinds import missing as missing_tab
 from bayesdesk.kinds.comparing import ARMS, Arm, Comparison, ComparisonKind
 from bayesdesk.kinds.hundred_patients import hundred_patients_page
@@ -184,6 +185,10 @@ class TwoProportions(ComparisonKind[TwoProportionsAnalysis]):
         future = self.analysis.future
         assert future is not None
         return counting.predict_count(posterior.distribution(future.arm), future.n)
+
+    def model(self) -> Model:
+        rows = len(self.analysis.data)
+        return models.two_proportions(*(self._counts(arm, 0, rows) for arm in ARMS))
 
     def read_back(self, start: int, stop: int) -> str:
         def in_words(arm: Arm) -> str:

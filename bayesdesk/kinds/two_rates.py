@@ -8,10 +8,11 @@ from typing import Any
 
 from bayesdesk.analyses.joint_posterior import JointPosterior
 from bayesdesk.analyses.kind import Beliefs, Posterior
+from bayesdesk.analyses.model import Model
 from bayesdesk.analyses.quantity import Quantity
 from bayesdesk.display.fields import Column, Field
 from bayesdesk.display.units import capitalised
-from bayesdesk.kinds import counting, exposure
+from bayesdesk.kinds import counting, exposure, models
 from bayesdesk.kinds.comparing import ARMS, Arm, Comparison, ComparisonKind
 from bayesdesk.kinds.patients import FOLLOWED
 from bayesdesk.lazy import lazy
@@ -169,6 +170,9 @@ class TwoRates(ComparisonKind[TwoRatesAnalysis]):
         future = self.analysis.future
         rate = posterior.distribution(future.arm) if future else None
         return predict_events(rate, future.exposure) if rate and future else None
+
+    def model(self) -> Model:
+        return models.two_rates(*(self._sums(arm, 0, len(self.analysis.data)) for arm in ARMS))
 
     def read_back(self, start: int, stop: int) -> str:
         return self.both_arms(

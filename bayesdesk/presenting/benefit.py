@@ -42,9 +42,9 @@ def benefit_page(scene: Scene, held: Axis | None) -> Page:
             optional=True,
         ),
     ]
-    note = ""
+    hint = ""
     if not quantity.higher_is:
-        fields, note = (
+        fields, hint = (
             fields[:1],
             "Say under Question which way is better, to see benefit and harm.",
         )
@@ -63,4 +63,4 @@ def benefit_page(scene: Scene, held: Axis | None) -> Page:
     layer = Layer("posterior", label, after.distribution, [(best.low, best.high)])
     read_out = tail_read_out(after.distribution, quantity, axis, "Posterior")
     figure = sketch(f"Benefit and harm, by {quantity.phrase}", axis, [layer], rules, (), read_out)
-    return Page(figure, table=benefit_table(scene), note=note, fields=tuple(fields))
+    return Page(figure, table=benefit_table(scene), hint=hint, fields=tuple(fields))

@@ -84,7 +84,7 @@ def shared_axis(scene: Scene, layers: list[Layer], also: list[float]) -> Axis:
         # A far wider prior or likelihood would leave the answer a spike, so it runs off the plot.
         # A proportion's own prior stays, as its handles must be within reach.
         stated = all(scene.prior.stated != preset.beliefs for preset in scene.kind.presets())
-        most = math.inf if stated and quantity.scale is UNIT else 12
+        most = math.inf if stated and quantity.scale is UNIT else 12 if stated else 7
         least = max(_width(extent(layer.distribution, quantity), quantity) for layer in results)
         kept = [piece for piece in pieces if _width(piece, quantity) <= most * least]
         if least > 0 and len(kept) < len(pieces):
@@ -135,8 +135,10 @@ def compare_page(scene: Scene, held: Axis | None) -> Page:
         if scene.has_data and (after := prior.summary(scene.name, scene.stop)):
             layers.append(Layer("posterior", f"{name} + data", after.distribution, faint=faint))
     note = f"Each row is the answer under that prior. The intervals are {scene.interval_name}."
+    hint = ""
     if len(scene.result.priors) == 1:
-        note = "Add a second prior, such as a sceptic's, to see how much the answer depends on it."
+        note = ""
+        hint = "Add a second prior, such as a sceptic's, to see how much the answer depends on it."
     figure = None
     if layers:
         layers.sort(key=lambda layer: not layer.faint)
@@ -147,7 +149,7 @@ def compare_page(scene: Scene, held: Axis | None) -> Page:
         )
         description = f"Every prior and its posterior for {scene.quantity.phrase}"
         figure = sketch(description, axis, layers, threshold_rules(scene, scene.name), (), read_out)
-    return Page(figure, table=conclusions_table(scene), note=note)
+    return Page(figure, table=conclusions_table(scene), note=note, hint=hint)
 
 
 def shortened(name: str) -> str:

@@ -15,6 +15,7 @@ from bayesdesk.stats.peaks import Piece
 from bayesdesk.stats.points import Points
 
 _EXTENT = np.array([0.001, 0.02, 0.25, 0.75, 0.98, 0.999])
+_BODY = np.linspace(0.08, 0.92, 13)
 _EVEN = np.linspace(0, 1, 61)
 _NEAR = np.outer([-1, 1], [1e-9, 1e-3, 2.5e-3, 5e-3, 8e-3, 0.012, 0.024, 0.04]).ravel()
 _HEADROOM = 1.2  # for the labels above the tallest curve
@@ -85,7 +86,7 @@ def sketch(
         if outline:
             x, y, top = outline
             # Beside a far taller curve this one would lie along the axis: enlarge it, and say so.
-            boost = round_step(tallest / top / 5) if 1e-6 * tallest < top < tallest / 12 else 1
+            boost = round_step(tallest / top / 5) if 1e-9 * tallest < top < tallest / 12 else 1
             text += f" (height ×{boost:,.0f})" if boost > 1 else ""
             y = np.minimum(y * boost / (tallest or 1), 1.5)
             curves.append(Curve(layer.role, x, y, layer.faint))
@@ -123,8 +124,8 @@ def sketch(
 @quiet
 def _outline(curve: Continuous, share: float, axis: Axis) -> tuple[Array, Array, float]:
     """Points along the density, and its height for scaling, which ignores an infinite spike."""
-    marks = curve.quantile(_EXTENT)
-    low, high = np.clip(axis.fraction(marks[[0, -1]]), 0, 1)
+    marks = curve.quantile(np.concatenate([_EXTENT[[0, -1]], _BODY]))
+    low, high = np.clip(axis.fraction(marks[:2]), 0, 1)
     spots = [_EVEN, low + (high - low) * (1.3 * _EVEN - 0.15), (low + (high - low) * _EVEN)[1:-1]]
     if not curve.log_concave:  # it may have narrow peaks anywhere
         spots.append(axis.fraction(curve.quantile(_EVEN[1:-1])))
@@ -133,10 +134,11 @@ def _outline(curve: Continuous, share: float, axis: Axis) -> tuple[Array, Array,
     fractions = np.unique(np.clip(np.concatenate(spots), 1e-7, 1 - 1e-7))
     x = axis.value(fractions)
     y = np.nan_to_num(share * curve.density(x) * (x if axis.log else 1), posinf=1e300)
-    lower, upper = curve.scale.lower, curve.scale.upper
-    gap = (marks[3] - marks[2]) / 12
-    body = (x >= lower + gap) & (x <= upper - gap) & ((x >= marks[1]) & (x <= marks[4]))
-    return x, y, float(y[body].max() if body.any() else y.max())
+    # The height that matters is the mean one across the body's slices, which no spike upsets.
+    slices = np.diff(axis.fraction(marks[2:])) * (
+        np.log(axis.high / axis.low) if axis.log else axis.high - axis.low
+    )
+    return x, y, float(np.fmin(y.max(), 1.2 * share * (_BODY[1] - _BODY[0]) / slices.min()))
 
 
 def _under(role: Role, x: Array, y: Array, piece: Piece, strength: float) -> Area:

@@ -67,8 +67,7 @@ def rivals_page(scene: Scene) -> Page:
     reference = priors[found.entered[first]].name
     note = (
         f"A Bayes factor says how many times better a prior predicted the data than “{reference}” "
-        "did. It is hard on a very wide prior, which spreads its bets. Type in a weight to "
-        "change it."
+        "did. It is hard on a very wide prior, which spreads its bets."
     )
     text = ""
     if average := found.average(scene.name):
@@ -82,9 +81,8 @@ def rivals_page(scene: Scene) -> Page:
         for claim in scene.claims[:1]:
             chance = a_or_an(probability(chance_of(claim, average)))
             text += f" {capitalised(f'there is {chance} probability that {claim.words}')}."
-    return Page(
-        text=text, table=Table(headings, tuple(rows), chosen=scene.index, fields=fields), note=note
-    )
+    table = Table(headings, tuple(rows), chosen=scene.index, fields=fields)
+    return Page(text=text, table=table, note=note, hint="Type in a weight to change it.")
 
 
 def _factor(log: float) -> str:

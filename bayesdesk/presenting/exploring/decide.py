@@ -72,10 +72,8 @@ def actions_page(scene: Scene) -> Page:
         table=_table(decision, quantity, usable),
         fields=(borders,),
         buttons=tuple(buttons),
-        note=(
-            "Type over the names and gains, in any one unit. A loss is negative. The columns are "
-            f"values of {quantity.phrase}."
-        ),
+        note=f"A loss is negative. The columns are values of {quantity.phrase}.",
+        hint="Type over the names and gains, in any one unit.",
     )
 
 

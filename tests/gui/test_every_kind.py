@@ -1,0 +1,267 @@
+"""What every kind must do, and what each must say."""
+
+import json
+
+import pytest
+from driver import LEFT, example, wait_until
+from helpers import parsed, result_of
+from msgspec.structs import replace
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QLabel
+
+from bayesdesk import kinds
+from bayesdesk.analyses.scene import Scene
+from bayesdesk.bundled import example_files
+from bayesdesk.cli import main
+from bayesdesk.presenting.screen import all_pages
+from bayesdesk.project import paths
+
+EXAMPLES = [kinds.load(path).project.analyses[0] for path in example_files()]
+NASTY = 'age<65 & <b>$x$</b> "é" 東京'
+
+
+def test_every_kind_has_an_example():
+    assert {type(each) for each in EXAMPLES} == set(kinds.TYPES.values())
+
+
+@pytest.mark.parametrize("name", kinds.TYPES)
+def test_form_table_undo_save_open_and_command_line(user, name, tmp_path, capsys):
+    user.ask(name)
+    blank = user.analysis
+    form = user.desk.question.form
+    for field in (field for field in user.document.kind.fields() if field.form == "text"):
+        user.type(form, field.place, NASTY)
+    user.type(form, "level", "90")
+    columns = [c for c in user.document.kind.columns() if c.shown and (c.required or c.usual)]
+    typed = {"events": "12", "n": "40", "lower": "0.5", "upper": "1.28", "estimate": "0.8"}
+    for row in range(2):
+        user.enter(row, **{"__".join(c.place): typed.get(c.place[-1], "7") for c in columns})
+    assert len(user.analysis.data) == 2
+    sentence = user.sentence
+    assert "90%" in sentence
+    showing = [label for label in user.window.findChildren(QLabel) if "<b>" in label.text()]
+    assert showing and all(label.textFormat().name == "PlainText" for label in showing)
+
+    path = tmp_path / "work.bayesdesk"
+    user.document.save(path)
+    assert kinds.load(path).project == user.document.project
+    assert main(["run", str(path)]) == 0
+    assert sentence in " ".join(capsys.readouterr().out.split())
+    main(["run", str(path), "--json"])
+    printed = json.loads(capsys.readouterr().out)["analyses"][0]["results"][0]["history"]
+    for step, recorded in zip(
+        printed, json.loads(path.read_bytes())["record"][0]["results"][0]["history"], strict=True
+    ):
+        assert recorded.items() <= step.items()
+
+    while user.document.undo_stack.index() > 1:
+        user.menu("Edit", "Undo")
+    assert user.analysis == blank
+
+
+@pytest.mark.parametrize(
+    "analysis", EXAMPLES + [kind.new() for kind in kinds.KINDS], ids=lambda a: a.title
+)
+def test_every_page_draws_and_fits_the_window(user, analysis):
+    user.add(analysis)
+    for key in all_pages(Scene(user.document._worker._results[0], analysis.view)):
+        user.document.look(page=key)
+        user.settle()
+        assert user.document.screen.key == key
+        assert not user.window.grab().isNull()  # painting raises nothing
+        assert user.window.width() == 1366
+        page = user.document.screen.page
+        words = " ".join(
+            [page.text, *(cell for row in (page.table.rows if page.table else ()) for cell in row)]
+        )
+        assert not {"nan", "nan%", "inf", "None"} & set(words.split())
+    assert not user.desk.data.table.horizontalScrollBar().maximum()
+
+
+def eolia(user):
+    user.ask("two_proportions")
+    user.enter(
+        0, treatment__events="44", treatment__n="124", control__events="57", control__n="125"
+    )
+    return user.desk.question.form
+
+
+def test_nothing_is_a_benefit_until_she_says_which_way_is_good(user):
+    form = eolia(user)
+    user.type(form, "treatment_name", "ECMO")
+    user.type(form, "outcome", "death")
+    user.type(form, "event", "died")
+    assert user.sentence.startswith("There is a 94.7% probability that death is lower with ECMO.")
+    assert "ECMO, 44 of 124 died (35%); control, 57 of 125 died (46%)" in user.detail
+    user.pick(form.choices[("event_is",)], "bad")
+    assert user.sentence == (
+        "There is a 94.7% probability that ECMO reduces death. The risk difference is about "
+        "10 fewer per 100 patients (95% credible interval 22 fewer to 2 more)."
+    )
+    user.pick(form.choices[("event_is",)], "good")
+    assert user.sentence.startswith("There is a 5.3% probability that ECMO increases death.")
+
+
+def test_margins_and_the_number_needed_to_treat(user):
+    user.pick(eolia(user).choices[("event_is",)], "bad")
+    user.open_page("Benefit")
+    user.type(user.desk.pages.form, ("margins", "risk_difference", "matters"), "5")
+    user.type(user.desk.pages.form, ("margins", "risk_difference", "non_inferiority"), "2")
+    user.settle()
+    # From scipy.integrate over Beta(45, 81) - Beta(58, 69).
+    assert dict(user.desk.pages.side_table.table.rows) == {
+        "Any benefit": "94.7%",
+        "Any harm": "5.3%",
+        "Benefit that matters": "79%",
+        "Harm that matters": "0.8%",
+        "Practically equivalent": "20%",
+        "Not inferior": "97.4%",
+    }
+    user.open_page("100 patients")
+    assert (
+        "from 5 for one to benefit, through infinity, to 48 for one to be harmed"
+        in user.desk.pages.text.text()
+    )
+    assert [crowd.groups[0].count for crowd in user.desk.pages.crowds.crowds] == [36, 46]
+
+
+def test_from_counts_to_four_priors_and_a_tipping_map(user):
+    def design(dialog):
+        QTest.keyClicks(dialog.hoped, "0.67")
+        dialog.accept()
+
+    eolia(user)
+    user.pick(user.desk.pages.quantity, "Risk ratio")
+    user.expect(design)
+    user.menu("Analysis", "Add Prior", "Standard Panel")
+    user.settle()
+    table = user.desk.pages.side_table.table
+    assert [row[0] for row in table.rows] == [
+        "Reference",
+        "Sceptical",
+        "Enthusiastic",
+        "Pessimistic",
+    ]
+    sections = user.desk.pages.sections
+    user.click(sections.viewport(), sections.visualItemRect(sections.item(2)).center())
+    user.settle()
+    plot = user.desk.pages.plot
+    QTest.mouseClick(plot.viewport(), LEFT, pos=plot.pixel(0.7, 1).toPoint())
+    wait_until(lambda: len(user.analysis.priors) == 5)
+    belief = user.document.part.belief
+    assert (belief.mu, belief.sigma) == pytest.approx(
+        (-0.357, 0.155), abs=0.006
+    )  # as strong as the data
+
+
+def test_a_verdict_that_rests_on_the_vague_prior_says_so(user):
+    user.ask("two_proportions")
+    user.enter(0, treatment__events="0", treatment__n="12", control__events="3", control__n="13")
+    assert "depends on the choice of vague prior" in (
+        user.settle() or user.desk.answer.cautions.text()
+    )
+
+
+def test_a_lopsided_interval_is_flagged_and_a_log_is_refused(user):
+    user.ask("effect")
+    user.enter(0, estimate="0.6", lower="0.52", upper="1.4")
+    assert "lopsided on the log scale" in (user.settle() or user.desk.answer.cautions.text())
+    user.enter(1, estimate="-0.3", se="0.1")
+    assert "typed as itself and not its log" in user.desk.data.message.text()
+    assert len(user.analysis.data) == 1
+
+
+def test_an_interval_an_se_and_a_p_value_say_the_same():
+    rows = {"lower": 0.5, "upper": 1.28, "level": 0.9}, {"se": 0.2857419}, {"p_value": 0.4348444}
+    stated = {
+        "kind": "effect",
+        "priors": [{"beliefs": {"effect": {"family": "log_uniform"}}}],
+        "level": 0.9,
+    }
+    for row in rows:
+        summary = (
+            result_of(stated | {"data": [{"estimate": 0.8} | row]}).priors[0].summary("effect", 1)
+        )
+        assert summary.interval == pytest.approx((0.5, 1.28), rel=1e-5)
+
+
+def test_an_se_is_not_taken_for_an_sd(user):
+    user.ask("mean")
+    user.pick(user.desk.question.form.choices[("entry",)], "SE")
+    user.enter(0, n="25", mean="130", se="2")
+    assert "(SD 10)" in user.detail
+    user.open_page("Predict")
+    text = user.desk.pages.text.text()
+    assert (
+        "between 109 and 151" in text
+        and "The average patient is known more closely: between 126 and 134" in text
+    )
+
+
+def test_a_rate_is_typed_and_shown_in_her_units(user):
+    user.ask("rate")
+    form = user.desk.question.form
+    user.type(form, "per", "1000")
+    user.type(form, "exposure_unit", "catheter-days")
+    user.type(form, ("thresholds", "rate", 0), "2")
+    user.enter(0, events="12", exposure="4800")
+    assert user.analysis.thresholds == {"rate": (0.002,)}
+    assert user.sentence.startswith("The rate is about 2.5 per 1,000 catheter-days.")
+
+
+def test_a_positive_test_for_a_rare_disease(user):
+    user.ask("diagnostic")
+    for name, value in (("sensitivity", "95"), ("specificity", "98"), ("prevalence", "0.1")):
+        user.click(user.desk.prior.parameters.names.buttons[name])
+        user.state("exact", value=value)
+    assert user.sentence.startswith("Of those who test positive, 4.5% have the condition.")
+    assert [group.count for group in user.desk.pages.crowds.crowds[0].groups] == [1, 0, 20, 979]
+    user.open_page("One patient")
+    user.type(user.desk.pages.form, "results", "+ + -")
+    user.settle()
+    assert [row[1] for row in user.desk.pages.side_table.table.rows] == [
+        "0.1%",
+        "4.5%",
+        "69%",
+        "10%",
+    ]
+
+
+def test_a_decision_is_typed_into_its_table(user):
+    user.add(replace(example("16-"), decision=None))
+    pages = user.desk.pages
+    user.click(pages.buttons["Set up a decision"])
+    user.settle()
+    pages.table.model().setData(pages.table.model().index(0, 1), "-9")
+    user.settle()
+    assert "“Do not adopt” has the greatest expected gain" in pages.text.text()
+    assert "rises above 90%" in pages.text.text()
+    user.type(pages.form, ("decision", "cuts"), "30; 50")
+    assert paths.get(user.analysis, ("decision", "actions", 0, "gains")) == (-9, 1, 1)
+
+
+@pytest.mark.parametrize(
+    "arms", [((0, 40), (0, 25)), ((1, 1), (0, 0)), ((2, 5), (310_000, 10**6)), ((30, 30), (0, 30))]
+)
+def test_awkward_arms_give_finite_plots(user, arms):
+    row = {
+        arm: {"events": k, "n": n}
+        for arm, (k, n) in zip(("treatment", "control"), arms, strict=True)
+    }
+    jeffreys = {"family": "beta", "a": 0.5, "b": 0.5}
+    user.add(
+        parsed(
+            {
+                "kind": "two_proportions",
+                "priors": [{"beliefs": dict.fromkeys(row, jeffreys)}],
+                "data": [row],
+            }
+        )
+    )
+    for name in user.document.kind.quantities:
+        user.document.look(quantity=name)
+        assert "nan" not in user.sentence
+        figure = user.desk.pages.plot.figure
+        posterior = next(curve for curve in figure.curves if curve.role == "posterior")
+        assert 0.05 < posterior.y.max() <= 1.5
+        assert figure.x_axis.low < figure.x_axis.high
