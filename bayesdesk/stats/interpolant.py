@@ -24,6 +24,7 @@ _FAINT_TOLERANCE = 4e-7  # and elsewhere
 _MOST_PANELS = 400  # ends the splitting of a function that is only rounding noise
 _ENDLESS = 1e11  # a density that has not died away by here never does
 _NOTHING = -1e300
+_CLIFF = 1e15  # the slope past an end where the mass has already stopped
 # Just inside each panel, since the density may jump or be infinite at an edge.
 _FRACTIONS = np.clip((NODES + 1) / 2, 1e-13, 1 - 1e-13)
 _SEARCH = np.array([3.0, 30, 1000])
@@ -80,7 +81,8 @@ class Interpolant(Continuous):
         falls = np.array([logs[0, 4] - logs[0, 0], logs[-1, -5] - logs[-1, -1]])
         falls /= [z[0, 4] - z[0, 0], z[-1, -1] - z[-1, -5]]
         # Exactly 1 is the border between a density that is infinite at 0 and one that vanishes.
-        falls = np.where(np.abs(falls - 1) < 1e-5, 1.0, np.where(falls > 0, falls, 1e9))
+        falls = np.where(np.abs(falls - 1) < 1e-5, 1.0, np.where(falls > 0, falls, _CLIFF))
+        falls = np.minimum(falls, _CLIFF)
         return falls[0], falls[1]
 
     @quiet

@@ -37,7 +37,12 @@ class _Trapezoid:
 
 _FIRST_REACH = 31.0  # in spreads
 # The rules to try in turn, and the longest reach at which each is likely to succeed.
-_RULES = (_Trapezoid(64, 2.9), np.inf), (_Trapezoid(112, 1.2), 28.0), (_Trapezoid(300, 0.6), np.inf)
+_RULES = (
+    (_Trapezoid(64, 2.9), np.inf),
+    (_Trapezoid(112, 1.2), 28.0),
+    (_Trapezoid(200, 0.9), 58.0),
+    (_Trapezoid(320, 0.3), np.inf),
+)
 
 
 @dataclass(frozen=True, eq=False)

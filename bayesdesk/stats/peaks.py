@@ -10,7 +10,7 @@ Piece = tuple[float, float]
 
 _TIE = 1e-9  # log densities closer than this are equal
 _NEGLIGIBLE = 1e-9  # probability too small to be a peak, a piece or a gap
-_MOST_PEAKS = 100  # more than this are ripples of rounding
+_MOST_PEAKS = 6
 _ZOOM = np.linspace(0, 1, 401)
 _AROUND = np.array([-0.5, -0.2, *np.linspace(-0.06, 0.06, 25), 0.2, 0.5])  # in cells
 
@@ -93,7 +93,8 @@ def _modes(curve: Continuous, z: Array, cdf: Array, height: Array) -> list[float
     # A candidate is where the density stops rising: a peak, or the start of a level stretch.
     rises = np.concatenate([[True], height[1:] - height[:-1] > 1e-12, [False]])
     candidates = (rises[:-1] & ~rises[1:] & (height > height.max() - 5)).nonzero()[0]
-    candidates = candidates[np.argsort(-height[candidates], kind="stable")[:_MOST_PEAKS]]
+    if curve.noise:  # a derived density is costly to read, and has ripples of rounding
+        candidates = candidates[np.argsort(-height[candidates])[:_MOST_PEAKS]]
     found = [_climb(curve, z, height, int(index)) for index in candidates]
     if curve.noise and z[0] < 0 < z[-1]:
         # A contrast may peak in a cusp at its null, which climbing only comes near.

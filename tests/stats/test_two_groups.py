@@ -366,6 +366,16 @@ def test_a_control_risk_of_exactly_zero():
     assert arms(point(UNIT, 0), point(UNIT, 0)).distribution("ratio") is None
 
 
+def test_moments_where_limits_end_the_mass_abruptly():
+    control = cut(Normal(-3.396, 0.0898, UNIT), UNIT, 0.223, 0.39)
+    odds_ratio = cut(StudentT(1.2, 1.005, 0.0627), POSITIVE)
+    model = compare_groups(control, "odds_ratio", odds_ratio, None, None, UNIT)
+    c, t, difference = (
+        summary(model, n).moments[0] for n in ("control", "treatment", "difference")
+    )
+    assert difference == close(t - c)
+
+
 def test_truncated_arms():
     model = arms(cut(FLAT, UNIT, 0.1, 0.2), cut(FLAT, UNIT, 0.5, 0.8))
     found = summary(model, "difference", 0, 0.3001, 0.45, 0.7)  # a trapezium from 0.3 to 0.7
