@@ -1,0 +1,64 @@
+"""Puts the chosen sections of one or several analyses together as a Report."""
+
+import datetime
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+from bayesdesk import __version__
+from bayesdesk.analyses.result import Result
+from bayesdesk.presenting.answer import answer
+from bayesdesk.progress import Progress
+from bayesdesk.report.blocks import Block, Facts, Grid, Heading, Picture, Report
+from bayesdesk.report.choices import PAPERS, SECTIONS, Choices
+from bayesdesk.report.sections import Sections, final_scene
+
+
+def title_of(result: Result) -> str:
+    return result.analysis.title.strip() or result.kind.question
+
+
+def describe(results: Sequence[Result], name: str, choices: Choices, progress: Progress) -> Report:
+    """`name` is the project's, and is the title if there are several analyses."""
+    several, blocks = len(results) > 1, list[Block]()
+    if several and "answer" in choices.sections:
+        answers = ((title_of(each), answer(final_scene(each)).sentence) for each in results)
+        blocks += [Heading(1, "Summary"), Facts(tuple(answers))]
+    keys, done = [key for key in SECTIONS if key in choices.sections], 0
+    for result in results:
+        if several:
+            blocks.append(Heading(1, title_of(result), new_page=bool(blocks)))
+        sections = Sections(result, choices, partial(progress, 0))
+        for key in keys:
+            sections.checkpoint = partial(progress, done / (len(keys) * len(results)))
+            sections.checkpoint()
+            if found := sections.blocks(key):
+                found.insert(0, Heading(1, SECTIONS[key]))
+            blocks += [_lowered(block) if several else block for block in found]
+            done += 1
+    today = datetime.date.today()
+    date, software = f"{today.day} {today:%B %Y}", f"BayesDesk {__version__}"
+    inputs = "" if several else f" · inputs {sections.digest[:12]}"
+    return Report(
+        name if several else title_of(results[0]),
+        f"Report of {f'{len(results)} Bayesian analyses' if several else 'a Bayesian analysis'}"
+        f" · {date}",
+        f"{software} · {date}{inputs}",
+        PAPERS[choices.paper],
+        _numbered(blocks),
+    )
+
+
+def _lowered(block: Block) -> Block:
+    return replace(block, level=block.level + 1) if isinstance(block, Heading) else block
+
+
+def _numbered(blocks: list[Block]) -> tuple[Block, ...]:
+    counts: Counter[str] = Counter()
+    for index, block in enumerate(blocks):
+        if isinstance(block, Grid | Picture):
+            word = "Table" if isinstance(block, Grid) else "Figure"
+            counts[word] += 1
+            blocks[index] = replace(block, number=f"{word} {counts[word]}.")
+    return tuple(blocks)

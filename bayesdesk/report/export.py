@@ -1,0 +1,55 @@
+"""From results to the bytes of a file, for the window and the command line alike."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from bayesdesk.analyses.result import Result
+from bayesdesk.errors import InputError
+from bayesdesk.progress import Progress, share, unwatched
+from bayesdesk.report.choices import FORMATS, Choices
+from bayesdesk.report.contents import describe, title_of
+from bayesdesk.report.lettering import start_fonts
+
+
+def format_of(path: Path) -> str:
+    for suffix in FORMATS:
+        if path.suffix.lower() == suffix.lower():
+            return suffix
+    *first, last = FORMATS
+    raise InputError(f"“{path.name}” must end in {', '.join(first)} or {last}.")
+
+
+def export(
+    results: Sequence[Result],
+    name: str,
+    suffix: str,
+    choices: Choices,
+    progress: Progress = unwatched,
+) -> bytes:
+    _require_answers(results)
+    # Each writer's libraries are imported only when it is used.
+    if suffix == ".R":
+        from bayesdesk.report.script import script
+
+        return script(results, progress).encode()
+    if not choices.sections:
+        raise InputError("A report needs at least one section.")
+    if suffix == ".pdf":
+        from bayesdesk.report.pdf import write
+    elif suffix == ".docx":
+        from bayesdesk.report.word import write
+    else:
+        from bayesdesk.report.web import write
+    start_fonts()
+    report = describe(results, name, choices, share(progress, 0, 0.4))
+    return write(report, share(progress, 0.4, 1))
+
+
+def _require_answers(results: Sequence[Result]) -> None:
+    if not results:
+        raise InputError("This project has no analyses.")
+    for result in results:
+        for index, prior in enumerate(result.analysis.priors):
+            if problem := result.problem(index):
+                where = f"“{title_of(result)}” has no answer under the prior “{prior.name}”."
+                raise InputError(f"{where} {problem.message}")

@@ -1,0 +1,78 @@
+"""A methods paragraph that is ready to paste, and the record of what made the report."""
+
+import hashlib
+import platform
+from collections.abc import Collection
+
+import msgspec
+import numpy as np
+import scipy
+
+from bayesdesk import __version__
+from bayesdesk.analyses.exploring.locking import lock_in_words
+from bayesdesk.analyses.scene import Scene
+from bayesdesk.project.values import Analysis, View
+from bayesdesk.report.blocks import Block, Facts, Paragraph
+from bayesdesk.report.checklist import own_reason
+from bayesdesk.report.pages import sentences
+from bayesdesk.report.priors import beliefs_in_words
+
+
+def methods_paragraph(scene: Scene, sections: Collection[str]) -> str:
+    model, prior = scene.kind.model(), scene.prior.prior
+    said = [f"We made a Bayesian analysis of {scene.quantity.phrase}"]
+    said.append(model.sentence if model else "")
+    others = [each for each in scene.result.priors if each is not scene.prior]
+    said.append(
+        f"The {'main ' * bool(others)}prior (“{prior.name}”) was, {beliefs_in_words(scene.prior)}."
+    )
+    said.append("These beliefs were stated independently" * (len(prior.beliefs) > 1))
+    if reason := own_reason(scene.kind, prior):
+        said.append(f"Its rationale was: “{sentences(reason)}”")
+    said.append(prior.source.strip() and f"Its source was: {prior.source}")
+    said.append(
+        lock_in_words(prior.lock)
+        .replace("Locked", "It was locked")
+        .replace("Amended", "It was amended")
+    )
+    if others:
+        listed = [f"“{each.prior.name}” ({beliefs_in_words(each)})" for each in others]
+        joined = ", ".join(listed[:-1]) + " and " * (len(listed) > 1) + listed[-1]
+        said.append(f"To assess sensitivity to the prior, we repeated the analysis with {joined}.")
+    said.append(model.technique if model else "")
+    interval = "highest-density" if scene.analysis.interval == "hpd" else "equal-tailed"
+    named = f"{scene.quantity.phrase} is"
+    claims = ", and that ".join(
+        named + claim.words.removeprefix("it is")
+        if claim.words.startswith("it is")
+        else claim.words
+        for claim in scene.claims
+    )
+    said.append(
+        f"We report the posterior median with its {scene.level} {interval} credible interval"
+        + (f", and the posterior probability that {claims}." if claims else ".")
+    )
+    if model and scene.has_data and "classical" in sections:
+        said += ["Classical results are given for comparison", model.classical]
+    said.append(f"The analysis was made with BayesDesk {__version__}.")
+    return sentences(*said)
+
+
+def checksum(analysis: Analysis) -> str:
+    """Of everything that she entered. What the window was showing does not count."""
+    stated = msgspec.json.encode(msgspec.structs.replace(analysis, view=View()))
+    # Read back first, so that 1 and 1.0 are the same number.
+    read = msgspec.json.decode(stated, type=type(analysis))
+    return hashlib.sha256(msgspec.json.encode(read, order="sorted")).hexdigest()
+
+
+def record_blocks(digest: str) -> list[Block]:
+    libraries = f"Python {platform.python_version()}, NumPy {np.__version__}"
+    software = f"BayesDesk {__version__} ({libraries}, SciPy {scipy.__version__})"
+    note = (
+        "The checksum covers the question, the priors and every row of data, listed or not. Two "
+        "reports from one version with the same checksum had the same inputs. BayesDesk states "
+        "probabilities; it does not give clinical advice."
+    )
+    facts = Facts((("Software", software), ("SHA-256 of the inputs", digest)))
+    return [facts, Paragraph(note, "note")]

@@ -1,0 +1,96 @@
+"""The window's pages and fields as blocks of a report. Their words and numbers are not changed."""
+
+import logging
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+from bayesdesk.display.blocks import Page, Table
+from bayesdesk.display.fields import Field
+from bayesdesk.project import paths
+from bayesdesk.report.blocks import Block, Facts, Grid, Panel, Paragraph, Picture
+from bayesdesk.report.drawing import in_words, page_sized
+
+_ABOUT_THE_WINDOW = [("entry",)]  # fields that say how data are typed, not what they are
+
+
+def made(make: Callable[[], Page]) -> Page:
+    """A page that fails leaves the rest of the report standing, and is seen to be missing."""
+    try:
+        return make()
+    except Exception:
+        logging.getLogger(__name__).exception("A page of the report failed")
+        return Page(text="This part could not be computed. The rest is not affected.", warns=True)
+
+
+def has_result(page: Page) -> bool:
+    """A page with nothing but text asks for something that has not been entered."""
+    return bool(page.figure or page.crowds or page.table or page.warns)
+
+
+def sentences(*texts: str) -> str:
+    """The texts in a row, each with its full stop."""
+    stripped = filter(None, map(str.strip, texts))
+    return " ".join(text if text.rstrip("”)")[-1:] in ".?!" else f"{text}." for text in stripped)
+
+
+def page_blocks(page: Page, analysis: Any, title: str, key: str = "") -> list[Block]:
+    """`title` is the caption of its tables, and `key` says how to read its figure."""
+    blocks: list[Block] = []
+    if page.text:
+        blocks.append(Paragraph(page.text, "caution" if page.warns else "body"))
+    if settings := field_facts(page.fields, analysis):
+        blocks.append(Facts(settings))
+    panels = [*filter(None, [page.figure]), *page.more_figures, *page.crowds]
+    tables = [table for table in (page.table, page.side_table) if table]
+    if panels:
+        name = page.figure.description if page.figure else title
+        blocks += pictures(panels, sentences(name, key, "" if tables else page.note), page.text)
+    blocks += [grid(table, title, page.note if table is tables[-1] else "") for table in tables]
+    if page.note and not (panels or tables):
+        blocks.append(Paragraph(page.note, "note"))
+    return blocks
+
+
+def pictures(
+    panels: Sequence[Panel], caption: str, finding: str = "", small: bool = False
+) -> list[Picture]:
+    """Up to three panels to a picture."""
+    pieces = page_sized(panels[0]) if len(panels) == 1 else []
+    groups = [[piece] for piece in pieces] or [panels[i : i + 3] for i in range(0, len(panels), 3)]
+    return [
+        Picture(
+            sentences(caption, "Continued" * bool(index)),
+            tuple(group),
+            sentences(*map(in_words, group), finding),
+            small,
+        )
+        for index, group in enumerate(groups)
+    ]
+
+
+def grid(table: Table, caption: str, note: str = "") -> Grid:
+    """Paper has no tooltips, so where there is room their help becomes a column."""
+    headings, rows = table.headings, table.rows
+    if table.help and len(headings) <= 3:
+        headings = (*headings, "Meaning")
+        rows = tuple((*row, help) for row, help in zip(rows, table.help, strict=True))
+    return Grid(sentences(caption), headings, rows, table.chosen, note)
+
+
+def field_facts(fields: Iterable[Field], analysis: Any) -> tuple[tuple[str, str], ...]:
+    """What she has filled in. Fields that share a line of the form share one here."""
+    lines: list[list[str]] = []
+    for field in (field for field in fields if field.place not in _ABOUT_THE_WINDOW):
+        text = _written(field, paths.get(analysis, field.place))
+        if not (field.beside and lines):
+            lines.append([field.label, text])
+        elif text:
+            lines[-1][1] = " ".join(filter(None, [lines[-1][1], field.label, text]))
+    return tuple((label, text) for label, text in lines if text)
+
+
+def _written(field: Field, value: Any) -> str:
+    if field.form == "choice":
+        return "" if value == "unstated" else dict(field.choices).get(value, "")
+    text = field.write(value)
+    return text and text + field.unit.suffix

@@ -1,0 +1,151 @@
+"""Each prior in full: what it says, how it was stated, why, and when it was locked."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from typing import Any
+
+from msgspec.structs import replace
+
+from bayesdesk.analyses.beliefs import FAMILY_LABELS, resolve
+from bayesdesk.analyses.exploring.locking import lock_in_words
+from bayesdesk.analyses.quantity import Quantity
+from bayesdesk.analyses.result import PriorResult
+from bayesdesk.analyses.scene import Scene
+from bayesdesk.analyses.stating import parts
+from bayesdesk.display.blocks import Figure
+from bayesdesk.display.units import PERCENT, PLAIN, capitalised
+from bayesdesk.errors import InputError
+from bayesdesk.presenting.answer import prior_in_words
+from bayesdesk.presenting.pages import neutral_rule
+from bayesdesk.presenting.sketch import Layer, axis_for, extent, sketch
+from bayesdesk.project.values import Belief
+from bayesdesk.report.blocks import Block, Facts
+from bayesdesk.report.checklist import own_reason
+from bayesdesk.report.pages import pictures, sentences
+from bayesdesk.stats.fitting import RECIPES
+
+_IN_ITS_UNITS = ("mean", "sd", "location", "scale")
+_MOST_PARTS = 12  # of a mixture, in a sentence
+
+
+def under(scene: Scene, prior: int, parameter: str = "") -> Scene:
+    return Scene(scene.result, replace(scene.view, prior=prior, parameter=parameter, part=0))
+
+
+def prior_blocks(scene: Scene) -> list[Block]:
+    prior, quantities = scene.prior.prior, scene.kind.quantities
+    rows = []
+    for name, belief in prior.beliefs.items():
+        quantity = quantities[name]
+        exactly = capitalised(distribution_in_words(scene.prior.resolved[name].fitted, quantity))
+        stated = [_as_stated(part, quantity) for _, part in parts(belief)][:_MOST_PARTS]
+        rows.append(
+            (quantity.label, f"{prior_in_words(scene, name)}\n{sentences(exactly, *stated)}")
+        )
+    rows += [
+        ("Reason", own_reason(scene.kind, prior) or "None given."),
+        ("Source", prior.source.strip() or "None given."),
+        ("Lock", lock_in_words(prior.lock) or "Not locked."),
+    ]
+    for amendment in prior.lock.amendments if prior.lock else ():
+        if before := sentences(*_as_it_was(amendment.was, quantities)):
+            rows.append((f"Before {amendment.date}", before))
+    figures = list(filter(None, (_figure(scene.about(name)) for name in prior.beliefs)))
+    caption = f"The prior “{prior.name}”."
+    if any(figure.areas for figure in figures):
+        caption += f" The darker shading is its {scene.level} interval."
+    return [Facts(tuple(rows)), *pictures(figures, caption, small=True)]
+
+
+def _figure(scene: Scene) -> Figure | None:
+    belief = scene.prior.beliefs[scene.name]
+    if not belief.proper:
+        return None
+    summary = scene.prior.summary(scene.name, 0) or scene.kind.summarise(belief, scene.name)
+    assert summary is not None
+    rules = [type(rule)(rule.value) for rule in neutral_rule(scene)]
+    pieces = [extent(summary.distribution, scene.quantity), *((r.value, r.value) for r in rules)]
+    layer = Layer("prior", "Prior", summary.distribution, scene.pieces(summary))
+    description = f"The prior for {scene.quantity.phrase}"
+    return sketch(description, axis_for(scene.quantity, pieces), [layer], rules)
+
+
+def _as_it_was(beliefs: Mapping[str, Belief], quantities: Mapping[str, Quantity]) -> Iterator[str]:
+    for name, belief in beliefs.items():
+        with suppress(KeyError, InputError):  # the question itself has changed since
+            fitted = resolve(belief, quantities[name]).fitted
+            yield f"{quantities[name].label}: {distribution_in_words(fitted, quantities[name])}"
+
+
+def beliefs_in_words(prior: PriorResult) -> str:
+    quantities = prior.kind.quantities
+    return "; ".join(
+        f"for {quantities[name].phrase}, {distribution_in_words(each.fitted, quantities[name])}"
+        for name, each in prior.resolved.items()
+    )
+
+
+def distribution_in_words(fitted: Mapping[str, Any], quantity: Quantity) -> str:
+    """Enough to write the same distribution down in any other program."""
+    family, unit = fitted["family"], quantity.unit
+    if family == "point":
+        text = f"exactly {unit.exact(fitted['value'])}"
+    elif family in RECIPES:
+        fields = [
+            f"{_field_name(key, family)} = "
+            + (unit.exact(fitted[key], 4) if key in _IN_ITS_UNITS else PLAIN.number(fitted[key], 4))
+            for key in RECIPES[family].fields
+        ]
+        if family in ("gamma", "log_normal") and unit.factor != 1:
+            fields.append(f"for the value divided by {PLAIN.number(unit.factor)}")
+        text = (
+            f"{FAMILY_LABELS[family].lower().replace('student', 'Student')} ({', '.join(fields)})"
+        )
+    elif components := fitted.get("components"):
+        listed = [
+            f"{PERCENT.exact(part['weight'], 3)} on "
+            + (f"“{part['name']}”, " if "name" in part else "")
+            + distribution_in_words(part, quantity)
+            for part in components[:_MOST_PARTS]
+        ]
+        if more := len(components[_MOST_PARTS:]):
+            listed.append(f"{more:,} more parts, which the project file lists")
+        text = f"a {FAMILY_LABELS[family].lower()} [{'; '.join(listed)}]"
+    else:
+        text = FAMILY_LABELS[family].lower()
+    limits = [
+        f"{words} {unit.exact(fitted[key])}"
+        for key, words in (("lower", "below"), ("upper", "above"))
+        if key in fitted
+    ]
+    return f"{text}, cut off {' and '.join(limits)}" if limits else text
+
+
+def _field_name(key: str, family: str) -> str:
+    scale = "log odds" if family == "logit_normal" else "log"
+    return {"sd": "SD", "mu": f"mean of the {scale}", "sigma": f"SD of the {scale}"}.get(key, key)
+
+
+def _as_stated(belief: Belief, quantity: Quantity) -> str:
+    """Her own judgements, where the distribution was fitted to them."""
+    write, lead = quantity.unit.exact, f"“{belief.name}” was fitted" if belief.name else "Fitted"
+    if belief.quantiles:
+        points = [f"{PERCENT.exact(q.p)} below {write(q.value)}" for q in belief.quantiles]
+        return f"{lead} to probabilities of {', '.join(points)}"
+    if chips := belief.chips:
+        bins = f"equal bins from {write(chips.low)} to {write(chips.high)}"
+        return f"{lead} to chips in {bins}: {', '.join(map(str, chips.counts))}"
+    if study := belief.study:
+        if study.low is not None and study.high is not None:
+            found = f"95% interval {write(study.low)} to {write(study.high)}"
+        else:
+            events, size = PLAIN.number(study.events or 0), PLAIN.number(study.size or 0)
+            found = f"{events} events in {size} {quantity.counted_in}"
+        power = PERCENT.exact(1 if belief.power is None else belief.power)
+        return f"{lead} to an earlier study ({found}), counted at {power}"
+    if belief.mean is not None and belief.worth is not None:
+        worth = f"{PLAIN.number(belief.worth)} {quantity.counted_in}"
+        return f"{lead} to a mean of {write(belief.mean)}, worth {worth}"
+    if belief.mean is not None and belief.sd is not None and belief.family != "normal":
+        return f"{lead} to a mean of {write(belief.mean)} and an SD of {write(belief.sd)}"
+    return ""

@@ -1,0 +1,107 @@
+"""A belief written in R: a density in x, and any exact values with their probabilities."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from msgspec.structs import replace
+
+from bayesdesk.analyses.beliefs import resolve
+from bayesdesk.analyses.quantity import Quantity
+from bayesdesk.project.values import Belief
+from bayesdesk.stats.fitting import RECIPES
+from bayesdesk.stats.scales import POSITIVE
+
+# Each family's density and distribution function, at x.
+_FAMILIES = {
+    "beta": ("dbeta({x}, {a}, {b})", "pbeta({x}, {a}, {b})"),
+    "gamma": ("dgamma({x}, {shape}, {rate})", "pgamma({x}, {shape}, {rate})"),
+    "normal": ("dnorm({x}, {mean}, {sd})", "pnorm({x}, {mean}, {sd})"),
+    "log_normal": ("dlnorm({x}, {mu}, {sigma})", "plnorm({x}, {mu}, {sigma})"),
+    "logit_normal": (
+        "dnorm(qlogis({x}), {mu}, {sigma}) / ({x} * (1 - {x}))",
+        "pnorm(qlogis({x}), {mu}, {sigma})",
+    ),
+    "student_t": (
+        "dt(({x} - {location}) / {scale}, {df}) / {scale}",
+        "pt(({x} - {location}) / {scale}, {df})",
+    ),
+    "half_normal": ("2 * dnorm({x}, 0, {scale})", "2 * pnorm({x}, 0, {scale})"),
+    "half_cauchy": ("2 * dcauchy({x}, 0, {scale})", "2 * pcauchy({x}, 0, {scale})"),
+    "scaled_inverse_chi": (
+        "dchisq({df} * {scale}^2 / {x}^2, {df}) * 2 * {df} * {scale}^2 / {x}^3",
+        "pchisq({df} * {scale}^2 / {x}^2, {df}, lower.tail = FALSE)",
+    ),
+    "power": ("{x}^({shape} - 1)", "{x}^{shape} / {shape}"),  # a gamma whose rate is 0
+    "uniform": ("1", "{x}"),
+    "log_uniform": ("1 / {x}", "log({x})"),
+}
+
+
+def number(value: float, digits: int = 15) -> str:
+    if math.isinf(value):
+        return "Inf" if value > 0 else "-Inf"
+    return f"{value:.{digits}g}"
+
+
+def vector(values: Any, digits: int = 15) -> str:
+    listed = [number(value, digits) for value in np.ravel(values)]
+    return listed[0] if len(listed) == 1 else f"c({', '.join(listed)})"
+
+
+@dataclass(frozen=True)
+class InR:
+    density: str  # empty where there are only exact values
+    values: list[float]
+    masses: list[str]
+
+
+def in_r(belief: Belief, parameter: Quantity, normalised: bool = False) -> InR:
+    """Only a part of a mixture needs its total to be 1."""
+    resolved, scale = resolve(replace(belief, weight=None), parameter), parameter.scale
+    fitted, curve = resolved.fitted, resolved.distribution.split()[1]
+    if belief.family == "point":
+        return InR("", [fitted["value"]], ["1"])
+    own = RECIPES[belief.family].scale if belief.family in RECIPES else scale
+    own = POSITIVE if belief.family == "log_uniform" else own
+    low = max(fitted.get("lower", -math.inf), scale.lower, own.lower)
+    high = min(fitted.get("upper", math.inf), scale.upper, own.upper)
+    cut = (low, high) != (own.lower, own.upper) or belief.family in ("uniform", "log_pool")
+    if belief.components:
+        whole = _combined(belief, [part["weight"] for part in fitted["components"]], parameter)
+        kept = [i for i, value in enumerate(whole.values) if low <= value <= high]
+        values, masses = [whole.values[i] for i in kept], [whole.masses[i] for i in kept]
+        density, total = whole.density if curve else "", " + ".join(masses)
+        if curve and cut and normalised:
+            span = ", ".join(map(number, curve.quantile(np.array([1e-9, 1 - 1e-9]))))
+            total = " + ".join(
+                [f"integrate(Vectorize(function(x) {density}), {span})$value", *masses]
+            )
+    else:
+        fields = {k: number(v, 10) for k, v in fitted.items() if isinstance(v, int | float)}
+        density, below = _FAMILIES["power" if fitted.get("rate") == 0 else belief.family]
+        density, values, masses = density.format(x="x", **fields), [], []
+        total = " - ".join(below.format(x=number(end), **fields) for end in (high, low))
+    if density and (low, high) != (scale.lower, scale.upper):
+        density = f"ifelse(x > {number(low)} & x < {number(high)}, {density}, 0)"
+    if normalised and cut:
+        density = density and f"({density}) / ({total})"
+        masses = [f"{mass} / ({total})" for mass in masses]
+    return InR(density, values, masses)
+
+
+def _combined(belief: Belief, weights: list[float], parameter: Quantity) -> InR:
+    mixed = belief.family == "mixture"
+    parts = [
+        (number(weight, 10), in_r(part, parameter, normalised=mixed))
+        for weight, part in zip(weights, belief.components or (), strict=True)
+        if weight
+    ]
+    if not mixed:
+        return InR(" * ".join(f"({part.density})^{weight}" for weight, part in parts), [], [])
+    return InR(
+        " +\n      ".join(f"{w} * ({part.density})" for w, part in parts if part.density),
+        [value for _, part in parts for value in part.values],
+        [w if mass == "1" else f"{w} * {mass}" for w, part in parts for mass in part.masses],
+    )

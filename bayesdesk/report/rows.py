@@ -1,0 +1,107 @@
+"""The data and the timeline, with anything about single patients held back unless it is wanted."""
+
+from collections.abc import Callable
+from typing import Any
+
+from msgspec.structs import replace
+
+from bayesdesk.analyses.kind import Kind
+from bayesdesk.analyses.scene import Scene
+from bayesdesk.display.units import capitalised, count
+from bayesdesk.presenting.timeline import timeline
+from bayesdesk.project import paths
+from bayesdesk.report.blocks import Block, Facts, Grid, Paragraph
+from bayesdesk.report.pages import pictures, sentences
+
+MOST_ROWS = 2000
+_MOST_STEPS = 40
+
+
+def may_show_patients(kind: Kind[Any]) -> bool:
+    """Whether any row could be one patient. In doubt, it could."""
+    rows = kind.analysis.data
+    if kind.size_label != Kind.size_label:  # time at risk does not say how many people it is
+        return kind.patients is not None and len(rows) > 1
+    raw = [column.place for column in kind.columns() if column.form == "numbers"]
+    missing = [column.place for column in kind.columns() if column.place[-1] == "missing"]
+    return any(
+        kind.tally(row)[0] + sum(paths.get(row, place) for place in missing) == 1
+        or any(paths.get(row, place) for place in raw)
+        for row in rows
+    )
+
+
+def data_blocks(scene: Scene, listed: bool) -> list[Block]:
+    kind, rows = scene.kind, scene.analysis.data
+    if not rows:
+        return [Paragraph("There are no data yet. Every result here comes from the prior alone.")]
+    facts = [("Rows used", f"{count(len(rows) - kind.left_out)} of {count(len(rows))}")]
+    if kind.left_out:
+        others = tuple(replace(row, included=True) for row in rows if not row.included)
+        held = type(kind)(replace(scene.analysis, data=others)).read_back(0, len(others))
+        facts.append(("Rows left out", count(len(others)) + f": {held}" * listed))
+    else:
+        facts.append(("Rows left out", "None"))
+    for column in (column for column in kind.columns() if column.place[-1] == "missing"):
+        total = sum(paths.get(row, column.place) for row in rows if row.included)
+        label = f"Missing, {column.group}" if column.group else "Missing outcomes"
+        facts.append((label, count(total) if total else "None"))
+    blocks: list[Block] = [
+        Paragraph(sentences(capitalised(kind.read_back(0, len(rows))))),
+        Facts(tuple(facts)),
+    ]
+    if listed:
+        return [*blocks, _listing(kind)]
+    return [
+        *blocks,
+        Paragraph("The rows are not listed: they may describe single patients.", "note"),
+    ]
+
+
+def _listing(kind: Kind[Any]) -> Grid:
+    rows = kind.analysis.data[:MOST_ROWS]
+    columns = [["Row", *(count(number) for number in range(1, len(rows) + 1))]]
+    for column in kind.all_columns():
+        values = [paths.get(row, column.place) for row in rows]
+        if any(values) or (0 in values and column.place[-1] != "missing"):
+            columns.append([column.title, *map(column.write, values)])
+    if kind.left_out:
+        columns.append(["Used", *("yes" if row.included else "left out" for row in rows)])
+    note = "Each row is new evidence, not a running total." * (len(rows) > 1)
+    if len(kind.analysis.data) > MOST_ROWS:
+        note += f" These are the first {count(MOST_ROWS)} rows; the project file holds them all."
+    headings, *cells = zip(*columns, strict=True)
+    return Grid("The data, as entered.", headings, tuple(cells), note=note)
+
+
+def timeline_blocks(scene: Scene, listed: bool, checkpoint: Callable[[], None]) -> list[Block]:
+    def figure(**view: str) -> Any:
+        return timeline(Scene(scene.result, replace(scene.view, **view)), checkpoint).figure
+
+    shows = ("estimate", "probability")
+    by = scene.view.timeline_by if listed else "size"  # a date could point to a patient
+    estimate, chance = (figure(timeline_shows=each, timeline_by=by) for each in shows)
+    if estimate is None:
+        return []
+    caption = f"{estimate.description}, from the prior: the median, and its {scene.level} interval"
+    caption += (
+        f" (left), and the probability that {scene.claims[0].words} (right)" if chance else ""
+    )
+    others = "Thin lines are the other priors" * (len(scene.result.priors) > 1)
+    blocks: list[Block] = [
+        *pictures([*filter(None, [estimate, chance])], sentences(caption, others))
+    ]
+    rows = scene.analysis.data
+    if not listed or not 1 < len(rows) <= _MOST_STEPS:
+        return blocks
+    # The table says what the window says when each step is pointed at.
+    by_row = [*filter(None, (figure(timeline_shows=each, timeline_by="row") for each in shows))]
+    steps = []
+    for step, row in enumerate((None, *rows)):
+        said = [each.read_out(step).partition(": ") for each in by_row]
+        names = [row.label, row.date, "left out" * (not row.included)] if row else []
+        steps.append((", ".join(filter(None, [said[0][0], *names])), *(s[2] for s in said)))
+    headings = ["After", f"Median ({scene.level} interval)"]
+    headings += [capitalised(claim.caption) for claim in scene.claims[:1]]
+    caption = f"{estimate.description}. The intervals have equal tails."
+    return [*blocks, Grid(caption, tuple(headings), tuple(steps), len(rows))]

@@ -1,0 +1,186 @@
+"""A script in base R that finds the headline numbers again, without BayesDesk.
+
+It weighs a million evenly scattered points by prior × likelihood. That is one method for every
+prior, and it shares nothing with the product's own integration.
+"""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from bayesdesk import __version__
+from bayesdesk.analyses.model import Model
+from bayesdesk.analyses.quantity import Claim, chance_of
+from bayesdesk.analyses.result import Result
+from bayesdesk.analyses.scene import Scene
+from bayesdesk.errors import InputError
+from bayesdesk.progress import Progress
+from bayesdesk.report.blocks import one_line
+from bayesdesk.report.contents import title_of
+from bayesdesk.report.methods import checksum
+from bayesdesk.report.priors import under
+from bayesdesk.report.r_beliefs import in_r, number, vector
+from bayesdesk.report.sections import final_scene
+from bayesdesk.stats.scales import POSITIVE, REAL, UNIT
+
+_PREAMBLE = f"""\
+# Written by BayesDesk {__version__}. It needs only base R: run it with Rscript, or source() it.
+# It finds each posterior again by importance sampling, on evenly scattered points and with no
+# random numbers, and prints its answers beside BayesDesk's. Expect about three digits to agree.
+# Values are as the project file stores them: proportions from 0 to 1, and rates per 1.
+
+N <- 1e6
+
+# Points for the k-th parameter, each with its prior weight. `near` and `spread` (on the logit,
+# log or plain scale) say only where to look hardest: the points reach over the whole range.
+belief <- function(k, density = NULL, scale = "plain", near = 0, spread = 1,
+                   values = NULL, masses = NULL) {{
+  prime <- Filter(function(n) all(n %% seq_len(n - 1)[-1] > 0), 2:200)[k]
+  u <- (seq_len(N) * sqrt(prime)) %% 1
+  share <- if (is.null(density)) 1 else if (length(values)) 0.5 else 0  # of points, for exact values
+  x <- w <- numeric(N)
+  exact <- u < share
+  if (any(exact)) {{
+    i <- floor(u[exact] / share * length(values)) + 1
+    x[exact] <- values[i]
+    w[exact] <- masses[i] * length(values) / share
+  }}
+  if (!is.null(density)) {{
+    t <- qt((u[!exact] - share) / (1 - share), df = 2)
+    z <- near + spread * t
+    y <- switch(scale, logit = plogis(z), log = exp(z), plain = z)
+    slope <- switch(scale, logit = dlogis(z), log = y, plain = 1)
+    x[!exact] <- y
+    w[!exact] <- density(y) * slope * spread / dt(t, df = 2) / (1 - share)
+  }}
+  list(x = x, log_weight = log(w))
+}}
+
+# The median, the equal-tailed interval, and the probability of each claim.
+compare <- function(title, x, log_weight, level, claims, bayesdesk) {{
+  kept <- is.finite(log_weight) & !is.na(x)
+  w <- exp(log_weight[kept] - max(log_weight[kept]))
+  w <- w / sum(w)
+  x <- x[kept]
+  sorted <- order(x)
+  at <- findInterval(c(0.5, (1 - level) / 2, (1 + level) / 2), cumsum(w[sorted])) + 1
+  found <- c(x[sorted][at], vapply(claims, function(claim) sum(w[eval(str2lang(claim))]), 0))
+  cat("\\n", title, " (", round(1 / sum(w^2)), " effective points)\\n", sep = "")
+  rows <- c("median", "lower", "upper", sprintf("P(%s)", claims))
+  print(data.frame(R = signif(found, 6), BayesDesk = bayesdesk, row.names = rows))
+}}
+"""
+_SCALES = {UNIT: "logit", POSITIVE: "log"}
+
+
+def script(results: Sequence[Result], progress: Progress) -> str:
+    parts = [_PREAMBLE]
+    for done, result in enumerate(results):
+        scene, model = final_scene(result), result.kind.model()
+        if model is None:
+            raise InputError(
+                f"There is no R script for “{title_of(result)}”: it is of a kind that has none."
+            )
+        parts.append(
+            f"# ---- {_ascii(title_of(result))} ----\n"
+            f"# SHA-256 of the inputs: {checksum(result.analysis)}\n\n"
+            + "".join(f"{name} <- {vector(value)}\n" for name, value in model.data.items())
+            + f"log_likelihood <- quote(\n  {model.log_likelihood})\n"
+        )
+        for index in range(len(result.priors)):
+            progress((done + index / len(result.priors)) / len(results))
+            parts.append(_one_prior(under(scene, index), model))
+    return "\n".join(parts)
+
+
+def _ascii(text: str) -> str:
+    """Users' text for an R string or comment. Escapes survive any encoding and any locale."""
+    return "".join(
+        f"\\{c}" if c in '"\\' else c if c.isascii() else f"\\U{{{ord(c):x}}}"
+        for c in one_line(text)
+    )
+
+
+def _name(name: str) -> str:
+    """A predictor's name is the user's own."""
+    return name if name.isascii() and name.isidentifier() else f'"{_ascii(name)}"'
+
+
+def _one_prior(scene: Scene, model: Model) -> str:
+    prior, quantities, summary = scene.prior, scene.kind.quantities, scene.after
+    assert summary is not None
+    beliefs = [
+        f"  {_name(name)} = {_belief(scene, name, k)}" for k, name in enumerate(prior.stated, 1)
+    ]
+    lines = [
+        f"# Prior: {_ascii(prior.prior.name)}",
+        "prior <- list(\n" + ",\n".join(beliefs) + ")",
+        'with(lapply(prior, `[[`, "x"), {',
+        '  log_weight <- Reduce(`+`, lapply(prior, `[[`, "log_weight"))',
+    ]
+    known = {*prior.stated, *model.data}
+    for name, formula in (model.links[name] for name in prior.stated if name in model.links):
+        lines.append(f"  {name} <- {formula}")
+        known.add(name)
+        low, high = quantities[name].scale.lower, quantities[name].scale.upper
+        if math.isfinite(low):
+            lines.append(f"  log_weight[{name} < {number(low)} | {name} > {number(high)}] <- -Inf")
+    headline = f"get({_name(scene.name)})" if _name(scene.name) != scene.name else scene.name
+    shown = f"rep({headline}, N)" if scene.name in model.data else headline
+    if scene.name not in known:
+        lines.append(f"  {scene.name} <- {model.formulas[scene.name]}")
+    ours = [summary.median, *summary.interval, *(chance_of(c, summary) for c in scene.claims)]
+    claims = ", ".join(f'"{_condition(claim)}"' for claim in scene.claims)
+    title = _ascii(f"{title_of(scene.result)} | {prior.prior.name} | x = {scene.name}")
+    lines += [
+        "  log_weight <- log_weight + suppressWarnings(eval(log_likelihood))",
+        f'  compare("{title}",',
+        f"    {shown}, log_weight, level = {number(scene.analysis.level)}, "
+        f"claims = {f'c({claims})' if claims else 'character()'},",
+        f"    bayesdesk = {vector(ours, 6)})",
+        "})\n",
+    ]
+    return "\n".join(lines)
+
+
+def _belief(scene: Scene, name: str, k: int) -> str:
+    quantity = scene.kind.quantities[name]
+    written, arguments = in_r(scene.prior.stated[name], quantity), [str(k)]
+    if written.density:
+        summary = scene.prior.summary(name, scene.stop)
+        curve = (summary and summary.distribution.split()[1]) or scene.prior.beliefs[name].split()[
+            1
+        ]
+        assert curve is not None
+        scale = quantity.scale if quantity.scale in _SCALES else REAL
+        low, high = np.clip(scale.to_z(curve.quantile(np.array([0.025, 0.975]))), -1e15, 1e15)
+        if scale is not REAL:  # a quantile may have been rounded to an end of the range
+            low, high = max(low, -700), min(high, 36 if scale is UNIT else 700)
+        near, spread = (low + high) / 2, (high - low) / 4
+        digits = 3 + max(math.ceil(math.log10(abs(near) / spread + 1e-9)), 0)
+        density = written.density
+        if quantity.scale is not scale:
+            ends = number(quantity.scale.lower), number(quantity.scale.upper)
+            density = f"(x > {ends[0]} & x < {ends[1]}) * ({density})"
+        arguments += [
+            f"function(x) {density}",
+            f'\n    scale = "{_SCALES.get(scale, "plain")}"',
+            f"near = {number(near, digits)}, spread = {number(spread, 2)}",
+        ]
+    if written.values:
+        arguments.append(f"\n    values = {vector(written.values)}")
+        arguments.append(f"masses = c({', '.join(written.masses)})")
+    return f"belief({', '.join(arguments)})".replace(", \n", ",\n")
+
+
+def _condition(claim: Claim) -> str:
+    """A claim that stops just short of a round number is a strict inequality."""
+    sides = []
+    if math.isfinite(claim.low):
+        sides.append(f"x > {number(claim.low)}")
+    if math.isfinite(claim.high):
+        after = math.nextafter(claim.high, math.inf)
+        strict = len(repr(after)) < len(repr(claim.high))
+        sides.append(f"x < {number(after)}" if strict else f"x <= {number(claim.high)}")
+    return " & ".join(sides)

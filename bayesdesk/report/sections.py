@@ -1,0 +1,205 @@
+"""The sections of one analysis's report, made from the pages that the window shows."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import msgspec
+
+from bayesdesk.analyses.exploring.locking import NOT_A_PROOF
+from bayesdesk.analyses.question import question_fields
+from bayesdesk.analyses.result import Checkpoint, Result
+from bayesdesk.analyses.scene import Scene, rounding_for
+from bayesdesk.display.blocks import Page
+from bayesdesk.lazy import lazy
+from bayesdesk.presenting.answer import answer
+from bayesdesk.presenting.exploring.checks import conflict_page
+from bayesdesk.presenting.screen import all_pages
+from bayesdesk.report import methods, rows
+from bayesdesk.report.blocks import Block, Facts, Grid, Heading, KeyFigures, Paragraph
+from bayesdesk.report.checklist import CITATION, checklist
+from bayesdesk.report.choices import Choices
+from bayesdesk.report.pages import field_facts, grid, has_result, made, page_blocks, sentences
+from bayesdesk.report.priors import prior_blocks, under
+
+# Pages that have a place of their own below. Any other goes under "Further results".
+_PLACED = {
+    "update", "numbers", "benefit", "arithmetic", "predict",
+    "compare/curves", "compare/forest", "compare/tipping", "compare/rivals",
+    "check/conflict", "check/worth", "check/scales", "decide/actions", "decide/information",
+}  # fmt: skip
+
+
+def final_scene(result: Result) -> Scene:
+    """The prior and quantity that she chose, with all the data even if she is looking back."""
+    return Scene(result, msgspec.structs.replace(result.analysis.view, moment=None, parameter=""))
+
+
+class Sections:
+    """Each section is a method, named by its key in SECTIONS. One with nothing to say is empty."""
+
+    def __init__(self, result: Result, choices: Choices, checkpoint: Checkpoint) -> None:
+        self.scene, self.analysis = final_scene(result), result.analysis
+        self.choices, self.checkpoint = choices, checkpoint
+        self.pages = all_pages(self.scene)
+        self.several = len(result.priors) > 1
+        self.whose = f", under the prior “{self.scene.prior.prior.name}”" * self.several
+
+    def blocks(self, key: str) -> list[Block]:
+        section: Callable[[], list[Block]] = getattr(self, key)
+        return section()
+
+    @lazy
+    def digest(self) -> str:
+        return methods.checksum(self.analysis)
+
+    @lazy
+    def _listed(self) -> bool:
+        return self.choices.patient_rows or not rows.may_show_patients(self.scene.kind)
+
+    @lazy
+    def _numbers(self) -> Page:
+        return self._page("numbers")
+
+    def _page(self, key: str) -> Page:
+        self.checkpoint()
+        return made(self.pages[key][1]) if key in self.pages else Page()
+
+    def _shown(self, page: Page, title: str, key: str = "", heading: str = "") -> list[Block]:
+        if not has_result(page):
+            return []
+        blocks = page_blocks(page, self.analysis, title, key)
+        return [Heading(2, heading), *blocks] if heading else blocks
+
+    def question(self) -> list[Block]:
+        kind = self.scene.kind
+        facts = [("Reported", self.scene.quantity.label)]
+        facts += field_facts(question_fields(kind), self.analysis)
+        return [Paragraph(kind.question), Facts(tuple(facts))]
+
+    def answer(self) -> list[Block]:
+        found = answer(self.scene)
+        blocks: list[Block] = [Paragraph(found.sentence, "lead")]
+        if found.figures:
+            blocks.append(KeyFigures(found.figures))
+        main = f"This is under the prior “{self.scene.prior.prior.name}”."
+        blocks.append(Paragraph(sentences(main, found.detail if self.analysis.data else "")))
+        return blocks + [Paragraph(caution, "caution") for caution in found.cautions]
+
+    def notes(self) -> list[Block]:
+        return [Paragraph(line) for line in self.analysis.notes.splitlines() if line.strip()]
+
+    def priors(self) -> list[Block]:
+        blocks: list[Block] = []
+        for index, prior in enumerate(self.analysis.priors):
+            self.checkpoint()
+            main = " (the main prior)" * (self.several and index == self.scene.index)
+            blocks += [Heading(2, prior.name + main), *prior_blocks(under(self.scene, index))]
+        if any(prior.lock for prior in self.analysis.priors):
+            blocks.append(Paragraph(f"About locks: {NOT_A_PROOF.lower()}", "note"))
+        worth = self._page("check/worth")
+        worth = worth if self.scene.has_data or worth.warns else replace(worth, text="")
+        if worth.table and all(cell == "–" for row in worth.table.rows for cell in row[1:]):
+            return blocks
+        return blocks + self._shown(worth, "Each prior, as an amount of data", heading="Worth")
+
+    def data(self) -> list[Block]:
+        return rows.data_blocks(self.scene, self._listed)
+
+    def posterior(self) -> list[Block]:
+        scene, update = self.scene, self._page("update")
+        shaded = update.figure and update.figure.areas
+        key = f"The darker shading is the {scene.level} interval ({scene.interval_name})."
+        blocks = self._shown(update, "", key if shaded else "") if scene.has_data else []
+        numbers = replace(self._numbers, side_table=None, note="")
+        blocks += self._shown(numbers, f"Summaries of {scene.quantity.phrase}{self.whose}")
+        if len(scene.kind.quantities) > 1:
+            blocks.append(self._every_quantity())
+        title = f"The probability of each conclusion{self.whose}"
+        blocks += self._shown(self._page("benefit"), title, heading="Size and direction of effect")
+        title = "Bayes' rule, part by part"
+        return blocks + self._shown(self._page("arithmetic"), title, heading="Arithmetic")
+
+    def _every_quantity(self) -> Grid:
+        lines = []
+        for name, quantity in self.scene.kind.quantities.items():
+            self.checkpoint()
+            if summary := self.scene.about(name).after:
+                write, unit = rounding_for(summary, quantity), quantity.unit
+                label = quantity.label + f" ({unit.suffix.strip()})" * (unit.suffix != unit.symbol)
+                interval = self.scene.interval(summary, write, brief=True)
+                lines.append((label, write.short(summary.median), interval))
+        headings = "Quantity", "Median", f"{self.scene.level} interval"
+        return Grid(f"Every quantity{self.whose}.", headings, tuple(lines))
+
+    def classical(self) -> list[Block]:
+        table, phrase = self._numbers.side_table, self.scene.quantity.phrase
+        if table is None:
+            return []
+        return [grid(table, f"The usual analysis of {phrase}", self._numbers.note)]
+
+    def more(self) -> list[Block]:
+        blocks: list[Block] = []
+        for key, (title, _) in self.pages.items():
+            page = Page() if key in _PLACED else self._page(key)
+            asks = page.fields or page.buttons
+            if has_result(page) or (page.text and not asks):
+                blocks += [Heading(2, title), *page_blocks(page, self.analysis, title)]
+        return blocks
+
+    def timeline(self) -> list[Block]:
+        return rows.timeline_blocks(self.scene, self._listed, self.checkpoint)
+
+    def sensitivity(self) -> list[Block]:
+        blocks: list[Block] = []
+        if self.several:
+            curves, forest = self._page("compare/curves"), self._page("compare/forest")
+            title = f"{self.scene.quantity.label} under each prior"
+            blocks += self._shown(replace(curves, figure=None), title)
+            key = "Dashed lines are priors, and solid ones posteriors. The main prior is heavier."
+            blocks += self._shown(Page(curves.figure), "", key)
+            blocks += self._shown(replace(forest, table=None), "")
+        blocks += self._shown(self._page("compare/tipping"), "", heading="Tipping point")
+        title = "The priors as rival models"
+        return blocks + self._shown(self._page("compare/rivals"), title, heading="Bayes factors")
+
+    def conflict(self) -> list[Block]:
+        """The main prior's check is drawn. Every other proper belief is checked in words."""
+        scene = self.scene
+        if not scene.has_data:
+            return []
+        key = f"The darker shading is the {scene.level} that it most expected."
+        blocks = page_blocks(self._page("check/conflict"), self.analysis, "", key)
+        lines = []
+        for index, prior in enumerate(scene.result.priors):
+            for name, belief in prior.beliefs.items():
+                vague = prior.stated[name] == scene.kind.quantities[name].vague
+                if belief.proper and not vague and (index, name) != (scene.index, scene.part.name):
+                    self.checkpoint()
+                    page = made(lambda: conflict_page(under(scene, index, name)))  # noqa: B023
+                    if has_result(page):
+                        lines.append((prior.prior.name, page.text))
+        others = Grid("The other beliefs, checked alike.", ("Prior", "Finding"), tuple(lines))
+        return [*blocks, others] if lines else blocks
+
+    def prediction(self) -> list[Block]:
+        key = f"The darker part is the {self.scene.level} prediction interval."
+        return self._shown(self._page("predict"), "Prediction", key)
+
+    def decision(self) -> list[Block]:
+        actions = self._shown(self._page("decide/actions"), "The gain of each action")
+        title, heading = "The best action under each prior", "The value of knowing more"
+        return actions + self._shown(self._page("decide/information"), title, heading=heading)
+
+    def methods(self) -> list[Block]:
+        return [Paragraph(methods.methods_paragraph(self.scene, self.choices.sections))]
+
+    def checklist(self) -> list[Block]:
+        items = checklist(self.scene.kind, self.choices.sections)
+        lines = tuple(
+            (item.name, "✓ Met" if item.met else "✗ Missing", item.detail) for item in items
+        )
+        caption = f"{sum(item.met for item in items)} of the 7 ROBUST items are met."
+        return [Grid(caption, ("Item", "Status", "Detail"), lines, note=CITATION)]
+
+    def record(self) -> list[Block]:
+        return methods.record_blocks(self.digest)

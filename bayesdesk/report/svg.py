@@ -1,0 +1,68 @@
+"""Shapes as SVG, with text that stays text."""
+
+import base64
+from html import escape
+
+from bayesdesk.report.blocks import one_line
+from bayesdesk.report.look import CSS_FAMILIES, WHITE
+from bayesdesk.report.painting import encoded, wash_image
+from bayesdesk.report.shapes import Box, Clipped, Dot, Drawing, Fill, Line, Shape, Wash, Words
+
+
+def as_svg(drawing: Drawing, description: str, name: str = "figure") -> str:
+    """`name` keeps this figure's ids apart from those of others in one page."""
+    width, height = f"{drawing.width:.2f}", f"{drawing.height:.2f}"
+    body = "\n".join(_element(shape, f"{name}-{i}") for i, shape in enumerate(drawing.shapes))
+    return (
+        '<svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink" '
+        f'width="{width}pt" height="{height}pt" viewBox="0 0 {width} {height}" role="img" '
+        f'font-family="{CSS_FAMILIES}" stroke-linejoin="round">\n'
+        f"<title>{escape(one_line(description))}</title>\n"
+        f'<rect width="{width}" height="{height}" fill="{WHITE}"/>\n{body}\n</svg>'
+    )
+
+
+def _element(shape: Shape, name: str) -> str:
+    match shape:
+        case Line():
+            dashes = " ".join(f"{dash * shape.width:.2f}" for dash in shape.dashes) or "none"
+            return (
+                f'<polyline points="{_points(shape)}" fill="none" stroke="{shape.colour}" '
+                f'stroke-width="{shape.width:.2f}" stroke-dasharray="{dashes}" '
+                f'stroke-opacity="{shape.opacity:g}"/>'
+            )
+        case Fill():
+            paint = f'fill="{shape.colour}" fill-opacity="{shape.opacity:g}"'
+            return f'<polygon points="{_points(shape)}" {paint}/>'
+        case Dot():
+            ring = f'fill="{WHITE}" stroke="{shape.colour}" stroke-width="{shape.radius * 0.4:.2f}"'
+            paint = ring if shape.hollow else f'fill="{shape.colour}"'
+            return f'<circle cx="{shape.x:.2f}" cy="{shape.y:.2f}" r="{shape.radius:.2f}" {paint}/>'
+        case Words():
+            turn = f' transform="rotate(-90 {shape.x:.2f} {shape.y:.2f})"' * shape.upwards
+            bold = ' font-weight="bold"' * shape.bold
+            return (
+                f'<text x="{shape.x:.2f}" y="{shape.y:.2f}" font-size="{shape.size:.2f}" '
+                f'fill="{shape.colour}" text-anchor="{shape.anchor}"{bold}{turn}>'
+                f"{escape(one_line(shape.text))}</text>"
+            )
+        case Wash():
+            data = base64.b64encode(encoded(wash_image(shape), "png")).decode()
+            return (
+                f'<image {_place(shape.box)} preserveAspectRatio="none" '
+                f'xlink:href="data:image/png;base64,{data}"/>'
+            )
+        case Clipped():
+            inside = "\n".join(_element(each, name) for each in shape.shapes)
+            return (
+                f'<clipPath id="{name}"><rect {_place(shape.box)}/></clipPath>\n'
+                f'<g clip-path="url(#{name})">\n{inside}\n</g>'
+            )
+
+
+def _points(shape: Line | Fill) -> str:
+    return " ".join(f"{x:.2f},{y:.2f}" for x, y in zip(shape.x, shape.y, strict=True))
+
+
+def _place(box: Box) -> str:
+    return f'x="{box.left:.2f}" y="{box.top:.2f}" width="{box.width:.2f}" height="{box.height:.2f}"'
