@@ -181,3 +181,13 @@ def _other_date(text: str, day_first: bool | None) -> list[int]:
 def first_day(date: str) -> datetime.date:
     """The first day of a stored date."""
     return datetime.date.fromisoformat(date + "-01-01"[: 10 - len(date)])
+
+
+def not_a_formula(text: str) -> str:
+    """A spreadsheet would run text that starts with = + - or @, so it gets an apostrophe."""
+    return f"'{text}" if text.lstrip().startswith(tuple("=+-@＝＋－＠")) else text
+
+
+def without_apostrophe(text: str) -> str:
+    """The text that `not_a_formula` was given."""
+    return text[1:] if text[:1] == "'" and not_a_formula(text[1:]) == text else text

@@ -4,25 +4,30 @@ Views change it through `edit` and `look`, and redraw from its signals. It is al
 edit that would make it invalid raises InputError and changes nothing.
 """
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from msgspec.structs import replace
-from PySide6.QtCore import QEventLoop, QObject, QTimer, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from bayesdesk.analyses.checking import check
 from bayesdesk.analyses.kind import Kind
 from bayesdesk.analyses.stating import Part
 from bayesdesk.display.axes import Axis
-from bayesdesk.document.saving import write_atomically
+from bayesdesk.document import saving, tasks
 from bayesdesk.document.worker import Request, Worker
 from bayesdesk.errors import Place
 from bayesdesk.kinds import kind_of
 from bayesdesk.presenting.screen import Screen
 from bayesdesk.presenting.timeline import Timeline
+from bayesdesk.progress import Progress, share
 from bayesdesk.project import file, paths
 from bayesdesk.project.values import Analysis, Project
+
+# Does long work and returns its result, perhaps showing progress.
+Runner = Callable[[tasks.Work[str]], str]
 
 UNDO_LIMIT = 1000
 _STALE_AFTER = 120  # ms; a result that comes sooner needs no "updating" mark
@@ -40,6 +45,8 @@ class Document(QObject):
         super().__init__(parent)
         self.project = Project()
         self.path: Path | None = None
+        self.fingerprint = ""  # of that file, when it was last opened or saved here
+        self._claim: saving.Claim | None = None
         self.saves = 0
         self.screen: Screen | None = None
         self.timeline: Timeline | None = None
@@ -93,11 +100,14 @@ class Document(QObject):
 
     # Changing
 
-    def edit(self, label: str, analysis: Analysis, **view: Any) -> None:
-        """Replace the current analysis, as one step of undo, and perhaps look elsewhere in it."""
+    def edit(self, label: str, analysis: Analysis, checked: bool = False, **view: Any) -> None:
+        """Replace the current analysis, as one step of undo, and perhaps look elsewhere in it.
+
+        `checked` says that its rows are known to be valid, as those of an import are.
+        """
         if analysis == self.analysis:
             return
-        check(kind_of(analysis), self.analysis)
+        check(kind_of(analysis), analysis if checked else self.analysis)
         if analysis.data is not self.analysis.data:
             view = {"moment": None} | view
         analysis = replace(analysis, view=replace(analysis.view, **view))
@@ -111,9 +121,11 @@ class Document(QObject):
     def edit_project(self, label: str, project: Project) -> None:
         self.undo_stack.push(_Edit(self, label.replace("&", "&&"), project))
 
-    def add_analysis(self, analysis: Analysis, label: str = "Add Analysis") -> None:
+    def add_analysis(
+        self, analysis: Analysis, label: str = "Add Analysis", checked: bool = False
+    ) -> None:
         self.finish_typing.emit()
-        check(kind_of(analysis))
+        check(kind_of(analysis), analysis if checked else None)
         analyses = (*self.project.analyses, analysis)
         self.edit_project(label, Project(analyses, len(analyses) - 1))
 
@@ -181,11 +193,20 @@ class Document(QObject):
 
     # Files
 
-    def start(self, contents: file.Contents, path: Path | None) -> None:
+    def start(
+        self,
+        contents: file.Contents,
+        path: Path | None,
+        fingerprint: str = "",
+        unsaved: bool = False,
+    ) -> None:
         """Take up another project, which has been checked."""
-        self.path, self._opened = path, contents.project
+        self.path, self.fingerprint, self._opened = path, fingerprint, contents.project
         self.undo_stack.clear()
-        self.notice.emit("")
+        if unsaved:
+            self.undo_stack.resetClean()
+        elsewhere = "This project is open in another window too, and may be changed there."
+        self.notice.emit(elsewhere if self._claim_file(path) else "")
         self._set(contents.project)
         self.file_changed.emit()
         if contents.record is not None:
@@ -200,23 +221,51 @@ class Document(QObject):
                 "differently. What you see is freshly computed."
             )
 
-    def save(self, path: Path) -> None:
+    def _claim_file(self, path: Path | None) -> bool:
+        """Returns whether another window has it open."""
+        if self._claim and not (path and self._claim.path == path.resolve()):
+            self._claim.release()
+            self._claim = None
+        if path is None:
+            return False
+        self._claim = self._claim or saving.Claim(path)
+        return self._claim.is_contested()
+
+    def conflict(self, path: Path, run: Runner = tasks.run) -> str:
+        """Why saving to `path` might destroy someone's work, if it might."""
+        own = self._claim if self._claim and self._claim.path == path.resolve() else None
+        if own and run(lambda _: saving.fingerprint(path)) not in ("", self.fingerprint):
+            return f"“{path.name}” has been changed since you opened or saved it here."
+        claim = own or saving.Claim(path)
+        contested = claim.is_contested()
+        if not own:
+            claim.release()
+        return f"“{path.name}” is open in another window." if contested else ""
+
+    def save(self, path: Path, run: Runner = tasks.run) -> None:
+        """If it fails or is cancelled, neither the file nor the document has changed."""
         self.finish_typing.emit()
-        project = self.project
-        records = self._worker.records(project)
-        # Keep painting while any missing history is computed; input waits its turn.
-        loop, poll = QEventLoop(), QTimer(interval=5)
-        poll.timeout.connect(lambda: loop.quit() if records.done() else None)
-        poll.start()
-        loop.exec(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
-        poll.stop()
-        write_atomically(path, file.encode(project, records.result()))
+        project, edits = self.project, self.undo_stack.index()
+
+        def write(progress: Progress) -> str:
+            records = self._worker.records(project, share(progress, 0, 0.5))
+            content = file.encode(project, records, share(progress, 0.5, 0.95))
+            progress(0.95)
+            saving.write_atomically(path, content)
+            return saving.fingerprint_of(content)
+
+        self.fingerprint = run(write)
         self.path, self.saves = path, self.saves + 1
-        self.undo_stack.setClean()
+        self._claim_file(path)
+        if self.undo_stack.index() == edits:
+            self.undo_stack.setClean()
+        else:  # a timer entered something meanwhile
+            self.undo_stack.resetClean()
         self.file_changed.emit()
 
     def close(self) -> None:
         self._stale_timer.stop()
+        self._claim_file(None)
         self._worker.close()
 
 

@@ -1,14 +1,73 @@
-"""Writing a file so that a failure at any point leaves the earlier file whole."""
+"""Writing files so that no failure, and no other window, can cost the earlier one."""
 
+import hashlib
+import os
 from pathlib import Path
 
-from PySide6.QtCore import QIODevice, QSaveFile
+from PySide6.QtCore import QFileDevice, QIODevice, QLockFile, QSaveFile, QStandardPaths
 
 from bayesdesk.errors import InputError
+from bayesdesk.project.file import MAX_BYTES
+
+_OWNER_ONLY = QFileDevice.Permission.ReadOwner | QFileDevice.Permission.WriteOwner
 
 
-def write_atomically(path: Path, content: bytes) -> None:
+def write_atomically(path: Path, content: bytes, private: bool = False) -> None:
     file = QSaveFile(str(path))
     opened = file.open(QIODevice.OpenModeFlag.WriteOnly)
-    if not (opened and file.write(content) == len(content) and file.commit()):
+    if opened and private:
+        file.setPermissions(_OWNER_ONLY)
+    if not (opened and file.write(content) == len(content) and file.flush() and file.commit()):
         raise InputError(f"“{path}” could not be written: {file.errorString()}.")
+
+
+def data_folder() -> Path:
+    """Where the recovery files and the log are. It may not exist yet."""
+    usual = QStandardPaths.StandardLocation.GenericDataLocation
+    return Path(
+        os.environ.get("BAYESDESK_DATA")
+        or Path(QStandardPaths.writableLocation(usual), "BayesDesk")
+    )
+
+
+def make_private_folder(folder: Path) -> None:
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    folder.chmod(0o700)
+
+
+def fingerprint(path: Path) -> str:
+    """Of the contents, since clocks on shared drives cannot be trusted. Empty if there are none."""
+    try:
+        if not path.is_file() or path.stat().st_size > MAX_BYTES:
+            return ""
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError:
+        return ""
+
+
+def fingerprint_of(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def lock_file(path: Path) -> QLockFile:
+    lock = QLockFile(str(path))
+    lock.setStaleLockTime(0)  # it is stale when its process has gone, however old or new it is
+    return lock
+
+
+class Claim:
+    """Tells other windows, on this computer or another, that a project is open here."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path.resolve()
+        self._lock = lock_file(self.path.with_name(f".{self.path.name}.lock"))
+
+    def is_contested(self) -> bool:
+        """Takes the claim if it is free. In a read-only folder nobody can hold it."""
+        if self._lock.isLocked() or self._lock.tryLock(0):
+            return False
+        return self._lock.error() == QLockFile.LockError.LockFailedError
+
+    def release(self) -> None:
+        self._lock.unlock()

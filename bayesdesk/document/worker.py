@@ -3,20 +3,22 @@
 import logging
 import time
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
 from bayesdesk.analyses.output import record_json, same_numbers
-from bayesdesk.analyses.result import Result
+from bayesdesk.analyses.result import Checkpoint, Result
 from bayesdesk.analyses.scene import Scene
 from bayesdesk.display.axes import Axis
 from bayesdesk.display.blocks import Answer
 from bayesdesk.kinds import kind_of
 from bayesdesk.presenting.screen import Screen, screen
 from bayesdesk.presenting.timeline import Timeline, timeline
+from bayesdesk.progress import Cancelled, Progress
 from bayesdesk.project import paths
 from bayesdesk.project.values import Analysis, Project
 
@@ -56,8 +58,9 @@ class Worker(QObject):
         self._latest = request
         self._display_thread.submit(self._show, request)
 
-    def records(self, project: Project) -> Future[list[Any]]:
-        return self._display_thread.submit(self._records, project)
+    def records(self, project: Project, progress: Progress) -> list[Any]:
+        """Waits for them, so it is not for the window's thread."""
+        return self._display_thread.submit(self._records, project, progress).result()
 
     def check_record(self, project: Project, saved: Any) -> None:
         self._record_thread.submit(self._check_record, project, saved)
@@ -110,14 +113,23 @@ class Worker(QObject):
 
         return checkpoint
 
-    def _records(self, project: Project) -> list[Any]:
-        return [self._record(self._result, *each) for each in enumerate(project.analyses)]
+    def _records(self, project: Project, progress: Progress) -> list[Any]:
+        return [
+            self._record(self._result, i, each, partial(progress, i / len(project.analyses)))
+            for i, each in enumerate(project.analyses)
+        ]
 
     def _record(
-        self, result: Callable[[int, Analysis], Result], index: int, analysis: Analysis
+        self,
+        result: Callable[[int, Analysis], Result],
+        index: int,
+        analysis: Analysis,
+        checkpoint: Checkpoint,
     ) -> Any:
         try:
-            return record_json(result(index, analysis), self._stop_if_closing)
+            return record_json(result(index, analysis), checkpoint)
+        except Cancelled:
+            raise
         except Abandoned:
             return None
         except Exception:  # the inputs must be saved whatever happens to their record
@@ -129,7 +141,9 @@ class Worker(QObject):
         for index, analysis in enumerate(project.analyses):
             then = paths.get(saved, (index,)) if isinstance(saved, list) else saved
             if then is not None:
-                now = self._record(lambda _, each: Result(kind_of(each)), index, analysis)
+                now = self._record(
+                    lambda _, each: Result(kind_of(each)), index, analysis, self._stop_if_closing
+                )
                 if not same_numbers(then, now):
                     differing.append(analysis.title or f"Analysis {index + 1}")
         if not self._closing:

@@ -9,8 +9,10 @@ from pathlib import Path
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
-from bayesdesk.gui import theme
+from bayesdesk.gui import recovery, theme
+from bayesdesk.gui.failures import Failures
 from bayesdesk.gui.window import Window
+from bayesdesk.project import file
 
 
 def prepare(application: QApplication) -> None:
@@ -42,6 +44,13 @@ def _collect_garbage_on_this_thread(application: QApplication) -> None:
     timer.start()
 
 
+def keep_work_and_tell(message: str) -> None:
+    for window in QApplication.topLevelWidgets():
+        if isinstance(window, Window):
+            window.journal.write()
+            window.document.notice.emit(message)
+
+
 def open_window(project: Path | None) -> int:
     screens = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
     if sys.platform == "linux" and not any(map(os.environ.get, screens)):
@@ -51,9 +60,13 @@ def open_window(project: Path | None) -> int:
         return 2
     application = QApplication(sys.argv[:1])
     prepare(application)
+    Failures(application, keep_work_and_tell)
     window = Window()
     signal.signal(signal.SIGINT, lambda *_: window.close())
-    if project:
+    if project and project.suffix.lower() == file.SUFFIX:  # first, to skip the start page
         window.files.open(project)
+    elif project:
+        QTimer.singleShot(0, window, lambda: window.take_file(project))
     window.show()
+    QTimer.singleShot(0, window, lambda: recovery.offer(window))
     return application.exec()

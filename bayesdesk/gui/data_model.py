@@ -14,6 +14,7 @@ from bayesdesk.analyses import rows as row_tools
 from bayesdesk.analyses.checking import MAX_ROWS, check_row
 from bayesdesk.display.fields import Column
 from bayesdesk.document.document import Document
+from bayesdesk.document.journal import Typed
 from bayesdesk.errors import Incomplete, InputError, Place
 from bayesdesk.gui import theme, widgets
 from bayesdesk.gui.result_table import LEFT, RIGHT, ROOT, Index, Role
@@ -88,9 +89,7 @@ class DataModel(QAbstractTableModel):
             then, drafts = self._set_aside.pop(current, (None, {}))
             self.drafts = drafts if then is rows and current != self._analysis else {}
         elif rows is not self.rows and not self._entering:
-            # Unfinished new rows follow the end of the data; other drafts have lost their row.
-            shift = len(rows) - len(self.rows)
-            self.drafts = {i + shift: d for i, d in self.drafts.items() if i >= len(self.rows)}
+            self.drafts = self._drafts_following(rows)
         if rows is not self.rows or reset:
             self._totals = {
                 c.place: row_tools.running_totals(rows, c) for c in columns if c.adds_up
@@ -101,6 +100,19 @@ class DataModel(QAbstractTableModel):
             self.endResetModel()
         self.headerDataChanged.emit(Qt.Orientation.Horizontal, 0, len(headings) - 1)
         self._announce()
+
+    def _drafts_following(self, rows: row_tools.Rows) -> dict[int, Draft]:
+        """A draft goes wherever its row has gone, and a new row follows the end of the data."""
+        if not self.drafts:
+            return {}
+        now = {id(row): index for index, row in enumerate(rows)}
+        found = {}
+        for index, draft in self.drafts.items():
+            if index >= len(self.rows):
+                found[index + len(rows) - len(self.rows)] = draft
+            elif id(self.rows[index]) in now:
+                found[now[id(self.rows[index])]] = draft
+        return found
 
     def _wanted_count(self) -> int:
         return max(len(self.rows), max(self.drafts, default=-1) + 1) + 1
@@ -235,8 +247,28 @@ class DataModel(QAbstractTableModel):
             self._entering = False
         self._announce()
 
-    def restore_drafts(self, typed: dict[int, Any]) -> None:
-        self.drafts, self._set_aside = {}, {}
+    def typed(self) -> Typed:
+        """The drafts of every analysis."""
+        analyses = self._document.project.analyses
+        return {
+            index: {row: dict(draft.texts) for row, draft in drafts.items()}
+            for index, (rows, drafts) in (
+                self._set_aside | {self._analysis: (self.rows, self.drafts)}
+            ).items()
+            if drafts and 0 <= index < len(analyses) and analyses[index].data is rows
+        }
+
+    def restore_drafts(self, typed: Typed) -> None:
+        """Replace the drafts of every analysis."""
+        analyses, why = self._document.project.analyses, "It was still being typed."
+        self._set_aside = {
+            index: (analyses[index].data, {row: Draft(texts, why) for row, texts in rows.items()})
+            for index, rows in typed.items()
+            if 0 <= index < len(analyses)
+        }
+        self.drafts = self._set_aside.pop(self._analysis, ((), {}))[1]
+        if analyses:
+            self._announce()
 
     def discard_drafts(self, rows: list[int]) -> None:
         self.drafts = {number: draft for number, draft in self.drafts.items() if number not in rows}

@@ -4,20 +4,26 @@ import datetime
 from functools import partial
 
 from msgspec.structs import replace
-from PySide6.QtCore import QItemSelection, QItemSelectionModel, Qt
+from PySide6.QtCore import QItemSelection, QItemSelectionModel, Qt, Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QApplication, QMenu
 
 from bayesdesk.analyses import rows as row_tools
-from bayesdesk.display.fields import QuickAdd
+from bayesdesk.display import reading
+from bayesdesk.display.fields import Column, QuickAdd
 from bayesdesk.document.document import Document
 from bayesdesk.errors import InputError
 from bayesdesk.gui import theme, widgets
 from bayesdesk.gui.data_model import DataModel
 from bayesdesk.gui.data_table import DataTable
 
+_MOST_TYPED = 1000  # cells of a pasted column; more are imported, which does not block the window
+
 
 class DataPanel(widgets.Card):
+    import_wanted = Signal()
+    rows_pasted = Signal(str)
+
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document = document
@@ -31,6 +37,9 @@ class DataPanel(widgets.Card):
         action = partial(widgets.action, self)
         self.paste = action(
             "&Paste Rows", self._paste, "", "paste", "Paste rows from a spreadsheet"
+        )
+        self.import_data = action(
+            "&Import Data…", self.import_wanted.emit, "", "import", "Import a spreadsheet"
         )
         self.move_up = action(
             "Move &Up", partial(self._move, -1), "Alt+Up", "up", "Move the row up"
@@ -56,7 +65,14 @@ class DataPanel(widgets.Card):
         self.menu = QMenu("&Data", self)
         self._quick_end = self.menu.addSeparator()
         self.menu.addActions(
-            [self.paste, self.move_up, self.move_down, self.leave_out, self.delete]
+            [
+                self.import_data,
+                self.paste,
+                self.move_up,
+                self.move_down,
+                self.leave_out,
+                self.delete,
+            ]
         )
         self.menu.addSeparator()
         self.menu.addActions([self.sort, self.convert])
@@ -68,7 +84,10 @@ class DataPanel(widgets.Card):
         self.quick_actions: list[QAction] = []
         self._quick_row = widgets.row(gap=0)
 
-        tools = map(widgets.tool_button, (self.paste, self.move_up, self.move_down, self.delete))
+        tools = map(
+            widgets.tool_button,
+            (self.import_data, self.paste, self.move_up, self.move_down, self.delete),
+        )
         top = widgets.row(widgets.label("DATA", "heading"), None, self._quick_row, *tools, gap=0)
         layout = widgets.column(top, self.table, self.message, gap=theme.TIGHT)
         layout.setContentsMargins(theme.WIDE, theme.GAP, theme.WIDE, theme.GAP)
@@ -157,23 +176,12 @@ class DataPanel(widgets.Card):
 
     def paste_text(self, text: str) -> None:
         """Whole rows are added at the end. One column is typed in from the current cell down."""
-        from bayesdesk.gui.paste_dialog import rows_from_paste  # not needed at start-up
-
-        rows, cells, index = (
-            self._rows(),
-            text.strip("\r\n").splitlines(),
-            self.table.currentIndex(),
-        )
-        if (
-            cells
-            and index.isValid()
-            and not any(mark in text for mark in "\t;")
-            and _one_column(cells)
-        ):
+        self._document.finish_typing.emit()
+        cells, index = text.strip("\r\n").splitlines(), self.table.currentIndex()
+        if index.isValid() and _fits_column(cells, self.model.headings[index.column()].column):
             self.model.type_in(index.row(), index.column(), cells)
-        elif pasted := rows_from_paste(self, text, self._document.kind):
-            self._set_rows("Paste Rows", rows + pasted)
-            self.table.start_new_row()
+        else:
+            self.rows_pasted.emit(text)
 
     def _move(self, by: int) -> None:
         rows, chosen, column = self._rows(), self._chosen(), self.table.currentIndex().column()
@@ -211,6 +219,19 @@ class DataPanel(widgets.Card):
             self._set_rows("Treat as Running Totals", rows)
 
 
-def _one_column(cells: list[str]) -> bool:
-    """A comma may separate columns, unless it is only the thousands mark of a lone number."""
-    return not any("," in cell for cell in cells) or (len(cells) == 1 and cells[0][-4:-3] == ",")
+def _fits_column(cells: list[str], column: Column) -> bool:
+    """Whether pasted lines are entries for this column, and not rows or patients to import."""
+    if not 0 < len(cells) <= _MOST_TYPED or any("\t" in cell for cell in cells):
+        return False
+    if len(cells) == 1:  # a comma separates columns, unless the cell can hold it
+        is_whole = reading.is_number(cells[0]) and (
+            column.form != "count" or cells[0][-4:-3] == ","
+        )
+        is_list = column.form == "numbers" or (column.form == "text" and not cells[0][-1].isdigit())
+        return is_whole or is_list or not any(mark in cells[0] for mark in ",;/(")
+    if any(mark in cell for cell in cells for mark in ",;"):
+        return False
+    filled = [cell for cell in cells if cell.strip()]
+    # A column of 0 and 1 may be the outcomes of patients, so the importer asks.
+    outcomes = column.required and len(cells) > 4 and set(filled) <= {"0", "1"}
+    return not column.is_numeric or (all(map(reading.is_number, filled)) and not outcomes)

@@ -173,6 +173,6 @@ class DataTable(QTableView):
             painter = QPainter(self.viewport())
             painter.setPen(QColor(theme.colours.muted))
             box = self.viewport().rect().adjusted(theme.WIDE, self.rowHeight(0), -theme.WIDE, 0)
-            text = "Type in the row above, or paste rows from a spreadsheet."
+            text = "Type in the row above, paste rows, or drop a spreadsheet here."
             painter.drawText(box, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, text)
             painter.end()

@@ -8,7 +8,7 @@ from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QApplication, QMenu
 
 from bayesdesk import __version__
-from bayesdesk.gui import recent, theme, widgets
+from bayesdesk.gui import recent, recovery, theme, widgets
 
 if TYPE_CHECKING:
     from bayesdesk.gui.window import Window
@@ -23,14 +23,23 @@ def build_menus(window: "Window") -> list[QAction]:
 
     menu = bar.addMenu("&File")
     menu.addAction(action("&New Project", files.new, Key.New))
+    menu.addAction(action("New &Window", window.open_another, "Ctrl+Shift+N"))
     menu.addAction(action("&Open…", files.browse, Key.Open))
     recents = menu.addMenu("Open &Recent")
     recents.aboutToShow.connect(partial(_fill_recent, recents, window))
+    menu.addAction(action("Recover &Unsaved Work…", partial(_recover, window)))
     menu.addSeparator()
     menu.addAction(action("&Save", files.save, Key.Save))
     menu.addAction(action("Save &As…", files.save_as, "Ctrl+Shift+S"))
     menu.addSeparator()
-    menu.addAction(action("&Quit", window.close, "Ctrl+Q"))
+    menu.addAction(action("&Import Data…", window.spreadsheets.browse, "Ctrl+I"))
+    exports = [
+        action("Export &Data…", partial(window.spreadsheets.export, "data")),
+        action("Export Resu&lts…", partial(window.spreadsheets.export, "results")),
+    ]
+    menu.addActions(exports)
+    menu.addSeparator()
+    menu.addAction(action("&Quit", QApplication.closeAllWindows, "Ctrl+Q"))
 
     menu = bar.addMenu("&Edit")
     undo = window.document.undo_stack.createUndoAction(window, "&Undo")
@@ -40,9 +49,8 @@ def build_menus(window: "Window") -> list[QAction]:
     editing = [
         action("&Copy", partial(_copy, window), Key.Copy),
         action("Copy &Answer", partial(_copy_answer, window), "Ctrl+Shift+C"),
-        action("&Paste", partial(_paste, window), Key.Paste),
     ]
-    _add(menu, [undo, redo], editing)
+    _add(menu, [undo, redo], [*editing, action("&Paste", partial(_paste, window), Key.Paste)])
 
     about_analysis = [tabs.rename, tabs.duplicate, tabs.remove, tabs.next, tabs.previous]
     about_prior = [desk.prior.add_menu.menuAction(), desk.prior.rename, desk.prior.remove]
@@ -66,8 +74,16 @@ def build_menus(window: "Window") -> list[QAction]:
 
     menu = bar.addMenu("&Help")
     menu.addAction(action("&Worked Examples…", tabs.new.trigger))
+    menu.addAction(action("Import an Example &Spreadsheet…", window.spreadsheets.try_example))
     menu.addAction(action("&About BayesDesk", partial(_about, window)))
-    return [*editing, *about_analysis, *about_prior, desk.data.menu.menuAction(), *viewing]
+    return [
+        *exports,
+        *editing,
+        *about_analysis,
+        *about_prior,
+        desk.data.menu.menuAction(),
+        *viewing,
+    ]
 
 
 def _add(menu: QMenu, first: list[QAction], second: list[QAction]) -> None:
@@ -100,7 +116,15 @@ def _copy_answer(window: "Window") -> None:
 
 
 def _paste(window: "Window") -> None:
-    getattr(QApplication.focusWidget(), "paste", window.desk.data.paste.trigger)()
+    if window.is_starting:
+        window.spreadsheets.bring_in(QApplication.clipboard().text())
+    else:
+        getattr(QApplication.focusWidget(), "paste", window.desk.data.paste.trigger)()
+
+
+def _recover(window: "Window") -> None:
+    if not recovery.offer(window):
+        widgets.ask(window, "There is no unsaved work to recover.")
 
 
 def _choose_theme(choice: str) -> None:

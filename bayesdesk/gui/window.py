@@ -2,25 +2,32 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QSettings, Qt, QTimer
+from PySide6.QtCore import QPoint, QSettings, Qt, QTimer
 from PySide6.QtGui import QActionGroup, QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QFrame, QMainWindow, QStackedWidget, QWidget
 
 from bayesdesk.document.document import Document
+from bayesdesk.document.journal import Journal
 from bayesdesk.gui import theme, widgets
 from bayesdesk.gui.analysis_tabs import AnalysisTabs
 from bayesdesk.gui.desk import Desk
 from bayesdesk.gui.files import Files
 from bayesdesk.gui.menus import build_menus
+from bayesdesk.gui.spreadsheets import Spreadsheets
 from bayesdesk.gui.start_page import StartPage
+from bayesdesk.project import file
+
+_others: set["Window"] = set()  # nothing else would keep a second window alive
 
 
 class Window(QMainWindow):
     def __init__(self) -> None:
         super().__init__()
         self.document = document = Document(self)
-        self.files = Files(self, document)
         self.tabs, self.start, self.desk = AnalysisTabs(document), StartPage(), Desk(document)
+        table = self.desk.data.model
+        self.files, self.spreadsheets = Files(self, document, table), Spreadsheets(self)
+        self.journal = Journal(document, table.typed)
         self._stack = QStackedWidget()
         self._stack.addWidget(self.start)
         self._stack.addWidget(self.desk)
@@ -50,6 +57,9 @@ class Window(QMainWindow):
         self.start.chosen.connect(document.add_analysis)
         self.start.file_chosen.connect(self.files.open)
         self.start.browse_wanted.connect(self.files.browse)
+        self.desk.data.import_wanted.connect(self.spreadsheets.browse)
+        self.desk.data.rows_pasted.connect(self.spreadsheets.bring_in)
+        table.drafts_changed.connect(self.journal.write_soon)
         document.changed.connect(lambda: self._show(starting=document.is_empty))
         document.file_changed.connect(self._show_title)
         document.notice.connect(self._show_notice)
@@ -67,6 +77,25 @@ class Window(QMainWindow):
                 self.setWindowState(Qt.WindowState.WindowMaximized)
         self._show(starting=True)
         self._show_title()
+
+    @property
+    def is_starting(self) -> bool:
+        """Whether the start page is showing, and no analysis."""
+        return self._stack.currentWidget() is self.start
+
+    def open_another(self) -> "Window":
+        window = Window()
+        window.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        window.move(self.pos() + QPoint(theme.em(2), theme.em(2)))
+        _others.add(window)
+        window.destroyed.connect(lambda: _others.discard(window))
+        window.show()
+        return window
+
+    def take_file(self, path: Path) -> None:
+        """Open a project, or import anything else."""
+        is_project = path.suffix.lower() in (file.SUFFIX, ".json")
+        (self.files.open if is_project else self.spreadsheets.bring_in)(path)
 
     def _show(self, starting: bool) -> None:
         self._stack.setCurrentWidget(self.start if starting else self.desk)
@@ -95,8 +124,13 @@ class Window(QMainWindow):
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent) -> None:
-        path = next(Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile())
-        QTimer.singleShot(0, self, lambda: self.files.open(path))  # let the drag end first
+        paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
+
+        def take() -> None:
+            for path in paths:
+                self.take_file(path)
+
+        QTimer.singleShot(0, self, take)  # let the drag end first
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if not self.files.may_discard():
@@ -105,4 +139,5 @@ class Window(QMainWindow):
         QSettings().setValue("layout/window", self.saveGeometry())
         self.desk.remember_layout()
         self.desk.timeline.pause()
+        self.journal.close()
         self.document.close()

@@ -102,7 +102,7 @@ def _read(lines: Lines, role: str, kind: Kind[Any]) -> list[Any]:
 def _label(text: str) -> str:
     if "·" in text and reading.is_number(text):
         return text.replace("·", ".")
-    return " ".join(re.sub(r"^'(?=[=+@-])", "", text).split())  # export adds that apostrophe
+    return " ".join(reading.without_apostrophe(text).split())
 
 
 def _check_shares(lines: Lines, values: dict[str, list[Any]]) -> None:

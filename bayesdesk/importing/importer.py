@@ -38,9 +38,9 @@ class Reading:
     read_back: str = ""
     problem: InputError | None = None
 
-    def account(self) -> list[str]:
+    def account(self, with_labels: bool = True) -> list[str]:
         """What was assumed and what was left out, in sentences."""
-        found = [labels.in_words(each) for each in self.report.labels.values()]
+        found = [labels.in_words(each) for each in self.report.labels.values() if with_labels]
         return [*found, *self.report.notes, *self.report.omissions(self.sheet.lines)]
 
     def unused(self) -> list[str]:
@@ -96,6 +96,18 @@ def sheets_with_data(sheets: list[Sheet], kind: Kind[Any], choices: Choices) -> 
     if len(sheets) == 1:
         return sheets
     return [sheet for sheet in sheets if not outline(sheet, kind, choices).problem] or sheets
+
+
+def likely_kind(sheets: list[Sheet], kinds: list[type[Kind[Any]]]) -> type[Kind[Any]]:
+    """The kind that understands the most columns. She can choose another."""
+    tops = [Sheet(sheet.lines[:300], name=sheet.name) for sheet in sheets[:10]]
+
+    def understood(kind: type[Kind[Any]], sheet: Sheet) -> tuple[bool, int]:
+        reading = outline(sheet, kind(kind.new()), Choices())
+        found = reading.roles
+        return not reading.problem, len(found.found.keys() - found.guessed) if found else 0
+
+    return max(kinds, key=lambda kind: max(understood(kind, sheet) for sheet in tops))
 
 
 def _read_rows(reading: Reading, kind: Kind[Any], before: Rows, progress: Progress) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import NoReturn
 
+from bayesdesk.display.reading import without_apostrophe
 from bayesdesk.importing import compound, words
 from bayesdesk.importing.layout import Table
 from bayesdesk.importing.report import Question, Report
@@ -63,6 +64,9 @@ def lines_of(table: Table, roles: Roles, report: Report) -> Lines:
         column, owner = roles.offered[role], roles.offered[owners.setdefault(index, role)]
         if owner is column or not (column.is_numeric and owner.is_numeric):
             lines.cells[role], lines.origins[role] = list(table.column(index)), index
+    for role, cells in lines.cells.items():
+        if roles.offered[role].form == "numbers":  # an exported list may start with a minus
+            cells[:] = map(without_apostrophe, cells)
     if roles.layout != "patient":
         for role in [role for role in lines.cells if roles.offered[role].is_numeric]:
             _split(lines, role)

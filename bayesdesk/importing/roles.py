@@ -1,6 +1,7 @@
 """Which column of a table holds what. The roles come from the kind's own declarations."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -54,6 +55,17 @@ class Roles:
         """Every role spelled out, so that nothing is left to be proposed."""
         used = {role: table.reference(index) for role, index in self.found.items()}
         return used | {role: "" for role in self.offered if role not in used}
+
+    def with_column(
+        self, table: Table, index: int, role: str, said: Mapping[str, str]
+    ) -> dict[str, str]:
+        """Her choices, once she has given a column this role, or none. The rest stay as shown."""
+        owners = {i: name for name, i in reversed(self.found.items())}
+        columns = {name: "" for name, header in said.items() if not header}
+        columns |= {name: table.reference(i) for i, name in owners.items() if i != index}
+        if index in owners:
+            columns[owners[index]] = ""
+        return columns | ({role: table.reference(index)} if role else {})
 
 
 def arms_of(kind: Kind[Any]) -> list[str]:

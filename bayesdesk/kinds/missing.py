@@ -15,15 +15,17 @@ from msgspec.structs import replace
 from bayesdesk.analyses.quantity import chance_of
 from bayesdesk.analyses.result import PriorResult
 from bayesdesk.analyses.scene import Scene, rounding_for
-from bayesdesk.display.blocks import Page, Table
+from bayesdesk.display.axes import Axis
+from bayesdesk.display.blocks import Figure, Heat, Label, Page, Table
 from bayesdesk.display.units import PERCENT, capitalised, count, probability
+from bayesdesk.stats.arrays import Array
 from bayesdesk.stats.means import Sample
 from bayesdesk.stats.summary import Summary
 
 Pages = dict[str, tuple[str, Callable[[], Page]]]
 Fields = dict[str, Any]
 
-_GRID = 9  # suppositions for each arm, at most
+_GRID = 7  # suppositions for each arm, at most
 _SPREAD = 2  # measurements have no worst case, so they are moved by this many SDs
 
 
@@ -118,7 +120,7 @@ def _page(scene: Scene, groups: list[_Group], condition: str) -> Page:
     chances = np.array(
         [[_chance(scene, _suppose(scene, groups, a, b)) for a in options[0]] for b in options[1]]
     )
-    return _with_grid(scene, groups, chances, table, note)
+    return Page(_grid(scene, groups, chances), _verdict(scene, chances), table, note=note)
 
 
 def _chance(scene: Scene, summary: Summary | None) -> float:
@@ -136,7 +138,7 @@ def _cases(scene: Scene, cases: dict[str, Summary]) -> Table:
     return Table(("", "Median", f"{scene.level} interval", *captions), tuple(rows), chosen=1)
 
 
-def _verdict(scene: Scene, chances: Any) -> str:
+def _verdict(scene: Scene, chances: Array) -> str:
     passing, level = chances > scene.analysis.level, PERCENT.exact(scene.analysis.level)
     claim = f"The probability that {scene.claims[0].words}"
     if passing.all():
@@ -146,10 +148,17 @@ def _verdict(scene: Scene, chances: Any) -> str:
     return f"{claim} passes {level} in some cases only: the missing could tip the verdict."
 
 
-def _with_grid(scene: Scene, groups: list[_Group], chances: Any, table: Table, note: str) -> Page:
-    across, up = groups
-    rows = [
-        (name, *map(probability, line)) for name, line in zip(up.supposed, chances, strict=True)
-    ]
-    grid = Table((up.axis, *across.supposed), tuple(rows))
-    return Page(text=_verdict(scene, chances), table=grid, side_table=table, note=note)
+def _grid(scene: Scene, groups: list[_Group], chances: Array) -> Figure:
+    """The tipping-point grid: a cell for each pair of suppositions, darker where it convinces."""
+    axes = []
+    for group in groups:
+        name = scene.kind.quantities[group.arm].short
+        ticks = tuple((float(i), text) for i, text in enumerate(group.supposed))
+        axes.append(Axis(f"{name}: {group.axis}", -0.5, len(ticks) - 0.5, ticks))
+    shade = np.where(chances > scene.analysis.level, 0.4, 0.16 * chances**3)
+    labels = tuple(
+        Label("posterior", probability(p), float(x), y - 0.3)
+        for (y, x), p in np.ndenumerate(chances)
+    )
+    description = f"The probability that {scene.claims[0].words}, by the outcomes of the missing"
+    return Figure(description, axes[0], axes[1], labels=labels, heat=Heat(shade, smooth=False))

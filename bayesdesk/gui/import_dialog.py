@@ -1,0 +1,315 @@
+"""Shows how a sheet is being read, asks what is in doubt, and reads the totals back.
+
+It changes nothing itself: when it is accepted, `analysis` holds the result.
+"""
+
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from msgspec.structs import replace
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFrame, QScrollArea, QWidget
+
+from bayesdesk import kinds
+from bayesdesk.analyses.kind import Kind
+from bayesdesk.display.units import capitalised
+from bayesdesk.errors import InputError
+from bayesdesk.gui import theme, widgets
+from bayesdesk.gui.import_options import Option, Options, Section
+from bayesdesk.gui.import_preview import Preview
+from bayesdesk.gui.waiting import with_progress
+from bayesdesk.importing import importer, merging, roles, text, words
+from bayesdesk.importing.files import open_sheets
+from bayesdesk.importing.lines import BadRow
+from bayesdesk.importing.report import Choices, Labels
+from bayesdesk.importing.sheet import Sheet
+from bayesdesk.progress import Cancelled, Progress, share
+from bayesdesk.project import paths
+from bayesdesk.project.values import Analysis
+
+Button = QDialogButtonBox.StandardButton
+
+_ENCODINGS = {
+    "": "Automatic", "cp1250": "Central European", "cp1251": "Cyrillic", "cp1253": "Greek",
+    "cp1254": "Turkish", "cp1255": "Hebrew", "cp1256": "Arabic", "cp1257": "Baltic",
+    "mac_roman": "Old Mac", "gb18030": "Chinese (simplified)", "big5": "Chinese (traditional)",
+    "cp932": "Japanese", "cp949": "Korean", "latin_1": "Latin-1",
+}  # fmt: skip
+_WHICH = "Is this a newer export of a sheet that is here already, or are these other patients?"
+
+
+class ImportDialog(QDialog):
+    def __init__(self, parent: QWidget, origin: Path | str, kind: Kind[Any] | None) -> None:
+        """`origin` is a file or pasted text. Without a `kind`, it becomes a new analysis."""
+        super().__init__(parent)
+        self._origin, self._is_new = origin, kind is None
+        self._kind = kinds.kind_of(kind.analysis if kind else kinds.KINDS[0].new())
+        self._format = {"encoding": "", "separator": ""}
+        self._sheets: list[Sheet] = []
+        self._choices, self._target = Choices(), merging.ADD
+        self.reading: importer.Reading
+        self.analysis: Analysis | None = None
+
+        name = origin.name if isinstance(origin, Path) else ""
+        self.setWindowTitle("Import data" if name else "Paste rows")
+        self.preview, self.options = Preview(), Options()
+        self.preview.role_picked.connect(self._pick_role)
+        self.preview.ticked.connect(self._tick, Qt.ConnectionType.QueuedConnection)
+        self.summary = widgets.label(wrap=True)
+        self.cautions = widgets.label(style="caution", wrap=True)
+        self.account = widgets.label(style="muted", wrap=True)
+        self.buttons = QDialogButtonBox(Button.Ok | Button.Cancel)
+        self.buttons.accepted.connect(self.accept)
+        self.buttons.rejected.connect(self.reject)
+        self._lay_out(name)
+
+    def _lay_out(self, name: str) -> None:
+        told = QWidget()
+        told.setLayout(widgets.column(self.summary, self.cautions, self.account, None))
+        scrolled = QScrollArea(widgetResizable=True)
+        scrolled.setWidget(told)
+        scrolled.setFrameShape(QFrame.Shape.NoFrame)
+        scrolled.setFixedHeight(theme.em(10))
+        for each in (told, scrolled.viewport()):
+            each.setAutoFillBackground(False)
+        card = widgets.Card()
+        card.setLayout(widgets.column(self.preview, margin=theme.GAP))
+        body = widgets.row(
+            widgets.column(card, scrolled, gap=theme.WIDE), self.options, gap=theme.SECTION
+        )
+        title = widgets.label(f"Import {name}" if name else "Paste rows", "large", wrap=True)
+        lead = "Say what each column holds, and check the totals. Nothing changes until you agree."
+        top = widgets.column(title, widgets.label(lead, "muted", wrap=True), gap=2)
+        self.setLayout(
+            widgets.column(top, body, self.buttons, gap=theme.WIDE, margin=theme.SECTION)
+        )
+        room = self.screen().availableSize() * 0.92
+        self.resize(min(theme.em(76), room.width()), min(theme.em(42), room.height()))
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self._show()
+        (self.options.asked() or self.buttons.button(Button.Ok)).setFocus()
+
+    def discard(self) -> None:
+        """Let go of the sheet at once: it is large, and holds what must not be kept."""
+        self._sheets.clear()
+        with suppress(AttributeError):
+            self.reading.sheet.lines.clear()
+        self.deleteLater()
+
+    @property
+    def is_beyond_doubt(self) -> bool:
+        """Whether this is a paste that can go straight in."""
+        table, found, report = self.reading.table, self.reading.roles, self.reading.report
+        if (
+            isinstance(self._origin, Path)
+            or self._is_new
+            or not (self.analysis and table and found)
+        ):
+            return False
+        # Without headers the order is that of the table; headers might say that it is another.
+        guessed = found.guessed and table.header_row
+        skipped = set(report.left_out.values()) - {"blank"}
+        unused = [i for i in range(len(table.headers)) if i not in found.found.values()]
+        doubts = guessed, skipped, report.cautions, any(map(table.sample, unused))
+        return found.layout == "batch" and not any(doubts)
+
+    # Reading. All of it runs on the task's thread, while the dialog takes no input.
+
+    def load(self) -> None:
+        """Raises InputError if there is no table at all, and Cancelled."""
+        parent = self if self.isVisible() else self.parentWidget()
+        assert parent is not None
+        with_progress(parent, "Reading the sheet…", self._load)
+
+    def _load(self, progress: Progress) -> None:
+        origin, first = self._origin, share(progress, 0, 0.4)
+        if isinstance(origin, Path):
+            sheets = open_sheets(origin, progress=first, **self._format)
+        else:
+            sheets = [text.split(origin, "", self._format["separator"], first)]
+        if self._is_new and not self._sheets:
+            self._kind = self._blank(importer.likely_kind(sheets, kinds.KINDS))
+        self._sheets = sheets
+        sheet = importer.sheets_with_data(sheets, self._kind, Choices())[0]
+        self._read(sheet, self._kind, None, "", share(progress, 0.4, 1))
+
+    def _blank(self, kind: type[Kind[Any]]) -> Kind[Any]:
+        title = self._origin.stem if isinstance(self._origin, Path) else kind.new().title
+        return kind(replace(kind.new(), title=title.encode(errors="replace").decode()))
+
+    def _read(
+        self, sheet: Sheet, kind: Kind[Any], choices: Choices | None, target: str, done: Progress
+    ) -> None:
+        """Without `choices`, start afresh. If it is cancelled, everything stays as it was."""
+        if choices is None:
+            choices, target = merging.recognise(sheet, kind)
+        before = merging.split(kind.analysis.data, target)[0]
+        reading, analysis = importer.read(sheet, kind, choices, before, done), None
+        try:
+            if not reading.problem:
+                if not target:
+                    raise InputError(_WHICH)
+                analysis = merging.merge(kind, reading, target)
+        except InputError as error:
+            reading.problem = error
+        self._kind, self._choices, self._target = kind, choices, target
+        self.reading, self.analysis = reading, analysis
+
+    def _change(self, **changes: Any) -> None:
+        now = {"sheet": self.reading.sheet, "kind": self._kind}
+        now |= {"choices": self._choices, "target": self._target} | changes
+        with suppress(Cancelled):
+            with_progress(self, "Reading the sheet…", lambda done: self._read(**now, done=done))  # type: ignore[arg-type]
+        self._show()
+
+    # What she can say
+
+    def _say(self, key: str, value: str) -> None:
+        choices = self._choices.saying(**{key: (value,)})
+        if key in ("rows", "header"):  # the roles that she chose belong to the other reading
+            choices = Choices({}, choices.values)
+        self._change(choices=choices)
+
+    def _pick_role(self, index: int, role: str) -> None:
+        table, found = self.reading.table, self.reading.roles
+        assert table and found
+        columns = found.with_column(table, index, role, self._choices.columns)
+        kept = {k: v for k, v in self._choices.values.items() if k not in self._labelled_by(index)}
+        self._change(choices=Choices(columns, kept | {"rows": (found.layout,)}))
+
+    def _labelled_by(self, index: int) -> list[str]:
+        """The keys whose labels came from this column, and mean nothing without it."""
+        found, labels = self.reading.roles, self.reading.report.labels
+        assert found is not None
+        return [key for r in labels if found.found.get(r) == index for key in labels[r].options]
+
+    def _pick_label(self, found: Labels, spelling: str, key: str) -> None:
+        own = {label.spellings[0]: label.value for label in found.labels} | {spelling: key}
+        if len(sides := [s for s, value in own.items() if value in list(found.options)[:2]]) == 2:
+            other = sides[sides[0] == spelling]
+            if spelling in sides and own[other] == key and len(found.options) > 2:  # a swap
+                own[other] = next(each for each in found.options if each != key)
+        here = set(map(words.meaning, own))
+        values = {
+            each: tuple(t for t in self._choices.all(each) if words.meaning(t) not in here)
+            + tuple(t for t, value in own.items() if value == each)
+            for each in found.options
+        }
+        self._change(choices=self._choices.saying(**values))
+
+    def _tick(self, number: int, wanted: bool) -> None:
+        others = tuple(row for row in self._choices.all("skip") if row != str(number))
+        self._change(choices=self._choices.saying(skip=others + (str(number),) * (not wanted)))
+
+    def _pick_format(self, key: str, value: str) -> None:
+        earlier, self._format = self._format, self._format | {key: value}
+        try:
+            self.load()
+        except (InputError, Cancelled) as error:
+            self._format = earlier
+            if isinstance(error, InputError):
+                widgets.ask(self, "It cannot be read in that way.", error.message)
+        self._show()
+
+    def _pick_option(self, place: Any, value: Any) -> None:
+        self._change(kind=kinds.kind_of(self._kind.with_field(place, value)))
+
+    # Showing
+
+    def _show(self) -> None:
+        reading, problem = self.reading, self.reading.problem
+        self.preview.show_reading(reading)
+        self.options.show_sections(self._sections())
+        cautions, account = list(reading.report.cautions), reading.account(with_labels=False)
+        if problem:
+            hint = " Correct the sheet, or untick the row." * isinstance(problem, BadRow)
+            self.summary.setText(problem.message + hint)
+        else:
+            size = words.counted(len(reading.rows), "row")
+            self.summary.setText(f"{capitalised(reading.read_back)}.")
+            account = [f"That makes {size} of data.", *account]
+        if reading.table and reading.roles and not reading.roles.lacking:
+            if reading.roles.guessed:
+                cautions.append("The headers do not say what every column is: check each one.")
+            if unused := reading.unused():
+                account.append(f"Not stored: {words.quoted(unused)}.")
+        style = "error" if isinstance(problem, BadRow) else "caution" if problem else "large"
+        widgets.restyle(self.summary, "class", style)
+        widgets.show_text(self.cautions, "\n".join(cautions))
+        widgets.show_text(self.account, " ".join(account))
+        ok = self.buttons.button(Button.Ok)
+        ok.setText("Import" if self._target in ("", merging.ADD) else "Replace Rows")
+        ok.setEnabled(self.analysis is not None)
+
+    def _sections(self) -> list[Section]:
+        report = self.reading.report
+        sections: list[Section] = [("ANALYSIS", self._analysis_options())]
+        for role, found in report.labels.items():
+            options = [
+                Option(
+                    f"{role}={label.spellings[0]}",
+                    f"{words.brief(', '.join(label.spellings) or '(blank)', 30)} ({label.rows:,})",
+                    found.options,
+                    label.value,
+                    partial(self._pick_label, found, label.spellings[0]),
+                )
+                for label in found.labels
+            ]
+            sections.append((f"IN “{words.brief(found.header, 30).upper()}”", options))
+        settings = [
+            Option(key, each.title, each.options, each.value, partial(self._say, key))
+            for key, each in report.settings.items()
+        ]
+        return [
+            *sections,
+            ("ROWS", self._row_options() + settings),
+            ("SHEET", self._file_options()),
+        ]
+
+    def _analysis_options(self) -> list[Option]:
+        kind = self._kind
+        if not self._is_new:
+            targets = merging.targets(kind.analysis)
+            pick = lambda target: self._change(target=target)  # noqa: E731
+            return [Option("target", "Where", targets, self._target, pick, True)] * (
+                len(targets) > 1
+            )
+        questions = {each: each.question for each in kinds.KINDS}
+        choose = lambda each: self._change(kind=self._blank(each), choices=None)  # noqa: E731
+        return [Option("kind", "Question", questions, type(kind), choose, True)] + [
+            Option(
+                str(field.place[-1]), field.label, dict(field.choices),
+                paths.get(kind.analysis, field.place), partial(self._pick_option, field.place),
+            )
+            for field in kind.fields()
+            if field.form == "choice"
+        ]  # fmt: skip
+
+    def _row_options(self) -> list[Option]:
+        layouts = {name: roles.LAYOUTS[name] for name in roles.offered(self._kind)}
+        if not self.reading.roles or len(layouts) < 2:
+            return []
+        layout = self.reading.roles.layout
+        return [Option("rows", "Each row is", layouts, layout, partial(self._say, "rows"))]
+
+    def _file_options(self) -> list[Option]:
+        sheet, table, found = self.reading.sheet, self.reading.table, []
+        if len(self._sheets) > 1:
+            names = {each: each.name for each in self._sheets}
+            pick = lambda each: self._change(sheet=each, choices=None)  # noqa: E731
+            found.append(Option("sheet", "Sheet", names, sheet, pick))
+        at = str(table.header_row) if table else self._choices.one("header")
+        last = min(max(int(at or 0), 30), len(sheet.lines))
+        rows = {"0": "None"} | {str(row): f"Row {row}" for row in range(1, last + 1)}
+        found.append(Option("header", "Headers", rows, at, partial(self._say, "header")))
+        formats = {"separator": {"": "Automatic"} | {n: n.title() for n in text.SEPARATORS}}
+        formats |= {"encoding": _ENCODINGS} if sheet.file else {}
+        for key, choices in formats.items() if not sheet.name else ():
+            change = partial(self._pick_format, key)
+            found.append(Option(key, key.title(), choices, self._format[key], change))
+        return found

@@ -1,0 +1,97 @@
+"""Data and results as CSV or xlsx. Her text stays text: it can never become a formula."""
+
+import csv
+import io
+import math
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from bayesdesk.analyses.kind import Kind
+from bayesdesk.analyses.quantity import chance_of
+from bayesdesk.analyses.result import Result
+from bayesdesk.display.fields import Column
+from bayesdesk.display.reading import not_a_formula
+from bayesdesk.errors import InputError
+from bayesdesk.importing.roles import INCLUDED
+from bayesdesk.progress import Progress, in_pieces, unwatched
+from bayesdesk.project import paths
+
+Line = list[str | float | None]
+
+_LONGEST_CELL = 32_767  # characters, in xlsx
+
+
+def data_lines(kind: Kind[Any]) -> Iterator[Line]:
+    """Headed by the names of the roles, so that it can be imported again as it is."""
+    columns = [*kind.all_columns(), INCLUDED]
+    yield [column.role for column in columns]
+    for row in kind.analysis.data:
+        yield [_cell(column, paths.get(row, column.place)) for column in columns]
+
+
+def _cell(column: Column, value: Any) -> str | float | None:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, tuple):
+        return "; ".join(map(repr, value))
+    if isinstance(value, float) and column.unit.factor != 1:
+        return float(f"{value * column.unit.factor:.15g}")
+    return value
+
+
+def result_lines(kind: Kind[Any], progress: Progress = unwatched) -> list[Line]:
+    """A line for each prior and quantity, unrounded, in the units of the window."""
+    result, analysis = Result(kind), kind.analysis
+    lines: list[Line] = [
+        ["prior", "quantity", "unit", "median", "mean", "sd", "level", "lower", "upper"]
+        + ["statement", "probability"]
+    ]
+    for index, prior in enumerate(result.priors):
+        if problem := result.problem(index):
+            raise InputError(f"“{prior.prior.name}” has no answer. {problem.message}")
+        for name, quantity in kind.quantities.items():
+            progress(index / len(result.priors))
+            if (summary := prior.summary(name, result.rows)) is None:
+                continue
+            median, mean, sd, lower, upper = (
+                None if x is None or not math.isfinite(x) else float(x) * quantity.unit.factor
+                for x in (summary.median, *summary.moments, *summary.interval)
+            )
+            start: Line = [prior.prior.name, quantity.label, quantity.unit.suffix.strip()]
+            start += [median, mean, sd, analysis.level, lower, upper]
+            claims = [[claim.words, chance_of(claim, summary)] for claim in kind.claims(name)]
+            lines += [start + claim for claim in claims or [[None, None]]]  # type: ignore[operator]
+    return lines
+
+
+def as_csv(lines: Iterable[Line], size: int, progress: Progress = unwatched) -> bytes:
+    text = io.StringIO()
+    for piece in in_pieces(lines, size, progress):
+        csv.writer(text).writerows(
+            [not_a_formula(cell) if isinstance(cell, str) else cell for cell in line]
+            for line in piece
+        )
+    return text.getvalue().encode("utf-8-sig")  # without the mark, Excel garbles accents
+
+
+def as_xlsx(lines: Iterable[Line], size: int, progress: Progress = unwatched) -> bytes:
+    import xlsxwriter  # only when needed: it would slow every start
+
+    content = io.BytesIO()
+    # In memory, because a temporary file would leave her data on the disk.
+    book = xlsxwriter.Workbook(content, {"in_memory": True})
+    sheet, bold = book.add_worksheet("BayesDesk"), book.add_format({"bold": True})
+    sheet.freeze_panes(1, 0)
+    for piece in in_pieces(enumerate(lines), size, progress):
+        for row, line in piece:
+            if row == 0:
+                sheet.set_column(0, len(line) - 1, 17)
+            for column, cell in enumerate(line):
+                if isinstance(cell, str) and len(cell) > _LONGEST_CELL:
+                    raise InputError(f"Row {row:,} is too long for a cell of xlsx. Export as CSV.")
+                if isinstance(cell, str) and cell:
+                    sheet.write_string(row, column, cell, None if row else bold)
+                elif isinstance(cell, int | float):
+                    sheet.write_number(row, column, cell)
+    book.close()
+    return content.getvalue()
