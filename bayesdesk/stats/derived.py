@@ -94,6 +94,9 @@ class Marginal(Derived):
         tails = np.zeros(len(z))
         for index in ((z > lower) & (z < upper)).nonzero()[0]:
             start = z[index]
+            far_out = self.body.log_kernel(z[index, None])[0] < self.log_mass - 100
+            if far_out and -np.inf < self.log_f(z[index, None])[0] < self.log_mass - DEEP - 50:
+                continue  # too small for a float
             bounds, sign = ((lower, start), -1) if is_below[index] else ((start, upper), 1)
             edges = np.append(start + sign * steps, self.kinks)
             if tail := interpolate(self.log_f, self.scale, bounds, edges, BODY):

@@ -186,6 +186,11 @@ def landmarks_along(
             s = line.crossing(w, factor.about, centre + spread * np.array([-0.5, 0, 0.5]))
             at, width = s[:, 1:2], np.abs(s[:, 2:] - s[:, :1])
             met = (width > 0) & (width < np.inf)
+            if isinstance(line, Contrast) and isinstance(factor.about, Contrast) and not met.all():
+                # The belief peaks across the null. On this side, its mass is close to the null.
+                near = spread**2 / (abs(centre) + spread) * np.array([-1, 1])
+                s = line.crossing(w, factor.about, near)
+                at = np.where(np.isfinite(at), at, np.where(np.isinf(s[:, :1]), s[:, 1:], s[:, :1]))
             at, width = np.where(np.isfinite(at), at, 0.0), np.where(met, width, 1.0)
             if line.folds(factor.about):  # the arms come first, and say which crossing matters
                 at = np.where(pull < 0, -at, at)

@@ -71,11 +71,19 @@ def _curve_peaks(curve: Continuous, level: float) -> tuple[list[float], list[Pie
     region = _highest_region(curve, z, cdf, height, level)
     if not region:  # `level` of the mass is within rounding of one value
         region = [(float(curve.scale.to_x(z[height.argmax()])),) * 2]
-    if curve.noise and np.diff(cdf)[at_top[1:] & at_top[:-1]].sum() > 0.02:
-        # The top is level, as far as can be told. Its start is the lowest of the tied modes.
+    if curve.noise and _has_level_top(curve, z, cdf, at_top):  # take the lowest of the tied modes
         first = at_top.argmax()
         return [float(curve.scale.to_x(z[first])) if cdf[first] > 1e-9 else curve.limits[0]], region
     return _modes(curve, z, cdf, height), region
+
+
+def _has_level_top(curve: Continuous, z: Array, cdf: Array, at_top: Array) -> bool:
+    masses = np.diff(cdf) * (at_top[1:] & at_top[:-1])
+    if masses.sum() < 0.02:
+        return False
+    # Two nodes may also be level by chance, with the peak between them.
+    cell = masses.argmax()
+    return bool(np.ptp(_height(curve, np.linspace(z[cell], z[cell + 1], 3))) < 2 * curve.noise)
 
 
 def _modes(curve: Continuous, z: Array, cdf: Array, height: Array) -> list[float]:

@@ -258,6 +258,21 @@ def test_a_belief_about_a_contrast(prior, counts):
     assert model.log_evidence == close(evidence, tiny=2e-7)
 
 
+def test_a_huge_odds_ratio_can_come_from_either_end():
+    # With a small difference, either both risks are near 0 or both are near 1.
+    difference = cut(Normal(0.0, 0.0139), DIFFERENCE)
+    model = compare_groups(Beta(0.283, 0.831), "difference", difference, None, None, UNIT)
+
+    def kept(d):
+        return (
+            stats.norm.pdf(d / 0.0139)
+            * np.diff(special.betainc(0.283, 0.831, [max(-d, 0), min(1 - d, 1)]))[0]
+        )
+
+    harm, benefit = quad(kept, 0, 0.2), quad(kept, -0.2, 0)
+    assert summary(model, "odds_ratio", 1).above == close([harm / (harm + benefit)], 1e-7)
+
+
 def test_sharp_conflict_between_a_ratio_prior_and_huge_arms():
     # Both likelihoods and the prior are so narrow that the posterior is normal about its mode.
     k, m, j, n, sigma = 3e8, 7e8, 2e8, 8e8, 1e-4
