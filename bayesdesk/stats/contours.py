@@ -104,6 +104,12 @@ class Arm(Contour):
         s = log_subtract(self.side * self.towards * (z - w), 0.0)
         return np.where(self.side * v > 0, s, -np.inf) if isinstance(other, Link) else s
 
+    def bends(self, w: Number) -> list[Number]:
+        if self.arms is not UNIT:
+            return []
+        middle = np.zeros_like(w)  # the other arm turns from near 0 to near 1
+        return [log_subtract(-self.side * self.towards * w, 0.0), middle] if self.side else [middle]
+
 
 class Control(Arm):
     towards = 1

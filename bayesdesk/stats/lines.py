@@ -254,11 +254,12 @@ def _by_rule(
     high = np.where(span[:, 1:] < np.inf, span[:, 1:], centres.max(axis=1, keepdims=True) + _TAIL)
     cut = ~((low > lower) & (high < upper) & (high > low) & (top > -np.inf))[:, 0]
 
-    # A second peak could lie unseen between the nodes, or past them.
+    # A second peak or a bend could lie between the nodes, or past them, too faint for the
+    # spectrum to show. The error from one falls exponentially with the nodes across it.
     distance = np.abs(centres - middle)
     spacing = reach * np.interp(distance / reach, rule.nodes, rule.widths, right=np.inf)
-    matters = found[:, count:] + np.log(spreads) > log_total - _NEGLIGIBLE
-    unseen = (matters & (3 * spreads < spacing)).any(axis=1)
+    shares = found[:, count:] + np.log(spreads) - log_total
+    unseen = (shares - 10 * spreads / spacing > -19).any(axis=1)
     kinked = any(isinstance(each.source, Continuous) and each.source.noise for each in factors)
     tolerance = _KINKED_TOLERANCE if kinked else _SPECTRUM_TOLERANCE
     smooth = np.abs(terms @ rule.waves).max(axis=1) < tolerance * total
