@@ -3,7 +3,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint bench screenshots
+.PHONY: run test lint bench screenshots installers smoke
 
 run: .venv/ready
 	$(BIN)/bayesdesk $(PROJECT)
@@ -22,6 +22,24 @@ bench: .venv/ready
 
 screenshots: .venv/ready
 	$(BIN)/python tests/screenshots.py
+
+# These two need Debian or a relative on x86-64, and micromamba. See docs/installing.md.
+installers: build/tools/ready
+	sh packaging/system-libraries.sh binutils gcc-mingw-w64-x86-64-win32 imagemagick \
+		librsvg2-bin nsis xz-utils zip
+	build/tools/bin/python packaging/installers.py $(ONLY)
+
+smoke: build/tools/ready
+	sh packaging/system-libraries.sh debootstrap gcc-mingw-w64-x86-64-win32 imagemagick \
+		unzip wine wine64 xdotool xvfb xz-utils
+	build/tools/bin/python packaging/smoke.py $(ONLY)
+
+build/tools/ready: packaging/constraints.txt
+	sh packaging/system-libraries.sh
+	$(PYTHON) -m venv build/tools
+	build/tools/bin/python -m pip install --quiet --disable-pip-version-check \
+		--constraint packaging/constraints.txt uv xlsxwriter
+	touch $@
 
 .venv/ready: pyproject.toml packaging/constraints.txt packaging/system-libraries.sh
 	sh packaging/system-libraries.sh

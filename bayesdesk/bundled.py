@@ -10,3 +10,9 @@ def resource(*parts: str) -> Path:
 
 def example_files() -> list[Path]:
     return sorted(resource("examples").glob("*.bayesdesk"))
+
+
+def manual_folder() -> Path:
+    """docs/. An installation has a copy among the resources; a checkout has it beside them."""
+    installed = resource("manual")
+    return installed if installed.is_dir() else resource().parent / "docs"
