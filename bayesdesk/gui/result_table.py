@@ -1,10 +1,19 @@
-"""Shows a Table of results, and copies it as text that pastes into a spreadsheet."""
+"""Shows a Table of results, and copies it so that it pastes into Word or a spreadsheet."""
 
 import csv
+import html
 import io
+import re
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QMimeData,
+    QModelIndex,
+    QPersistentModelIndex,
+    Qt,
+    Signal,
+)
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QKeyEvent, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QApplication, QHeaderView, QTableView
 
@@ -16,18 +25,47 @@ Role = Qt.ItemDataRole
 ROOT = QModelIndex()
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+_MOST_ROWS_AS_TABLE = 2500  # more would make the window wait, and text serves a spreadsheet
+# With a leading zero it is a label, such as patient 007.
+_NUMBER = re.compile(
+    r"[−-]?(0|[1-9]\d{0,2}(,\d{3})+|[1-9]\d{0,14})(?P<decimals>\.\d+)?%?", re.ASCII
+)
 
 
-def copy_cells(lines: list[list[str]]) -> None:
-    """A spreadsheet would take a leading = + - or @ as a formula, so such text gets a quote."""
+def copy_cells(lines: list[list[str]], headed: bool = False) -> None:
+    """As a real table, for Word and Excel, and as tabbed text for everything else."""
     text = io.StringIO()
-    safe = ([_not_a_formula(cell) for cell in line] for line in lines)
-    csv.writer(text, delimiter="\t", lineterminator="\n").writerows(safe)
-    QApplication.clipboard().setText(text.getvalue())
+    csv.writer(text, delimiter="\t", lineterminator="\n").writerows(map(_plain, c) for c in lines)
+    data = QMimeData()
+    data.setText(text.getvalue())
+    if len(lines) <= _MOST_ROWS_AS_TABLE:
+        table = '<meta charset="utf-8"><table border="1" style="border-collapse:collapse">'
+        for row, line in enumerate(lines):
+            cells = (_html(cell, headed and not row, not i) for i, cell in enumerate(line))
+            table += f"<tr>{''.join(cells)}</tr>"
+        data.setHtml(f"{table}</table>")
+    QApplication.clipboard().setMimeData(data)
 
 
-def _not_a_formula(cell: str) -> str:
-    return f"'{cell}" if cell.startswith(("=", "+", "-", "@")) else cell
+def _plain(cell: str) -> str:
+    """A spreadsheet would take a leading = + - or @ as a formula, so such text gets a quote."""
+    if _NUMBER.fullmatch(cell):
+        return cell.replace("−", "-")  # to a spreadsheet, a true minus sign is not one
+    return f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@")) else cell
+
+
+def _html(cell: str, heading: bool, first: bool) -> str:
+    """Excel (x:num, mso-) and LibreOffice (sdval, sdnum) are told what is a number and what is
+    text. Left to guess, they make dates of ranges and misread decimal points by their locale."""
+    tag, side = "th" if heading else "td", "left" if first else "right"
+    if number := _NUMBER.fullmatch(cell):
+        value = _plain(cell).rstrip("%").replace(",", "") + "e-2" * cell.endswith("%")
+        form = "0" + re.sub(r"\d", "0", number["decimals"] or "") + "%" * cell.endswith("%")
+        given = f' x:num="{float(value)!r}" sdval="{float(value)!r}"'
+    else:
+        form, given = "@", ""
+    style = f"text-align:{side};padding:2px 6px;mso-number-format:'{form}'"
+    return f'<{tag} style="{style}" sdnum="1033;1033;{form}"{given}>{html.escape(cell)}</{tag}>'
 
 
 class _Model(QAbstractTableModel):
@@ -146,4 +184,4 @@ class ResultTable(QTableView):
             super().keyPressEvent(event)
 
     def copy(self) -> None:
-        copy_cells([list(line) for line in (self.table.headings, *self.table.rows)])
+        copy_cells([list(line) for line in (self.table.headings, *self.table.rows)], headed=True)

@@ -4,20 +4,16 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
-from bayesdesk.display.blocks import Crowd, Figure, KeyFigure
+from bayesdesk.display.blocks import Crowd, Figure, KeyFigure, Page
 
 Panel = Figure | Crowd
 
-# XML cannot hold these, and no font draws them.
-_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+_NUMBER = re.compile(r"[−<>]*[\d∞]|–$|p [=<>]")
 
 
-def printable(text: str) -> str:
-    return _UNPRINTABLE.sub(" ", text.replace("\r\n", "\n")).replace("\t", " ")
-
-
-def one_line(text: str) -> str:
-    return " ".join(printable(text).split())
+def panels_of(page: Page) -> list[Panel]:
+    first = [page.figure] if page.figure else []
+    return [*first, *page.more_figures, *page.crowds]
 
 
 @dataclass(frozen=True)
@@ -31,6 +27,7 @@ class Heading:
 class Paragraph:
     text: str
     style: Literal["body", "lead", "note", "caution"] = "body"
+    leads: bool = False  # it introduces what follows, and stays on its page
 
 
 @dataclass(frozen=True)
@@ -43,6 +40,7 @@ class Facts:
     """Labels, each with its text beside it."""
 
     rows: tuple[tuple[str, str], ...]
+    leads: bool = False
 
 
 @dataclass(frozen=True)
@@ -64,8 +62,8 @@ class Grid:
 
 def _mostly_numbers(cells: tuple[str, ...]) -> bool:
     filled = [cell for cell in cells if cell]
-    wordy = sum(len(re.findall(r"[^\W\d]", cell)) > 4 or len(cell) > 40 for cell in filled)
-    return 2 * wordy < len(filled) or not filled
+    numbers = sum(bool(_NUMBER.match(cell)) and len(cell) < 40 for cell in filled)
+    return 2 * numbers >= len(filled)
 
 
 @dataclass(frozen=True, eq=False)

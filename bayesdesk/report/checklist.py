@@ -7,7 +7,7 @@ from typing import Any
 from bayesdesk.analyses.kind import Kind
 from bayesdesk.analyses.stating import parts
 from bayesdesk.display.units import PERCENT
-from bayesdesk.project.values import Prior
+from bayesdesk.project.values import Analysis, Prior
 from bayesdesk.report.choices import SECTIONS
 
 CITATION = (
@@ -29,6 +29,10 @@ def own_reason(kind: Kind[Any], prior: Prior) -> str:
     return "" if lent and prior.beliefs not in lent else prior.reason.strip()
 
 
+def main_prior(analysis: Analysis) -> Prior:
+    return analysis.priors[min(max(analysis.view.prior, 0), len(analysis.priors) - 1)]
+
+
 def quoted(priors: Iterable[Prior]) -> str:
     *first, last = (f"“{prior.name}”" for prior in priors)
     return f"{', '.join(first)} and {last}" if first else last
@@ -46,12 +50,13 @@ def checklist(kind: Kind[Any], sections: Collection[str]) -> list[Item]:
 
     bare = [prior for prior in priors if not (own_reason(kind, prior) or prior.source.strip())]
     different = [p for i, p in enumerate(priors) if all(p.beliefs != q.beliefs for q in priors[:i])]
-    main = priors[min(max(kind.analysis.view.prior, 0), len(priors) - 1)]
+    main = main_prior(kind.analysis)
     certain = all(
         [part.family for _, part in parts(belief)] == ["point"] for belief in main.beliefs.values()
     )
+    has_data = any(row.included and kind.tally(row)[0] for row in kind.analysis.data)
     no_model = "This kind of analysis does not describe its model." * (kind.model() is None)
-    no_data = "There are no data, so there is no posterior." * (not kind.running[-1, 0])
+    no_data = "There are no data, so there is no posterior." * (not has_data)
     results = ("posterior", "answer")
     return [
         item("Prior specified", "Each distribution is given in full.", ("priors", "methods")),

@@ -6,9 +6,9 @@ from collections.abc import Mapping
 import numpy as np
 
 from bayesdesk.display.blocks import Crowd
-from bayesdesk.report.blocks import one_line
 from bayesdesk.report.lettering import shortened_to
 from bayesdesk.report.shapes import Box, Dot, Fill, Shape, Words
+from bayesdesk.report.text import one_line
 
 _INKS = {"marked": "posterior", "outlined": "posterior", "dark": "text", "faint": "edge"}
 _SHOULDERS = np.linspace(0, np.pi, 9)

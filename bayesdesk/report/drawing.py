@@ -39,7 +39,7 @@ def natural_height(panels: Sequence[Panel], width: float, small: bool = False) -
         return 62 + max(rows * _ROW, min(rows * 24, 170))
     if isinstance(panels[0], Crowd):
         return width * (0.36 if len(panels) > 1 else 0.48)
-    return width * (0.21 if small else 0.42 if len(panels) == 1 else 0.35)
+    return width * (0.21 if small else 0.39 if len(panels) == 1 else 0.35)
 
 
 def _rows(panel: Panel) -> int:
@@ -66,6 +66,7 @@ def in_words(panel: Panel) -> str:
         return f"Icon array. {panel.title}: {'; '.join(g.legend for g in panel.groups)}."
     ticks = panel.x_axis.ticks
     span = f", from {ticks[0][1]} to {ticks[-1][1]}" if ticks else ""
-    marked = dict.fromkeys(mark.text for mark in (*panel.labels, *panel.rules) if mark.text)
+    texts = [label.text for label in panel.labels] + [rule.text for rule in panel.rules]
+    marked = dict.fromkeys(filter(None, texts))
     text = f"{panel.description}. Across: {panel.x_axis.label}{span}."
     return f"{text} Marked: {'; '.join(marked)}." if marked else text

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from PySide6.QtGui import QImage
 
 from bayesdesk.errors import InputError
-from bayesdesk.report.blocks import Panel, one_line
+from bayesdesk.report.blocks import Panel
 from bayesdesk.report.drawing import draw, in_words, natural_height
 from bayesdesk.report.look import POINTS_PER_MM
 from bayesdesk.report.painting import PdfPages, as_image, encoded, paint, painter_on
 from bayesdesk.report.shapes import Drawing
 from bayesdesk.report.svg import as_svg
+from bayesdesk.report.text import one_line
 
 FIGURE_FORMATS = {"svg": "SVG", "pdf": "PDF", "png": "PNG", "tiff": "TIFF"}
 

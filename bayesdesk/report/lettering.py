@@ -4,6 +4,7 @@ import os
 import sys
 from functools import lru_cache
 
+from PySide6.QtCore import QLoggingCategory
 from PySide6.QtGui import (
     QFont,
     QFontDatabase,
@@ -14,8 +15,8 @@ from PySide6.QtGui import (
 )
 
 from bayesdesk.errors import InputError
-from bayesdesk.report.blocks import printable
 from bayesdesk.report.look import FAMILIES
+from bayesdesk.report.text import printable, runs_leftwards
 
 # Qt sizes fonts in whole pixels, so text is set this many times too large and scaled down.
 ENLARGED = 10
@@ -28,6 +29,7 @@ def start_fonts() -> None:
         platform = "windows" if sys.platform == "win32" else "offscreen"
         os.environ.pop("QT_QPA_PLATFORMTHEME", None)  # a desktop's theme would want its display
         QGuiApplication(["bayesdesk", "-platform", platform])
+        QLoggingCategory.setFilterRules("qt.text.font.db=false")  # each font it passes over
     if not QFontDatabase.families():
         raise InputError("This computer has no fonts to write with. Install Liberation or DejaVu.")
 
@@ -63,7 +65,8 @@ def wrapped(text: str, size: float, bold: bool, room: float) -> list[str]:
             start, stop = line.textStart(), line.textStart() + line.textLength()
             lines.append(units[2 * start : 2 * stop].decode("utf-16-le", "replace").rstrip())
         layout.endLayout()
-    return lines
+    # Each line is drawn alone, so each is told the direction of the whole.
+    return [f"\u202b{line}\u202c" for line in lines] if runs_leftwards(text) else lines
 
 
 def shortened_to(text: str, size: float, bold: bool, room: float) -> str:

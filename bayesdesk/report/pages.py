@@ -7,7 +7,7 @@ from typing import Any
 from bayesdesk.display.blocks import Page, Table
 from bayesdesk.display.fields import Field
 from bayesdesk.project import paths
-from bayesdesk.report.blocks import Block, Facts, Grid, Panel, Paragraph, Picture
+from bayesdesk.report.blocks import Block, Facts, Grid, Panel, Paragraph, Picture, panels_of
 from bayesdesk.report.drawing import in_words, page_sized
 
 _ABOUT_THE_WINDOW = [("entry",)]  # fields that say how data are typed, not what they are
@@ -36,14 +36,14 @@ def sentences(*texts: str) -> str:
 def page_blocks(page: Page, analysis: Any, title: str, key: str = "") -> list[Block]:
     """`title` is the caption of its tables, and `key` says how to read its figure."""
     blocks: list[Block] = []
+    panels, tables = panels_of(page), [table for table in (page.table, page.side_table) if table]
+    leads = bool(panels or tables)
     if page.text:
-        blocks.append(Paragraph(page.text, "caution" if page.warns else "body"))
+        blocks.append(Paragraph(page.text, "caution" if page.warns else "body", leads))
     if settings := field_facts(page.fields, analysis):
-        blocks.append(Facts(settings))
-    panels = [*filter(None, [page.figure]), *page.more_figures, *page.crowds]
-    tables = [table for table in (page.table, page.side_table) if table]
+        blocks.append(Facts(settings, leads))
     if panels:
-        name = page.figure.description if page.figure else title
+        name = page.figure.description if page.figure else f"{title}, with an icon for each"
         blocks += pictures(panels, sentences(name, key, "" if tables else page.note), page.text)
     blocks += [grid(table, title, page.note if table is tables[-1] else "") for table in tables]
     if page.note and not (panels or tables):
@@ -55,8 +55,9 @@ def pictures(
     panels: Sequence[Panel], caption: str, finding: str = "", small: bool = False
 ) -> list[Picture]:
     """Up to three panels to a picture."""
-    pieces = page_sized(panels[0]) if len(panels) == 1 else []
-    groups = [[piece] for piece in pieces] or [panels[i : i + 3] for i in range(0, len(panels), 3)]
+    groups = [panels[i : i + 3] for i in range(0, len(panels), 3)]
+    if len(panels) == 1:
+        groups = [[piece] for piece in page_sized(panels[0])]
     return [
         Picture(
             sentences(caption, "Continued" * bool(index)),

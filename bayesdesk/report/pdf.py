@@ -4,11 +4,12 @@ from PySide6.QtGui import QPainter
 
 from bayesdesk.progress import Progress
 from bayesdesk.report import look, pdf_tags
-from bayesdesk.report.blocks import Report, one_line
+from bayesdesk.report.blocks import Report
 from bayesdesk.report.lettering import shortened_to
 from bayesdesk.report.look import MARGIN
 from bayesdesk.report.painting import PdfPages, paint, painter_on
 from bayesdesk.report.shapes import Line, Shape, Words
+from bayesdesk.report.text import one_line
 from bayesdesk.report.typesetting import Strip, paged, strips_of, title_strips
 
 _TOP = MARGIN - 8

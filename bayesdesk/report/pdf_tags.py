@@ -23,10 +23,10 @@ from pypdf.generic import (
 from PySide6.QtGui import QPainter
 
 from bayesdesk.progress import Progress
-from bayesdesk.report.blocks import one_line
 from bayesdesk.report.look import TEXT
 from bayesdesk.report.painting import paint
 from bayesdesk.report.shapes import Line
+from bayesdesk.report.text import one_line
 from bayesdesk.report.typesetting import Tag
 
 _FAR = -7777
@@ -74,6 +74,7 @@ class _Structure:
 def tagged(content: bytes, marks: Sequence[Sequence[Mark]], progress: Progress) -> bytes:
     """`marks` has a list for each page."""
     pdf = PdfWriter(clone_from=io.BytesIO(content))
+    pdf.pdf_header = "%PDF-1.7"
     structure, owners = _Structure(pdf), ArrayObject()
     for number, (page, on_page) in enumerate(zip(pdf.pages, marks, strict=True)):
         progress(number / len(marks))
@@ -119,4 +120,6 @@ def _add_bookmarks(pdf: PdfWriter, marks: Sequence[Sequence[Mark]]) -> None:
                 seen.add(tag)
                 level, view = int(tag.kind[1]), Fit.xyz(top=pdf.pages[0].mediabox.height - top + 8)
                 parent = latest.get(level - 1)
-                latest[level] = pdf.add_outline_item(tag.text, number, parent, fit=view)
+                latest[level] = pdf.add_outline_item(
+                    title=tag.text, page_number=number, parent=parent, fit=view
+                )

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 
 from bayesdesk.display.blocks import Curve, Figure, Label, Rule
-from bayesdesk.report.blocks import one_line
 from bayesdesk.report.lettering import shortened_to, width_of, wrapped
 from bayesdesk.report.look import WHITE
 from bayesdesk.report.shapes import Box, Clipped, Dot, Fill, Line, Shape, Wash, Words, rectangle
+from bayesdesk.report.text import one_line
 from bayesdesk.stats.arrays import Array, Number
 
 _DASHES = {"prior": (4.0, 2.0), "data": (1.2, 1.8)}
@@ -64,6 +64,7 @@ class Plot:
         lines = [line for curve in figure.curves for line in self._lines(curve)]
         rules = [self._rule(rule) for rule in figure.rules]
         rules = [rule for rule in rules if self._inside(rule.x[0], rule.y[0])]
+        bars = [fill for fill in under if isinstance(fill, Fill) and fill.opacity > 0.5]
         dots = [dot for curve in figure.curves for dot in self._dots(curve)]
         return [
             *self._x_axis(),
@@ -75,7 +76,7 @@ class Plot:
                 Words(text, x, box.top - (row + 0.3) * self.line, self.size, inks["text"])
                 for text, x, row in self.tags
             ),
-            *self._labels([*lines, *rules], dots),
+            *self._labels([*lines, *rules, *bars], dots),
         ]
 
     # Axes
@@ -159,7 +160,7 @@ class Plot:
 
     # Labels
 
-    def _labels(self, lines: list[Line], dots: list[Dot]) -> Iterator[Shape]:
+    def _labels(self, lines: list[Line | Fill], dots: list[Dot]) -> Iterator[Shape]:
         """On paper nothing can be pointed at, so every label is kept, clear of the curves."""
         points = [_along(line) for line in lines] + [np.tile([[d.x], [d.y]], 8) for d in dots]
         inked, taken = np.hstack([np.empty((2, 0)), *points]), list[Box]()
@@ -218,11 +219,11 @@ def _spaced(ticks: list[tuple[float, str]], needs: list[float]) -> list[tuple[fl
     return ticks[:1]
 
 
-def _along(line: Line) -> Array:
+def _along(line: Line | Fill) -> Array:
     """A spot about every point of the line's length."""
     x, y = np.asarray(line.x), np.asarray(line.y)
     length = np.append(0, np.hypot(np.diff(x), np.diff(y)).cumsum())
-    steps = np.linspace(0, length[-1], min(int(length[-1]) + 2, 2000))
+    steps = np.linspace(0, length[-1], min(int(length[-1]) + 2, 8000))
     return np.array([np.interp(steps, length, x), np.interp(steps, length, y)])
 
 

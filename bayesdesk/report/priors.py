@@ -10,9 +10,9 @@ from bayesdesk.analyses.beliefs import FAMILY_LABELS, resolve
 from bayesdesk.analyses.exploring.locking import lock_in_words
 from bayesdesk.analyses.quantity import Quantity
 from bayesdesk.analyses.result import PriorResult
-from bayesdesk.analyses.scene import Scene
+from bayesdesk.analyses.scene import Scene, rounding_for
 from bayesdesk.analyses.stating import parts
-from bayesdesk.display.blocks import Figure
+from bayesdesk.display.blocks import Figure, Rule
 from bayesdesk.display.units import PERCENT, PLAIN, capitalised
 from bayesdesk.errors import InputError
 from bayesdesk.presenting.answer import prior_in_words
@@ -54,7 +54,19 @@ def prior_blocks(scene: Scene) -> list[Block]:
     caption = f"The prior “{prior.name}”."
     if any(figure.areas for figure in figures):
         caption += f" The darker shading is its {scene.level} interval."
-    return [Facts(tuple(rows)), *pictures(figures, caption, small=True)]
+    if any(_was_cut(scene.prior, name) for name in prior.beliefs):
+        caption += " Values that are impossible together are cut out, so it is not quite as stated."
+    return [Facts(tuple(rows), leads=bool(figures)), *pictures(figures, caption, small=True)]
+
+
+def _was_cut(prior: PriorResult, name: str) -> bool:
+    """Whether the other beliefs have changed this one by enough to see."""
+    shown = prior.summary(name, 0)
+    stated = prior.kind.summarise(prior.beliefs[name], name) if prior.beliefs[name].proper else None
+    if shown is None or stated is None:
+        return False
+    moves = [abs(a - b) for a, b in zip(shown.interval, stated.interval, strict=True)]
+    return max(moves) > 0.002 * (stated.interval[1] - stated.interval[0])
 
 
 def _figure(scene: Scene) -> Figure | None:
@@ -63,9 +75,10 @@ def _figure(scene: Scene) -> Figure | None:
         return None
     summary = scene.prior.summary(scene.name, 0) or scene.kind.summarise(belief, scene.name)
     assert summary is not None
-    rules = [type(rule)(rule.value) for rule in neutral_rule(scene)]
+    rules = [Rule(rule.value) for rule in neutral_rule(scene)]
     pieces = [extent(summary.distribution, scene.quantity), *((r.value, r.value) for r in rules)]
-    layer = Layer("prior", "Prior", summary.distribution, scene.pieces(summary))
+    label = scene.interval(summary, rounding_for(summary, scene.quantity), brief=True)
+    layer = Layer("prior", label, summary.distribution, scene.pieces(summary))
     description = f"The prior for {scene.quantity.phrase}"
     return sketch(description, axis_for(scene.quantity, pieces), [layer], rules)
 
@@ -92,7 +105,8 @@ def distribution_in_words(fitted: Mapping[str, Any], quantity: Quantity) -> str:
         text = f"exactly {unit.exact(fitted['value'])}"
     elif family in RECIPES:
         fields = [
-            f"{_field_name(key, family)} = "
+            _field_name(key, family)
+            + " = "
             + (unit.exact(fitted[key], 4) if key in _IN_ITS_UNITS else PLAIN.number(fitted[key], 4))
             for key in RECIPES[family].fields
         ]

@@ -16,12 +16,12 @@ from bayesdesk.analyses.result import Result
 from bayesdesk.analyses.scene import Scene
 from bayesdesk.errors import InputError
 from bayesdesk.progress import Progress
-from bayesdesk.report.blocks import one_line
 from bayesdesk.report.contents import title_of
 from bayesdesk.report.methods import checksum
 from bayesdesk.report.priors import under
 from bayesdesk.report.r_beliefs import in_r, number, vector
 from bayesdesk.report.sections import final_scene
+from bayesdesk.report.text import one_line
 from bayesdesk.stats.scales import POSITIVE, REAL, UNIT
 
 _PREAMBLE = f"""\
@@ -38,7 +38,7 @@ belief <- function(k, density = NULL, scale = "plain", near = 0, spread = 1,
                    values = NULL, masses = NULL) {{
   prime <- Filter(function(n) all(n %% seq_len(n - 1)[-1] > 0), 2:200)[k]
   u <- (seq_len(N) * sqrt(prime)) %% 1
-  share <- if (is.null(density)) 1 else if (length(values)) 0.5 else 0  # of points, for exact values
+  share <- if (is.null(density)) 1 else if (length(values)) 0.5 else 0  # for exact values
   x <- w <- numeric(N)
   exact <- u < share
   if (any(exact)) {{

@@ -6,6 +6,7 @@ from dataclasses import replace
 import msgspec
 
 from bayesdesk.analyses.exploring.locking import NOT_A_PROOF
+from bayesdesk.analyses.quantity import Quantity
 from bayesdesk.analyses.question import question_fields
 from bayesdesk.analyses.result import Checkpoint, Result
 from bayesdesk.analyses.scene import Scene, rounding_for
@@ -32,6 +33,12 @@ _PLACED = {
 def final_scene(result: Result) -> Scene:
     """The prior and quantity that she chose, with all the data even if she is looking back."""
     return Scene(result, msgspec.structs.replace(result.analysis.view, moment=None, parameter=""))
+
+
+def _unit(quantity: Quantity) -> str:
+    """The window's tables leave a unit that is words to the plot beside them."""
+    unit = quantity.unit
+    return f" ({unit.suffix.strip()})" if unit.suffix != unit.symbol else ""
 
 
 class Sections:
@@ -95,7 +102,7 @@ class Sections:
             main = " (the main prior)" * (self.several and index == self.scene.index)
             blocks += [Heading(2, prior.name + main), *prior_blocks(under(self.scene, index))]
         if any(prior.lock for prior in self.analysis.priors):
-            blocks.append(Paragraph(f"About locks: {NOT_A_PROOF.lower()}", "note"))
+            blocks.append(Paragraph(f"A lock notes when a prior was fixed. {NOT_A_PROOF}", "note"))
         worth = self._page("check/worth")
         worth = worth if self.scene.has_data or worth.warns else replace(worth, text="")
         if worth.table and all(cell == "–" for row in worth.table.rows for cell in row[1:]):
@@ -111,7 +118,8 @@ class Sections:
         key = f"The darker shading is the {scene.level} interval ({scene.interval_name})."
         blocks = self._shown(update, "", key if shaded else "") if scene.has_data else []
         numbers = replace(self._numbers, side_table=None, note="")
-        blocks += self._shown(numbers, f"Summaries of {scene.quantity.phrase}{self.whose}")
+        title = f"Summaries of {scene.quantity.phrase}{_unit(scene.quantity)}{self.whose}"
+        blocks += self._shown(numbers, title)
         if len(scene.kind.quantities) > 1:
             blocks.append(self._every_quantity())
         title = f"The probability of each conclusion{self.whose}"
@@ -124,18 +132,18 @@ class Sections:
         for name, quantity in self.scene.kind.quantities.items():
             self.checkpoint()
             if summary := self.scene.about(name).after:
-                write, unit = rounding_for(summary, quantity), quantity.unit
-                label = quantity.label + f" ({unit.suffix.strip()})" * (unit.suffix != unit.symbol)
+                write, label = rounding_for(summary, quantity), quantity.label + _unit(quantity)
                 interval = self.scene.interval(summary, write, brief=True)
                 lines.append((label, write.short(summary.median), interval))
         headings = "Quantity", "Median", f"{self.scene.level} interval"
         return Grid(f"Every quantity{self.whose}.", headings, tuple(lines))
 
     def classical(self) -> list[Block]:
-        table, phrase = self._numbers.side_table, self.scene.quantity.phrase
+        table, quantity = self._numbers.side_table, self.scene.quantity
         if table is None:
             return []
-        return [grid(table, f"The usual analysis of {phrase}", self._numbers.note)]
+        caption = f"The usual analysis of {quantity.phrase}{_unit(quantity)}"
+        return [grid(table, caption, self._numbers.note)]
 
     def more(self) -> list[Block]:
         blocks: list[Block] = []
@@ -153,7 +161,7 @@ class Sections:
         blocks: list[Block] = []
         if self.several:
             curves, forest = self._page("compare/curves"), self._page("compare/forest")
-            title = f"{self.scene.quantity.label} under each prior"
+            title = f"{self.scene.quantity.label}{_unit(self.scene.quantity)} under each prior"
             blocks += self._shown(replace(curves, figure=None), title)
             key = "Dashed lines are priors, and solid ones posteriors. The main prior is heavier."
             blocks += self._shown(Page(curves.figure), "", key)
@@ -198,7 +206,7 @@ class Sections:
         lines = tuple(
             (item.name, "✓ Met" if item.met else "✗ Missing", item.detail) for item in items
         )
-        caption = f"{sum(item.met for item in items)} of the 7 ROBUST items are met."
+        caption = f"The ROBUST items: {sum(item.met for item in items)} of {len(items)} are met."
         return [Grid(caption, ("Item", "Status", "Detail"), lines, note=CITATION)]
 
     def record(self) -> list[Block]:

@@ -13,13 +13,21 @@ from bayesdesk.report.blocks import (
     Paragraph,
     Picture,
     Report,
-    one_line,
 )
-from bayesdesk.report.columns import LABEL_SHARE, PADDING, SHORT_TABLE, column_widths
+from bayesdesk.report.columns import (
+    LABEL_SHARE,
+    LEFT,
+    PADDING,
+    SHORT_TABLE,
+    Side,
+    column_sides,
+    column_widths,
+)
 from bayesdesk.report.drawing import draw_picture
 from bayesdesk.report.lettering import width_of, wrapped
 from bayesdesk.report.look import STYLES, Style
-from bayesdesk.report.shapes import Box, Line, Shape, Words, rectangle
+from bayesdesk.report.shapes import Anchor, Box, Line, Shape, Words, rectangle
+from bayesdesk.report.text import one_line
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +55,7 @@ class _Cell:
     width: float
     style: Style
     tag: Tag
-    right: bool = False
+    side: Side = LEFT
 
 
 def title_strips(report: Report, room: float) -> list[Strip]:
@@ -68,11 +76,12 @@ def strips_of(block: Block, room: float) -> list[Strip]:
         case Paragraph(style="caution"):
             return _caution(block.text, room)
         case Paragraph():
-            return _text(block.text, STYLES[block.style], Tag("P"), room)
+            strips = _text(block.text, STYLES[block.style], Tag("P"), room)
+            return _kept(strips) if block.leads else strips
         case KeyFigures():
             return _key_figures(block, room)
         case Facts():
-            return _facts(block, room)
+            return _kept(_facts(block, room)) if block.leads else _facts(block, room)
         case Grid():
             return _grid(block, room)
         case Picture():
@@ -89,8 +98,8 @@ def _kept(strips: list[Strip]) -> list[Strip]:
 
 def _words(text: str, x: float, style: Style, right: bool = False) -> Words:
     baseline = style.leading / 2 + style.size * 0.35
-    anchor = "end" if right else "start"
-    return Words(text, x, baseline, style.size, style.colour, anchor, style.bold)  # type: ignore[arg-type]
+    anchor: Anchor = "end" if right else "start"
+    return Words(text, x, baseline, style.size, style.colour, anchor, style.bold)
 
 
 def _text(text: str, style: Style, tag: Tag, room: float, left: float = 0) -> list[Strip]:
@@ -125,13 +134,16 @@ def _caution(text: str, room: float) -> list[Strip]:
 
 def _row(cells: Sequence[_Cell], padding: float = 2.5) -> list[Strip]:
     """Kept together, unless it is taller than a page."""
-    lines = [wrapped(c.text, c.style.size, c.style.bold, c.width - 2 * PADDING) for c in cells]
+    lines = [
+        wrapped(c.text, c.style.size, c.style.bold, c.width - 2 * PADDING - c.side.indent)
+        for c in cells
+    ]
     leading = max(cell.style.leading for cell in cells)
     strips, left = [Strip(leading) for _ in range(max(map(len, lines)))], 0.0
     for cell, texts in zip(cells, lines, strict=True):
-        x = left + (cell.width - PADDING if cell.right else PADDING)
+        x = left + (cell.width - PADDING if cell.side.right else PADDING + cell.side.indent)
         for strip, text in zip(strips, texts, strict=False):
-            strip.ink.append((cell.tag, [_words(text, x, cell.style, cell.right)]))
+            strip.ink.append((cell.tag, [_words(text, x, cell.style, cell.side.right)]))
         left += cell.width
     return _kept([Strip(padding), *strips, Strip(padding)])
 
@@ -164,12 +176,12 @@ def _facts(block: Facts, room: float) -> list[Strip]:
 
 
 def _grid(grid: Grid, room: float) -> list[Strip]:
-    widths, numeric, table = column_widths(grid, room), grid.numeric_columns(), Tag("Table")
+    widths, sides, table = column_widths(grid, room), column_sides(grid), Tag("Table")
 
     def row(texts: Sequence[str], kind: str, bold: bool) -> list[Strip]:
         style, parent = replace(STYLES["cell"], bold=bold), Tag("TR", table)
-        columns = zip(texts, widths, numeric, strict=True)
-        return _row([_Cell(t, w, style, Tag(kind, parent), right) for t, w, right in columns])
+        columns = zip(texts, widths, sides, strict=True)
+        return _row([_Cell(t, w, style, Tag(kind, parent), side) for t, w, side in columns])
 
     width = sum(widths)
     header = [_rule(width, look.TEXT, 0.8), *row(grid.headings, "TH", True)]

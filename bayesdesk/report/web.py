@@ -14,12 +14,11 @@ from bayesdesk.report.blocks import (
     Paragraph,
     Picture,
     Report,
-    one_line,
-    printable,
 )
 from bayesdesk.report.columns import LABEL_SHARE
 from bayesdesk.report.drawing import draw_picture
 from bayesdesk.report.svg import as_svg
+from bayesdesk.report.text import one_line, printable, runs_leftwards
 
 _SELECTORS = {
     "title": "h1",
@@ -54,6 +53,7 @@ thead th {{ font-weight: bold; border: solid {look.TEXT}; border-width: 1.5px 0 
 .facts {{ table-layout: fixed; border-top: 1px solid {look.LINE} }}
 .facts th {{ color: {look.MUTED}; width: {LABEL_SHARE:.0%}; box-sizing: border-box }}
 .number {{ text-align: right }}
+.number + :not(.number) {{ padding-left: 24px }}
 .chosen {{ font-weight: bold }}
 figure {{ margin: 12px 0 16px }}
 figure, tr {{ break-inside: avoid }}
@@ -104,7 +104,8 @@ def _type_scale() -> str:
 
 
 def _text(text: str) -> str:
-    return escape(printable(text))
+    safe = escape(printable(text))
+    return f'<span dir="rtl">{safe}</span>' if runs_leftwards(text) else safe
 
 
 def _element(block: Block, room: float, name: str) -> str:

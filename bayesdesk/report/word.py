@@ -26,12 +26,19 @@ from bayesdesk.report.blocks import (
     Paragraph,
     Picture,
     Report,
-    one_line,
-    printable,
 )
-from bayesdesk.report.columns import LABEL_SHARE, PADDING, SHORT_TABLE, column_widths
+from bayesdesk.report.columns import (
+    LABEL_SHARE,
+    LEFT,
+    PADDING,
+    SHORT_TABLE,
+    Side,
+    column_sides,
+    column_widths,
+)
 from bayesdesk.report.drawing import draw_picture
 from bayesdesk.report.painting import as_image, encoded
+from bayesdesk.report.text import one_line, printable, runs_leftwards
 
 _DPI = 300
 _NAMES = {name: name.title() for name in look.STYLES} | {"body": "Normal", "cell": "Table Text"}
@@ -111,11 +118,13 @@ def _add_field(paragraph: Any, instruction: str, shown: str, bold: bool = False)
         f"<w:t>{shown}</w:t>",
         '<w:fldChar w:fldCharType="end"/>',
     ):
-        paragraph._p.append(parse_xml(f"<w:r {_W}>{_bold(bold)}{part}</w:r>"))
+        paragraph._p.append(parse_xml(f"<w:r {_W}>{_lettering(bold)}{part}</w:r>"))
 
 
 def _paragraph(document: Document, text: str, style: str) -> Any:
     paragraph = document.add_paragraph(printable(text))
+    if runs_leftwards(text):
+        paragraph.runs[0].font.rtl = True
     paragraph._p.style = _style_id(style)  # by its name, python-docx would search every style
     return paragraph
 
@@ -130,7 +139,8 @@ def _add(document: Document, block: Block, room: float) -> None:
             heading = _paragraph(document, one_line(block.text), f"heading {block.level}")
             heading.paragraph_format.page_break_before = block.new_page or None
         case Paragraph():
-            _paragraph(document, block.text, block.style)
+            paragraph = _paragraph(document, block.text, block.style)
+            paragraph.paragraph_format.keep_with_next = block.leads or None
         case KeyFigures():
             bars = _border("left", look.EDGE, 8) + _border("insideV", look.EDGE, 8)
             values = [_cell(f.value, "value", keep=True) for f in block.figures]
@@ -138,11 +148,15 @@ def _add(document: Document, block: Block, room: float) -> None:
             _add_table(document, [values, captions], [room / 3] * len(values), bars)
         case Facts():
             rows = [
-                [_cell(text, "cell", keep=_stays(index, len(block.rows))) for text in row]
+                [
+                    _cell(text, "cell", keep=block.leads or _stays(index, len(block.rows)))
+                    for text in row
+                ]
                 for index, row in enumerate(block.rows)
             ]
             lines = "".join(_border(side, look.LINE, 4) for side in ("top", "bottom", "insideH"))
-            _add_table(document, rows, [room * LABEL_SHARE, room * (1 - LABEL_SHARE)], lines)
+            widths = [room * LABEL_SHARE, room * (1 - LABEL_SHARE)]
+            _add_table(document, rows, widths, lines).keep_with_next = block.leads or None
         case Grid():
             _add_grid(document, block, room)
         case Picture():
@@ -168,8 +182,8 @@ def _add_caption(document: Document, block: Grid | Picture) -> Any:
 # Tables are written as XML: cell by cell, python-docx takes seconds over a long one.
 
 
-def _bold(bold: bool) -> str:
-    return "<w:rPr><w:b/></w:rPr>" * bold
+def _lettering(bold: bool, leftwards: bool = False) -> str:
+    return f"<w:rPr>{'<w:b/>' * bold}{'<w:rtl/>' * leftwards}</w:rPr>"
 
 
 def _border(side: str, colour: str, eighths: int, space: int = 0) -> str:
@@ -181,24 +195,25 @@ def _stays(row: int, rows: int) -> bool:
     return row < rows - 1 and (rows <= SHORT_TABLE or row < 2)
 
 
-def _cell(
-    text: str, style: str, keep: bool = False, right: bool = False, bold: bool = False
-) -> str:
+def _cell(text: str, style: str, keep: bool = False, side: Side = LEFT, bold: bool = False) -> str:
     lines = (f'<w:t xml:space="preserve">{escape(t)}</w:t>' for t in printable(text).split("\n"))
-    layout = "<w:keepNext/>" * keep + '<w:jc w:val="right"/>' * right
+    layout = "<w:keepNext/>" * keep + f'<w:ind w:left="{side.indent * 20:.0f}"/>' * bool(
+        side.indent
+    )
+    layout += '<w:jc w:val="right"/>' * side.right
     return (
         f'<w:p><w:pPr><w:pStyle w:val="{_style_id(style)}"/>{layout}</w:pPr>'
-        f"<w:r>{_bold(bold)}{'<w:br/>'.join(lines)}</w:r></w:p>"
+        f"<w:r>{_lettering(bold, runs_leftwards(text))}{'<w:br/>'.join(lines)}</w:r></w:p>"
     )
 
 
 def _add_grid(document: Document, grid: Grid, room: float) -> None:
     _add_caption(document, grid).paragraph_format.keep_with_next = True
-    numeric, rows = grid.numeric_columns(), []
+    sides, rows = column_sides(grid), []
     for index, row in enumerate((grid.headings, *grid.rows), -1):
         keep = _stays(index, len(grid.rows)) or (index == len(grid.rows) - 1 and bool(grid.note))
-        bold, cells = index in (-1, grid.chosen), zip(row, numeric, strict=True)
-        rows.append([_cell(text, "cell", keep, right, bold) for text, right in cells])
+        bold, cells = index in (-1, grid.chosen), zip(row, sides, strict=True)
+        rows.append([_cell(text, "cell", keep, side, bold) for text, side in cells])
     rules = _border("top", look.TEXT, 6) + _border("bottom", look.TEXT, 6)
     rules += _border("insideH", look.LINE, 4)
     _add_table(document, rows, column_widths(grid, room), rules, grid.note, header=True)
@@ -211,7 +226,8 @@ def _add_table(
     borders: str,
     note: str = "",
     header: bool = False,
-) -> None:
+) -> Any:
+    """Returns the format of the paragraph that follows it."""
     twips = [round(width * 20) for width in widths]
     lines = []
     for index, row in enumerate(rows):
@@ -243,3 +259,4 @@ def _add_table(
     else:
         after.paragraph_format.line_spacing, after.paragraph_format.space_after = Pt(7), Pt(0)
     after._p.addprevious(parse_xml(table))
+    return after.paragraph_format
