@@ -106,7 +106,7 @@ def _modes(curve: Continuous, z: Array, cdf: Array, height: Array) -> list[float
     found = [_climb(curve, z, height, int(index)) for index in candidates]
     if curve.noise and z[0] < 0 < z[-1]:
         # A contrast may peak in a cusp at its null, which climbing only comes near.
-        null = float(curve.scale.to_x(0.0)), _height(curve, np.zeros(1))[0]
+        null = float(curve.scale.to_x(0.0)), _height(curve, np.array([-1e-300, 0])).max()
         near = 1e-5 * np.ptp(np.interp([0.25, 0.75], cdf, z)) + 1e-9
         found = [
             null
@@ -127,7 +127,7 @@ def _climb(curve: Continuous, z: Array, height: Array, index: int) -> tuple[floa
         if levels_off and (index == 0 or (side and height[index] - height[index - 1] < 1e-6)):
             return curve.limits[side], height[end]
     # Where the parts of a mixture meet, several nodes are one point; the peak may be past them all.
-    same = (np.abs(z - z[index]) <= 1e-12 * abs(z[index]) + 1e-15).nonzero()[0]
+    same = (np.abs(z - z[index]) <= 1e-12 * abs(z[index])).nonzero()[0]
     low, high = z[max(same[0] - 1, 0)], z[min(same[-1] + 1, len(z) - 1)]
     for _ in range(6):
         z = low + (high - low) * _ZOOM

@@ -24,7 +24,8 @@ from bayesdesk.stats.updating import Updated, update
 LinkName = Literal["treatment", "difference", "ratio", "odds_ratio"]
 
 
-def _contour(name: str, scale: Scale) -> Contour:
+def contour_of(name: str, scale: Scale) -> Contour:
+    """The named quantity, as a function of two arms on this scale."""
     contours: dict[str, Contour] = {"control": Control(scale), "treatment": Treatment(scale)}
     contours |= {"difference": Difference(scale), "ratio": OddsRatio(scale)}
     if scale is UNIT:
@@ -69,7 +70,7 @@ class TwoGroups:
     @lazy
     def _pair(self) -> Pair:
         data = None if self.link == "treatment" else self.treatment_data
-        link = _contour(self.link, self.scale)
+        link = contour_of(self.link, self.scale)
         return Pair(self._control.distribution, link, self._other.distribution, data)
 
     @lazy
@@ -95,7 +96,7 @@ class TwoGroups:
             return found if found.proper else None
         if not (control.proper and other.proper) and self.log_evidence == np.inf:
             return None
-        return self._pair.marginal(_contour(name, self.scale))
+        return self._pair.marginal(contour_of(name, self.scale))
 
     @lazy
     def log_evidence(self) -> float:
