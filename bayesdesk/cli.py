@@ -1,6 +1,7 @@
 """The `bayesdesk` command. Only the chosen subcommand is imported."""
 
 import argparse
+import gc
 import importlib
 import io
 import sys
@@ -17,6 +18,7 @@ COMMANDS = {
     "run": "Print every analysis's answer.",
     "new": "Make a project from a spreadsheet.",
     "report": "Write a report as PDF, Word or HTML, or an R script.",
+    "verify": "Recompute the bundled reference values, and show the agreement.",
 }
 
 
@@ -26,7 +28,9 @@ class _Parser(argparse.ArgumentParser):
 
 
 def main(arguments: list[str] | None = None) -> int:
-    arguments = sys.argv[1:] if arguments is None else arguments
+    if arguments is None:  # this is the whole program, not a call from another
+        arguments = sys.argv[1:]
+        gc.set_threshold(200_000)  # searching the libraries for garbage as they load is slow
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # users' text may be in any script
             stream.reconfigure(encoding="utf-8", errors="replace")

@@ -20,25 +20,16 @@ settings.load_profile("seeded")
 
 @pytest.fixture(scope="session")
 def application(qapp, tmp_path_factory):
-    from PySide6.QtCore import QSettings, QStandardPaths
+    from driver import start_application
 
-    from bayesdesk.gui.application import prepare
-
-    QStandardPaths.setTestModeEnabled(True)
-    QSettings.setDefaultFormat(QSettings.Format.IniFormat)
-    folder = str(tmp_path_factory.mktemp("settings"))
-    QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, folder)
-    os.environ["BAYESDESK_DATA"] = str(tmp_path_factory.mktemp("data"))  # journals and the log
-    prepare(qapp)
-    return qapp
+    return start_application(tmp_path_factory.mktemp("application"))
 
 
 @pytest.fixture
 def user(application, qtbot, caplog):
     """Someone at a fresh window. An error that the window swallows still fails the test."""
-    from PySide6.QtCore import QEvent, QSettings
-
     from driver import User
+    from PySide6.QtCore import QEvent, QSettings
 
     QSettings().clear()
     person = User()

@@ -1,19 +1,31 @@
 """Works the real window as a user would. The tests, benchmarks and screenshots share it."""
 
+import os
 import re
 import time
 
-from PySide6.QtCore import QEventLoop, QPoint, Qt, QTimer
+from PySide6.QtCore import QEventLoop, QPoint, QSettings, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLineEdit, QMenu, QMessageBox, QProgressDialog
 
 from bayesdesk import kinds
 from bayesdesk.bundled import example_files
+from bayesdesk.gui.application import prepare
 from bayesdesk.gui.window import Window
 
 LEFT = Qt.MouseButton.LeftButton
 CTRL = Qt.KeyboardModifier.ControlModifier
 Key = Qt.Key
+
+
+def start_application(folder):
+    """The application, keeping its settings, journals and log in `folder`."""
+    application = QApplication.instance() or QApplication([])
+    QSettings.setDefaultFormat(QSettings.Format.IniFormat)
+    QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(folder))
+    os.environ["BAYESDESK_DATA"] = str(folder)
+    prepare(application)
+    return application
 
 
 def example(name):
@@ -115,14 +127,18 @@ class User:
     def column(self, place, so_far=False):
         place = tuple(place.split("."))
         headings = self.desk.data.model.headings
-        return next(i for i, h in enumerate(headings) if (h.column.place, h.so_far) == (place, so_far))
+        return next(
+            i for i, h in enumerate(headings) if (h.column.place, h.so_far) == (place, so_far)
+        )
 
     def enter(self, row, so_far=False, **cells):
         """Type in the data table. Two underscores in a name stand for a dot."""
         table = self.desk.data.table
         for name, text in cells.items():
             table.setFocus()
-            table.setCurrentIndex(table.model().index(row, self.column(name.replace("__", "."), so_far)))
+            table.setCurrentIndex(
+                table.model().index(row, self.column(name.replace("__", "."), so_far))
+            )
             QTest.keyClick(table, Key.Key_F2)
             editor = table.indexWidget(table.currentIndex())
             editor.selectAll()

@@ -72,8 +72,8 @@ class Scene:
         self, p: float, thresholds: tuple[float, ...], prior: PriorResult | None = None
     ) -> bool:
         """Whether a 0 or 1 is the prior's own doing, and not a tiny probability rounded away."""
-        before = (prior or self.prior).summary(self.name, 0)
-        if p not in (0, 1) or before is None:
+        before = (prior or self.prior).summary(self.name, 0) if p in (0, 1) else None
+        if before is None:
             return False
         points, curve, _ = before.distribution.split()
         ends = [*(curve.limits if curve else ()), *(points.values if points else ())]

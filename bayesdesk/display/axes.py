@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from bayesdesk.display.units import Unit
-from bayesdesk.stats.arrays import Number, quiet
+from bayesdesk.stats.arrays import Number
 
 
 @dataclass(frozen=True)
@@ -18,7 +18,6 @@ class Axis:
     ticks: tuple[tuple[float, str], ...] = ()
     log: bool = False
 
-    @quiet
     def fraction(self, value: Number) -> Number:
         """How far along the axis a value is: 0 at the low end and 1 at the high."""
         if self.log:

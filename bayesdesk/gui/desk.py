@@ -2,6 +2,7 @@
 
 from itertools import pairwise
 
+from msgspec.structs import replace
 from PySide6.QtCore import QSettings, Qt
 from PySide6.QtWidgets import QFrame, QScrollArea, QSizePolicy, QSplitter, QWidget
 
@@ -50,6 +51,7 @@ class Desk(QWidget):
         whole = _splitter("whole", across, (self.inputs, 0), (right, 100))
         self._splitters = [whole, right]
         self._table_width = 0
+        self._rest: object = None
         layout = widgets.column(whole)
         layout.setContentsMargins(theme.GAP, theme.GAP, theme.GAP, 0)
         self.setLayout(layout)
@@ -64,7 +66,13 @@ class Desk(QWidget):
         if self._document.is_empty:
             self.timeline.pause()
             return
-        for panel in (self.question, self.prior, self.pages, self.data, self.timeline):
+        self.prior.refresh()
+        project = self._document.project
+        rest = project.current, replace(self._document.analysis, priors=())
+        if rest == self._rest and self._document.gesture is not None:  # a prior is being dragged
+            return
+        self._rest = rest
+        for panel in (self.question, self.pages, self.data, self.timeline):
             panel.refresh()
         self.notes.show_value(self._document.analysis.notes)
 

@@ -1,6 +1,7 @@
 """Paints the parts of a figure that are measured in pixels: shading, dots, labels, handles."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 import pyqtgraph as pg
@@ -12,6 +13,7 @@ from bayesdesk.gui import theme
 from bayesdesk.stats.arrays import Array, Number
 
 _DASHES = {"prior": [4.0, 2.0], "data": [1.2, 1.8]}
+_DOT_BOX = 10
 _CENTRED = Qt.AlignmentFlag.AlignCenter
 
 
@@ -39,15 +41,20 @@ class Canvas:
     box: QRectF
 
     def pixels(self, x: Number, y: Number) -> tuple[Array, Array]:
-        across = np.clip(self.figure.x_axis.fraction(x), -1, 2)
-        up = np.clip(self.figure.y_axis.fraction(y), -1, 2)
+        across = np.minimum(np.maximum(self.figure.x_axis.fraction(x), -1), 2)
+        up = np.minimum(np.maximum(self.figure.y_axis.fraction(y), -1), 2)
         return (
             self.box.left() + across * self.box.width(),
             self.box.bottom() - up * self.box.height(),
         )
 
     def point(self, x: float, y: float) -> QPointF:
-        return QPointF(*map(float, self.pixels(x, y)))
+        box, figure = self.box, self.figure
+        across, up = (
+            min(max(float(f), -1), 2)
+            for f in (figure.x_axis.fraction(x), figure.y_axis.fraction(y))
+        )
+        return QPointF(box.left() + across * box.width(), box.bottom() - up * box.height())
 
     def values_at(self, pixel: QPointF) -> tuple[float, float]:
         box = self.box
@@ -120,17 +127,36 @@ def paint_over(
 
 def _paint_points(painter: QPainter, canvas: Canvas, curve: Curve) -> None:
     ink, base = colour(curve.role, 0.6 if curve.faint else 1), canvas.box.bottom()
-    stem = pen(curve.role, curve.faint, 1)
-    stem.setCosmetic(False)
-    radius = 2.5 if len(curve.x) > 12 else 3.5
-    for x, y in zip(*(part.tolist() for part in canvas.pixels(curve.x, curve.y)), strict=True):
-        if curve.stems:
-            painter.setPen(stem)
-            painter.drawLine(QLineF(x, y, x, base))
-        if canvas.box.top() <= y <= base + 1:
-            painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(ink)
-            painter.drawEllipse(QPointF(x, y), radius, radius)
+    xs, ys = (part.tolist() for part in canvas.pixels(curve.x, curve.y))
+    if curve.stems:
+        stem = pen(curve.role, curve.faint, 1)
+        stem.setCosmetic(False)
+        painter.setPen(stem)
+        painter.drawLines([QLineF(x, y, x, base) for x, y in zip(xs, ys, strict=True)])
+    # Stamping one picture of a dot is several times quicker than drawing each.
+    dot, top = (
+        _dot(ink.rgba(), 5 if len(xs) > 12 else 7, painter.device().devicePixelRatioF()),
+        canvas.box.top(),
+    )
+    painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+    for x, y in zip(xs, ys, strict=True):
+        if top <= y <= base + 1:
+            painter.drawImage(QPointF(x - _DOT_BOX / 2, y - _DOT_BOX / 2), dot)
+
+
+@lru_cache(maxsize=64)
+def _dot(rgba: int, size: int, pixel_ratio: float) -> QImage:
+    side = round(_DOT_BOX * pixel_ratio)
+    image = QImage(side, side, QImage.Format.Format_ARGB32_Premultiplied)
+    image.setDevicePixelRatio(pixel_ratio)
+    image.fill(0)
+    painter = QPainter(image)
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(QColor.fromRgba(rgba))
+    painter.drawEllipse(QPointF(_DOT_BOX / 2, _DOT_BOX / 2), size / 2, size / 2)
+    painter.end()
+    return image
 
 
 def _paint_rule(
@@ -214,6 +240,9 @@ def _text_box(painter: QPainter, text: str, padding: int) -> QRectF:
 
 def _placed(box: QRectF, within: QRectF, taken: list[QRectF]) -> QRectF:
     """The box, moved as little as will keep it inside and clear of those already placed."""
+    if within.contains(box) and not any(map(box.intersects, taken)):
+        taken.append(box)
+        return box
     moves = [(0.0, 0.0)]
     for other in taken:
         moves += [(other.left() - box.right() - 2, 0), (other.right() - box.left() + 2, 0)]

@@ -30,6 +30,7 @@ class PagesPanel(widgets.Card):
         self._tabs: tuple[tuple[str, str], ...] = ()
         self._sections: tuple[tuple[str, str], ...] = ()
         self._page = Page()
+        self._arrangement: object = None
         self._part: Part | None = None  # as it was when its handle was picked up
 
         self.tabs = QTabBar(drawBase=False, expanding=False)
@@ -158,16 +159,25 @@ class PagesPanel(widgets.Card):
         note = f"{page.note} {page.hint}".strip()
         widgets.show_text(self.note, "" if below else note)
         widgets.show_text(self.note_below, note if below else "")
+        arrangement = (
+            has_side,
+            bool(beside),
+            bool(drawn or main),
+            self.side_table.wanted_width // 24,
+            self.width(),
+        )
+        if arrangement == self._arrangement:
+            return  # laying out again would repaint everything
+        self._arrangement = arrangement
         self._side.setVisible(has_side)
         self._side_layout.setStretch(2, 100 if beside else 0)
         self._main.setVisible(bool(drawn or main))
         self._body.setAlignment(
             self._side, Qt.AlignmentFlag(0) if drawn or main else Qt.AlignmentFlag.AlignLeft
         )
-        if self._document.gesture is None:
-            wanted = self.side_table.wanted_width if beside else 0
-            least = theme.em(20 if drawn or main else 36)
-            self._side.setFixedWidth(min(max(wanted, least), max(self.width() * 9 // 20, least)))
+        wanted = (self.side_table.wanted_width // 24 + 1) * 24 if beside else 0
+        least = theme.em(20 if drawn or main else 36)
+        self._side.setFixedWidth(min(max(wanted, least), max(self.width() * 9 // 20, least)))
 
     def _show_figures(self, page: Page) -> None:
         self._plots.setVisible(page.figure is not None)

@@ -1,5 +1,7 @@
 """Where a prior has several beliefs: what they are about, and which is being edited."""
 
+from typing import Any
+
 from PySide6.QtWidgets import QWidget
 
 from bayesdesk.analyses.priors import with_parameters
@@ -39,7 +41,9 @@ class ParameterPicker(QWidget):
     def _choose_set(self, names: tuple[str, ...]) -> None:
         document = self._document
         changed = with_parameters(document.kind, int(document.part.place[1]), names)
-        shown = {"quantity": names[0]} if document.kind.quantities[names[0]].contrast else {}
+        shown: dict[str, Any] = (
+            {"quantity": names[0]} if document.kind.quantities[names[0]].contrast else {}
+        )
         document.edit("Change Prior", changed, parameter=names[0], part=0, **shown)
 
     def _plot(self) -> None:

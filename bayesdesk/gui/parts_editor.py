@@ -1,5 +1,7 @@
 """The parts of a mixture or a discrete prior: which one is being edited, and its weight."""
 
+from typing import Any
+
 from msgspec.structs import replace
 from PySide6.QtWidgets import QWidget
 
@@ -66,7 +68,7 @@ class PartsEditor(QWidget):
         weight = (part.belief.weight or 0) / sum(each.weight for each in siblings)
         self.weight.show_values([_WEIGHT], {_WEIGHT.place: weight}, part.place)
 
-    def _set(self, label: str, whole: Belief, **view: int) -> None:
+    def _set(self, label: str, whole: Belief, **view: Any) -> None:
         document = self._document
         document.edit(label, with_belief(document.kind, document.part.whole_place, whole), **view)
 

@@ -18,6 +18,11 @@ from bayesdesk.gui import marks, theme, widgets
 _REACH = 9  # pixels within which a handle or rule can be picked up
 
 
+class _Line(pg.PlotCurveItem):  # type: ignore[misc]
+    def boundingRect(self) -> QRectF:
+        return QRectF(-1, -1, 3, 3)  # the whole view: measuring the data each frame is slow
+
+
 class Plot(pg.PlotWidget):  # type: ignore[misc]
     grabbed = Signal(str)  # a handle's or rule's grip
     dragged = Signal(str, float)
@@ -31,7 +36,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         self._pointer: tuple[float, float] | None = None  # in the figure's values
         self._grip = self._hovered = ""
         self._background_grip = background_grip
-        self._curves: list[pg.PlotCurveItem] = []
+        self._curves: list[_Line] = []
         self._axes: dict[str, object] = {}
         super().__init__(background=None, enableMenu=False)
         self.setAccessibleName(name)
@@ -58,7 +63,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         self._set_axis("left", figure.y_axis)
         lines = [curve for curve in figure.curves if not curve.stems and len(curve.x) > 1]
         while len(self._curves) < len(lines):  # items are reused, never deleted
-            self._curves.append(pg.PlotCurveItem(antialias=True, skipFiniteCheck=True))
+            self._curves.append(_Line(antialias=True, skipFiniteCheck=True))
             self._box.addItem(self._curves[-1], ignoreBounds=True)
         for item, curve in zip(self._curves, lines, strict=False):
             pen = marks.pen(curve.role, curve.faint, self.devicePixelRatioF())
@@ -73,6 +78,10 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         self.viewport().update()
 
     def _set_axis(self, side: str, axis: Axis) -> None:
+        state = axis, self.size(), theme.colours
+        if self._axes.get(side) == state:
+            return
+        self._axes[side] = state
         metrics = self.fontMetrics()
         ticks = [(float(axis.fraction(value)), text) for value, text in axis.ticks]
         widest = max((metrics.horizontalAdvance(text) for _, text in ticks), default=0)
@@ -81,10 +90,6 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
                 ticks = ticks[::2]
         room = (self.width() if side == "bottom" else self.height()) - theme.em(2.5)
         text = metrics.elidedText(axis.label, Qt.TextElideMode.ElideRight, room)
-        state = text, ticks, theme.colours
-        if self._axes.get(side) == state:
-            return
-        self._axes[side] = state
         item, colours = self.plotItem.getAxis(side), theme.colours
         item.setTicks([ticks, []])
         item.setPen(colours.edge if side == "bottom" else None)
@@ -98,7 +103,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
     def _canvas(self) -> marks.Canvas | None:
         if self.figure is None:
             return None
-        return marks.Canvas(self.figure, self._box.mapRectToScene(self._box.rect()))
+        return marks.Canvas(self.figure, self._box.geometry())
 
     def pixel(self, x: float, y: float = 0) -> QPointF:
         """Where a point of the figure is in the widget."""

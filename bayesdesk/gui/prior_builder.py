@@ -104,7 +104,7 @@ class PriorBuilder(QObject):
         analysis = paths.put(
             analysis, part.place[:2], replace(paths.get(analysis, part.place[:2]), **changes)
         )
-        document.edit(label, analysis, **({"part": 0} if whole else {}))
+        document.edit(label, analysis, part=0 if whole else analysis.view.part)
 
     def _from_study(self) -> None:
         self._set("Use Earlier Study", building.as_earlier_study(self._document.part))
@@ -140,7 +140,7 @@ class PriorBuilder(QObject):
         dialog = PanelDialog(self._panel, self._document, self._prior, name)
         if dialog.exec() and dialog.analysis:
             sceptic = len(dialog.analysis.priors) - 3
-            shown = {"quantity": name, "parameter": name, "page": "compare/forest"}
+            shown: dict[str, Any] = {"quantity": name, "parameter": name, "page": "compare/forest"}
             self._document.edit(
                 "Add Standard Panel", dialog.analysis, prior=sceptic, part=0, **shown
             )

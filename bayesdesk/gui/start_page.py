@@ -49,7 +49,7 @@ class StartPage(QScrollArea):
     def _build(self) -> None:
         cards = QGridLayout()
         cards.setSpacing(theme.WIDE)
-        for index, kind in enumerate(kinds.KINDS):
+        for index, kind in enumerate(kinds.all_kinds()):
             card = self.questions[kind.name()] = _card(kind.question, kind.description, kind.name())
             card.clicked.connect(partial(self._start, kind.name()))
             cards.addWidget(card, index // 2, index % 2)
@@ -108,7 +108,7 @@ class StartPage(QScrollArea):
         self.setWidget(page)
 
     def _start(self, name: str) -> None:
-        self.chosen.emit(next(kind for kind in kinds.KINDS if kind.name() == name).new())
+        self.chosen.emit(kinds.kind_named(name).new())
 
 
 def _card(question: str, description: str, icon: str) -> QPushButton:

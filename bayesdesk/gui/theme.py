@@ -1,6 +1,7 @@
 """Colours, spacing and type, for light and dark."""
 
 from dataclasses import asdict, dataclass
+from functools import cache
 from string import Template
 
 from PySide6.QtCore import QSettings, Qt
@@ -61,6 +62,7 @@ def chosen() -> str:
 
 def apply(choice: str) -> None:
     global colours
+    _line_height.cache_clear()
     application = QApplication.instance()
     assert isinstance(application, QApplication)
     system_is_dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
@@ -94,4 +96,9 @@ def icon(name: str) -> QIcon:
 
 def em(multiple: float = 1) -> int:
     """A length in line heights, so that sizes grow with the font."""
-    return round(QFontMetrics(QApplication.font()).height() * multiple)
+    return round(_line_height() * multiple)
+
+
+@cache
+def _line_height() -> int:
+    return QFontMetrics(QApplication.font()).height()

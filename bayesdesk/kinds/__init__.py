@@ -1,39 +1,63 @@
-"""The kinds of analysis. A new kind is one module and one entry in KINDS."""
+"""The kinds of analysis. A new kind is one module and one entry in NAMES."""
 
+import importlib
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 from bayesdesk.analyses.checking import check
 from bayesdesk.analyses.kind import Kind
 from bayesdesk.errors import within
-from bayesdesk.kinds.diagnostic import Diagnostic
-from bayesdesk.kinds.effect import Effect
-from bayesdesk.kinds.mean import Mean
-from bayesdesk.kinds.proportion import Proportion
-from bayesdesk.kinds.rate import Rate
-from bayesdesk.kinds.two_means import TwoMeans
-from bayesdesk.kinds.two_proportions import TwoProportions
-from bayesdesk.kinds.two_rates import TwoRates
 from bayesdesk.progress import Progress, unwatched
 from bayesdesk.project import file
 from bayesdesk.project.values import Analysis
 
-KINDS: list[type[Kind[Any]]] = [
-    Proportion,
-    TwoProportions,
-    Effect,
-    Diagnostic,
-    Rate,
-    TwoRates,
-    Mean,
-    TwoMeans,
-]
+# In the start page's order. "two_rates" is the class TwoRates in the module two_rates.
+NAMES = (
+    "proportion",
+    "two_proportions",
+    "effect",
+    "diagnostic",
+    "rate",
+    "two_rates",
+    "mean",
+    "two_means",
+)
 
-TYPES = {kind.name(): kind.analysis_type for kind in KINDS}
+
+def kind_named(name: str) -> type[Kind[Any]]:
+    """A kind is imported when it is first needed, so that more kinds do not slow the start."""
+    return getattr(importlib.import_module(f"{__name__}.{name}"), name.title().replace("_", ""))
+
+
+def all_kinds() -> list[type[Kind[Any]]]:
+    return [kind_named(name) for name in NAMES]
+
+
+def __getattr__(name: str) -> Any:
+    if name == "KINDS":
+        return all_kinds()
+    raise AttributeError(name)
 
 
 def kind_of(analysis: Analysis) -> Kind[Any]:
-    return next(kind for kind in KINDS if kind.analysis_type is type(analysis))(analysis)
+    return kind_named(str(analysis.__struct_config__.tag))(analysis)
+
+
+class _Types(Mapping[str, type[Analysis]]):
+    def __getitem__(self, name: str) -> type[Analysis]:
+        if name not in NAMES:
+            raise KeyError(name)
+        return kind_named(name).analysis_type
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(NAMES)
+
+    def __len__(self) -> int:
+        return len(NAMES)
+
+
+TYPES = _Types()  # the stored type of each kind, by name
 
 
 def load(path: Path, progress: Progress = unwatched) -> file.Contents:

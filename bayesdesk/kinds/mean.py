@@ -20,7 +20,8 @@ from bayesdesk.lazy import lazy
 from bayesdesk.project.values import Analysis, Prior, Row
 from bayesdesk.stats.classical import Classical, classical_one_mean
 from bayesdesk.stats.distribution import Distribution
-from bayesdesk.stats.means import Means, Sample, data_alone, one_mean
+from bayesdesk.stats.means import Means, data_alone, one_mean
+from bayesdesk.stats.sample import Sample
 
 
 class MeanRow(Row, frozen=True, kw_only=True):

@@ -15,8 +15,8 @@ from bayesdesk.kinds import counting
 from bayesdesk.project import paths
 from bayesdesk.project.values import Belief
 from bayesdesk.stats.distribution import Distribution
-from bayesdesk.stats.means import Sample
 from bayesdesk.stats.points import point
+from bayesdesk.stats.sample import Sample
 from bayesdesk.stats.scales import POSITIVE, REAL
 from bayesdesk.stats.worth import NormalYardstick
 

@@ -19,7 +19,7 @@ from bayesdesk.display.axes import Axis
 from bayesdesk.display.blocks import Figure, Heat, Label, Page, Table
 from bayesdesk.display.units import PERCENT, capitalised, count, probability
 from bayesdesk.stats.arrays import Array
-from bayesdesk.stats.means import Sample
+from bayesdesk.stats.sample import Sample
 from bayesdesk.stats.summary import Summary
 
 Pages = dict[str, tuple[str, Callable[[], Page]]]

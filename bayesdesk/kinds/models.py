@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from bayesdesk.analyses.model import Model
-from bayesdesk.stats.means import Sample
+from bayesdesk.stats.sample import Sample
 
 _ARMS = ("treatment", "control")
 _LEFT_OUT = "Patients without a known outcome were left out."

@@ -21,7 +21,8 @@ from bayesdesk.lazy import lazy
 from bayesdesk.project.values import Prior, Row, Value
 from bayesdesk.stats.classical import Classical, classical_two_means
 from bayesdesk.stats.distribution import Distribution
-from bayesdesk.stats.means import Means, Sample, data_alone, two_means
+from bayesdesk.stats.means import Means, data_alone, two_means
+from bayesdesk.stats.sample import Sample
 from bayesdesk.stats.scales import REAL
 
 

@@ -86,7 +86,7 @@ def shared_axis(scene: Scene, layers: list[Layer], also: list[float]) -> Axis:
         stated = all(scene.prior.stated != preset.beliefs for preset in scene.kind.presets())
         most = math.inf if stated and quantity.scale is UNIT else 12 if stated else 7
         least = max(_width(extent(layer.distribution, quantity), quantity) for layer in results)
-        kept = [piece for piece in pieces if _width(piece, quantity) <= most * least]
+        kept = [piece for piece in pieces if _width(piece, quantity) / most <= least]
         if least > 0 and len(kept) < len(pieces):
             pieces, also = [_widened(piece, quantity) for piece in kept], []
     marks = [

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -32,6 +33,7 @@ class Layer:
     faint: bool = False
 
 
+@lru_cache(maxsize=32)  # during a drag, most distributions are the same objects as before
 def extent(distribution: Distribution, quantity: Quantity) -> Piece:
     """The stretch worth showing: nearly all the mass, but not all of a very long tail."""
     if isinstance(distribution, Points) and not distribution.counts:
@@ -121,6 +123,7 @@ def sketch(
     return Figure(description, axis, y_axis, *marks, read_out)
 
 
+@lru_cache(maxsize=32)
 @quiet
 def _outline(curve: Continuous, share: float, axis: Axis) -> tuple[Array, Array, float]:
     """Points along the density, and its height for scaling, which ignores an infinite spike."""

@@ -9,7 +9,7 @@ from scipy import special
 from bayesdesk.stats.arrays import Array
 from bayesdesk.stats.distribution import Continuous
 from bayesdesk.stats.families import Beta, Gamma, Normal, ScaledInverseChi, StudentT
-from bayesdesk.stats.means import Sample
+from bayesdesk.stats.sample import Sample
 from bayesdesk.stats.scales import REAL, Scale
 
 

@@ -4,7 +4,6 @@ A mixture is taken apart: each choice of one component from every belief is a mo
 and the answer blends those models by their evidence.
 """
 
-from dataclasses import dataclass
 from functools import cache
 from itertools import product
 from typing import Literal, NamedTuple
@@ -23,25 +22,12 @@ from bayesdesk.stats.normal_marginals import (
 from bayesdesk.stats.normal_model import NormalModel
 from bayesdesk.stats.outlines import blend, outline
 from bayesdesk.stats.points import Points, point
+from bayesdesk.stats.sample import Sample
 from bayesdesk.stats.scales import POSITIVE, REAL
 from bayesdesk.stats.scatter import LOG_SD_LIMIT, Scatter, UnknownSd
 from bayesdesk.stats.updating import truncate, update
 
 _TINY = 1e-200
-
-
-@dataclass(frozen=True)
-class Sample:
-    n: float
-    mean: float
-    squares: float  # Σ (x - mean)²
-    # The degrees of freedom in `squares`, if not n - 1. A row that came without its SD adds
-    # nothing of its own to either, apart from the distance of its mean from the others.
-    sd_df: float | None = None
-
-    @property
-    def df(self) -> float:
-        return max(self.n - 1, 0) if self.sd_df is None or self.n == 0 else self.sd_df
 
 
 class _Leaf(NamedTuple):

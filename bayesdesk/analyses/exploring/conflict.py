@@ -8,7 +8,7 @@ import numpy as np
 
 from bayesdesk.analyses.result import PriorResult, Result
 from bayesdesk.lazy import lazy
-from bayesdesk.stats.distribution import Distribution
+from bayesdesk.stats.distribution import Continuous, Distribution
 from bayesdesk.stats.exploring import surprise
 from bayesdesk.stats.exploring.rescaling import centre_and_spread, natural_scale
 from bayesdesk.stats.likelihoods import Binomial, Likelihood, NormalEstimate, Poisson
@@ -55,6 +55,15 @@ class Conflict:
         if not isinstance(self.belief, Mixture | Points) or min(self.tails) < 0.1:
             return 1.0
         return surprise.share_less_likely(*self.picture[:2])
+
+    @property
+    def is_surprising(self) -> bool:
+        """As `p_value`, but quick where the result lies within the bulk of the prior."""
+        if isinstance(self.belief, Continuous):
+            low, high = self.belief.quantile(np.array([0.15, 0.85]))
+            if low < self.data.scale.to_x(self.data.landmarks()[0][0]) < high:
+                return False
+        return self.p_value < SURPRISING
 
     @property
     def p_value(self) -> float:

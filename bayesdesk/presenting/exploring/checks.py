@@ -174,7 +174,7 @@ def warnings(scene: Scene) -> list[str]:
         quantity = scene.kind.quantities[name]
         if belief not in says_little and belief != quantity.vague:
             check = conflict(scene.result, scene.prior, name, scene.stop)
-            if check and check.p_value < SURPRISING:
+            if check and check.is_surprising:
                 found.append(conflict_in_words(check, quantity))
                 break
     batches = batch_disagreement(scene.result, scene.name, scene.stop)

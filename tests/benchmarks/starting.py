@@ -1,0 +1,79 @@
+"""From launch to the first painted analysis, beside a bare window on the same libraries."""
+
+import compileall
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import bayesdesk
+from bayesdesk.bundled import example_files
+from benchmarks.timing import print_table
+
+_FINISH = """
+def finish():
+    import os, resource, sys
+    print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 1024), flush=True)
+    os._exit(0)
+"""
+FLOOR = """
+import pyqtgraph, scipy.special
+from PySide6.QtWidgets import QApplication
+class Bare(pyqtgraph.PlotWidget):
+    def paintEvent(self, event):
+        super().paintEvent(event)
+        finish()
+application = QApplication([])
+plot = Bare()
+plot.plot([0, 1], [0, 1])
+plot.resize(1366, 744)
+plot.show()
+application.exec()
+"""
+OURS = """
+import sys
+from bayesdesk import cli
+from bayesdesk.gui.plot import Plot
+paint = Plot.paintEvent
+def watched(self, event):
+    paint(self, event)
+    if self.figure:
+        finish()
+Plot.paintEvent = watched
+cli.main(sys.argv[1:])
+"""
+
+
+def launch(script, *arguments):
+    with tempfile.TemporaryDirectory() as home:
+        environment = os.environ | {"XDG_CONFIG_HOME": home, "BAYESDESK_DATA": home}
+        start = time.perf_counter()
+        command = [sys.executable, "-c", _FINISH + script, *arguments]
+        done = subprocess.run(command, env=environment, capture_output=True, check=True, timeout=60)
+        return time.perf_counter() - start, float(done.stdout)
+
+
+def report():
+    compileall.compile_dir(Path(bayesdesk.__file__).parent, quiet=1)  # as an installation does
+    files = {
+        name: next(path for path in example_files() if name in path.name)
+        for name in ("uptake", "ecmo")
+    }
+    cases = {
+        "Bare window": (FLOOR,),
+        "One proportion": (OURS, files["uptake"]),
+        "Two arms, four priors": (OURS, files["ecmo"]),
+    }
+    runs = [[launch(*case) for case in cases.values()] for _ in range(9)]  # in turn, as times drift
+    medians = [
+        [statistics.median(run[i][part] for run in runs) for part in (0, 1)]
+        for i in range(len(cases))
+    ]
+    rows = [
+        (name, f"{seconds:.2f}", f"{seconds / medians[0][0]:.2f}×", f"{memory:.0f}")
+        for name, (seconds, memory) in zip(cases, medians, strict=True)
+    ]
+    print_table(("Launch", "Seconds", "Of the floor (target 1.3×)", "MB (target 250)"), rows)

@@ -1,0 +1,171 @@
+"""Random analyses of every kind, from ordinary to extreme, as a project file would state them."""
+
+import math
+
+
+def analysis(rng, kind=None):
+    """`rng` is a random.Random."""
+    kind = kind or rng.choice(list(_KINDS))
+    options, parameters, row = _KINDS[kind](rng)
+    priors = [
+        {"name": f"Prior {i}", "beliefs": {n: _belief(rng, on) for n, on in parameters().items()}}
+        for i in range(rng.choice([1, 1, 2]))
+    ]
+    rows = [row() for _ in range(rng.choice([0, 1, 1, 3]))]
+    return {
+        "kind": kind,
+        "priors": priors,
+        "data": rows,
+        "level": rng.choice([0.95, 0.5, 0.999]),
+    } | options
+
+
+def _size(rng, low, high):
+    return float(f"{10 ** rng.uniform(low, high):.3g}")
+
+
+def _value(rng, on):
+    if on == "unit":
+        return rng.choice([round(rng.uniform(0.01, 0.99), 2), _size(rng, -5, -1)])
+    return {"positive": _size(rng, -2, 2), "difference": round(rng.uniform(-0.5, 0.5), 2)}.get(
+        on, round(rng.gauss(0, 20), 1)
+    )
+
+
+def _curve(rng, on):
+    centre = _value(rng, on)
+    choices = {
+        "unit": [
+            {"family": "beta", "a": _size(rng, -1, 3), "b": _size(rng, -1, 3)},
+            {"family": "logit_normal", "mu": rng.uniform(-4, 4), "sigma": _size(rng, -1.5, 0.7)},
+            {"family": "uniform"},
+        ],
+        "positive": [
+            {"family": "gamma", "shape": _size(rng, -0.5, 2), "rate": _size(rng, -2, 2)},
+            {
+                "family": "log_normal",
+                "mu": math.log(abs(centre) or 1),
+                "sigma": _size(rng, -1.5, 0.7),
+            },
+            {"family": rng.choice(["half_normal", "half_cauchy"]), "scale": abs(centre) or 1},
+        ],
+    }
+    spread = _size(rng, -2, -0.3) if on == "difference" else _size(rng, -1, 2)
+    real = [
+        {"family": "normal", "mean": centre, "sd": spread},
+        {"family": "student_t", "df": 3, "location": centre, "scale": spread},
+    ]
+    return rng.choice(choices.get(on, real))
+
+
+def _belief(rng, on):
+    form = rng.random()
+    if form < 0.1:
+        return {"family": "point", "value": _value(rng, on)}
+    if form < 0.2:
+        return {"family": "log_uniform" if on == "positive" else "uniform"}
+    if form < 0.3:
+        return _curve(rng, on) | {rng.choice(["lower", "upper"]): _value(rng, on)}
+    if form < 0.45:
+        parts = [
+            rng.choice([_curve(rng, on), {"family": "point", "value": _value(rng, on)}])
+            for _ in range(2)
+        ]
+        return {
+            "family": "mixture",
+            "components": [part | {"weight": rng.random()} for part in parts],
+        }
+    return _curve(rng, on)
+
+
+def _n(rng):
+    return rng.choice([0, 1, 8, 60, 60, 900, 3_000_000])
+
+
+def _counts(rng):
+    n = _n(rng)
+    return {"events": rng.choice([0, n, *[int(n * rng.random())] * 3]), "n": n}
+
+
+def _events(rng):
+    return {"events": _n(rng), "exposure": _size(rng, -1, 5)}
+
+
+def _measured(rng):
+    return {"n": _n(rng), "mean": _value(rng, "real"), "sd": _size(rng, -1, 2)}
+
+
+def _arms(rng, group):
+    return lambda: {"treatment": group(rng), "control": group(rng)}
+
+
+def _two(rng, on, contrasts, **more):
+    def parameters():
+        name, scale = rng.choice([("treatment", on), *contrasts])
+        return {"control": on, name: scale} | more
+
+    return parameters
+
+
+def _asked(rng, name, on, future):
+    cut = _value(rng, on)
+    linear = [{"name": "A", "gains": [-cut], "slope": 1}, {"name": "B", "gains": [0]}]
+    regions = {
+        "cuts": [cut],
+        "actions": [{"name": "A", "gains": [-1, 2]}, {"name": "B", "gains": [0, 0]}],
+    }
+    decision = {"quantity": name, "more": 30} | rng.choice([regions, {"actions": linear}])
+    thresholds = [cut, _value(rng, on)][: rng.choice([0, 1, 1, 2])]
+    return {"thresholds": {name: thresholds}, "future": future, "decision": decision}
+
+
+_KINDS = {
+    "proportion": lambda r: (
+        _asked(r, "proportion", "unit", {"n": 20}),
+        lambda: {"proportion": "unit"},
+        lambda: _counts(r),
+    ),
+    "rate": lambda r: (
+        _asked(r, "rate", "positive", {"exposure": 5}),
+        lambda: {"rate": "positive"},
+        lambda: _events(r),
+    ),
+    "effect": lambda r: (
+        _asked(r, "effect", "positive", {"se": 0.3}),
+        lambda: {"effect": "positive"},
+        lambda: {"estimate": _size(r, -1, 1), "se": _size(r, -2, 0.3)},
+    ),
+    "mean": lambda r: (
+        _asked(r, "mean", "real", {"n": 1}),
+        lambda: {"mean": "real", "sd": "positive"},
+        lambda: _measured(r),
+    ),
+    "two_proportions": lambda r: (
+        _asked(r, "risk_difference", "difference", {"n": 20}),
+        _two(
+            r,
+            "unit",
+            [
+                ("odds_ratio", "positive"),
+                ("risk_ratio", "positive"),
+                ("risk_difference", "difference"),
+            ],
+        ),
+        _arms(r, _counts),
+    ),
+    "two_rates": lambda r: (
+        _asked(r, "rate_ratio", "positive", {"exposure": 5}),
+        _two(r, "positive", [("rate_ratio", "positive")]),
+        _arms(r, _events),
+    ),
+    "two_means": lambda r: (
+        _asked(r, "difference", "real", {"n": 1}),
+        _two(r, "real", [("difference", "real")], sd="positive"),
+        _arms(r, _measured),
+    ),
+    "diagnostic": lambda r: (
+        _asked(r, "ppv", "unit", {"n": 20}) | {"results": "+-"},
+        lambda: dict.fromkeys(("sensitivity", "specificity", "prevalence"), "unit"),
+        lambda: {cell: _n(r) for cell in ("tp", "fn", "fp", "tn")},
+    ),
+}
