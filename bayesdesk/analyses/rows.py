@@ -50,7 +50,7 @@ def from_running_totals(
 def never_fall(rows: Sequence[Row], columns: list[Column]) -> bool:
     """Whether these rows could be running totals: their counts rise and never fall."""
     series = [[paths.get(row, c.place) for row in rows] for c in columns if c.adds_up]
-    return all(each == sorted(each) for each in series) and any(s[0] < s[-1] for s in series)
+    return all(each == sorted(each) for each in series) and any(s[:1] < s[-1:] for s in series)
 
 
 def moved(rows: Rows, chosen: list[int], by: int) -> Rows:

@@ -117,7 +117,7 @@ def _read(kind: Kind[Any], choices: Choices, options: Namespace) -> importer.Rea
         raise problem
     if len(sheets) > 1:
         others = [sheet.name for sheet in sheets if sheet is not reading.sheet]
-        reading.report.notes.append(f"Other sheets were not read: {words.quoted(others)}.")
+        reading.report.note(f"Other sheets were not read: {words.quoted(others)}.")
     return reading
 
 

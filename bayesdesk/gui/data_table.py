@@ -75,17 +75,18 @@ class DataTable(QTableView):
         self._widths = []
         for index, heading in enumerate(model.headings):
             texts = [heading.column.label, *(model.text(row, index) for row in sample)]
-            width = min(measure(max(texts, key=len)), theme.em(7)) + theme.WIDE + 2
-            self._widths.append(max(width, theme.em(3)) if index else theme.em(5))
+            width = min(measure(max(texts, key=len)), theme.em(7)) + theme.GAP + 1
+            self._widths.append(max(width, theme.em(2.5)) if index else theme.em(4))
         self._share_width()
 
     def _share_width(self) -> None:
         spare = max(self.viewport().width() - sum(self._widths), 0)
         each = min(spare // (2 * len(self._widths) or 1), theme.em(2))
+        others = len(self._widths) - 1
+        for_label = min(spare - each * others, theme.em(10))
+        each = (spare - for_label) // max(others, 1)
         for index, width in enumerate(self._widths):
-            self.setColumnWidth(
-                index, width + (each if index else spare - each * (len(self._widths) - 1))
-            )
+            self.setColumnWidth(index, width + (each if index else spare - each * others))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)

@@ -77,6 +77,7 @@ class Failures(QObject):
     def _report(self) -> None:
         self._tell(
             "Something unexpected happened, and the last step may not have been done. Your work "
-            f"is still here: save it when you can. A report with none of your data is in {log_path()}."
+            "is still here: save it when you can. A report with none of your data is in "
+            f"{log_path()}."
         )
         self._reporting = False  # left set if telling her fails too, so that it cannot loop

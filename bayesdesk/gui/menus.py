@@ -7,8 +7,8 @@ from PySide6.QtCore import QSettings
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QApplication, QMenu
 
-from bayesdesk import __version__
-from bayesdesk.gui import recent, recovery, theme, widgets
+from bayesdesk.gui import help_menu, recent, recovery, theme, widgets
+from bayesdesk.gui.export_menu import Exports
 
 if TYPE_CHECKING:
     from bayesdesk.gui.window import Window
@@ -33,7 +33,9 @@ def build_menus(window: "Window") -> list[QAction]:
     menu.addAction(action("Save &As…", files.save_as, "Ctrl+Shift+S"))
     menu.addSeparator()
     menu.addAction(action("&Import Data…", window.spreadsheets.browse, "Ctrl+I"))
+    reporting = Exports(window)
     exports = [
+        *reporting.saving,
         action("Export &Data…", partial(window.spreadsheets.export, "data")),
         action("Export Resu&lts…", partial(window.spreadsheets.export, "results")),
     ]
@@ -49,17 +51,25 @@ def build_menus(window: "Window") -> list[QAction]:
     editing = [
         action("&Copy", partial(_copy, window), Key.Copy),
         action("Copy &Answer", partial(_copy_answer, window), "Ctrl+Shift+C"),
+        *reporting.copying,
     ]
     _add(menu, [undo, redo], [*editing, action("&Paste", partial(_paste, window), Key.Paste)])
 
     about_analysis = [tabs.rename, tabs.duplicate, tabs.remove, tabs.next, tabs.previous]
-    about_prior = [desk.prior.add_menu.menuAction(), desk.prior.rename, desk.prior.remove]
+    about_prior = [
+        desk.prior.add_menu.menuAction(),
+        desk.prior.build_menu.menuAction(),
+        desk.prior.rename,
+        desk.prior.lock,
+        desk.prior.remove,
+    ]
     _add(bar.addMenu("&Analysis"), [tabs.new, *about_analysis], about_prior)
     bar.addMenu(desk.data.menu)
 
     menu = bar.addMenu("&View")
     viewing = [
         desk.pages.zoom,
+        desk.pages.expand,
         desk.timeline.play,
         desk.timeline.earlier,
         desk.timeline.later,
@@ -73,9 +83,9 @@ def build_menus(window: "Window") -> list[QAction]:
     _add(menu, viewing, themes.actions())
 
     menu = bar.addMenu("&Help")
-    menu.addAction(action("&Worked Examples…", tabs.new.trigger))
-    menu.addAction(action("Import an Example &Spreadsheet…", window.spreadsheets.try_example))
-    menu.addAction(action("&About BayesDesk", partial(_about, window)))
+    help_menu.add_to(menu, window)
+    example = action("Import an Example &Spreadsheet…", window.spreadsheets.try_example)
+    menu.insertAction(menu.actions()[1], example)
     return [
         *exports,
         *editing,
@@ -130,13 +140,3 @@ def _recover(window: "Window") -> None:
 def _choose_theme(choice: str) -> None:
     QSettings().setValue("theme", choice)
     theme.apply(choice)
-
-
-def _about(window: "Window") -> None:
-    widgets.ask(
-        window,
-        f"BayesDesk {__version__}",
-        "Bayesian analysis for clinicians. It states probabilities; it does not give clinical "
-        "advice. It works offline and sends nothing anywhere.\n\n"
-        "Built with Qt for Python (LGPL), pyqtgraph, NumPy and SciPy.",
-    )

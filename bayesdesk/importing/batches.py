@@ -40,12 +40,12 @@ def read_batches(
     for role in values:
         if offered[role].is_numeric:
             groups[offered[role].place[:-1]].append(role)
+    names = [role for role in values if not offered[role].is_numeric]
     found: list[Step] = []
     for index in range(len(lines.numbers)):
         if index % 4000 == 0:
             progress(0.4 + 0.3 * index / len(lines.numbers))
-        fields = {r: values[r][index] for r in ("label", "date", "included") if r in values}
-        fields = {key: value for key, value in fields.items() if value is not None}
+        fields = {role: values[role][index] for role in names if values[role][index] is not None}
         figures: dict[str, Any] = {}
         for place, roles in groups.items():
             if part := _part(lines, index, {role: values[role][index] for role in roles}):
@@ -81,7 +81,7 @@ def _add_level(lines: Lines) -> None:
     if not all(cells):
         options = {each: f"{each}%" for each in sorted({"80", "90", "95", "99", level.rstrip("%")})}
         lines.report.settings["level"] = Setting("The intervals are", options, level.rstrip("%"))
-        lines.report.notes.append(f"The intervals are taken to be {level.rstrip('%')}% intervals.")
+        lines.report.note(f"The intervals are taken to be {level.rstrip('%')}% intervals.")
         cells[:] = [cell or level.replace(",", ".") for cell in cells]
 
 
@@ -135,8 +135,12 @@ def _part(lines: Lines, index: int, values: dict[str, Any]) -> dict[str, Any]:
     if len(values) == 1 and lead.form == "numbers" and can_count_missing:
         return {"missing": 1}
     lacking = [role for role, value in values.items() if value is None and offered[role].required]
-    if not lacking or not part.keys() - {"level"}:
-        return part if part.keys() - {"level"} else {}
+    if not part.keys() - {"level"}:
+        if lead.place[:-1]:
+            lines.report.note(f"Some rows have no figures for {lead.group}.")
+        return {}
+    if not lacking:
+        return part
     if not all(offered[role].adds_up for role in lacking):
         lines.refuse(index, lacking[0], "A number is needed.")
     text = lines.cells[lacking[0]][index]
@@ -144,12 +148,16 @@ def _part(lines: Lines, index: int, values: dict[str, Any]) -> dict[str, Any]:
         f"{lines.where(index, lacking[0])} {f'says “{text}”' if text else 'is blank'}. "
         "Is that an unknown number, or zero?"
     )
-    if lines.report.settle("blank", "A blank count is", _INCOMPLETE, doubt=doubt) == "zero":
+    # “Pending” is no zero, and its patients can be counted as missing. A blank or dash may be one.
+    default = "missing" if can_count_missing and "n" in part and re.search(r"\w", text) else ""
+    if lines.report.settle("blank", "A blank count is", _INCOMPLETE, default, doubt) == "zero":
         return part | {str(offered[role].place[-1]): 0 for role in lacking}
     if can_count_missing and part.get("n"):
+        lines.report.note(
+            f"Where the events are {words.quoted([text])}, the patients count as missing."
+        )
         return dict.fromkeys(("events", "n"), 0) | {"missing": part["n"] + part.get("missing", 0)}
-    note = "Where a count is unknown, the rest of that group's figures in the row are not used."
-    lines.report.notes += [note] * (note not in lines.report.notes)
+    lines.report.note("Where a count is unknown, that group's other figures are not used.")
     return {}
 
 
@@ -157,7 +165,7 @@ def _add_arm(
     found: list[Step], index: int, fields: dict[str, Any], arm: str, figures: dict[str, Any]
 ) -> None:
     """The two arms of a batch are neighbours with the same label and date, or none repeated."""
-    last = found[-1].fields if found else {arm: None}
+    last: dict[str, Any] = found[-1].fields if found else {arm: None}
     if arm not in last and all(last.get(key) == value for key, value in fields.items() if value):
         last[arm] = figures
     else:
@@ -209,5 +217,5 @@ def _as_new_counts(
         role = ".".join(map(str, error.place[2:]))
         lines.refuse(found[int(error.place[1]) - len(earlier)].line, role, error.message)
     steps.check_rows(rows, found, lines, kind, "Since the row before it: ")
-    report.notes.append("The running totals were turned into what each row adds.")
+    report.note("The running totals were turned into what each row adds.")
     return rows

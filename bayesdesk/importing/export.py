@@ -18,6 +18,10 @@ from bayesdesk.project import paths
 
 Line = list[str | float | None]
 
+_RESULTS = (
+    "prior", "quantity", "unit", "median", "mean", "sd", "level", "lower", "upper", "statement",
+    "probability",
+)  # fmt: skip
 _LONGEST_CELL = 32_767  # characters, in xlsx
 
 
@@ -42,10 +46,7 @@ def _cell(column: Column, value: Any) -> str | float | None:
 def result_lines(kind: Kind[Any], progress: Progress = unwatched) -> list[Line]:
     """A line for each prior and quantity, unrounded, in the units of the window."""
     result, analysis = Result(kind), kind.analysis
-    lines: list[Line] = [
-        ["prior", "quantity", "unit", "median", "mean", "sd", "level", "lower", "upper"]
-        + ["statement", "probability"]
-    ]
+    lines: list[Line] = [[*_RESULTS]]
     for index, prior in enumerate(result.priors):
         if problem := result.problem(index):
             raise InputError(f"“{prior.prior.name}” has no answer. {problem.message}")

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection
 from dataclasses import dataclass
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from bayesdesk.display.reading import without_apostrophe
 from bayesdesk.importing import compound, words
@@ -34,13 +34,14 @@ class Lines:
         if not indexes:
             return
         self.report.left_out |= {self.numbers[index]: reason for index in indexes}
-        for each in (self.numbers, *self.cells.values()):
+        columns: list[list[Any]] = [self.numbers, *self.cells.values()]
+        for each in columns:
             if len(indexes) < 100:
                 for index in sorted(indexes, reverse=True):
                     del each[index]
             else:
                 gone = set(indexes)
-                each[:] = [item for index, item in enumerate(each) if index not in gone]  # type: ignore[assignment]
+                each[:] = [item for index, item in enumerate(each) if index not in gone]
 
     def where(self, index: int, role: str = "") -> str:
         column = f", column “{words.brief(self.header(role))}”" if role in self.origins else ""

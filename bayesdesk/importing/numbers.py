@@ -2,7 +2,9 @@
 
 import re
 from collections import Counter
+from collections.abc import Callable
 from contextlib import suppress
+from itertools import chain
 from typing import Any
 
 from bayesdesk.display import reading
@@ -35,14 +37,12 @@ def read_column(lines: Lines, role: str) -> list[Any]:
         answers = {words.YES: 1, words.NO: 0}
         values |= {t: answers[words.meaning(t)] for t in texts if words.meaning(t) in answers}
         texts = [text for text in texts if values[text] is None]
-    figures = texts
-    if column.form == "numbers":
-        figures = [part for text in texts for part in re.split(r"\s*;\s*|,?\s+", text)]
-    mark = _mark(lines, role, figures)
-    text = ""
+    parts = _lists(lines, role, texts) if column.form == "numbers" else {}
+    mark = _mark(lines, role, list(chain.from_iterable(parts.values())) or texts)
+    text, read = "", column.read if column.form == "count" else _reader(column)
     try:
         for text in texts:
-            values[text] = column.read(text, mark)
+            values[text] = tuple(read(x, mark) for x in parts[text]) if parts else read(text, mark)
     except InputError as error:
         lines.refuse(cells.index(text), role, error.message)
     if column.unit.factor == 100:  # a spreadsheet stores 95% as 0.95
@@ -53,6 +53,18 @@ def read_column(lines: Lines, role: str) -> list[Any]:
     sort = "whole numbers" if column.form == "count" else "numbers"
     lines.tell(role, sort + ", decimal comma" * with_comma)
     return list(map(values.__getitem__, cells))
+
+
+def _reader(column: Column) -> Callable[[str, str], float]:
+    return lambda text, mark: reading.read_number(text, column.unit, mark)
+
+
+def _lists(lines: Lines, role: str, texts: list[str]) -> dict[str, list[str]]:
+    """Only a semicolon parts the values in a cell: 120 130 might be one number or two."""
+    if texts and all(re.fullmatch(r"\d+( \d{3})+", text) for text in texts):
+        message = f"“{texts[0]}” could be one value or several. Put semicolons between values."
+        lines.refuse(lines.cells[role].index(texts[0]), role, message)
+    return {text: [part.strip() for part in text.strip(";").split(";")] for text in texts}
 
 
 def _mark(lines: Lines, role: str, texts: list[str]) -> str:
@@ -73,11 +85,12 @@ def _mark(lines: Lines, role: str, texts: list[str]) -> str:
     likely = elsewhere or _likely(lines, column, shapes, doubtful[0])
     if len(fitting) == 1 and lines.table.sheet.separator != "," and "," in doubtful[0]:
         likely = likely if likely == fitting[0] else None
-    large, small = re.sub("[.,]", "", doubtful[0]), doubtful[0].replace(",", ".")
+    example = doubtful[0]
+    index = next(i for i, cell in enumerate(lines.cells[role]) if example in cell)
+    either = " or ".join(f"{reading.read_number(example, mark=mark):.10g}" for mark in ".,")
     doubt = (
-        f"{lines.where(lines.cells[role].index(doubtful[0]) if doubtful[0] in lines.cells[role] else 0, role)}: "
-        f"“{doubtful[0]}” could be {large} or {float(small.replace('−', '-')):g}, and nothing in "
-        "the file shows which is the decimal mark."
+        f"{lines.where(index, role)}: “{example}” could be {either}, and nothing in the file "
+        "shows which is the decimal mark."
     )
     default = next((name for name, mark in _MARKS.items() if mark == likely), "")
     return _MARKS[report.settle("decimal", "Decimal mark", _MARK_WORDS, default, doubt)]

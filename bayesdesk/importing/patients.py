@@ -73,7 +73,7 @@ def _everyone(
         if lines.roles.offered[role].form != "choice" and None in column:
             cells = lines.cells[role]
             texts = [cells[index] for index in everyone if column[index] is None]
-            lines.report.notes.append(
+            lines.report.note(
                 f"“{lines.header(role)}” is missing for {words.counted(len(texts), 'patient')}, "
                 f"not counted in the answer: {words.quoted(list(dict.fromkeys(texts)))}."
             )
@@ -127,7 +127,7 @@ def _grouping(lines: Lines, patients: int, days: list[str | None] | None) -> str
     options |= {str(each): f"Every {each:,} patients" for each in sorted(sizes) if each > 1}
     options |= {"all": "All together"} | ({"1": "Each patient"} if said == "1" else {})
     by = lines.report.settle("steps", "One step for", options, default)
-    lines.report.notes.append(
+    lines.report.note(
         f"{words.counted(patients, 'patient')}, with one step for {options[by].lower()}."
     )
     return by

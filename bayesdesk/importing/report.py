@@ -81,6 +81,10 @@ class Report:
             raise Question(f"“{key}” cannot be “{value}”." if value else doubt, f"Give {remedy}.")
         return value
 
+    def note(self, text: str) -> None:
+        if text not in self.notes:
+            self.notes.append(text)
+
     def omissions(self, lines: list[list[str]]) -> list[str]:
         """A sentence for each reason that rows were left out."""
         by_reason = defaultdict(list)

@@ -23,12 +23,13 @@ _ARM = Column(
 )  # fmt: skip
 _COUNT = Column(
     ("count",), "Patients like this", "count", "How many patients the line stands for.",
-    headers=("n", "freq", "frequency", "total", "patients", "weight"),
+    headers=("n", "freq", "frequency", "total", "patients"),
 )  # fmt: skip
 INCLUDED = Column(
     ("included",), "Included", "choice", "Whether the row counts.",
     choices=(("included", "Counted"), ("excluded", "Kept, but not counted")),
 )  # fmt: skip
+_MAY_NOT_COUNT = ("n", "total", "patients")  # these might as well number the patients
 _FILLER = re.compile(r"\b(\d\d|ci|cl|limit|bound|no|number|num|of|cumulative|running|so far)\b")
 
 
@@ -141,7 +142,7 @@ def _is_one_value_a_line(table: Table, roles: Roles) -> bool:
     return (
         roles.layout != "patient"
         and all(roles.offered[role].form == "numbers" for role in numeric)
-        and all(reading.is_number(c) for role in numeric for c in table.sample(roles.found[role]))
+        and all(";" not in c for role in numeric for c in table.sample(roles.found[role]))
     )
 
 
@@ -190,16 +191,15 @@ def _propose(table: Table, layout: str, roles: dict[str, Column], said: dict[str
                 and index not in found.values()
                 and (tier == 0 or _could_be(table, index, column))
             ]
-            if matches and column.role not in found:
-                if len(matches) == 1 or column.required:
-                    found[column.role] = matches[0]
-                    doubtful |= {column.role} if matches[1:] else set()
+            if matches and column.role not in found and (column.required or not matches[1:]):
+                found[column.role] = matches[0]
+                doubtful |= {column.role} if matches[1:] else set()
     for column in free:
         unused = (i for i in range(len(plain)) if i not in found.values())
         matches = [i for i in unused if _plainly_is(table, i, column, found)]
         if column.role not in found and (len(matches) == 1 or (matches and column.form == "text")):
             found[column.role] = matches[0]
-    if "count" in found and "count" not in said:  # it might as well number the patients
+    if "count" in found and "count" not in said and plain[found["count"]] in _MAY_NOT_COUNT:
         doubtful.add("count")
     found |= compound.filled_by(table, roles, found)
     return Roles(layout, roles, found, frozenset(doubtful))
@@ -216,7 +216,7 @@ def _could_be(table: Table, index: int, column: Column) -> bool:
     if column.form == "text":
         return not words.is_personal(table.headers[index])
     if column is _COUNT:
-        return _mostly(str.isdigit, cells) and words.plain(table.headers[index]) != "weight"
+        return _mostly(str.isdigit, cells)
     return not column.is_numeric or not cells or _mostly(words.is_figure, cells)
 
 
@@ -236,7 +236,10 @@ def _plainly_is(table: Table, index: int, column: Column, found: dict[str, int])
         named = {"ci", "interval"} & set(header.split())
         return bool(named) and _mostly(compound.is_interval, table.sample(index))
     arm = str(column.place[0])
-    named_as_arm = header in {*words.ARM_WORDS.get(arm, ()), words.plain(column.group)} - {""}
+    named_as_arm = _core(table.headers[index]) in {
+        *words.ARM_WORDS.get(arm, ()),
+        words.plain(column.group),
+    } - {""}
     return named_as_arm and compound.splits(column, table.sample(index))
 
 

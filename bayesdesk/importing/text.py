@@ -13,6 +13,7 @@ from bayesdesk.progress import Progress, in_pieces, unwatched
 
 # In the order of preference. "\0" never occurs in the text, so it leaves one column.
 SEPARATORS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ",", "space": " ", "none": "\0"}
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _SAMPLE = 30_000  # characters
 
 
@@ -27,10 +28,12 @@ def decode(content: bytes, encoding: str = "") -> str:
 
     import charset_normalizer  # only when needed: it would slow every start
 
-    # Offered every encoding, it takes short Western files for Central European ones.
-    found = charset_normalizer.from_bytes(
-        content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0
-    ).best()
+    # Its idea of likely text suits prose, not tables: it takes Genève for Central European, and
+    # a UTF-8 minus sign for Western. So it only says which of these fit, and the first wins.
+    fitting = charset_normalizer.from_bytes(
+        content, cp_isolation=_ENCODINGS, threshold=1e9, preemptive_behaviour=False
+    )
+    found = min(fitting, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
     if found is None:
         raise InputError(
             "This is not text in UTF-8, UTF-16 or the Western Windows encoding. "

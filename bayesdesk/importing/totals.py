@@ -5,6 +5,7 @@ A word is not enough (“Total hip replacement” is data), so the figures are a
 
 import math
 import re
+from collections import Counter
 from contextlib import suppress
 from itertools import accumulate
 
@@ -13,81 +14,129 @@ from bayesdesk.errors import InputError
 from bayesdesk.importing import words
 from bayesdesk.importing.lines import Lines
 
-_WORDS = (
-    r"(?:grand |sub-? ?)?totals?|sum|overall|pooled|combined|gesamt|summe|totaal|totale|合计|合計"
-)
-_STATISTICS = r"mean|average|median|sd|std\.? ?dev|se|min|max|minimum|maximum|count"
+_WORDS = r"(?:grand |sub-? ?)?totals?|sum|overall|pooled|combined|gesamt|summe|totaal|totale|合计"
 _TAIL = r"\s*(?:\(.*\))?\s*:?"
 _IS_TOTAL = re.compile(rf"(?:{_WORDS}|(?:fixed|common|random)[- ]effects?(?: model)?){_TAIL}")
-_IS_SUMMARY = re.compile(rf"(?:{_WORDS})\b.{{0,25}}|(?:{_STATISTICS}|n ?=.*){_TAIL}")
+_IS_AVERAGE = re.compile(rf"(?:mean|average|median){_TAIL}")
+# These could be names or initials, so they count only below a total or an average.
+_IS_STATISTIC = re.compile(rf"(?:sd|std?\.? ?dev|sem?|min|max|m..imum|range|count|n|%){_TAIL}")
 _MAY_BE_TOTAL = re.compile(rf"\b(?:{_WORDS}|all|both|ytd)\b")
+_DIGIT = re.compile(r"\d")
 _OPTIONS = {"skip": "A total: leave it out", "keep": "Data: count it"}
 _TOTAL = "a Total row"
-_LAST = 12  # lines of a patient list in which a summary may stand in any column
+_LAST = 12  # lines in which a summary of the table may stand
+
+
+def _cells(lines: Lines, index: int) -> list[str]:
+    return [cell.strip().casefold() for cell in lines.table.sheet.lines[lines.numbers[index] - 1]]
+
+
+class _Sums:
+    """The columns that add up, read as well as they can be while a Total row is among them."""
+
+    def __init__(self, lines: Lines) -> None:
+        offered = lines.roles.offered
+        roles = [r for r in lines.cells if offered[r].adds_up or offered[r].form == "count"]
+        self.amounts = {role: _amounts(lines.cells[role]) for role in roles}
+        self.size = len(lines.numbers)
+        self.totals: list[int] = []  # the lines found to be totals, in order
+        self._running = {
+            role: [0.0, *accumulate(each or 0.0 for each in column)]
+            for role, column in self.amounts.items()
+        }
+
+    def of_others(self, role: str, index: int, start: int, stop: int) -> float:
+        running, column = self._running[role], self.amounts[role]
+        apart = {i for i in (*self.totals[-200:], index) if start <= i < stop}
+        return running[stop] - running[start] - sum(column[i] or 0 for i in apart)
+
+    def agree(self, index: int) -> bool:
+        """Whether a line is the sum of those since the last total, those above, or all others."""
+        own = {r: x for r, column in self.amounts.items() if (x := column[index]) is not None}
+        since = self.totals[-1] + 1 if self.totals else 0
+        return any(own.values()) and any(
+            all(
+                math.isclose(x, self.of_others(r, index, *span), rel_tol=1e-4)
+                for r, x in own.items()
+            )
+            for span in ((since, index), (0, index), (0, self.size))
+        )
 
 
 def drop_from_batches(lines: Lines) -> bool:
     """Returns whether a Total row agrees with the rows, which shows that they are new counts."""
-    offered, sheet = lines.roles.offered, lines.table.sheet
-    summed = [r for r in lines.cells if offered[r].adds_up or offered[r].form == "count"]
-    amounts = [_amounts(lines.cells[role]) for role in summed]
-    running = [[0.0, *accumulate(each or 0.0 for each in column)] for column in amounts]
-    size = len(lines.numbers)
-    found: list[int] = []
-
-    def adds_up(index: int, start: int, stop: int) -> bool:
-        inside = [i for i in {*found, index} if start <= i < stop]
-        pairs = [
-            (own, total[stop] - total[start] - sum(column[i] or 0 for i in inside))
-            for column, total in zip(amounts, running, strict=True)
-            if (own := column[index]) is not None
-        ]
-        return any(own for own, _ in pairs) and all(math.isclose(*p, rel_tol=1e-4) for p in pairs)
-
-    agreed = False
-    labels = lines.cells.get("label") or [sheet.lines[n - 1][0].strip() for n in lines.numbers]
-    for index, number in enumerate(lines.numbers):
-        line, last = sheet.lines[number - 1], index == size - 1
-        hinted = _MAY_BE_TOTAL.search(" ".join(line).casefold()) or (index < 2 or index > size - 6)
-        if not hinted or (not hinted and not last):
+    sums, sheet, agreed = _Sums(lines), lines.table.sheet.lines, False
+    size = sums.size
+    labels = lines.cells.get("label") or [sheet[n - 1][0].strip() for n in lines.numbers]
+    summary = _summary_start(lines)
+    for index, number in enumerate(lines.numbers if size > 1 else ()):
+        worded, last = (
+            _MAY_BE_TOTAL.search(" ".join(sheet[number - 1]).casefold()),
+            index == size - 1,
+        )
+        if not (worded or index >= min(summary, size - 1)):
             continue
-        texts = [cell.strip().casefold() for cell in line]
-        named = any(map(_IS_TOTAL.fullmatch, texts))
-        worded = named or any(map(_MAY_BE_TOTAL.search, texts))
-        start = found[-1] + 1 if found else 0
-        sums = size > 1 and any(adds_up(index, *s) for s in ((start, index), (0, index), (0, size)))
+        named, adds_up = any(map(_IS_TOTAL.fullmatch, _cells(lines, index))), sums.agree(index)
         unlabelled = last and not labels[index] and all(labels[:index])
-        if (worded and sums and (named or size > 2)) or (unlabelled and sums and size > 2):
-            found.append(index)
+        doubt = ""
+        if adds_up and (named or (size > 2 and (worded or unlabelled))):
             agreed = True
-        elif named and size > 1 and (not summed or index > size - 2 or _only_totals(labels, index)):
-            found.append(index)
-            _check_total(lines, index, summed, amounts, found)
-        elif index and _IS_SUMMARY.fullmatch(labels[index].casefold()) and not worded:
-            found.append(index)
-        elif (named and size > 1) or (last and sums and size > 2 and len(summed) > 1):
-            why = "is called a total, but is not" if named else "is"
-            if _is_total(lines, index, f"{why} the sum of the rows above it"):
-                found.append(index)
-    lines.leave_out(found, _TOTAL)
+        elif index >= summary or (named and not sums.amounts):
+            if named:
+                _check_total(lines, sums, index)
+        elif named or (worded and (last or (index == 0 and not sums.amounts))):
+            doubt = "is named like a total"
+        elif last and adds_up and size > 2 and len(sums.amounts) > 1:
+            doubt = "is the sum of the rows above it"
+        else:
+            continue
+        if not doubt or _is_total(lines, index, doubt):
+            sums.totals.append(index)
+    lines.leave_out(sums.totals, _TOTAL)
     return agreed
 
 
-def _only_totals(labels: list[str], index: int) -> bool:
-    return len(labels) - index < 6 and all(
-        not label or _IS_SUMMARY.fullmatch(label.casefold()) for label in labels[index:]
-    )
+def _summary_start(lines: Lines, loosely: bool = False) -> int:
+    """Where the lines at the end that say Total, Mean, SD and so on begin."""
+    start = size = len(lines.numbers)
+    for index in range(size - 1, max(size - _LAST, 0), -1):
+        cells = _cells(lines, index)
+        # A word that rows further up have too, such as a “Total” hip replacement, is a label.
+        above = [_cells(lines, i) for i in range(max(index - 200, 0), index)] if loosely else []
+        own = [c for i, c in enumerate(cells) if not any(line[i : i + 1] == [c] for line in above)]
+        first = next(filter(None, cells), "")
+        if any(_IS_TOTAL.fullmatch(cell) or _IS_AVERAGE.fullmatch(cell) for cell in own) or (
+            loosely and first in own and (first.startswith("total") or first.endswith(":"))
+        ):
+            start = index
+        elif not (_IS_STATISTIC.fullmatch(first) or (loosely and _is_set_apart(lines, index))):
+            break
+        elif (
+            loosely
+            and _is_set_apart(lines, index)
+            and lines.numbers[index] - 1 > lines.numbers[index - 1]
+        ):
+            start = index  # and a blank line comes before it
+    return start
 
 
-def _check_total(
-    lines: Lines, index: int, roles: list[str], amounts: list[list[float | None]], found: list[int]
-) -> None:
-    for role, column in zip(roles, amounts, strict=True):
-        own, rows = column[index], [each or 0 for i, each in enumerate(column) if i not in found]
-        if own is not None and rows and own != rows[-1] and not math.isclose(own, sum(rows)):
+def _is_set_apart(lines: Lines, index: int) -> bool:
+    """Whether a line starts with words, in a column where patients have numbers or dates."""
+    first = _cells(lines, index)[0]
+    others = [_cells(lines, i)[0] for i in range(min(index, 30))]
+    numbered = sum(bool(_DIGIT.search(cell)) for cell in others) > 0.6 * len(others)
+    in_use = 0 in lines.origins.values() and words.is_missing(first)
+    return numbered and bool(first) and not _DIGIT.search(first) and not in_use
+
+
+def _check_total(lines: Lines, sums: _Sums, index: int) -> None:
+    for role, column in sums.amounts.items():
+        own, others = column[index], sums.of_others(role, index, 0, index)
+        # Under running totals, the Total repeats the last row.
+        if own is not None and own != column[index - 1] and not math.isclose(own, others):
             lines.report.cautions.append(
                 f"The Total in row {lines.numbers[index]:,} gives {own:,.10g} for "
-                f"“{lines.header(role)}”, but the rows add up to {sum(rows):,.10g}."
+                f"“{lines.header(role)}”, but the rows above it add up to {others:,.10g}."
             )
             return
 
@@ -100,42 +149,35 @@ def _is_total(lines: Lines, index: int, why: str) -> bool:
 
 
 def _amounts(cells: list[str]) -> list[float | None]:
-    """As well as they can be read before the Total row, which may hold anything, is gone."""
-    values: dict[str, float | None] = dict.fromkeys(cells)
-    for text in values:
-        for read, mark in ((reading.read_count, None), *((_number, mark) for mark in ".,")):
-            with suppress(InputError):
-                values[text] = read(text, mark)
-                break
+    values = {text: _amount(text) for text in set(cells)}
     return list(map(values.__getitem__, cells))
 
 
-def _number(text: str, mark: str | None) -> float:
-    return reading.read_number(text, mark=mark)
+def _amount(text: str) -> float | None:
+    with suppress(InputError):
+        return reading.read_count(text)
+    for mark in ".,":
+        with suppress(InputError):
+            return reading.read_number(text, mark=mark)
+    return None
 
 
 def drop_from_patients(lines: Lines) -> None:
-    """Under a list of patients may stand their total, mean or count."""
-    table, size = lines.table, len(lines.numbers)
-    firsts = table.column(0)
-    found = []
-    for index in range(size - 1, max(size - _LAST, 0), -1):
-        cells = [cell.strip() for cell in table.lines[index]]
-        named = [i for i, cell in enumerate(cells) if _IS_SUMMARY.fullmatch(cell.casefold())]
-        # A word that other rows have too, such as a “Total” hip replacement, is a label.
-        if not any(table.column(i)[:index].count(cells[i]) == 0 for i in named):
-            if found or not _sums_those_above(lines, firsts):
-                break
-        found.append(index)
-    # Subtotals among the patients: a word in a column that otherwise numbers or dates them.
-    if sum(bool(re.search(r"\d", cell)) for cell in firsts[:50]) > min(size, 50) / 2:
-        text = "\n".join(firsts).casefold()
-        if "total" in text:
-            found += [i for i, cell in enumerate(firsts) if "total" in cell.casefold()]
-    lines.leave_out(set(found), _TOTAL)
+    """Under a list of patients may stand their total or mean, and among them subtotals."""
+    firsts, size = lines.table.column(0), len(lines.numbers)
+    found = set(range(_summary_start(lines, loosely=True), size))
+    if not found and _last_sums_the_rest(lines, firsts):
+        found.add(size - 1)
+    if "total" in "".join(firsts).casefold():
+        for text, rows in Counter(cell for cell in firsts if "total" in cell.casefold()).items():
+            index = firsts.index(text)
+            sure = index in found or _is_set_apart(lines, index) or "subtotal" in text.casefold()
+            if sure or (rows == 1 and _is_total(lines, index, "is named like a total")):
+                found |= {i for i, cell in enumerate(firsts) if cell == text}
+    lines.leave_out(found, _TOTAL)
 
 
-def _sums_those_above(lines: Lines, firsts: list[str]) -> bool:
+def _last_sums_the_rest(lines: Lines, firsts: list[str]) -> bool:
     """Whether the last line has no name, and holds the sum or mean of the outcomes."""
     if len(firsts) < 4 or firsts[-1] or not all(firsts[:-1]) or lines.origins["outcome"] == 0:
         return False

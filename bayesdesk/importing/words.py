@@ -1,13 +1,16 @@
 """What the words in a sheet usually mean."""
 
 import re
+import unicodedata
+
+from bayesdesk.display.reading import is_number
 
 YES, NO = "yes", "no"
 
 _YES = {"yes", "y", "1", "true", "+", "positive", "pos", "event", "ja", "oui", "si", "sí", "wahr"}
 _NO = {"no", "n", "0", "false", "negative", "neg", "no event", "nein", "nee", "non", "falsch"}
 _MISSING = {
-    "", "na", "n/a", "n.a.", "#n/a", "nan", "null", "nd", "nk", "n/k", "nr", "?", ".", "-", "--",
+    "", "na", "n/a", "n.a", "#n/a", "nan", "null", "nd", "nk", "n/k", "nr", "?", "-", "--",
     "–", "—", "pending", "awaited", "awaiting", "tbc", "tbd", "unknown", "unk", "missing",
     "not known", "not recorded", "not reported", "not available", "not done", "no data", "lost",
     "ltfu", "lost to follow up", "lost to follow-up",
@@ -19,7 +22,9 @@ ARM_WORDS = {
 # Numbers that registries and statistics packages use for "not known".
 _CODE = re.compile(r"-?(9+|9+8|777+|888+)")
 
-_STARTS_WITH_NUMBER = re.compile(r"[-−–+(\[]?[.,·]?\d[\d\s.,·'’:/()\[\]%±;eE+−–-]*(?:$|of |to )")
+_STARTS_WITH_NUMBER = re.compile(
+    r"[-−–+(\[]?[.,·]?\d[\d\s.,·'’:/()\[\]%±;eE+−–-]*(?:$|of |to |C\.?I|CrI)"
+)
 _SPELLED_DATE = re.compile(r"\d{1,2}\w{0,2}[ -]\w{3,9}[ -]\d{2,4}|\w{3,9} \d{1,2},? \d{4}")
 _WHOLE = re.compile(r"(-?\d+)[.,·]0+")
 _PERSONAL = re.compile(
@@ -35,7 +40,7 @@ def plain(header: str) -> str:
 
 def meaning(label: str) -> str:
     """What labels that mean the same have in common: Y, 1 and TRUE are all YES."""
-    text = " ".join(label.casefold().split())
+    text = " ".join(unicodedata.normalize("NFKC", label).casefold().split()).removesuffix(".")
     if whole := _WHOLE.fullmatch(text):
         text = whole[1]
     return YES if text in _YES else NO if text in _NO else text
@@ -51,7 +56,7 @@ def is_code(text: str) -> bool:
 
 def is_figure(text: str) -> bool:
     """Whether a cell is a number, a date or something like 44/124, and so no header."""
-    return bool(_STARTS_WITH_NUMBER.match(text) or _SPELLED_DATE.fullmatch(text))
+    return bool(_STARTS_WITH_NUMBER.match(text) or _SPELLED_DATE.fullmatch(text) or is_number(text))
 
 
 def is_personal(header: str) -> bool:

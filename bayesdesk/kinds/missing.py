@@ -99,6 +99,7 @@ def _suppose(scene: Scene, groups: list[_Group], *supposed: Fields) -> Summary |
 
 def _page(scene: Scene, groups: list[_Group], condition: str) -> Page:
     options = [list(group.supposed.values()) for group in groups]
+    corners: list[tuple[Fields, ...]]
     if len(groups) == 1:
         corners = [(each,) for each in options[0]]
     else:
