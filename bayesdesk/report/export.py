@@ -9,6 +9,7 @@ from bayesdesk.progress import Progress, share, unwatched
 from bayesdesk.report.choices import FORMATS, Choices
 from bayesdesk.report.contents import describe, title_of
 from bayesdesk.report.lettering import start_fonts
+from bayesdesk.report.sections import final_scene
 
 
 def format_of(path: Path) -> str:
@@ -49,7 +50,10 @@ def _require_answers(results: Sequence[Result]) -> None:
     if not results:
         raise InputError("This project has no analyses.")
     for result in results:
+        main = final_scene(result)
         for index, prior in enumerate(result.analysis.priors):
-            if problem := result.problem(index):
+            problem = result.problem(index)
+            if problem or (index == main.index and main.after is None):
+                why = problem.message if problem else "Enter data, or give the prior a range."
                 where = f"“{title_of(result)}” has no answer under the prior “{prior.name}”."
-                raise InputError(f"{where} {problem.message}")
+                raise InputError(f"{where} {why}")

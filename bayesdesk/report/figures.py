@@ -56,4 +56,6 @@ def figure_file(panels: Sequence[Panel], form: str, size: FigureSize) -> bytes:
     pdf = PdfPages((drawing.width, drawing.height), description)
     with painter_on(pdf.writer, 1) as painter:
         paint(painter, drawing.shapes)
-    return pdf.content()
+    from bayesdesk.report.pdf_tags import untagged  # only a PDF needs its library
+
+    return untagged(pdf.content())

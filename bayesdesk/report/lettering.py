@@ -9,10 +9,10 @@ from PySide6.QtGui import (
     QFont,
     QFontDatabase,
     QFontMetricsF,
-    QGuiApplication,
     QTextLayout,
     QTextOption,
 )
+from PySide6.QtWidgets import QApplication
 
 from bayesdesk.errors import InputError
 from bayesdesk.report.look import FAMILIES
@@ -24,11 +24,11 @@ ENLARGED = 10
 
 def start_fonts() -> None:
     """Qt knows no fonts until it has an application. The first call must be on the main thread."""
-    if QGuiApplication.instance() is None:
+    if QApplication.instance() is None:
         # Windows needs no display, and its offscreen platform sees none of the system's fonts.
         platform = "windows" if sys.platform == "win32" else "offscreen"
         os.environ.pop("QT_QPA_PLATFORMTHEME", None)  # a desktop's theme would want its display
-        QGuiApplication(["bayesdesk", "-platform", platform])
+        QApplication(["bayesdesk", "-platform", platform])
         QLoggingCategory.setFilterRules("qt.text.font.db=false")  # each font it passes over
     if not QFontDatabase.families():
         raise InputError("This computer has no fonts to write with. Install Liberation or DejaVu.")

@@ -27,6 +27,12 @@ def has_result(page: Page) -> bool:
     return bool(page.figure or page.crowds or page.table or page.warns)
 
 
+def shading(page: Page, meaning: str) -> str:
+    """What the shading of a page's figure means, if it has any beyond the tint under a curve."""
+    shaded = page.figure and any(area.strength > 0.1 for area in page.figure.areas)
+    return f"The darker shading is {meaning}." if shaded else ""
+
+
 def sentences(*texts: str) -> str:
     """The texts in a row, each with its full stop."""
     stripped = filter(None, map(str.strip, texts))

@@ -38,7 +38,7 @@ def _paint_page(painter: QPainter, strips: list[Strip]) -> list[pdf_tags.Mark]:
     marks, top = [], _TOP
     for strip in strips:
         for tag, shapes in strip.ink:
-            marks.append(pdf_tags.mark(painter, tag, top))
+            marks.append(pdf_tags.mark(painter, tag, top, shapes))
             painter.save()
             painter.translate(MARGIN, top)
             paint(painter, shapes)

@@ -26,7 +26,8 @@ class Plot:
         widest = max((width_of(text, size) + size / 2 for _, text in self.y_ticks), default=0)
         halves = [width_of(text, size) / 2 for _, text in figure.x_axis.ticks] or [0]
         left = whole.left + max(len(self.y_name) * self.line + 3 + widest, halves[0]) + 1
-        self.box = Box(left, whole.top, whole.right - halves[-1] - 1, whole.bottom)
+        notes = [width_of(text, size) + size for _, text in figure.line_notes]
+        self.box = Box(left, whole.top, whole.right - max([halves[-1], *notes]) - 1, whole.bottom)
         self.x_name = self._name(figure.x_axis.label, self.box.width)
         self.sides = next((rule.sides for rule in figure.rules if rule.sides), None)
         self.tags = self._tags()
@@ -108,6 +109,9 @@ class Plot:
             if self.y_name:  # behind a row of a forest plot, a line would look like its interval
                 yield Line((box.left, box.right), (y, y), inks["line"], self.stroke / 2)
             yield Words(text, box.left - size / 2, y + size * 0.35, size, inks["text"], "end")
+        for value, text in self.figure.line_notes:
+            if self._inside(box.right, y := float(self.down(value))):
+                yield Words(text, box.right + size, y + size * 0.35, size, inks["text"])
         for row, text in enumerate(self.y_name):
             x, y = self.whole.left + size + row * self.line, (box.top + box.bottom) / 2
             yield Words(text, x, y, size, inks["text"], "middle", upwards=True)

@@ -1,5 +1,7 @@
 """Each prior in full: what it says, how it was stated, why, and when it was locked."""
 
+import dataclasses
+import math
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import Any
@@ -10,10 +12,10 @@ from bayesdesk.analyses.beliefs import FAMILY_LABELS, resolve
 from bayesdesk.analyses.exploring.locking import lock_in_words
 from bayesdesk.analyses.quantity import Quantity
 from bayesdesk.analyses.result import PriorResult
-from bayesdesk.analyses.scene import Scene, rounding_for
+from bayesdesk.analyses.scene import Scene, is_exact, rounding_for
 from bayesdesk.analyses.stating import parts
 from bayesdesk.display.blocks import Figure, Rule
-from bayesdesk.display.units import PERCENT, PLAIN, capitalised
+from bayesdesk.display.units import PERCENT, PLAIN, Unit, capitalised
 from bayesdesk.errors import InputError
 from bayesdesk.presenting.answer import prior_in_words
 from bayesdesk.presenting.pages import neutral_rule
@@ -22,7 +24,7 @@ from bayesdesk.project.values import Belief
 from bayesdesk.report.blocks import Block, Facts
 from bayesdesk.report.checklist import own_reason
 from bayesdesk.report.pages import pictures, sentences
-from bayesdesk.stats.fitting import RECIPES
+from bayesdesk.stats.fitting import RECIPES, SIGNED_FIELDS
 
 _IN_ITS_UNITS = ("mean", "sd", "location", "scale")
 _MOST_PARTS = 12  # of a mixture, in a sentence
@@ -74,13 +76,17 @@ def _figure(scene: Scene) -> Figure | None:
     if not belief.proper:
         return None
     summary = scene.prior.summary(scene.name, 0) or scene.kind.summarise(belief, scene.name)
-    assert summary is not None
+    if summary is None or is_exact(summary):
+        return None
     rules = [Rule(rule.value) for rule in neutral_rule(scene)]
     pieces = [extent(summary.distribution, scene.quantity), *((r.value, r.value) for r in rules)]
     label = scene.interval(summary, rounding_for(summary, scene.quantity), brief=True)
+    label = "Prior" if belief.split()[0] else label
     layer = Layer("prior", label, summary.distribution, scene.pieces(summary))
     description = f"The prior for {scene.quantity.phrase}"
-    return sketch(description, axis_for(scene.quantity, pieces), [layer], rules)
+    figure = sketch(description, axis_for(scene.quantity, pieces), [layer], rules)
+    taller = dataclasses.replace(figure.y_axis, high=1.4)  # a low figure needs room for its label
+    return dataclasses.replace(figure, y_axis=taller)
 
 
 def _as_it_was(beliefs: Mapping[str, Belief], quantities: Mapping[str, Quantity]) -> Iterator[str]:
@@ -104,12 +110,7 @@ def distribution_in_words(fitted: Mapping[str, Any], quantity: Quantity) -> str:
     if family == "point":
         text = f"exactly {unit.exact(fitted['value'])}"
     elif family in RECIPES:
-        fields = [
-            _field_name(key, family)
-            + " = "
-            + (unit.exact(fitted[key], 4) if key in _IN_ITS_UNITS else PLAIN.number(fitted[key], 4))
-            for key in RECIPES[family].fields
-        ]
+        fields = [_field(key, fitted, unit) for key in RECIPES[family].fields]
         if family in ("gamma", "log_normal") and unit.factor != 1:
             fields.append(f"for the value divided by {PLAIN.number(unit.factor)}")
         text = (
@@ -135,9 +136,14 @@ def distribution_in_words(fitted: Mapping[str, Any], quantity: Quantity) -> str:
     return f"{text}, cut off {' and '.join(limits)}" if limits else text
 
 
-def _field_name(key: str, family: str) -> str:
-    scale = "log odds" if family == "logit_normal" else "log"
-    return {"sd": "SD", "mu": f"mean of the {scale}", "sigma": f"SD of the {scale}"}.get(key, key)
+def _field(key: str, fitted: Mapping[str, Any], unit: Unit) -> str:
+    value, scale = fitted[key], "log odds" if fitted["family"] == "logit_normal" else "log"
+    name = {"sd": "SD", "mu": f"mean of the {scale}", "sigma": f"SD of the {scale}"}.get(key, key)
+    digits = 4
+    if key in SIGNED_FIELDS:  # a centre earns the decimals of its spread, and no rounding error
+        spread = next(fitted[each] for each in ("sd", "sigma", "scale") if each in fitted)
+        value, digits = round(value, 3 - math.floor(math.log10(spread))) + 0.0, 12
+    return f"{name} = {(unit if key in _IN_ITS_UNITS else PLAIN).exact(value, digits)}"
 
 
 def _as_stated(belief: Belief, quantity: Quantity) -> str:

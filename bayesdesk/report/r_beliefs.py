@@ -1,4 +1,4 @@
-"""A belief written in R: a density in x, and any exact values with their probabilities."""
+"""A belief written in R: a log density in x, and any exact values with their probabilities."""
 
 import math
 from dataclasses import dataclass
@@ -13,29 +13,29 @@ from bayesdesk.project.values import Belief
 from bayesdesk.stats.fitting import RECIPES
 from bayesdesk.stats.scales import POSITIVE
 
-# Each family's density and distribution function, at x.
+# Each family's log density and distribution function, at x.
 _FAMILIES = {
-    "beta": ("dbeta({x}, {a}, {b})", "pbeta({x}, {a}, {b})"),
-    "gamma": ("dgamma({x}, {shape}, {rate})", "pgamma({x}, {shape}, {rate})"),
-    "normal": ("dnorm({x}, {mean}, {sd})", "pnorm({x}, {mean}, {sd})"),
-    "log_normal": ("dlnorm({x}, {mu}, {sigma})", "plnorm({x}, {mu}, {sigma})"),
+    "beta": ("dbeta(x, {a}, {b}, log = TRUE)", "pbeta({x}, {a}, {b})"),
+    "gamma": ("dgamma(x, {shape}, {rate}, log = TRUE)", "pgamma({x}, {shape}, {rate})"),
+    "normal": ("dnorm(x, {mean}, {sd}, log = TRUE)", "pnorm({x}, {mean}, {sd})"),
+    "log_normal": ("dlnorm(x, {mu}, {sigma}, log = TRUE)", "plnorm({x}, {mu}, {sigma})"),
     "logit_normal": (
-        "dnorm(qlogis({x}), {mu}, {sigma}) / ({x} * (1 - {x}))",
+        "dnorm(qlogis(x), {mu}, {sigma}, log = TRUE) - log(x * (1 - x))",
         "pnorm(qlogis({x}), {mu}, {sigma})",
     ),
     "student_t": (
-        "dt(({x} - {location}) / {scale}, {df}) / {scale}",
+        "dt((x - {location}) / {scale}, {df}, log = TRUE) - log({scale})",
         "pt(({x} - {location}) / {scale}, {df})",
     ),
-    "half_normal": ("2 * dnorm({x}, 0, {scale})", "2 * pnorm({x}, 0, {scale})"),
-    "half_cauchy": ("2 * dcauchy({x}, 0, {scale})", "2 * pcauchy({x}, 0, {scale})"),
+    "half_normal": ("log(2) + dnorm(x, 0, {scale}, log = TRUE)", "2 * pnorm({x}, 0, {scale})"),
+    "half_cauchy": ("log(2) + dcauchy(x, 0, {scale}, log = TRUE)", "2 * pcauchy({x}, 0, {scale})"),
     "scaled_inverse_chi": (
-        "dchisq({df} * {scale}^2 / {x}^2, {df}) * 2 * {df} * {scale}^2 / {x}^3",
+        "dchisq({df} * {scale}^2 / x^2, {df}, log = TRUE) + log(2 * {df} * {scale}^2 / x^3)",
         "pchisq({df} * {scale}^2 / {x}^2, {df}, lower.tail = FALSE)",
     ),
-    "power": ("{x}^({shape} - 1)", "{x}^{shape} / {shape}"),  # a gamma whose rate is 0
-    "uniform": ("1", "{x}"),
-    "log_uniform": ("1 / {x}", "log({x})"),
+    "power": ("({shape} - 1) * log(x)", "{x}^{shape} / {shape}"),  # a gamma whose rate is 0
+    "uniform": ("0", "{x}"),
+    "log_uniform": ("-log(x)", "log({x})"),
 }
 
 
@@ -52,7 +52,7 @@ def vector(values: Any, digits: int = 15) -> str:
 
 @dataclass(frozen=True)
 class InR:
-    density: str  # empty where there are only exact values
+    density: str  # its log; empty where there are only exact values
     values: list[float]
     masses: list[str]
 
@@ -76,17 +76,17 @@ def in_r(belief: Belief, parameter: Quantity, normalised: bool = False) -> InR:
         if curve and cut and normalised:
             span = ", ".join(map(number, curve.quantile(np.array([1e-9, 1 - 1e-9]))))
             total = " + ".join(
-                [f"integrate(Vectorize(function(x) {density}), {span})$value", *masses]
+                [f"integrate(Vectorize(function(x) exp({density})), {span})$value", *masses]
             )
     else:
         fields = {k: number(v, 10) for k, v in fitted.items() if isinstance(v, int | float)}
         density, below = _FAMILIES["power" if fitted.get("rate") == 0 else belief.family]
-        density, values, masses = density.format(x="x", **fields), [], []
+        density, values, masses = density.format(**fields), [], []
         total = " - ".join(below.format(x=number(end), **fields) for end in (high, low))
     if density and (low, high) != (scale.lower, scale.upper):
-        density = f"ifelse(x > {number(low)} & x < {number(high)}, {density}, 0)"
+        density = f"ifelse(x > {number(low)} & x < {number(high)}, {density}, -Inf)"
     if normalised and cut:
-        density = density and f"({density}) / ({total})"
+        density = density and f"{density} - log({total})"
         masses = [f"{mass} / ({total})" for mass in masses]
     return InR(density, values, masses)
 
@@ -99,9 +99,10 @@ def _combined(belief: Belief, weights: list[float], parameter: Quantity) -> InR:
         if weight
     ]
     if not mixed:
-        return InR(" * ".join(f"({part.density})^{weight}" for weight, part in parts), [], [])
+        return InR(" + ".join(f"{weight} * ({part.density})" for weight, part in parts), [], [])
+    terms = [f"log({weight}) + {part.density}" for weight, part in parts if part.density]
     return InR(
-        " +\n      ".join(f"{w} * ({part.density})" for w, part in parts if part.density),
+        "log_sum(\n      " + ",\n      ".join(terms) + ")" if terms else "",
         [value for _, part in parts for value in part.values],
         [w if mass == "1" else f"{w} * {mass}" for w, part in parts for mass in part.masses],
     )

@@ -1,12 +1,13 @@
 """The data and the timeline, with anything about single patients held back unless it is wanted."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from msgspec.structs import replace
 
 from bayesdesk.analyses.kind import Kind
 from bayesdesk.analyses.scene import Scene
+from bayesdesk.display.fields import Column
 from bayesdesk.display.units import capitalised, count
 from bayesdesk.presenting.timeline import timeline
 from bayesdesk.project import paths
@@ -61,10 +62,10 @@ def data_blocks(scene: Scene, listed: bool) -> list[Block]:
 def _listing(kind: Kind[Any]) -> Grid:
     rows = kind.analysis.data[:MOST_ROWS]
     columns = [["Row", *(count(number) for number in range(1, len(rows) + 1))]]
-    for column in kind.all_columns():
-        values = [paths.get(row, column.place) for row in rows]
-        if any(values) or (0 in values and column.place[-1] != "missing"):
-            columns.append([column.title, *map(column.write, values)])
+    for column in _filled_columns(kind, rows):
+        alike = sum(column.label == other.label for other in kind.columns()) > 1
+        title = column.title if alike or column.usual else column.label
+        columns.append([title, *(column.write(paths.get(row, column.place)) for row in rows)])
     if kind.left_out:
         columns.append(["Used", *("yes" if row.included else "left out" for row in rows)])
     note = "Each row is new evidence, not a running total." * (len(rows) > 1)
@@ -72,6 +73,19 @@ def _listing(kind: Kind[Any]) -> Grid:
         note += f" These are the first {count(MOST_ROWS)} rows; the project file holds them all."
     headings, *cells = zip(*columns, strict=True)
     return Grid("The data, as entered.", headings, tuple(cells), note=note)
+
+
+def _filled_columns(kind: Kind[Any], rows: Sequence[Any]) -> list[Column]:
+    """Those that are needed or were typed in, and a setting beside them, such as a CI's level."""
+    blank, columns = kind.blank_row(), kind.all_columns()
+    typed = [
+        column
+        for column in columns
+        if column.required
+        or any(paths.get(row, column.place) != paths.get(blank, column.place) for row in rows)
+    ]
+    groups = {column.group for column in typed}
+    return [c for c in columns if c in typed or (c.group in groups and paths.get(blank, c.place))]
 
 
 def timeline_blocks(scene: Scene, listed: bool, checkpoint: Callable[[], None]) -> list[Block]:

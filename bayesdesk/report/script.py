@@ -34,27 +34,33 @@ N <- 1e6
 
 # Points for the k-th parameter, each with its prior weight. `near` and `spread` (on the logit,
 # log or plain scale) say only where to look hardest: the points reach over the whole range.
-belief <- function(k, density = NULL, scale = "plain", near = 0, spread = 1,
+belief <- function(k, log_density = NULL, scale = "plain", near = 0, spread = 1,
                    values = NULL, masses = NULL) {{
   prime <- Filter(function(n) all(n %% seq_len(n - 1)[-1] > 0), 2:200)[k]
   u <- (seq_len(N) * sqrt(prime)) %% 1
-  share <- if (is.null(density)) 1 else if (length(values)) 0.5 else 0  # for exact values
-  x <- w <- numeric(N)
+  share <- if (is.null(log_density)) 1 else if (length(values)) 0.5 else 0  # for exact values
+  x <- log_weight <- numeric(N)
   exact <- u < share
   if (any(exact)) {{
     i <- floor(u[exact] / share * length(values)) + 1
     x[exact] <- values[i]
-    w[exact] <- masses[i] * length(values) / share
+    log_weight[exact] <- log(masses[i] * length(values) / share)
   }}
-  if (!is.null(density)) {{
+  if (!is.null(log_density)) {{
     t <- qt((u[!exact] - share) / (1 - share), df = 2)
     z <- near + spread * t
     y <- switch(scale, logit = plogis(z), log = exp(z), plain = z)
     slope <- switch(scale, logit = dlogis(z), log = y, plain = 1)
     x[!exact] <- y
-    w[!exact] <- density(y) * slope * spread / dt(t, df = 2) / (1 - share)
+    proposed <- (1 - share) * dt(t, df = 2) / (spread * slope)
+    log_weight[!exact] <- suppressWarnings(log_density(y)) - log(proposed)
   }}
-  list(x = x, log_weight = log(w))
+  list(x = x, log_weight = log_weight)
+}}
+
+log_sum <- function(...) {{
+  top <- pmax(..., -1e300)
+  top + log(Reduce(`+`, lapply(list(...), function(term) exp(term - top))))
 }}
 
 # The median, the equal-tailed interval, and the probability of each claim.
@@ -109,7 +115,8 @@ def _name(name: str) -> str:
 
 def _one_prior(scene: Scene, model: Model) -> str:
     prior, quantities, summary = scene.prior, scene.kind.quantities, scene.after
-    assert summary is not None
+    if summary is None:
+        return f"# Prior: {_ascii(prior.prior.name)}. It is improper, and has no answer yet.\n"
     beliefs = [
         f"  {_name(name)} = {_belief(scene, name, k)}" for k, name in enumerate(prior.stated, 1)
     ]
@@ -162,7 +169,7 @@ def _belief(scene: Scene, name: str, k: int) -> str:
         density = written.density
         if quantity.scale is not scale:
             ends = number(quantity.scale.lower), number(quantity.scale.upper)
-            density = f"(x > {ends[0]} & x < {ends[1]}) * ({density})"
+            density = f"ifelse(x > {ends[0]} & x < {ends[1]}, {density}, -Inf)"
         arguments += [
             f"function(x) {density}",
             f'\n    scale = "{_SCALES.get(scale, "plain")}"',

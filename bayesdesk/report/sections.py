@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import msgspec
 
@@ -9,7 +10,7 @@ from bayesdesk.analyses.exploring.locking import NOT_A_PROOF
 from bayesdesk.analyses.quantity import Quantity
 from bayesdesk.analyses.question import question_fields
 from bayesdesk.analyses.result import Checkpoint, Result
-from bayesdesk.analyses.scene import Scene, rounding_for
+from bayesdesk.analyses.scene import Scene, is_exact, rounding_for
 from bayesdesk.display.blocks import Page
 from bayesdesk.lazy import lazy
 from bayesdesk.presenting.answer import answer
@@ -19,7 +20,15 @@ from bayesdesk.report import methods, rows
 from bayesdesk.report.blocks import Block, Facts, Grid, Heading, KeyFigures, Paragraph
 from bayesdesk.report.checklist import CITATION, checklist
 from bayesdesk.report.choices import Choices
-from bayesdesk.report.pages import field_facts, grid, has_result, made, page_blocks, sentences
+from bayesdesk.report.pages import (
+    field_facts,
+    grid,
+    has_result,
+    made,
+    page_blocks,
+    sentences,
+    shading,
+)
 from bayesdesk.report.priors import prior_blocks, under
 
 # Pages that have a place of their own below. Any other goes under "Further results".
@@ -79,9 +88,10 @@ class Sections:
 
     def question(self) -> list[Block]:
         kind = self.scene.kind
-        facts = [("Reported", self.scene.quantity.label)]
-        facts += field_facts(question_fields(kind), self.analysis)
-        return [Paragraph(kind.question), Facts(tuple(facts))]
+        facts = field_facts(question_fields(kind), self.analysis)
+        if len(kind.quantities) > 1:
+            facts = (("Reported", self.scene.quantity.label), *facts)
+        return [Paragraph(kind.question), Facts(facts)]
 
     def answer(self) -> list[Block]:
         found = answer(self.scene)
@@ -90,7 +100,14 @@ class Sections:
             blocks.append(KeyFigures(found.figures))
         main = f"This is under the prior “{self.scene.prior.prior.name}”."
         blocks.append(Paragraph(sentences(main, found.detail if self.analysis.data else "")))
-        return blocks + [Paragraph(caution, "caution") for caution in found.cautions]
+        blocks += [Paragraph(caution, "caution") for caution in found.cautions]
+        return blocks + self._update()
+
+    def _update(self) -> list[Block]:
+        """Prior, data and posterior. It goes with the answer, or else with the posterior."""
+        scene, page = self.scene, self._page("update")
+        key = shading(page, f"the {scene.level} interval ({scene.interval_name})")
+        return self._shown(page, "", key) if scene.has_data else []
 
     def notes(self) -> list[Block]:
         return [Paragraph(line) for line in self.analysis.notes.splitlines() if line.strip()]
@@ -113,10 +130,12 @@ class Sections:
         return rows.data_blocks(self.scene, self._listed)
 
     def posterior(self) -> list[Block]:
-        scene, update = self.scene, self._page("update")
-        shaded = update.figure and update.figure.areas
-        key = f"The darker shading is the {scene.level} interval ({scene.interval_name})."
-        blocks = self._shown(update, "", key if shaded else "") if scene.has_data else []
+        scene = self.scene
+        blocks = [] if "answer" in self.choices.sections else self._update()
+        if not scene.has_data:
+            blocks.append(
+                Paragraph("Until there are data, the posterior is the prior.", leads=True)
+            )
         numbers = replace(self._numbers, side_table=None, note="")
         title = f"Summaries of {scene.quantity.phrase}{_unit(scene.quantity)}{self.whose}"
         blocks += self._shown(numbers, title)
@@ -129,11 +148,12 @@ class Sections:
 
     def _every_quantity(self) -> Grid:
         lines = []
-        for name, quantity in self.scene.kind.quantities.items():
+        for name, quantity in self.scene.kind.main_quantities.items():
             self.checkpoint()
             if summary := self.scene.about(name).after:
                 write, label = rounding_for(summary, quantity), quantity.label + _unit(quantity)
                 interval = self.scene.interval(summary, write, brief=True)
+                interval = "–" if is_exact(summary) else interval
                 lines.append((label, write.short(summary.median), interval))
         headings = "Quantity", "Median", f"{self.scene.level} interval"
         return Grid(f"Every quantity{self.whose}.", headings, tuple(lines))
@@ -175,23 +195,24 @@ class Sections:
         scene = self.scene
         if not scene.has_data:
             return []
-        key = f"The darker shading is the {scene.level} that it most expected."
-        blocks = page_blocks(self._page("check/conflict"), self.analysis, "", key)
+        page = self._page("check/conflict")
+        key = shading(page, f"the {scene.level} of results that it most expected")
+        blocks = page_blocks(page, self.analysis, "", key)
         lines = []
         for index, prior in enumerate(scene.result.priors):
             for name, belief in prior.beliefs.items():
                 vague = prior.stated[name] == scene.kind.quantities[name].vague
                 if belief.proper and not vague and (index, name) != (scene.index, scene.part.name):
                     self.checkpoint()
-                    page = made(lambda: conflict_page(under(scene, index, name)))  # noqa: B023
+                    page = made(partial(conflict_page, under(scene, index, name)))
                     if has_result(page):
                         lines.append((prior.prior.name, page.text))
         others = Grid("The other beliefs, checked alike.", ("Prior", "Finding"), tuple(lines))
         return [*blocks, others] if lines else blocks
 
     def prediction(self) -> list[Block]:
-        key = f"The darker part is the {self.scene.level} prediction interval."
-        return self._shown(self._page("predict"), "Prediction", key)
+        page = self._page("predict")
+        return self._shown(page, "", shading(page, f"the {self.scene.level} prediction interval"))
 
     def decision(self) -> list[Block]:
         actions = self._shown(self._page("decide/actions"), "The gain of each action")

@@ -73,10 +73,10 @@ def strips_of(block: Block, room: float) -> list[Strip]:
             strips = _kept(_text(text, style, Tag(f"H{block.level + 1}", text=text), room))
             strips[0].new_page = block.new_page
             return strips
-        case Paragraph(style="caution"):
-            return _caution(block.text, room)
         case Paragraph():
-            strips = _text(block.text, STYLES[block.style], Tag("P"), room)
+            caution = block.style == "caution"
+            strips = _text(block.text, STYLES[block.style], Tag("P"), room, 8 * caution)
+            strips = _tinted(strips, room) if caution else strips
             return _kept(strips) if block.leads else strips
         case KeyFigures():
             return _key_figures(block, room)
@@ -123,8 +123,8 @@ def _caption(block: Grid | Picture, room: float) -> list[Strip]:
     return strips
 
 
-def _caution(text: str, room: float) -> list[Strip]:
-    before, *lines, after = _text(text, STYLES["caution"], Tag("P"), room, 8)
+def _tinted(text: list[Strip], room: float) -> list[Strip]:
+    before, *lines, after = text
     strips = [Strip(5), *lines, Strip(5)]
     for strip in strips:  # they overlap a little, or a viewer would show seams
         tint = rectangle(Box(0, 0, room, strip.height + 0.5), look.CAUTION_TINT)

@@ -166,6 +166,7 @@ def _add(document: Document, block: Block, room: float) -> None:
             paragraph.paragraph_format.space_before = Pt(5)
             paragraph.paragraph_format.space_after = Pt(0)
             shape = paragraph.add_run().add_picture(io.BytesIO(image), Pt(room))
+            shape._inline.attrib.update({"distL": "0", "distR": "0"})
             shape._inline.docPr.set("descr", one_line(block.alternative))
             _add_caption(document, block).paragraph_format.space_after = Pt(10)
 

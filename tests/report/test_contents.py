@@ -1,0 +1,157 @@
+"""What a report holds, what it holds back, and what its checklist admits."""
+
+import re
+
+import numpy as np
+import pytest
+from helpers import beta, mixture, parsed, point, proportion
+from msgspec.structs import replace
+from report.reading import FORMATS, Html, lines_of, text_of
+
+from bayesdesk import kinds
+from bayesdesk.display.axes import Axis
+from bayesdesk.display.blocks import Curve, Figure, Page, Table
+from bayesdesk.kinds.proportion import Proportion
+from bayesdesk.project.values import View
+from bayesdesk.report.checklist import checklist
+from bayesdesk.report.choices import SECTIONS
+from bayesdesk.report.methods import checksum
+
+SIMPLE = proportion(beta(9.2, 13.8), (18, 32), thresholds={"proportion": [0.5]})
+FLAT = {"family": "uniform"}
+
+
+def with_priors(*priors):
+    return SIMPLE | {"priors": [{"beliefs": {"proportion": b}} | more for b, more in priors]}
+
+
+def missing(analysis, sections=SECTIONS):
+    items = checklist(kinds.kind_of(parsed(analysis)), sections)
+    assert len(items) == 7
+    return {item.name: item.detail for item in items if not item.met}
+
+
+def test_a_prior_comes_with_its_reason_source_worth_lock_and_amendments(write):
+    amendment = {"date": "2026-03-01", "rows": 1, "was": {"proportion": beta(2, 3)}}
+    lock = {"date": "2026-01-02", "rows": 0, "amendments": [amendment]}
+    belief = {"family": "beta", "mean": 0.4, "sd": 0.1}
+    more = {"name": "Earlier", "reason": "Two audits.", "source": "Smith 2020", "lock": lock}
+    text = text_of(write(with_priors((belief, more)), ".html"))
+    for wanted in (
+        "It counts as 23 patients",
+        "Beta (a = 9.2, b = 13.8). Fitted to a mean of 40% and an SD of 10%.",
+        "Reason Two audits. Source Smith 2020 Lock Locked on 2026-01-02, before any data.",
+        "Before 2026-03-01 Proportion: beta (a = 2, b = 3).",
+        "It was locked on 2026-01-02, before any data. It was amended on 2026-03-01",
+        "modelled as binomial",
+    ):
+        assert wanted in text
+
+
+def test_missing_outcomes_and_rows_that_are_left_out_are_shown(write):
+    rows = [{"label": "Leeds", "events": 4, "n": 10, "missing": 3}]
+    rows.append({"label": "York", "events": 9, "n": 12, "included": False})
+    lines = lines_of(write(SIMPLE | {"data": rows}, ".html"))
+    assert {"Rows used 1 of 2", "Missing outcomes 3", "2 York 9 12 0 left out"} <= set(lines)
+    assert "Worst case" not in lines and any(line.startswith("As observed") for line in lines)
+
+
+def test_a_report_uses_all_the_data_even_while_she_looks_back(write):
+    analysis = proportion(beta(9.2, 13.8), (4, 10), (14, 22), view={"moment": 1})
+    assert "is about 49%" in text_of(write(analysis, ".html", "--sections", "answer"))
+
+
+@pytest.mark.parametrize(
+    ("kind", "beliefs", "row"),
+    [
+        ("proportion", {"proportion": FLAT}, {"events": 1, "n": 1}),
+        ("rate", {"rate": FLAT}, {"events": 2, "exposure": 31.5}),
+        ("mean", {"mean": FLAT, "sd": point(2)}, {"values": [71.25, 80]}),
+    ],
+)
+def test_single_patients_are_listed_only_when_she_asks(write, kind, beliefs, row):
+    rows = [row | {"label": f"MRN-{n}", "date": f"2026-03-0{n}"} for n in range(1, 4)]
+    analysis = {"kind": kind, "priors": [{"beliefs": beliefs}], "data": rows}
+    analysis["view"] = {"timeline_by": "date"}
+    for suffix in (".html", ".R"):
+        content = write(analysis, suffix).read_text(encoding="utf-8")
+        assert not re.search(r"MRN-|2026-03|\d Mar\b|71\.25\b(?![,\" ])", content)
+    assert "2 MRN-2 2026-03-02" in text_of(write(analysis, ".html", "--patient-rows"))
+
+
+def test_she_chooses_the_sections(write):
+    def headings(*options):
+        return re.findall("<h2>(.*?)</h2>", write(SIMPLE, ".html", *options).read_text("utf-8"))
+
+    assert headings("--sections", "methods,answer") == ["Answer", "Methods"]
+    assert set(headings()) - set(headings("--without", "data")) == {"Data"}
+
+
+def test_several_analyses_have_a_summary_and_figures_numbered_throughout(write):
+    analyses = [SIMPLE | {"title": "First"}, proportion(beta(1, 1), (3, 30), title="Second")]
+    text = text_of(write(analyses, ".html"))
+    assert "Summary First The proportion is about 49%" in text
+    numbers = [int(number) for number in re.findall(r"Figure (\d+)\.", text)]
+    assert numbers == list(range(1, len(numbers) + 1)) and len(numbers) > 6
+    assert "First" not in text_of(write(analyses, ".html", "--analysis", "2"))
+
+
+def test_the_checklist_names_what_is_missing():
+    reasoned, bare = (beta(2, 3), {"reason": "An audit."}), (beta(1, 9), {"name": "Sceptic"})
+    assert missing(with_priors(reasoned, (beta(1, 9), {"source": "Lee 2008"}))) == {}
+    assert missing(with_priors(reasoned, bare)) == {
+        "Prior justified": "No reason or source is given for “Sceptic”."
+    }
+    assert set(missing(with_priors(reasoned, reasoned))) == {"Prior varied"}
+    assert {"Central estimate", "Spread"} < set(missing(SIMPLE | {"data": []}))
+    assert "Spread" in missing(with_priors((point(0.5), {})))
+    without = missing(with_priors(reasoned), SECTIONS.keys() - {"methods"})
+    assert without["Statistical model"] == "The section “Methods” is left out."
+
+
+def test_a_default_reason_does_not_justify_a_prior_that_was_changed(write):
+    reason = {"reason": Proportion.new().priors[0].reason}
+    assert "Prior justified" not in missing(with_priors((FLAT, reason)))
+    changed = with_priors((beta(30, 2), reason))
+    assert "Prior justified" in missing(changed)
+    assert "equally likely" not in text_of(write(changed, ".html"))
+
+
+def test_the_checksum_follows_the_inputs_and_nothing_else():
+    analysis = parsed(SIMPLE)
+    same = parsed(with_priors((beta(9.2, 13.8), {"weight": 1.0})))
+    assert checksum(analysis) == checksum(replace(same, view=View(page="numbers")))
+    others = [parsed(SIMPLE | {"data": [{"events": 19, "n": 32}]}), replace(analysis, level=0.9)]
+    assert len({checksum(each) for each in (analysis, *others)}) == 3
+
+
+def test_a_mixture_is_written_out_in_full(write):
+    cut = {"family": "normal", "mean": 0.3, "sd": 0.05, "upper": 0.5, "weight": 3}
+    analysis = proportion(mixture(point(0.5, weight=1), cut), (18, 32))
+    wanted = "[25% on exactly 50%; 75% on normal (mean = 30%, SD = 5%), cut off above 50%]"
+    assert wanted in text_of(write(analysis, ".html", "--sections", "priors"))
+
+
+@pytest.mark.parametrize("suffix", FORMATS)
+def test_pages_that_a_kind_adds_appear_by_themselves(write, monkeypatch, suffix):
+    def pages(self, scene):
+        table = Table(("Patients", "Stop at"), (("23", "13"),))
+        return {
+            "plan/rules": ("Stopping", lambda: Page(None, "Continue.", table, hint="Drag it.")),
+            "broken": ("Broken", lambda: 1 / 0),
+        }
+
+    monkeypatch.setattr(Proportion, "pages", pages)
+    text = text_of(write(SIMPLE, suffix, "--sections", "more"))
+    assert "Stopping Continue. Table 1. Stopping. Patients Stop at 23 13" in text
+    assert "Broken This part could not be computed." in text and "Drag" not in text
+
+
+def test_a_long_forest_plot_runs_over_several_pages_and_loses_no_row(write, monkeypatch):
+    ticks = tuple((-float(row), f"Study {row}") for row in range(100))
+    curves = tuple(Curve("data", np.array([0.2, 0.6]), np.full(2, y)) for y, _ in ticks)
+    forest = Figure("Studies", Axis("Effect", 0, 1), Axis("", -99.6, 0.9, ticks), curves=curves)
+    monkeypatch.setattr(Proportion, "pages", lambda *_: {"f": ("Forest", lambda: Page(forest))})
+    path = write(SIMPLE, ".html", "--sections", "more")
+    assert [tag for tag, _ in Html(path).tags].count("svg") == 3
+    assert [line for line in lines_of(path) if line.startswith("Study")] == [t for _, t in ticks]

@@ -1,0 +1,108 @@
+"""A figure as a file: its size, its colours, and that it draws what the data say."""
+
+import io
+from dataclasses import asdict
+from xml.etree import ElementTree
+
+import numpy as np
+import pypdf
+import pytest
+from PySide6.QtGui import QImage
+
+from bayesdesk.analyses.scene import Scene
+from bayesdesk.bundled import example_files
+from bayesdesk.commands import answered
+from bayesdesk.display.axes import Axis
+from bayesdesk.display.blocks import Curve, Figure, Label, Rule
+from bayesdesk.errors import InputError
+from bayesdesk.gui import theme
+from bayesdesk.presenting.screen import all_pages
+from bayesdesk.report import look
+from bayesdesk.report.blocks import panels_of
+from bayesdesk.report.figures import FigureSize, drawn, figure_file
+from bayesdesk.report.lettering import width_of
+from bayesdesk.report.shapes import Box, Dot, Words
+
+pytestmark = pytest.mark.usefixtures("application")
+
+NAME = "age<65 & $x$"
+RATIO = Axis("Ratio", 0.25, 4, ((0.25, "0.25"), (1, "1"), (2, "2"), (4, "4")), log=True)
+HEIGHT = Axis("Height", 0, 1, ((0, "0%"), (0.5, "50%")))
+FIGURE = Figure(
+    "A test",
+    RATIO,
+    HEIGHT,
+    curves=(
+        Curve("prior", np.array([0.25, 4]), np.array([0.1, 0.9])),
+        Curve("posterior", np.array([2.0]), np.array([0.5]), dots=True),
+    ),
+    labels=(Label("prior", NAME, 1, 0.5),),
+    rules=(Rule(1, sides=("favours A", "favours B")),),
+)
+
+
+def pixels(image):
+    image = image.convertToFormat(QImage.Format.Format_RGBX8888)
+    return np.array(image.constBits()).reshape(-1, 4)[:, :3]
+
+
+@pytest.mark.parametrize("form", ["png", "tiff"])
+@pytest.mark.parametrize("grey", [False, True])
+def test_an_image_has_the_size_resolution_and_colours_that_were_chosen(form, grey):
+    image = QImage.fromData(figure_file([FIGURE], form, FigureSize(101.6, 50.8, 200, grey)), form)
+    assert (image.width(), image.height()) == (800, 400)
+    assert round(image.dotsPerMeterX() * 0.0254) == 200
+    assert (np.ptp(pixels(image), axis=1).max() == 0) == grey
+    assert pixels(image).min() < 60
+
+
+def test_vector_files_keep_their_size_and_their_text():
+    size = FigureSize(127, 76.2, grey=True)
+    svg = ElementTree.fromstring(figure_file([FIGURE], "svg", size))
+    assert (svg.get("width"), svg.get("height")) == ("360.00pt", "216.00pt")
+    assert {NAME, "← favours A", "0.25"} <= {text.text for text in svg.findall(".//{*}text")}
+    inks = {each.get(key, "none") for each in svg.iter() for key in ("fill", "stroke")} - {"none"}
+    assert all(ink[1:3] == ink[3:5] == ink[5:] for ink in inks)
+    (page,) = pypdf.PdfReader(io.BytesIO(figure_file([FIGURE], "pdf", size))).pages
+    assert (page.mediabox.width, page.mediabox.height) == (360, 216)
+    assert NAME in page.extract_text() and not len(page.images)
+
+
+def test_a_point_is_drawn_where_the_axes_say():
+    shapes = drawn([FIGURE], FigureSize()).shapes
+    ticks = {shape.text: shape for shape in shapes if isinstance(shape, Words)}
+    (dot,) = (shape for shape in shapes if isinstance(shape, Dot))
+    assert dot.x == pytest.approx(ticks["2"].x)
+    assert dot.x == pytest.approx((ticks["1"].x + ticks["4"].x) / 2)  # the axis is logarithmic
+    assert dot.y == pytest.approx(ticks["50%"].y, abs=4)
+
+
+@pytest.mark.parametrize("size", [FigureSize(10), FigureSize(dpi=5), FigureSize(1000, 1000, 1200)])
+def test_an_impossible_size_is_refused(size):
+    with pytest.raises(InputError, match="must be from|too many"):
+        figure_file([FIGURE], "png", size)
+
+
+def extent(words):
+    width = width_of(words.text, words.size, words.bold)
+    left = words.x - width * {"start": 0, "middle": 0.5, "end": 1}[words.anchor]
+    return Box(left, words.y - 0.75 * words.size, left + width, words.y + 0.15 * words.size)
+
+
+@pytest.mark.parametrize("width", [85, 170])
+def test_no_lettering_in_any_example_is_cut_off_or_overlaps(width):
+    for path in example_files():
+        result = answered(path)[0]
+        for key, (_, make) in all_pages(Scene(result, result.analysis.view)).items():
+            for panel in panels_of(make()):
+                drawing = drawn([panel], FigureSize(width))
+                words = [s for s in drawing.shapes if isinstance(s, Words) and not s.upwards]
+                boxes, whole = list(map(extent, words)), Box(0, 0, drawing.width, drawing.height)
+                for index, box in enumerate(boxes):
+                    where = path.stem, key, words[index].text
+                    assert box.overlap(whole) == pytest.approx(box.width * box.height), where
+                    assert not any(map(box.overlap, boxes[:index])), where
+
+
+def test_prior_data_and_posterior_have_the_colours_of_the_window():
+    assert look.COLOUR.items() <= asdict(theme.LIGHT).items()

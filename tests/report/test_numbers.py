@@ -1,0 +1,85 @@
+"""What a reader finds in each format is what `run --json` computes and the window says."""
+
+import json
+import re
+
+import numpy as np
+import pytest
+from report.reading import FORMATS, lines_of
+
+from bayesdesk.analyses.scene import Scene
+from bayesdesk.bundled import example_files
+from bayesdesk.cli import main
+from bayesdesk.commands import answered
+from bayesdesk.presenting.answer import answer
+
+NUMBER = re.compile(r"([<>]?)(−?\d[\d,]*\.?(\d*))(e[-+]\d+)?")
+ROWS = {"Median": "median", "95% interval, equal tails": "interval", "Quartiles": "quartiles"}
+WHEN = ("prior", "posterior")
+
+
+def agrees(cells, values):
+    """Each number that is written is its value, rounded to the digits shown."""
+    found = NUMBER.findall(cells)
+    assert len(found) == len(values), (cells, values)
+    for (bound, digits, decimals, power), value in zip(found, values, strict=True):
+        scale = float(f"1{power}")
+        shown = float(digits.replace("−", "-").replace(",", "")) * scale
+        if bound:
+            assert value < shown if bound == "<" else value > shown, (cells, values)
+        else:
+            assert abs(shown - value) <= 0.500001 * 10 ** -len(decimals) * scale, (cells, values)
+
+
+def stated(summary, key, factor):
+    """An improper prior has no numbers, and a range of no width is written as one."""
+    return (factor * np.unique(summary[key])).tolist() if summary else []
+
+
+def cells_after(lines, caption, label):
+    start = next(i for i, line in enumerate(lines) if caption in line)
+    return next(line for line in lines[start:] if line.startswith(f"{label} ")).removeprefix(label)
+
+
+@pytest.mark.parametrize("path", example_files(), ids=lambda path: path.stem)
+def test_every_format_gives_the_numbers_of_the_json(write, capsys, caplog, path):
+    main(["run", str(path), "--json"])
+    output = json.loads(capsys.readouterr().out)["analyses"][0]
+    result = answered(path)[0]
+    scene = Scene(result, result.analysis.view)
+    name, factor = scene.name, scene.quantity.unit.factor
+    main_prior = output["results"][scene.index]
+    last = main_prior["posterior"][name]
+    for suffix in FORMATS:
+        lines = lines_of(write(path, suffix))
+        text = " ".join(lines)
+        assert answer(scene).sentence in text
+        assert not re.search(r"\b(nan|inf)\b", text)
+        assert not re.search(
+            r"Click to|Type in a|Type over the names|Add a second|below, and", text
+        )
+        if not scene.has_data:
+            median = cells_after(lines, "Summaries of", "Median").split()[0]
+            agrees(median, [factor * last["median"]])
+            continue
+        for label, key in ROWS.items():
+            cells = NUMBER.finditer(cells_after(lines, "Summaries of", label))
+            numbers = [found[0] for found in cells]
+            before, after = (stated(main_prior[when][name], key, factor) for when in WHEN)
+            agrees(" ".join(numbers[: len(before)]), before)
+            agrees(" ".join(numbers[-len(after) :]), after)
+        for threshold, above in zip(output["thresholds"].get(name, []), last["above"], strict=True):
+            label = f"Above {scene.quantity.unit.number(threshold)}{scene.quantity.unit.symbol}"
+            cell = cells_after(lines, "Summaries of", label).split()[-1]
+            agrees(cell, [above * (100 if cell.endswith("%") else 1)])
+        estimate = cells_after(lines, "The usual analysis", "Estimate").split()[0]
+        agrees(estimate, [factor * output["classical"][name]["estimate"]])
+        for each in output["results"] if len(output["results"]) > 1 else ():
+            summary, cells = (
+                each["posterior"][name],
+                cells_after(lines, "under each prior", each["name"]),
+            )
+            values = [factor * x for x in (summary["median"], *summary["interval"])]
+            chance = each["chances"][name] if "chances" in each else {"above": summary["above"][0]}
+            agrees(cells, [*values, 100 * next(iter(chance.values()))])
+    assert not caplog.records  # no page failed
