@@ -79,7 +79,9 @@ class Kind(ABC, Generic[A]):
     analysis_type: ClassVar[type[Analysis]]
     question: ClassVar[str]  # on the start page
     description: ClassVar[str]
+    manual: ClassVar[str]  # its page in docs/, where F1 leads
     size_label = "Patients"  # what the timeline counts
+    rows_share_value = True  # so rows that differ by more than chance are a fault of the model
     shows_arithmetic = False  # it has `component_log_likelihoods`
     patients: Patients | None = None  # how to import a sheet with one row for each patient
 
@@ -109,6 +111,10 @@ class Kind(ABC, Generic[A]):
     def presets(self) -> list[Prior]:
         """Ready-made priors that say little. The first is the default."""
 
+    def special_priors(self, base: Prior) -> list[Prior]:
+        """Further ready-made priors, which do say something. Each is a variation on `base`."""
+        return []
+
     def with_default_prior(self) -> A:
         return replace(self.analysis, priors=(self.presets()[0],))
 
@@ -129,6 +135,10 @@ class Kind(ABC, Generic[A]):
 
     def with_cell(self, row: Any, place: Place, value: Any) -> Row:
         return paths.put(row, place, value)
+
+    def other_layouts(self) -> list[A]:
+        """This analysis with other columns, which may suit a sheet that its own do not."""
+        return []
 
     def quick_adds(self) -> list[QuickAdd]:
         return []
@@ -170,6 +180,16 @@ class Kind(ABC, Generic[A]):
     def likelihood(self, quantity: str, start: int, stop: int) -> Distribution | None:
         """What these rows say by themselves, scaled to an area of 1; None if nothing."""
 
+    def nuisances(self, quantity: str) -> tuple[str, ...]:
+        """The beliefs without which the data say nothing definite about this quantity."""
+        return ()
+
+    def likelihood_given(
+        self, nuisances: Beliefs, quantity: str, start: int, stop: int
+    ) -> Distribution | None:
+        """`likelihood`, with those parameters integrated out under these beliefs."""
+        return self.likelihood(quantity, start, stop)
+
     @abstractmethod
     def classical(self, upto: int) -> dict[str, Classical]: ...
 
@@ -187,6 +207,10 @@ class Kind(ABC, Generic[A]):
 
     def more_output(self) -> dict[str, Any]:
         """Further entries for `run --json`."""
+        return {}
+
+    def more_exploration(self, scene: "Scene") -> dict[str, Any]:
+        """Further entries for each prior in `run --json --explore`."""
         return {}
 
     def component_log_likelihoods(self, before: Posterior, start: int, stop: int) -> Array:
@@ -222,6 +246,10 @@ class Kind(ABC, Generic[A]):
         """The answer in a sentence or two, where the usual wording will not do."""
         return None
 
+    def meaning(self, parameter: str, value: float) -> str:
+        """A sentence on what this value would mean, for a parameter that is hard to picture."""
+        return ""
+
     def without_data(self, scene: "Scene") -> str:
         return "Enter your data in the table below, and the answer will follow."
 
@@ -238,6 +266,10 @@ class Kind(ABC, Generic[A]):
     @lazy
     def quantities(self) -> dict[str, Quantity]:
         return self.describe_quantities()
+
+    @lazy
+    def main_quantities(self) -> dict[str, Quantity]:
+        return {name: each for name, each in self.quantities.items() if not each.detail}
 
     def all_columns(self) -> list[Column]:
         return [

@@ -33,7 +33,7 @@ def prior_json(result: Result, index: int) -> Json:
         "name": prior.prior.name,
         "prior": {name: _summary(prior, name, 0) for name in names},
         "posterior": {name: _summary(prior, name, rows) for name in names},
-        "history": _history(prior, names, carry_on),
+        "history": _history(prior, list(result.kind.main_quantities), carry_on),
         "predictive": _summary(prior, "predictive", rows),
         "prior_predictive": _summary(prior, "predictive", 0),
         "fitted": {name: each.fitted for name, each in prior.resolved.items()},

@@ -39,6 +39,9 @@ class Quantity:
     often_known: bool = False  # an exact value is the usual way to state it
     yardstick: Yardstick | None = None
     counted_in: str = "patients"  # the unit of the yardstick
+    # For any quantity:
+    measure: str = ""  # the plain phrase for a ratio, where its own says more
+    detail: bool = False  # one of many alike: it is in no list of quantities and has no history
 
     @property
     def label(self) -> str:
@@ -49,7 +52,7 @@ class Quantity:
         if self.scale is not other.scale or bool(self.contrast) != bool(other.contrast):
             return False
         if self.unit.ratio or other.unit.ratio:  # an odds ratio is not a risk ratio
-            return self.phrase == other.phrase
+            return (self.measure or self.phrase) == (other.measure or other.phrase)
         return self.unit.suffix.split()[-1:] == other.unit.suffix.split()[-1:]
 
     @property

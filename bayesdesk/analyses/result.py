@@ -54,9 +54,14 @@ class Result:
             self._of_data[key] = compute()
         return self._of_data[key]
 
-    def likelihood(self, quantity: str, start: int, stop: int) -> Distribution | None:
-        rows = quantity, start, stop
-        return self.of_data(("likelihood", *rows), lambda: self.kind.likelihood(*rows))
+    def likelihood(
+        self, quantity: str, start: int, stop: int, prior: "PriorResult | None" = None
+    ) -> Distribution | None:
+        """`prior` is asked only for the kind's nuisances."""
+        rows, prior = (quantity, start, stop), prior or self.priors[0]
+        given = {name: prior.beliefs[name] for name in self.kind.nuisances(quantity)}
+        key = "likelihood", *rows, *(prior.stated[name] for name in given)
+        return self.of_data(key, lambda: self.kind.likelihood_given(given, *rows))
 
     def classical(self, upto: int) -> dict[str, Classical]:
         if upto not in self._classical:

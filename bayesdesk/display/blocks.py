@@ -88,6 +88,9 @@ class Figure:
     handles: tuple[Handle, ...] = ()
     read_out: Callable[[float], str] | None = None  # what to say when the pointer is at x
     heat: Heat | None = None
+    # A figure with a line for each tick of its y axis has text to the right of each, by height.
+    # It scrolls if the lines do not fit.
+    line_notes: tuple[tuple[float, str], ...] = ()
 
 
 @dataclass(frozen=True)
@@ -120,6 +123,8 @@ class Table:
 class Button:
     label: str
     edit: Callable[[Any], Any]  # from the analysis to the changed one
+    # Or else `edit` is given the project, and gives changed projects to choose from, by name.
+    on_project: bool = False
 
 
 @dataclass(frozen=True, eq=False)

@@ -89,7 +89,7 @@ def paint_under(painter: QPainter, canvas: Canvas) -> None:
     for value, _ in figure.x_axis.ticks:
         x = box.left() + figure.x_axis.fraction(value) * box.width()
         painter.drawLine(QLineF(x, box.top(), x, box.bottom()))
-    for value, _ in figure.y_axis.ticks:
+    for value, _ in () if figure.line_notes else figure.y_axis.ticks:  # it would look like a mark
         y = box.bottom() - figure.y_axis.fraction(value) * box.height()
         painter.drawLine(QLineF(box.left(), y, box.right(), y))
     painter.setClipRect(box)

@@ -5,7 +5,7 @@ from functools import partial
 from itertools import zip_longest
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QPushButton, QTabBar, QWidget
+from PySide6.QtWidgets import QMenu, QPushButton, QTabBar, QWidget
 
 from bayesdesk.analyses.priors import with_belief
 from bayesdesk.analyses.question import with_entry
@@ -21,6 +21,7 @@ from bayesdesk.gui.crowds import CrowdsView
 from bayesdesk.gui.plot import Plot
 from bayesdesk.gui.result_table import ResultTable
 from bayesdesk.gui.short_list import ShortList
+from bayesdesk.project.values import Project
 
 
 class PagesPanel(widgets.Card):
@@ -111,7 +112,7 @@ class PagesPanel(widgets.Card):
         self.setLayout(layout)
 
     def refresh(self) -> None:
-        quantities, view = self._document.kind.quantities, self._document.analysis.view
+        quantities, view = self._document.kind.main_quantities, self._document.analysis.view
         choices = [(name, quantity.label) for name, quantity in quantities.items()]
         self.quantity.offer(choices, shown_quantity(quantities, view))
         self.quantity.setVisible(len(choices) > 1)
@@ -205,8 +206,24 @@ class PagesPanel(widgets.Card):
     def _press(self, index: int) -> None:
         self._document.finish_typing.emit()
         button = self._page.buttons[index]
+        if button.on_project:
+            self._offer(button.label, button.edit(self._document.project))
+            return
         with suppress(InputError):  # pressed again before the page has caught up
             self._document.edit(button.label.title(), button.edit(self._document.analysis))
+
+    def _offer(self, label: str, projects: dict[str, Project]) -> None:
+        """Where there is only one choice, it is made."""
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        for text, project in projects.items():
+            choose = partial(self._document.edit_project, label.title(), project)
+            menu.addAction(widgets.literal(text), choose)
+        if len(projects) == 1:
+            menu.actions()[0].trigger()
+            menu.deleteLater()
+        else:
+            menu.popup(self.buttons[label].mapToGlobal(self.buttons[label].rect().bottomLeft()))
 
     def _type(self, field: Field, text: str) -> None:
         document = self._document

@@ -5,11 +5,12 @@ pyqtgraph's ranging, which is slow, and its rescaling of tick labels, which misl
 """
 
 import html
+from dataclasses import replace
 
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QWheelEvent
-from PySide6.QtWidgets import QGraphicsView, QSizePolicy
+from PySide6.QtWidgets import QGraphicsView, QScrollBar, QSizePolicy
 
 from bayesdesk.display.axes import Axis
 from bayesdesk.display.blocks import Figure
@@ -32,6 +33,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
     def __init__(self, name: str, background_grip: str = "") -> None:
         """With a `background_grip`, a drag that starts anywhere is reported under that name."""
         self.figure: Figure | None = None
+        self._whole: Figure | None = None  # of which `figure` is the part in view
         self.pickable = False
         self._pointer: tuple[float, float] | None = None  # in the figure's values
         self._grip = self._hovered = ""
@@ -50,14 +52,21 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         self._box.setRange(xRange=(0, 1), yRange=(0, 1), padding=0)
         self.plotItem.hideButtons()
         self.plotItem.layout.setContentsMargins(0, theme.GAP, theme.em(1.4), 3)
-        for side in ("left", "bottom"):
+        for side in ("left", "bottom", "right"):
             axis = self.plotItem.getAxis(side)
             axis.enableAutoSIPrefix(False)
             axis.setStyle(tickLength=0, hideOverlappingLabels=theme.em(4))  # may overhang
         self.plotItem.getAxis("bottom").setStyle(tickTextOffset=9)
+        self.scroller = QScrollBar(self)
+        self.scroller.setAccessibleName(f"{name}: scroll")
+        self.scroller.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.scroller.hide()
+        self.scroller.valueChanged.connect(lambda _: self.redraw())
 
     def show_figure(self, figure: Figure) -> None:
-        self.figure = figure
+        self._whole = figure
+        self.figure = figure = self._in_view(figure)
+        self._set_axis("right", replace(figure.y_axis, label="", ticks=figure.line_notes))
         self.setAccessibleDescription(figure.description)
         self._set_axis("bottom", figure.x_axis)
         self._set_axis("left", figure.y_axis)
@@ -77,6 +86,29 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
             item.setVisible(index < len(lines))
         self.viewport().update()
 
+    def _in_view(self, figure: Figure) -> Figure:
+        """The lines that fit, from where she has scrolled to. The x axis stays in sight."""
+        axis, bar = figure.y_axis, self.scroller
+        room = max((self.height() - theme.em(4)) // theme.em(1.15), 1)
+        spare = round(axis.high - axis.low - room) if figure.line_notes else 0
+        bar.blockSignals(True)
+        bar.setRange(0, max(spare, 0))
+        bar.blockSignals(False)
+        bar.setVisible(spare > 0)
+        if spare <= 0:
+            return figure
+        width = bar.sizeHint().width()
+        bar.setGeometry(self.width() - width, 0, width, self.height() - theme.em(3))
+        bar.setPageStep(room)
+        high = axis.high - bar.value()
+        low = axis.low + spare - bar.value()
+        ticks, notes = (
+            tuple(line for line in lines if low + 0.4 < line[0] < high - 0.4)
+            for lines in (axis.ticks, figure.line_notes)
+        )
+        curves = tuple(c for c in figure.curves if c.y.max() > low and c.y.min() < high)
+        return replace(figure, y_axis=Axis("", low, high, ticks), curves=curves, line_notes=notes)
+
     def _set_axis(self, side: str, axis: Axis) -> None:
         state = axis, self.size(), theme.colours
         if self._axes.get(side) == state:
@@ -95,7 +127,10 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         item.setPen(colours.edge if side == "bottom" else None)
         item.setTextPen(colours.muted)
         item.setLabel(html.escape(text), color=colours.muted)
-        if side == "left":
+        item.setVisible(side != "right" or bool(ticks))
+        if side == "right":
+            item.setWidth(widest + theme.em(0.8) if ticks else 0)
+        elif side == "left":
             item.setWidth(widest + theme.em(1.9 if text else 0.8))
         else:
             item.setHeight(theme.em(2) + 14)
@@ -122,8 +157,8 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
             marks.paint_over(painter, canvas, self._grip or self._hovered, self._pointer)
 
     def redraw(self) -> None:
-        if self.figure:
-            self.show_figure(self.figure)
+        if self._whole:
+            self.show_figure(self._whole)
 
     def resizeEvent(self, event: QEvent | None) -> None:
         super().resizeEvent(event)
@@ -198,7 +233,10 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         self.viewport().update()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        event.ignore()
+        if self.scroller.isVisible():
+            self.scroller.wheelEvent(event)
+        else:
+            event.ignore()
 
     @property
     def read_out(self) -> str:

@@ -60,7 +60,7 @@ class PriorBuilder(QObject):
         if len(document.analysis.priors) > 1:
             self._offer(menu, "Consensus of Several Priors…", self._pool)
         menu.addSeparator()
-        for preset in document.kind.presets():
+        for preset in (*document.kind.presets(), *document.kind.special_priors(self._prior)):
             self._offer(menu, preset.name, self._add, preset)
         name = self._parameter_on_show()
         if (value := document.kind.null(name)) is not None:
@@ -82,7 +82,7 @@ class PriorBuilder(QObject):
         self._others.clear()
         wanted = document.part.parameter
         for index, analysis in enumerate(document.project.analyses):
-            for name, quantity in kind_of(analysis).quantities.items():
+            for name, quantity in kind_of(analysis).main_quantities.items():
                 if index != document.project.current and quantity.measures_as(wanted):
                     text = f"{analysis.title or f'Analysis {index + 1}'}: {quantity.label}"
                     self._offer(self._others, text, self._from_posterior, analysis, name)

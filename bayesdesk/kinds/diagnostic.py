@@ -104,6 +104,7 @@ class DiagnosticPosterior(Posterior):
 
 class Diagnostic(Kind[DiagnosticAnalysis]):
     analysis_type = DiagnosticAnalysis
+    manual = "kinds/diagnostic.md"
     question = "What does this test result mean?"
     description = "The chance of disease, from sensitivity, specificity and prevalence."
     patients = TESTED

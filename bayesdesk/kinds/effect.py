@@ -64,6 +64,7 @@ class EffectAnalysis(Comparison, frozen=True, kw_only=True, tag="effect"):
 
 class Effect(OneParameterKind[EffectAnalysis], ComparisonKind[EffectAnalysis]):
     analysis_type = EffectAnalysis
+    manual = "kinds/published-results.md"
     question = "What does a published result mean?"
     description = "A ratio or difference from a paper, with its interval or p-value."
     parameter = "effect"

@@ -45,6 +45,7 @@ class MeanAnalysis(Analysis, frozen=True, kw_only=True, tag="mean"):
 
 class Mean(Kind[MeanAnalysis]):
     analysis_type = MeanAnalysis
+    manual = "kinds/means.md"
     question = "What is the average?"
     description = "One group, measured: blood pressure, a score, a change."
     patients = MEASURED

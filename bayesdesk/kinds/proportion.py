@@ -41,6 +41,7 @@ class ProportionAnalysis(Analysis, frozen=True, kw_only=True, tag="proportion"):
 
 class Proportion(OneParameterKind[ProportionAnalysis]):
     analysis_type = ProportionAnalysis
+    manual = "kinds/proportion.md"
     question = "How often does something happen?"
     description = "One group, counted: responses, complications, uptake."
     patients = COUNTED

@@ -42,6 +42,7 @@ class RateAnalysis(Analysis, frozen=True, kw_only=True, tag="rate"):
 
 class Rate(OneParameterKind[RateAnalysis]):
     analysis_type = RateAnalysis
+    manual = "kinds/rates.md"
     question = "What is the rate over time?"
     description = "Events in time at risk: infections per 1,000 catheter-days."
     patients = FOLLOWED

@@ -51,6 +51,7 @@ class TwoMeansAnalysis(Comparison, frozen=True, kw_only=True, tag="two_means"):
 
 class TwoMeans(ComparisonKind[TwoMeansAnalysis]):
     analysis_type = TwoMeansAnalysis
+    manual = "kinds/means.md"
     question = "Do two averages differ?"
     description = "Two groups, measured: raw values, or n, mean and SD."
     patients = MEASURED

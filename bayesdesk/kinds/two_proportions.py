@@ -59,6 +59,7 @@ class TwoProportionsAnalysis(Comparison, frozen=True, kw_only=True, tag="two_pro
 
 class TwoProportions(ComparisonKind[TwoProportionsAnalysis]):
     analysis_type = TwoProportionsAnalysis
+    manual = "kinds/two-proportions.md"
     question = "Is one treatment better?"
     description = "Two groups, counted: deaths, cures or relapses in a trial."
     patients = COUNTED

@@ -56,6 +56,7 @@ class TwoRatesAnalysis(Comparison, frozen=True, kw_only=True, tag="two_rates"):
 
 class TwoRates(ComparisonKind[TwoRatesAnalysis]):
     analysis_type = TwoRatesAnalysis
+    manual = "kinds/rates.md"
     question = "Do two rates differ?"
     description = "Events in time at risk, in two groups or two periods."
     patients = FOLLOWED

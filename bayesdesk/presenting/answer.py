@@ -84,13 +84,15 @@ def prior_in_words(scene: Scene, parameter: str) -> str:
     if summary is None:
         return "This prior is flat without end (improper), so the data alone will decide."
     write = rounding_for(summary, quantity)
+    meaning = scene.kind.meaning(parameter, summary.median)
     if is_exact(summary):
-        return f"This prior is certain of {write(summary.median)}. No data can move it."
+        certain = f"This prior is certain of {write(summary.median)}. No data can move it."
+        return f"{certain} {meaning}".strip()
     text = (
         f"Centred on {write(summary.median)}, with {scene.level} of it "
         f"between {write.span(*summary.interval, 'and')}."
     )
     worth = by_moments(scene.prior, parameter)
     if worth is None:
-        return text
+        return f"{text} {meaning}".strip()
     return f"{text} It counts as {amount_in_words(worth, quantity.counted_in)}."

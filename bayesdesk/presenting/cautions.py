@@ -21,7 +21,7 @@ def cautions(scene: Scene, summary: Summary) -> tuple[str, ...]:
 
 def _counted_twice(scene: Scene) -> str:
     """A study named as the prior's source that is also a row of the data."""
-    words = re.findall(r"\w+", scene.prior.prior.source.casefold())[:100]
+    words = re.findall(r"\w+", scene.prior.prior.source.casefold())[:2000]
     for size in range(min(len(words), _LONGEST_LABEL), 0, -1):
         for start in range(len(words) - size + 1):
             phrase = " ".join(words[start : start + size])

@@ -22,13 +22,13 @@ _HANDLE_HELP = {
 def update_page(scene: Scene, held: Axis | None) -> Page:
     """Prior, likelihood and posterior. `held` keeps the axis still during a drag."""
     before, after, layers = scene.before, scene.after, []
-    likelihood = scene.result.likelihood(scene.name, scene.start, scene.stop)
+    likelihood = scene.result.likelihood(scene.name, scene.start, scene.stop, scene.prior)
     row = f"row {scene.stop:,}"
     if before and (scene.has_data or before is after or not after):
         label = f"Before {row}" if scene.start else "Prior"
         shaded = [] if scene.has_data else scene.pieces(before)
         layers.append(Layer("prior", label, before.distribution, shaded))
-    elif after:
+    elif after and not scene.has_data:
         layers.append(Layer("prior", "Prior", after.distribution, scene.pieces(after)))
     if likelihood:
         label = "Data alone" if scene.moment is None else f"{units.capitalised(row)} alone"

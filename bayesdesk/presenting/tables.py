@@ -27,7 +27,7 @@ def numbers_page(scene: Scene) -> Page:
 
 
 def numbers_table(scene: Scene) -> Table:
-    likelihood = scene.result.likelihood(scene.name, scene.start, scene.stop)
+    likelihood = scene.result.likelihood(scene.name, scene.start, scene.stop, scene.prior)
     columns = {f"Before row {scene.stop:,}" if scene.start else "Prior": scene.before}
     if scene.has_data:
         columns["Data alone"] = scene.kind.summarise(likelihood, scene.name)

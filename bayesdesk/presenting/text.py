@@ -21,7 +21,7 @@ def result_text(result: Result, explore: bool = False) -> str:
     blocks = [f"{title}\n{'=' * min(len(title), 88)}"]
     for index, prior in enumerate(result.priors):
         scene = Scene(result, View(prior=index, quantity=analysis.view.quantity))
-        found, quantities, pages = answer(scene), result.kind.quantities, all_pages(scene)
+        found, quantities, pages = answer(scene), result.kind.main_quantities, all_pages(scene)
         blocks.append(f"Prior: {prior.prior.name}")
         paragraphs = [f"{quantities[n].label}: {prior_in_words(scene, n)}" for n in prior.beliefs]
         paragraphs += [lock_in_words(prior.prior.lock), found.sentence]

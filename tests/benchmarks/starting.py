@@ -16,7 +16,8 @@ from benchmarks.timing import print_table
 _FINISH = """
 def finish():
     import os, resource, sys
-    print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 1024), flush=True)
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    print(peak / (2**20 if sys.platform == "darwin" else 1024), flush=True)
     os._exit(0)
 """
 FLOOR = """

@@ -26,6 +26,7 @@ from bayesdesk.stats.points import Points
 from bayesdesk.stats.scales import POSITIVE, REAL, UNIT, Scale
 
 ROBUST_WEIGHT = 0.2
+MOST_LABELS = 300  # of an analysis's rows, in the source of a prior made from it
 # Zampieri et al. 2021: the neutral prior's SD on the log ratio, and the probability that the
 # optimistic and pessimistic priors leave on the other side of no effect.
 STRENGTHS = {"weak": (5.0, 0.30), "moderate": (0.355, 0.15), "strong": (0.205, 0.05)}
@@ -184,7 +185,7 @@ def from_posterior(result: Result, name: str, parameter: Quantity) -> tuple[Beli
         f"; fitted to within {max(100 * error, 0.01):.2f} points of probability." if error else "."
     )
     # Naming its rows lets the same patients be noticed if they are entered here as well.
-    labels = ", ".join(sorted(filter(None, result.kind.labels.values()))[:30])
+    labels = ", ".join(sorted(filter(None, result.kind.labels.values()))[:MOST_LABELS])
     return belief, reason, f"{analysis.title} ({labels})" if labels else analysis.title
 
 

@@ -78,12 +78,12 @@ def conflict(result: Result, prior: PriorResult, parameter: str, upto: int) -> C
         return None
     if data := result.kind.direct_data(parameter, 0, upto):
         return Conflict(belief, data, exact=True)
-    likelihood = result.likelihood(parameter, 0, upto)
+    likelihood = result.likelihood(parameter, 0, upto, prior)
     if likelihood is None:
         return None
     scale = natural_scale(result.kind.quantities[parameter].scale)
     estimate = result.of_data(
-        ("estimate", parameter, upto), lambda: centre_and_spread(likelihood, scale)
+        ("estimate", likelihood), lambda: centre_and_spread(likelihood, scale)
     )
     return Conflict(belief, NormalEstimate(*estimate, scale), exact=False) if estimate[1] else None
 
@@ -94,7 +94,7 @@ def batch_disagreement(result: Result, quantity: str, upto: int) -> surprise.Dis
     def compute() -> surprise.Disagreement | None:
         kind, sizes = result.kind, result.kind.running[: upto + 1, 0]
         most = min(kind.most_batches(upto), _MOST_BATCHES * 1e3)
-        if upto < 2 or most < 2:
+        if upto < 2 or most < 2 or not kind.rows_share_value:
             return None
         least = sizes[-1] / (most if upto <= _MOST_BATCHES else min(most, _MOST_BATCHES))
         cuts = [0]

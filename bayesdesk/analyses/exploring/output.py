@@ -29,7 +29,7 @@ def exploration_json(result: Result) -> Json:
         "average": found
         and {
             name: summary_json(found.average(name), len(kind.thresholds(name)))
-            for name in kind.quantities
+            for name in kind.main_quantities
         },
         "results": [
             {
@@ -42,6 +42,7 @@ def exploration_json(result: Result) -> Json:
                     Scene(result, View(prior=index, quantity=result.analysis.view.quantity))
                 ),
                 "decision": _decision(result, prior),
+                **kind.more_exploration(Scene(result, View(prior=index))),
             }
             for index, prior in enumerate(result.priors)
         ],

@@ -49,7 +49,7 @@ class TippingPoint:
     @classmethod
     def of(cls, scene: Scene) -> "TippingPoint | None":
         """None without data, or without a claim whose probability is wanted."""
-        likelihood = scene.result.likelihood(scene.name, 0, scene.stop)
+        likelihood = scene.result.likelihood(scene.name, 0, scene.stop, scene.prior)
         if likelihood is None or not scene.claims:
             return None
         scale = natural_scale(scene.quantity.scale)

@@ -59,6 +59,9 @@ def _size(amount: float | None) -> str:
 
 def worth_in_words(scene: Scene, name: str) -> str:
     share = worth.share_from_prior(scene.result, scene.prior, name, scene.stop)
+    if share is None and scene.has_data:
+        phrase = scene.kind.quantities[name].phrase
+        return f"The data give no direct estimate of {phrase}, to weigh the prior against."
     if share is None:
         return "Once there are data, this says how much of the answer comes from the prior."
     phrase = scene.kind.quantities[name].phrase
@@ -113,6 +116,8 @@ def conflict_page(scene: Scene) -> Page:
             if scene.has_data
             else "there are no data yet"
         )
+        if scene.has_data and scene.prior.beliefs[name].proper:
+            why = f"they give no direct estimate of {quantity.phrase}"
         return Page(text=f"The prior cannot be checked against the data: {why}. {batches}")
     predictive, seen, counts = found.picture
     label = (
@@ -150,6 +155,8 @@ def conflict_in_words(found: Conflict, quantity: Quantity) -> str:
 
 
 def batches_in_words(scene: Scene) -> str:
+    if not scene.kind.rows_share_value:
+        return ""
     found = batch_disagreement(scene.result, scene.name, scene.stop)
     if found is None:
         return "There are too few rows or events to compare batches with each other."

@@ -22,7 +22,7 @@ def forest_page(scene: Scene, held: Axis | None) -> Page:
         rows.append(
             ForestRow(shortened(prior.prior.name), after if scene.has_data else None, before)
         )
-    likelihood = scene.result.likelihood(scene.name, 0, scene.stop)
+    likelihood = scene.result.likelihood(scene.name, 0, scene.stop, scene.prior)
     if data := scene.kind.summarise(likelihood, scene.name):
         rows.append(ForestRow("Data alone", data, role="data"))
     figure = forest(scene.quantity, rows, threshold_rules(scene, scene.name), held)

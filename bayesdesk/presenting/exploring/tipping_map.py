@@ -30,7 +30,7 @@ def tipping_page(scene: Scene) -> Page:
     scene = varied_scene(scene)
     tipping = TippingPoint.of(scene)
     if tipping is None or tipping.map is None:
-        if scene.result.likelihood(scene.name, 0, scene.stop) is None:
+        if scene.result.likelihood(scene.name, 0, scene.stop, scene.prior) is None:
             return Page(text=f"The map needs data about {scene.quantity.phrase}.")
         return Page(
             text=f"Give a threshold for {scene.quantity.phrase}, to have a conclusion to map."
