@@ -1,0 +1,231 @@
+"""Meta-analysis: what do several studies say together?
+
+Each study's true effect ~ Normal(effect, tau), on the log scale for a ratio and the logit scale
+for a proportion. The integration and the pages are imported when first used, to keep start-up short.
+"""
+
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from bayesdesk.analyses import model as describing
+from bayesdesk.analyses.beliefs import resolve
+from bayesdesk.analyses.kind import Beliefs, Posterior, no_answer
+from bayesdesk.analyses.scene import Scene
+from bayesdesk.display.blocks import Page
+from bayesdesk.errors import NoAnswer
+from bayesdesk.kinds import meta_wording
+from bayesdesk.kinds.meta_question import MetaAnalysisAnalysis, MetaQuestion
+from bayesdesk.kinds.meta_studies import Study, StudyRow, likelihoods, table_of
+from bayesdesk.lazy import lazy
+from bayesdesk.project.values import View
+from bayesdesk.stats.arrays import Array
+from bayesdesk.stats.classical import Classical, classical_estimate
+from bayesdesk.stats.distribution import Distribution
+from bayesdesk.stats.families import Improper
+from bayesdesk.stats.hierarchical.classical import Pooled, dersimonian_laird, normal_estimate
+from bayesdesk.stats.summary import Summary, Track
+
+if TYPE_CHECKING:
+    from bayesdesk.stats.hierarchical.model import Model
+
+MAX_PARTS = 60  # pairs of a part of each belief; each pair is a fit of its own
+_STEPS_AT_ONCE = 32
+
+
+class MetaPosterior(Posterior):
+    def __init__(self, model: "Model", studies: list[Study]) -> None:
+        self.model = model
+        self._places = {f"study_{study.row + 1}": index for index, study in enumerate(studies)}
+
+    def distribution(self, quantity: str) -> Distribution | None:
+        if self.refusal:
+            return None
+        if quantity.startswith("study_"):  # a study without data is a new study
+            return self.model.distribution(self._places.get(quantity, "new_study"))
+        return self.model.distribution(quantity)
+
+    @lazy
+    def refusal(self) -> str:
+        if self.model.part_count > MAX_PARTS:
+            return (
+                "These mixtures have too many parts: the number in one belief times the number in "
+                f"the other can be at most {MAX_PARTS}."
+            )
+        if self.model.at_an_end:
+            return "The overall value cannot be exactly 0, or 100%: no study could differ from it."
+        return ""
+
+    @lazy
+    def problem(self) -> NoAnswer | None:
+        if self.refusal:
+            return NoAnswer(self.refusal, "beliefs")
+        return no_answer(self.log_evidence, "beliefs")
+
+    @property
+    def log_evidence(self) -> float:
+        return -np.inf if self.refusal else self.model.log_evidence
+
+    def weights(self, parameter: str) -> Array | None:
+        return None if self.refusal else self.model.weights(parameter)
+
+
+class MetaAnalysis(MetaQuestion):
+    analysis_type = MetaAnalysisAnalysis
+    question = "What do several studies say together?"
+    description = "A meta-analysis, or earlier studies turned into a prior."
+    size_label = "Studies"
+    rows_share_value = False
+
+    @classmethod
+    def new(cls) -> MetaAnalysisAnalysis:
+        blank = MetaAnalysisAnalysis(
+            title="Meta-analysis", priors=(), data=(), view=View(page="studies")
+        )
+        return cls(blank).with_default_prior()
+
+    def tally(self, row: StudyRow) -> tuple[float, ...]:
+        """One study; its estimate and SE; and its patients."""
+        if table := table_of(row):
+            return 1, *normal_estimate(self.analysis.measure, table), sum(table[1::2])
+        reports, weight, weighted = self.reports.tally(row)
+        return (1, weighted / weight, weight**-0.5, 0) if reports else (0, 0, 0, 0)
+
+    @lazy
+    def _studies(self) -> list[Study]:
+        rows = zip(self.analysis.data, self.tallies.tolist(), strict=True)
+        return [
+            Study(i, row.label or f"Study {i + 1}", self.analysis.measure, table_of(row), y, se)
+            for i, (row, (counts, y, se, _)) in enumerate(rows)
+            if counts
+        ]
+
+    def studies(self, start: int, stop: int) -> list[Study]:
+        return self._studies[int(self.running[start, 0]) : int(self.running[stop, 0])]
+
+    def fitted(
+        self, beliefs: Beliefs, studies: list[Study], chosen: Array | None = None
+    ) -> "Model":
+        from bayesdesk.stats.hierarchical.model import Model
+
+        return Model(
+            likelihoods(studies), beliefs["effect"], beliefs["tau"], self.plain.scale, chosen
+        )
+
+    def update(self, beliefs: Beliefs, upto: int) -> Posterior:
+        studies = self.studies(0, upto)
+        return MetaPosterior(self.fitted(beliefs, studies), studies)
+
+    @lazy
+    def _remembered(self) -> dict[tuple[Any, ...], Any]:
+        return {}
+
+    def summarise(self, distribution: Distribution | None, quantity: str) -> Summary | None:
+        """Studies without data of their own all have the one distribution."""
+        if not quantity.startswith("study_") or self.thresholds(quantity):
+            return super().summarise(distribution, quantity)
+        last = self._remembered.get(("summary",))
+        if last is None or last.distribution is not distribution:
+            last = self._remembered["summary",] = super().summarise(distribution, quantity)
+        return last
+
+    def tracks(self, beliefs: Beliefs, steps: list[int], quantity: str) -> Iterator[Track]:
+        counts = self.running[steps, 0].astype(int)
+        refused = MetaPosterior(self.fitted(beliefs, []), []).refusal
+        empty = len(steps) if refused else int((counts == 0).sum())
+        if empty:
+            yield from [next(super().tracks(beliefs, [0], quantity))] * empty
+        for start in range(empty, len(steps), _STEPS_AT_ONCE):
+            some = counts[start : start + _STEPS_AT_ONCE]
+            key = beliefs["effect"], beliefs["tau"], *some.tolist()
+            if key not in self._remembered:  # the three quantities share their grids
+                chosen = 1.0 * (np.arange(some[-1]) < some[:, None])
+                self._remembered[key] = self.fitted(beliefs, self._studies[: some[-1]], chosen)
+            yield self._remembered[key].track(quantity, self.analysis.level, self.marks(quantity))
+
+    def leaving_out(self, beliefs: Beliefs, upto: int) -> Track:
+        """The overall effect without each study in turn. There must be two or more."""
+        studies = self.studies(0, upto)
+        others, level = 1 - np.eye(len(studies)), self.analysis.level
+        return Track.join([
+            self.fitted(beliefs, studies, chosen).track("effect", level, self.marks("effect"))
+            for chosen in np.split(others, range(_STEPS_AT_ONCE, len(studies), _STEPS_AT_ONCE))
+        ])  # fmt: skip
+
+    def nuisances(self, quantity: str) -> tuple[str, ...]:
+        return ("tau",) if quantity in ("effect", "new_study") else ()
+
+    def likelihood(self, quantity: str, start: int, stop: int) -> Distribution | None:
+        usual = resolve(self.presets()[0].beliefs["tau"], self.quantities["tau"]).distribution
+        return self.likelihood_given({"tau": usual}, quantity, start, stop)
+
+    def likelihood_given(
+        self, nuisances: Beliefs, quantity: str, start: int, stop: int
+    ) -> Distribution | None:
+        """The posterior with no belief about the effect. That of tau levels off, so it has none."""
+        studies = self.studies(start, stop)
+        if not studies or not self.nuisances(quantity):
+            return None
+        beliefs = {"effect": Improper(self.plain.scale), "tau": nuisances["tau"]}
+        return MetaPosterior(self.fitted(beliefs, studies), studies).distribution(quantity)
+
+    def pooled(self, upto: int) -> Pooled | None:
+        counts, estimates, errors, _ = self.tallies[:upto].T
+        return (
+            dersimonian_laird(estimates[counts > 0], errors[counts > 0]) if counts.any() else None
+        )
+
+    def classical(self, upto: int) -> dict[str, Classical]:
+        pooled, scale = self.pooled(upto), self.plain.scale
+        if pooled is None:
+            return dict.fromkeys(("effect", "tau"), Classical(None, None, None, None))
+        z = classical_estimate(
+            pooled.estimate, pooled.se, self.analysis.level, self.null("effect"), scale
+        )
+        return {
+            "effect": Classical(z.estimate, z.se, z.wald, None, z.null, z.p_value),
+            "tau": Classical(pooled.tau if pooled.p_value is not None else None, None, None, None),
+        }
+
+    def more_output(self) -> dict[str, Any]:
+        pooled = self.pooled(len(self.analysis.data))
+        keys = "q", "p_value", "i_squared"
+        return {"heterogeneity": pooled and {key: getattr(pooled, key) for key in keys}}
+
+    def more_exploration(self, scene: Scene) -> dict[str, Any]:
+        from bayesdesk.kinds import meta_pages
+
+        return meta_pages.as_json(self, scene)
+
+    def model(self) -> describing.Model:
+        from bayesdesk.kinds.meta_model import described
+
+        return described(self._studies, self.plain.scale)
+
+    def read_back(self, start: int, stop: int) -> str:
+        return meta_wording.read_back(self, start, stop)
+
+    def meaning(self, parameter: str, value: float) -> str:
+        return meta_wording.spread_in_words(self.plain, value) if parameter == "tau" else ""
+
+    def answer(self, scene: Scene) -> str:
+        return meta_wording.answer(self, scene)
+
+    def without_data(self, scene: Scene) -> str:
+        return "Enter one study to a row in the table below, and the answer will follow."
+
+    def cautions(self, scene: Scene) -> list[str]:
+        return meta_wording.cautions(self, scene) + self.reports.cautions(scene)
+
+    def pages(self, scene: Scene) -> dict[str, tuple[str, Callable[[], Page]]]:
+        from bayesdesk.kinds import meta_forest, meta_pages, meta_prior
+
+        return {
+            "studies/forest": ("Forest plot", lambda: meta_forest.forest_page(self, scene)),
+            "studies/table": ("Each study", lambda: meta_forest.table_page(self, scene)),
+            "studies/spread": ("Heterogeneity", lambda: meta_pages.spread_page(self, scene)),
+            "studies/without": ("Leave one out", lambda: meta_forest.without_page(self, scene)),
+            "studies/common": ("Common effect", lambda: meta_pages.common_page(self, scene)),
+            "as_prior": ("Use as prior", lambda: meta_prior.prior_page(self, scene)),
+        }

@@ -1,0 +1,154 @@
+"""Use as prior: what a new study may find, as a belief for another analysis."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from msgspec.structs import replace
+
+from bayesdesk import kinds
+from bayesdesk.analyses.beliefs import resolve
+from bayesdesk.analyses.checking import check
+from bayesdesk.analyses.exploring import building
+from bayesdesk.analyses.exploring.worth import amount_in_words
+from bayesdesk.analyses.priors import with_prior_added
+from bayesdesk.analyses.scene import Scene
+from bayesdesk.display.blocks import Button, Page
+from bayesdesk.display.units import PERCENT, count
+from bayesdesk.errors import InputError
+from bayesdesk.kinds.effect import Effect
+from bayesdesk.kinds.meta_wording import studies_in_words
+from bayesdesk.kinds.proportion import Proportion
+from bayesdesk.kinds.two_proportions import TwoProportions
+from bayesdesk.presenting.sketch import Layer, axis_for, extent, sketch, tail_read_out
+from bayesdesk.project import paths
+from bayesdesk.project.values import Analysis, Belief, Prior, Project, View
+from bayesdesk.stats.exploring.effective_size import elir
+from bayesdesk.stats.exploring.rescaling import centre_and_spread, rescaled
+from bayesdesk.stats.scales import REAL, UNIT
+
+if TYPE_CHECKING:
+    from bayesdesk.kinds.meta_analysis import MetaAnalysis
+
+_PROBABILITIES = np.linspace(0.002, 0.998, 250)
+_POOR_FIT = 0.01
+
+
+def prior_page(kind: "MetaAnalysis", scene: Scene) -> Page:
+    # A prior is made from all the studies, even while she is looking back.
+    scene = Scene(scene.result, replace(scene.view, quantity="new_study", moment=None))
+    if scene.after is None or not scene.has_data:
+        return Page(text="Once the studies give an answer, it can become a prior for a new one.")
+    plain, exact = kind.plain, scene.after.distribution
+    try:
+        belief, reason, source = building.from_posterior(
+            scene.result, "new_study", plain, scene.index
+        )
+        robust = building.made_robust(belief, plain)
+        fitted = resolve(belief, plain).distribution
+    except InputError:
+        return Page(text="What a new study may find is too vague to be of use as a prior.")
+    x = exact.quantile(_PROBABILITIES)
+    error = float(np.abs(fitted.cdf(x) - exact.cdf(x)).max())
+    history = _history(kind)
+    worths = [f"about {_worth(kind, each)}" for each in (belief, robust)]
+    parts = len(belief.components or (belief,))
+    text = (
+        f"{history[0].upper()}{history[1:]} as {worths[0]}, or {worths[1]} if made robust. "
+        f"The fit ({parts} part{'s' * (parts > 1)}) is {'only ' * (error > _POOR_FIT)}within "
+        f"{max(100 * error, 0.01):.2f} points of every probability."
+    )
+    note = (
+        f"Robust gives {PERCENT.exact(building.ROBUST_WEIGHT)} to a vague part, which takes over "
+        "if new data disagree. Worth is by ELIR; by moments it is less."
+    )
+    layers = [
+        Layer("posterior", "A new study", exact, scene.pieces(scene.after)),
+        Layer("prior", "Fitted mixture", fitted),
+    ]
+    axis = axis_for(scene.quantity, [extent(exact, scene.quantity)])
+    read_out = tail_read_out(exact, scene.quantity, axis, "A new study")
+    figure = sketch("A new study, and the prior fitted to it", axis, layers, read_out=read_out)
+    buttons = []
+    for label, name, each, worth in zip(
+        ("Use as prior", "Use as robust prior"),
+        ("History", "Robust history"),
+        (belief, robust),
+        worths,
+        strict=True,
+    ):
+        why = f"What a new study may find, where {history} as {worth}. {reason}"
+        prior = Prior(name=name, beliefs={"": each}, reason=why, source=source)
+        buttons.append(Button(label, partial(_destinations, kind, prior), on_project=True))
+    return Page(figure, text, note=note, buttons=tuple(buttons), warns=error > _POOR_FIT)
+
+
+def _history(kind: "MetaAnalysis") -> str:
+    studies = kind.studies(0, len(kind.analysis.data))
+    if all(study.table for study in studies):
+        return f"{count(sum(study.patients for study in studies))} historical patients count"
+    return studies_in_words(len(studies)) + (" counts" if len(studies) == 1 else " count")
+
+
+def _worth(kind: "MetaAnalysis", belief: Belief) -> str:
+    """By ELIR. For a comparison, one unit of data is as precise as the average in these studies."""
+    studies, scale = kind.studies(0, len(kind.analysis.data)), kind.plain.scale
+    prior, counted = resolve(belief, kind.plain).distribution, all(s.table for s in studies)
+    units = sum(study.patients for study in studies) if counted else len(studies)
+    variance = units / sum(study.se**-2 for study in studies)
+    if scale is UNIT:
+        worth = elir(prior, UNIT)
+    else:
+        worth = elir(prior if scale is REAL else rescaled(prior, scale, REAL), REAL, variance)
+    if worth is None or worth <= 0:  # ELIR does not exist for every prior: go by its width
+        worth = variance / max(centre_and_spread(prior, scale)[1] ** 2, 1e-30)
+    return amount_in_words(worth, "").strip()
+
+
+def _destinations(kind: "MetaAnalysis", prior: Prior, project: Project) -> dict[str, Project]:
+    """The project with the prior in each place where it could go. `prior` has one belief."""
+    found = {}
+    for index, title, analysis, parameter in _places(kind, project):
+        target = kinds.kind_of(analysis)
+        base = analysis.priors[min(max(analysis.view.prior, 0), len(analysis.priors) - 1)]
+        beliefs = building.prior_about(target, base, parameter, prior.beliefs[""]).beliefs
+        others = analysis.priors if index < len(project.analyses) else ()
+        changed = with_prior_added(
+            replace(analysis, priors=others), replace(prior, beliefs=beliefs)
+        )
+        view = View(prior=len(others), parameter=parameter, quantity=parameter)
+        changed = replace(changed, view=view)
+        try:
+            check(kinds.kind_of(changed), analysis)
+        except InputError:  # it has no room for another prior
+            continue
+        title += f" ({index + 1})" * (title in found)
+        found[title] = Project(paths.put(project.analyses, (index,), changed), index)
+    return found
+
+
+def _places(kind: "MetaAnalysis", project: Project) -> Iterator[tuple[int, str, Analysis, str]]:
+    """Each with its index in the project, its name in a menu, and the parameter."""
+    for index, analysis in enumerate(project.analyses):
+        target = kinds.kind_of(analysis)
+        names = dict.fromkeys(name for names in target.belief_sets() for name in names)
+        for name in names if type(target) is not type(kind) else ():
+            if kind.plain.measures_as(quantity := target.quantities[name]):
+                title = analysis.title or f"Analysis {index + 1}"
+                yield index, f"{title}: {quantity.label}", analysis, name
+    yield len(project.analyses), "A New Analysis", *_new_study(kind)
+
+
+def _new_study(kind: "MetaAnalysis") -> tuple[Analysis, str]:
+    """An empty analysis of a study like these, and its name for the measure."""
+    old, title = kind.analysis, "New study"
+    event_is: Any = {"better": "good", "worse": "bad"}.get(old.higher_is, "unstated")
+    if old.measure == "proportion":
+        return replace(Proportion.new(), title=title, event_is=event_is), "proportion"
+    names = {key: getattr(old, key) for key in ("treatment_name", "control_name", "outcome")}
+    if kind.forms[0] == "counts":
+        parameter = "risk_difference" if kind.of_risks else old.measure
+        return replace(TwoProportions.new(), title=title, event_is=event_is, **names), parameter
+    report = Effect(Effect.new()).with_field(("measure",), old.measure)
+    return replace(report, title=title, higher_is=old.higher_is, unit=old.unit, **names), "effect"

@@ -1,0 +1,255 @@
+"""What the user states in a meta-analysis: the measure, the studies and the priors."""
+
+import dataclasses
+from abc import ABC
+from typing import Any, Literal
+
+from msgspec.structs import replace
+
+from bayesdesk.analyses.quantity import Quantity
+from bayesdesk.display.fields import Column, Field
+from bayesdesk.display.units import PERCENT, PLAIN, Unit
+from bayesdesk.errors import InputError, Place
+from bayesdesk.kinds import counting
+from bayesdesk.kinds.comparing import ARMS, VAGUE_RATIO, Comparison, ComparisonKind
+from bayesdesk.kinds.effect import Effect, EffectAnalysis
+from bayesdesk.kinds.measuring import HIGHER_IS, UNIT_FIELD, HigherIs, unit_called
+from bayesdesk.kinds.meta_studies import Form, Measure, StudyRow, forms_of
+from bayesdesk.lazy import lazy
+from bayesdesk.project.values import Belief, Prior, Row
+from bayesdesk.stats.scales import POSITIVE, REAL, UNIT
+
+MAX_STUDIES = 1000
+COMMON = Belief(family="point", value=0)
+
+_MEASURES = ("odds_ratio", "risk_ratio", "hazard_ratio", "difference", "proportion")
+_FORMS = {
+    "counts": "counts in two groups",
+    "estimates": "estimates",
+    "one_arm": "counts in one group",
+}
+_ALLOWED: dict[str, tuple[Form, ...]] = {"proportion": ("one_arm",), "hazard_ratio": ("estimates",)}
+_PER_100 = Unit(100, " per 100 patients", brief="per 100")
+# The names that metafor and meta give these columns.
+_R_HEADERS = {
+    "treatment.events": ("ai", "event.e"), "treatment.n": ("n1i", "n.e"),
+    "control.events": ("ci", "event.c"), "control.n": ("n2i", "n.c"),
+    "events": ("xi",), "n": ("ni",), "se": ("sei",),
+}  # fmt: skip
+
+
+class MetaAnalysisAnalysis(Comparison, frozen=True, kw_only=True, tag="meta_analysis"):
+    data: tuple[StudyRow, ...]
+    future: None = None
+    measure: Measure = "odds_ratio"
+    entry: Literal["counts", "estimates"] | None = None  # None follows the data
+    higher_is: HigherIs = "unstated"
+    unit: str = ""  # of a difference
+    common_chance: float = 0.5  # the prior probability of a common effect, where that is tested
+
+
+class MetaQuestion(ComparisonKind[MetaAnalysisAnalysis], ABC):
+    @lazy
+    def forms(self) -> list[Form]:
+        """The forms of study that the table has columns for; first, that for a new row."""
+        analysis = self.analysis
+        if analysis.measure in _ALLOWED:
+            return list(_ALLOWED[analysis.measure])
+        present = [form for row in analysis.data[:MAX_STUDIES] for form in forms_of(row)]
+        wanted: list[Form] = [analysis.entry] if analysis.entry else []
+        return list(dict.fromkeys(wanted + present)) or [
+            "estimates" if analysis.measure == "difference" else "counts"
+        ]
+
+    @property
+    def of_risks(self) -> bool:
+        return self.analysis.measure == "difference" and self.forms[0] == "counts"
+
+    @lazy
+    def reports(self) -> Effect:
+        """Rows that are estimates are read and checked as published results are."""
+        measure: Any = self.analysis.measure.replace("proportion", "odds_ratio")
+        return Effect(EffectAnalysis(priors=(), data=self.analysis.data, measure=measure))
+
+    def higher_is(self) -> str:
+        return self.analysis.higher_is.replace("unstated", "")
+
+    @lazy
+    def plain(self) -> Quantity:
+        """The measure itself, as any one study would have it."""
+        analysis = self.analysis
+        if analysis.measure == "proportion":
+            return counting.proportion("the proportion", higher_is=self.higher_is())
+        if self.of_risks:
+            return self.difference("the risk difference", REAL, _PER_100, ("fewer", "more"))
+        if analysis.measure == "difference":
+            unit = unit_called(analysis.unit)
+            return self.difference("the difference", REAL, unit, ("lower", "higher"))
+        return self.ratio("the " + analysis.measure.replace("_", " "))
+
+    def describe_quantities(self) -> dict[str, Quantity]:
+        # A belief about an average over studies is not worth any number of patients.
+        plain = dataclasses.replace(self.plain, measure=self.plain.phrase, yardstick=None)
+
+        def variant(phrase: str, short: str, where: str) -> Quantity:
+            contrast = plain.contrast
+            if contrast:
+                low, high = (f"{claim} {where}" for claim in contrast.claims)
+                contrast = dataclasses.replace(contrast, claims=(low, high))
+            return dataclasses.replace(plain, phrase=phrase, short=short, contrast=contrast)
+
+        effect = variant(
+            f"the overall {plain.phrase.removeprefix('the ')}", "Overall", "on average"
+        )
+        if plain.scale is UNIT:
+            families = ("logit_normal", "beta", "uniform", "point")
+            effect = dataclasses.replace(effect, families=families, vague=self._vague_effect)
+        study = dataclasses.replace(plain, contrast=None, detail=True)
+        return {
+            "effect": effect,
+            "tau": Quantity(
+                "the heterogeneity (tau)",
+                POSITIVE,
+                plain.unit if plain.scale is REAL else PLAIN,
+                short="Heterogeneity",
+                families=("half_normal", "half_cauchy", "uniform", "log_normal", "point"),
+                vague=self._spreads()[0],
+            ),
+            "new_study": variant(f"{plain.phrase} in a new study", "New study", "in a new study"),
+        } | {
+            f"study_{number}": dataclasses.replace(
+                study, phrase=f"{plain.phrase} in study {number}"
+            )
+            for number in range(1, min(len(self.analysis.data), MAX_STUDIES) + 1)
+        }
+
+    def belief_sets(self) -> list[tuple[str, ...]]:
+        return [("effect", "tau")]
+
+    @property
+    def _vague_effect(self) -> Belief:
+        if self.analysis.measure == "proportion":
+            return Belief(family="logit_normal", mu=0, sigma=2)
+        return Belief(family="uniform") if self.analysis.measure == "difference" else VAGUE_RATIO
+
+    def _spreads(self) -> list[Belief]:
+        """Beliefs about tau, the usual one first."""
+        size = 0.1 if self.of_risks else 0.5 if self.plain.unit.ratio else 1.0
+        normal, cauchy = (Belief(family=f, scale=size) for f in ("half_normal", "half_cauchy"))
+        if self.plain.scale is REAL and not self.of_risks:
+            # The unit could be anything, so the tail must be heavy.
+            return [cauchy, Belief(family="uniform")]
+        return [normal, cauchy, Belief(family="uniform", upper=4 * size)]
+
+    def presets(self) -> list[Prior]:
+        words = {
+            "half_normal": ("Half-normal", "studies may differ, but seldom wildly"),
+            "half_cauchy": ("Half-Cauchy", "studies may differ, perhaps wildly"),
+            "uniform": ("Uniform", "no amount of heterogeneity is preferred"),
+        }
+        return [
+            Prior(
+                name=f"{words[tau.family][0]} heterogeneity",
+                beliefs={"effect": self._vague_effect, "tau": tau},
+                reason=f"Little is said about the overall value; {words[tau.family][1]}.",
+            )
+            for tau in self._spreads()
+        ]
+
+    def special_priors(self, base: Prior) -> list[Prior]:
+        reason = "No heterogeneity: every study is taken to have the same true value."
+        return [Prior(name="Common effect", beliefs=base.beliefs | {"tau": COMMON}, reason=reason)]
+
+    def null(self, quantity: str) -> float | None:
+        return None if quantity == "tau" else super().null(quantity)
+
+    def fields(self) -> list[Field]:
+        analysis, choices = self.analysis, tuple((m, m.replace("_", " ")) for m in _MEASURES)
+        measure = Field(("measure",), "Measure", "choice", "What is combined.", choices=choices)
+        if analysis.measure == "proportion":
+            return [measure, HIGHER_IS]
+        fields = [*self.naming_fields("death"), measure]
+        fields += [UNIT_FIELD] * (self.plain.scale is REAL and not self.of_risks)
+        if analysis.measure not in _ALLOWED:
+            help = "Counts are better where you have them. A ratio can have rows of both sorts."
+            forms = tuple(
+                (analysis.entry if form == self.forms[0] else form, _FORMS[form])
+                for form in ("counts", "estimates")
+            )
+            fields.append(Field(("entry",), "I have", "choice", help, choices=forms))
+        return [*fields, HIGHER_IS]
+
+    def with_field(self, place: Place, value: Any) -> MetaAnalysisAnalysis:
+        if place == ("entry",) and value is None:
+            return self.analysis
+        changed = type(self)(super().with_field(place, value))
+        if (changed.plain.scale, changed.of_risks) == (self.plain.scale, self.of_risks):
+            return changed.analysis
+        # Beliefs and thresholds on one scale mean nothing on another.
+        cleared = replace(changed.analysis, thresholds={}, margins={}, decision=None)
+        return type(self)(cleared).with_default_prior()
+
+    def other_layouts(self) -> list[MetaAnalysisAnalysis]:
+        if self.analysis.data:
+            return []
+        changes = ("entry", "counts"), ("entry", "estimates"), ("measure", "proportion")
+        found = [self.with_field((key,), value) for key, value in changes]
+        return [each for each in found if type(self)(each).forms != self.forms]
+
+    def columns(self) -> list[Column]:
+        arms = [((arm,), self.arm_title(arm)) for arm in ARMS]
+        by_form = {
+            "counts": [c for arm in arms for c in counting.count_columns("had the event", *arm)],
+            "estimates": self.reports.columns(),
+            "one_arm": counting.count_columns("had the event"),
+        }
+        return [
+            dataclasses.replace(
+                column,
+                adds_up=False,  # studies are never pooled by adding them up
+                required=column.required and len(self.forms) == 1,
+                usual=(column.required or column.usual) and form == self.forms[0],
+                headers=(*column.headers, *_R_HEADERS.get(column.role, ())),
+            )
+            for form in self.forms
+            for column in by_form[form]
+        ]
+
+    def blank_row(self) -> StudyRow:
+        return StudyRow()
+
+    def cell(self, row: StudyRow, place: Place) -> float | None:
+        return self.reports.cell(row, place)
+
+    def with_cell(self, row: StudyRow, place: Place, value: Any) -> Row:
+        return self.reports.with_cell(row, place, value)
+
+    def check_options(self) -> None:
+        analysis = self.analysis
+        if len(analysis.data) > MAX_STUDIES:
+            raise InputError(f"A meta-analysis can hold at most {MAX_STUDIES:,} studies.", "data")
+        if not 0 < analysis.common_chance < 1:
+            ends = " and ".join(map(PERCENT.exact, (0, 1)))
+            raise InputError(f"This must lie between {ends}, and be neither.", "common_chance")
+        if analysis.measure == "difference" and {"counts", "estimates"} <= set(self.forms):
+            raise InputError(
+                "Differences must be all from counts or all estimates, so that they share a unit.",
+                "entry",
+            )
+
+    def check_row(self, row: StudyRow) -> None:
+        self.check_arms(row, counting.check_counts)
+        counting.check_counts(row)
+        self.reports.check_row(row)
+        forms, measure = forms_of(row), self.analysis.measure
+        allowed = _ALLOWED.get(measure, ("counts", "estimates"))
+        places = {"counts": ("treatment", "n"), "estimates": ("estimate",), "one_arm": ("n",)}
+        for form in forms:
+            if form not in allowed:
+                raise InputError(
+                    f"A study here has {_FORMS[form]}, but to combine {measure.replace('_', ' ')}s "
+                    f"needs {' or '.join(_FORMS[each] for each in allowed)}.",
+                    *places[form],
+                )
+        if len(forms) > 1:
+            raise InputError("Give a study's counts or its estimate, but not both.", "estimate")

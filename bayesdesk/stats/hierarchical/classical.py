@@ -1,0 +1,57 @@
+"""The usual frequentist meta-analysis, by inverse variance."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import special
+
+from bayesdesk.stats.arrays import Array
+
+
+@dataclass(frozen=True)
+class Pooled:
+    estimate: float
+    se: float
+    tau: float
+    q: float  # Cochran's
+    p_value: float | None  # of Q
+    i_squared: float | None
+
+
+def dersimonian_laird(estimates: Array, errors: Array) -> Pooled:
+    """tau² = (Q − (k − 1)) / (Σw − Σw² / Σw), or 0 if that is negative."""
+    weights, df = errors**-2.0, len(estimates) - 1
+    total = weights.sum()
+    q = float(weights @ (estimates - weights @ estimates / total) ** 2)
+    pairs = 2 * weights[1:] @ weights.cumsum()[:-1] / total  # Σw − Σw²/Σw, without the subtraction
+    variance = max(q - df, 0) / pairs if df else 0.0
+    weights = 1 / (errors**2 + variance)
+    return Pooled(
+        float(weights @ estimates / weights.sum()),
+        float(weights.sum() ** -0.5),
+        float(np.sqrt(variance)),
+        q,
+        float(special.chdtrc(df, q)) if df else None,
+        max(1 - df / max(q, 1e-300), 0.0) if df else None,
+    )
+
+
+def normal_estimate(measure: str, table: tuple[float, ...]) -> tuple[float, float]:
+    """An estimate and its SE from events and patients in each arm, on the working scale.
+
+    A table with an empty cell has a half added to every cell, except for a risk difference's
+    estimate, which needs none.
+    """
+    events, sizes = table[::2], table[1::2]
+    half = 0.5 * any(k in (0, n) for k, n in zip(events, sizes, strict=True))
+    arms = []
+    for raw, size in zip(events, sizes, strict=True):
+        k, n = raw + half, size + 2 * half
+        if measure == "difference":
+            arms.append((raw / size, k * (n - k) / n**3))
+        elif measure == "risk_ratio":
+            arms.append((np.log(k / n), (n - k) / (k * n)))
+        else:
+            arms.append((np.log(k / (n - k)), 1 / k + 1 / (n - k)))
+    estimate = arms[0][0] - sum(value for value, _ in arms[1:])
+    return float(estimate), float(sum(variance for _, variance in arms) ** 0.5)

@@ -1,0 +1,115 @@
+"""What a list of studies says about mu and tau.
+
+`chosen` is a matrix of 0 and 1 with a column for each study. Each row is one member of a stack:
+the studies up to a step of the timeline, or all but one.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+
+import numpy as np
+
+from bayesdesk.stats.arrays import Array
+from bayesdesk.stats.hierarchical.counted import (
+    MU_EDGES,
+    TAU_STEP,
+    TILE_SIZE,
+    CountedStudy,
+    Table,
+    counted_study,
+)
+from bayesdesk.stats.hierarchical.panels import basis
+from bayesdesk.stats.likelihoods import NormalEstimate
+
+
+class Studies(ABC):
+    # On the working scale. For counts they are approximate, and only say where to look.
+    estimates: Array
+    errors: Array
+    bounded: Array  # whether each likelihood falls away on both sides
+
+    def __len__(self) -> int:
+        return len(self.estimates)
+
+    @abstractmethod
+    def log_own(self, which: Array, theta: Array) -> Array:
+        """The log likelihood of these studies' own true effects: a row for each."""
+
+    @abstractmethod
+    def log_shared(self, chosen: Array, tau: Array, mu: Array) -> Array:
+        """The log likelihood, with the true effects integrated out, by member, tau and mu."""
+
+    def pooled(self, chosen: Array, tau: Array) -> tuple[Array, Array, Array]:
+        """By member and tau, the normal log likelihood is  height − precision (mu − centre)² / 2.
+
+        This gives the precision, the centre and the height.
+        """
+        weights = 1 / (self.errors[:, None] ** 2 + tau**2)
+        origin = self.estimates[self.errors.argmin()] if len(self) else 0.0  # to keep digits
+        gaps = self.estimates[:, None] - origin
+        precision, pull = chosen @ weights, chosen @ (weights * gaps)
+        shift = pull / np.maximum(precision, 1e-300)
+        scatter = np.maximum(chosen @ (weights * gaps**2) - pull * shift, 0)
+        return precision, origin + shift, (chosen @ np.log(weights) - scatter) / 2
+
+
+class Estimates(Studies):
+    """estimate ~ Normal(true effect, se), and so ~ Normal(mu, √(se² + tau²))."""
+
+    def __init__(self, estimates: Array, errors: Array) -> None:
+        self.estimates, self.errors = estimates, errors
+        self.bounded = np.ones(len(self), bool)
+
+    def log_own(self, which: Array, theta: Array) -> Array:
+        return -(((theta - self.estimates[which, None]) / self.errors[which, None]) ** 2) / 2
+
+    def log_shared(self, chosen: Array, tau: Array, mu: Array) -> Array:
+        precision, centre, height = (part[..., None] for part in self.pooled(chosen, tau))
+        return height - precision / 2 * (mu - centre) ** 2
+
+
+class Counts(Studies):
+    """Studies with the exact binomial likelihood. Some may have reported an estimate instead."""
+
+    def __init__(self, studies: Sequence[Table | NormalEstimate]) -> None:
+        self._each = [counted_study(each) if isinstance(each, tuple) else each for each in studies]
+        self.estimates, self.errors = np.array([each.landmarks()[0] for each in self._each]).T
+        self.bounded = np.array([getattr(each, "bounded", True) for each in self._each])
+        self._counted = {i: s for i, s in enumerate(self._each) if isinstance(s, CountedStudy)}
+        self._reported = [i for i in range(len(studies)) if i not in self._counted]
+
+    def log_own(self, which: Array, theta: Array) -> Array:
+        return np.array([self._each[index].log_kernel(theta) for index in which])
+
+    def log_shared(self, chosen: Array, tau: Array, mu: Array) -> Array:
+        logs = self._from_tiles(chosen, tau, mu)
+        if rest := self._reported:
+            normal = Estimates(self.estimates[rest], self.errors[rest])
+            logs += normal.log_shared(chosen[:, rest], tau, mu)
+        return logs
+
+    def _from_tiles(self, chosen: Array, tau: Array, mu: Array) -> Array:
+        """Read from the polynomials through each counted study's tiles."""
+        column = np.clip(MU_EDGES.searchsorted(mu) - 1, 0, len(MU_EDGES) - 2)
+        across = (mu - MU_EDGES[column]) / (MU_EDGES[column + 1] - MU_EDGES[column])
+        # Below the smallest standard error, tau changes so little that one tile will do.
+        lowest = min(int(np.log(self.errors.min()) // TAU_STEP), -1)
+        steps = np.log(np.maximum(tau, 1e-100)) / TAU_STEP
+        row = np.maximum(np.ceil(steps), lowest).astype(int)
+        up = np.where(row == lowest, np.exp(2 * TAU_STEP * (steps - row)), steps - row + 1)
+        (rows, by_tau), (columns, by_mu) = _reader(row, up), _reader(column, across)
+        wanted = [(c, r, r == lowest) for r in rows for c in columns]
+        used = [index for index in chosen.any(axis=0).nonzero()[0] if index in self._counted]
+        tiles = np.array([self._counted[index].tiles(wanted) for index in used])
+        sums = chosen[:, used] @ tiles.reshape(len(used), len(wanted) * TILE_SIZE**2)
+        sums = sums.reshape(-1, len(rows), len(columns), TILE_SIZE, TILE_SIZE).swapaxes(2, 3)
+        along_mu = sums.reshape(-1, len(columns) * TILE_SIZE) @ by_mu.T
+        return by_tau @ along_mu.reshape(len(chosen), -1, len(mu))
+
+
+def _reader(tile: Array, fraction: Array) -> tuple[list[int], Array]:
+    """The tiles that these points lie in, and the matrix from those tiles' nodes to the points."""
+    tiles, position = np.unique(tile, return_inverse=True)
+    matrix = np.zeros((len(tile), len(tiles), TILE_SIZE))
+    matrix[np.arange(len(tile)), position] = basis(2 * fraction - 1, TILE_SIZE)
+    return tiles.tolist(), matrix.reshape(len(tile), -1)

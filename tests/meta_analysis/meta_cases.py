@@ -1,0 +1,62 @@
+"""Meta-analyses as a project file would state them."""
+
+import math
+
+HALF_NORMAL = {"family": "half_normal", "scale": 0.5}
+HALF_CAUCHY = {"family": "half_cauchy", "scale": 0.5}
+WIDE_RATIO = {"family": "log_normal", "mu": 0, "sigma": 5}
+FLAT = {"family": "uniform"}
+
+# Deaths and patients on streptokinase and on control, in the first 22 trials tabulated by Lau and
+# others (1992), NEJM 327:248.
+STREPTOKINASE = [
+    (1, 12, 4, 11), (4, 21, 7, 21), (20, 83, 15, 84), (69, 373, 94, 357), (22, 219, 17, 207),
+    (19, 164, 18, 157), (26, 264, 32, 253), (13, 102, 29, 104), (7, 53, 3, 54), (6, 55, 6, 53),
+    (11, 49, 9, 42), (4, 14, 1, 9), (38, 302, 40, 293), (37, 352, 65, 376), (25, 123, 31, 107),
+    (1, 13, 3, 11), (63, 249, 51, 234), (5, 32, 5, 26), (18, 156, 30, 159), (54, 859, 63, 882),
+    (628, 5860, 758, 5852), (1, 28, 2, 24),
+]  # fmt: skip
+
+
+def row(figures):
+    """Whole numbers are counts, in one arm or two; others are an estimate and its SE."""
+    if len(figures) == 4:
+        return {"treatment": row(figures[:2]), "control": row(figures[2:])}
+    keys = ("events", "n") if isinstance(figures[1], int) else ("estimate", "se")
+    return dict(zip(keys, figures, strict=True))
+
+
+def meta(measure, effect, tau, studies, **more):
+    return {
+        "kind": "meta_analysis",
+        "measure": measure,
+        "priors": [{"name": "Prior", "beliefs": {"effect": effect, "tau": tau}}],
+        "data": [row(figures) for figures in studies],
+    } | more
+
+
+def normal(mean, sd, **more):
+    return {"family": "normal", "mean": mean, "sd": sd} | more
+
+
+def odds_ratio(table):
+    """The usual estimate and its SE, for a table with no empty cell."""
+    a, n, c, m = table
+    return a * (m - c) / (c * (n - a)), math.sqrt(1 / a + 1 / (n - a) + 1 / c + 1 / (m - c))
+
+
+def simulated_trials(rng, count):
+    """Two-arm trials of 30 to 3,000 patients, with an odds ratio near 0.8 and a tau of 0.2."""
+    trials = []
+    for _ in range(count):
+        n, baseline, theta = (
+            int(15 * 100 ** rng.random()),
+            rng.normal(-2, 0.5),
+            rng.normal(-0.22, 0.2),
+        )
+        a, c = (
+            int(rng.binomial(n, 1 / (1 + math.exp(-baseline - side * theta / 2))))
+            for side in (1, -1)
+        )
+        trials.append((a, n, c, n))
+    return trials
