@@ -22,6 +22,7 @@ bench: .venv/ready
 
 screenshots: .venv/ready
 	$(BIN)/python tests/screenshots.py
+	$(BIN)/python tests/primer_figures.py
 
 # These two need Debian or a relative on x86-64, and micromamba. See docs/installing.md.
 installers: build/tools/ready

@@ -30,10 +30,6 @@ class Case(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     # A value of None is one that must not exist.
     values: dict[str, tuple[float | None, float]]
 
-    @property
-    def title(self) -> str:
-        return self.name.replace("-", " ").capitalize()
-
 
 @dataclass(frozen=True)
 class Comparison:
@@ -132,7 +128,7 @@ def report(outcomes: Sequence[Outcome], every_value: bool) -> str:
     lines = [installation(), f"Verified {datetime.now().astimezone():%Y-%m-%d %H:%M %z}", ""]
     for outcome in outcomes:
         case = outcome.case
-        lines.append(f"{outcome.verdict:<8} {case.title} ({case.source})")
+        lines.append(f"{outcome.verdict:<8} {case.name} ({case.source})")
         if outcome.failure:
             lines.append(f"{'':9}{outcome.failure}")
         for each in outcome.comparisons:

@@ -32,13 +32,14 @@ def section(title: str, files: Iterable[Path]) -> str:
 
 def of_wheel(package: Distribution) -> str:
     about = package.metadata
-    licence = about.get("License-Expression") or about.get("License", "").partition("\n")[0]
+    licence = about.get("License-Expression") or about.get("License", "")
     files = [
         Path(str(file.locate()))
         for file in package.files or ()
         if re.search(r"(?i)licen[cs]e|copying|notice", str(file)) and file.suffix != ".py"
     ]
-    title = f"{package.name} {package.version}" + (f" ({licence})" if licence else "")
+    is_a_name = licence and "\n" not in licence  # some packages put the whole text there
+    title = f"{package.name} {package.version}" + (f" ({licence})" if is_a_name else "")
     return section(title, sorted(path for path in files if path.is_file()))
 
 
@@ -46,7 +47,7 @@ def of_conda_package(environment: Path, name: str) -> str:
     (record,) = environment.glob(f"conda-meta/{name}-[0-9]*.json")
     about = json.loads(record.read_text(encoding="utf-8"))
     files = Path(about["extracted_package_dir"], "info", "licenses").rglob("*")
-    texts = sorted(path for path in files if path.is_file() and path.suffix.lower() != ".rtf")
+    texts = sorted(f for f in files if f.is_file() and f.suffix.upper() not in (".RTF", ".DOCX"))
     return section(f"{name} {about['version']} ({about['license']})", texts)
 
 

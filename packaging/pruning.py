@@ -7,10 +7,27 @@ from common import ROOT, remove, run
 from systems import System
 
 # Standard modules that are left out. Without ssl, no encryption library need be shipped.
-UNUSED_MODULES = (
-    "crypt curses curses_panel distutils ensurepip idlelib lib2to3 msi msilib nis pydoc_data "
-    "readline sqlite3 ssl test tkinter turtle turtledemo venv"
-).split()
+UNUSED_MODULES = [
+    "crypt",
+    "curses",
+    "curses_panel",
+    "distutils",
+    "ensurepip",
+    "idlelib",
+    "lib2to3",
+    "msi",
+    "msilib",
+    "nis",
+    "pydoc_data",
+    "readline",
+    "sqlite3",
+    "ssl",
+    "test",
+    "tkinter",
+    "turtle",
+    "turtledemo",
+    "venv",
+]
 # Python has its own fallbacks for the first two, which need libraries that are not shipped.
 _UNUSED_COMPILED = ("_hashlib.*", "_uuid.*", "_test*", "_ctypes_test.*", "_xx*", "xx*")
 

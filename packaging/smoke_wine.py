@@ -32,6 +32,8 @@ _FOLDER = _HOME / "My Programs/BayesDesk"
 _ENTRY = r"Software\Microsoft\Windows\CurrentVersion\Uninstall\BayesDesk"
 _LONG_PATH = ";".join(rf"C:\tools\number {n}" for n in range(100))  # more than NSIS can hold
 _IN_USE = 3
+# Python under Wine needs all three of its standard streams to be pipes.
+_PIPED_WINE = ("bash", "-o", "pipefail", "-c", ': | wine "$@" 2> >(cat >&2) | cat', "bash")
 
 
 def smoke() -> None:
@@ -125,7 +127,7 @@ def _try_the_zip() -> None:
 def _wine(*command: object) -> int:
     """The exit status. Wine's services would hold a pipe open, so there is none."""
     words = ["wine", *map(str, command)]
-    return subprocess.run(words, stdout=subprocess.DEVNULL, timeout=600).returncode
+    return subprocess.run(words, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL).returncode
 
 
 def _registry(key: str, name: str = "") -> str:
@@ -153,8 +155,6 @@ def _installation(name: str, folder: Path) -> Installation:
         folder,
         fresh(_HOME / f"{name} documents"),
         _inside,
-        # Python under Wine needs all three of its standard streams to be pipes.
-        ["bash", "-o", "pipefail", "-c", ': | wine "$@" 2> >(cat >&2)', "bash"]
-        + [_inside(folder / "bin/bayesdesk.exe")],
-        lambda path: ["wine", _inside(folder / "BayesDesk.exe"), path],
+        [*_PIPED_WINE, _inside(folder / "bin/bayesdesk.exe")],
+        lambda path: [*_PIPED_WINE, _inside(folder / "BayesDesk.exe"), path],
     )

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from bayesdesk import cli, verifying
 
 CASES = verifying.cases()
-UPTAKE = next(case for case in CASES if case.name == "screening-uptake")
+UPTAKE = next(case for case in CASES if case.name == "Screening uptake")
 MEAN = "results.0.posterior.proportion.mean"
 
 

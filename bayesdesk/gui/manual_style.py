@@ -58,6 +58,7 @@ def _space(block: QTextBlock) -> None:
     elif _is_code(block):
         below, leading = (0 if _is_code(block.next()) else theme.SECTION), 0
         form.setBackground(QColor(theme.colours.window))
+        form.setTextIndent(theme.GAP)
         form.setNonBreakableLines(False)  # nothing scrolls sideways
     elif block.textList() and block.next().textList():
         below = theme.TIGHT
@@ -94,7 +95,8 @@ def _rule(table: QTextTable) -> None:
     form.setBorderCollapse(True)
     form.setCellSpacing(0)
     form.setWidth(_FULL_WIDTH)
-    form.setBottomMargin(theme.SECTION)
+    form.setTopMargin(theme.WIDE)
+    form.setBottomMargin(theme.GAP)
     table.setFormat(form)
     for row in range(table.rows()):
         for column in range(table.columns()):

@@ -57,7 +57,7 @@ class ManualWindow(QWidget):
         self.addActions([self.back, self.forward])
         self.addAction(action(self, "Search", self._start_search, Key.Find))
         self.addAction(action(self, "Close", self.close, Key.Close))
-        self.addAction(action(self, "Close", self.close, Key.Cancel))
+        self.addAction(action(self, "Close", self.close, "Esc"))
 
         side = QWidget()
         side.setFixedWidth(theme.em(18))
@@ -103,9 +103,14 @@ class ManualWindow(QWidget):
     def _show(self, name: str) -> None:
         self.message.hide()
         self.view.show_page(self._pages[name])
-        self.view.mark(self.search.text().split())
         self.back.setEnabled(bool(self._behind))
         self.forward.setEnabled(bool(self._ahead))
+        self._point_out()
+
+    def _point_out(self) -> None:
+        """The words that are searched for, on the page; and the page, in the contents."""
+        self.view.mark(self.search.text().split())
+        name = self.view.page.name
         items = map(self.contents.item, range(self.contents.count()))
         self.contents.setCurrentRow(
             next((row for row, item in enumerate(items) if item.data(_NAME) == name), -1)
@@ -136,7 +141,8 @@ class ManualWindow(QWidget):
         if not found:
             widgets.show_text(self.message, f"No page mentions “{self.search.text()}”.")
         elif self.view.page.name in found:
-            self._show(self.view.page.name)
+            self.message.hide()
+            self._point_out()
         else:
             self._go(found[0])
 
@@ -153,6 +159,7 @@ class ManualWindow(QWidget):
                 heading.setText("\n")  # as tall as two lines, to set the group apart
                 label = widgets.label(_FOLDERS.get(folder, folder).upper(), "heading")
                 label.setAlignment(Qt.AlignmentFlag.AlignBottom)
+                label.setIndent(theme.TIGHT)
                 self.contents.setItemWidget(heading, label)
             for page in pages:
                 QListWidgetItem(page.title, self.contents).setData(_NAME, page.name)

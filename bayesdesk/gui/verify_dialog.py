@@ -85,7 +85,7 @@ class VerifyDialog(QDialog):
         self.conclusion.setText(f"Checking: {done} of {total} cases done…")
         self.progress.setValue(done)
         verdicts = [outcome.verdict for outcome in self._outcomes] + ["waiting"] * (total - done)
-        rows = zip((case.title for case in self._cases), verdicts, strict=True)
+        rows = zip((case.name for case in self._cases), verdicts, strict=True)
         self.cases.show_table(Table(("Case", "Result"), tuple(rows)))
 
     def _finish(self) -> None:
@@ -101,7 +101,7 @@ class VerifyDialog(QDialog):
         row = self.cases.currentIndex().row()
         case = self._cases[row]
         outcome = self._outcomes[row] if row < len(self._outcomes) else verifying.Outcome(case)
-        self.title.setText(case.title)
+        self.title.setText(case.name)
         self.source.setText(outcome.failure or f"Reference: {case.source}")
         # The start of each place is nearly always the same, and would hide its end.
         cells = (each.cells() for each in outcome.comparisons)

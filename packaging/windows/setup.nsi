@@ -70,8 +70,12 @@ VIAddVersionKey "LegalCopyright" "The BayesDesk developers"
 !macroend
 
 !macro ChangePath action
-    ExecWait '"$INSTDIR\${RUNTIME}\pythonw.exe" -I -B "$INSTDIR\${RUNTIME}\user_path.py" \
+    nsExec::Exec '"$INSTDIR\${RUNTIME}\pythonw.exe" -I -B "$INSTDIR\${RUNTIME}\user_path.py" \
         ${action} "$INSTDIR\bin"'
+    Pop $0
+    ${If} $0 != 0
+        DetailPrint "The PATH could not be changed. Only the bayesdesk command needs it."
+    ${EndIf}
     SendMessage ${HWND_BROADCAST} ${WM_SETTINGCHANGE} 0 "STR:Environment" /TIMEOUT=1000
 !macroend
 
