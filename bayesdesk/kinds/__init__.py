@@ -22,6 +22,7 @@ NAMES = (
     "two_rates",
     "mean",
     "two_means",
+    "meta_analysis",
 )
 
 

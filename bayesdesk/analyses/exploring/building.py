@@ -170,9 +170,15 @@ def as_earlier_study(part: Part) -> Belief:
     return Belief(family=family, weight=part.belief.weight, study=study, power=0.5)
 
 
-def from_posterior(result: Result, name: str, parameter: Quantity) -> tuple[Belief, str, str]:
-    """Another analysis's answer as a belief, with a reason and a source for it."""
-    analysis, scene = result.analysis, Scene(result, result.analysis.view)
+def from_posterior(
+    result: Result, name: str, parameter: Quantity, prior: int | None = None
+) -> tuple[Belief, str, str]:
+    """Another analysis's answer as a belief, with a reason and a source for it.
+
+    It is under the prior on show there, unless another is named by its index.
+    """
+    analysis, view = result.analysis, result.analysis.view
+    scene = Scene(result, view if prior is None else replace(view, prior=prior))
     summary = scene.prior.summary(name, result.rows)
     if summary is None:
         raise InputError("That analysis has no answer yet.")
