@@ -12,6 +12,7 @@ from common import (
     WINDOWS_SETUP,
     draw_icon,
     fresh,
+    remove,
     run,
     write,
 )
@@ -29,6 +30,7 @@ def build(wheel: Path) -> list[Path]:
     _draw_pictures(work)
     _compile_launchers(work, folder)
     # To sign: the two launchers here, and the setup program at the end. See docs/installing.md.
+    remove(WINDOWS_PORTABLE)  # zip would add to it
     run("zip", "--quiet", "--recurse-paths", WINDOWS_PORTABLE, folder.name, cwd=work)
     kilobytes = run("du", "--summarize", "--apparent-size", folder).split()[0]
     names = {"VERSION": VERSION, "RUNTIME": RUNTIME, "WORK": work, "OUTPUT": WINDOWS_SETUP}

@@ -1,13 +1,12 @@
 """`make installers`: writes the Linux and Windows installers to dist/. ONLY=linux builds one."""
 
-import hashlib
 import sys
 import time
 
 import for_linux
 import for_windows
 import runtime
-from common import DIST, fresh, write
+from common import DIST, VERSION, run, write
 
 BUILDERS = {"linux": for_linux.build, "windows": for_windows.build}
 MOST_MEGABYTES = 120
@@ -16,8 +15,8 @@ MOST_MEGABYTES = 120
 def main(names: list[str]) -> None:
     if unknown := set(names) - set(BUILDERS):
         raise SystemExit(f"Choose from {', '.join(BUILDERS)}, not {', '.join(unknown)}.")
-    fresh(DIST)
-    wheel, checksums = runtime.build_wheel(), []
+    DIST.mkdir(exist_ok=True)
+    wheel = runtime.build_wheel()
     for name in names:
         start = time.monotonic()
         for path in BUILDERS[name](wheel):
@@ -25,9 +24,9 @@ def main(names: list[str]) -> None:
             print(f"{megabytes:5.0f} MB  dist/{path.name}")
             if megabytes > MOST_MEGABYTES:
                 raise SystemExit(f"That is more than {MOST_MEGABYTES} MB.")
-            checksums.append(f"{hashlib.sha256(path.read_bytes()).hexdigest()}  {path.name}\n")
         print(f"Built for {name} in {time.monotonic() - start:.0f} s", flush=True)
-    write(DIST / "SHA256SUMS.txt", "".join(checksums))
+    built = sorted(path.name for path in DIST.glob(f"*{VERSION}*"))
+    write(DIST / "SHA256SUMS.txt", run("sha256sum", *built, cwd=DIST))
 
 
 if __name__ == "__main__":
