@@ -1,0 +1,159 @@
+"""Starting a plan, changing it, and locking it."""
+
+import re
+from typing import Any
+
+import numpy as np
+from msgspec.structs import replace
+
+from bayesdesk.analyses.exploring.locking import amended, locked, new_lock
+from bayesdesk.analyses.kind import Kind
+from bayesdesk.analyses.planning.planned import Planned
+from bayesdesk.analyses.result import PriorResult
+from bayesdesk.display.axes import round_step
+from bayesdesk.display.reading import read_numbers
+from bayesdesk.display.units import PLAIN
+from bayesdesk.errors import InputError, NoAnswer, Place
+from bayesdesk.project import paths
+from bayesdesk.project.plan import Amount, Arms, Criterion, Plan, StopRule, total
+from bayesdesk.project.values import Analysis
+
+_USUAL_LEVELS = {"futility": 0.05, "efficacy": 0.99}
+_LONGEST_RUN = 5000
+
+
+def first_plan(prior: PriorResult) -> Plan:
+    """Something sensible to edit: larger than the data so far, and with one look halfway."""
+    kind, trial = prior.kind, prior.kind.trial()
+    assert trial is not None
+    name = trial.quantities[0]
+    quantity, so_far = kind.quantities[name], trial.sizes()[-1].max()
+    size = (
+        trial.usual_size
+        if so_far < trial.usual_size
+        else min(round_step(so_far * 1.5), trial.largest)
+    )
+    size = round(size) if trial.whole else size
+    value = kind.null(name)
+    if value is None or not quantity.scale.lower < value < quantity.scale.upper:
+        value = trial.usual_truth(size)
+    side = "above" if quantity.watched_side and quantity.higher_is != "worse" else "below"
+    criterion = paths.put(Criterion(quantity=name, probability=0.95), (side,), value)
+    n = Arms(size, size) if trial.arms else size
+    plan = Plan(
+        n=n,
+        looks=(total(n) // 2 if trial.whole else total(n) / 2,),
+        success=(criterion,),
+        futility=StopRule(predictive=_USUAL_LEVELS["futility"]),
+        sd=trial.usual_sd() if trial.needs_sd else None,
+    )
+    planned = Planned(prior, plan)
+    plan = replace(plan, control_truth=planned.control_truth if trial.arms else None)
+    try:
+        hoped = planned.model.shifted(planned.null, plan.sizes, 2.6 if planned.rises else -2.6)
+    except NoAnswer:
+        return plan
+    step = round_step(max(abs(hoped - planned.null), 1e-9) / 10)
+    return replace(plan, truths=(float(f"{round(hoped / step) * step:.12g}"),))
+
+
+def with_plan(analysis: Analysis, plan: Plan | None) -> Analysis:
+    """With another plan. If the old one is locked and its rules differ, that is recorded."""
+    lock = analysis.plan_lock
+    if lock and _protocol(plan) != _protocol(analysis.plan):
+        lock = amended(lock, analysis, plan=analysis.plan)
+    return replace(analysis, plan=plan, plan_lock=lock)
+
+
+def _protocol(plan: Plan | None) -> Plan | None:
+    """Only what decides how the trial is run: not the questions asked of it, nor its data."""
+    if plan is None:
+        return None
+    toxicity = plan.toxicity and replace(plan.toxicity, truth=None, patients=())
+    return replace(plan, truths=(), control_truth=None, sizing=None, search=None, toxicity=toxicity)
+
+
+def with_lock(analysis: Analysis, index: int) -> Analysis:
+    """The rules mean nothing without their prior, so that is locked too."""
+    prior = analysis.priors[index]
+    analysis = paths.put(
+        analysis, ("priors", index), prior if prior.lock else locked(prior, analysis)
+    )
+    return replace(analysis, plan_lock=analysis.plan_lock or new_lock(analysis))
+
+
+def with_plan_entry(kind: Kind[Any], place: Place, value: Any) -> Analysis:
+    """The analysis after one of the plan's fields is typed in or dragged."""
+    plan = kind.analysis.plan
+    if plan is None:  # it was removed while the page was catching up
+        return kind.analysis
+    return with_plan(kind.analysis, _changed(kind, plan, place[1:], value))
+
+
+def _changed(kind: Kind[Any], plan: Plan, place: Place, value: Any) -> Plan:
+    match place:
+        case ("n", *_):
+            return resized(plan, paths.put(plan.n, place[1:], value), scale_looks=False)
+        case ("looks_text",):
+            return replace(plan, looks=read_looks(value))
+        case ("treated_truths",):
+            return replace(plan, truths=tuple(value or ()))
+        case ("success", int(index), "side" | "quantity" as key):
+            return _with_criterion(kind, plan, index, key, value)
+        case ("futility" | "efficacy" as name, "by"):
+            rule = value and paths.put(StopRule(), (value,), _USUAL_LEVELS[name])
+            return paths.put(plan, (name,), rule)
+        case ("toxicity", "patients"):
+            if any(number != int(number) for number in value or ()):
+                raise InputError("A patient's number must be whole.")
+            value = tuple(sorted({int(number) for number in value or ()}))
+    if len(place) > 1 and paths.get(plan, place[:-1]) is None:
+        return plan
+    return paths.put(plan, place, value)
+
+
+def _with_criterion(kind: Kind[Any], plan: Plan, index: int, key: str, choice: str) -> Plan:
+    old = plan.success[index]
+    name, side = (choice, old.side) if key == "quantity" else (old.quantity, choice)
+    value = old.value
+    if name != old.quantity:  # a value of one quantity means nothing for another
+        contrast = kind.quantities[name].contrast
+        value = contrast.neutral if contrast else plan.control_truth or 0.5
+        for stop in ("futility", "efficacy") if index == 0 else ():
+            plan = paths.put(plan, (stop, "value"), None) if getattr(plan, stop) else plan
+    new = paths.put(Criterion(quantity=name, probability=old.probability), (side,), value)
+    return paths.put(plan, ("success", index), new)
+
+
+def with_criterion_added(plan: Plan) -> Plan:
+    """The usual second criterion: that the estimate itself is good enough."""
+    return replace(plan, success=(*plan.success, replace(plan.success[0], probability=0.5)))
+
+
+def resized(plan: Plan, n: Amount, scale_looks: bool) -> Plan:
+    """Looks that no longer fit are dropped. A look after every patient stays so to the end."""
+    old, new = total(plan.n), total(n)
+    looks = [total(look) for look in plan.looks]
+    if len(looks) > 2 and looks[-3:] == [old - 3, old - 2, old - 1]:
+        looks += range(int(old), int(min(new, _LONGEST_RUN)))
+    elif scale_looks:
+        scaled = np.array(looks) * new / old
+        looks = [round(x) if isinstance(new, int) else float(f"{x:.3g}") for x in scaled.tolist()]
+    return replace(plan, n=n, looks=tuple(sorted({look for look in looks if 0 < look < new})))
+
+
+def read_looks(text: str) -> tuple[float, ...]:
+    """From "10; 20; 30", where "10–39" stands for every number from one to the other."""
+    looks: list[float] = []
+
+    def take_run(run: re.Match[str]) -> str:
+        first, last = int(run[1]), int(run[2])
+        if not 0 <= last - first <= _LONGEST_RUN:
+            raise InputError(f"A run of looks must rise, by at most {_LONGEST_RUN:,}.")
+        looks.extend(range(first, last + 1))
+        return ""
+
+    rest = re.sub(r"(?<![\d.,])(\d{1,9}) *(?:-|–|to) *(\d{1,9})(?![\d.]),?", take_run, text)
+    for part in rest.split(";"):
+        looks += read_numbers(part.strip(" ,"), PLAIN, None) if part.strip(" ,") else ()
+    return tuple(sorted({int(look) if look == int(look) else look for look in looks}))

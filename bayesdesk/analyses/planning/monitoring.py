@@ -1,0 +1,130 @@
+"""What the rules say of the data: now, and at each earlier look."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from bayesdesk.analyses.planning.planned import Planned, design_of
+from bayesdesk.lazy import lazy
+from bayesdesk.progress import Progress, unwatched
+from bayesdesk.stats.planning.design import Boundary, Range
+from bayesdesk.stats.planning.rules import CONTINUE, FUTILE, SUCCESS, Sizes, Target
+
+_ROUNDING = 1e-9  # exposures that add up to the planned size may miss it by this share
+
+
+class Moment:
+    """The trial after some rows of data. Pending outcomes are among those still to come."""
+
+    def __init__(self, monitor: "Monitor", upto: int) -> None:
+        self.planned, self.progress, self.upto = monitor.planned, monitor.progress, upto
+        final, sizes = np.array(self.planned.plan.sizes), monitor.sizes[upto]
+        sizes = np.where(np.abs(sizes - final) <= _ROUNDING * final, final, sizes)
+        self.sizes: Sizes = sizes[0].item(), sizes[1].item()
+        self.size = sum(self.sizes)
+        self.seen = self.planned.trial.seen(upto)
+        self.is_beyond = bool((sizes > final).any())
+        self.is_over = bool((sizes >= final).all())
+        # The stage that is reached by these data and by no fewer. A batch may carry past it.
+        reached = int(monitor.look_rows.searchsorted(upto, side="right"))
+        on_it = reached and monitor.sizes[monitor.look_rows[reached - 1]].sum() == self.size
+        self.look = reached - 1 if on_it and not (self.is_over or self.is_beyond) else None
+        self.next_stage = reached
+
+    @lazy
+    def _fates(self) -> Range:
+        if self.is_beyond:
+            return math.nan, math.nan
+        if self.is_over:
+            return float(self.verdict == SUCCESS), float(self.verdict != SUCCESS)
+        return self.planned.design.predictive(self.sizes, self.seen, self.progress)
+
+    @property
+    def predictive(self) -> float:
+        """The probability of success at the final size; NaN where there is none."""
+        return self._fates[0]
+
+    @property
+    def is_settled(self) -> bool:
+        """Whether no further result could change the outcome at the final size."""
+        return 0 in self._fates
+
+    def chance(self, target: Target) -> float:
+        """The posterior probability, from the analysis itself; NaN without a posterior."""
+        trial = self.planned.trial
+        name = next(q for q in trial.quantities if trial.names.get(q, q) == target.quantity)
+        belief = self.planned.prior.after(self.upto).distribution(name)
+        return float(target.chance(belief)[0]) if belief else math.nan
+
+    @lazy
+    def verdict(self) -> int:
+        rules = self.planned.rules
+        if self.is_over:
+            return SUCCESS if rules.succeeds(self.chance) else FUTILE
+        if self.look is None:
+            return CONTINUE
+        fates = self._fates if rules.predicts else (0.0, 0.0)
+        return int(rules.at_look(self.chance, *map(np.array, fates)))
+
+    @property
+    def is_off_schedule(self) -> bool:
+        stages = self.planned.rules.stages
+        return self.look is not None and not np.allclose(stages[self.look], self.sizes, 1e-9, 0)
+
+    def boundary(self) -> Boundary | None:
+        """At this look, for the sizes and the control result that there really are."""
+        planned, stage, design = self.planned, self.look, self.planned.design
+        assert stage is not None
+        if self.is_off_schedule:
+            if math.isnan(planned.model.observed(self.sizes, self.seen)):
+                return None
+            rules = replace(planned.rules, stages=(self.sizes, planned.plan.sizes))
+            stage, design = 0, design_of(planned.ready_model, rules)
+        each = design.boundaries(self.progress)[stage]
+        column = int(self.seen[1]) if planned.trial.counts else 0
+        return each[column] if column < len(each) else None
+
+    @lazy
+    def toxicities(self) -> int:
+        rule = self.planned.plan.toxicity
+        return sum(number <= self.sizes[0] for number in rule.patients) if rule else 0
+
+    @lazy
+    def toxicity_chance(self) -> float:
+        design = self.planned.toxicity
+        assert design is not None
+        size = max(self.sizes[0], 1e-9)  # before anyone is treated, it is the prior's
+        belief = design.model.typical_posterior("", (size, 0), (self.toxicities / size, 0))
+        assert belief is not None
+        return float(design.rules.success[0][0].chance(belief)[0])
+
+    @property
+    def is_too_toxic(self) -> bool:
+        design = self.planned.toxicity
+        if design is None or (self.look is None and not self.is_over):
+            return False
+        return bool(design.rules.succeeds(lambda _: self.toxicity_chance))
+
+    @property
+    def stops(self) -> bool:
+        return self.verdict != CONTINUE or self.is_too_toxic
+
+
+class Monitor:
+    def __init__(self, planned: Planned, progress: Progress = unwatched) -> None:
+        self.planned, self.progress = planned, progress
+        self.sizes = planned.trial.sizes()
+        totals = np.sum(planned.rules.stages, axis=1)[:-1]
+        # For each look, the number of rows that first reaches it; more than all, if none does.
+        self.look_rows = self.sizes.sum(axis=1).searchsorted(totals * (1 - _ROUNDING))
+
+    def at(self, upto: int) -> Moment:
+        return Moment(self, upto)
+
+    def looks(self, upto: int) -> list[Moment]:
+        """Those taken within these rows, and the final analysis if the trial went on past it."""
+        ended = (self.sizes >= np.array(self.planned.plan.sizes) * (1 - _ROUNDING)).all(axis=1)
+        rows = np.unique(np.append(self.look_rows, ended.nonzero()[0][:1]))
+        moments = (self.at(row) for row in rows[rows <= upto].tolist())
+        return [each for each in moments if each.look is not None or each.is_over]

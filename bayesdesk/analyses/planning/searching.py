@@ -1,0 +1,96 @@
+"""The thresholds that meet a false-positive limit and a power at the smallest expected size."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from msgspec.structs import replace
+
+from bayesdesk.analyses.planning.planned import Planned
+from bayesdesk.analyses.planning.sizing import NEEDS_HOPE
+from bayesdesk.errors import NoAnswer
+from bayesdesk.progress import Progress
+from bayesdesk.project import paths
+from bayesdesk.project.plan import Plan, StopRule
+from bayesdesk.stats.planning.simon import Simon, simon_designs
+
+# Round thresholds, which a protocol can state.
+_SUCCESS = (np.r_[500:800:20, 800:900:10, 900:990:5, 990:1000] / 1000).tolist()
+_FUTILITY = (np.r_[1, 2, 5, 10:100:5, 100:300:10, 300:901:20] / 1000).tolist()
+
+
+@dataclass(frozen=True)
+class Performance:
+    plan: Plan
+    false_positive: float
+    power: float
+    early_stop: float  # at the null, as is the expected size
+    expected_n: float
+
+
+def performance(planned: Planned, progress: Progress) -> Performance:
+    if planned.hoped is None:
+        raise NoAnswer(NEEDS_HOPE)
+    found = planned.operating([planned.null, planned.hoped], progress)
+    false_positive, power = found.success.tolist()
+    return Performance(
+        planned.plan, false_positive, power, found.early_stop[0], found.expected_n[0]
+    )
+
+
+def best_thresholds(planned: Planned, progress: Progress) -> Performance | None:
+    """Tries the first criterion's probability and the futility threshold; the rest stays.
+
+    A higher futility threshold lowers false positives, power and expected size alike. So for each
+    success threshold, the best is the highest that keeps the power, and bisection finds it.
+    """
+    plan, wanted = planned.plan, planned.plan.search
+    assert wanted is not None
+    rule = plan.futility or StopRule(predictive=0)
+    ceiling = getattr(plan.efficacy, rule.by, None) or 1
+    levels = [level for level in _FUTILITY if level < ceiling] if plan.looks else []
+    stops = [None, *(paths.put(rule, (rule.by,), level) for level in levels)]
+    best, last = None, None
+    for done, bar in enumerate(_SUCCESS):
+
+        def tried(index: int, bar: float = bar, done: int = done) -> Performance:
+            trying = paths.put(plan, ("success", 0, "probability"), bar)
+            trying = replace(trying, futility=stops[index])
+            return performance(
+                Planned(planned.prior, trying), lambda _: progress(done / len(_SUCCESS))
+            )
+
+        found = tried(0)
+        if found.power < wanted.power:
+            break  # a higher bar has less still
+        # With counts, neighbouring thresholds often make the very same trial.
+        same, last = (
+            last == (found.false_positive, found.power),
+            (found.false_positive, found.power),
+        )
+        if same or (not levels and found.false_positive > wanted.false_positive):
+            continue
+        low, high = 0, len(stops)
+        while high - low > 1:
+            middle = (low + high) // 2
+            each = tried(middle)
+            low, high, found = (
+                (middle, high, each) if each.power >= wanted.power else (low, middle, found)
+            )
+        if found.false_positive <= wanted.false_positive and (
+            not best or _rank(found) < _rank(best)
+        ):
+            best = found
+    return best
+
+
+def _rank(found: Performance) -> tuple[float, float]:
+    return round(found.expected_n, 9), -round(found.power, 9)
+
+
+def simon_for(planned: Planned, progress: Progress) -> tuple[Simon, Simon] | None:
+    """For one arm of patients. Under a `below` rule, its responses are those without the event."""
+    wanted, hoped = planned.plan.search, planned.hoped
+    if not (wanted and planned.trial.yes_or_no) or planned.plan.sizes[1] or hoped is None:
+        return None
+    rates = (planned.null, hoped) if planned.rises else (1 - planned.null, 1 - hoped)
+    return simon_designs(*rates, wanted.false_positive, wanted.power, progress)

@@ -1,0 +1,190 @@
+"""How each kind of data is planned and monitored as a trial.
+
+The statistics are imported where they are used, so that they cost nothing without a plan.
+"""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from bayesdesk.analyses.kind import Beliefs, Kind
+from bayesdesk.analyses.planning.trial import Trial
+from bayesdesk.analyses.quantity import Quantity
+from bayesdesk.display.units import PLAIN
+from bayesdesk.errors import NoAnswer
+from bayesdesk.kinds.comparing import ComparisonKind
+from bayesdesk.project.plan import Plan
+from bayesdesk.stats.arrays import Array
+from bayesdesk.stats.families import Improper, Normal
+from bayesdesk.stats.sample import Sample
+from bayesdesk.stats.scales import POSITIVE, REAL
+
+if TYPE_CHECKING:
+    from bayesdesk.stats.planning.design import Model
+
+_NEEDS_SD = "Give the SD between patients that the plan should assume."
+_NO_CONTROLS = (
+    "With no controls in the trial, the comparison rests on the prior for the control group "
+    "alone. Give that prior a range, or plan some controls."
+)
+
+
+class _Tallied(Trial):
+    """`columns` says where each arm's size is among the kind's tallies. Its events or its sum
+    come next, and then, `to_missing` places on, its unknown outcomes."""
+
+    to_missing: int | None = None
+
+    def __init__(self, kind: Kind[Any], *columns: int) -> None:
+        self.kind, self.columns = kind, list(columns)
+        self.quantities = tuple(name for name in kind.quantities if name not in ("control", "sd"))
+        self.truth = kind.quantities["treatment" if len(columns) > 1 else self.quantities[0]]
+        if isinstance(kind, ComparisonKind) and len(columns) > 1:
+            self.arms = kind.arm_name("treatment"), kind.arm_name("control")
+
+    def sizes(self) -> Array:
+        return np.pad(self.kind.running[:, self.columns], ((0, 0), (0, 2 - len(self.columns))))
+
+    def seen(self, upto: int) -> tuple[float, float]:
+        treatment, control, *_ = *(self.kind.running[upto, i + 1] for i in self.columns), 0.0
+        return treatment, control
+
+    def pending(self, upto: int) -> float:
+        if self.to_missing is None:
+            return 0
+        return sum(self.kind.running[upto, i + self.to_missing] for i in self.columns)
+
+
+class _OfCounts(_Tallied):
+    counts = True
+    names = {
+        "risk_difference": "difference",
+        "rate_difference": "difference",
+        "risk_ratio": "ratio",
+        "rate_ratio": "ratio",
+    }
+
+    def model(self, beliefs: Beliefs, plan: Plan) -> "Model":
+        from bayesdesk.stats.planning.counted import Counted
+        from bayesdesk.stats.planning.sampling import Exposure, Patients
+
+        sampling, control = Patients() if self.yes_or_no else Exposure(0), beliefs.get("control")
+        other = next(name for name in beliefs if name != "control")
+        if control is None:
+            return Counted(sampling, beliefs[other])
+        if not (control.proper or plan.sizes[1]):
+            raise NoAnswer(_NO_CONTROLS)
+        link: Any = self.names.get(other, other)
+        return Counted(sampling, beliefs[other], control, link)
+
+
+class OfPatients(_OfCounts):
+    yes_or_no = True
+    to_missing = 2
+    most_looks = 2000
+
+    def __init__(self, kind: Kind[Any], *columns: int) -> None:
+        super().__init__(kind, *columns)
+        self.largest, self.usual_size = (1000, 60) if self.arms else (2000, 40)
+        phrase = f"the number who {kind.analysis.event or 'had the event'}"
+        self.result = Quantity(phrase, POSITIVE, PLAIN)
+
+    def usual_truth(self, size: float) -> float:
+        return 0.5
+
+
+class OfExposure(_OfCounts):
+    whole = False
+    largest = 1e12
+    result = Quantity("the number of events", POSITIVE, PLAIN)
+
+    def __init__(self, kind: Kind[Any], *columns: int) -> None:
+        super().__init__(kind, *columns)
+        self.noun, self.usual_size = self.truth.counted_in, 2 * kind.analysis.per
+        self.most_looks = 10 if self.arms else 50
+
+    def usual_truth(self, size: float) -> float:
+        exposure, events = self.sizes()[-1].sum(), sum(self.seen(-1))
+        return float(f"{events / exposure if events else 40 / size:.2g}")
+
+
+class OfMeans(_Tallied):
+    to_missing = 3
+
+    def __init__(self, kind: Kind[Any], samples: Callable[[int], list[Sample]], *columns: int):
+        """`samples` gives each arm's, treatment first, after some rows."""
+        super().__init__(kind, *columns)
+        self.samples, self.quantities = samples, self.quantities[:1]
+        self.needs_sd = kind.analysis.known_sd is None
+        phrase = "the estimated difference" if self.arms else "the observed mean"
+        self.result = replace(kind.quantities[self.quantities[0]], phrase=phrase, short="")
+
+    def seen(self, upto: int) -> tuple[float, float]:
+        treatment, control, *_ = *(sample.mean for sample in self.samples(upto)), 0.0
+        return treatment, control
+
+    def usual_truth(self, size: float) -> float:
+        return 0.0 if self.arms else float(f"{self.seen(len(self.kind.analysis.data))[0]:.2g}")
+
+    def usual_sd(self) -> float:
+        samples = self.samples(len(self.kind.analysis.data))
+        squares, df = sum(each.squares for each in samples), sum(each.df for each in samples)
+        return float(f"{(squares / df) ** 0.5:.2g}") if squares and df else 1.0
+
+    def model(self, beliefs: Beliefs, plan: Plan) -> "Model":
+        from bayesdesk.stats.planning.estimated import Borrowing, Estimated
+
+        sd = self.kind.analysis.known_sd or plan.sd
+        if sd is None:
+            raise NoAnswer(_NEEDS_SD)
+        if not self.arms:
+            return Estimated(beliefs["mean"], sd)
+        link = "treatment" if "treatment" in beliefs else "difference"
+        control, other = beliefs["control"], beliefs[link]
+        if not (control.proper or plan.sizes[1]):
+            raise NoAnswer(_NO_CONTROLS)
+        if isinstance(control, Improper) and (link == "difference" or isinstance(other, Improper)):
+            return Estimated(other, sd, REAL, two_arms=True)
+        if not all(isinstance(b, Normal | Improper) and b.scale is REAL for b in (control, other)):
+            raise NoAnswer(
+                "A trial of two means can be planned with any prior on the difference and a flat "
+                "one on the control group, or else with normal priors. This prior is neither."
+            )
+        if len(plan.looks) > 1 and plan.sizes[1]:
+            raise NoAnswer(
+                "With a prior on a group's own mean, error rates can be computed for one look at "
+                "most. Plan one look, or make the control group's prior flat."
+            )
+        return Borrowing.of(control, other, link, sd)
+
+
+class OfEstimates(_Tallied):
+    """Two equal groups. The SE is 2 / √events for the log of a ratio, and 2 SD / √patients for a
+    difference, so a report's own SE says how many of either it amounts to."""
+
+    usual_size = 300
+
+    def __init__(self, kind: Kind[Any]) -> None:
+        super().__init__(kind, 1)
+        self.needs_sd = not self.truth.unit.ratio
+        self.noun = "patients" if self.needs_sd else "events"
+        self.result = replace(self.truth, phrase=f"the observed {self.truth.label.lower()}")
+
+    def _se_of_one(self, plan: Plan | None) -> float:
+        return 2 * (plan.sd if self.needs_sd and plan and plan.sd else 1)
+
+    def sizes(self) -> Array:
+        return np.round(super().sizes() * self._se_of_one(self.kind.analysis.plan) ** 2, 6)
+
+    def seen(self, upto: int) -> tuple[float, float]:
+        _, weight, weighted = self.kind.running[upto]
+        return float(self.truth.scale.to_x(weighted / weight if weight else 0.0)), 0.0
+
+    def model(self, beliefs: Beliefs, plan: Plan) -> "Model":
+        from bayesdesk.stats.planning.estimated import Estimated
+
+        if self.needs_sd and plan.sd is None:
+            raise NoAnswer(_NEEDS_SD)
+        return Estimated(beliefs["effect"], self._se_of_one(plan), self.truth.scale)

@@ -1,0 +1,172 @@
+"""Where the trial stands: what the rule says now, and what it said at each earlier look."""
+
+import math
+
+from bayesdesk.analyses.exploring.locking import lock_in_words
+from bayesdesk.analyses.planning.monitoring import Moment, Monitor
+from bayesdesk.analyses.planning.planned import Planned
+from bayesdesk.analyses.scene import Scene
+from bayesdesk.display.axes import Axis
+from bayesdesk.display.blocks import Page, Table
+from bayesdesk.display.units import a_or_an, capitalised, probability
+from bayesdesk.presenting.planning import words
+from bayesdesk.presenting.planning.path import path_figure
+from bayesdesk.stats.planning.design import Boundary
+from bayesdesk.stats.planning.rules import CONTINUE, FUTILE, SUCCESS
+
+_AT_LOOK = {FUTILE: "stop for futility", CONTINUE: "continue", SUCCESS: "stop for efficacy"}
+
+
+def monitor_page(scene: Scene, planned: Planned, held: Axis | None) -> Page:
+    monitor, possible = Monitor(planned, scene.progress), planned.design.can_succeed(scene.progress)
+    now, figure = monitor.at(scene.stop), path_figure(monitor, scene.stop)
+    cautions = _cautions(monitor, now) if possible else [words.never_succeeds(planned)]
+    sentences = [_data(scene, now), *(_standing(now) if possible else ()), *cautions]
+    notes = [lock_in_words(scene.analysis.plan_lock)]
+    if planned.trial.counts and planned.plan.sizes[1]:
+        notes.append("The boundaries ahead suppose that the controls go on as they have begun.")
+    if planned.trial.needs_sd:
+        notes.append("Predictions and boundaries treat the assumed SD as known.")
+    warns = bool(cautions) or (now.stops and not now.is_over)
+    return Page(figure, " ".join(sentences), note=" ".join(filter(None, notes)), warns=warns)
+
+
+def _data(scene: Scene, now: Moment) -> str:
+    if not now.size:
+        return "No results are in yet."
+    text = capitalised(scene.kind.read_back(0, now.upto))
+    if not now.planned.trial.counts and now.planned.trial.noun == "events":
+        text += f", as precise as {words.amount(now.size)} events"
+    return f"{text}."
+
+
+def verdict_in_words(moment: Moment) -> str:
+    if moment.is_too_toxic:
+        return "stop for toxicity"
+    if moment.is_over:
+        return "success" if moment.verdict == SUCCESS else "no success"
+    return _AT_LOOK[moment.verdict]
+
+
+def _standing(now: Moment) -> list[str]:
+    planned = now.planned
+    final = words.size_in_words(planned, planned.plan.sizes, noun=not planned.trial.yes_or_no)
+    if now.is_over or now.is_beyond:
+        return _at_the_end(now, final)
+    if math.isnan(now.predictive):
+        chance = "This prior and these data say too little to predict the end."
+        if planned.prior.after(now.upto).problem and now.size:
+            return ["This prior has no answer for these data, so the rule cannot be applied."]
+    elif now.is_settled:
+        chance = f"Success at {final} is now {'certain' if now.predictive else 'impossible'}."
+    else:
+        chance = f"There is {a_or_an(probability(now.predictive))} chance of success at {final}."
+    if now.look is None:
+        return [chance, _next_look(now)]
+    rule, boundary = f"The rule says {verdict_in_words(now)}", now.boundary()
+    stops = _stops(planned, boundary) if boundary else ""
+    if stops:
+        rule += f"; it {'stops' if now.verdict != CONTINUE else 'would stop'} {stops}"
+    if not now.is_off_schedule:
+        return [chance, f"{rule}."]
+    due = words.size_in_words(planned, planned.rules.stages[now.look])
+    return [chance, f"{rule}.", f"This is the look that was due at {due}."]
+
+
+def _stops(planned: Planned, boundary: Boundary) -> str:
+    futile, success = (
+        words.ranges_in_words(planned, ranges, boundary.possible)
+        for ranges in (boundary.futile, boundary.success)
+    )
+    whose = f" with {planned.trial.arms[0]}" if planned.trial.arms and planned.trial.counts else ""
+    if futile and success:
+        return f"for futility at {futile}{whose}, and for efficacy at {success}"
+    return (
+        f"at {futile}{whose}" if futile else f"for efficacy at {success}{whose}" if success else ""
+    )
+
+
+def _next_look(now: Moment) -> str:
+    planned = now.planned
+    if now.next_stage == len(planned.plan.looks):
+        return f"No {'further ' * bool(planned.plan.looks)}look is planned before the end."
+    size = words.size_in_words(planned, planned.rules.stages[now.next_stage])
+    [boundary, *others] = planned.design.boundaries(now.progress)[now.next_stage]
+    stops = "" if others else _stops(planned, boundary)
+    which = "next" if now.next_stage else "first"
+    return f"The {which} look is at {size}" + (f", where it would stop {stops}." if stops else ".")
+
+
+def _at_the_end(now: Moment, final: str) -> list[str]:
+    planned = now.planned
+    chances = [now.chance(planned.target(each)) for each in planned.plan.success]
+    if any(map(math.isnan, chances)):
+        return ["This prior has no answer for these data, so the rule cannot be applied."]
+    each = "; ".join(
+        f"the probability that {words.claim(planned, criterion)} is {words.rate(chance or 1e-300)}"
+        for criterion, chance in zip(planned.plan.success, chances, strict=True)
+    )
+    met = "meets" if planned.rules.succeeds(now.chance) else "does not meet"
+    toxic = " It has crossed the toxicity boundary." * now.is_too_toxic
+    if not now.is_beyond:
+        return [f"The trial is complete, and {met} its criteria: {each}.{toxic}"]
+    return [f"With all these data it {met} its criteria: {each}.{toxic}"]
+
+
+def _cautions(monitor: Monitor, now: Moment) -> list[str]:
+    planned, found = monitor.planned, []
+    final = words.size_in_words(planned, planned.plan.sizes)
+    if now.is_beyond:
+        found.append(
+            f"The data go beyond the planned {final}, so the plan's predictions and error rates "
+            "no longer apply. Amend its size, or leave rows out."
+        )
+    elif now.size + planned.trial.pending(now.upto) > sum(planned.plan.sizes):
+        found.append(f"With the unknown outcomes, there are more than the planned {final}.")
+    earlier = (look for look in monitor.looks(now.upto) if look.size < now.size)
+    if stopped := next((look for look in earlier if look.stops), None):
+        at = words.size_in_words(planned, stopped.sizes)
+        said = "ended with" if stopped.is_over else "said"
+        found.append(f"At {at} the rule {said} {verdict_in_words(stopped)}, but the trial went on.")
+    return found
+
+
+def looks_table(scene: Scene, planned: Planned) -> Table | None:
+    """Each look so far, and today."""
+    monitor, trial = Monitor(planned, scene.progress), planned.trial
+    moments, now = monitor.looks(scene.stop), monitor.at(scene.stop)
+    if now.size > (moments[-1].size if moments else 0):
+        moments.append(now)
+    rows = []
+    for done, moment in enumerate(moments):
+        scene.progress(done / len(moments))
+        observed = planned.model.observed(moment.sizes, moment.seen)
+        result = "–" if math.isnan(observed) else words.result_in_words(planned, observed)
+        result += f" v {moment.seen[1]:,.0f}" if trial.counts and planned.plan.sizes[1] else ""
+        ruled = moment.look is not None or moment.is_over
+        rows.append(
+            (
+                scene.analysis.data[moment.upto - 1].date or f"Row {moment.upto:,}",
+                words.size_in_words(planned, moment.sizes, noun=False),
+                result,
+                *([str(moment.toxicities)] if planned.plan.toxicity else []),
+                ", ".join(_chance(moment.chance(target)) for target, _ in planned.rules.success),
+                "–" if moment.is_over else _chance(moment.predictive, moment.is_settled),
+                capitalised(verdict_in_words(moment)) if ruled else "Not a look",
+            )
+        )
+    headings: tuple[str, ...] = (
+        "When",
+        capitalised(trial.noun),
+        "Events" if trial.counts else "Estimate",
+    )
+    headings += ("Toxicity",) if planned.plan.toxicity else ()
+    return (
+        Table((*headings, "Posterior", "Predictive", "The rule says"), tuple(rows))
+        if rows
+        else None
+    )
+
+
+def _chance(p: float, certain: bool = False) -> str:
+    return "–" if math.isnan(p) else probability(p, certain)

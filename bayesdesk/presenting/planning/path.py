@@ -1,0 +1,172 @@
+"""The trial over time: its path between the boundaries, and its chance of success."""
+
+import math
+
+import numpy as np
+
+from bayesdesk.analyses.planning.monitoring import Monitor
+from bayesdesk.analyses.planning.planned import Planned
+from bayesdesk.analyses.result import Checkpoint
+from bayesdesk.analyses.scene import Scene
+from bayesdesk.display.axes import Axis, number_axis
+from bayesdesk.display.blocks import Area, Curve, Figure, Label, Role, Rule
+from bayesdesk.display.units import PERCENT, PLAIN, capitalised, probability
+from bayesdesk.errors import NoAnswer
+from bayesdesk.presenting.pages import shortened
+from bayesdesk.stats.arrays import Array
+from bayesdesk.stats.planning.design import Boundary, Range
+
+_MOST_DOTS = 40
+
+
+def _boundaries(monitor: Monitor, upto: int) -> list[Boundary]:
+    """One for each stage. Where they depend on the controls' events, these are the events seen
+    at that look, or else those that the controls are on course for."""
+    planned, chosen = monitor.planned, []
+    rows = np.minimum(np.append(monitor.look_rows, upto), upto).tolist()
+    stages = zip(
+        planned.rules.stages, planned.design.boundaries(monitor.progress), rows, strict=True
+    )
+    for sizes, each, row in stages:
+        size, events = monitor.sizes[row, 1], planned.trial.seen(row)[1] if len(each) > 1 else 0
+        expected = sizes[1] * (events / size if size else planned.control_truth)
+        chosen.append(each[min(max(round(expected), 0), len(each) - 1)])
+    return chosen
+
+
+def _result_axis(planned: Planned, boundaries: list[Boundary], path: Array) -> Axis:
+    trial, result = planned.trial, planned.trial.result
+    ends = np.array(
+        [
+            end
+            for b in boundaries
+            for each in b.futile + b.success
+            for end in each
+            if end not in b.possible
+        ]
+    )
+    if trial.counts:
+        most = planned.plan.sizes[0] if trial.yes_or_no else math.inf
+        top = min(1.3 * max([*ends, *path, 3]) + 1, max([most, *path]))
+        label = f"Events, {shortened(trial.arms[0])}" if trial.arms else result.label
+        axis = number_axis(label, 0, top, PLAIN, ticks=6, least_step=1)
+        return Axis(axis.label, -max(0.5, axis.high / 50), axis.high + 0.5, axis.ticks)
+    centre = planned.plan.success[0].value
+    z = result.scale.to_z(np.concatenate([ends, path[len(path) // 5 :], [centre]]))
+    margin = np.ptp(z) / 3 or 1.0
+    low, high = result.scale.to_x(np.array([z.min() - margin, z.max() + margin])).tolist()
+    return number_axis(result.label, low, high, result.unit, ticks=6)
+
+
+def path_figure(monitor: Monitor, upto: int) -> Figure:
+    planned, trial = monitor.planned, monitor.planned.trial
+    rows = [0, *(row for row in planned.prior.steps if row < upto), upto]
+    x = monitor.sizes[rows].sum(axis=1)
+    y = np.array(
+        [planned.model.observed(tuple(monitor.sizes[row]), trial.seen(row)) for row in rows]
+    )
+    x, y = x[np.isfinite(y)], y[np.isfinite(y)]
+    boundaries, totals = _boundaries(monitor, upto), np.sum(planned.rules.stages, axis=1)
+    end = max([totals[-1], *x])
+    label = capitalised(trial.noun) + ", in both groups" * bool(planned.plan.sizes[1])
+    axis = number_axis(label, 0, end, PLAIN, (0, end), ticks=8, least_step=int(trial.whole))
+    half = min(np.diff(totals, prepend=0).min() / 2, end / 60)
+    x_axis = Axis(label, -end / 60, end + max(half, end / 60), axis.ticks)
+    y_axis = _result_axis(planned, boundaries, y)
+
+    def extent(each: Range) -> Range:
+        room = 0.5 * trial.counts  # a count fills the space halfway to its neighbours
+        return max(each[0] - room, y_axis.low), min(each[1] + room, y_axis.high)
+
+    areas, labels = [], []
+    sides: tuple[tuple[Role, str, str], ...] = (
+        ("neutral", "futile", "Futile"),
+        ("posterior", "success", "Success"),
+    )
+    for role, key, name in sides:
+        bars = [
+            (at, *extent(each))
+            for at, b in zip(totals, boundaries, strict=True)
+            for each in getattr(b, key)
+        ]
+        bars = [bar for bar in bars if bar[1] < bar[2]]
+        if bars:
+            # One outline joins them all, along lines of no width.
+            corners = [
+                corner
+                for at, low, high in bars
+                for corner in (
+                    (at - half, y_axis.low),
+                    (at - half, high),
+                    (at + half, high),
+                    (at + half, low),
+                    (at - half, low),
+                    (at - half, y_axis.low),
+                )
+            ]
+            across, up = np.array(corners).T
+            areas.append(Area(role, across, up, 0.4))
+            at, low, high = bars[-1]
+            middle = y_axis.value((y_axis.fraction(low) + y_axis.fraction(high)) / 2 - 0.06)
+            labels.append(Label(role, name, at - half, middle, "left"))
+    curves = []
+    if len(x) and x[-1] > 0:
+        curves = [
+            Curve("data", x, y, dots=len(x) <= _MOST_DOTS),
+            Curve("data", x[-1:], y[-1:], dots=True),
+        ]
+        labels.append(Label("data", "This trial", x[-1], y[-1], "left"))
+    description = "The trial's path, and the results that would end it at each look"
+    return Figure(description, x_axis, y_axis, tuple(areas), tuple(curves), tuple(labels))
+
+
+def success_figure(
+    scene: Scene, x_axis: Axis, positions: Array, checkpoint: Checkpoint
+) -> Figure | str:
+    """The predictive probability after each row, for every prior; or why there is none."""
+    steps = [0, *scene.prior.steps]
+    x, curves, labels = positions[steps], [], []
+    others = [prior for prior in scene.result.priors if prior is not scene.prior]
+    for prior in (*others, scene.prior):
+        monitor, faint = Monitor(Planned(prior), lambda _: checkpoint()), prior is not scene.prior
+        y = np.full(len(steps), np.nan)
+        try:
+            for index, upto in enumerate(steps):
+                checkpoint()
+                y[index] = monitor.at(upto).predictive
+        except NoAnswer as problem:
+            if not faint:
+                return problem.message
+        known = np.isfinite(y)
+        curves.append(
+            Curve("posterior", x[known], y[known], faint, dots=not faint and len(x) <= _MOST_DOTS)
+        )
+        if others and known.any():
+            labels.append(
+                Label(
+                    "posterior",
+                    shortened(prior.prior.name),
+                    x[known][0],
+                    y[known][0],
+                    "right",
+                    faint,
+                )
+            )
+    if not known.any():
+        return "There is no chance of success to follow: see Monitor, under Plan."
+    if known[0]:
+        curves.append(Curve("prior", x[:1], y[:1], dots=True))
+    stops = monitor.planned.rules.futility, monitor.planned.rules.efficacy
+    rules = [Rule(stop.predictive, upright=False) for stop in stops if stop.predictive is not None]
+    if scene.moment is not None:
+        rules.append(Rule(float(positions[scene.moment]), strong=True))
+
+    def read_out(at: float) -> str:
+        step = int(len(x) - 1 - np.abs(x - at)[::-1].argmin())
+        when = f"Row {steps[step]:,}" if step else "Prior"
+        return f"{when}: {probability(y[step], True) if known[step] else 'no prediction'}"
+
+    y_axis = Axis("Success", -0.04, 1.04, tuple((p, PERCENT.exact(p)) for p in (0, 0.5, 1)))
+    marks = (), tuple(curves), tuple(labels), tuple(rules), ()
+    description = "The predictive probability of success after each row of data"
+    return Figure(description, x_axis, y_axis, *marks, read_out)

@@ -1,0 +1,123 @@
+"""The tables that say, look by look, which results stop the trial."""
+
+from itertools import groupby
+
+import numpy as np
+
+from bayesdesk.analyses.planning.monitoring import Monitor
+from bayesdesk.analyses.planning.planned import Planned
+from bayesdesk.analyses.scene import Scene
+from bayesdesk.display.axes import Axis
+from bayesdesk.display.blocks import Page, Table
+from bayesdesk.display.units import PERCENT, capitalised, probability
+from bayesdesk.presenting.pages import shortened
+from bayesdesk.presenting.planning import words
+from bayesdesk.stats.planning.design import Boundary
+
+Line = tuple[str, ...]
+
+
+def _merged(lines: list[Line], column: int) -> list[Line]:
+    """Neighbours that differ only in this column, whose numbers are consecutive, as one line."""
+
+    def key(numbered: tuple[int, Line]) -> tuple[object, ...]:
+        index, line = numbered
+        cell = line[column]
+        return int(cell) - index if cell.isdigit() else cell, line[:column], line[column + 1 :]
+
+    merged = []
+    for _, group in groupby(enumerate(lines), key):
+        (_, first), *rest = group
+        span = f"{first[column]}–{rest[-1][1][column]}" if rest else first[column]
+        merged.append((*first[:column], span, *first[column + 1 :]))
+    return merged
+
+
+def _stage_names(planned: Planned) -> list[str]:
+    names = [words.size_in_words(planned, sizes, noun=False) for sizes in planned.rules.stages]
+    return [*names[:-1], f"{names[-1]} (the end)"]
+
+
+def stopping_page(scene: Scene, planned: Planned, held: Axis | None) -> Page:
+    plan, trial = planned.plan, planned.trial
+    by_controls = trial.counts and plan.sizes[1] > 0
+
+    def cells(boundary: Boundary) -> Line:
+        return tuple(
+            words.ranges_in_words(planned, ranges, boundary.possible) or "–"
+            for ranges in (boundary.futile, boundary.success)
+        )
+
+    lines: list[Line] = []
+    stages = zip(_stage_names(planned), planned.design.boundaries(scene.progress), strict=True)
+    for (name, boundaries), sizes in zip(stages, planned.rules.stages, strict=True):
+        if by_controls:
+            # Rates have no last count: list as far as any true rate in view could reach.
+            likely = planned.highest * sizes[1]
+            listed = (
+                boundaries if trial.yes_or_no else boundaries[: int(likely + 3 * likely**0.5) + 1]
+            )
+            lines += _merged([(name, str(k), *cells(each)) for k, each in enumerate(listed)], 1)
+        else:
+            lines.append((name, *cells(boundaries[0])))
+    controls = (f"Events, {shortened(trial.arms[1])}",) if by_controls and trial.arms else ()
+    headings = (capitalised(trial.noun), *controls, "Stop: futile", "Stop: success")
+    whose = f" with {trial.arms[0]}" if trial.counts and trial.arms else ""
+    known = " whose outcome is known" if trial.noun == "patients" else ""
+    note = (
+        f"Find the row for the {trial.noun}{known}, and read {trial.result.phrase}{whose}. "
+        "With any other result, or between looks, go on."
+    )
+    if not trial.counts and trial.arms and scene.prior.beliefs["control"].proper:
+        note += " The estimate is the posterior mean, which includes the prior."
+    text, warns = _summary(planned)
+    return Page(text=text, warns=warns, table=Table(headings, tuple(_merged(lines, 0))), note=note)
+
+
+def _summary(planned: Planned) -> tuple[str, bool]:
+    plan = planned.plan
+    if not planned.design.can_succeed():
+        return words.never_succeeds(planned), True
+    if not plan.looks:
+        return "With no looks, the trial always runs to its end.", bool(
+            plan.futility or plan.efficacy
+        )
+    if not (plan.futility or plan.efficacy):
+        return "With neither rule, no look can stop the trial.", False
+    return "", False
+
+
+def toxicity_page(scene: Scene, planned: Planned, held: Axis | None) -> Page:
+    rule, design = planned.plan.toxicity, planned.toxicity
+    if rule is None or design is None:
+        return Page(
+            text=(
+                "A toxicity boundary stops the trial at a look if too many treated patients have "
+                "come to harm. It has its own count and its own prior."
+            )
+        )
+    names = [words.amount(size) for size, _ in design.rules.stages]
+    lines: list[Line] = [
+        (name, words.ranges_in_words(planned, each.success, each.possible) or "–")
+        for name, [each] in zip(names, design.boundaries(scene.progress), strict=True)
+    ]
+    rates = sorted({rule.above / 2, rule.above, min(rule.above + 0.2, (1 + rule.above) / 2)})
+    stops = design.operating(np.array([[rate, 0] for rate in rates]), scene.progress).success
+    chances = ", ".join(
+        f"{words.rate(stop)} at {PERCENT.exact(rate, 3)}"
+        for rate, stop in zip(rates, stops, strict=True)
+    )
+    now, text = Monitor(planned, scene.progress).at(scene.stop), ""
+    if now.sizes[0]:
+        text = (
+            f"{now.toxicities} of {words.amount(now.sizes[0])} had toxicity: the probability of a "
+            f"rate above {PERCENT.exact(rule.above)} is {probability(now.toxicity_chance)}."
+        )
+    return Page(
+        text=text + " The rule says stop." * now.is_too_toxic,
+        warns=now.is_too_toxic,
+        table=Table(
+            ("Treated patients", "Stop if toxicity in"), tuple(dict.fromkeys(_merged(lines, 0)))
+        ),
+        note=f"By itself, its chance of being crossed at each true rate of toxicity: {chances}.",
+    )

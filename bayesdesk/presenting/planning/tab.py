@@ -1,0 +1,56 @@
+"""Puts each page of the Plan tab together from its controls and its results."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from bayesdesk.analyses.planning.planned import Planned
+from bayesdesk.analyses.scene import Scene
+from bayesdesk.display.axes import Axis
+from bayesdesk.display.blocks import Page
+from bayesdesk.errors import NoAnswer
+from bayesdesk.presenting.planning import controls, error_rates, monitor, sizing, stopping
+from bayesdesk.progress import Cancelled
+
+Controls = Callable[[Scene, Planned], Page]
+Results = Callable[[Scene, Planned, Axis | None], Page]
+
+_PAGES: dict[str, tuple[Controls, Results]] = {
+    "plan/monitor": (controls.monitor, monitor.monitor_page),
+    "plan/success": (controls.success, error_rates.success_page),
+    "plan/stopping": (controls.stopping, stopping.stopping_page),
+    "plan/toxicity": (controls.toxicity, stopping.toxicity_page),
+    "plan/errors": (controls.errors, error_rates.errors_page),
+    "plan/drift": (controls.drift, error_rates.drift_page),
+    "plan/size": (controls.size, sizing.size_page),
+    "plan/search": (controls.search, sizing.search_page),
+}
+
+
+def page(scene: Scene, key: str, held: Axis | None) -> Page:
+    """Whatever becomes of the results, the controls stay, so that she can put the plan right."""
+    if scene.analysis.plan is None:
+        return controls.invitation(scene)
+    asked = _PAGES[key][0](scene, Planned(scene.prior))
+    try:
+        found = results(scene, key, held)
+    except Cancelled:
+        found = Page(text="You stopped this calculation. The plan is unchanged.", cancelled=True)
+    return replace(found, fields=asked.fields, buttons=found.buttons + asked.buttons)
+
+
+def results(scene: Scene, key: str, held: Axis | None = None) -> Page:
+    try:
+        return _PAGES[key][1](scene, Planned(scene.prior), held)
+    except NoAnswer as problem:
+        return Page(text=problem.message, warns=True)
+
+
+def keys_in_use(scene: Scene) -> list[str]:
+    """The pages that state the design, for a reader who cannot click through them."""
+    planned = Planned(scene.prior)
+    plan = planned.plan
+    wanted: dict[str, object] = {"plan/success": True, "plan/stopping": True}
+    wanted |= {"plan/toxicity": plan.toxicity}
+    wanted |= {"plan/errors": True, "plan/drift": planned.trial.arms}
+    wanted |= {"plan/size": plan.sizing, "plan/search": plan.search}
+    return [key for key, used in wanted.items() if used]

@@ -1,0 +1,54 @@
+"""The plan for a reader who cannot click: its rules, their record, and its pages in order."""
+
+from itertools import pairwise
+
+from bayesdesk.analyses.exploring.locking import when_in_words
+from bayesdesk.analyses.planning.planned import Planned
+from bayesdesk.analyses.scene import Scene
+from bayesdesk.display.blocks import Page
+from bayesdesk.presenting.planning import tab, words
+from bayesdesk.presenting.planning.monitor import looks_table
+
+
+def rules_and_record(scene: Scene) -> list[tuple[str, str]]:
+    planned, lock = Planned(scene.prior), scene.analysis.plan_lock
+    lines = words.protocol(planned)
+    if lock is None:
+        return [*lines, ("Lock", "The plan is not locked.")]
+    lines.append(("Lock", f"Locked {when_in_words(lock.date, lock.rows)}."))
+    versions = pairwise([*(each.plan for each in lock.amendments), planned.plan])
+    for amendment, (old, new) in zip(lock.amendments, versions, strict=True):
+        when = when_in_words(amendment.date, amendment.rows)
+        lines.append(("Amendment", f"Made {when}. {words.changes(planned, old, new)}"))
+    return lines
+
+
+def design_pages(scene: Scene) -> dict[str, Page]:
+    """Each thing is said once, though every page would say why a plan cannot work."""
+    pages: dict[str, Page] = {}
+    for key in tab.keys_in_use(scene):
+        page = tab.results(scene, key)
+        if not (page.warns and page.text in (each.text for each in pages.values())):
+            pages[key] = page
+    return pages
+
+
+def board_pages(scene: Scene) -> tuple[Page, Page]:
+    """Where the trial stands, and each look so far."""
+    now, planned = tab.results(scene, "plan/monitor"), Planned(scene.prior)
+    claims = "; and that ".join(words.claim(planned, each) for each in planned.plan.success)
+    note = (
+        f"Posterior is the probability that {claims}. Predictive is the probability of success "
+        "if the trial runs to its end."
+    )
+    return now, Page(table=looks_table(scene, planned) if now.figure else None, note=note)
+
+
+def text_pages(scene: Scene) -> list[Page]:
+    rules = [Page(text=f"{label}: {text}") for label, text in rules_and_record(scene)]
+    now, looks = board_pages(scene)
+    found = [Page(text="The trial's plan"), *rules, now, looks]
+    for page in design_pages(scene).values():
+        if page.text != now.text:
+            found += [page, Page(text=page.note)]
+    return found

@@ -1,0 +1,7 @@
+"""The base of everything that a project holds."""
+
+from msgspec import Struct
+
+
+class Value(Struct, frozen=True, forbid_unknown_fields=True):
+    pass

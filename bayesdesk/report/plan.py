@@ -1,0 +1,74 @@
+"""A trial's protocol, and the page for its monitoring board."""
+
+import datetime
+from dataclasses import replace
+
+from bayesdesk.analyses.exploring.locking import NOT_A_PROOF
+from bayesdesk.analyses.result import Checkpoint
+from bayesdesk.analyses.scene import Scene
+from bayesdesk.display.blocks import Page
+from bayesdesk.presenting.planning import plan_pages
+from bayesdesk.presenting.planning.path import success_figure
+from bayesdesk.presenting.planning.text import board_pages, design_pages, rules_and_record
+from bayesdesk.presenting.timeline import timeline_axis
+from bayesdesk.report.blocks import Block, Facts, Heading, Paragraph
+from bayesdesk.report.pages import page_blocks
+
+_CAPTIONS = {
+    "plan/stopping": "The stopping table",
+    "plan/toxicity": "The toxicity boundary",
+    "plan/errors": "Operating characteristics",
+    "plan/search": "The plan beside others that meet the same limits",
+}
+
+
+def _watched(scene: Scene, checkpoint: Checkpoint) -> Scene:
+    return Scene(scene.result, scene.view, lambda _: checkpoint())
+
+
+def protocol_blocks(scene: Scene, checkpoint: Checkpoint) -> list[Block]:
+    scene, trial = _watched(scene, checkpoint), scene.kind.trial()
+    assert trial is not None
+    how = "exact sums over every possible result" if trial.counts else "numerical integrals"
+    blocks: list[Block] = [
+        Facts((("Prior", f"{scene.prior.prior.name}."), *rules_and_record(scene))),
+        Paragraph(
+            f"The error rates are {how}, not simulations. They suppose that every look is taken "
+            "as planned, and that every stop is obeyed."
+            + f" {NOT_A_PROOF.replace('This', 'A lock')}"
+            * bool(scene.analysis.plan_lock),
+            "note",
+        ),
+    ]
+    titles = plan_pages(scene, None)
+    for key, page in design_pages(scene).items():
+        if key == "plan/success":  # its curve is drawn again with the error rates
+            blocks += page_blocks(replace(page, figure=None), scene.analysis, "")
+        else:
+            title = titles[key][0]
+            blocks += [
+                Heading(2, title),
+                *page_blocks(page, scene.analysis, _CAPTIONS.get(key, title)),
+            ]
+    return blocks
+
+
+def board_blocks(scene: Scene, checkpoint: Checkpoint) -> list[Block]:
+    scene, today = _watched(scene, checkpoint), datetime.date.today()
+    now, looks = board_pages(scene)
+    dates = [row.date for row in scene.analysis.data if row.included and row.date]
+    facts = [("Prepared", f"{today.day} {today:%B %Y}")]
+    facts += [("Latest data", max(dates))] if dates else []
+    blocks: list[Block] = [
+        Facts((*facts, ("Prior", scene.prior.prior.name))),
+        Paragraph(now.text, "caution" if now.warns else "lead"),
+    ]
+    chance = success_figure(scene, *timeline_axis(scene)[:2], checkpoint) if now.figure else ""
+    more = () if isinstance(chance, str) else (chance,)
+    key = "Beside it, the predictive probability of success after each row of data" * len(more)
+    blocks += page_blocks(
+        Page(now.figure, note=now.note, more_figures=more), scene.analysis, "", key
+    )
+    if looks.table:
+        blocks += page_blocks(looks, scene.analysis, "Each look so far")
+    return [*blocks, Paragraph("This page states what the rules say. It is not advice.", "note")]

@@ -1,0 +1,1 @@
+"""Sequential trials: predictive probability, stopping boundaries and exact error rates."""

@@ -1,0 +1,54 @@
+"""Fixed Gauss–Legendre nodes, for integrals that many outcomes must share."""
+
+import numpy as np
+from numpy.polynomial import legendre
+
+from bayesdesk.stats.arrays import Array, quiet
+from bayesdesk.stats.distribution import Continuous, Distribution
+from bayesdesk.stats.mixture import Mixture
+from bayesdesk.stats.points import Points
+from bayesdesk.stats.scales import Scale
+
+_NODES, _WEIGHTS = legendre.leggauss(10)
+_FAR = 1e7  # on the working scale; only a shape below 1e-5 leaves any mass beyond
+_LOG_TINY = -690.0
+
+
+def panels(edges: Array) -> tuple[Array, Array]:
+    """Nodes and weights for integrating from the first edge to the last."""
+    half = np.diff(edges)[:, None] / 2
+    return (edges[:-1, None] + half * (_NODES + 1)).ravel(), (half * _WEIGHTS).ravel()
+
+
+@quiet
+def landmarks_of(belief: Distribution, scale: Scale) -> Array:
+    """Where a belief changes, on the working scale of `scale`."""
+    if isinstance(belief, Points):
+        return scale.to_z(belief.values)
+    if isinstance(belief, Mixture):
+        return np.concatenate([landmarks_of(part, scale) for part in belief.components])
+    assert isinstance(belief, Continuous)
+    if not belief.landmarks():
+        return np.empty(0)
+    return belief.scale.convert(np.clip(belief.edges(), -_FAR, _FAR), scale)
+
+
+@quiet
+def weighted_values(belief: Distribution, scale: Scale, cuts: Array) -> tuple[Array, Array]:
+    """A belief as values on the working scale of `scale`, and the log of each one's weight.
+
+    `cuts` must resolve whatever is to be averaged over it, and reach as far as that does.
+    """
+    if isinstance(belief, Points):
+        return np.clip(scale.to_z(belief.values), -_FAR, _FAR), belief.log_weights
+    if isinstance(belief, Mixture):
+        parts = [weighted_values(part, scale, cuts) for part in belief.components]
+        logs = [each + log for (_, each), log in zip(parts, belief.log_weights, strict=True)]
+        return np.concatenate([z for z, _ in parts]), np.concatenate(logs)
+    assert isinstance(belief, Continuous)
+    edges = np.append(landmarks_of(belief, belief.scale), scale.convert(cuts, belief.scale))
+    edges = np.clip(edges[~np.isnan(edges)], *np.clip(belief.z_limits, -_FAR, _FAR))
+    z, weights = panels(np.unique(edges))
+    logs = np.log(weights) + belief.log_kernel(z) - (belief.log_mass if belief.proper else 0)
+    kept = logs > _LOG_TINY
+    return np.clip(belief.scale.convert(z[kept], scale), -_FAR, _FAR), logs[kept]
