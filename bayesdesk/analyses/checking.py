@@ -37,6 +37,11 @@ def check(kind: Kind[Any], before: Analysis | None = None) -> None:
     if analysis.decision:
         with within("decision"):
             check_decision(analysis.decision, kind.quantities)
+    if analysis.plan:
+        from bayesdesk.analyses.planning.checks import check_plan  # not needed at start-up
+
+        with within("plan"):
+            check_plan(analysis.plan, kind)
     if len(analysis.data) > MAX_ROWS:
         raise InputError(f"An analysis can hold at most {MAX_ROWS:,} rows.", "data")
     if before and replace(model_of(before), data=()) != replace(model_of(analysis), data=()):

@@ -9,6 +9,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from bayesdesk.analyses.model import Model
+from bayesdesk.analyses.planning.trial import Trial
 from bayesdesk.analyses.quantity import Claim, Quantity, claims_about
 from bayesdesk.display.blocks import Page
 from bayesdesk.display.fields import Column, Field, Patients, QuickAdd
@@ -231,6 +232,10 @@ class Kind(ABC, Generic[A]):
     def predict(self, posterior: Posterior) -> Distribution | None:
         """The distribution of `analysis.future`, which is not None."""
         raise NotImplementedError
+
+    def trial(self) -> Trial | None:
+        """How a trial with such data is planned and monitored. Without it, there is no plan."""
+        return None
 
     # The words
 

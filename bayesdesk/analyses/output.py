@@ -44,7 +44,14 @@ def prior_json(result: Result, index: int) -> Json:
         },
         **({"chances": chances} if (chances := _chances(prior)) else {}),
         "log_bayes_factor": result.log_bayes_factor(index),
+        **({"plan": _plan(result, index)} if result.analysis.plan else {}),
     }
+
+
+def _plan(result: Result, index: int) -> Json:
+    from bayesdesk.analyses.planning.output import plan_json  # not needed at start-up
+
+    return plan_json(result, index)
 
 
 def _summary(prior: PriorResult, name: str, upto: int) -> Json | None:

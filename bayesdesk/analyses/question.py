@@ -51,6 +51,10 @@ def question_fields(kind: Kind[Any]) -> list[Field]:
 
 def with_entry(kind: Kind[Any], place: Place, value: Any) -> Analysis:
     """The analysis after any one field is typed in."""
+    if place[0] == "plan":
+        from bayesdesk.analyses.planning.editing import with_plan_entry  # not needed at start-up
+
+        return with_plan_entry(kind, place, value)
     if place == ("decision", "cuts"):
         return with_cuts(kind.analysis, value or ())
     return with_amendments(kind.analysis, kind.with_field(place, value))

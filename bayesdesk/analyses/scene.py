@@ -8,6 +8,7 @@ from bayesdesk.analyses.stating import Part
 from bayesdesk.display import units
 from bayesdesk.display.units import PERCENT, Rounding
 from bayesdesk.lazy import lazy
+from bayesdesk.progress import Progress, unwatched
 from bayesdesk.project.values import View
 from bayesdesk.stats.peaks import Piece
 from bayesdesk.stats.points import Points
@@ -15,7 +16,8 @@ from bayesdesk.stats.summary import Summary
 
 
 class Scene:
-    def __init__(self, result: Result, view: View) -> None:
+    def __init__(self, result: Result, view: View, progress: Progress = unwatched) -> None:
+        self.progress = progress  # for a page that may take long
         self.result, self.kind, self.analysis, self.view = (
             result,
             result.kind,

@@ -57,7 +57,10 @@ class Label:
 
 @dataclass(frozen=True)
 class Rule:
-    """A line across the figure. With a `grip`, it can be dragged."""
+    """A line across the figure. With a `grip`, it can be dragged.
+
+    A grip such as "plan/truths/0" is the place in the analysis that it moves.
+    """
 
     value: float
     text: str = ""
@@ -144,6 +147,8 @@ class Page:
     # What a click at x, y on the figure does to the analysis.
     pick: Callable[[Any, float, float], Any] | None = None
     warns: bool = False  # the text is a warning
+    progress: float | None = None  # this stands in for a page that is still being computed
+    cancelled: bool = False  # its computation was stopped
 
 
 @dataclass(frozen=True)

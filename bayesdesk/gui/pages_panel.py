@@ -57,7 +57,7 @@ class PagesPanel(widgets.Card):
             "Use the whole height for this page",
         )
         self.expand.setCheckable(True)
-        self.sections = ShortList("Pages of this tab", "")
+        self.sections = ShortList("Pages of this tab", "", most_rows=8)
         self.sections.setFixedWidth(theme.em(7.6))
         self.sections.picked.connect(lambda index: document.look(page=self._sections[index][0]))
         self.updating = widgets.label("Updating…", "muted")
@@ -247,7 +247,10 @@ class PagesPanel(widgets.Card):
     def _drag(self, grip: str, x: float) -> None:
         document, (name, _, index) = self._document, grip.partition(" ")
         with suppress(InputError):  # past what is possible, the handle simply stops
-            if index:
+            if "/" in grip and not index:
+                place = tuple(int(step) if step.isdigit() else step for step in grip.split("/"))
+                document.edit("Move Value", with_entry(document.kind, place, x))
+            elif index:
                 document.edit_at("Move Threshold", ("thresholds", name, int(index)), x)
             elif self._part:
                 moved = with_belief(document.kind, self._part.place, self._part.dragged(grip, x))

@@ -5,15 +5,14 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
 from bayesdesk.gui import widgets
 
-_MOST_ROWS = 5
-
 
 class ShortList(QListWidget):
     picked = Signal(int)
     renamed = Signal(int, str)
 
-    def __init__(self, name: str, help: str, editable: bool = False) -> None:
+    def __init__(self, name: str, help: str, editable: bool = False, most_rows: int = 5) -> None:
         super().__init__()
+        self._most_rows = most_rows
         self._editable, self._offering = editable, False
         self._texts: list[str] = []
         self._was_edited = False
@@ -38,7 +37,7 @@ class ShortList(QListWidget):
         self.setCurrentRow(current)
         self.ensurePolished()
         self.setFixedHeight(
-            self.sizeHintForRow(0) * min(len(texts), _MOST_ROWS) + 2 * self.frameWidth()
+            self.sizeHintForRow(0) * min(len(texts), self._most_rows) + 2 * self.frameWidth()
         )
         self._offering = False
 

@@ -24,6 +24,7 @@ from bayesdesk.errors import Incomplete, InputError, Place, within
 from bayesdesk.kinds import models
 from bayesdesk.kinds.comparing import VAGUE_RATIO, Comparison, ComparisonKind
 from bayesdesk.kinds.measuring import HIGHER_IS, UNIT_FIELD, HigherIs, unit_called
+from bayesdesk.kinds.trials import OfEstimates
 from bayesdesk.lazy import lazy
 from bayesdesk.project.values import Belief, Prior, Row, Value
 from bayesdesk.stats.arrays import Number
@@ -138,7 +139,7 @@ class Effect(OneParameterKind[EffectAnalysis], ComparisonKind[EffectAnalysis]):
         if (changed.measure != "difference") == self._is_ratio:
             return changed
         # Beliefs and thresholds about a ratio mean nothing for a difference.
-        return Effect(replace(changed, thresholds={}, margins={})).with_default_prior()
+        return Effect(replace(changed, thresholds={}, margins={}, plan=None)).with_default_prior()
 
     def columns(self) -> list[Column]:
         se = "SE of log" if self._is_ratio else "SE"
@@ -320,6 +321,9 @@ class Effect(OneParameterKind[EffectAnalysis], ComparisonKind[EffectAnalysis]):
     def model(self) -> Model:
         reports, weight, weighted = self.totals(0, len(self.analysis.data))
         return models.effect(reports, weight, weighted, self._is_ratio)
+
+    def trial(self) -> OfEstimates:
+        return OfEstimates(self)
 
     def read_back(self, start: int, stop: int) -> str:
         totals = self.totals(start, stop)

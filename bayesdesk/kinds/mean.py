@@ -16,6 +16,7 @@ from bayesdesk.kinds import counting, measuring, models
 from bayesdesk.kinds import missing as missing_tab
 from bayesdesk.kinds.patients import MEASURED
 from bayesdesk.kinds.proportion import FutureSample
+from bayesdesk.kinds.trials import OfMeans
 from bayesdesk.lazy import lazy
 from bayesdesk.project.values import Analysis, Prior, Row
 from bayesdesk.stats.classical import Classical, classical_one_mean
@@ -136,6 +137,9 @@ class Mean(Kind[MeanAnalysis]):
 
     def model(self) -> Model:
         return models.mean(self._sample(0, len(self.analysis.data)), self.analysis.known_sd)
+
+    def trial(self) -> OfMeans:
+        return OfMeans(self, lambda upto: [self._sample(0, upto)], 0)
 
     def read_back(self, start: int, stop: int) -> str:
         missing = self.totals(start, stop)[3]

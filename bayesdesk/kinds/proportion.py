@@ -14,6 +14,7 @@ from bayesdesk.display.fields import Column, Field, QuickAdd
 from bayesdesk.kinds import counting, models
 from bayesdesk.kinds import missing as missing_tab
 from bayesdesk.kinds.patients import COUNTED
+from bayesdesk.kinds.trials import OfPatients
 from bayesdesk.project.values import Analysis, Prior, Row, Value
 from bayesdesk.stats.arrays import Number
 from bayesdesk.stats.classical import Classical, classical_proportion
@@ -119,6 +120,9 @@ class Proportion(OneParameterKind[ProportionAnalysis]):
 
     def model(self) -> Model:
         return models.proportion(*self.totals(0, len(self.analysis.data)))
+
+    def trial(self) -> OfPatients:
+        return OfPatients(self, 0)
 
     def read_back(self, start: int, stop: int) -> str:
         n, events, missing = self.totals(start, stop)

@@ -13,6 +13,7 @@ from bayesdesk.display.fields import Column, Field
 from bayesdesk.display.units import capitalised
 from bayesdesk.kinds import counting, exposure, models
 from bayesdesk.kinds.patients import FOLLOWED
+from bayesdesk.kinds.trials import OfExposure
 from bayesdesk.lazy import lazy
 from bayesdesk.project.values import Analysis, Prior, Row, Value
 from bayesdesk.stats.arrays import Number
@@ -124,6 +125,9 @@ class Rate(OneParameterKind[RateAnalysis]):
 
     def model(self) -> Model:
         return models.rate(*self.totals(0, len(self.analysis.data)))
+
+    def trial(self) -> OfExposure:
+        return OfExposure(self, 0)
 
     def read_back(self, start: int, stop: int) -> str:
         at_risk, events = self.totals(start, stop)

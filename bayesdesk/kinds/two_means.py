@@ -16,6 +16,7 @@ from bayesdesk.kinds import counting, measuring, models
 from bayesdesk.kinds import missing as missing_tab
 from bayesdesk.kinds.comparing import ARMS, Arm, Comparison, ComparisonKind
 from bayesdesk.kinds.patients import MEASURED
+from bayesdesk.kinds.trials import OfMeans
 from bayesdesk.kinds.two_proportions import FutureArm
 from bayesdesk.lazy import lazy
 from bayesdesk.project.values import Prior, Row, Value
@@ -173,6 +174,9 @@ class TwoMeans(ComparisonKind[TwoMeansAnalysis]):
 
     def model(self) -> Model:
         return models.two_means(*self._samples(0, len(self.analysis.data)), self.analysis.known_sd)
+
+    def trial(self) -> OfMeans:
+        return OfMeans(self, lambda upto: [self._sample(arm, 0, upto) for arm in ARMS], 1, 5)
 
     def read_back(self, start: int, stop: int) -> str:
         unit = self.quantities["control"].unit

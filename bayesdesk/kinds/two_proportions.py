@@ -19,6 +19,7 @@ from bayesdesk.kinds import missing as missing_tab
 from bayesdesk.kinds.comparing import ARMS, Arm, Comparison, ComparisonKind
 from bayesdesk.kinds.hundred_patients import hundred_patients_page
 from bayesdesk.kinds.patients import COUNTED
+from bayesdesk.kinds.trials import OfPatients
 from bayesdesk.project.values import Prior, Row, Value
 from bayesdesk.stats.classical import Classical, classical_proportion
 from bayesdesk.stats.classical_groups import classical_two_proportions
@@ -190,6 +191,9 @@ class TwoProportions(ComparisonKind[TwoProportionsAnalysis]):
     def model(self) -> Model:
         rows = len(self.analysis.data)
         return models.two_proportions(*(self._counts(arm, 0, rows) for arm in ARMS))
+
+    def trial(self) -> OfPatients:
+        return OfPatients(self, 1, 4)
 
     def read_back(self, start: int, stop: int) -> str:
         def in_words(arm: Arm) -> str:

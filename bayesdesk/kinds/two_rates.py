@@ -15,6 +15,7 @@ from bayesdesk.display.units import capitalised
 from bayesdesk.kinds import counting, exposure, models
 from bayesdesk.kinds.comparing import ARMS, Arm, Comparison, ComparisonKind
 from bayesdesk.kinds.patients import FOLLOWED
+from bayesdesk.kinds.trials import OfExposure
 from bayesdesk.lazy import lazy
 from bayesdesk.project.values import Prior, Row, Value
 from bayesdesk.stats.classical import Classical, classical_rate
@@ -174,6 +175,9 @@ class TwoRates(ComparisonKind[TwoRatesAnalysis]):
 
     def model(self) -> Model:
         return models.two_rates(*(self._sums(arm, 0, len(self.analysis.data)) for arm in ARMS))
+
+    def trial(self) -> OfExposure:
+        return OfExposure(self, 1, 3)
 
     def read_back(self, start: int, stop: int) -> str:
         return self.both_arms(

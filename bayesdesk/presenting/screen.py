@@ -11,6 +11,7 @@ from bayesdesk.errors import InputError
 from bayesdesk.presenting import benefit, pages, predict, tables
 from bayesdesk.presenting.answer import answer, prior_in_words
 from bayesdesk.presenting.exploring import checks, comparing, decide, tipping_map
+from bayesdesk.presenting.planning import plan_pages
 
 _TAB_TITLES = {"compare": "Compare priors"}
 
@@ -49,19 +50,22 @@ def all_pages(scene: Scene, held: Axis | None = None) -> dict[str, tuple[str, Ca
         found["predict"] = "Predict", lambda: predict.predict_page(scene, held)
     found["decide/actions"] = "Actions", lambda: decide.actions_page(scene)
     found["decide/information"] = "Knowing more", lambda: decide.information_page(scene)
+    found |= plan_pages(scene, held)
     found["numbers"] = "Numbers", lambda: tables.numbers_page(scene)
     if tables.has_arithmetic(scene):
         found["arithmetic"] = "Arithmetic", lambda: tables.arithmetic_page(scene)
     return found
 
 
-def screen(scene: Scene, held: Axis | None = None) -> Screen:
-    """`held` keeps the x axis of the page's figure still during a drag."""
+def screen(scene: Scene, held: Axis | None = None, stand_in: Page | None = None) -> Screen:
+    """`held` keeps the x axis of the page's figure still during a drag. With a `stand_in`, the
+    page itself is not computed."""
     problem = scene.result.problem(scene.index)
     if problem and problem.place == ("data",):
         return Screen(Answer(problem.message), problem=problem)
     found, wanted = all_pages(scene, held), scene.view.page
-    key = next((key for key in found if wanted in (key, key.partition("/")[0])), "update")
+    same_tab = (key for key in found if key.partition("/")[0] == wanted.partition("/")[0])
+    key = wanted if wanted in found else next(same_tab, "update")
     tabs, tab = {}, key.partition("/")[0]
     for each, (title, _) in found.items():
         group, _, within = each.partition("/")
@@ -72,7 +76,7 @@ def screen(scene: Scene, held: Axis | None = None) -> Screen:
         tab,
         tuple((each, title) for each, (title, _) in found.items() if each.startswith(f"{tab}/")),
         key,
-        _page(found[key][1]),
+        stand_in or _page(found[key][1]),
         _moment(scene),
         prior_in_words(scene, scene.part.name),
         problem if scene.has_data else None,

@@ -32,6 +32,10 @@ def result_text(result: Result, explore: bool = False) -> str:
         keys += ["decide/actions", "decide/information"] if analysis.decision else []
         for key in (key for key in keys if key in pages):
             blocks += _page_blocks(pages[key][1]())
+        if analysis.plan:
+            from bayesdesk.presenting.planning.text import text_pages  # not needed without one
+
+            blocks += [block for page in text_pages(scene) for block in _page_blocks(page)]
         blocks += [_aligned(numbers_table(scene.about(name))) for name in quantities]
     if len(result.priors) > 1:
         blocks.append("All priors")

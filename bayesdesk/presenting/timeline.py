@@ -32,12 +32,14 @@ class Timeline:
 def timeline(scene: Scene, checkpoint: Checkpoint) -> Timeline:
     if not scene.analysis.data:
         return Timeline(None, "Each row of data will be a step here, from the prior to today.")
+    if scene.view.timeline_shows == "success" and scene.analysis.plan:
+        return _chance_of_success(scene, checkpoint)
     contrast = scene.quantity.contrast
     thresholds = scene.kind.thresholds(scene.name) + ((contrast.neutral,) if contrast else ())
     chances = scene.view.timeline_shows == "probability"
     if chances and not scene.claims:
         return Timeline(None, "Give a threshold under Question to follow its probability here.")
-    x_axis, positions, note = _x_axis(scene)
+    x_axis, positions, note = timeline_axis(scene)
     steps = [0, *scene.prior.steps]
     x = positions[steps]
     others = [prior for prior in scene.result.priors if prior is not scene.prior]
@@ -93,6 +95,14 @@ def timeline(scene: Scene, checkpoint: Checkpoint) -> Timeline:
     return Timeline(Figure(description, x_axis, y_axis, *marks, (), read_out), note, positions)
 
 
+def _chance_of_success(scene: Scene, checkpoint: Checkpoint) -> Timeline:
+    from bayesdesk.presenting.planning.path import success_figure  # not needed at start-up
+
+    x_axis, positions, note = timeline_axis(scene)
+    found = success_figure(scene, x_axis, positions, checkpoint)
+    return Timeline(None, found) if isinstance(found, str) else Timeline(found, note, positions)
+
+
 def _chances(track: Track, scene: Scene) -> Array:
     """The probability that the answer leads with."""
     claim, marks = scene.claims[0], scene.kind.marks(scene.name)
@@ -100,7 +110,7 @@ def _chances(track: Track, scene: Scene) -> Array:
     return claim.probability(track.below[:, columns], track.above[:, columns])
 
 
-def _x_axis(scene: Scene) -> tuple[Axis, Array, str]:
+def timeline_axis(scene: Scene) -> tuple[Axis, Array, str]:
     by, note = scene.view.timeline_by, ""
     if by == "date":
         days = scene.kind.days

@@ -2,12 +2,10 @@
 
 from typing import Any, Literal
 
-from msgspec import Struct
 from msgspec.structs import replace
 
-
-class Value(Struct, frozen=True, forbid_unknown_fields=True):
-    pass
+from bayesdesk.project.frozen import Value as Value
+from bayesdesk.project.plan import Plan
 
 
 class Quantile(Value, frozen=True):
@@ -60,12 +58,13 @@ class Belief(Value, frozen=True, kw_only=True, omit_defaults=True):
     upper: float | None = None
 
 
-class Amendment(Value, frozen=True, kw_only=True):
-    """A change to a locked prior."""
+class Amendment(Value, frozen=True, kw_only=True, omit_defaults=True):
+    """A change to a locked prior or plan."""
 
     date: str
     rows: int  # of data, at the time
-    was: dict[str, Belief]
+    was: dict[str, Belief] = {}  # the prior's beliefs before it
+    plan: Plan | None = None  # or the plan before it
 
 
 class Lock(Value, frozen=True, kw_only=True):
@@ -131,7 +130,7 @@ class View(Value, frozen=True, kw_only=True):
     page: str = "update"
     moment: int | None = None  # rows seen so far; None is all the data at once
     zoom: bool = False
-    timeline_shows: Literal["estimate", "probability"] = "estimate"
+    timeline_shows: Literal["estimate", "probability", "success"] = "estimate"
     timeline_by: Literal["size", "row", "date"] = "size"
 
 
@@ -149,6 +148,8 @@ class Analysis(Value, frozen=True, kw_only=True, tag_field="kind"):
     margins: dict[str, Margins] = {}
     convinced: float | None = None  # for the tipping point; None follows `level`
     decision: Decision | None = None
+    plan: Plan | None = None
+    plan_lock: Lock | None = None  # it outlives the plan, so that removing one is recorded too
     future: Any = None
     view: View = View()
 
@@ -161,5 +162,11 @@ class Project(Value, frozen=True):
 def model_of(analysis: Analysis) -> Analysis:
     """Only what a posterior depends on, apart from its prior: the data and the kind's options."""
     unasked: dict[str, Any] = {"level": 0, "interval": "", "thresholds": {}, "margins": {}}
-    unasked |= {"future": None, "convinced": None, "decision": None}
+    unasked |= {
+        "future": None,
+        "convinced": None,
+        "decision": None,
+        "plan": None,
+        "plan_lock": None,
+    }
     return replace(analysis, title="", notes="", priors=(), sources=(), view=View(), **unasked)

@@ -17,6 +17,8 @@ SECTIONS = {
     "conflict": "Conflict checks",
     "prediction": "Prediction",
     "decision": "Decision",
+    "protocol": "Protocol",
+    "board": "For the monitoring board",
     "methods": "Methods",
     "checklist": "Reporting checklist",
     "record": "Software and checksum",

@@ -34,7 +34,7 @@ def describe(results: Sequence[Result], name: str, choices: Choices, progress: P
             sections.checkpoint = partial(progress, done / (len(keys) * len(results)))
             sections.checkpoint()
             if found := sections.blocks(key):
-                found.insert(0, Heading(1, SECTIONS[key]))
+                found.insert(0, Heading(1, SECTIONS[key], new_page=key == "board" and bool(blocks)))
             blocks += [_lowered(block) if several else block for block in found]
             done += 1
     today = datetime.date.today()

@@ -29,6 +29,7 @@ from bayesdesk.report.pages import (
     sentences,
     shading,
 )
+from bayesdesk.report.plan import board_blocks, protocol_blocks
 from bayesdesk.report.priors import prior_blocks, under
 
 # Pages that have a place of their own below. Any other goes under "Further results".
@@ -168,7 +169,7 @@ class Sections:
     def more(self) -> list[Block]:
         blocks: list[Block] = []
         for key, (title, _) in self.pages.items():
-            page = Page() if key in _PLACED else self._page(key)
+            page = Page() if key in _PLACED or key.partition("/")[0] == "plan" else self._page(key)
             asks = page.fields or page.buttons
             if has_result(page) or (page.text and not asks):
                 blocks += [Heading(2, title), *page_blocks(page, self.analysis, title)]
@@ -218,6 +219,13 @@ class Sections:
         actions = self._shown(self._page("decide/actions"), "The gain of each action")
         title, heading = "The best action under each prior", "The value of knowing more"
         return actions + self._shown(self._page("decide/information"), title, heading=heading)
+
+    def protocol(self) -> list[Block]:
+        return protocol_blocks(self.scene, self.checkpoint) if self.analysis.plan else []
+
+    def board(self) -> list[Block]:
+        monitored = self.analysis.plan and self.scene.has_data
+        return board_blocks(self.scene, self.checkpoint) if monitored else []
 
     def methods(self) -> list[Block]:
         return [Paragraph(methods.methods_paragraph(self.scene, self.choices.sections))]

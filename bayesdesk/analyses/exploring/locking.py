@@ -1,6 +1,7 @@
 """Locking a prior, and recording later changes."""
 
 import datetime
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -13,30 +14,36 @@ def _now(analysis: Analysis) -> tuple[str, int]:
     return datetime.date.today().isoformat(), len(analysis.data)
 
 
-def locked(prior: Prior, analysis: Analysis) -> Prior:
+def new_lock(analysis: Analysis) -> Lock:
     date, rows = _now(analysis)
-    return replace(prior, lock=Lock(date=date, rows=rows))
+    return Lock(date=date, rows=rows)
+
+
+def locked(prior: Prior, analysis: Analysis) -> Prior:
+    return replace(prior, lock=new_lock(analysis))
+
+
+def amended(lock: Lock, analysis: Analysis, **before: Any) -> Lock:
+    """Changes on one day with the same number of rows are one amendment, so a drag is not fifty."""
+    (date, rows), past = _now(analysis), lock.amendments
+    if past and (past[-1].date, past[-1].rows) == (date, rows):
+        return lock
+    return replace(lock, amendments=(*past, Amendment(date=date, rows=rows, **before)))
 
 
 def with_amendments(before: Analysis, after: Analysis) -> Analysis:
-    """`after`, noting each locked prior whose beliefs differ from those in `before`.
-
-    Changes on one day with the same number of rows are one amendment, so a drag is not fifty.
-    """
+    """`after`, noting each locked prior whose beliefs differ from those in `before`."""
     if len(before.priors) != len(after.priors):
         return after
-    (date, rows), priors = _now(after), []
+    priors = []
     for old, new in zip(before.priors, after.priors, strict=True):
         if old.lock and old.beliefs != new.beliefs:
-            past = old.lock.amendments
-            if not past or (past[-1].date, past[-1].rows) != (date, rows):
-                past = (*past, Amendment(date=date, rows=rows, was=old.beliefs))
-            new = replace(new, lock=replace(old.lock, amendments=past))
+            new = replace(new, lock=amended(old.lock, after, was=old.beliefs))
         priors.append(new)
     return replace(after, priors=tuple(priors))
 
 
-def _when(date: str, rows: int) -> str:
+def when_in_words(date: str, rows: int) -> str:
     data = (
         "before any data" if rows == 0 else f"with {rows:,} row{'s' * (rows != 1)} of data entered"
     )
@@ -46,5 +53,5 @@ def _when(date: str, rows: int) -> str:
 def lock_in_words(lock: Lock | None) -> str:
     if lock is None:
         return ""
-    amendments = [f"Amended {_when(each.date, each.rows)}." for each in lock.amendments]
-    return " ".join([f"Locked {_when(lock.date, lock.rows)}.", *amendments])
+    amendments = [f"Amended {when_in_words(each.date, each.rows)}." for each in lock.amendments]
+    return " ".join([f"Locked {when_in_words(lock.date, lock.rows)}.", *amendments])
