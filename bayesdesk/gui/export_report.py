@@ -12,6 +12,7 @@ from bayesdesk.analyses.result import Result
 from bayesdesk.analyses.scene import shown_quantity
 from bayesdesk.gui import export_files, theme, widgets
 from bayesdesk.kinds import kind_of
+from bayesdesk.presenting.pages import shortened
 from bayesdesk.progress import Progress
 from bayesdesk.project.values import Analysis, Project
 from bayesdesk.report.checklist import checklist, main_prior
@@ -60,6 +61,7 @@ class ReportDialog(QDialog):
         self.buttons.button(Button.Ok).setText("Export…")
         self.buttons.accepted.connect(self.accept)
         self.buttons.rejected.connect(self.reject)
+        self._card = self._checklist_card()
         left = widgets.column(
             widgets.label("FILE", "heading"),
             widgets.row(self.format, self.paper, self.scope, None),
@@ -74,7 +76,7 @@ class ReportDialog(QDialog):
         self.setLayout(
             widgets.column(
                 widgets.label("Export report", "large"),
-                widgets.row(left, self._checklist_card(), gap=2 * theme.WIDE),
+                widgets.row(left, self._card, gap=2 * theme.WIDE),
                 self.buttons,
                 gap=theme.WIDE,
                 margin=theme.SECTION,
@@ -83,7 +85,9 @@ class ReportDialog(QDialog):
         self._check()
 
     def _checklist_card(self) -> QWidget:
-        self.items = [(widgets.label(), widgets.label(wrap=True)) for _ in range(7)]
+        self.items = [
+            (widgets.label(), widgets.label(style="caution", wrap=True)) for _ in range(7)
+        ]
         about = "What reviewers look for in a Bayesian study (ROBUST)."
         layout = widgets.column(
             widgets.label("CHECKLIST", "heading"),
@@ -117,7 +121,7 @@ class ReportDialog(QDialog):
         lists = [checklist(kind, sections) for kind in kinds]
         for (name, detail), items in zip(self.items, zip(*lists, strict=True), strict=True):
             lacking = [
-                (f"{kind.analysis.title}: " if len(kinds) > 1 else "") + item.detail
+                (f"{shortened(kind.analysis.title)}: " if len(kinds) > 1 else "") + item.detail
                 for kind, item in zip(kinds, items, strict=True)
                 if not item.met
             ]
@@ -127,7 +131,7 @@ class ReportDialog(QDialog):
             text = text if len(text) < _LONGEST else text[:_LONGEST] + "…"
             more = f" (And {len(lacking) - 1} more.)" if len(lacking) > 1 else ""
             widgets.show_text(detail, text + more)
-            widgets.restyle(detail, "class", "caution")
+        self._card.setMinimumHeight(self._card.heightForWidth(self._card.width()))
 
     def accept(self) -> None:
         """Listing patients is never remembered: she must ask each time."""

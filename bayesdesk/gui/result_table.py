@@ -64,8 +64,9 @@ def _html(cell: str, heading: bool, first: bool) -> str:
         given = f' x:num="{float(value)!r}" sdval="{float(value)!r}"'
     else:
         form, given = "@", ""
-    style = f"text-align:{side};padding:2px 6px;mso-number-format:'{form}'"
-    return f'<{tag} style="{style}" sdnum="1033;1033;{form}"{given}>{html.escape(cell)}</{tag}>'
+    style = f"padding:2px 6px;mso-number-format:'{form}'"
+    given += f' align="{side}" style="{style}" sdnum="1033;1033;{form}"'
+    return f"<{tag}{given}>{html.escape(cell)}</{tag}>"
 
 
 class _Model(QAbstractTableModel):

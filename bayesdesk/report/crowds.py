@@ -10,16 +10,12 @@ from bayesdesk.report.lettering import shortened_to
 from bayesdesk.report.shapes import Box, Dot, Fill, Shape, Words
 from bayesdesk.report.text import one_line
 
-_INKS = {"marked": "posterior", "outlined": "posterior", "dark": "text", "faint": "edge"}
+_INKS = {"marked": "posterior", "outlined": "posterior", "dark": "dark", "faint": "edge"}
 _SHOULDERS = np.linspace(0, np.pi, 9)
 
 
 def crowd_shapes(crowd: Crowd, box: Box, inks: Mapping[str, str], size: float) -> list[Shape]:
-    if inks["posterior"] == "#000000":  # in grey, "marked" and "dark" would look the same
-        inks = {**inks, "text": "#808080"}
-        writing = inks["posterior"]
-    else:
-        writing = inks["text"]
+    writing = inks["text"]
     line = size * 1.5
     across = 2 if len(crowd.groups) > 2 and box.width > 40 * size else 1  # legends side by side
     legend_height = line * (math.ceil(len(crowd.groups) / across) + 0.4)

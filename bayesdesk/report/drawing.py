@@ -15,14 +15,16 @@ _ROW = 12.5  # for each line of a forest plot
 _MOST_ROWS = 40  # on one page
 
 
-def draw(panels: Sequence[Panel], width: float, height: float, grey: bool = False) -> Drawing:
+def draw(
+    panels: Sequence[Panel], width: float, height: float, grey: bool = False, margin: float = 0
+) -> Drawing:
     inks, shapes = look.GREY if grey else look.COLOUR, list[Shape]()
-    each = (width - _GAP * (len(panels) - 1)) / len(panels)
+    each = (width - 2 * margin - _GAP * (len(panels) - 1)) / len(panels)
     # Lettering stays at a journal's 7 or 8 points, and grows only on a poster or a slide.
     size = 7.0 if each < 200 else max(8.0, min(each / 65, height / 28))
     for index, panel in enumerate(panels):
-        left = index * (each + _GAP)
-        box = Box(left, 0, left + each, height)
+        left = margin + index * (each + _GAP)
+        box = Box(left, margin, left + each, height - margin)
         if isinstance(panel, Crowd):
             shapes += crowd_shapes(panel, box, inks, size)
         else:

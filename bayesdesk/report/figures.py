@@ -36,9 +36,12 @@ class FigureSize:
 
 def drawn(panels: Sequence[Panel], size: FigureSize) -> Drawing:
     size.check()
+    if size.width < 40 * len(panels):
+        raise InputError(f"{len(panels)} figures side by side need {40 * len(panels)} mm of width.")
     width = size.width * POINTS_PER_MM
-    natural = max(natural_height(panels, width), 150)
-    return draw(panels, width, size.height * POINTS_PER_MM if size.height else natural, size.grey)
+    natural = max(natural_height(panels, width) * 1.15, 170)
+    height = size.height * POINTS_PER_MM if size.height else natural
+    return draw(panels, width, height, size.grey, margin=4)
 
 
 def figure_image(panels: Sequence[Panel], size: FigureSize) -> QImage:

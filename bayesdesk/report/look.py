@@ -13,9 +13,11 @@ ACCENT, CAUTION_TINT = "#1b66c9", "#fdf3dc"
 
 # By role. In grey the roles still differ, by their dashes.
 COLOUR = {"prior": "#b25f00", "data": "#007a63", "posterior": ACCENT, "neutral": "#8b96a5"}
-COLOUR |= {"text": TEXT, "muted": MUTED, "edge": EDGE, "line": LINE}
+COLOUR |= {"text": TEXT, "muted": MUTED, "edge": EDGE, "line": LINE, "dark": TEXT, "shade": ACCENT}
 GREY = {"prior": "#555555", "data": "#333333", "posterior": "#000000", "neutral": "#949494"}
 GREY |= {"text": "#1f1f1f", "muted": "#616161", "edge": "#cacaca", "line": "#e6e6e6"}
+GREY |= {"dark": "#858585"}  # in an icon array, beside the black of the posterior
+GREY |= {"shade": "#808080"}  # the posterior as a fill; black would hide what lies on it
 
 
 @dataclass(frozen=True)

@@ -74,5 +74,5 @@ def record_blocks(digest: str) -> list[Block]:
         "reports from one version with the same checksum had the same inputs. BayesDesk states "
         "probabilities; it does not give clinical advice."
     )
-    facts = Facts((("Software", software), ("SHA-256 of the inputs", digest)))
+    facts = Facts((("Software", software), ("SHA-256 of the inputs", digest)), leads=True)
     return [facts, Paragraph(note, "note")]

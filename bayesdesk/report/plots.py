@@ -54,11 +54,12 @@ class Plot:
 
     def shapes(self) -> list[Shape]:
         figure, box, inks = self.figure, self.box, self.inks
+        fills = {**inks, "posterior": inks["shade"]}
         under: list[Shape] = []
         if heat := figure.heat:
-            under.append(Wash(box, heat.opacities[::-1], inks["posterior"], heat.smooth))
+            under.append(Wash(box, heat.opacities[::-1], inks["shade"], heat.smooth))
         under += [
-            Fill(self.across(area.x), self.down(area.y), inks[area.role], area.strength)
+            Fill(self.across(area.x), self.down(area.y), fills[area.role], area.strength)
             for area in figure.areas
             if len(area.x)
         ]
@@ -92,15 +93,21 @@ class Plot:
         yield Line((box.left, box.right), (box.bottom,) * 2, inks["muted"], self.stroke * 0.6)
         y = box.bottom + self.line * 2.2
         if self.sides:
-            low, high = (
-                shortened_to(one_line(side), size, False, box.width / 2 - 1.6 * size)
-                for side in self.sides
-            )
-            yield Words(f"← {low}", box.left, y, size, inks["muted"])
-            yield Words(f"{high} →", box.right, y, size, inks["muted"], "end")
+            yield from self._sides(*map(one_line, self.sides), y)
         for row, text in enumerate(self.x_name, bool(self.sides)):
             middle = (box.left + box.right) / 2
             yield Words(text, middle, y + row * self.line, size, inks["text"], "middle")
+
+    def _sides(self, low: str, high: str, y: float) -> Iterator[Shape]:
+        """What each side favours. In a narrow figure it is set smaller before it is cut."""
+        box, ink = self.box, self.inks["muted"]
+        needs = width_of(f"← {low}    {high} →", self.size)
+        size = max(self.size * min(box.width / needs, 1), 6)
+        if needs * size / self.size > box.width + 1:
+            room = box.width / 2 - 1.6 * size
+            low, high = (shortened_to(side, size, False, room) for side in (low, high))
+        yield Words(f"← {low}", box.left, y, size, ink)
+        yield Words(f"{high} →", box.right, y, size, ink, "end")
 
     def _y_axis(self) -> Iterator[Shape]:
         box, size, inks = self.box, self.size, self.inks

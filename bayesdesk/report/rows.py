@@ -48,8 +48,8 @@ def data_blocks(scene: Scene, listed: bool) -> list[Block]:
         label = f"Missing, {column.group}" if column.group else "Missing outcomes"
         facts.append((label, count(total) if total else "None"))
     blocks: list[Block] = [
-        Paragraph(sentences(capitalised(kind.read_back(0, len(rows))))),
-        Facts(tuple(facts)),
+        Paragraph(sentences(capitalised(kind.read_back(0, len(rows)))), leads=True),
+        Facts(tuple(facts), leads=not listed),
     ]
     if listed:
         return [*blocks, _listing(kind)]

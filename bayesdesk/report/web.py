@@ -53,6 +53,7 @@ thead th {{ font-weight: bold; border: solid {look.TEXT}; border-width: 1.5px 0 
 .facts {{ table-layout: fixed; border-top: 1px solid {look.LINE} }}
 .facts th {{ color: {look.MUTED}; width: {LABEL_SHARE:.0%}; box-sizing: border-box }}
 .number {{ text-align: right }}
+td.number {{ white-space: nowrap }}
 .number + :not(.number) {{ padding-left: 24px }}
 .chosen {{ font-weight: bold }}
 figure {{ margin: 12px 0 16px }}

@@ -70,11 +70,17 @@ def _set_styles(document: Document) -> None:
         font, spacing = style.font, style.paragraph_format
         font.name, font.size, font.bold = look.FAMILIES[0], Pt(ours.size), ours.bold
         font.color.rgb = RGBColor.from_string(ours.colour[1:].upper())
+        # Arabic, Hebrew and the scripts of India have a size and weight of their own.
+        font.cs_bold, halves = ours.bold, round(2 * ours.size)
+        style.element.rPr.append(parse_xml(f'<w:szCs {_W} w:val="{halves}"/>'))
         spacing.space_before, spacing.space_after = Pt(ours.before), Pt(ours.after)
         spacing.line_spacing = 1.0 if key in ("cell", "title", "value") else 1.15
         spacing.widow_control = True
     # The schema wants a border or shading before the spacing.
+    sides = ("top", "left", "bottom", "right")
+    padding = "".join(_border(side, look.CAUTION_TINT, 4, 4) for side in sides)
     for key, ornament in (
+        ("caution", f"<w:pBdr {_W}>{padding}</w:pBdr>"),
         ("caution", f'<w:shd {_W} w:val="clear" w:fill="{look.CAUTION_TINT[1:]}"/>'),
         ("subtitle", f"<w:pBdr {_W}>{_border('bottom', look.ACCENT, 10, 6)}</w:pBdr>"),
     ):
@@ -184,7 +190,7 @@ def _add_caption(document: Document, block: Grid | Picture) -> Any:
 
 
 def _lettering(bold: bool, leftwards: bool = False) -> str:
-    return f"<w:rPr>{'<w:b/>' * bold}{'<w:rtl/>' * leftwards}</w:rPr>"
+    return f"<w:rPr>{'<w:b/><w:bCs/>' * bold}{'<w:rtl/>' * leftwards}</w:rPr>"
 
 
 def _border(side: str, colour: str, eighths: int, space: int = 0) -> str:

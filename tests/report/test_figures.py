@@ -1,7 +1,7 @@
 """A figure as a file: its size, its colours, and that it draws what the data say."""
 
 import io
-from dataclasses import asdict
+from typing import get_args
 from xml.etree import ElementTree
 
 import numpy as np
@@ -13,7 +13,7 @@ from bayesdesk.analyses.scene import Scene
 from bayesdesk.bundled import example_files
 from bayesdesk.commands import answered
 from bayesdesk.display.axes import Axis
-from bayesdesk.display.blocks import Curve, Figure, Label, Rule
+from bayesdesk.display.blocks import Curve, Figure, Label, Role, Rule
 from bayesdesk.errors import InputError
 from bayesdesk.gui import theme
 from bayesdesk.presenting.screen import all_pages
@@ -105,4 +105,5 @@ def test_no_lettering_in_any_example_is_cut_off_or_overlaps(width):
 
 
 def test_prior_data_and_posterior_have_the_colours_of_the_window():
-    assert look.COLOUR.items() <= asdict(theme.LIGHT).items()
+    for role in get_args(Role):
+        assert look.COLOUR[role] == getattr(theme.LIGHT, role)
