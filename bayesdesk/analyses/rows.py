@@ -1,22 +1,55 @@
 """Operations on the rows of data, for any kind."""
 
 from collections.abc import Sequence
-from itertools import accumulate
-from operator import attrgetter
+from itertools import accumulate, compress, count
+from operator import attrgetter, is_not
 from typing import Any
 
+import numpy as np
+
 from bayesdesk.display.fields import Column
-from bayesdesk.errors import InputError
+from bayesdesk.errors import InputError, Place
 from bayesdesk.project import paths
 from bayesdesk.project.values import Row
+from bayesdesk.stats.arrays import Array
 
 Rows = tuple[Any, ...]
 
 
 def running_totals(rows: Sequence[Row], column: Column) -> list[Any]:
     """The column's total after each row. Rows that are left out add nothing."""
-    value = attrgetter(".".join(map(str, column.place)))
-    return list(accumulate(value(row) if row.included else 0 for row in rows))
+    return list(accumulate(_amounts(rows, column)))
+
+
+def _amounts(rows: Sequence[Row], column: Column) -> list[Any]:
+    value = attrgetter(column.role)
+    return [value(row) if row.included else 0 for row in rows]
+
+
+class RunningTotals:
+    """The totals of rows that keep changing. Only the rows that have changed are read again."""
+
+    def __init__(self, columns: list[Column]) -> None:
+        self._rows: Rows = ()
+        self._amounts = {column.place: (column, np.zeros(0)) for column in columns}
+        self._totals: dict[Place, Array] = {}
+
+    def follow(self, rows: Rows) -> None:
+        old, self._rows = self._rows, rows
+        start = _shared(old, rows)
+        tail = _shared(old[start:][::-1], rows[start:][::-1])
+        for place, (column, amounts) in self._amounts.items():
+            changed = _amounts(rows[start : len(rows) - tail], column)
+            amounts = np.concatenate([amounts[:start], changed, amounts[len(old) - tail :]])
+            self._amounts[place], self._totals[place] = (column, amounts), amounts.cumsum()
+
+    def after(self, row: int, place: Place) -> float:
+        return float(self._totals[place][row])
+
+
+def _shared(first: Rows, second: Rows) -> int:
+    """How many rows at the start are the very same."""
+    return next(compress(count(), map(is_not, first, second)), min(len(first), len(second)))
 
 
 def new_amount(total: float, earlier: float, column: Column) -> float:

@@ -160,6 +160,8 @@ def _account(reading: importer.Reading) -> list[str]:
     for index in sorted(set(found.found.values())):
         used = ", ".join(role for role, each in found.found.items() if each == index)
         lines.append(f"  {used}: “{table.title(index)}” ({report.how[index]})")
+    if steps := report.settings.get("steps"):
+        lines.append(f"One step for {steps.options[steps.value].lower()} (--value steps=…).")
     lines += reading.account()
     if unused := reading.unused():
         lines.append(f"Not stored: {words.quoted(unused, 12)}.")

@@ -103,7 +103,7 @@ class Document(QObject):
     def edit(self, label: str, analysis: Analysis, checked: bool = False, **view: Any) -> None:
         """Replace the current analysis, as one step of undo, and perhaps look elsewhere in it.
 
-        `checked` says that its rows are known to be valid, as those of an import are.
+        `checked` says that its rows are known to be valid, as imported and typed ones are.
         """
         if analysis == self.analysis:
             return

@@ -60,7 +60,7 @@ class DataModel(QAbstractTableModel):
         self._document = document
         self.headings: list[Heading] = []
         self.rows: row_tools.Rows = ()
-        self._totals: dict[Place, list[Any]] = {}
+        self._totals = row_tools.RunningTotals([])
         self._moment: int | None = None
         self._count = 1
         self._analysis = -1
@@ -90,10 +90,10 @@ class DataModel(QAbstractTableModel):
             self.drafts = drafts if then is rows and current != self._analysis else {}
         elif rows is not self.rows and not self._entering:
             self.drafts = self._drafts_following(rows)
+        if reset:
+            self._totals = row_tools.RunningTotals([c for c in columns if c.adds_up])
         if rows is not self.rows or reset:
-            self._totals = {
-                c.place: row_tools.running_totals(rows, c) for c in columns if c.adds_up
-            }
+            self._totals.follow(rows)
         self.headings, self.rows, self._analysis, self._moment = headings, rows, current, moment
         if reset:
             self._count = self._wanted_count()
@@ -151,7 +151,11 @@ class DataModel(QAbstractTableModel):
             return ""
         place = heading.column.place
         if heading.so_far:
-            return heading.column.write(self._totals[place][row]) if self.rows[row].included else ""
+            return (
+                heading.column.write(self._totals.after(row, place))
+                if self.rows[row].included
+                else ""
+            )
         value = paths.get(self.rows[row], place)
         if (
             value is None
@@ -242,7 +246,8 @@ class DataModel(QAbstractTableModel):
             self._enter(number, rows)
         self._entering = True
         try:
-            self._document.edit_at("Enter Data", ("data",), tuple(rows))
+            entered = paths.put(self._document.analysis, ("data",), tuple(rows))
+            self._document.edit("Enter Data", entered, checked=True)
         finally:
             self._entering = False
         self._announce()

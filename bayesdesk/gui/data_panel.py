@@ -1,6 +1,7 @@
 """The data table, and everything that can be done to its rows."""
 
 import datetime
+import re
 from functools import partial
 
 from msgspec.structs import replace
@@ -223,15 +224,14 @@ def _fits_column(cells: list[str], column: Column) -> bool:
     """Whether pasted lines are entries for this column, and not rows or patients to import."""
     if not 0 < len(cells) <= _MOST_TYPED or any("\t" in cell for cell in cells):
         return False
+    if not column.is_numeric:
+        return not any(re.search(r"[,;]\d|\d[,;] ?\d+$", cell) for cell in cells)
     if len(cells) == 1:  # a comma separates columns, unless the cell can hold it
         is_whole = reading.is_number(cells[0]) and (
             column.form != "count" or cells[0][-4:-3] == ","
         )
-        is_list = column.form == "numbers" or (column.form == "text" and not cells[0][-1].isdigit())
-        return is_whole or is_list or not any(mark in cells[0] for mark in ",;/(")
-    if any(mark in cell for cell in cells for mark in ",;"):
-        return False
+        return is_whole or column.form == "numbers" or not re.search(r"[,;/(±]", cells[0])
     filled = [cell for cell in cells if cell.strip()]
     # A column of 0 and 1 may be the outcomes of patients, so the importer asks.
     outcomes = column.required and len(cells) > 4 and set(filled) <= {"0", "1"}
-    return not column.is_numeric or (all(map(reading.is_number, filled)) and not outcomes)
+    return not outcomes and all(reading.is_number(cell) and "," not in cell for cell in filled)

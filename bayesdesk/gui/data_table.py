@@ -80,11 +80,15 @@ class DataTable(QTableView):
         self._share_width()
 
     def _share_width(self) -> None:
-        spare = max(self.viewport().width() - sum(self._widths), 0)
-        each = min(spare // (2 * len(self._widths) or 1), theme.em(2))
-        others = len(self._widths) - 1
-        for_label = min(spare - each * others, theme.em(10))
-        each = (spare - for_label) // max(others, 1)
+        """Spare room goes mostly to the label, up to a point. It is also the first to give way."""
+        spare, others = self.viewport().width() - sum(self._widths), max(len(self._widths) - 1, 1)
+        if spare < 0:
+            for_label = max(spare, -theme.em(1.6))
+            each = max((spare - for_label) // others, -2)
+            spare = max(spare, for_label + each * others)
+        else:
+            for_label = min(spare - min(spare // (2 * others), theme.em(2)) * others, theme.em(10))
+            each = (spare - for_label) // others
         for index, width in enumerate(self._widths):
             self.setColumnWidth(index, width + (each if index else spare - each * others))
 

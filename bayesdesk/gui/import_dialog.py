@@ -24,7 +24,7 @@ from bayesdesk.gui.waiting import with_progress
 from bayesdesk.importing import importer, merging, roles, text, words
 from bayesdesk.importing.files import open_sheets
 from bayesdesk.importing.lines import BadRow
-from bayesdesk.importing.report import Choices, Labels
+from bayesdesk.importing.report import BLANK, Choices, Labels
 from bayesdesk.importing.sheet import Sheet
 from bayesdesk.progress import Cancelled, Progress, share
 from bayesdesk.project import paths
@@ -113,7 +113,7 @@ class ImportDialog(QDialog):
             return False
         # Without headers the order is that of the table; headers might say that it is another.
         guessed = found.guessed and table.header_row
-        skipped = set(report.left_out.values()) - {"blank"}
+        skipped = set(report.left_out.values()) - {BLANK}
         unused = [i for i in range(len(table.headers)) if i not in found.found.values()]
         doubts = guessed, skipped, report.cautions, any(map(table.sample, unused))
         return found.layout == "batch" and not any(doubts)
@@ -232,7 +232,7 @@ class ImportDialog(QDialog):
         else:
             size = words.counted(len(reading.rows), "row")
             self.summary.setText(f"{capitalised(reading.read_back)}.")
-            account = [f"That makes {size} of data.", *account]
+            account = [f"That makes {size} of data, each a step of the timeline.", *account]
         if reading.table and reading.roles and not reading.roles.lacking:
             if reading.roles.guessed:
                 cautions.append("The headers do not say what every column is: check each one.")
@@ -241,7 +241,7 @@ class ImportDialog(QDialog):
         style = "error" if isinstance(problem, BadRow) else "caution" if problem else "large"
         widgets.restyle(self.summary, "class", style)
         widgets.show_text(self.cautions, "\n".join(cautions))
-        widgets.show_text(self.account, " ".join(account))
+        widgets.show_text(self.account, "\n".join(account))
         ok = self.buttons.button(Button.Ok)
         ok.setText("Import" if self._target in ("", merging.ADD) else "Replace Rows")
         ok.setEnabled(self.analysis is not None)

@@ -187,7 +187,8 @@ class Preview(QTableView):
         for index, choice in enumerate(self.roles):
             left, width = self._header.sectionViewportPosition(index), self.columnWidth(index)
             top, height = theme.em(1) + theme.TIGHT + 2, theme.em(1) + theme.GAP + 2
-            choice.setGeometry(left + 2, top, width - theme.TIGHT - 2, height)
+            choice.setFixedSize(max(width - theme.TIGHT, 1), height)
+            choice.move(left, top)
 
     def scrollContentsBy(self, dx: int, dy: int) -> None:
         super().scrollContentsBy(dx, dy)

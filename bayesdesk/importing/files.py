@@ -28,12 +28,12 @@ def open_sheets(
 ) -> list[Sheet]:
     """The sheets that have anything in them. There is at least one."""
     try:
+        size = path.stat().st_size or MAX_FILE_BYTES  # a pipe does not know its size
         with path.open("rb") as file:
-            too_large = path.stat().st_size > MAX_FILE_BYTES
-            content = b"" if too_large else file.read(MAX_FILE_BYTES + 1)
+            content = b"" if size > MAX_FILE_BYTES else file.read(size + 1)
     except OSError as error:
         raise InputError(f"The file cannot be read: {error.strerror}.") from None
-    if too_large or len(content) > MAX_FILE_BYTES:
+    if max(size, len(content)) > MAX_FILE_BYTES:
         raise InputError(f"The file is larger than the limit of {MAX_FILE_BYTES // 10**6} MB.")
     name = path.name.encode(errors="surrogateescape").decode(errors="replace")
     if content.startswith(_WORKBOOKS):

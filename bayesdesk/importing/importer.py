@@ -41,7 +41,9 @@ class Reading:
     def account(self, with_labels: bool = True) -> list[str]:
         """What was assumed and what was left out, in sentences."""
         found = [labels.in_words(each) for each in self.report.labels.values() if with_labels]
-        return [*found, *self.report.notes, *self.report.omissions(self.sheet.lines)]
+        # In a single column, a blank row might have been a patient with no outcome.
+        blanks = bool(self.table and len(self.table.headers) == 1)
+        return [*found, *self.report.notes, *self.report.omissions(self.sheet.lines, blanks)]
 
     def unused(self) -> list[str]:
         assert self.table and self.roles

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from bayesdesk.errors import InputError
 from bayesdesk.importing import words
-from bayesdesk.importing.report import Question, Report
+from bayesdesk.importing.report import BLANK, Question, Report
 from bayesdesk.importing.sheet import Sheet
 
 _TOP = 80  # lines in which the header is looked for
@@ -90,25 +90,29 @@ def _header_line(top: dict[int, Line], is_known: Callable[[str], bool]) -> int:
     if not top:
         return -1
     usual = statistics.median_high(map(_filled, list(top.values())[len(top) // 2 :]))
-    best, best_score, data_seen = -1, (0, 0, False), False
+    best, best_score = -1, (0, 0, False)
+    numbers_seen = labels_seen = False
     for index, line in top.items():
         figures, known = sum(map(words.is_figure, line)), sum(map(is_known, line))
         if figures > known or (figures and known < 2):
-            data_seen = data_seen or _filled(line) >= usual
+            numbers_seen = numbers_seen or _filled(line) >= usual
         elif _filled(line) >= min(usual, 2) and not _recurs(index, top):
             # Export details above the table can look like data, so known names still count.
             wide = _filled(line) >= 0.6 * usual
             score = known, min(_filled(line), usual), index + 1 in top
-            if score > best_score and (known > 1 or (wide and (known or not data_seen))):
+            plausible = wide and not labels_seen and (known or not numbers_seen)
+            if score > best_score and (known > 1 or plausible):
                 best, best_score = index, score
         elif _filled(line) >= usual:
-            data_seen = True
+            labels_seen = True
     return best
 
 
 def _recurs(at: int, top: dict[int, Line]) -> bool:
-    """Whether cells of this line stand elsewhere in their columns, as data do and headers don't."""
+    """Whether cells of this line stand elsewhere in their columns, as labels of patients do."""
     line = top[at]
+    if all(map(words.is_missing, line)):
+        return True
     others = [other for i, other in top.items() if i != at and (other != line or len(line) == 1)]
     repeats = 0
     for column, cell in enumerate(line):
@@ -181,7 +185,7 @@ def _body(sheet: Sheet, at: int, headers: list[str], report: Report) -> Table:
         if number in left_out:
             continue
         if not text or _RULE.fullmatch(text):
-            left_out[number] = "blank"
+            left_out[number] = BLANK
         elif line == header:
             left_out[number] = "which repeats the header"
         elif is_note(line, below_gap):

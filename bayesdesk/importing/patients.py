@@ -126,8 +126,4 @@ def _grouping(lines: Lines, patients: int, days: list[str | None] | None) -> str
     options |= {"date": "Each date", "month": "Each month"} if days else {}
     options |= {str(each): f"Every {each:,} patients" for each in sorted(sizes) if each > 1}
     options |= {"all": "All together"} | ({"1": "Each patient"} if said == "1" else {})
-    by = lines.report.settle("steps", "One step for", options, default)
-    lines.report.note(
-        f"{words.counted(patients, 'patient')}, with one step for {options[by].lower()}."
-    )
-    return by
+    return lines.report.settle("steps", "One step for", options, default)

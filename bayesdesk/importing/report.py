@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from bayesdesk.errors import InputError
 from bayesdesk.importing.words import brief
 
+BLANK = "blank"  # a reason for leaving a row out
+
 
 @dataclass(frozen=True)
 class Choices:
@@ -85,11 +87,12 @@ class Report:
         if text not in self.notes:
             self.notes.append(text)
 
-    def omissions(self, lines: list[list[str]]) -> list[str]:
+    def omissions(self, lines: list[list[str]], with_blanks: bool) -> list[str]:
         """A sentence for each reason that rows were left out."""
         by_reason = defaultdict(list)
         for number, reason in sorted(self.left_out.items()):
-            by_reason[reason].append(number)
+            if with_blanks or reason != BLANK:
+                by_reason[reason].append(number)
         found = []
         for reason, numbers in by_reason.items():
             listed = ", ".join(map(str, numbers[:8])) + (", …" if numbers[8:] else "")

@@ -25,7 +25,7 @@ from bayesdesk.stats.summary import Summary
 Pages = dict[str, tuple[str, Callable[[], Page]]]
 Fields = dict[str, Any]
 
-_GRID = 7  # suppositions for each arm, at most
+_GRID = 6  # suppositions for each arm, at most
 _SPREAD = 2  # measurements have no worst case, so they are moved by this many SDs
 
 
@@ -47,8 +47,7 @@ def counted(scene: Scene, arms: Mapping[str, Sequence[float]]) -> Pages:
         n, events, missing = map(int, totals)
         steps = np.linspace(0, missing, min(missing + 1, _GRID)).round().astype(int).tolist()
         supposed = {count(k): {"events": k, "n": missing} for k in steps}
-        axis = f"events in {count(missing)} missing"
-        groups.append(_Group(arm, missing, {"events": events, "n": n}, supposed, axis))
+        groups.append(_Group(arm, missing, {"events": events, "n": n}, supposed, "events"))
     return _pages(scene, groups, "Whatever their outcomes were")
 
 
@@ -67,8 +66,7 @@ def measured(scene: Scene, arms: Mapping[str, tuple[Sample, float]]) -> Pages:
             | {"n": int(missing), "mean": known["mean"] + shift * sd}
             for shift in shifts
         }
-        axis = f"SDs that {count(missing)} missing differ by"
-        groups.append(_Group(arm, int(missing), known, supposed, axis))
+        groups.append(_Group(arm, int(missing), known, supposed, "SDs off"))
     return _pages(scene, groups, f"If they averaged within {_SPREAD} SDs of the others")
 
 
@@ -121,6 +119,7 @@ def _page(scene: Scene, groups: list[_Group], condition: str) -> Page:
     chances = np.array(
         [[_chance(scene, _suppose(scene, groups, a, b)) for a in options[0]] for b in options[1]]
     )
+    note = f"{who} no known outcome. Each cell is one supposition about them, arm by arm."
     return Page(_grid(scene, groups, chances), _verdict(scene, chances), table, note=note)
 
 
@@ -136,6 +135,8 @@ def _cases(scene: Scene, cases: dict[str, Summary]) -> Table:
         interval = scene.interval(summary, write, brief=True)
         rows.append((name, write.short(summary.median), interval, *chances))
     captions = [capitalised(claim.caption) for claim in scene.claims[:1]]
+    if scene.quantity.contrast:  # the text beside the table says of what
+        captions = ["Probability"]
     return Table(("", "Median", f"{scene.level} interval", *captions), tuple(rows), chosen=1)
 
 
@@ -155,7 +156,9 @@ def _grid(scene: Scene, groups: list[_Group], chances: Array) -> Figure:
     for group in groups:
         name = scene.kind.quantities[group.arm].short
         ticks = tuple((float(i), text) for i, text in enumerate(group.supposed))
-        axes.append(Axis(f"{name}: {group.axis}", -0.5, len(ticks) - 0.5, ticks))
+        axes.append(
+            Axis(f"{name}: {group.axis} in {count(group.missing)}", -0.5, len(ticks) - 0.5, ticks)
+        )
     shade = np.where(chances > scene.analysis.level, 0.4, 0.16 * chances**3)
     labels = tuple(
         Label("posterior", probability(p), float(x), y - 0.3)

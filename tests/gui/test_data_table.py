@@ -1,0 +1,60 @@
+"""Typing in the data table: what is unfinished stays in sight, and is never lost unasked."""
+
+from msgspec.structs import replace
+
+
+def counts(user):
+    return [(row.events, row.n) for row in user.analysis.data]
+
+
+def test_a_row_counts_only_once_it_is_complete_and_valid(user):
+    user.ask()
+    user.enter(0, events="17")
+    assert not counts(user) and "Out of" in user.desk.data.message.text()
+    user.enter(0, n="12")
+    assert not counts(user) and "more events" in user.desk.data.message.text()
+    user.enter(0, n="20")
+    assert counts(user) == [(17, 20)] and not user.desk.data.model.typed()
+
+
+def test_running_totals_can_be_typed(user):
+    user.ask()
+    user.enter(0, so_far=True, events="4", n="10")
+    user.enter(1, so_far=True, events="11", n="20")
+    assert counts(user) == [(4, 10), (7, 10)]
+    user.enter(0, events="5")
+    assert user.cell(1, "events", so_far=True) == "12"
+
+
+def test_a_draft_follows_its_row_and_waits_while_another_analysis_is_shown(user):
+    user.ask()
+    user.paste("7\t12\n4\t10\n")
+    user.enter(1, events="many")
+    user.menu("Data", "Move Up")
+    assert user.cell(0, "events") == "many"
+    user.ask("rate")
+    assert list(user.desk.data.model.typed()) == [0]
+    user.document.select(0)
+    assert user.cell(0, "events") == "many"
+
+
+def test_one_pasted_column_is_typed_down_from_the_current_cell(user):
+    user.ask()
+    user.paste("7\t12\n4\t10\n")
+    table = user.desk.data.table
+    table.setCurrentIndex(table.model().index(0, user.column("n")))
+    user.paste("20\n30\n")
+    assert counts(user) == [(7, 20), (4, 30)]
+
+
+def test_a_long_table_keeps_its_totals_right_as_it_is_edited(user):
+    user.ask()
+    row = replace(user.document.kind.blank_row(), events=1, n=3)
+    user.document.edit_at("Fill", ("data",), tuple(replace(row) for _ in range(20_000)))
+    user.enter(10_000, n="5")
+    assert user.cell(9_999, "n", so_far=True) == "30,000"
+    assert user.cell(19_999, "n", so_far=True) == "60,002"
+    user.menu("Data", "Leave Out")
+    assert user.cell(19_999, "n", so_far=True) == "59,999"
+    user.menu("Edit", "Undo")
+    assert user.cell(19_999, "n", so_far=True) == "60,002"

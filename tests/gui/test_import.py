@@ -1,0 +1,201 @@
+"""Import, drop, paste and export, through the window."""
+
+import csv
+
+import pytest
+from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtGui import QDragEnterEvent, QDropEvent
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QDialogButtonBox, QLabel, QMessageBox
+
+from driver import CTRL, LEFT, Key, choose_file, wait_until
+
+OK = QDialogButtonBox.StandardButton.Ok
+AUDIT = "Name,date,arm,outcome\n" + "".join(
+    f"Quixote {i},0{i % 3 + 1}/04/2026,{'<b>A&B' if i % 2 else 'Other'},{outcome}\n"
+    for i, outcome in enumerate("died alive alive died pending alive moved alive".split())
+)
+
+
+def agree(dialog):
+    assert dialog.buttons.button(OK).isEnabled(), dialog.summary.text()
+    dialog.buttons.button(OK).click()
+
+
+def bring_in(user, path, content, handle=agree):
+    path.write_text(content, encoding="utf-8")
+    user.expect(choose_file(path), handle)
+    user.menu("File", "Import Data")
+
+
+def answer_audit(user):
+    def handle(dialog):
+        def say(key, text):
+            assert not dialog.buttons.button(OK).isEnabled()
+            user.pick(dialog.options.choices[key], text)
+
+        say("outcome=died", "Event")
+        say("outcome=moved", "Missing")
+        say("arm=<b>A&B", "Treatment")
+        assert "day or the month first" in dialog.summary.text()
+        say("dates", "Day first")
+        assert dialog.summary.text().startswith("<b>A&B, 1 of 4 had the event")
+        labels = dialog.findChildren(QLabel)
+        assert all(label.textFormat() == Qt.TextFormat.PlainText for label in labels)
+        assert not user.analysis.data
+        agree(dialog)
+
+    return handle
+
+
+def test_each_doubt_is_asked_and_the_import_is_one_step_of_undo(user, tmp_path):
+    user.ask("two_proportions")
+    before = user.analysis
+    bring_in(user, tmp_path / "audit.csv", AUDIT, answer_audit(user))
+    assert [row.date for row in user.analysis.data] == ["2026-04-01", "2026-04-02", "2026-04-03"]
+    assert "1 of 2 had the event (50%), and 2 more with no known outcome" in user.detail
+    assert "Quixote" not in repr(user.document.project)
+    user.menu("Edit", "Undo")
+    assert user.analysis == before
+
+
+def test_a_newer_export_replaces_the_older_and_is_read_in_the_same_way(user, tmp_path):
+    user.ask("two_proportions")
+    bring_in(user, tmp_path / "audit.csv", AUDIT, answer_audit(user))
+    user.menu("Data", "Add one")
+    typed = user.analysis.data[-1]
+    bring_in(user, tmp_path / "audit.csv", AUDIT.replace("pending", "died"))
+    assert user.analysis.data[3:] == (typed,)
+    assert [sum(getattr(r.control, k) for r in user.analysis.data) for k in ("events", "n")] == [
+        2,
+        3,
+    ]
+
+    def ask_which(dialog):
+        assert "newer export" in dialog.summary.text() and not dialog.analysis
+        user.pick(dialog.options.choices["target"], "Add to")
+        assert "counted twice" in dialog.cautions.text()
+        user.pick(dialog.options.choices["target"], "from audit.csv")
+        agree(dialog)
+
+    bring_in(user, tmp_path / "audit (May).csv", AUDIT, ask_which)
+    assert len(user.analysis.data) == 4
+    assert [source.name for source in user.analysis.sources] == ["audit (May).csv"]
+
+
+def test_an_unticked_row_stays_unticked_in_a_newer_export(user, tmp_path):
+    user.ask()
+    bring_in(user, tmp_path / "a.csv", "label,events,n\nA,5,9\nB,1,4\n")
+    user.document.edit_at("Leave Out", ("data", 0, "included"), False)
+    bring_in(user, tmp_path / "a.csv", "label,events,n\nA,6,9\nB,1,4\nC,1,2\n")
+    assert [row.included for row in user.analysis.data] == [False, True, True]
+
+
+def test_one_pick_swaps_the_arms(user, tmp_path):
+    def swap(dialog):
+        user.pick(dialog.options.choices["arm=Placebo"], "Treatment")
+        agree(dialog)
+
+    user.ask("two_proportions")
+    bring_in(user, tmp_path / "a.csv", "arm,outcome\nDrug,1\nPlacebo,0\n", swap)
+    assert (user.analysis.treatment_name, user.analysis.control_name) == ("Placebo", "Drug")
+
+
+def test_a_bad_row_can_be_unticked_and_cancel_changes_nothing(user, tmp_path):
+    def untick(dialog):
+        assert "Row 3" in dialog.summary.text() and not dialog.buttons.button(OK).isEnabled()
+        dialog.preview.setCurrentIndex(dialog.preview.model().index(2, 0))
+        QTest.keyClick(dialog.preview, Key.Key_Space)
+        wait_until(lambda: dialog.analysis)
+        assert "row 3, as you asked" in dialog.account.text()
+        dialog.reject()
+
+    user.ask()
+    project = user.document.project
+    bring_in(user, tmp_path / "a.csv", "events,n\n4,10\n17,12\n", untick)
+    assert user.document.project is project
+
+
+def test_a_file_dropped_on_the_start_page_becomes_an_analysis(user, tmp_path):
+    (tmp_path / "Trials.csv").write_text("study,estimate,lower,upper\nA,0.75,0.55,1.02\n")
+    data = QMimeData()
+    data.setUrls([QUrl.fromLocalFile(str(tmp_path / "Trials.csv"))])
+    how = Qt.DropAction.CopyAction, data, LEFT, Qt.KeyboardModifier.NoModifier
+
+    def choose_measure(dialog):
+        user.pick(dialog.options.choices["measure"], "hazard ratio")
+        agree(dialog)
+
+    user.expect(choose_measure)
+    QApplication.sendEvent(user.window, QDragEnterEvent(QPointF(9, 9).toPoint(), *how))
+    QApplication.sendEvent(user.window, QDropEvent(QPointF(9, 9), *how))
+    wait_until(lambda: not user.document.is_empty)
+    assert (user.analysis.title, user.analysis.measure) == ("Trials", "hazard_ratio")
+
+
+@pytest.mark.parametrize(
+    "text", ["A\t7\t12\nB\t4\t10\n", "n,events\n12,7\n10,4", "7/12\n4/10", "7\t12\n\n4\t10\n"]
+)
+def test_a_paste_that_leaves_no_doubt_goes_straight_in(user, text):
+    user.ask()
+    user.expect(lambda dialog: dialog.reject())
+    user.paste(text)
+    assert [(row.events, row.n) for row in user.analysis.data] == [(7, 12), (4, 10)]
+
+
+def test_a_wide_paste_needs_only_its_two_columns_chosen(user):
+    def choose(dialog):
+        user.pick(dialog.preview.roles[4], "Events")
+        user.pick(dialog.preview.roles[5], "Out of")
+        agree(dialog)
+
+    user.ask()
+    user.expect(choose)
+    user.paste('"trial","year","ai","n1i","ci","n2i"\n"A",1961,1,14,5,13\n"B",1964,4,20,2,23\n')
+    found = [(row.label, row.date, row.events, row.n) for row in user.analysis.data]
+    assert found == [("A", "1961", 5, 13), ("B", "1964", 2, 23)]
+
+
+def test_a_pasted_column_of_outcomes_is_patients(user):
+    user.ask()
+    user.expect(agree)
+    user.paste("yes\nno\nno\npending\nyes\nno\n")
+    assert "2 of 5" in user.detail and "1 more" in user.detail
+
+
+def test_what_is_not_a_spreadsheet_is_explained(user, tmp_path):
+    user.ask()
+    bring_in(user, tmp_path / "a.csv", "%PDF-1.4", QMessageBox.StandardButton.Ok)
+    assert "This is a PDF" in user.dialogs[0]
+
+
+def test_the_example_spreadsheet_shows_what_its_missing_outcomes_could_do(user):
+    user.expect(agree)
+    user.menu("Help", "Import an Example")
+    assert "9 of 53" in user.detail
+    user.open_page("Missing")
+    assert user.document.screen.page.figure.heat.opacities.shape == (6, 4)
+
+
+def test_data_and_results_are_exported(user, tmp_path):
+    user.ask()
+    user.paste("=cmd\t7\t12\n")
+    for what in ("Data", "Results"):
+        user.expect(choose_file(tmp_path / f"{what}.csv"))
+        user.menu("File", f"Export {what}")
+    data, results = (
+        list(csv.DictReader((tmp_path / name).read_text("utf-8-sig").splitlines()))
+        for name in ("Data.csv", "Results.csv")
+    )
+    assert (data[0]["label"], data[0]["events"]) == ("'=cmd", "7")
+    assert float(results[0]["mean"]) == pytest.approx(100 * 8 / 14)
+    user.expect(choose_file(tmp_path / "book"))
+    user.menu("File", "Export Data")
+    assert (tmp_path / "book.xlsx").read_bytes().startswith(b"PK")
+
+
+def test_paste_on_the_start_page_starts_an_analysis(user):
+    QApplication.clipboard().setText("tp\tfn\tfp\ttn\n9\t1\t5\t85\n")
+    user.expect(agree)
+    user.press(Key.Key_V, CTRL)
+    assert user.analysis.data[0].tn == 85
