@@ -72,6 +72,8 @@ class Result:
         """Why this prior has no answer, placed within the analysis."""
         if self.kind.largest_count() > MAX_COUNT:
             return NoAnswer(f"The counts add up to more than the limit of {MAX_COUNT:,}.", "data")
+        if self.analysis.plan and not self.kind.totals(0, self.rows)[0]:
+            return None  # before any data, even an improper prior has a protocol to show
         problem = self.priors[index].after(self.rows).problem
         return problem and NoAnswer(problem.message, "priors", index, *problem.place)
 
