@@ -23,7 +23,7 @@ _LONGEST_RUN = 5000
 
 
 def first_plan(prior: PriorResult) -> Plan:
-    """Something sensible to edit: larger than the data so far, and with one look halfway."""
+    """Something sensible to edit: larger than the data so far, and with a look halfway to the end."""
     kind, trial = prior.kind, prior.kind.trial()
     assert trial is not None
     name = trial.quantities[0]
@@ -40,15 +40,19 @@ def first_plan(prior: PriorResult) -> Plan:
     side = "above" if quantity.watched_side and quantity.higher_is != "worse" else "below"
     criterion = paths.put(Criterion(quantity=name, probability=0.95), (side,), value)
     n = Arms(size, size) if trial.arms else size
+    halfway = float(f"{(trial.sizes()[-1].sum() + total(n)) / 2:.2g}")
     plan = Plan(
         n=n,
-        looks=(total(n) // 2 if trial.whole else total(n) / 2,),
+        looks=read_looks(f"{halfway:.0f}") if 1 < halfway < total(n) - 1 else (),
         success=(criterion,),
         futility=StopRule(predictive=_USUAL_LEVELS["futility"]),
         sd=trial.usual_sd() if trial.needs_sd else None,
     )
+    if trial.arms:
+        control = prior.summary("control", prior.rows)
+        usual = float(f"{control.median:.2g}") if control else trial.usual_truth(size)
+        plan = replace(plan, control_truth=usual)
     planned = Planned(prior, plan)
-    plan = replace(plan, control_truth=planned.control_truth if trial.arms else None)
     try:
         hoped = planned.model.shifted(planned.null, plan.sizes, 2.6 if planned.rises else -2.6)
     except NoAnswer:

@@ -114,7 +114,7 @@ def _moment(moment: Moment) -> Json:
 
 
 def _sample_size(planned: Planned, result: Result) -> Json:
-    found = sample_size(planned, result.priors, unwatched)
+    found = sample_size(planned, result, unwatched)
     columns = found.plans, found.values.tolist(), found.false_positives.tolist()
     return {
         "first": None if found.first is None else found.plans[found.first].n,

@@ -1,6 +1,6 @@
 """A plan under one prior: its design, and the true values at which that is judged."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -51,6 +51,11 @@ class Planned:
         self.plan: Plan = plan
         self.trial = trial
         self.rises = plan.success[0].side == "above"  # higher results are nearer to success
+
+    @property
+    def key(self) -> Hashable:
+        """Equal wherever the prior and the plan are, so that a long search need not be repeated."""
+        return self.plan, *self.prior.beliefs.items()
 
     def target(self, criterion: Criterion) -> Target:
         name = self.trial.names.get(criterion.quantity, criterion.quantity)

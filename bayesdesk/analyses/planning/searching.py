@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from bayesdesk.analyses.planning.planned import Planned
 from bayesdesk.analyses.planning.sizing import NEEDS_HOPE
 from bayesdesk.errors import NoAnswer
-from bayesdesk.progress import Progress
+from bayesdesk.progress import Progress, share
 from bayesdesk.project import paths
 from bayesdesk.project.plan import Plan, StopRule
 from bayesdesk.stats.planning.simon import Simon, simon_designs
@@ -49,38 +49,36 @@ def best_thresholds(planned: Planned, progress: Progress) -> Performance | None:
     ceiling = getattr(plan.efficacy, rule.by, None) or 1
     levels = [level for level in _FUTILITY if level < ceiling] if plan.looks else []
     stops = [None, *(paths.put(rule, (rule.by,), level) for level in levels)]
-    best, last = None, None
-    for done, bar in enumerate(_SUCCESS):
-
-        def tried(index: int, bar: float = bar, done: int = done) -> Performance:
-            trying = paths.put(plan, ("success", 0, "probability"), bar)
-            trying = replace(trying, futility=stops[index])
-            return performance(
-                Planned(planned.prior, trying), lambda _: progress(done / len(_SUCCESS))
-            )
-
-        found = tried(0)
-        if found.power < wanted.power:
-            break  # a higher bar has less still
-        # With counts, neighbouring thresholds often make the very same trial.
-        same, last = (
-            last == (found.false_positive, found.power),
-            (found.false_positive, found.power),
-        )
-        if same or (not levels and found.false_positive > wanted.false_positive):
+    best, last, misses = None, None, 0
+    # One count is quick, and erratic enough to deserve every threshold.
+    patience = len(_SUCCESS) if planned.trial.counts and not plan.sizes[1] else 4
+    for done, bar in enumerate(reversed(_SUCCESS)):
+        variant = paths.put(plan, ("success", 0, "probability"), bar)
+        plans = [Planned(planned.prior, replace(variant, futility=stop)) for stop in stops]
+        here = share(progress, done / len(_SUCCESS), done / len(_SUCCESS))
+        found = performance(plans[0], here)
+        rates = found.false_positive, found.power
+        if found.power < wanted.power or rates == last:  # neighbours may make the very same trial
             continue
-        low, high = 0, len(stops)
-        while high - low > 1:
-            middle = (low + high) // 2
-            each = tried(middle)
-            low, high, found = (
-                (middle, high, each) if each.power >= wanted.power else (low, middle, found)
-            )
-        if found.false_positive <= wanted.false_positive and (
-            not best or _rank(found) < _rank(best)
-        ):
-            best = found
+        found, last = _last_with_power(plans, wanted.power, here) or found, rates
+        if found.false_positive <= wanted.false_positive:
+            best, misses = min(best or found, found, key=_rank), 0
+        elif (misses := misses + 1) == patience:
+            break  # lower bars have more false positives still
     return best
+
+
+def _last_with_power(plans: list[Planned], power: float, progress: Progress) -> Performance | None:
+    """Power falls along the list. None if only the first has enough."""
+    low, high, found = 0, len(plans), None
+    while high - low > 1:
+        middle = (low + high) // 2
+        each = performance(plans[middle], progress)
+        if each.power >= power:
+            low, found = middle, each
+        else:
+            high = middle
+    return found
 
 
 def _rank(found: Performance) -> tuple[float, float]:

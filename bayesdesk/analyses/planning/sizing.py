@@ -11,7 +11,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from bayesdesk.analyses.planning.planned import Planned
-from bayesdesk.analyses.result import PriorResult
+from bayesdesk.analyses.result import PriorResult, Result
 from bayesdesk.display.axes import round_step
 from bayesdesk.errors import NoAnswer
 from bayesdesk.progress import Progress
@@ -132,14 +132,20 @@ class _Sizer:
     def walk(self, start: int, by: int) -> None:
         """Try one size after another, until a whole tooth lies on one side of what is wanted."""
         tooth = min(max(12, start // 4), _LONGEST_TOOTH) if self.planned.trial.counts else 1
+        tooth = min(tooth, 6) if self.planned.plan.sizes[1] else tooth  # two counts smooth it
         steps, run = start, 0
         while run < tooth and 1 <= steps + by <= self.most:
             steps += by
             run = run + 1 if self.will_do(steps) == (by > 0) else 0
 
 
-def sample_size(planned: Planned, priors: list[PriorResult], progress: Progress) -> SampleSize:
-    sizer = _Sizer(planned, priors, progress)
+def sample_size(planned: Planned, result: Result, progress: Progress) -> SampleSize:
+    sizer = _Sizer(planned, result.priors, progress)
+    key = "size", planned.key, *sizer.design_prior.beliefs.items(), result.analysis.level
+    return result.of_data(key, lambda: _tried_sizes(planned, sizer))
+
+
+def _tried_sizes(planned: Planned, sizer: _Sizer) -> SampleSize:
     crossing = sizer.crossing()
     if crossing:
         sizer.walk(crossing, -1)

@@ -190,9 +190,13 @@ def drift_page(scene: Scene, planned: Planned, held: Axis | None) -> Page:
     worst, here = int(rates.argmax()), rates[x.searchsorted(expected)]
     text = (
         f"The false-positive rate is {words.rate(here)} if the true value with {trial.arms[1]} is "
-        f"{words.truth_in_words(planned, expected)}. Over the range shown it is highest at "
-        f"{trial.truth.unit.exact(x[worst], 3)}, where it is {words.rate(rates[worst])}."
+        f"{words.truth_in_words(planned, expected)}. Over the range shown it "
     )
+    if words.rate(rates[worst]) == words.rate(here):
+        text += "is never higher."
+    else:
+        where = trial.truth.unit.exact(x[worst], 3)
+        text += f"is highest at {where}, where it is {words.rate(rates[worst])}."
     figure = Figure(
         "The false-positive rate, as the true control value drifts",
         axis,

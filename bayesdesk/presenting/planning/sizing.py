@@ -35,7 +35,7 @@ def size_page(scene: Scene, planned: Planned, held: Axis | None) -> Page:
         return Page(
             text="Find the size that gives the power, assurance or precision that you want."
         )
-    found = sample_size(planned, scene.result.priors, scene.progress)
+    found = sample_size(planned, scene.result, scene.progress)
 
     def size(index: int) -> str:
         return words.size_in_words(planned, found.plans[index].sizes)
@@ -115,8 +115,13 @@ def search_page(scene: Scene, planned: Planned, held: Axis | None) -> Page:
             )
         )
     now = performance(planned, share(scene.progress, 0, 0.05))
-    best = best_thresholds(planned, share(scene.progress, 0.05, 0.8))
-    simon = simon_for(planned, share(scene.progress, 0.8, 1))
+    best, simon = scene.result.of_data(
+        ("search", planned.key),
+        lambda: (
+            best_thresholds(planned, share(scene.progress, 0.05, 0.8)),
+            simon_for(planned, share(scene.progress, 0.8, 1)),
+        ),
+    )
     columns = {"Your plan": _bayesian(planned, now)}
     columns |= {"Best found": _bayesian(planned, best)} if best else {}
     note = "Stopping early and mean size are at the null. The size and the looks are kept."

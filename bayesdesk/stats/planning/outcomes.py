@@ -116,9 +116,8 @@ class TwoArms:
                 w > border if target.above else w < border
                 for target, border in zip(self.targets, borders, strict=True)
             ]
-            joint = self.sampling.log_chances(self.counts[0], self.sizes[0], zt) + logs
-            joint = np.exp(joint, out=np.zeros(joint.shape), where=joint > -700)
-            inner[:, :, i] = np.array([np.ones(len(w)), *sides]) @ joint.T
+            shares = np.array([np.ones(len(w)), *sides]) * np.exp(logs)
+            inner[:, :, i] = self.sampling.averaged(self.counts[0], self.sizes[0], zt, shares)
         top = weights.max(axis=1)
         whole, *parts = inner @ np.exp(weights - top[:, None]).T
         found = {t: part / whole for t, part in zip(self.targets, parts, strict=True)}
@@ -145,7 +144,7 @@ class TwoArms:
         edges = np.concatenate([self.cuts, *cuts])
         z, logs = weighted_values(self.control, self.scale, edges[np.isfinite(edges)])
         logs = self.sampling.log_chances(self.counts[1], self.sizes[1], z) + logs
-        matter = (logs > logs.max(axis=1, keepdims=True) - 200).any(axis=0)
+        matter = (logs > logs.max(axis=1, keepdims=True) - 60).any(axis=0)
         return z[matter], logs[:, matter]
 
 

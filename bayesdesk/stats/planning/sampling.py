@@ -14,6 +14,7 @@ from bayesdesk.stats.scales import POSITIVE, UNIT, Scale
 # Below the lowest panel, on the working scale: a count of 0 has no lower end.
 _TAIL = np.array([1, 2.2, 4, 7, 11, 16, 24, 36, 60, 110, 250, 700])
 _PANEL = 2.5  # standard errors
+_BLOCK = 16
 
 
 class Sampling(ABC):
@@ -51,6 +52,20 @@ class Sampling(ABC):
         return self.log_ways(counts, size)[:, None] + self.statistics(counts, size) @ self.natural(
             z
         )
+
+    def averaged(self, counts: Array, size: float, z: Array, weights: Array) -> Array:
+        """Σ weight × P(count | truth), by [row of weights, count].
+
+        Each further event multiplies the probability by e^z and by a factor free of z. So only
+        every 16th count needs its own exponentials, and the rest is a product of matrices.
+        """
+        block = _BLOCK if len(counts) > _BLOCK else 1  # a long list is consecutive
+        z, anchors = np.minimum(z, 36), counts[::block]  # e^(36 × 15) does not overflow
+        at_anchors = np.exp(np.maximum(self.log_chances(anchors, size, z), -705)) - np.exp(-705)
+        powers = np.exp(np.maximum(np.outer(z, np.arange(block)), -300))
+        sums = ((weights[:, None] * at_anchors) @ powers).reshape(len(weights), -1)
+        ways = self.log_ways(counts, size)
+        return sums[:, : len(counts)] * np.exp(ways - ways[::block].repeat(block)[: len(counts)])
 
     def log_earlier(self, counts: Array, before: float, after: float) -> Array:
         """log P(count at `before` | count at `after`), by [earlier, later].
