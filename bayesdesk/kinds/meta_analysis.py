@@ -73,6 +73,7 @@ class MetaPosterior(Posterior):
 
 class MetaAnalysis(MetaQuestion):
     analysis_type = MetaAnalysisAnalysis
+    manual = "kinds/meta-analysis.md"
     question = "What do several studies say together?"
     description = "A meta-analysis, or earlier studies turned into a prior."
     size_label = "Studies"
