@@ -63,6 +63,9 @@ def _prepare() -> None:
     shutil.copy(runtime.conda_environment(WINDOWS) / "ucrtbase.dll", system)
     for font in Path("/usr/share/fonts/truetype/dejavu").glob("*.ttf"):
         shutil.copy(font, _DRIVE / "windows/Fonts")
+    for name in ("MS Shell Dlg", "Segoe UI", "Tahoma"):
+        fonts = r"HKCU\Software\Wine\Fonts\Replacements"
+        _wine("reg", "add", fonts, "/v", name, "/d", "DejaVu Sans", "/f")
     _wine("reg", "add", r"HKCU\Environment", "/v", "Path", "/d", _LONG_PATH, "/f")
 
 
@@ -91,6 +94,7 @@ def _try_the_setup_program() -> None:
     project = use_the_command_line(installed)
 
     _wine(_FOLDER / "Uninstall.exe", "/S")  # it returns at once, and a copy of it does the work
+    wait_until(lambda: not (_FOLDER / "bin").exists(), 600)
     check(wait_until(lambda: not _registry(_ENTRY, "DisplayName")), "it uninstalls silently")
     check(list(_FOLDER.iterdir()) == [kept] and project.exists(), "only the projects are left")
     traces = _shortcuts() or _registry(r"Software\Classes\.bayesdesk")
@@ -98,14 +102,17 @@ def _try_the_setup_program() -> None:
 
 
 def _upgrade_through_the_pages() -> None:
+    # The setup's last file and last registry value show when it has finished.
+    (_FOLDER / "Uninstall.exe").unlink()
+    _wine("reg", "delete", rf"HKCU\{_ENTRY}", "/v", "NoRepair", "/f")
     with subprocess.Popen(["wine", WINDOWS_SETUP]) as setup:
         try:
             window = str(wait_until(lambda: window_called("BayesDesk Setup")))
             for page in ("welcome", "folder"):
                 time.sleep(1.5)  # for it to be painted
                 screenshot(f"wine-setup-{page}")
-                _wine("reg", "delete", rf"HKCU\{_ENTRY}", "/v", "NoRepair", "/f")
                 press(window, "Return")
+            wait_until((_FOLDER / "Uninstall.exe").exists, 600)
             check(wait_until(lambda: _registry(_ENTRY, "NoRepair")), "the setup's pages lead on")
             time.sleep(1.5)
             screenshot("wine-setup-finish")

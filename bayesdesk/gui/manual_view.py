@@ -19,7 +19,6 @@ class ManualView(QTextBrowser):
         self.setOpenLinks(False)
         self.setAccessibleName("Page of the manual")
         self.setFrameShape(QFrame.Shape.NoFrame)
-        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
         self._colours = theme.colours
 
     def show_page(self, page: manual.Page) -> None:
@@ -86,8 +85,7 @@ class ManualView(QTextBrowser):
         return image
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        spare = self.width() - self.verticalScrollBar().width() - theme.em(_LINE_LENGTH)
-        side = max(spare // 2, 0)
+        side = max((self.width() - theme.em(_LINE_LENGTH)) // 2 - theme.GAP, 0)
         self.setViewportMargins(side, 0, side, 0)
         super().resizeEvent(event)
 

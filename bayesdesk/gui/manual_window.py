@@ -40,7 +40,8 @@ class ManualWindow(QWidget):
         self.search = QLineEdit(placeholderText="Search the manual", clearButtonEnabled=True)
         self.search.setAccessibleName("Search the manual")
         self.search.textChanged.connect(self._search)
-        self.contents = QListWidget(wordWrap=True)
+        self.contents = QListWidget()
+        self.contents.setWordWrap(True)
         self.contents.setAccessibleName("Contents")
         self.contents.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.contents.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
@@ -85,7 +86,9 @@ class ManualWindow(QWidget):
         if name not in self._pages:
             widgets.show_text(self.message, f"“{name}” is not part of this manual.")
             return
-        if self.view.page.name and (heading or name != self.view.page.name):
+        if name == self.view.page.name and not heading:
+            return  # she keeps her place, as when she comes back from an example
+        if self.view.page.name:
             self._behind.append(self._here())
             self._ahead.clear()
         self._show(name)

@@ -94,11 +94,14 @@ FunctionEnd
 Section
     !insertmacro WaitUntilClosed "${PROGRAM}"
     !insertmacro WaitUntilClosed "$INSTDIR\bin\bayesdesk.exe"
+    DetailPrint "Copying files…"
+    SetDetailsPrint none  ; listing thousands of files takes longer than copying them
     RMDir /r "$INSTDIR\${RUNTIME}"  ; no file of an earlier version may be left to be imported
     SetOutPath "$INSTDIR"
     File /r "${WORK}/BayesDesk/*"
     File "/oname=${RUNTIME}\user_path.py" "user_path.py"
     WriteUninstaller "$INSTDIR\Uninstall.exe"
+    SetDetailsPrint both
 
     CreateShortcut "$SMPROGRAMS\BayesDesk.lnk" "${PROGRAM}"
     WriteRegStr HKCU "${CLASSES}\.bayesdesk" "" "${FILE_TYPE}"
@@ -129,6 +132,8 @@ Section Uninstall
     DeleteRegKey HKCU "${CLASSES}\${FILE_TYPE}"
     !insertmacro RefreshFileTypes
 
+    DetailPrint "Removing files…"
+    SetDetailsPrint none
     ; Each by name: a project may have been saved in this folder.
     RMDir /r "$INSTDIR\${RUNTIME}"
     Delete "${PROGRAM}"

@@ -100,6 +100,8 @@ def test_the_primer_opens_an_example_beside_her_work(user):
     assert "about 49%" in user.sentence
     assert len(user.document.project.analyses) == 2
     assert not reader.isVisible()
+    user.menu("Help", "A Short Primer")
+    assert reader.isVisible() and reader.view.verticalScrollBar().value() > 500
 
 
 @pytest.mark.parametrize(
