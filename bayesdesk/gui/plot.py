@@ -89,7 +89,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
     def _in_view(self, figure: Figure) -> Figure:
         """The lines that fit, from where she has scrolled to. The x axis stays in sight."""
         axis, bar = figure.y_axis, self.scroller
-        room = max((self.height() - theme.em(4)) // theme.em(1.15), 1)
+        room = max((self.height() - theme.em(3.2)) // theme.em(1), 1)
         spare = round(axis.high - axis.low - room) if figure.line_notes else 0
         bar.blockSignals(True)
         bar.setRange(0, max(spare, 0))

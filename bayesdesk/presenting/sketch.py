@@ -38,7 +38,8 @@ def extent(distribution: Distribution, quantity: Quantity) -> Piece:
     """The stretch worth showing: nearly all the mass, but not all of a very long tail."""
     if isinstance(distribution, Points) and not distribution.counts:
         low, high = distribution.values.min(), distribution.values.max()
-        return low - (high - low) / 20, high + (high - low) / 20
+        least = low / 1.1 if quantity.unit.ratio else -np.inf
+        return max(low - (high - low) / 20, least), high + (high - low) / 20
     x = distribution.quantile(_EXTENT)
     x = np.log(np.clip(x, 1e-6, 1e6)) if quantity.unit.ratio else x
     reach = 4 * (x[3] - x[2]) or np.inf

@@ -138,8 +138,9 @@ def _padded(axis: Axis) -> Axis:
 
 
 def _estimate_axis(scene: Scene, tracks: list[Track], thresholds: tuple[float, ...]) -> Axis:
-    # A vague start would squash all that follows, so the first step's band may run off the figure.
-    first = 1 if len(tracks[-1].quantiles) > 4 else 0
+    # A vague start would squash all that follows, so the first steps' band may run off the figure.
+    steps = len(tracks[-1].quantiles)
+    first = min(1 + steps // 12, 3) if steps > 4 else 0
     values = np.concatenate(
         [tracks[-1].quantiles[first:].ravel(), *(t.quantiles[:, 1] for t in tracks)]
     )

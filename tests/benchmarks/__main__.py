@@ -7,6 +7,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import bayesdesk  # noqa: F401  (it sets NumPy's threads, so it comes before any other import of it)
+
 FOLDER = Path(__file__).parent
 NAMES = sorted(
     path.stem for path in FOLDER.glob("*.py") if "def report(" in path.read_text("utf-8")
