@@ -7,8 +7,8 @@ from functools import lru_cache
 from PySide6.QtCore import QLoggingCategory
 from PySide6.QtGui import (
     QFont,
-    QFontDatabase,
     QFontMetricsF,
+    QRawFont,
     QTextLayout,
     QTextOption,
 )
@@ -30,7 +30,7 @@ def start_fonts() -> None:
         os.environ.pop("QT_QPA_PLATFORMTHEME", None)  # a desktop's theme would want its display
         QApplication(["bayesdesk", "-platform", platform])
         QLoggingCategory.setFilterRules("qt.text.font.db=false")  # each font it passes over
-    if not QFontDatabase.families():
+    if not QRawFont.fromFont(font(10, False)).familyName():  # every letter would be a box
         raise InputError("This computer has no fonts to write with. Install Liberation or DejaVu.")
 
 

@@ -27,6 +27,9 @@ class Plot:
         halves = [width_of(text, size) / 2 for _, text in figure.x_axis.ticks] or [0]
         left = whole.left + max(len(self.y_name) * self.line + 3 + widest, halves[0]) + 1
         notes = [width_of(text, size) + size for _, text in figure.line_notes]
+        # Beside a long list's names, its notes could leave a narrow figure no room for the plot.
+        fits = whole.right - max(notes, default=0) - left > 13 * size
+        self.notes, notes = (figure.line_notes, notes) if fits else ((), [])
         self.box = Box(left, whole.top, whole.right - max([halves[-1], *notes]) - 1, whole.bottom)
         self.x_name = self._name(figure.x_axis.label, self.box.width)
         self.sides = next((rule.sides for rule in figure.rules if rule.sides), None)
@@ -93,7 +96,7 @@ class Plot:
         yield Line((box.left, box.right), (box.bottom,) * 2, inks["muted"], self.stroke * 0.6)
         y = box.bottom + self.line * 2.2
         if self.sides:
-            yield from self._sides(*map(one_line, self.sides), y)
+            yield from self._sides(one_line(self.sides[0]), one_line(self.sides[1]), y)
         for row, text in enumerate(self.x_name, bool(self.sides)):
             middle = (box.left + box.right) / 2
             yield Words(text, middle, y + row * self.line, size, inks["text"], "middle")
@@ -116,7 +119,7 @@ class Plot:
             if self.y_name:  # behind a row of a forest plot, a line would look like its interval
                 yield Line((box.left, box.right), (y, y), inks["line"], self.stroke / 2)
             yield Words(text, box.left - size / 2, y + size * 0.35, size, inks["text"], "end")
-        for value, text in self.figure.line_notes:
+        for value, text in self.notes:
             if self._inside(box.right, y := float(self.down(value))):
                 yield Words(text, box.right + size, y + size * 0.35, size, inks["text"])
         for row, text in enumerate(self.y_name):

@@ -11,6 +11,7 @@ from report.reading import text_of
 from bayesdesk.bundled import example_files
 from bayesdesk.cli import main
 
+COMMAND = "import sys; from bayesdesk.cli import main; sys.exit(main())"
 GOOD = project_text(proportion(beta(2, 3), (18, 32)))
 
 
@@ -41,19 +42,29 @@ def test_a_refusal_leaves_every_file_as_it_was(
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
 
 
-def python(code, *arguments):
+def python(code, *arguments, **settings):
     environment = {k: v for k, v in os.environ.items() if "DISPLAY" not in k and "QT_" not in k}
     command = [sys.executable, "-c", code, *map(str, arguments)]
-    return subprocess.run(command, env=environment, capture_output=True, encoding="utf-8")
+    return subprocess.run(
+        command, env=environment | settings, capture_output=True, encoding="utf-8"
+    )
 
 
 def test_it_needs_no_display_and_says_what_the_checklist_lacks(tmp_path):
     path = tmp_path / "Résumé final.PDF"
-    code = "import sys; from bayesdesk.cli import main; sys.exit(main())"
-    done = python(code, "report", example_files()[0], "-o", path)
+    done = python(COMMAND, "report", example_files()[0], "-o", path)
     assert (done.returncode, done.stderr) == (0, "")
     assert "Prior varied: missing." in done.stdout
     assert "Uptake is about 49%" in text_of(path.rename(tmp_path / "renamed.pdf"))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux can be without fonts")
+def test_without_any_font_it_refuses_to_write_pages_of_boxes(tmp_path):
+    (tmp_path / "fonts.conf").write_text("<fontconfig/>")
+    arguments = "report", example_files()[0], "-o", tmp_path / "blank.pdf"
+    done = python(COMMAND, *arguments, FONTCONFIG_FILE=str(tmp_path / "fonts.conf"))
+    assert done.returncode == 2 and "no fonts" in done.stderr
+    assert not (tmp_path / "blank.pdf").exists()
 
 
 def test_the_window_starts_without_the_report_or_its_libraries():

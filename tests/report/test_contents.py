@@ -137,7 +137,7 @@ def test_pages_that_a_kind_adds_appear_by_themselves(write, monkeypatch, suffix)
     def pages(self, scene):
         table = Table(("Patients", "Stop at"), (("23", "13"),))
         return {
-            "plan/rules": ("Stopping", lambda: Page(None, "Continue.", table, hint="Drag it.")),
+            "new/rules": ("Stopping", lambda: Page(None, "Continue.", table, hint="Drag it.")),
             "broken": ("Broken", lambda: 1 / 0),
         }
 

@@ -1,6 +1,7 @@
 """A figure as a file: its size, its colours, and that it draws what the data say."""
 
 import io
+from itertools import product
 from typing import get_args
 from xml.etree import ElementTree
 
@@ -89,19 +90,19 @@ def extent(words):
     return Box(left, words.y - 0.75 * words.size, left + width, words.y + 0.15 * words.size)
 
 
-@pytest.mark.parametrize("width", [85, 170])
-def test_no_lettering_in_any_example_is_cut_off_or_overlaps(width):
-    for path in example_files():
-        result = answered(path)[0]
-        for key, (_, make) in all_pages(Scene(result, result.analysis.view)).items():
-            for panel in panels_of(make()):
-                drawing = drawn([panel], FigureSize(width))
-                words = [s for s in drawing.shapes if isinstance(s, Words) and not s.upwards]
-                boxes, whole = list(map(extent, words)), Box(0, 0, drawing.width, drawing.height)
-                for index, box in enumerate(boxes):
-                    where = path.stem, key, words[index].text
-                    assert box.overlap(whole) == pytest.approx(box.width * box.height), where
-                    assert not any(map(box.overlap, boxes[:index])), where
+@pytest.mark.parametrize("path", example_files(), ids=lambda path: path.stem)
+def test_no_lettering_is_cut_off_or_overlaps_in_one_column_or_two(path):
+    result = answered(path)[0]
+    pages = all_pages(Scene(result, result.analysis.view)).values()
+    panels = [panel for _, make in pages for panel in panels_of(make())]
+    assert panels
+    for panel, width in product(panels, (85, 170)):
+        drawing = drawn([panel], FigureSize(width))
+        words = [each for each in drawing.shapes if isinstance(each, Words) and not each.upwards]
+        boxes, whole = list(map(extent, words)), Box(0, 0, drawing.width, drawing.height)
+        for index, box in enumerate(boxes):
+            assert box.overlap(whole) == pytest.approx(box.width * box.height), words[index]
+            assert not any(map(box.overlap, boxes[:index])), words[index]
 
 
 def test_prior_data_and_posterior_have_the_colours_of_the_window():

@@ -15,6 +15,7 @@ from bayesdesk.presenting.answer import answer
 
 NUMBER = re.compile(r"([<>]?)(−?\d[\d,]*\.?(\d*))(e[-+]\d+)?")
 ROWS = {"Median": "median", "95% interval, equal tails": "interval", "Quartiles": "quartiles"}
+READ_BACK = "answer,posterior,classical,sensitivity"
 WHEN = ("prior", "posterior")
 
 
@@ -51,7 +52,8 @@ def test_every_format_gives_the_numbers_of_the_json(write, capsys, caplog, path)
     main_prior = output["results"][scene.index]
     last = main_prior["posterior"][name]
     for suffix in FORMATS:
-        lines = lines_of(write(path, suffix))
+        sections = [] if suffix == ".html" else ["--sections", READ_BACK]  # all of them once
+        lines = lines_of(write(path, suffix, *sections))
         text = " ".join(lines)
         assert answer(scene).sentence in text
         assert not re.search(r"\b(nan|inf)\b", text)
