@@ -45,13 +45,16 @@ def describe(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> None:
     kind = _new_kind(options.kind, options.data.stem, _pairs(options.set, "--set"))
     choices = _choices(kind, options)
+    fixed = [key.partition(".")[0] for key, _ in _pairs(options.set, "--set")]
     if options.output.resolve() == options.data.resolve():
         raise InputError("The project would replace the spreadsheet. Give -o another name.")
     collecting = gc.isenabled()
     gc.disable()  # a sheet is a great many lists, and none of them is garbage
     try:
         with about_file(options.data):
-            reading = _read(kind, choices, options)
+            sheets = open_sheets(options.data, options.encoding, options.separator)
+            kind = importer.fitting_layout(sheets, kind, choices, fixed)
+            reading = _read(sheets, kind, choices, options)
             project = Project((merging.merge(kind, reading, merging.ADD),))
     finally:
         if collecting:
@@ -107,8 +110,9 @@ def _choices(kind: Kind[Any], options: Namespace) -> Choices:
     return Choices(dict(_pairs(options.column, "--column")), said)
 
 
-def _read(kind: Kind[Any], choices: Choices, options: Namespace) -> importer.Reading:
-    sheets = open_sheets(options.data, options.encoding, options.separator)
+def _read(
+    sheets: list[Sheet], kind: Kind[Any], choices: Choices, options: Namespace
+) -> importer.Reading:
     reading = importer.read(_sheet(sheets, options.sheet, kind, choices), kind, choices)
     problem = _guesses(reading) or reading.problem
     if isinstance(problem, Question):

@@ -156,6 +156,13 @@ class Document(QObject):
         self.gesture = self._held = None
         self._set(self.project)
 
+    def cancel_work(self) -> None:
+        """Stop the page that is being computed."""
+        self._worker.cancel()
+
+    def resume_work(self) -> None:
+        self._set(self.project)
+
     def _set(self, project: Project) -> None:
         self.project = project
         self.changed.emit()

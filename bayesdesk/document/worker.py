@@ -4,7 +4,7 @@ import logging
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -14,7 +14,7 @@ from bayesdesk.analyses.output import record_json, same_numbers
 from bayesdesk.analyses.result import Checkpoint, Result
 from bayesdesk.analyses.scene import Scene
 from bayesdesk.display.axes import Axis
-from bayesdesk.display.blocks import Answer
+from bayesdesk.display.blocks import Answer, Page
 from bayesdesk.kinds import kind_of
 from bayesdesk.presenting.screen import Screen, screen
 from bayesdesk.presenting.timeline import Timeline, timeline
@@ -23,6 +23,7 @@ from bayesdesk.project import paths
 from bayesdesk.project.values import Analysis, Project
 
 _PATIENCE = 0.008  # seconds that a finished answer waits for its timeline
+_SLOW = 0.25  # seconds after which a page shows its progress, and gives way to newer work
 _FAILED = "BayesDesk could not work this out. Your work is safe; Undo goes back a step."
 
 log = logging.getLogger(__name__)
@@ -50,6 +51,7 @@ class Worker(QObject):
         self._display_thread = ThreadPoolExecutor(1, "display")
         self._record_thread = ThreadPoolExecutor(1, "record")
         self._latest: Request | None = None
+        self._cancelled: Request | None = None
         self._closing = False
         self._results: dict[int, Result] = {}  # by analysis; used on the display thread only
 
@@ -57,6 +59,9 @@ class Worker(QObject):
         """A request that has not started is replaced by a newer one. One that has, is shown."""
         self._latest = request
         self._display_thread.submit(self._show, request)
+
+    def cancel(self) -> None:
+        self._cancelled = self._latest
 
     def records(self, project: Project, progress: Progress) -> list[Any]:
         """Waits for them, so it is not for the window's thread."""
@@ -81,10 +86,13 @@ class Worker(QObject):
             return
         try:
             scene = Scene(self._result(request.index, request.analysis), request.analysis.view)
+            scene.progress = self._page_progress(request, scene)
             found = screen(scene, request.held)
         except Exception:
             log.exception("An answer failed")
             self.shown.emit(request, Screen(Answer(_FAILED)), Timeline(None))
+            return
+        if found.page.cancelled and request is not self._latest:
             return
         try:
             steps = (
@@ -96,6 +104,22 @@ class Worker(QObject):
             log.exception("A timeline failed")
             steps = Timeline(None, "The timeline could not be drawn.")
         self.shown.emit(request, found, steps)
+
+    def _page_progress(self, request: Request, scene: Scene) -> Progress:
+        """If the page is slow, show the answer without it, and say how far it has got."""
+        due, most = time.perf_counter() + _SLOW, 0.0
+        interim: Screen | None = None
+
+        def progress(done: float) -> None:
+            nonlocal due, most, interim
+            if interim and (request is not self._latest or request is self._cancelled):
+                raise Cancelled
+            if time.perf_counter() > due:
+                due, most = time.perf_counter() + _SLOW / 4, max(most, done)
+                interim = interim or screen(scene, request.held, Page())
+                self.shown.emit(request, replace(interim, page=Page(progress=most)), None)
+
+        return progress
 
     def _checkpoint(self, request: Request, found: Screen) -> Callable[[], None]:
         """If the timeline is slow, show the answer without it, and give way to newer work."""

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from msgspec.structs import replace
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFrame, QScrollArea, QWidget
+from PySide6.QtWidgets import QApplication, QDialog, QDialogButtonBox, QFrame, QScrollArea, QWidget
 
 from bayesdesk import kinds
 from bayesdesk.analyses.kind import Kind
@@ -96,9 +96,10 @@ class ImportDialog(QDialog):
 
     def discard(self) -> None:
         """Let go of the sheet at once: it is large, and holds what must not be kept."""
-        self._sheets.clear()
-        with suppress(AttributeError):
-            self.reading.sheet.lines.clear()
+        self.preview.forget()
+        vars(self).pop("reading", None)
+        for sheet in self._sheets:
+            sheet.lines.clear()
         self.deleteLater()
 
     @property
@@ -134,13 +135,21 @@ class ImportDialog(QDialog):
             sheets = [text.split(origin, "", self._format["separator"], first)]
         if self._is_new and not self._sheets:
             self._kind = self._blank(importer.likely_kind(sheets, kinds.KINDS))
+        kind = importer.fitting_layout(sheets, self._kind, Choices(), self._fixed())
+        sheet = importer.sheets_with_data(sheets, kind, Choices())[0]
+        self._read(sheet, kind, None, "", share(progress, 0.4, 1))
         self._sheets = sheets
-        sheet = importer.sheets_with_data(sheets, self._kind, Choices())[0]
-        self._read(sheet, self._kind, None, "", share(progress, 0.4, 1))
+
+    def _fixed(self) -> list[str]:
+        """The options that a sheet may not change: what her own analysis measures."""
+        return [] if self._is_new else [f for f in ("measure",) if hasattr(self._kind.analysis, f)]
 
     def _blank(self, kind: type[Kind[Any]]) -> Kind[Any]:
         title = self._origin.stem if isinstance(self._origin, Path) else kind.new().title
         return kind(replace(kind.new(), title=title.encode(errors="replace").decode()))
+
+    def _fitted(self, kind: type[Kind[Any]]) -> Kind[Any]:
+        return importer.fitting_layout([self.reading.sheet], self._blank(kind), Choices())
 
     def _read(
         self, sheet: Sheet, kind: Kind[Any], choices: Choices | None, target: str, done: Progress
@@ -240,6 +249,7 @@ class ImportDialog(QDialog):
                 account.append(f"Not stored: {words.quoted(unused)}.")
         style = "error" if isinstance(problem, BadRow) else "caution" if problem else "large"
         widgets.restyle(self.summary, "class", style)
+        QApplication.sendEvent(self.summary, QEvent(QEvent.Type.StyleChange))  # for its padding
         widgets.show_text(self.cautions, "\n".join(cautions))
         widgets.show_text(self.account, "\n".join(account))
         ok = self.buttons.button(Button.Ok)
@@ -280,7 +290,7 @@ class ImportDialog(QDialog):
                 len(targets) > 1
             )
         questions = {each: each.question for each in kinds.KINDS}
-        choose = lambda each: self._change(kind=self._blank(each), choices=None)  # noqa: E731
+        choose = lambda each: self._change(kind=self._fitted(each), choices=None)  # noqa: E731
         return [Option("kind", "Question", questions, type(kind), choose, True)] + [
             Option(
                 str(field.place[-1]), field.label, dict(field.choices),

@@ -164,6 +164,11 @@ class Preview(QTableView):
             row = reading.problem.number - 1
             self.scrollTo(model.index(row, 0), QTableView.ScrollHint.PositionAtCenter)
 
+    def forget(self) -> None:
+        self._model.beginResetModel()
+        self._model.reading, self._model.width = None, 0
+        self._model.endResetModel()
+
     def _make_roles(self, width: int) -> None:
         while len(self.roles) > width:
             gone = self.roles.pop()

@@ -11,6 +11,7 @@ from bayesdesk.errors import InputError
 from bayesdesk.importing import compound, dates, labels, numbers, steps, totals, words
 from bayesdesk.importing.lines import Lines
 from bayesdesk.importing.report import Setting
+from bayesdesk.importing.roles import NON_EVENTS
 from bayesdesk.importing.steps import Step
 from bayesdesk.progress import Progress, share
 
@@ -34,6 +35,7 @@ def read_batches(
     for done, role in enumerate(lines.cells):
         progress(0.4 * done / len(lines.cells))
         values[role] = _read(lines, role, kind)
+    _add_non_events(lines, values)
     _check_shares(lines, values)
     arms = values.pop("arm", None)
     groups = defaultdict(list)  # the roles of each arm; or of the whole row, under ()
@@ -103,6 +105,19 @@ def _label(text: str) -> str:
     if "·" in text and reading.is_number(text):
         return text.replace("·", ".")
     return " ".join(reading.without_apostrophe(text).split())
+
+
+def _add_non_events(lines: Lines, values: dict[str, list[Any]]) -> None:
+    """A 2×2 table gives those with and without the event. Their sum is what is stored."""
+    for role in [role for role in values if role.endswith(NON_EVENTS)]:
+        events, size = (role.replace(NON_EVENTS, key) for key in ("events", "n"))
+        pairs = zip(values[events], values.pop(role), strict=True)
+        sums = [None if None in pair else sum(pair) for pair in pairs]
+        for index, n in enumerate(values.setdefault(size, sums)):
+            if None not in (n, sums[index]) and n != sums[index]:
+                lines.refuse(index, role, "With the events, this does not add up to the total.")
+        lines.cells.setdefault(size, lines.cells[role])
+        lines.origins.setdefault(size, lines.origins[role])
 
 
 def _check_shares(lines: Lines, values: dict[str, list[Any]]) -> None:

@@ -79,7 +79,7 @@ def filled_by(table: Table, roles: Mapping[str, Column], found: dict[str, int]) 
         keys = {key for cell in table.sample(index) for key in parts(column, cell)}
         if column.place[-1] in LEADS and size_in_header(table.headers[index]):
             keys.add("n")
-        for key in keys:
+        for key in sorted(keys):
             other = sibling(column, roles, *(("n", "exposure") if key == "size" else (key,)))
             if other and other not in found:
                 more[other] = index

@@ -1,5 +1,6 @@
 """The one importer: a sheet and her choices in, rows of data and a report out."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
@@ -100,6 +101,24 @@ def sheets_with_data(sheets: list[Sheet], kind: Kind[Any], choices: Choices) -> 
     return [sheet for sheet in sheets if not outline(sheet, kind, choices).problem] or sheets
 
 
+def fitting_layout(
+    sheets: list[Sheet], kind: Kind[Any], choices: Choices, fixed: Collection[str] = ()
+) -> Kind[Any]:
+    """The kind as it is; or, if only that suits a sheet, with other columns. The options in
+    `fixed` are her own, and stay."""
+    others = [
+        type(kind)(each)
+        for each in kind.other_layouts()
+        if all(getattr(each, key) == getattr(kind.analysis, key) for key in fixed)
+    ]
+    tops = [Sheet(sheet.lines[:300], name=sheet.name) for sheet in sheets[:10]]
+    for each in (kind, *others) if others else ():
+        readings = (outline(sheet, each, choices) for sheet in tops)
+        if any(r.roles and not r.problem and not r.roles.guessed for r in readings):
+            return each
+    return kind
+
+
 def likely_kind(sheets: list[Sheet], kinds: list[type[Kind[Any]]]) -> type[Kind[Any]]:
     """The kind that understands the most columns. She can choose another."""
     tops = [Sheet(sheet.lines[:300], name=sheet.name) for sheet in sheets[:10]]
@@ -122,6 +141,7 @@ def _read_rows(reading: Reading, kind: Kind[Any], before: Rows, progress: Progre
     if not rows:
         raise InputError(" ".join(["There are no rows of data.", *reading.account()]))
     alone = type(kind)(replace(kind.analysis, data=rows))
+    alone.check_options()  # a kind may have a limit of its own on the rows
     if alone.largest_count() > MAX_COUNT:
         raise InputError(f"The counts add up to more than the limit of {MAX_COUNT:,}.")
     _check_options(reading, kind)

@@ -40,7 +40,7 @@ def recognise(sheet: Sheet, kind: Kind[Any]) -> tuple[Choices, str]:
     """
     present = targets(kind.analysis)
     sources = [source for source in kind.analysis.sources if source.name in present]
-    for source in sorted(sources[::-1], key=lambda each: each.name != sheet.source):
+    for source in sorted(sources, key=lambda each: each.name == sheet.source)[::-1]:
         same_name, choices = source.name == sheet.source, Choices(source.columns, source.values)
         found = outline(sheet, kind, choices)
         if not found.problem and found.table and found.table.header_row:

@@ -30,6 +30,7 @@ INCLUDED = Column(
     choices=(("included", "Counted"), ("excluded", "Kept, but not counted")),
 )  # fmt: skip
 _MAY_NOT_COUNT = ("n", "total", "patients")  # these might as well number the patients
+NON_EVENTS = "non_events"  # a role that is not stored: with the events, it gives n
 _FILLER = re.compile(r"\b(\d\d|ci|cl|limit|bound|no|number|num|of|cumulative|running|so far)\b")
 
 
@@ -47,10 +48,11 @@ class Roles:
         needed = [column for column in columns if column.required]
         if not any(column.is_numeric for column in needed) and self.layout != "patient":
             lists = {c.place[:-1] for c in columns if c.form == "numbers" and c.role in self.found}
-            for group in dict.fromkeys(c.place[:-1] for c in columns if c.is_numeric):
+            for group in dict.fromkeys(c.place[:-1] for c in columns if c.usual):
                 own = [c for c in columns if c.is_numeric and c.place[:-1] == group]
                 needed += [] if group in lists else own[:2]
-        return [column for column in needed if column.role not in self.found]
+        known = {*self.found, *(role.replace(NON_EVENTS, "n") for role in self.found)}
+        return [column for column in needed if column.role not in known]
 
     def as_choices(self, table: Table) -> dict[str, str]:
         """Every role spelled out, so that nothing is left to be proposed."""
@@ -77,6 +79,15 @@ def arms_of(kind: Kind[Any]) -> list[str]:
 def offered(kind: Kind[Any]) -> dict[str, dict[str, Column]]:
     """The roles, by name, in each layout that suits the kind."""
     label, date, *columns = kind.all_columns()
+    places = {column.place for column in columns}
+    columns += [
+        Column(
+            (*c.place[:-1], NON_EVENTS), "Without the event", "count", "In place of the total.",
+            group=c.group, adds_up=c.adds_up,
+        )
+        for c in columns
+        if c.place[-1] == "n" and (*c.place[:-1], "events") in places
+    ]  # fmt: skip
     arms = arms_of(kind)
     layouts = {"batch": [label, date, *columns, INCLUDED]}
     if arms:

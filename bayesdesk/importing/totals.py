@@ -167,7 +167,8 @@ def drop_from_patients(lines: Lines) -> None:
     firsts, size = lines.table.column(0), len(lines.numbers)
     found = set(range(_summary_start(lines, loosely=True), size))
     if not found and _last_sums_the_rest(lines, firsts):
-        found.add(size - 1)
+        why = "has no name, and holds the sum or mean of the rows above it"
+        found |= {size - 1} if _is_total(lines, size - 1, why) else set()
     if "total" in "".join(firsts).casefold():
         for text, rows in Counter(cell for cell in firsts if "total" in cell.casefold()).items():
             index = firsts.index(text)

@@ -66,10 +66,10 @@ def megabytes(work):
 def window_times(analysis):
     """The median time for which the window's thread is busy with each action, in ms."""
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+    from driver import User
     from PySide6.QtWidgets import QApplication
 
     from bayesdesk.gui.application import prepare
-    from driver import User
 
     if QApplication.instance() is None:
         prepare(QApplication([]))

@@ -3,17 +3,18 @@
 import csv
 
 import pytest
+from driver import CTRL, LEFT, Key, choose_file, wait_until
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialogButtonBox, QLabel, QMessageBox
 
-from driver import CTRL, LEFT, Key, choose_file, wait_until
-
 OK = QDialogButtonBox.StandardButton.Ok
 AUDIT = "Name,date,arm,outcome\n" + "".join(
     f"Quixote {i},0{i % 3 + 1}/04/2026,{'<b>A&B' if i % 2 else 'Other'},{outcome}\n"
-    for i, outcome in enumerate("died alive alive died pending alive moved alive".split())
+    for i, outcome in enumerate(
+        ["died", "alive", "alive", "died", "pending", "alive", "moved", "alive"]
+    )
 )
 
 

@@ -8,6 +8,7 @@ import threading
 import time
 
 import pytest
+from driver import User, choose_file, wait_until
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication, QMessageBox, QProgressDialog, QPushButton
 
@@ -18,7 +19,6 @@ from bayesdesk.gui.application import keep_work_and_tell
 from bayesdesk.gui.waiting import with_progress
 from bayesdesk.gui.window import Window
 from bayesdesk.progress import Cancelled
-from driver import User, choose_file, wait_until
 
 Button = QMessageBox.StandardButton
 

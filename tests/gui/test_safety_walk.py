@@ -3,6 +3,7 @@
 import random
 
 import pytest
+from driver import example
 from msgspec.structs import replace
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication, QInputDialog, QProgressDialog
@@ -11,7 +12,6 @@ from bayesdesk import kinds
 from bayesdesk.analyses.checking import check
 from bayesdesk.project import file
 from bayesdesk.project.values import View
-from driver import example
 
 TEXTS = ["0", "1", "3", "12", "40", "0.5", "1,5", "-2", "", "x <b>&", "2026-03-04", "1e400"]
 PASTES = ["7\t12\n4\t10", "outcome\nyes\nno\nNA", "3\t9\t4\t9", "arm,value\ncontrol,1\ndrug,2", "?"]

@@ -151,6 +151,7 @@ def test_one_date_settles_the_order_for_its_column(new):
         ",Treatment,,Control,\nStudy,Events,Total,Events,Total\nA,44,124,57,125\n",
         "Placebo,Treatment\n57/125 (46%),44/124 (35%)\n",
         "Treatment (n = 124),Control (n=125)\n44 (35%),57 (46%)\n",
+        "treatment.events,treatment.non_events,control.events,control.non_events\n44,80,57,68\n",
         "Group,Deaths,Patients\nPlacebo,57,125\nECMO,44,124\nTotal,101,249\n",
     ],
 )

@@ -1,11 +1,11 @@
 """The Missing tab, against posteriors worked out independently."""
 
 import pytest
+from helpers import beta, result_of
 from scipy import integrate, stats
 
 from bayesdesk.analyses.scene import Scene
 from bayesdesk.display.units import probability
-from helpers import beta, result_of
 
 
 def pages(kind, beliefs, row, **more):

@@ -13,7 +13,10 @@ def outcomes(*labels):
 
 
 def test_missing_outcomes_are_counted_and_are_never_failures(new):
-    made = new("proportion", outcomes(*"Yes|y |1|TRUE|1.0|no|N|0|false|NA|Pending|".split("|")))
+    made = new(
+        "proportion",
+        outcomes(*["Yes", "y ", "1", "TRUE", "1.0", "no", "N", "0", "false", "NA", "Pending", ""]),
+    )
     assert made.sums("events n missing") == [5, 9, 3]
     assert "“Pending”" in made.said
 
@@ -76,12 +79,16 @@ def test_a_third_arm_can_be_left_out(new):
 
 @pytest.mark.parametrize(
     "below",
-    ["Total,7", ",7", "Mean,2.33\nSD,1.53", "\nCompiled by the audit office", "Total score,7"]
+    ["Total,7", "Mean,2.33\nSD,1.53", "\nCompiled by the audit office", "Total score,7"]
     + ["\nHighest,4\nLowest,1", "Note: scores are out of 10"],
 )
 def test_summaries_and_notes_below_the_list_are_not_patients(new, below):
     made = new("mean", outcomes(1, 2, 4) + below + "\n")
     assert made.column("values") == [[1], [2], [4]] and "Left out" in made.said
+
+
+def test_a_nameless_last_row_that_sums_the_rest_is_asked_about(new):
+    assert new("mean", outcomes(1, 2, 4) + ",7\n").refused("Row 5", "--value totals=skip")
 
 
 def test_a_last_patient_is_not_taken_for_a_note_or_a_summary(new):

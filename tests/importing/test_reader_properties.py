@@ -4,6 +4,7 @@ import json
 from contextlib import suppress
 from decimal import Decimal
 
+from helpers import beta, parsed, proportion
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -16,7 +17,6 @@ from bayesdesk.importing import importer, merging, text
 from bayesdesk.importing.report import Choices
 from bayesdesk.project import file
 from bayesdesk.project.values import Project
-from helpers import beta, parsed, proportion
 
 STYLES = [(".", ""), (".", ","), (".", "'"), (",", ""), (",", "."), (",", " "), ("·", "\u2009")]
 DECIMALS = st.builds(

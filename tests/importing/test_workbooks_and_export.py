@@ -9,6 +9,7 @@ import zipfile
 
 import pytest
 import xlsxwriter
+from helpers import beta, parsed, proportion
 from scipy import stats
 
 from bayesdesk import kinds
@@ -16,7 +17,6 @@ from bayesdesk.bundled import example_files
 from bayesdesk.importing import export, files, importer, sheet, workbook
 from bayesdesk.importing.report import Choices
 from bayesdesk.progress import Cancelled
-from helpers import beta, parsed, proportion
 
 
 def xlsx(then=lambda sheet: None, **sheets):

@@ -1,7 +1,6 @@
 """Processes that really die, and folders that really refuse."""
 
 import json
-import os
 import subprocess
 import sys
 from pathlib import Path
@@ -61,4 +60,4 @@ def test_a_read_only_folder_leaves_the_earlier_file_whole(tmp_path):
     finally:
         tmp_path.chmod(0o700)
     assert "could not be written" in said
-    assert path.read_text() == "earlier" and os.listdir(tmp_path) == [path.name]
+    assert path.read_text() == "earlier" and list(tmp_path.iterdir()) == [path]
