@@ -83,6 +83,7 @@ class Kind(ABC, Generic[A]):
     manual: ClassVar[str]  # its page in docs/, where F1 leads
     size_label = "Patients"  # what the timeline counts
     rows_share_value = True  # so rows that differ by more than chance are a fault of the model
+    classical_interval = "confidence interval"  # its name, where it is given beside the answer
     shows_arithmetic = False  # it has `component_log_likelihoods`
     patients: Patients | None = None  # how to import a sheet with one row for each patient
 

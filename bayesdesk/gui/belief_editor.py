@@ -89,6 +89,10 @@ class BeliefEditor(QWidget):
         screen = self._document.screen
         if screen:
             self.implied.setText(screen.prior_in_words)
+            # Two lines at least, so that a drag does not make the panel jump.
+            self.implied.setMinimumHeight(0)
+            needed = self.implied.heightForWidth(self.implied.width())
+            self.implied.setMinimumHeight(max(theme.em(2) + 14, needed))
             about_prior = screen.problem and screen.problem.place[0] == "priors"
             message = screen.problem.message if screen.problem and about_prior else ""
             widgets.show_text(

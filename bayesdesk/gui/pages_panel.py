@@ -1,6 +1,7 @@
 """The tabs of results: plots that can be dragged, tables, and their own few fields."""
 
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from itertools import zip_longest
 
@@ -139,6 +140,8 @@ class PagesPanel(widgets.Card):
         self._show_page(screen.page)
 
     def _show_page(self, page: Page) -> None:
+        if page.figure and page.figure.line_notes:  # it needs the whole width
+            page = replace(page, text="", note=f"{page.text} {page.note}".strip())
         self._page, drawn = page, page.figure or page.crowds
         main, beside = (None, page.table) if drawn else (page.table, page.side_table)
         self._show_figures(page)

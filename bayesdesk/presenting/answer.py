@@ -50,7 +50,8 @@ def _classical(scene: Scene) -> str:
     if not classical or not interval:
         return ""
     write = Rounding(scene.quantity.unit, *interval)
-    text = f"Without the prior, the {scene.level} confidence interval is {write.span(*interval)}"
+    name = f"{scene.level} {scene.kind.classical_interval}"
+    text = f"Without the prior, the {name} is {write.span(*interval)}"
     if classical.p_value is not None and classical.null is not None:
         against = "" if scene.quantity.contrast else f" against {write.unit.exact(classical.null)}"
         text += f" ({units.p_value(classical.p_value)}{against})"

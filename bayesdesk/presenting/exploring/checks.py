@@ -35,6 +35,8 @@ def worth_page(scene: Scene) -> Page:
                 worth.by_precision(result, prior, name, scene.stop) if moments is None else None
             )
             share = worth.share_from_prior(result, prior, name, scene.stop)
+            if several and scene.has_data and (moments, elir, precision, share) == (None,) * 4:
+                continue
             rows.append((
                 prior.prior.name + (f": {quantity.short or quantity.label}" if several else ""),
                 _size(precision if moments is None else moments),
