@@ -15,6 +15,7 @@ _ORDERS = {"day_first": "Day first: 31/01", "month_first": "Month first: 01/31"}
 _TIME = re.compile(r"[T ] ?[0-9]{1,2}:[0-9]{2}[^\0]*")
 # A date whose format was lost is its number of days since this one: 46085 is 4 March 2026.
 _SERIAL = re.compile(r"([2-6][0-9]{4})(?:[.,·][0-9]+)?")
+_YEAR = re.compile(r"^([12][0-9]{3})[.,]0$")  # as programs write it when a column has blanks
 _DAY_ZERO = datetime.date(1899, 12, 30)
 
 
@@ -28,7 +29,7 @@ def is_date(text: str) -> bool:
 def _read(text: str, day_first: bool | None) -> str:
     if serial := _SERIAL.fullmatch(text):
         return (_DAY_ZERO + datetime.timedelta(int(serial[1]))).isoformat()
-    return reading.read_date(text, day_first)
+    return reading.read_date(_YEAR.sub(r"\1", text), day_first)
 
 
 def read_column(lines: "Lines", role: str) -> list[str | None]:

@@ -11,6 +11,7 @@ from bayesdesk.importing.report import BLANK, Question, Report
 from bayesdesk.importing.sheet import Sheet
 
 _TOP = 80  # lines in which the header is looked for
+_WIDEST = 20  # columns that are enough to tell a header from a patient
 _BOTTOM = 40  # lines that are all examined as possible notes
 _NOTE = re.compile(
     r"[*†‡]|# |```|(notes?|nb|sources?|key|legend|abbreviations)\b\s*[:.]|"
@@ -93,10 +94,12 @@ def _header_line(top: dict[int, Line], is_known: Callable[[str], bool]) -> int:
     best, best_score = -1, (0, 0, False)
     numbers_seen = labels_seen = False
     for index, line in top.items():
-        figures, known = sum(map(words.is_figure, line)), sum(map(is_known, line))
+        figures = sum(map(words.is_figure, line))
+        labels = _labels_of_patients(index, top) if figures < _filled(line) / 2 + 1 else set()
+        known = sum(is_known(cell) for column, cell in enumerate(line) if column not in labels)
         if figures > known or (figures and known < 2):
             numbers_seen = numbers_seen or _filled(line) >= usual
-        elif _filled(line) >= min(usual, 2) and not _recurs(index, top):
+        elif _filled(line) >= min(usual, 2) and (known > 1 or not labels):
             # Export details above the table can look like data, so known names still count.
             wide = _filled(line) >= 0.6 * usual
             score = known, min(_filled(line), usual), index + 1 in top
@@ -108,24 +111,24 @@ def _header_line(top: dict[int, Line], is_known: Callable[[str], bool]) -> int:
     return best
 
 
-def _recurs(at: int, top: dict[int, Line]) -> bool:
-    """Whether cells of this line stand elsewhere in their columns, as labels of patients do."""
+def _labels_of_patients(at: int, top: dict[int, Line]) -> set[int]:
+    """The columns in which this line says what others say too, as a header would not."""
     line = top[at]
     if all(map(words.is_missing, line)):
-        return True
+        return set(range(len(line)))
     others = [other for i, other in top.items() if i != at and (other != line or len(line) == 1)]
-    repeats = 0
-    for column, cell in enumerate(line):
+    columns = set()
+    for column, cell in enumerate(line[:_WIDEST]):
         found = [words.meaning(other[column]) for other in others if column < len(other)]
         if words.meaning(cell) in (words.YES, words.NO):  # but “n” may head a column of counts
             known = [each for each in found if not words.is_missing(each)]
             yes_or_no = known.count(words.YES) + known.count(words.NO)
-            repeats += yes_or_no > 0.7 * len(known) and cell.casefold() not in ("n", "y", "event")
-        elif cell and len(line) == 1:
-            repeats += words.meaning(cell) in found
-        elif cell:
-            repeats += found.count(words.meaning(cell)) > max(len(found) / 5, 1)
-    return repeats > 0
+            recurs = yes_or_no > 0.7 * len(known) and cell.casefold() not in ("n", "y", "event")
+        else:
+            least = max(len(found) / 5, 1) if len(line) > 1 else 0
+            recurs = bool(cell) and found.count(words.meaning(cell)) > least
+        columns |= {column} if recurs else set()
+    return columns
 
 
 def _names_groups(above: Line, headers: list[str]) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 from bayesdesk.display.reading import is_number
 
@@ -38,6 +39,7 @@ def plain(header: str) -> str:
     return " ".join(re.findall(r"[^\W_]+|(?<=\s)[+−](?=\s|$)", header.casefold()))
 
 
+@lru_cache(maxsize=4096)
 def meaning(label: str) -> str:
     """What labels that mean the same have in common: Y, 1 and TRUE are all YES."""
     text = " ".join(unicodedata.normalize("NFKC", label).casefold().split()).removesuffix(".")

@@ -17,6 +17,7 @@ SAME = {
     "notes": CLEAN + "\nNote: lost kits, if any, are not counted, anywhere, at all.\nBy AB\n",
     "sections": CLEAN.replace("Bern", "Second quarter,,\nBern") + "Zug,,\n",
     "header again": CLEAN.replace("Chur", "label,events,n\nChur"),
+    "constant column": "Audit,2026 draft,x,y\n" + CLEAN.replace("\n", ",seen\n"),
     "units": "label,events,n\n,(count),(patients)\n" + BODY,
     "semicolons": CLEAN.replace(",", ";").replace("1200", "1.200"),
     "declared separator": "sep=;\n" + CLEAN.replace(",", ";"),
@@ -136,6 +137,10 @@ def test_running_totals_may_be_newest_first_but_cannot_fall(new):
 def test_the_usual_date_spellings(new, text):
     made = new("proportion --value dates=day_first", f'date,events,n\n"{text}",1,2\n')
     assert made.column("date") == ["2026-03-04"]
+
+
+def test_a_year_may_have_been_written_as_a_decimal(new):
+    assert new("proportion", "year,events,n\n1959.0,1,2\n").column("date") == ["1959"]
 
 
 def test_one_date_settles_the_order_for_its_column(new):
