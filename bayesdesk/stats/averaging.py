@@ -13,6 +13,7 @@ from numpy.polynomial import chebyshev
 
 from bayesdesk.stats.arrays import Array, Number, log_sum, quiet
 from bayesdesk.stats.distribution import Continuous, Distribution
+from bayesdesk.stats.interpolation import Curve
 from bayesdesk.stats.outlines import outline, steep_ends
 from bayesdesk.stats.points import Points
 from bayesdesk.stats.quadrature import DEGREE, NODES, TO_COEFFICIENTS, Landmark
@@ -74,6 +75,8 @@ def log_average(
         return log_density(belief, scale, z) + log_f(place, rows)
 
     marks = [*landmarks, outline(belief, scale), *steep_ends(belief, scale)]
+    if isinstance(belief, Curve) and belief.scale is scale:  # it may have several peaks
+        marks += belief.marks
     lowest = np.maximum(lower, limits[0])
     highest = np.maximum(np.minimum(upper, limits[1]), lowest)
     return _log_integral(log_product, count, [mark for mark in marks if mark], lowest, highest)

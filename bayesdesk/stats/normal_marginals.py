@@ -1,6 +1,7 @@
 """The distribution of one quantity in a normal model: in closed form, or else by integration."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -11,12 +12,13 @@ from bayesdesk.stats.families import Normal, ScaledInverseChi, StudentT
 from bayesdesk.stats.interpolation import Computed, Curve, Interpolant
 from bayesdesk.stats.likelihoods import Likelihood, NormalEstimate
 from bayesdesk.stats.normal_blend import normal_blend
+from bayesdesk.stats.normal_grid import Future, grid_prediction
 from bayesdesk.stats.normal_model import NormalModel
 from bayesdesk.stats.outlines import blend, clusters, distinct
-from bayesdesk.stats.points import Points
+from bayesdesk.stats.points import Points, point
 from bayesdesk.stats.quadrature import Landmark
 from bayesdesk.stats.readings import TIES, tied_place
-from bayesdesk.stats.scales import REAL
+from bayesdesk.stats.scales import POSITIVE, REAL
 from bayesdesk.stats.scatter import Scatter, UnknownSd
 from bayesdesk.stats.updating import update
 
@@ -51,19 +53,61 @@ def mean_distribution(model: NormalModel, name: str) -> Distribution:
 
 
 def future_distribution(model: NormalModel, name: str, n: float) -> Distribution:
-    """The mean of n new patients. Its density ∝ the evidence of it and the data together."""
+    """The mean of n new patients, by the quickest way that applies."""
     if quick := _closed_form(model, name, n) or _quick_blend(model, name, n):
         return quick
-    model = replace(model, future=(name, n))
-    if parts := _clusters(model, name):
+    if parts := _clusters(replace(model, future=(name, n)), name):
         return _blend_of(parts, [future_distribution(part, name, n) for _, part in parts])
-    model = _own_group(model, name)
+    if _needs_double_integral(model):
+        if apart := _without_empty_group(model, name, n):
+            return apart
+        mean = mean_distribution(model, name)
+        if grid := grid_prediction(model, name, n, mean, lambda: _by_evidence(model, name, n)):
+            return grid
+    return _by_evidence(model, name, n)
+
+
+def _needs_double_integral(model: NormalModel) -> bool:
+    """At every future value: over both means, or over one of them and the SD."""
+    beliefs = [model.beliefs.get(name) for name in ("control", "difference")]
+    if not all(isinstance(each, Continuous) for each in beliefs):
+        return False
+    return len(model.hard) + (model.sd.known is None) > 1
+
+
+def _without_empty_group(model: NormalModel, name: str, n: float) -> Distribution | None:
+    """If a group has no data, the two integrals can be done one after the other."""
+    control, difference = model.beliefs["control"], model.beliefs["difference"]
+    if name == "control":
+        seen = "treatment" in model.groups
+        return None if seen else future_distribution(model.alone(name), name, n)
+    if "control" not in model.groups and control.proper and difference.proper:
+        belief = _sum_of(model, control, difference)
+        return _by_evidence(replace(model, beliefs={name: belief}), name, n)
+    if "treatment" not in model.groups and difference.proper:
+        # A new treated patient is a new control plus the difference.
+        return _sum_of(model, _by_evidence(model.alone("control"), "control", n), difference)
+    return None
+
+
+def _sum_of(model: NormalModel, first: Distribution, second: Distribution) -> Distribution:
+    """Of two independent quantities. Without data the SD plays no part, so any will do."""
+    sd = UnknownSd(point(POSITIVE, 1.0), Scatter(0, 0.0), -np.inf)
+    beliefs = {"control": first, "difference": second}
+    return mean_distribution(replace(model, beliefs=beliefs, groups={}, sd=sd), "treatment")
+
+
+def _by_evidence(model: NormalModel, name: str, n: float) -> Distribution:
+    """The density of a future mean ∝ the evidence of it and the data together."""
+    whole, model = model, _own_group(replace(model, future=(name, n)), name)
     noise = model.typical_sd() / n**0.5
     marks = [(at, np.hypot(spread, noise)) for at, spread in model.landmarks(name, {})]
     if name in model.beliefs:
         at, spread = model.outline(name)
         marks.append((at, np.hypot(spread, noise)))
-    return _computed(model, "new", marks).normalised()
+    found = _computed(model, "new", marks)
+    mean = partial(mean_distribution, whole, name)
+    return Future(REAL, found.log_f, found.marks, mean=mean, model=whole, n=n)
 
 
 def _own_group(model: NormalModel, name: str) -> NormalModel:
@@ -71,6 +115,8 @@ def _own_group(model: NormalModel, name: str) -> NormalModel:
     other = {"control": "treatment", "treatment": "control"}.get(name)
     if other not in model.beliefs or "difference" in model.beliefs:
         return model
+    if other not in model.groups:
+        return model.alone(name)
     sd = model.sd
     silent = UnknownSd(sd.belief, Scatter(0, 0.0), sd.least)
     belief = replace(model.alone(other), sd=silent).sd_distribution
@@ -105,7 +151,17 @@ def _quick_blend(model: NormalModel, name: str, n: float) -> Continuous | None:
 
 def _computed(model: NormalModel, name: str, marks: list[Landmark]) -> Computed:
     marks = distinct(marks)
-    smooth = Interpolant(lambda x: model.log_total({name: Place(x)}) + 0 * x, marks)
+
+    def exact(x: Array) -> Array:
+        logs = model.log_total({name: Place(x)}) + 0 * x
+        # With no scatter, the density can be infinite at the one value seen. Read it beside,
+        # as near as the rounding of the data allows.
+        if (pole := logs[:, 0] == np.inf).any():
+            beside = Place(x[pole], 10 * np.exp(model.sd.least))
+            logs[pole] = model.log_total({name: beside})
+        return logs
+
+    smooth = Interpolant(exact, marks)
 
     def log_f(x: Array) -> Array:
         inside = np.abs(x) < _FARTHEST

@@ -27,6 +27,9 @@ from bayesdesk.stats.updating import Updated, update
 
 # Values that are held fixed: means by name, "sd" (its log), and "new" (the future observation).
 Given = dict[str, Place]
+OfLogSd = Callable[[Array], Array]
+
+_UNDERFLOW = 760.0  # this far below the peak, in logs, a probability rounds to 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,7 +107,29 @@ class NormalModel:
         def log_f(z: Array) -> Array:
             return sd.within.log_kernel(z) + sd.extended(smooth, z)
 
-        return update(sd.belief, Computed(POSITIVE, log_f, marks))
+        spared = self._sparing(log_f, marks) if len(self.hard) == 2 else log_f
+        return update(sd.belief, Computed(POSITIVE, spared, marks))
+
+    def _sparing(self, log_f: OfLogSd, marks: list[Landmark]) -> OfLogSd:
+        """log_f costs a double integral, which is not worth doing for an SD that has no chance."""
+        belief = self.sd.belief
+        proper = all(each.proper for each in self.beliefs.values())
+        if not (proper and isinstance(belief, Continuous) and self.sd.within.has_peak):
+            return log_f
+        lower, upper = POSITIVE.to_z(np.array(belief.limits))
+        likely = np.clip([at for at, _ in marks], lower, upper)
+        floor = (log_density(belief, POSITIVE, likely) + log_f(likely)).max() - _UNDERFLOW
+
+        def spared(z: Array) -> Array:
+            # At best, each mean is exactly its sample's.
+            logs = self.sd.within.log_kernel(z)
+            logs = logs + sum(np.log(n) / 2 - z for n, _ in self.groups.values())
+            wanted = logs + log_density(belief, POSITIVE, z) > floor
+            if wanted.any():
+                logs[wanted] = log_f(z[wanted])
+            return logs
+
+        return spared
 
     def _scatter(self, given: Given) -> Scatter:
         """The whole scatter of the data, with these means held fixed and the rest flat."""
@@ -191,6 +216,7 @@ class NormalModel:
     def _over_mean(self, name: str, given: Given) -> Array:
         shape, given = _as_columns(given)
         marks, limits = self.landmarks(name, given), (-np.inf, np.inf)
+        marks += self._spike(name, given)
         for other, belief in self.beliefs.items():
             fixed = [each for each in TIES if each in given]
             if fixed and other not in [name, *given] and isinstance(belief, Continuous):
@@ -205,6 +231,13 @@ class NormalModel:
 
         count = shape[0] * shape[1]
         return log_average(self.beliefs[name], REAL, log_f, count, marks, limits).reshape(shape)
+
+    def _spike(self, name: str, given: Given) -> list[Landmark]:
+        """Without data the SD may be near 0, which makes a spike where a mean is the new value."""
+        if self.groups or not self.future or "new" not in given or not self.sd.smallest:
+            return []
+        reading = self.tally(given, self.sd.smallest).about(name)
+        return [(reading.place.value, np.sqrt(reading.variance))] if reading else []
 
     def _over_sd(self, given: Given, normal: list[str]) -> Array:
         shape, given = _as_columns(given)

@@ -83,6 +83,14 @@ class UnknownSd:
             return max(float(POSITIVE.to_z(self.belief.values[0])), -LOG_SD_LIMIT)
         return None
 
+    @lazy
+    def smallest(self) -> float | None:
+        """The least SD that the belief gives a chance, if that is far below its median."""
+        if not isinstance(self.belief, Continuous) or not self.belief.proper:
+            return None
+        least, median = self.belief.quantile(np.array([1e-8, 0.5])).tolist()
+        return max(least, 1e-100) if least < median / 100 else None
+
     def landmarks(self, scatters: list[Scatter]) -> list[Landmark]:
         """For each scatter, its own peak and its compromise with the belief."""
         marks = [mark for scatter in scatters for mark in scatter.landmarks()]

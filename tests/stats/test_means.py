@@ -17,6 +17,7 @@ FLAT, JEFFREYS = belief("uniform"), belief("log_uniform")
 NORMAL = belief("normal", mean=0, sd=1)
 WIDE = belief("normal", mean=1, sd=5)
 HEAVY = belief("student_t", df=3, location=0, scale=0.5)
+CUT_HEAVY = HEAVY | {"lower": -3, "upper": 4}
 RANGE = belief("uniform", lower=0.5, upper=2.2)
 HALF_NORMAL, HALF_CAUCHY = belief("half_normal", scale=2), belief("half_cauchy", scale=2)
 INVERSE_CHI = belief("scaled_inverse_chi", df=4, scale=1)
@@ -355,3 +356,36 @@ def test_classical_results():
 def test_a_normal_prior_is_worth_the_patients_whose_mean_is_as_precise():
     assert NormalYardstick(10).worth(120, 2) == 25
     assert NormalYardstick(10).sd(120, 25) == 2
+
+
+@pytest.mark.parametrize(
+    ("control", "samples", "name", "n"),
+    [
+        (NORMAL, (SLEEP, TREATED), "treatment", 1),
+        (RANGE, (SLEEP, TREATED), "control", 400),
+        (WIDE, (NOBODY, TREATED), "treatment", 2),
+        (WIDE, (SLEEP, NOBODY), "treatment", 2),
+        (WIDE, (SLEEP, NOBODY), "control", 2),
+    ],
+)
+def test_the_quick_ways_to_predict_agree_with_brute_force(control, samples, name, n):
+    means = two(control, "difference", CUT_HEAVY, INVERSE_CHI, *samples)
+    c = grid(control, around(1.3, 1, 3.2, 40, 0.9), order=8)
+    d = grid(CUT_HEAVY, np.linspace(-3, 4, 15), order=8)
+    s = grid(INVERSE_CHI, np.exp(around(0.3, 0.4, 2.6, 12, np.log(1.1))), floor=0, order=8)
+    arms = {"control": c[0][:, None, None], "treatment": (c[0][:, None] + d[0])[..., None]}
+    logs = (c[1][:, None] + d[1])[..., None] + s[1]
+    logs += sum(log_likelihood(*pair, s[0]) for pair in zip(samples, arms.values(), strict=True))
+    joint = np.exp(logs - special.logsumexp(logs))
+    found = means.predict(name, n)
+    for x in (0.8, 2.1):
+        chance = (joint * special.ndtr((x - arms[name]) * n**0.5 / s[0])).sum()
+        assert below(found, x) == approx(chance, rel=1e-6)
+    mean = (joint * arms[name]).sum()
+    assert_moments(found, mean, (joint * ((arms[name] - mean) ** 2 + s[0] ** 2 / n)).sum() ** 0.5)
+
+
+def test_one_patient_can_make_a_pole_at_her_own_value():
+    found = Summary(one(FLAT, HALF_CAUCHY, Sample(1, 22.3, 0.0)).distribution("mean"), 0.5, ())
+    assert found.modes[0] == approx(22.3)
+    assert found.hpd[0] == approx(found.interval, rel=1e-5)
