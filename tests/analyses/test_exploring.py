@@ -251,3 +251,45 @@ def test_linear_decision_against_the_unit_normal_loss():
     assert found["value_of_more"] == pytest.approx(
         loss(4 / 8**0.5), rel=1e-5
     )  # SD of the later mean
+
+
+@pytest.mark.parametrize(
+    ("stated", "wanted"),
+    [
+        # A t curve's information is (df + 1) / (df + 3) / scale², wherever it is centred.
+        (
+            analysis(
+                "mean",
+                {"mean": {"family": "student_t", "df": 3, "location": 1e4, "scale": 0.01}},
+                known_sd=2,
+            ),
+            4 * 4 / 6 / 0.01**2,
+        ),
+        (proportion(mixture(beta(1.01, 3, weight=1), beta(1.01, 3, weight=1))), 4.01),
+        (proportion(mixture(beta(1, 4, weight=1), beta(1, 4, weight=1))), 1),
+    ],
+)
+def test_elir_by_integration_keeps_its_digits_at_the_extremes(stated, wanted):
+    (worth,) = output(stated)["results"][0]["worth"].values()
+    assert worth["elir"] == pytest.approx(wanted, rel=1e-6)
+
+
+def spike_and_slab_decision(higher_is, **decision):
+    belief = mixture(point(0, weight=0.6), normal(0.5, 1, weight=0.4))
+    more = {"measure": "difference", "higher_is": higher_is}
+    stated = analysis("effect", {"effect": belief}, decision={"quantity": "effect"} | decision)
+    return explored(stated | more)["results"][0]["decision"]
+
+
+@pytest.mark.parametrize(("higher_is", "sign"), [("better", 1), ("worse", -1)])
+def test_no_effect_is_not_counted_as_a_benefit(higher_is, sign):
+    actions = [{"name": "Adopt", "gains": [-sign, sign]}, {"name": "Do not", "gains": [0, 0]}]
+    found = spike_and_slab_decision(higher_is, cuts=[0], actions=actions)
+    assert found["expected"][0] == pytest.approx(2 * 0.4 * stats.norm.cdf(0.5 * sign) - 1)
+
+
+def test_a_choice_is_not_wrong_where_the_actions_tie():
+    actions = [{"name": "Adopt", "gains": [0], "slope": 1}, {"name": "Do not", "gains": [0]}]
+    found = spike_and_slab_decision("better", actions=actions)
+    assert found["expected"] == pytest.approx([0.2, 0])
+    assert found["chance_wrong"] == pytest.approx(0.4 * stats.norm.cdf(-0.5))

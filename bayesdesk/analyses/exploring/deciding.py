@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import special
 
-from bayesdesk.analyses.exploring.worth import data_size
+from bayesdesk.analyses.exploring.decision_table import ties_go_up
 from bayesdesk.analyses.result import PriorResult, Result
 from bayesdesk.stats.arrays import Array, quiet
 from bayesdesk.stats.exploring.decisions import Choice
@@ -22,8 +22,8 @@ def choice_under(prior: PriorResult, upto: int) -> Choice | None:
         return None
     levels = np.array([action.gains for action in decision.actions], dtype=float)
     slopes = np.array([action.slope for action in decision.actions], dtype=float)
-    scale = prior.kind.quantities[decision.quantity].scale
-    return Choice(summary.distribution, scale, np.array(decision.cuts, dtype=float), levels, slopes)
+    quantity, cuts = prior.kind.quantities[decision.quantity], np.array(decision.cuts, dtype=float)
+    return Choice(summary.distribution, quantity.scale, cuts, levels, slopes, ties_go_up(quantity))
 
 
 @quiet
@@ -56,7 +56,8 @@ def value_of_more(result: Result, choice: Choice, upto: int) -> tuple[float, boo
     elif quantity.yardstick:  # measured, with a known SD
         se, exact = quantity.yardstick.sd(median, size), True
     elif likelihood := result.likelihood(name, 0, upto):  # as precise, per patient, as so far
-        se = centre_and_spread(likelihood, scale)[1] * (data_size(result, name, upto) / size) ** 0.5
+        so_far = result.kind.totals(0, upto)[0]  # everyone: a study cannot recruit only positives
+        se = centre_and_spread(likelihood, scale)[1] * (so_far / size) ** 0.5
         exact = False
     else:
         return None

@@ -13,6 +13,11 @@ MAX_ACTIONS = 8
 MAX_CUTS = 5
 
 
+def ties_go_up(quantity: Quantity) -> bool:
+    """Whether a value on a border is in the region above: no effect must not count as a benefit."""
+    return quantity.watched_side == 0
+
+
 def first_decision(name: str, quantity: Quantity, cut: float) -> Decision:
     """To act or not, where acting pays on one side of `cut` and costs as much on the other."""
     good_above = quantity.higher_is == "better" or not (quantity.higher_is or quantity.contrast)

@@ -1,6 +1,7 @@
 """Choosing between actions whose gains depend on an unknown x.
 
 The range of x is cut into stretches on which every gain is a straight line and one action is best.
+An exact value that the belief singles out is a case of its own, since it may lie on a border.
 """
 
 from collections.abc import Callable
@@ -19,17 +20,32 @@ from bayesdesk.stats.updating import truncate
 # P(each possible result of a study | x): a row for each result, a column for each x.
 Study = Callable[[Array], Array]
 
+_ENDLESS = 1e200
+
 
 @dataclass(frozen=True, eq=False)
 class Choice:
     belief: Distribution
     scale: Scale
-    cuts: Array  # a region includes its upper end
+    cuts: Array
     levels: Array  # gain = level + slope · x; a row for each action, a column for each region
     slopes: Array  # one for each action
+    ties_go_up: bool = False  # whether a value on a cut belongs to the region above it
+
+    def _regions(self, x: Array) -> Array:
+        return self.cuts.searchsorted(x, "right" if self.ties_go_up else "left")
 
     def gains(self, x: Array) -> Array:
-        return self.levels[:, self.cuts.searchsorted(x)] + self.slopes[:, None] * x
+        return self.levels[:, self._regions(x)] + self.slopes[:, None] * x
+
+    @lazy
+    def _parts(self) -> tuple[Array, Array, Distribution | None, float]:
+        """The exact values and their probabilities; the rest of the belief and its probability."""
+        points, curve, share = self.belief.split()
+        if not points:
+            return np.zeros(0), np.zeros(0), self.belief, 1.0
+        values = np.minimum(points.values, _ENDLESS)  # an odds ratio can be infinite
+        return values, (1 - share) * points.weights, curve, share
 
     @lazy
     def borders(self) -> Array:
@@ -45,7 +61,7 @@ class Choice:
 
     @lazy
     def _samples(self) -> Array:
-        """A value inside each stretch."""
+        """A value inside each stretch, and then each exact value."""
         borders = self.borders if len(self.borders) else np.array([self.scale.to_x(0.0)])
         reach = 1 + np.abs(borders).max()
         first, last = (
@@ -53,31 +69,33 @@ class Choice:
             min(borders[-1] + reach, self.scale.upper),
         )
         ends = np.concatenate([[first], self.borders, [last]])
-        return (ends[:-1] + ends[1:]) / 2
+        return np.append((ends[:-1] + ends[1:]) / 2, self._parts[0])
 
     @lazy
     def _chances(self) -> Array:
-        if not len(self.borders):
-            return np.ones(1)
-        below, above = self.belief.tails(self.borders)
+        _, weights, curve, share = self._parts
+        if curve is None or not len(self.borders):
+            return np.append(np.full(len(self.borders) + 1, share), weights)
+        below, above = curve.tails(self.borders)
         from_below, from_above = (
             np.diff(below, prepend=0, append=1),
             -np.diff(above, prepend=1, append=0),
         )
-        return np.where(np.append(below, 1) < 0.5, from_below, from_above)
+        stretches = np.where(np.append(below, 1) < 0.5, from_below, from_above)
+        return np.append(share * stretches, weights)
 
     @lazy
     def _shares(self) -> Array:
         """E[gain · 1(x in the stretch)], for each action and stretch. NaN if x has no mean."""
-        sums = np.zeros(len(self._chances))
-        if self.slopes.any():
+        means, curve = self._samples.copy(), self._parts[2]
+        means[means == _ENDLESS] = np.nan if self.slopes.any() else 0.0
+        if curve and self.slopes.any():
             for i, (low, high) in enumerate(pairwise([-np.inf, *self.borders, np.inf])):
                 if self._chances[i] > 1e-14:
-                    part = truncate(self.belief, self.scale, np.nextafter(low, np.inf), high)
-                    mean = part.distribution.moments()[0]
-                    sums[i] = np.nan if mean is None else self._chances[i] * mean
-        levels = self.levels[:, self.cuts.searchsorted(self._samples)]
-        return levels * self._chances + self.slopes[:, None] * sums
+                    mean = truncate(curve, self.scale, low, high).distribution.moments()[0]
+                    means[i] = np.nan if mean is None else mean
+        levels = self.levels[:, self._regions(self._samples)]
+        return (levels + self.slopes[:, None] * means) * self._chances
 
     @lazy
     def expected(self) -> Array:
@@ -90,7 +108,8 @@ class Choice:
     @lazy
     def _is_best(self) -> Array:
         gains = self.gains(self._samples)
-        return gains >= gains.max(axis=0) - 1e-12 * np.abs(gains).max(axis=0)
+        sizes = np.abs(gains) + np.abs(self.slopes[:, None] * self._samples)
+        return gains >= gains.max(axis=0) - 1e-12 * sizes.max(axis=0)
 
     @property
     def chance_best(self) -> Array:
@@ -104,7 +123,7 @@ class Choice:
     @property
     def flips(self) -> list[tuple[float, int, int]]:
         """Each true value at which the best action changes, with the best below and above it."""
-        best = self._is_best.argmax(axis=0).tolist()
+        best = self._is_best.argmax(axis=0)[: len(self.borders) + 1].tolist()
         return [
             (x, a, b)
             for x, (a, b) in zip(self.borders.tolist(), pairwise(best), strict=True)
@@ -117,7 +136,11 @@ class Choice:
             return None
         lead = self.levels[self.best] - self.levels  # over each other action, in each region
         crossings = [low / (low - high) for low, high in lead.tolist() if low * high < 0]
-        return min(crossings, key=lambda p: abs(p - self._chances[1]), default=None)
+        return min(crossings, key=lambda p: abs(p - self.chance_of_last_region), default=None)
+
+    @lazy
+    def chance_of_last_region(self) -> float:
+        return float(self._chances[self._regions(self._samples) == len(self.cuts)].sum())
 
     @property
     def value_of_certainty(self) -> float:

@@ -47,7 +47,7 @@ def _jumps(prior: Distribution, curve: Continuous) -> bool:
 def _by_parts(curve: Continuous, variance: float) -> float | None:
     """ELIR = E[(log p)′² V] - V″ - [p′V - pV′], which needs only a first derivative."""
     scale = curve.scale
-    step = 1e-4 * min(float(spread) for _, spread in curve.landmarks())
+    marks = curve.landmarks()
     lower, upper = curve.z_limits if scale is REAL else np.clip(curve.z_limits, -_FAR, _FAR)
 
     def log_p(z: Array) -> Array:
@@ -55,9 +55,11 @@ def _by_parts(curve: Continuous, variance: float) -> float | None:
 
     def slope(z: Array) -> Array:
         """d log p / dz, from inside the limits."""
-        h = np.where(z - lower < upper - z, 1, -1) * step * (1 + np.abs(z) / 10)
+        reach = np.min([spread + np.abs(z - at) / 100 for at, spread in marks], axis=0)
+        h = np.where(z - lower < upper - z, 1e-4, -1e-4) * reach
+        h = (z + h) - z  # the step that is really taken, after rounding
         found = (4 * log_p(z + h) - 3 * log_p(z) - log_p(z + 2 * h)) / (2 * h)
-        return np.where(np.abs(found * h) < 1e-14 * (10 + np.abs(z)), 0.0, found)
+        return np.where(np.abs(found * h) < 1e-14 * (10 + np.abs(scale.log_slope(z))), 0.0, found)
 
     # V = dx/dz except on REAL, so the first term is ∫ p · slope² dz.
     edges = np.clip(curve.edges(), lower, upper)
@@ -69,6 +71,8 @@ def _by_parts(curve: Continuous, variance: float) -> float | None:
             if abs(end) == _FAR and sign * slope(at)[0] < 0:
                 return None
             v_slope = 0 if scale is REAL else 1 - 2 * scale.to_x(end) if scale is UNIT else 1
+            if abs(end) == _FAR and abs(slope(at / 2)[0] / slope(at)[0] - 1) < 1e-3:
+                v_slope = 0  # a power of x, however small, does reach 0 in the end
             total += sign * np.nan_to_num(np.exp(log_p(at)) * (slope(at) - v_slope))[0]
     total *= variance if scale is REAL else 1
     return float(total) if np.isfinite(total) else None
