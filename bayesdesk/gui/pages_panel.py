@@ -6,7 +6,7 @@ from functools import partial
 from itertools import zip_longest
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QMenu, QPushButton, QTabBar, QWidget
+from PySide6.QtWidgets import QFrame, QMenu, QPushButton, QScrollArea, QSizePolicy, QTabBar, QWidget
 
 from bayesdesk.analyses.priors import with_belief
 from bayesdesk.analyses.question import with_entry
@@ -22,6 +22,7 @@ from bayesdesk.gui.crowds import CrowdsView
 from bayesdesk.gui.plot import Plot
 from bayesdesk.gui.result_table import ResultTable
 from bayesdesk.gui.short_list import ShortList
+from bayesdesk.gui.working import Working
 from bayesdesk.project.values import Project
 
 
@@ -32,6 +33,7 @@ class PagesPanel(widgets.Card):
         self._tabs: tuple[tuple[str, str], ...] = ()
         self._sections: tuple[tuple[str, str], ...] = ()
         self._page = Page()
+        self._shown: tuple[int, str] | None = None  # which analysis's page that is, and its key
         self._arrangement: object = None
         self._part: Part | None = None  # as it was when its handle was picked up
 
@@ -58,7 +60,7 @@ class PagesPanel(widgets.Card):
             "Use the whole height for this page",
         )
         self.expand.setCheckable(True)
-        self.sections = ShortList("Pages of this tab", "", most_rows=8)
+        self.sections = ShortList("Pages of this tab", "", most_rows=9)
         self.sections.setFixedWidth(theme.em(7.6))
         self.sections.picked.connect(lambda index: document.look(page=self._sections[index][0]))
         self.updating = widgets.label("Updating…", "muted")
@@ -85,11 +87,21 @@ class PagesPanel(widgets.Card):
         self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.note = widgets.label(style="small", wrap=True)
         self.note_below = widgets.label(style="small", wrap=True)  # where nothing else is beside
-        self._side = QWidget()
+        # A long form scrolls, rather than being squashed.
+        self._side = QScrollArea(widgetResizable=True)
+        self._side.setFrameShape(QFrame.Shape.NoFrame)
+        self._side.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._side.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._side_layout = widgets.column(
             self.form, self.text, self.side_table, self._buttons, None, self.note
         )
-        self._side.setLayout(self._side_layout)
+        side = QWidget()
+        side.setLayout(self._side_layout)
+        self._side.setWidget(side)
+        side.setAutoFillBackground(False)
+        self._side.viewport().setAutoFillBackground(False)
+        self.side_table.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self.side_table.setMinimumHeight(theme.em(4.6))
 
         self._main = QWidget()
         main = widgets.column(
@@ -111,6 +123,7 @@ class PagesPanel(widgets.Card):
         layout.setStretch(1, 1)
         layout.setContentsMargins(theme.WIDE, theme.TIGHT, theme.WIDE, theme.GAP)
         self.setLayout(layout)
+        self.working = Working(document, self)
 
     def refresh(self) -> None:
         quantities, view = self._document.kind.main_quantities, self._document.analysis.view
@@ -137,7 +150,12 @@ class PagesPanel(widgets.Card):
         if screen.sections:
             keys, titles = zip(*screen.sections, strict=True)
             self.sections.offer(list(titles), keys.index(screen.key))
-        self._show_page(screen.page)
+        # While a page is worked out again, the old one stays, and she can go on typing in it.
+        shown = self._document.project.current, screen.key
+        if screen.page.progress is None or shown != self._shown:
+            self._show_page(screen.page)
+        self._shown = shown
+        self.working.follow(screen.page)
 
     def _show_page(self, page: Page) -> None:
         if page.figure and page.figure.line_notes:  # it needs the whole width
@@ -168,6 +186,7 @@ class PagesPanel(widgets.Card):
             bool(beside),
             bool(drawn or main),
             self.side_table.wanted_width // 24,
+            main and self.table.wanted_width // 24,
             self.width(),
         )
         if arrangement == self._arrangement:
@@ -181,6 +200,9 @@ class PagesPanel(widgets.Card):
         )
         wanted = (self.side_table.wanted_width // 24 + 1) * 24 if beside else 0
         least = theme.em(20 if drawn or main else 36)
+        if main and not beside:  # a wide table may have some of the side's room
+            spare = self.width() - self.table.wanted_width - theme.em(12)
+            least = min(least, max(spare, theme.em(15)))
         self._side.setFixedWidth(min(max(wanted, least), max(self.width() * 9 // 20, least)))
 
     def _show_figures(self, page: Page) -> None:

@@ -164,6 +164,7 @@ class ResultTable(QTableView):
         measure = QFontMetrics(bold).horizontalAdvance
         columns = zip(table.headings, *table.rows[:200], strict=True)
         self._widths = [measure(max(cells, key=len)) + theme.SECTION + 4 for cells in columns]
+        self._widths = [max(width, theme.em(4)) for width in self._widths]
         self._widths[0] = min(self._widths[0], theme.em(16))
         self._share_width()
 

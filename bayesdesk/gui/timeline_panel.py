@@ -80,7 +80,7 @@ class TimelinePanel(widgets.Card):
     def refresh(self) -> None:
         view, rows = self._document.analysis.view, self._rows
         shows = [("estimate", "Estimate"), ("probability", "Probability")]
-        shows += [("success", "Chance of success")] if self._document.analysis.plan else []
+        shows += [("success", "Success")] if self._document.analysis.plan else []
         self.shows.offer(shows, view.timeline_shows)
         size = f"by {self._document.kind.size_label.lower()}"
         self.by.offer([("size", size), ("row", "by row"), ("date", "by date")], view.timeline_by)
