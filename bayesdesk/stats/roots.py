@@ -41,17 +41,20 @@ def solve_rising(f: Callable[[Array], Array], low: Array, high: Array) -> Array:
 
 
 @quiet
-def least_squares(residuals: Callable[[Array], Array], start: Array) -> tuple[Array, float]:
+def least_squares(
+    residuals: Callable[[Array], Array], start: Array, worthwhile: float = 0.0
+) -> tuple[Array, float]:
     """The parameters that minimise Σ residuals², and that sum, by damped Gauss–Newton steps.
 
-    `residuals` takes several sets of parameters as rows, and answers with a row for each.
+    `residuals` takes several sets of parameters as rows, and answers with a row for each. It
+    stops after five steps in a row that each gain less than the share `worthwhile` of the sum.
     """
     nudge = 1e-7
     probes = np.vstack([np.zeros(len(start)), nudge * np.eye(len(start))])
     best, rows = start, residuals(start + probes)
-    cost = rows[0] @ rows[0]
+    cost, idle = rows[0] @ rows[0], 0
     for _ in range(200):
-        if cost < 1e-24 or not np.isfinite(rows).all():
+        if cost < 1e-24 or idle == 5 or not np.isfinite(rows).all():
             break
         slopes = (rows[1:] - rows[0]).T / nudge
         step = np.linalg.lstsq(slopes, -rows[0], rcond=1e-12)[0]
@@ -59,6 +62,7 @@ def least_squares(residuals: Callable[[Array], Array], start: Array) -> tuple[Ar
         while np.abs(step).max() > 1e-13:
             trial = residuals(best + step + probes)
             if trial[0] @ trial[0] < cost:
+                idle = idle + 1 if trial[0] @ trial[0] > (1 - worthwhile) * cost else 0
                 best, rows, cost = best + step, trial, trial[0] @ trial[0]
                 break
             step /= 3

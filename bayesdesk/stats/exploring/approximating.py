@@ -54,7 +54,7 @@ def approximate(curve: Continuous, family: str) -> Approximation:
         side_by_side = np.column_stack([0 * ranks, at, 0 * ranks - np.log(count) / 2])
         nested = np.column_stack([-ranks / 2, at / 4, ranks * 0.7])
         for start in (side_by_side, nested)[: min(count, 2)]:
-            position, _ = least_squares(penalised, start.ravel())
+            position, _ = least_squares(penalised, start.ravel(), worthwhile=0.002)
             found.append((float(np.abs(misses(position[None])).max()), position))
         if min(error for error, _ in found) < GOOD_ENOUGH:
             break
