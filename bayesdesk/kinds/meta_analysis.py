@@ -1,7 +1,8 @@
 """Meta-analysis: what do several studies say together?
 
 Each study's true effect ~ Normal(effect, tau), on the log scale for a ratio and the logit scale
-for a proportion. The integration and the pages are imported when first used, to keep start-up short.
+for a proportion. The integration and the pages are imported on first use: the start page needs
+neither.
 """
 
 from collections.abc import Callable, Iterator
@@ -19,6 +20,7 @@ from bayesdesk.kinds import meta_wording
 from bayesdesk.kinds.meta_question import MetaAnalysisAnalysis, MetaQuestion
 from bayesdesk.kinds.meta_studies import Study, StudyRow, likelihoods, table_of
 from bayesdesk.lazy import lazy
+from bayesdesk.progress import Progress, unwatched
 from bayesdesk.project.values import View
 from bayesdesk.stats.arrays import Array
 from bayesdesk.stats.classical import Classical, classical_estimate
@@ -32,6 +34,7 @@ if TYPE_CHECKING:
 
 MAX_PARTS = 60  # pairs of a part of each belief; each pair is a fit of its own
 _STEPS_AT_ONCE = 32
+_FEW = 3
 
 
 class MetaPosterior(Posterior):
@@ -78,6 +81,10 @@ class MetaAnalysis(MetaQuestion):
     description = "A meta-analysis, or earlier studies turned into a prior."
     size_label = "Studies"
     rows_share_value = False
+    classical_interval = "confidence interval (normal approximation)"
+    _last_summary: Summary | None = None
+    # The histories of the three quantities share their grids, which are too large to keep many.
+    _last_steps: "tuple[tuple[Any, Model], ...]" = ()
 
     @classmethod
     def new(cls) -> MetaAnalysisAnalysis:
@@ -118,17 +125,13 @@ class MetaAnalysis(MetaQuestion):
         studies = self.studies(0, upto)
         return MetaPosterior(self.fitted(beliefs, studies), studies)
 
-    @lazy
-    def _remembered(self) -> dict[tuple[Any, ...], Any]:
-        return {}
-
     def summarise(self, distribution: Distribution | None, quantity: str) -> Summary | None:
         """Studies without data of their own all have the one distribution."""
         if not quantity.startswith("study_") or self.thresholds(quantity):
             return super().summarise(distribution, quantity)
-        last = self._remembered.get(("summary",))
+        last = self._last_summary
         if last is None or last.distribution is not distribution:
-            last = self._remembered["summary",] = super().summarise(distribution, quantity)
+            last = self._last_summary = super().summarise(distribution, quantity)
         return last
 
     def tracks(self, beliefs: Beliefs, steps: list[int], quantity: str) -> Iterator[Track]:
@@ -137,22 +140,29 @@ class MetaAnalysis(MetaQuestion):
         empty = len(steps) if refused else int((counts == 0).sum())
         if empty:
             yield from [next(super().tracks(beliefs, [0], quantity))] * empty
-        for start in range(empty, len(steps), _STEPS_AT_ONCE):
-            some = counts[start : start + _STEPS_AT_ONCE]
+        # The first few studies leave so much open that they need a far wider grid than the rest.
+        early = max(int((counts <= _FEW).sum()) * any(s.exact for s in self._studies), empty)
+        cuts = sorted(
+            {*range(empty, early, _STEPS_AT_ONCE), *range(early, len(steps), _STEPS_AT_ONCE)}
+        )
+        for some in np.split(counts, cuts)[1:]:
             key = beliefs["effect"], beliefs["tau"], *some.tolist()
-            if key not in self._remembered:  # the three quantities share their grids
+            model = next((model for known, model in self._last_steps if known == key), None)
+            if model is None:
                 chosen = 1.0 * (np.arange(some[-1]) < some[:, None])
-                self._remembered[key] = self.fitted(beliefs, self._studies[: some[-1]], chosen)
-            yield self._remembered[key].track(quantity, self.analysis.level, self.marks(quantity))
+                model = self.fitted(beliefs, self._studies[: some[-1]], chosen)
+                self._last_steps = (*self._last_steps[-1:], (key, model))
+            yield model.track(quantity, self.analysis.level, self.marks(quantity))
 
-    def leaving_out(self, beliefs: Beliefs, upto: int) -> Track:
+    def leaving_out(self, beliefs: Beliefs, upto: int, progress: Progress = unwatched) -> Track:
         """The overall effect without each study in turn. There must be two or more."""
-        studies = self.studies(0, upto)
-        others, level = 1 - np.eye(len(studies)), self.analysis.level
-        return Track.join([
-            self.fitted(beliefs, studies, chosen).track("effect", level, self.marks("effect"))
-            for chosen in np.split(others, range(_STEPS_AT_ONCE, len(studies), _STEPS_AT_ONCE))
-        ])  # fmt: skip
+        studies, pieces = self.studies(0, upto), []
+        others = 1 - np.eye(len(studies))
+        for start in range(0, len(studies), _STEPS_AT_ONCE):
+            progress(start / len(studies))
+            model = self.fitted(beliefs, studies, others[start : start + _STEPS_AT_ONCE])
+            pieces.append(model.track("effect", self.analysis.level, self.marks("effect")))
+        return Track.join(pieces)
 
     def nuisances(self, quantity: str) -> tuple[str, ...]:
         return ("tau",) if quantity in ("effect", "new_study") else ()

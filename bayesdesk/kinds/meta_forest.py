@@ -12,6 +12,7 @@ from bayesdesk.display.units import Rounding, capitalised, count, probability
 from bayesdesk.kinds.meta_studies import Study
 from bayesdesk.presenting.pages import neutral_rule, shortened
 from bayesdesk.presenting.sketch import axis_for
+from bayesdesk.progress import Progress
 from bayesdesk.stats.peaks import Piece
 
 if TYPE_CHECKING:
@@ -93,10 +94,16 @@ def _estimate(scene: Scene, name: str) -> Estimate:
     return summary.median, summary.interval
 
 
-def _both(scene: Scene, studies: list[Study]) -> list[tuple[Estimate, Estimate]]:
+def _both(
+    scene: Scene, studies: list[Study], progress: Progress
+) -> list[tuple[Estimate, Estimate]]:
     """Each study's own result, and its true effect in the light of the others."""
-    level = scene.analysis.level
-    return [(s.own_result(level), _estimate(scene, f"study_{s.row + 1}")) for s in studies]
+    found = []
+    for done, study in enumerate(studies):
+        progress(done / len(studies))
+        shrunken = _estimate(scene, f"study_{study.row + 1}")
+        found.append((study.own_result(scene.analysis.level), shrunken))
+    return found
 
 
 def _likelihood_in_words(studies: list[Study]) -> str:
@@ -109,11 +116,12 @@ def _likelihood_in_words(studies: list[Study]) -> str:
 
 
 def forest_page(kind: "MetaAnalysis", scene: Scene) -> Page:
+    progress = scene.progress
     scene, studies = scene.about("effect"), kind.studies(0, scene.stop)
     if not studies or scene.after is None:
         return _NO_ANSWER if studies else _NO_STUDIES
     overall, new = _estimate(scene, "effect"), _estimate(scene, "new_study")
-    both, quantity = _both(scene, studies), scene.quantity
+    both, quantity = _both(scene, studies, progress), scene.quantity
     # The axis holds every true effect and most results. A tiny study's interval may run off it.
     ends = quantity.scale.to_z(np.array([own[1] for own, _ in both]))
     spans = [overall[1], new[1], *(shrunken[1] for _, shrunken in both)]
@@ -129,22 +137,24 @@ def forest_page(kind: "MetaAnalysis", scene: Scene) -> Page:
     lines.divide()
     for study, (own, shrunken) in zip(studies, both, strict=True):
         lines.start(study.name, f"{_written(quantity, own)}  →  {_written(quantity, shrunken)}")
-        lines.interval("data", own, 0.19)
-        lines.interval("posterior", shrunken, -0.19)
+        lines.interval("data", own, 0.16)
+        lines.interval("posterior", shrunken, -0.16)
     note = (
-        f"Dotted: a study alone. Solid (→): shrunken towards the others. {scene.level} intervals. "
+        f"Dotted: a study alone. Solid (→): its shrunken estimate. {scene.level} intervals. "
         + _likelihood_in_words(studies)
     )
-    return Page(lines.figure(f"{kind.plain.label} in each study", overall[1]), note=note)
+    hint = "F11 enlarges." if len(studies) > 4 else ""
+    return Page(lines.figure(f"{kind.plain.label} in each study", overall[1]), note=note, hint=hint)
 
 
 def table_page(kind: "MetaAnalysis", scene: Scene) -> Page:
+    progress = scene.progress
     scene, studies = scene.about("effect"), kind.studies(0, scene.stop)
     if not studies or scene.after is None:
         return _NO_ANSWER if studies else _NO_STUDIES
     counted, quantity = any(study.table for study in studies), scene.quantity
     rows = []
-    for study, (own, shrunken) in zip(studies, _both(scene, studies), strict=True):
+    for study, (own, shrunken) in zip(studies, _both(scene, studies, progress), strict=True):
         arms = zip(study.table[::2], study.table[1::2], strict=True)
         data = [" v ".join(f"{count(k)}/{count(n)}" for k, n in arms)] * counted
         rows.append((study.name, *data, _written(quantity, own), _written(quantity, shrunken)))
@@ -160,11 +170,12 @@ def table_page(kind: "MetaAnalysis", scene: Scene) -> Page:
 
 
 def without_page(kind: "MetaAnalysis", scene: Scene) -> Page:
+    progress = scene.progress
     scene, studies = scene.about("effect"), kind.studies(0, scene.stop)
     if len(studies) < 2 or scene.after is None:
         return Page(text="With an answer from two studies or more, each is left out in turn here.")
     quantity, overall = scene.quantity, _estimate(scene, "effect")
-    track = kind.leaving_out(scene.prior.beliefs, scene.stop)
+    track = kind.leaving_out(scene.prior.beliefs, scene.stop, progress)
     known = np.isfinite(track.quantiles[:, 1])
     lines = _Lines(scene, [overall[1], *map(tuple, track.quantiles[known][:, ::2])], kind.plain)
     chances, chance, caption = [""] * len(studies), "", ""
@@ -172,7 +183,7 @@ def without_page(kind: "MetaAnalysis", scene: Scene) -> Page:
         columns = [kind.marks("effect").index(end) for end in claim.ends]
         found = claim.probability(track.below[:, columns], track.above[:, columns])
         chances = [f"   {probability(p)}" for p in np.nan_to_num(found).tolist()]
-        chance, caption = f"   {scene.chance(claim)}", f", and the probability that {claim.words}"
+        chance, caption = f"   {scene.chance(claim)}", f" and the chance of “{claim.caption}”"
     lines.start("All studies", _written(quantity, overall) + chance)
     lines.diamond(overall)
     lines.divide()
@@ -183,11 +194,15 @@ def without_page(kind: "MetaAnalysis", scene: Scene) -> Page:
             lines.interval("posterior", estimate)
     text = "Without any one of these studies, this prior has no answer."
     if known.any():
-        z = quantity.scale.to_z(np.append(track.quantiles[:, 1], overall[0])).clip(-1e300, 1e300)
+        z = quantity.scale.to_z(np.append(track.quantiles[:, 1], scene.after.median)).clip(
+            -1e300, 1e300
+        )
         most = int(np.nanargmax(np.abs(z[:-1] - z[-1])))
         text = (
             f"{capitalised(quantity.phrase)} moves most without “{studies[most].name}”: from "
             f"{_written(quantity, overall)} to {_written(quantity, estimates[most])}."
         )
-    note = f"Each line leaves one study out. It has the median and {scene.level} interval{caption}."
+    note = (
+        f"Each line leaves one study out. It has the median, the {scene.level} interval{caption}."
+    )
     return Page(lines.figure(f"{quantity.label} without each study", overall[1]), text, note=note)

@@ -10,7 +10,8 @@ _NORMAL = """Reduce(`+`, lapply(seq_along(estimate), function(i)
 # Each gives study i's log likelihood as a function of its true effect.
 _ONE_ARM = """own <- function(i) function(theta)
       events[i] * plogis(theta, log.p = TRUE) + (n[i] - events[i]) * plogis(-theta, log.p = TRUE)"""
-_TWO_ARMS = """arm <- function(k, n, z) k * plogis(z, log.p = TRUE) + (n - k) * plogis(-z, log.p = TRUE)
+_TWO_ARMS = """arm <- function(k, n, z)
+      k * plogis(z, log.p = TRUE) + (n - k) * plogis(-z, log.p = TRUE)
     own <- function(i) {
       k <- c(events_treatment[i], events_control[i]); n <- c(n_treatment[i], n_control[i])
       z <- qlogis((k + 0.5) / (n + 1)); v <- 1 / (k + 0.5) + 1 / (n - k + 0.5)

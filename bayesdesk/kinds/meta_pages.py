@@ -13,7 +13,7 @@ from bayesdesk.analyses.scene import Scene, is_exact, rounding_for
 from bayesdesk.display.blocks import Page, Table
 from bayesdesk.display.fields import Field
 from bayesdesk.display.units import PERCENT, PLAIN, capitalised, p_value, probability
-from bayesdesk.kinds.meta_wording import spread_in_words
+from bayesdesk.kinds.meta_wording import is_common, spread_in_words
 from bayesdesk.presenting.pages import threshold_rules
 from bayesdesk.presenting.sketch import Layer, axis_for, extent, sketch, tail_read_out
 from bayesdesk.stats.distribution import Distribution
@@ -46,7 +46,7 @@ def spread_page(kind: "MetaAnalysis", scene: Scene) -> Page:
     read_out = tail_read_out(after.distribution, quantity, axis, layers[-1].label)
     rules = threshold_rules(scene, "tau")
     figure = sketch("Prior and posterior for the heterogeneity", axis, layers, rules, (), read_out)
-    write, overall = rounding_for(after, quantity), scene.about("effect").after
+    write, overall = rounding_for(after, quantity, 1), scene.about("effect").after
     centre = overall.median if overall and scene.has_data else None
     text = (
         f"Tau is about {write(after.median)} ({scene.level} interval "
@@ -77,7 +77,7 @@ def _rivalry(kind: "MetaAnalysis", scene: Scene) -> _Rivalry | None:
     beliefs, before = scene.prior.beliefs, scene.prior.summary("tau", 0)
     if before is None or not scene.has_data or scene.after is None:
         return None
-    random, borrowed = scene.prior.after(scene.stop), is_exact(before) and before.median == 0
+    random, borrowed = scene.prior.after(scene.stop), is_common(before)
     if borrowed:
         usual = resolve(kind.presets()[0].beliefs["tau"], kind.quantities["tau"]).distribution
         random = kind.update(beliefs | {"tau": usual}, scene.stop)
@@ -102,7 +102,7 @@ def common_page(kind: "MetaAnalysis", scene: Scene) -> Page:
             "heterogeneity that is not flat without end."
         )
     rows, claims = [], scene.claims[:1]
-    names, chances = ("Common effect", "Random effects", "Their average"), found.chances
+    names, chances = ("Common", "Random", "Average"), found.chances
     for name, chance, effect in zip(
         names, [*map(probability, chances), ""], found.effects, strict=True
     ):
@@ -116,14 +116,18 @@ def common_page(kind: "MetaAnalysis", scene: Scene) -> Page:
     better, worse = ("a common effect", "random effects")[
         :: 1 if found.log_bayes_factor > 0 else -1
     ]
-    text = f"{capitalised(better)} predicted the data {times} times as well as {worse}: that is the Bayes factor."
-    note = "The average weighs each model by its probability. A wider prior on heterogeneity favours the common effect."
+    text = f"{capitalised(better)} predicted the data {times} times as well as {worse}: "
+    text += "that is the Bayes factor."
+    note = (
+        "The average weighs each model by its probability. A wider prior on heterogeneity "
+        "favours the common effect."
+    )
     if found.borrowed:
         note += f" Random effects use the prior “{kind.presets()[0].name}”."
     help = "The probability of a common effect, before the data."
     field = Field(("common_chance",), "Common, beforehand", "number", help, PERCENT)
     headings = (
-        "Model",
+        "Effects",
         "Probability",
         f"Overall ({scene.level})",
         *(capitalised(c.caption) for c in claims),

@@ -1,5 +1,6 @@
 """Use as prior: what a new study may find, as a belief for another analysis."""
 
+import dataclasses
 from collections.abc import Iterator
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -61,7 +62,7 @@ def prior_page(kind: "MetaAnalysis", scene: Scene) -> Page:
     )
     note = (
         f"Robust gives {PERCENT.exact(building.ROBUST_WEIGHT)} to a vague part, which takes over "
-        "if new data disagree. Worth is by ELIR; by moments it is less."
+        "if new data disagree. Worth is by ELIR, which suits a mixture."
     )
     layers = [
         Layer("posterior", "A new study", exact, scene.pieces(scene.after)),
@@ -70,6 +71,8 @@ def prior_page(kind: "MetaAnalysis", scene: Scene) -> Page:
     axis = axis_for(scene.quantity, [extent(exact, scene.quantity)])
     read_out = tail_read_out(exact, scene.quantity, axis, "A new study")
     figure = sketch("A new study, and the prior fitted to it", axis, layers, read_out=read_out)
+    # The fit is a bare line, so that any gap from the shaded curve shows.
+    figure = dataclasses.replace(figure, areas=tuple(a for a in figure.areas if a.role != "prior"))
     buttons = []
     for label, name, each, worth in zip(
         ("Use as prior", "Use as robust prior"),
@@ -103,7 +106,7 @@ def _worth(kind: "MetaAnalysis", belief: Belief) -> str:
         worth = elir(prior if scale is REAL else rescaled(prior, scale, REAL), REAL, variance)
     if worth is None or worth <= 0:  # ELIR does not exist for every prior: go by its width
         worth = variance / max(centre_and_spread(prior, scale)[1] ** 2, 1e-30)
-    return amount_in_words(worth, "").strip()
+    return amount_in_words(worth, "" if counted else "average ones").strip()
 
 
 def _destinations(kind: "MetaAnalysis", prior: Prior, project: Project) -> dict[str, Project]:

@@ -30,12 +30,6 @@ _FORMS = {
 }
 _ALLOWED: dict[str, tuple[Form, ...]] = {"proportion": ("one_arm",), "hazard_ratio": ("estimates",)}
 _PER_100 = Unit(100, " per 100 patients", brief="per 100")
-# The names that metafor and meta give these columns.
-_R_HEADERS = {
-    "treatment.events": ("ai", "event.e"), "treatment.n": ("n1i", "n.e"),
-    "control.events": ("ci", "event.c"), "control.n": ("n2i", "n.c"),
-    "events": ("xi",), "n": ("ni",), "se": ("sei",),
-}  # fmt: skip
 
 
 class MetaAnalysisAnalysis(Comparison, frozen=True, kw_only=True, tag="meta_analysis"):
@@ -110,7 +104,7 @@ class MetaQuestion(ComparisonKind[MetaAnalysisAnalysis], ABC):
             "tau": Quantity(
                 "the heterogeneity (tau)",
                 POSITIVE,
-                plain.unit if plain.scale is REAL else PLAIN,
+                dataclasses.replace(plain.unit if plain.scale is REAL else PLAIN, ends=(0,)),
                 short="Heterogeneity",
                 families=("half_normal", "half_cauchy", "uniform", "log_normal", "point"),
                 vague=self._spreads()[0],
@@ -209,7 +203,6 @@ class MetaQuestion(ComparisonKind[MetaAnalysisAnalysis], ABC):
                 adds_up=False,  # studies are never pooled by adding them up
                 required=column.required and len(self.forms) == 1,
                 usual=(column.required or column.usual) and form == self.forms[0],
-                headers=(*column.headers, *_R_HEADERS.get(column.role, ())),
             )
             for form in self.forms
             for column in by_form[form]

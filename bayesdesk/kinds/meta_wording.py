@@ -13,6 +13,7 @@ from bayesdesk.display.units import PERCENT, Rounding, count, p_value
 from bayesdesk.kinds.comparing import ARMS
 from bayesdesk.kinds.meta_studies import forms_of
 from bayesdesk.stats.scales import REAL, UNIT
+from bayesdesk.stats.summary import Summary
 
 if TYPE_CHECKING:
     from bayesdesk.kinds.meta_analysis import MetaAnalysis
@@ -22,6 +23,10 @@ _Z_95 = float(special.ndtri(0.975))
 
 def studies_in_words(number: int) -> str:
     return "one study" if number == 1 else f"{count(number)} studies"
+
+
+def is_common(tau: Summary) -> bool:
+    return is_exact(tau) and tau.median == 0
 
 
 def spread_of(plain: Quantity, centre: float, tau: float) -> tuple[float, float]:
@@ -54,7 +59,7 @@ def answer(kind: "MetaAnalysis", scene: Scene) -> str:
     text, new, tau = plain_answer(scene), scene.about("new_study").after, scene.about("tau").after
     if scene.name == "tau" and tau:
         return f"{text} {spread_in_words(kind.plain, tau.median)}"
-    if scene.name != "effect" or not (new and tau) or (is_exact(tau) and tau.median == 0):
+    if scene.name != "effect" or not (scene.has_data and new and tau) or is_common(tau):
         return text
     where = scene.interval(new, rounding_for(new, scene.quantity))
     return f"{text} In a new study it could lie {where}."
@@ -84,7 +89,7 @@ def cautions(kind: "MetaAnalysis", scene: Scene) -> list[str]:
     pooled, found = kind.pooled(scene.stop), []
     if pooled is None:
         return []
-    common = before is not None and is_exact(before) and before.median == 0
+    common = before is not None and is_common(before)
     if len(studies) <= 2 and not common:
         found.append(
             f"With only {studies_in_words(len(studies))}, the prior on heterogeneity decides much "
@@ -95,6 +100,15 @@ def cautions(kind: "MetaAnalysis", scene: Scene) -> list[str]:
             f"The studies differ more than chance allows ({p_value(pooled.p_value)}), so a common "
             "effect, and its interval, may mislead."
         )
+    largest, overall = min(studies, key=lambda study: study.se), scene.about("effect").after
+    if overall and not common and 2 * largest.se**-2 > sum(study.se**-2 for study in studies):
+        low, high = largest.own_result(scene.analysis.level)[1]
+        if len(studies) > 2 and (low > overall.interval[1] or high < overall.interval[0]):
+            span = Rounding(kind.plain.unit, low, high).span(low, high)
+            found.append(
+                f"“{largest.name}” outweighs all the other studies together, and disagrees "
+                f"({span}). Random effects give weight to small studies, which may be biased."
+            )
     if before and not common and kind.plain.scale is REAL:
         typical = float(np.median([study.se for study in studies]))
         if before.median > 0 and abs(math.log10(before.median / typical)) > 1.3:

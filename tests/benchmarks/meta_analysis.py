@@ -24,14 +24,13 @@ from benchmarks.timing import jags_ms, median_ms, print_table, r_ms
 
 _SHARED = "mu ~ dnorm(0, %s); tau ~ dnorm(0, 4) T(0,); new ~ dnorm(mu, 1 / tau^2)"
 ONE_ARM = (
-    "for (i in 1:length(c)) {theta[i] ~ dnorm(mu, 1 / tau^2); c[i] ~ dbin(ilogit(theta[i]), m[i])} "
-    + _SHARED % 0.25
+    "for (i in 1:length(c)) {theta[i] ~ dnorm(mu, 1 / tau^2); "
+    "c[i] ~ dbin(ilogit(theta[i]), m[i])} " + _SHARED % 0.25
 )
 TWO_ARMS = (
     "for (i in 1:length(c)) {theta[i] ~ dnorm(mu, 1 / tau^2); b[i] ~ dnorm(0, 0.01); "
-    "a[i] ~ dbin(ilogit(b[i] + theta[i] / 2), n[i]); c[i] ~ dbin(ilogit(b[i] - theta[i] / 2), m[i])} "
-    + _SHARED
-    % 0.04
+    "a[i] ~ dbin(ilogit(b[i] + theta[i] / 2), n[i]); "
+    "c[i] ~ dbin(ilogit(b[i] - theta[i] / 2), m[i])} " + _SHARED % 0.04
 )
 
 
@@ -65,10 +64,28 @@ def report():
     watched = "mu", "tau", "new", "theta"
     rows = []
     for name, case, peer, theirs, target in (
-        ("Normal", ("odds_ratio", WIDE_RATIO, estimates), "bayesmeta", lambda: r_ms(["bayesmeta"], fit, 1), 500),
-        ("Binomial, one arm", ("proportion", logit_normal(0, 2), controls), "JAGS", lambda: jags_ms(ONE_ARM, _in_r("cm", controls), watched), 10),
-        ("Binomial, two arms", ("odds_ratio", WIDE_RATIO, STREPTOKINASE), "JAGS", lambda: jags_ms(TWO_ARMS, _in_r("ancm", STREPTOKINASE), watched), 10),
-    ):  # fmt: skip
+        (
+            "Normal",
+            ("odds_ratio", WIDE_RATIO, estimates),
+            "bayesmeta",
+            lambda: r_ms(["bayesmeta"], fit, 1),
+            500,
+        ),
+        (
+            "Binomial, one arm",
+            ("proportion", logit_normal(0, 2), controls),
+            "JAGS",
+            lambda: jags_ms(ONE_ARM, _in_r("cm", controls), watched),
+            10,
+        ),
+        (
+            "Binomial, two arms",
+            ("odds_ratio", WIDE_RATIO, STREPTOKINASE),
+            "JAGS",
+            lambda: jags_ms(TWO_ARMS, _in_r("ancm", STREPTOKINASE), watched),
+            10,
+        ),
+    ):
         first, ours = _times(lambda result: prior_json(result, 0), _results(*case), 21)
         ms = theirs()
         beside = (

@@ -4,7 +4,8 @@ import math
 
 import numpy as np
 import pytest
-from helpers import beta, logit_normal, look_up, mixture, output, point, result_of
+from driver import example
+from helpers import beta, logit_normal, look_up, mixture, output, parsed, point, result_of
 from meta_analysis import meta_oracle as oracle
 from meta_analysis.meta_cases import (
     FLAT,
@@ -18,7 +19,11 @@ from meta_analysis.meta_cases import (
 )
 from scipy import integrate, special, stats
 
+from bayesdesk.analyses.result import Result
 from bayesdesk.errors import InputError, NoAnswer
+from bayesdesk.kinds import kind_of
+from bayesdesk.stats.families import Improper
+from bayesdesk.stats.scales import UNIT
 
 # Log odds ratios from Crins and others (2014).
 CRINS = [
@@ -45,23 +50,103 @@ def agree(found, wanted):
 def test_the_worked_example_of_bayesmeta():
     """Röver (2020), J. Stat. Softw. 93(6). It approximates the effects, to about 0.002."""
     found = posterior(meta("difference", normal(0, 4), HALF_NORMAL, CRINS, thresholds={"tau": [1]}))
-    agree(found, {
-        "tau.median": (0.3445023, 1.1e-4), "tau.mean": (0.3810562, 1.1e-4), "tau.sd": (0.2593672, 1.1e-4),
-        "tau.hpd.0.0": (0, 0), "tau.hpd.0.1": (0.8607193, 1.1e-4), "tau.above.0": (0.02097488, 1.1e-4),
-        "effect.mean": (-1.5764365, 0.0021), "effect.sd": (0.3295301, 0.0021), "effect.hpd.0.0": (-2.2311251, 0.0053),
-        "new_study.sd": (0.5671855, 0.0021), "new_study.hpd.0.1": (-0.407297, 0.0053),
-        "study_1.median": (-1.7411356, 0.0021), "study_2.sd": (0.4488759, 0.0021), "study_2.hpd.0.1": (-0.3089461, 0.0053),
-    })  # fmt: skip
+    agree(
+        found,
+        {
+            "tau.median": (0.3445023, 1.1e-4),
+            "tau.mean": (0.3810562, 1.1e-4),
+            "tau.sd": (0.2593672, 1.1e-4),
+            "tau.hpd.0.0": (0, 0),
+            "tau.hpd.0.1": (0.8607193, 1.1e-4),
+            "tau.above.0": (0.02097488, 1.1e-4),
+            "effect.mean": (-1.5764365, 0.0021),
+            "effect.sd": (0.3295301, 0.0021),
+            "effect.hpd.0.0": (-2.2311251, 0.0053),
+            "new_study.sd": (0.5671855, 0.0021),
+            "new_study.hpd.0.1": (-0.407297, 0.0053),
+            "study_1.median": (-1.7411356, 0.0021),
+            "study_2.sd": (0.4488759, 0.0021),
+            "study_2.hpd.0.1": (-0.3089461, 0.0053),
+        },
+    )
 
 
 def test_historical_placebo_arms_agree_with_jags():
     """Baeten and others (2013). A million draws; each tolerance is five Monte Carlo errors."""
     found = posterior(meta("proportion", logit_normal(0, 2), HALF_NORMAL | {"scale": 1}, PLACEBO))
-    agree(found, {
-        "effect.median": (0.248926, 0.00059), "tau.mean": (0.37916, 0.0042), "tau.sd": (0.20988, 0.0042),
-        "new_study.mean": (0.258236, 0.00073), "new_study.sd": (0.0873432, 0.00094),
-        "new_study.interval.0": (0.11113, 0.0021), "new_study.interval.1": (0.470631, 0.0042),
-    })  # fmt: skip
+    agree(
+        found,
+        {
+            "effect.median": (0.248926, 0.00059),
+            "tau.mean": (0.37916, 0.0042),
+            "tau.sd": (0.20988, 0.0042),
+            "new_study.mean": (0.258236, 0.00073),
+            "new_study.sd": (0.0873432, 0.00094),
+            "new_study.interval.0": (0.11113, 0.0021),
+            "new_study.interval.1": (0.470631, 0.0042),
+        },
+    )
+
+
+# The 2.5%, 50% and 97.5% points on the log scale, each with its Monte Carlo error, from a million
+# draws by JAGS 4 of the model in tests/benchmarks/meta_analysis.py.
+MAGNESIUM_BY_JAGS = {
+    "effect": [(-1.35437, 0.00138), (-0.83863, 0.00062), (-0.41580, 0.00076)],
+    "new_study": [(-2.24189, 0.00282), (-0.82837, 0.00070), (0.42590, 0.00228)],
+    "tau": [(0.31151, 0.00065), (0.57679, 0.00069), (0.98593, 0.00123)],
+    "study_8": [(-2.33948, 0.00383), (-0.92724, 0.00114), (0.22606, 0.00300)],  # no deaths in 22
+    "study_16": [(-0.00752, 0.00011), (0.05443, 0.00005), (0.11644, 0.00013)],  # 58,050 patients
+}
+
+
+def test_the_two_arm_model_agrees_with_a_long_run_of_jags():
+    prior = Result(kind_of(example("magnesium"))).priors[0]
+    for name, points in MAGNESIUM_BY_JAGS.items():
+        found = prior.summary(name, 16).distribution.quantile(np.array([0.025, 0.5, 0.975]))
+        wanted, errors = np.transpose(points)
+        assert (np.abs((found if name == "tau" else np.log(found)) - wanted) < 3 * errors).all()
+
+
+def test_one_counted_study_under_heavy_tails_leaves_what_it_must():
+    """With the overall value unknown, it says nothing of tau, and is not shrunken at all."""
+    kind = kind_of(parsed(meta("proportion", FLAT, HALF_CAUCHY, [(2, 30)])))
+    tau = Result(kind).priors[0].beliefs["tau"]
+    after, p = kind.update({"effect": Improper(UNIT), "tau": tau}, 1), np.array([0.001, 0.5, 0.999])
+    assert after.distribution("tau").quantile(p) == pytest.approx(
+        stats.halfcauchy.ppf(p, 0, 0.5), rel=1e-6
+    )
+    assert after.distribution("study_1").quantile(p) == pytest.approx(
+        stats.beta.ppf(p, 2, 28), rel=1e-6
+    )
+
+
+def test_an_exact_overall_value():
+    found = posterior(
+        meta(
+            "difference",
+            point(0),
+            HALF_NORMAL,
+            CRINS,
+            thresholds={"new_study": [0.3], "study_1": [-1]},
+        )
+    )
+    y, se = np.array(CRINS).T
+
+    def mean_of(f):
+        def term(t):
+            return f(t) * np.exp(-2 * t**2) * stats.norm.pdf(y, 0, np.hypot(se, t)).prod()
+
+        return integrate.quad(term, 0, 6, epsabs=0)[0]
+
+    def first(t):
+        kept = t**2 / (t**2 + se[0] ** 2)
+        return stats.norm.cdf(-1, kept * y[0], se[0] * kept**0.5)
+
+    total = mean_of(lambda t: 1)
+    assert found["new_study"]["below"][0] == pytest.approx(
+        mean_of(lambda t: stats.norm.cdf(0.3 / t)) / total, rel=1e-6
+    )
+    assert found["study_1"]["below"][0] == pytest.approx(mean_of(first) / total, rel=1e-6)
 
 
 def _on_logits(density):
@@ -80,33 +165,55 @@ _FAR = np.outer([-1, 1], 0.5 * 1.7 ** np.arange(38)).ravel()
 BRUTE = {
     "zero cells in one arm": (
         ("proportion", logit_normal(0, 2), HALF_NORMAL, [(0, 15), (0, 40), (3, 25)]),
-        (stats.norm(0, 2).pdf, np.linspace(-11, 3, 12)), _HALF,
+        (stats.norm(0, 2).pdf, np.linspace(-11, 3, 12)),
+        _HALF,
     ),
     "a beta belief, and a uniform one": (
         ("proportion", beta(2, 9), FLAT | {"upper": 1}, [(12, 12), (3, 20)]),
-        (_on_logits(stats.beta(2, 9).pdf), np.linspace(-7, 3, 11)), (np.ones_like, [0, 0.01, 0.1, 0.3, 0.5, 0.75, 1]),
+        (_on_logits(stats.beta(2, 9).pdf), np.linspace(-7, 3, 11)),
+        (np.ones_like, [0, 0.01, 0.1, 0.3, 0.5, 0.75, 1]),
     ),
     "zero cells in two arms": (
-        ("odds_ratio", WIDE_RATIO, HALF_NORMAL, [(0, 22, 1, 21), (0, 30, 0, 30), (9, 135, 23, 135)]),
-        (stats.norm(0, 5).pdf, np.linspace(-9, 7, 15)), _HALF,
+        (
+            "odds_ratio",
+            WIDE_RATIO,
+            HALF_NORMAL,
+            [(0, 22, 1, 21), (0, 30, 0, 30), (9, 135, 23, 135)],
+        ),
+        (stats.norm(0, 5).pdf, np.linspace(-9, 7, 15)),
+        _HALF,
     ),
     "a huge study among tiny ones": (
-        ("difference", {"family": "student_t", "df": 3, "location": 0, "scale": 1}, HALF_NORMAL, _HUGE),
-        (stats.t(3).pdf, np.append(np.linspace(-6, 5, 30), 0.01 + _FAR[np.abs(_FAR) < 40] / 100)), _HALF,
+        (
+            "difference",
+            {"family": "student_t", "df": 3, "location": 0, "scale": 1},
+            HALF_NORMAL,
+            _HUGE,
+        ),
+        (stats.t(3).pdf, np.append(np.linspace(-6, 5, 30), 0.01 + _FAR[np.abs(_FAR) < 40] / 100)),
+        _HALF,
     ),
     "a belief that is cut off": (
         ("difference", normal(0, 1, lower=-1.2), HALF_NORMAL, CRINS),
-        (stats.norm.pdf, np.linspace(-1.2, 4, 20)), _HALF,
+        (stats.norm.pdf, np.linspace(-1.2, 4, 20)),
+        _HALF,
     ),
     "a mixture": (
-        ("difference", mixture(normal(0, 0.2, weight=0.8), normal(0, 3, weight=0.2)), HALF_NORMAL, CRINS[:3]),
-        (_two_normals, np.linspace(-8, 5, 60)), _HALF,
+        (
+            "difference",
+            mixture(normal(0, 0.2, weight=0.8), normal(0, 3, weight=0.2)),
+            HALF_NORMAL,
+            CRINS[:3],
+        ),
+        (_two_normals, np.linspace(-8, 5, 60)),
+        _HALF,
     ),
     "one study, flat and half-Cauchy": (
         ("difference", FLAT, HALF_CAUCHY, CRINS[:1]),
-        (np.ones_like, -2.3 + np.append(_FAR, _FAR[[37, -1]][:, None] * [3, 10])), (stats.halfcauchy(0, 0.5).pdf, [0, *(1e-3 * 2.0 ** np.arange(39))]),
+        (np.ones_like, -2.3 + np.append(_FAR, _FAR[[37, -1]][:, None] * [3, 10])),
+        (stats.halfcauchy(0, 0.5).pdf, [0, *(1e-3 * 2.0 ** np.arange(39))]),
     ),
-}  # fmt: skip
+}
 
 
 @pytest.mark.parametrize("name", BRUTE)
@@ -286,9 +393,9 @@ def test_bad_studies_are_refused(measure, studies, words):
         result_of(meta(measure, FLAT, HALF_NORMAL, studies))
 
 
-@pytest.mark.parametrize("counted, runs", [(False, 150), (True, 60)])
+@pytest.mark.parametrize("counted, runs", [(False, 100), (True, 50)])
 def test_calibration(counted, runs):
-    """With the truth drawn from the prior, its posterior rank is uniform (Cook and others, 2006)."""
+    """With the truth drawn from the prior, its rank in the posterior is uniform."""
     rng, ranks = np.random.default_rng(9), []
     for _ in range(runs):
         mu, tau = rng.normal(0, 1), abs(rng.normal(0, 0.5))

@@ -69,7 +69,7 @@ class Blends(OnlyStack):
 
     @quiet
     def tabulated(self) -> Marginals:
-        """Measured from its own centre and in its own spread, every member has much the same shape."""
+        """From its own centre and in its own spread, every member has much the same shape."""
         middle, unit = self._standard
         centres, rates = (self.centres - middle) / unit, -(unit**2) / (2 * self.variances)
         heights = self.masses / self._sds

@@ -67,7 +67,7 @@ class Blur:
         row, panel = (masses.reshape(len(tau), -1, SIZE).sum(axis=2) > _NEGLIGIBLE).nonzero()
         blocks, middles = weights.reshape(members, len(tau), -1, SIZE), line.edges[:-1] + halves
         sort = np.searchsorted([size for size, _ in _FEWER], tau[row] / halves[panel]) - 1
-        for each in np.unique(panel[sort < 0]):
+        for each in np.unique(panel[sort < 0]).tolist():
             rows, half = row[(sort < 0) & (panel == each)], halves[each]
             by_power = (blocks[:, rows, each] @ _FROM_MOMENTS.T / half).swapaxes(1, 2)
             self._panels.append(

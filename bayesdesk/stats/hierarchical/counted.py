@@ -8,11 +8,14 @@ from collections.abc import Callable
 from functools import lru_cache
 
 import numpy as np
+from scipy import special
 
+from bayesdesk.lazy import lazy
 from bayesdesk.stats.arrays import Array, Number, quiet
-from bayesdesk.stats.interpolation import Interpolant
+from bayesdesk.stats.interpolation import Curve, Interpolant
 from bayesdesk.stats.kernels import HALF_LOG_TWO_PI
 from bayesdesk.stats.likelihoods import Binomial
+from bayesdesk.stats.scales import REAL
 
 BASELINE_SD = 10.0
 # Events and patients in the one arm; or in the treated arm and then in the control arm.
@@ -20,7 +23,7 @@ Table = tuple[float, ...]
 
 # The plane of mu and log tau is cut into tiles, the same for every study. Tile (0, ·) reaches
 # down to tau = 0, and is a polynomial in tau² instead.
-_OUTWARDS = np.concatenate([[1.0, 3, 5, 7], 10 * 1.6 ** np.arange(90)])
+_OUTWARDS = np.concatenate([[1.0, 3, 5, 7, 10, 15, 24], 40 * 2.5 ** np.arange(48)])
 MU_EDGES = np.concatenate([-_OUTWARDS[::-1], _OUTWARDS])
 TAU_STEP = 1.5
 TILE_SIZE = 13  # nodes each way
@@ -29,6 +32,8 @@ _FRACTIONS = (np.polynomial.chebyshev.chebpts2(TILE_SIZE) + 1) / 2
 Tile = tuple[int, int, bool]
 
 _DEPTH = 23.0  # an integrand is followed this far below its peak
+# By the number of arms: how far the likelihood reaches, and the tau beside which it is a point.
+_BEYOND, _VAST = {1: 60.0, 2: 200.0}, {1: 89.0, 2: 400.0}
 _FARTHEST = 400.0  # a log odds ratio; by here the baseline's prior leaves less than e^-200
 
 
@@ -119,22 +124,53 @@ class CountedStudy:
         No prior comes into it, so it is kept while the priors change.
         """
         missing = [tile for tile in wanted if tile not in self._tiles]
-        for start in range(0, len(missing), 6):  # few enough to stay in the processor's cache
-            batch = missing[start : start + 6]
-            mu, tau = np.concatenate([_tile_nodes(tile) for tile in batch], axis=1)
-            logs = log_average(
-                lambda z, _: self.log_kernel(z), self.centre, self.spread, mu, tau, 5e-5
-            )
-            self._tiles.update(zip(batch, logs.reshape(-1, TILE_SIZE, TILE_SIZE), strict=True))
+        if missing:
+            mu, tau = _nodes(missing)
+            # Heavy tails ask for thousands of tiles, but most need no integral. Some lie so far
+            # from the data that the likelihood there is nothing, or else level.
+            distance = np.abs(mu - self.centre).min(axis=1)
+            remote = distance > 20 * tau.max(axis=1) + _BEYOND[len(self._arms)]
+            vast = ~remote & (tau.min(axis=1) > _VAST[len(self._arms)])
+            logs, rest = np.empty(mu.shape), (~remote & ~vast).nonzero()[0]
+            if remote.any():
+                logs[remote] = self.log_kernel(mu[remote])
+            if vast.any():
+                logs[vast] = self._from_afar(mu[vast], tau[vast])
+            for start in range(0, len(rest), 6):  # few enough to stay in the processor's cache
+                some = rest[start : start + 6]
+                cells = self.centre, self.spread, mu[some].ravel(), tau[some].ravel()
+                found = log_average(lambda z, _: self.log_kernel(z), *cells, 5e-5)
+                logs[some] = found.reshape(len(some), -1)
+            self._tiles.update(zip(missing, logs.reshape(-1, TILE_SIZE, TILE_SIZE), strict=True))
         return [self._tiles[tile] for tile in wanted]
 
+    def _from_afar(self, mu: Array, tau: Array) -> Array:
+        """Beside so large a tau, only the likelihood's area, mean and SD matter."""
+        if self.bounded:
+            curve = self._curve
+            mean, sd = curve.moments()
+            assert mean is not None and sd is not None
+            spread = np.hypot(tau, sd)
+            return (
+                curve.log_mass - ((mu - mean) / spread) ** 2 / 2 - np.log(spread) - HALF_LOG_TWO_PI
+            )
+        # No events in n is the chance that θ lies below the logit of a Beta(1, n); and conversely.
+        arm = self._arms[0]
+        n, side = arm.events + arm.non_events, 1 if arm.events else -1
+        gap = side * mu - special.digamma(n) + special.digamma(1)
+        return special.log_ndtr(gap / np.sqrt(tau**2 + special.polygamma(1, [1, n]).sum()))
 
-@lru_cache(maxsize=1024)
-def _tile_nodes(tile: Tile) -> Array:
-    column, row, from_zero = tile
+    @lazy
+    def _curve(self) -> Curve:
+        return Curve(REAL, self.log_kernel, self.landmarks())
+
+
+def _nodes(tiles: list[Tile]) -> tuple[Array, Array]:
+    """A row of mu and a row of tau for each tile."""
+    column, row, from_zero = np.array(tiles).T[..., None]
     mu = MU_EDGES[column] + (MU_EDGES[column + 1] - MU_EDGES[column]) * _FRACTIONS
-    below = np.sqrt(_FRACTIONS) if from_zero else np.exp(TAU_STEP * (_FRACTIONS - 1))
-    return np.reshape(np.meshgrid(mu, np.exp(TAU_STEP * row) * below), (2, -1))
+    below = np.where(from_zero, np.sqrt(_FRACTIONS), np.exp(TAU_STEP * (_FRACTIONS - 1)))
+    return np.tile(mu, TILE_SIZE), (np.exp(TAU_STEP * row) * below).repeat(TILE_SIZE, axis=1)
 
 
 # Editing one row of the data leaves the work on the others standing.

@@ -111,7 +111,7 @@ class Fit:
         if grid.mu_line:
             return Line.within(covering(masses, centre, np.sqrt(variance) + 1e-100, 5.0))
         # Around an exact value the density is infinite, if tau may be near 0.
-        reach = np.sqrt(variance[masses > 1e-9].max())
+        reach = 1e-100 + np.sqrt(variance[np.broadcast_to(masses > 1e-9, variance.shape)].max())
         steps = np.outer([-1, 1], [8, 3, 1, 0.3, 0.1, 0]).ravel() * reach
         likely = grid.mu[grid.mu_density.max(axis=0) > 1e-9]
         return Line.within(
@@ -161,4 +161,4 @@ class Fit:
             total = weights.sum(axis=1)
             means = ((weights * each[:, tiny]).sum(axis=1) / total for each in (centres, variances))
             parts = [np.column_stack(pair) for pair in zip(parts, (total, *means), strict=True)]
-        return Blends(self.scale, *parts)
+        return Blends(self.scale, parts[0], parts[1], parts[2])

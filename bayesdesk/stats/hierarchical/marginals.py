@@ -57,7 +57,7 @@ def sharpened(
     if far_tail and z.ndim == 1:
         for side in (0, 1):
             small = (tails[side] < _SMALL_TAIL) & inside
-            for column in small.any(axis=0).nonzero()[0]:
+            for column in np.flatnonzero(small.any(axis=0)):
                 rows = small[:, column].nonzero()[0]
                 tails[side][rows, column] = far_tail(z[column], side, rows)
                 tails[1 - side][rows, column] = 1 - tails[side][rows, column]

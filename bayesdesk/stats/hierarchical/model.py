@@ -85,7 +85,7 @@ class Model:
 
     @property
     def at_an_end(self) -> bool:
-        """Whether mu may be exactly at an end of its range, and so infinite on the working scale."""
+        """Whether mu may be exactly at an end of its range, where its z is infinite."""
         effects = (fit.problem.effect for _, fit, _ in self._parts)
         return any(
             isinstance(e, Points) and np.isinf(self.scale.to_z(e.values)).any() for e in effects
@@ -110,10 +110,8 @@ class Model:
     def _weighed(self) -> tuple[list[Fit], Array]:
         """The parts that the data leave standing, and their log probabilities."""
         logs = self._logs - self.log_evidences[:, None]
-        kept = (logs > -700).any(axis=0)
-        return [fit for (_, fit, _), keep in zip(self._parts, kept, strict=True) if keep], logs[
-            :, kept
-        ]
+        kept = np.flatnonzero((logs > -700).any(axis=0))
+        return [self._parts[index][1] for index in kept], logs[:, kept]
 
     def distribution(self, quantity: str | int) -> Distribution | None:
         """Of "effect", "tau", "new_study", or the true effect in the study at an index."""

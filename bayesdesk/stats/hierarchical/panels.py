@@ -18,7 +18,7 @@ LAST_COEFFICIENTS = TO_COEFFICIENTS[:, -2:].copy()
 NOTHING = -1e290  # the log density where there is none
 
 _LOG_TOLERANCE = 2e-6  # on the last coefficients of a log density
-_FOLLOWED = 1e-13  # a line is extended while its end has more probability than this
+_FOLLOWED = 3e-13  # a line is extended while its end has more probability than this
 _DROPPED = 1e-16
 _MOST_PANELS = 250  # ends the splitting of a function that is only rounding noise
 

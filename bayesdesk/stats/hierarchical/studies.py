@@ -99,7 +99,7 @@ class Counts(Studies):
         up = np.where(row == lowest, np.exp(2 * TAU_STEP * (steps - row)), steps - row + 1)
         (rows, by_tau), (columns, by_mu) = _reader(row, up), _reader(column, across)
         wanted = [(c, r, r == lowest) for r in rows for c in columns]
-        used = [index for index in chosen.any(axis=0).nonzero()[0] if index in self._counted]
+        used = [i for i in np.flatnonzero(chosen.any(axis=0)).tolist() if i in self._counted]
         tiles = np.array([self._counted[index].tiles(wanted) for index in used])
         sums = chosen[:, used] @ tiles.reshape(len(used), len(wanted) * TILE_SIZE**2)
         sums = sums.reshape(-1, len(rows), len(columns), TILE_SIZE, TILE_SIZE).swapaxes(2, 3)
