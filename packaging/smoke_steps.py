@@ -89,6 +89,8 @@ def example_open(installed: Installation) -> Iterator[str]:
         check(window, f"an example opens in a window, after {time.monotonic() - start:.1f} s")
         drawn = wait_until(lambda: _shows_a_prior(screenshot(f"{installed.name}-window")), 30)
         check(drawn, "its plots are drawn")
+        time.sleep(1.5)  # for the layout to settle
+        screenshot(f"{installed.name}-window")
         yield window
         press(window, "ctrl+q")
         check(process.wait(60) == 0, "it quits cleanly")
