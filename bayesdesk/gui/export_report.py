@@ -131,7 +131,9 @@ class ReportDialog(QDialog):
             text = text if len(text) < _LONGEST else text[:_LONGEST] + "…"
             more = f" (And {len(lacking) - 1} more.)" if len(lacking) > 1 else ""
             widgets.show_text(detail, text + more)
+        # Qt does not make room by itself for text that wraps.
         self._card.setMinimumHeight(self._card.heightForWidth(self._card.width()))
+        self.setMinimumHeight(self.heightForWidth(self.minimumSizeHint().width()))
 
     def accept(self) -> None:
         """Listing patients is never remembered: she must ask each time."""

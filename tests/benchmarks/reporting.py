@@ -1,9 +1,11 @@
 """A whole report from the command line, start-up included, and how long the window waits."""
 
+import os
 import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 from driver import User, choose_file, example, start_application
@@ -14,13 +16,16 @@ from bayesdesk.bundled import example_files
 from benchmarks.timing import median_ms, print_table
 
 CASES = {"One proportion": "uptake", "Two arms, four priors": "ecmo", "Two means": "birth-weight"}
+REPEATS = 3
 SUFFIXES = (".pdf", ".docx", ".html")
 
 
 def seconds(*arguments):
-    command = [sys.executable, "-m", "bayesdesk", *map(str, arguments)]
-    run = lambda: subprocess.run(command, capture_output=True, check=True)  # noqa: E731
-    return f"{median_ms(run, repeats=5) / 1000:.2f}"
+    """By the clock, and in brackets the processor's own time, which a busy machine alters less."""
+    command, before = [sys.executable, "-m", "bayesdesk", *map(str, arguments)], os.times()
+    clock = median_ms(partial(subprocess.run, command, capture_output=True, check=True), REPEATS)
+    working = sum(os.times()[2:4]) - sum(before[2:4])  # of child processes
+    return f"{clock / 1000:.1f} ({working / REPEATS:.1f})"
 
 
 def longest_wait(user, path):

@@ -82,12 +82,15 @@ def test_the_dialog_shows_what_a_reviewer_would_miss(user):
             if key:
                 dialog.sections[key].click()
             seen.append([name.text() for name, detail in dialog.items if detail.isVisible()])
+        QApplication.processEvents()
+        seen.append([b for b in dialog.sections.values() if b.height() < b.sizeHint().height()])
         dialog.reject()
 
     user.expect(look)
     user.menu("File", "Export Report")
     assert seen[0] == ["✗  Prior varied"]
     assert seen[1][1:] == ["✗  Statistical model", "✗  Analytical technique"]
+    assert not seen[2]  # no check box is squeezed to make room
 
 
 def test_the_window_lives_during_an_export_and_cancel_keeps_the_old_file(
