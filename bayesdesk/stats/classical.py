@@ -22,6 +22,11 @@ class Classical:
     null: float | None = None  # the value that the p-value tests
     p_value: float | None = None  # two-sided
 
+    @property
+    def interval(self) -> tuple[float, float] | None:
+        """The one to show. With no events the SE comes out as 0, which is no sign of certainty."""
+        return self.exact or (self.wald if self.se else None)
+
 
 def wald_interval(estimate: float, se: float, level: float) -> tuple[float, float]:
     margin = float(special.ndtri((1 + level) / 2)) * se
