@@ -113,7 +113,8 @@ def _page(scene: Scene, groups: list[_Group], condition: str) -> Page:
     who = "1 patient has" if missing == 1 else f"{count(missing)} patients have"
     note = f"{who} no known outcome. The answer above leaves them out."
     write = rounding_for(scene.after, scene.quantity)
-    text = f"{condition}, {scene.quantity.phrase} would be {write.span(low.median, high.median)}."
+    span = write.span(low.median, high.median, "and")
+    text = f"{condition}, the estimate of {scene.quantity.phrase} would lie between {span}."
     if len(groups) == 1 or not scene.claims:
         return Page(text=text, table=table, note=note)
     chances = np.array(
