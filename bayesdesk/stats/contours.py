@@ -10,6 +10,7 @@ from typing import ClassVar
 
 import numpy as np
 
+from bayesdesk.lazy import lazy
 from bayesdesk.stats.arrays import Number
 from bayesdesk.stats.scales import UNIT, Scale
 
@@ -19,7 +20,7 @@ def log_parts(scale: Scale, z: Number) -> tuple[Number, Number]:
     if scale is not UNIT:
         return z, 0.0
     bend = np.log1p(np.exp(-np.abs(z)))
-    return np.minimum(z, 0) - bend, np.minimum(-z, 0) - bend
+    return np.minimum(z, 0.0) - bend, np.minimum(-z, 0.0) - bend
 
 
 def log_add(a: Number, b: Number) -> Number:
@@ -34,6 +35,31 @@ def log_subtract(a: Number, b: Number) -> Number:
 
 def logit_of_log(log_x: Number) -> Number:
     return log_x - log_subtract(0.0, log_x)
+
+
+class ArmValue:
+    """One arm at some points, given as z or as `log_parts`. The other is computed if needed.
+
+    Logarithms are most of the cost of an integral, so none should be taken twice.
+    """
+
+    def __init__(
+        self, scale: Scale, z: Number = None, parts: tuple[Number, Number] | None = None
+    ) -> None:
+        self.scale = scale
+        vars(self).update({"z": z} if parts is None else {"parts": parts})
+
+    @lazy
+    def z(self) -> Number:
+        return self.parts[0] - self.parts[1]
+
+    @lazy
+    def parts(self) -> tuple[Number, Number]:
+        return log_parts(self.scale, self.z)
+
+
+# The control arm, the treatment arm, and log |∂(zc, zt)/∂(w, s)|.
+Point = tuple[ArmValue, ArmValue, Number]
 
 
 @dataclass(frozen=True)
@@ -51,17 +77,19 @@ class Contour(ABC):
     def scale(self) -> Scale:
         return self.arms
 
-    @abstractmethod
     def value(self, zc: Number, zt: Number) -> Number:
+        return self.value_at(ArmValue(self.arms, zc), ArmValue(self.arms, zt))
+
+    @abstractmethod
+    def value_at(self, c: ArmValue, t: ArmValue) -> Number:
         """w at a point."""
 
     @abstractmethod
-    def log_slopes(self, zc: Number, zt: Number) -> tuple[Number, Number]:
+    def log_slopes(self, c: ArmValue, t: ArmValue) -> tuple[Number, Number]:
         """log |∂w/∂zc| and log |∂w/∂zt|."""
 
     @abstractmethod
-    def point(self, w: Number, s: Number) -> tuple[Number, Number, Number]:
-        """zc, zt and log |∂(zc, zt)/∂(w, s)|."""
+    def point(self, w: Number, s: Number) -> Point: ...
 
     @abstractmethod
     def crossing(self, w: Number, other: "Contour", v: Number) -> Number:
@@ -82,18 +110,19 @@ class Arm(Contour):
     # +1 if the other arm is the treatment arm, else -1.
     towards: ClassVar[int]
 
-    def value(self, zc: Number, zt: Number) -> Number:
-        return zc if self.towards > 0 else zt
+    def value_at(self, c: ArmValue, t: ArmValue) -> Number:
+        return c.z if self.towards > 0 else t.z
 
-    def log_slopes(self, zc: Number, zt: Number) -> tuple[Number, Number]:
+    def log_slopes(self, c: ArmValue, t: ArmValue) -> tuple[Number, Number]:
         return (0.0, -np.inf) if self.towards > 0 else (-np.inf, 0.0)
 
-    def point(self, w: Number, s: Number) -> tuple[Number, Number, Number]:
+    def point(self, w: Number, s: Number) -> Point:
         other, log_area = s, 0.0
         if self.side:
             log_area, log_inverse = log_parts(UNIT, s)
             other = w - self.side * self.towards * log_inverse
-        return (w, other, log_area) if self.towards > 0 else (other, w, log_area)
+        c, t = (ArmValue(self.arms, z) for z in (w, other)[:: self.towards])
+        return c, t, log_area
 
     def crossing(self, w: Number, other: Contour, v: Number) -> Number:
         z = v + np.zeros_like(w)

@@ -13,8 +13,10 @@ import numpy as np
 from bayesdesk.stats.arrays import Number
 from bayesdesk.stats.contours import (
     Arm,
+    ArmValue,
     Contour,
     Link,
+    Point,
     Treatment,
     log_add,
     log_parts,
@@ -58,13 +60,16 @@ class Contrast(Link):
         return (self.side, w) if self.side else (np.where(w < 0, -1, 1), self.size(np.abs(w)))
 
     def _arranged(
-        self, w: Number, low: Number, high: Number, log_area: Number
-    ) -> tuple[Number, Number, Number]:
-        """A point from the lower arm, the higher, and log |∂(low, high)/∂(u, s)|."""
-        if self.side:
-            return (low, high, log_area) if self.side > 0 else (high, low, log_area)
-        log_area = log_area + np.where(w == 0, 0, self.log_size_slope(np.abs(w)))
-        return np.where(w < 0, high, low), np.where(w < 0, low, high), log_area
+        self, w: Number, low: tuple[Number, Number], high: tuple[Number, Number], log_area: Number
+    ) -> Point:
+        """A point from the `log_parts` of each arm, and log |∂(low, high)/∂(u, s)|."""
+        c, t = (high, low) if self.side < 0 else (low, high)
+        if not self.side:
+            log_area = log_area + np.where(w == 0, 0, self.log_size_slope(np.abs(w)))
+            swap = w < 0
+            c = np.where(swap, high[0], low[0]), np.where(swap, high[1], low[1])
+            t = np.where(swap, low[0], high[0]), np.where(swap, low[1], high[1])
+        return ArmValue(self.arms, parts=c), ArmValue(self.arms, parts=t), log_area
 
     def crossing(self, w: Number, other: Contour, v: Number) -> Number:
         side, u = self._level(w)
@@ -98,11 +103,12 @@ class Difference(Contrast):
     def log_size_slope(self, w: Number) -> Number:
         return super().log_size_slope(w) if self.arms is UNIT else -np.log(w)
 
-    def value(self, zc: Number, zt: Number) -> Number:
-        low, not_low = log_parts(self.arms, np.minimum(zc, zt))
-        high, rest = log_parts(self.arms, np.maximum(zc, zt))
-        gap = high + not_low + log_subtract(0.0, -np.abs(zt - zc))
-        return np.sign(zt - zc) * self.from_size(gap - self._joined(low, rest))
+    def value_at(self, c: ArmValue, t: ArmValue) -> Number:
+        low, high = np.minimum(c.parts[0], t.parts[0]), np.maximum(c.parts[0], t.parts[0])
+        rest, not_low = np.minimum(c.parts[1], t.parts[1]), np.maximum(c.parts[1], t.parts[1])
+        apart = t.z - c.z
+        gap = high + not_low + log_subtract(0.0, -np.abs(apart))
+        return np.sign(apart) * self.from_size(gap - self._joined(low, rest))
 
     def log_divisor(self, low: Number, rest: Number) -> Number:
         return self._joined(low, rest)
@@ -114,9 +120,9 @@ class Difference(Contrast):
     def _less(self, a: Number, b: Number) -> Number:
         return log_subtract(a, b) if self.arms is UNIT else 0.0
 
-    def log_slopes(self, zc: Number, zt: Number) -> tuple[Number, Number]:
-        own = self.scale.log_slope(self.value(zc, zt))
-        return self.arms.log_slope(zc) - own, self.arms.log_slope(zt) - own
+    def log_slopes(self, c: ArmValue, t: ArmValue) -> tuple[Number, Number]:
+        own = self.scale.log_slope(self.value_at(c, t))
+        return c.parts[0] + c.parts[1] - own, t.parts[0] + t.parts[1] - own
 
     def treatment(self, zc: Number, w: Number) -> Number:
         gap = log_parts(self.arms, self.size(np.abs(w)))[0]
@@ -124,11 +130,11 @@ class Difference(Contrast):
         up = log_add(x, gap) - self._less(not_x, gap)
         return np.where(w < 0, log_subtract(x, gap) - self._joined(not_x, gap), up)
 
-    def point(self, w: Number, s: Number) -> tuple[Number, Number, Number]:
+    def point(self, w: Number, s: Number) -> Point:
         gap, not_gap = log_parts(self.arms, self._level(w)[1])
         low, rest = (not_gap + part for part in log_parts(self.arms, s))
         high, not_low = log_add(low, gap), self._joined(rest, gap)
-        return self._arranged(w, low - not_low, high - rest, gap - not_low - high)
+        return self._arranged(w, (low, not_low), (high, rest), gap - not_low - high)
 
     def _at_arms(self, u: Number, z: Number) -> tuple[Number, Number]:
         gap = log_parts(self.arms, u)[0]
@@ -154,23 +160,23 @@ class RiskRatio(Contrast):
     def scale(self) -> Scale:
         return POSITIVE
 
-    def value(self, zc: Number, zt: Number) -> Number:
-        return log_parts(UNIT, zt)[0] - log_parts(UNIT, zc)[0]
+    def value_at(self, c: ArmValue, t: ArmValue) -> Number:
+        return t.parts[0] - c.parts[0]
 
     def log_divisor(self, low: Number, rest: Number) -> Number:
         return low
 
-    def log_slopes(self, zc: Number, zt: Number) -> tuple[Number, Number]:
-        return log_parts(UNIT, zc)[1], log_parts(UNIT, zt)[1]
+    def log_slopes(self, c: ArmValue, t: ArmValue) -> tuple[Number, Number]:
+        return c.parts[1], t.parts[1]
 
     def treatment(self, zc: Number, w: Number) -> Number:
         return logit_of_log(log_parts(UNIT, zc)[0] + w)
 
-    def point(self, w: Number, s: Number) -> tuple[Number, Number, Number]:
+    def point(self, w: Number, s: Number) -> Point:
         gap_share, low_share = log_parts(UNIT, self._level(w)[1])  # of the higher arm
         high, rest = log_parts(UNIT, s)
         not_low = log_add(rest, high + gap_share)
-        return self._arranged(w, high + low_share - not_low, s, gap_share - not_low)
+        return self._arranged(w, (high + low_share, not_low), (high, rest), gap_share - not_low)
 
     def _at_arms(self, u: Number, z: Number) -> tuple[Number, Number]:
         return z, self.treatment(z, self.from_size(u))
@@ -191,21 +197,22 @@ class OddsRatio(Contrast):
     def scale(self) -> Scale:
         return POSITIVE
 
-    def value(self, zc: Number, zt: Number) -> Number:
-        return zt - zc
+    def value_at(self, c: ArmValue, t: ArmValue) -> Number:
+        return t.z - c.z
 
     def log_divisor(self, low: Number, rest: Number) -> Number:
         return low + rest
 
-    def log_slopes(self, zc: Number, zt: Number) -> tuple[Number, Number]:
+    def log_slopes(self, c: ArmValue, t: ArmValue) -> tuple[Number, Number]:
         return 0.0, 0.0
 
     def treatment(self, zc: Number, w: Number) -> Number:
         return zc + w
 
-    def point(self, w: Number, s: Number) -> tuple[Number, Number, Number]:
+    def point(self, w: Number, s: Number) -> Point:
         half = self._whole(w) / 2
-        return s - half, s + half, log_parts(UNIT, w)[0] if self.side else 0.0
+        log_area = log_parts(UNIT, w)[0] if self.side else 0.0
+        return ArmValue(self.arms, s - half), ArmValue(self.arms, s + half), log_area
 
     def _whole(self, w: Number) -> Number:
         return self.side * self.from_size(w) if self.side else w
@@ -234,28 +241,31 @@ def _arccosh_of_log(log_y: Number) -> Number:
 
 
 def value_along(
-    line: Contour, other: Contour, w: Number, s: Number, zc: Number, zt: Number
+    line: Contour, other: Contour, w: Number, s: Number, c: ArmValue, t: ArmValue
 ) -> Number:
     """Another quantity at a point of a line. On one side of the diagonal it keeps its digits even
     where zc and zt are equal to rounding."""
     if not (line.side and isinstance(other, Contrast)):
-        return w if type(other) is type(line) else other.value(zc, zt)
+        return w if type(other) is type(line) else other.value_at(c, t)
     known, size = (line, w) if isinstance(line, Contrast) else (OddsRatio(line.arms), s)
     if type(other) is not type(known):
-        low, high = (zc, zt) if line.side > 0 else (zt, zc)
-        parts = log_parts(line.arms, low)[0], log_parts(line.arms, high)[1]
+        low, high = (c, t) if line.side > 0 else (t, c)
+        parts = low.parts[0], high.parts[1]
         moved = size + known.log_divisor(*parts) - other.log_divisor(*parts)
         # Far from the diagonal, the terms above cancel and the plain way is the better.
-        return np.where(high - low < 1, line.side * other.from_size(moved), other.value(zc, zt))
+        near = high.z - low.z < 1
+        return np.where(near, line.side * other.from_size(moved), other.value_at(c, t))
     return line.side * other.from_size(size)
 
 
 def log_rate_along(line: Contour, other: Contour, w: Number, s: Number) -> Number:
     """log |dv/ds|: how fast another quantity changes along a line."""
     # It is the area's Jacobian times the determinant of the two gradients.
-    zc, zt, log_area = line.point(w, s)
+    control, treatment, log_area = line.point(w, s)
+    if line.side and isinstance(line, Contrast):  # the gradient wanted is that of u, not w
+        log_area = log_area + line.log_size_slope(line.from_size(w))
     for arm, second in ((line, other), (other, line)):
         if isinstance(arm, Arm):
-            return log_area + second.log_slopes(zc, zt)[arm.towards > 0]
-    (a, b), (c, d) = line.log_slopes(zc, zt), other.log_slopes(zc, zt)
+            return log_area + second.log_slopes(control, treatment)[arm.towards > 0]
+    (a, b), (c, d) = line.log_slopes(control, treatment), other.log_slopes(control, treatment)
     return log_area + log_subtract(np.maximum(a + d, b + c), np.minimum(a + d, b + c))

@@ -15,6 +15,7 @@ from bayesdesk.stats.scales import Scale
 
 Function = Callable[[Array], Array]
 
+_DEPTHS = (65.0, 180.0)  # to try between BODY and DEEP
 _FAR = np.array([[-300.0, -340.0], [300.0, 340.0]])  # as far out as e^2z can be held
 
 
@@ -34,8 +35,14 @@ class Derived(Continuous):
         if open_ends.any():
             fall = -np.diff(self.log_far(_FAR[open_ends].ravel()).reshape(-1, 2))[:, 0]
             power = np.fmin.reduce(fall / growth[open_ends], initial=power)
-        mean, sd = super().moments_of(value) if power > 1.001 else (None, None)
-        return mean, sd if power > 2.001 else None
+        if power <= 1.001:
+            return None, None
+        order = 2 if power > 2.001 else 1
+        mean, sd = self._moments_up_to(order, value)
+        return mean, sd if order == 2 else None
+
+    def _moments_up_to(self, order: int, value: Function) -> Moments:
+        return super().moments_of(value)
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +56,7 @@ class Marginal(Derived):
     log_f: Function
     log_rough: Function  # a cheap stand-in for `log_f`, with the same slope in the far tails
     kinks: Array
+    exact_moments: Moments | None = None
 
     @property
     def scale(self) -> Scale:  # type: ignore[override]
@@ -80,6 +88,24 @@ class Marginal(Derived):
 
     def landmarks(self) -> list[Landmark]:
         return self.body.landmarks()
+
+    def moments(self) -> Moments:
+        return self.exact_moments or super().moments()
+
+    def _moments_up_to(self, order: int, value: Function) -> Moments:
+        """The tails are followed only as far as these moments need."""
+        if found := self.moments_in_table(value):
+            return found
+        median = value(self.quantile_z(np.array([0.5])))
+        fit = self.body
+        for depth in _DEPTHS:
+            fit = interpolate(self.log_f, self.scale, self.z_limits, fit.cuts, depth) or fit
+            z = fit.nodes.ravel()
+            terms = fit.logs.ravel() + order * np.log(np.abs(value(z) - median))
+            is_open = fit.cuts[[0, -1]] != self.z_limits
+            if not (is_open & ~(terms[[0, -1]] < terms.max() - BODY)).any():
+                return fit.moments_of(value)
+        return self._deep.moments_of(value)
 
     def density(self, x: Array) -> Array:
         return self.body.density(x)
@@ -130,7 +156,7 @@ class Mapped(Continuous):
     def z_limits(self) -> tuple[float, float]:
         return self.bounds
 
-    @property
+    @lazy
     def limits(self) -> tuple[float, float]:
         lower, upper = self.scale.to_x(np.array(self.bounds)).tolist()
         return lower, upper

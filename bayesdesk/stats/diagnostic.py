@@ -13,7 +13,16 @@ from scipy import special
 
 from bayesdesk.stats import kernels
 from bayesdesk.stats.arrays import Array, Number, log_sum, quiet
-from bayesdesk.stats.contours import Contour, Control, Link, Treatment, log_parts, logit_of_log
+from bayesdesk.stats.contours import (
+    ArmValue,
+    Contour,
+    Control,
+    Link,
+    Point,
+    Treatment,
+    log_parts,
+    logit_of_log,
+)
 from bayesdesk.stats.contrasts import (
     RiskRatio,
 )
@@ -89,11 +98,11 @@ class _Times(Link):
 
     power: int
 
-    def value(self, zc: Number, zt: Number) -> Number:
-        return zt + self.power * log_parts(UNIT, zc)[0]
+    def value_at(self, c: ArmValue, t: ArmValue) -> Number:
+        return t.z + self.power * c.parts[0]
 
-    def log_slopes(self, zc: Number, zt: Number) -> tuple[Number, Number]:
-        return np.log(abs(self.power)) + log_parts(UNIT, zc)[1], 0.0
+    def log_slopes(self, c: ArmValue, t: ArmValue) -> tuple[Number, Number]:
+        return np.log(abs(self.power)) + c.parts[1], 0.0
 
     def treatment(self, zc: Number, w: Number) -> Number:
         return w - self.power * log_parts(UNIT, zc)[0]
@@ -101,8 +110,9 @@ class _Times(Link):
     def control(self, zt: Number, w: Number) -> Number:
         return logit_of_log((w - zt) / self.power)
 
-    def point(self, w: Number, s: Number) -> tuple[Number, Number, Number]:
-        return s, self.treatment(s, w), 0.0
+    def point(self, w: Number, s: Number) -> Point:
+        c = ArmValue(UNIT, s)
+        return c, ArmValue(UNIT, w - self.power * c.parts[0]), 0.0
 
     def crossing(self, w: Number, other: Contour, v: Number) -> Number:
         return v + np.zeros_like(w) if isinstance(other, Control) else self.control(v, w)

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from bayesdesk.stats.points import Points
 
 # Below this, a table's absolute accuracy is not six digits of a tail.
-_SMALL_TAIL = 1e-4
+SMALL_TAIL = 1e-4
 # Towards a finite end of the range, the density is also read at these z, beyond its mass.
 _FAR = np.array([2.0, 5, 10, 20, 40, 80, 160, 320, 600, 700])
 
@@ -143,10 +143,11 @@ class Continuous(Distribution):
         z, cdf = table.nodes[:, :-1].ravel(), table.cdf_at_nodes[:, :-1].ravel()
         last = min(table.nodes[-1, -1], upper)
         before = after = z[:0]
-        if np.isfinite(self.limits[0]):
-            before = np.array([lower]) if np.isfinite(lower) else z[0] - _FAR[::-1]
-        if np.isfinite(self.limits[1]):
-            after = np.array([upper]) if np.isfinite(upper) else last + _FAR
+        least, most = self.limits
+        if least > -np.inf:
+            before = np.array([lower]) if lower > -np.inf else z[0] - _FAR[::-1]
+        if most < np.inf:
+            after = np.array([upper]) if upper < np.inf else last + _FAR
         before, after = before[before < z[0]], after[after > last]
         return (
             np.concatenate([before, z, [last], after]),
@@ -156,7 +157,7 @@ class Continuous(Distribution):
     def tails_z(self, z: Array) -> tuple[Array, Array]:
         below = self.table.cdf(z)
         above = 1 - below
-        small = np.minimum(below, above) < _SMALL_TAIL
+        small = np.minimum(below, above) < SMALL_TAIL
         if small.any():
             is_below = (below < above)[small]
             members = small.nonzero()[0] if small.ndim > 1 else np.zeros(len(is_below), int)
@@ -192,9 +193,13 @@ class Continuous(Distribution):
     def moments(self) -> Moments:
         return self.moments_of(self.scale.to_x)
 
-    @quiet
     def moments_of(self, value: Callable[[Array], Array]) -> Moments:
         """The mean and SD of x = value(z), which only rises or only falls."""
+        return self.moments_in_table(value) or self._moments_from_tails(value)
+
+    @quiet
+    def moments_in_table(self, value: Callable[[Array], Array]) -> Moments | None:
+        """None if the far tails, which the table leaves out, may carry some of them."""
         table = self.table
         x = value(table.nodes)
         mean = (table.weights * x).sum()
@@ -202,8 +207,9 @@ class Continuous(Distribution):
         variance = squares.sum()
         if squares[table.weights < 1e-12].sum() < 1e-8 * variance < np.inf:
             return float(mean), float(np.sqrt(variance))
-        return self._moments_from_tails(value)
+        return None
 
+    @quiet
     def _moments_from_tails(self, value: Callable[[Array], Array]) -> Moments:
         """Where the far tails carry the moments, integrate |x - median|^k on each side."""
         middle = self.table.quantile(np.array([0.5]))[0]

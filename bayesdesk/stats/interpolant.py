@@ -12,7 +12,16 @@ import numpy as np
 from bayesdesk.lazy import lazy
 from bayesdesk.stats.arrays import Array, quiet
 from bayesdesk.stats.distribution import Continuous
-from bayesdesk.stats.quadrature import NODES, TO_COEFFICIENTS, Landmark, first_edges
+from bayesdesk.stats.quadrature import (
+    NODES,
+    TO_COEFFICIENTS,
+    Landmark,
+    Table,
+    chebyshev_sum,
+    first_edges,
+    integrate,
+    integrate_panels,
+)
 from bayesdesk.stats.scales import Scale
 
 # How far below its peak, in log probability, a density is followed.
@@ -26,9 +35,10 @@ _ENDLESS = 1e11  # a density that has not died away by here never does
 _NOTHING = -1e300
 _CLIFF = 1e15  # the slope past an end where the mass has already stopped
 # Just inside each panel, since the density may jump or be infinite at an edge.
-_FRACTIONS = np.clip((NODES + 1) / 2, 1e-13, 1 - 1e-13)
+FRACTIONS = np.clip((NODES + 1) / 2, 1e-13, 1 - 1e-13)
 _SEARCH = np.array([3.0, 30, 1000])
 _QUARTERS = np.linspace(0, 1, 5)
+_BEYOND = np.array([9.0, 20])  # how far the log density falls across the panels past each end
 
 
 class Diverges(Exception):
@@ -55,13 +65,13 @@ class Interpolant(Continuous):
     def z_limits(self) -> tuple[float, float]:
         return self.bounds
 
-    @property
+    @lazy
     def limits(self) -> tuple[float, float]:
         lower, upper = self.scale.to_x(np.array(self.bounds)).tolist()
         return lower, upper
 
     @lazy
-    def _nodes(self) -> Array:
+    def nodes(self) -> Array:
         return _nodes(self.cuts[:-1], self.cuts[1:])
 
     @lazy
@@ -77,40 +87,61 @@ class Interpolant(Continuous):
     @lazy
     def _end_slopes(self) -> tuple[float, float]:
         """How fast the log density falls, outwards from each end."""
-        z, logs = self._nodes, self.logs
-        falls = np.array([logs[0, 4] - logs[0, 0], logs[-1, -5] - logs[-1, -1]])
-        falls /= [z[0, 4] - z[0, 0], z[-1, -1] - z[-1, -5]]
-        # Exactly 1 is the border between a density that is infinite at 0 and one that vanishes.
-        falls = np.where(np.abs(falls - 1) < 1e-5, 1.0, np.where(falls > 0, falls, _CLIFF))
-        falls = np.minimum(falls, _CLIFF)
-        return falls[0], falls[1]
+
+        def fall(z: Array, logs: Array) -> float:
+            slope = (logs[4] - logs[0]) / abs(z[4] - z[0])
+            # Exactly 1 is the border between a density that is infinite at 0 and one that vanishes.
+            return 1.0 if abs(slope - 1) < 1e-5 else slope if 0 < slope < _CLIFF else _CLIFF
+
+        z, logs = self.nodes, self.logs
+        return fall(z[0], logs[0]), fall(z[-1, ::-1], logs[-1, ::-1])
+
+    @lazy
+    def _regular(self) -> bool:
+        """Whether every panel is a polynomial of the log density."""
+        return not (self.plain | self.rough).any()
+
+    @lazy
+    def _half_widths(self) -> Array:
+        return (self.cuts[1:] - self.cuts[:-1]) / 2
 
     @quiet
     def log_kernel(self, z: Array) -> Array:
         cuts = self.cuts
         inside = np.minimum(np.maximum(z, cuts[0]), cuts[-1])
         panel = cuts[1:-1].searchsorted(inside, side="right")
-        left = cuts[panel]
-        twice_t = 4 * (inside - left) / (cuts[panel + 1] - left) - 2
-        # Clenshaw's recurrence
-        coefficients = self._coefficients.T.take(panel, axis=1)
-        latest, before = coefficients[-1], 0.0
-        for coefficient in coefficients[-2:0:-1]:
-            latest, before = coefficient + twice_t * latest - before, latest
-        logs = coefficients[0] + twice_t / 2 * latest - before
-        if self.plain.any():
+        t = (inside - cuts[panel]) / self._half_widths[panel] - 1
+        logs = chebyshev_sum(self._coefficients, panel, t)
+        if not self._regular:
             logs = np.where(self.plain[panel], np.log(np.maximum(logs, 0)), logs)
         logs = logs + self._peaks[panel]
-        if (rough := self.rough[panel]).any():
+        if not self._regular and (rough := self.rough[panel]).any():
             floor = self._peaks.max() - 1e6
-            straight = np.interp(z, self._nodes.ravel(), np.maximum(self.logs.ravel(), floor))
+            straight = np.interp(z, self.nodes.ravel(), np.maximum(self.logs.ravel(), floor))
             logs = np.where(rough, np.where(straight > floor, straight, -np.inf), logs)
         beyond = z - inside
-        logs = logs - np.maximum(-beyond * self._end_slopes[0], beyond * self._end_slopes[1])
+        if np.count_nonzero(beyond):
+            logs = logs - np.maximum(-beyond * self._end_slopes[0], beyond * self._end_slopes[1])
         return np.where(logs > 1e-150 * _NOTHING, logs, -np.inf)
 
+    @lazy
+    @quiet
+    def table(self) -> Table:
+        """A few regular panels already say where the mass is, which saves searching for it."""
+        cuts, (lower, upper) = self.cuts, self.bounds
+        if not self._regular or len(cuts) > 20 or not min(self._end_slopes) > 1e-3:
+            return integrate(lambda z, _: self.log_kernel(z), self.edges())
+        before, after = cuts[0] - _BEYOND / self._end_slopes[0], _BEYOND / self._end_slopes[1]
+        edges = np.concatenate([before[::-1], self._quarters(), cuts[-1:], cuts[-1] + after])
+        edges = np.minimum(np.maximum(edges, lower), upper)
+        distinct = np.concatenate([edges[:1], edges[1:][edges[1:] > edges[:-1]]])
+        return integrate_panels(lambda z, _: self.log_kernel(z), distinct)
+
+    def _quarters(self) -> Array:
+        return (self.cuts[:-1, None] + self._half_widths[:, None] * (2 * _QUARTERS[:-1])).ravel()
+
     def landmarks(self) -> list[Landmark]:
-        z, logs = self._nodes.ravel(), self.logs.ravel()
+        z, logs = self.nodes.ravel(), self.logs.ravel()
         top = logs.argmax()
         near = (logs > logs[top] - 2).nonzero()[0]
         return [(z[top], (z[min(near[-1] + 1, len(z) - 1)] - z[max(near[0] - 1, 0)]) / 5)]
@@ -118,8 +149,7 @@ class Interpolant(Continuous):
     def edges(self) -> Array:
         ladder = first_edges(self.landmarks(), *self.bounds)
         outside = ladder[(ladder <= self.cuts[0]) | (ladder >= self.cuts[-1])]
-        inside = self.cuts[:-1, None] + np.diff(self.cuts)[:, None] * _QUARTERS[:-1]
-        return np.sort(np.concatenate([outside, inside.ravel(), self.cuts[-1:]]))
+        return np.sort(np.concatenate([outside, self._quarters(), self.cuts[-1:]]))
 
 
 @quiet
@@ -137,7 +167,7 @@ def interpolate(
     """
     if not bounds[0] < bounds[1]:
         return None
-    edges = np.unique(np.minimum(np.maximum(edges, bounds[0]), bounds[1]))
+    edges = np.array(sorted(set(np.minimum(np.maximum(edges, bounds[0]), bounds[1]).tolist())))
     if len(edges) == 1:  # they were all beyond one bound
         edges = np.unique(np.clip(edges + [-1, 0, 1], *bounds))
     new_left, new_right = edges[:-1], edges[1:]
@@ -182,18 +212,20 @@ def interpolate(
             _outwards(left[0], -width[0], logs[0, ::-1], bounds[0], floor)[::-1],
             _outwards(right[-1], width[-1], logs[-1], bounds[1], floor),
         ]
+        if not split.any() and len(outer[0]) == len(outer[1]) == 1:
+            break
         cuts = left[split, None] + width[split, None] * _QUARTERS
         cuts[:, -1] = right[split]
         new_left = np.concatenate([cuts[:, :-1].ravel(), *(each[:-1] for each in outer)])
         new_right = np.concatenate([cuts[:, 1:].ravel(), *(each[1:] for each in outer)])
-        if not len(new_left) or len(left) > _MOST_PANELS or attempt == 59:
+        if len(left) > _MOST_PANELS or attempt == 59:
             break
         left, right, logs = left[~split], right[~split], logs[~split]
     return Interpolant(scale, bounds, np.append(left, right[-1]), logs, error > 1e-2, plain)
 
 
 def _nodes(left: Array, right: Array) -> Array:
-    return left[:, None] + (right - left)[:, None] * _FRACTIONS
+    return left[:, None] + (right - left)[:, None] * FRACTIONS
 
 
 def _errors(logs: Array, peak: Array, depth: float) -> tuple[Array, Array]:
@@ -216,7 +248,7 @@ def _outwards(end: float, step: float, logs: Array, bound: float, floor: float) 
         return np.array([end])
     if abs(end) > _ENDLESS:
         raise Diverges
-    fall = (logs[-5] - logs[-1]) / (1 - _FRACTIONS[-5])  # over one more step
+    fall = (logs[-5] - logs[-1]) / (1 - FRACTIONS[-5])  # over one more step
     steps = min(max((excess + 4) / fall, 0.5), 40.0) if fall > 0 else 10.0
     count = int(np.ceil(np.log(1 + steps) / np.log(3.5)))
     edges = end + step * ((1 + steps) ** (np.arange(count + 1) / count) - 1)

@@ -10,27 +10,30 @@ import numpy as np
 
 from bayesdesk.lazy import lazy
 from bayesdesk.stats.arrays import Array, Number, log_sum, quiet
-from bayesdesk.stats.contours import Contour, Link
+from bayesdesk.stats.contours import ArmValue, Contour, Link
+from bayesdesk.stats.contrast_moments import contrast_moments
 from bayesdesk.stats.contrasts import (
     Contrast,
     OddsRatio,
 )
 from bayesdesk.stats.derived import Mapped, Marginal
 from bayesdesk.stats.distribution import Continuous, Distribution
+from bayesdesk.stats.factors import Factor, log_product
+from bayesdesk.stats.families import Beta
 from bayesdesk.stats.interpolant import BODY, Diverges, Singular, interpolate
 from bayesdesk.stats.lines import (
-    Factor,
     log_line_heights,
     log_line_integrals,
-    log_product,
 )
 from bayesdesk.stats.mixture import SideBySide
 from bayesdesk.stats.quadrature import Landmark
 from bayesdesk.stats.scales import REAL, UNIT
 
 _FIRST_EDGES = np.array([-9.5, -3.0, 3.0, 9.5])  # in spreads from the centre
+# A spread near 1 comes of shapes near 1: a bend in the middle, and long, straight tails.
+_VAGUE_EDGES = np.array([-35, -8, -2.7, 0, 2.7, 8, 35])
 _HALF_EDGES = np.array([-7, -2.5, 0, 2, 5])
-_LONG_TAIL = np.array([8.0, 26])
+_LONG_TAIL = 25.0
 # The centre of two variables, then a step either way in each.
 _CROSS = np.array([[0.0, -1, 1, 0, 0], [0.0, 0, 0, -1, 1]])
 
@@ -76,20 +79,25 @@ class Surface(Piece):
         """The distribution, or else its log total, which is infinite."""
         if quantity not in self._marginals:
             try:
-                self._marginals[quantity] = self._integrated(quantity) or -np.inf
+                found = self._integrated(quantity)
+                if isinstance(found, Marginal | SideBySide) and self.treatment and not self.link:
+                    moments = contrast_moments(quantity, self.control.source, self.treatment.source)
+                    found = replace(found, exact_moments=moments)
+                self._marginals[quantity] = found or -np.inf
             except Diverges:
                 self._marginals[quantity] = np.inf
         return self._marginals[quantity]
 
-    def _integrated(self, quantity: Contour) -> Distribution | None:
+    def _integrated(self, quantity: Contour) -> Marginal | SideBySide | Mapped | None:
         (lower, upper), (centre, spread) = self._bounds(quantity), self._landmark(quantity)
         centre = min(max(centre, lower), upper)
-        edges = centre + spread * _FIRST_EDGES
+        vague = 0.7 < spread < 2 and any(mark[1] > 1.1 for mark in self.control.landmarks)
+        edges = centre + (_VAGUE_EDGES if vague else spread * _FIRST_EDGES)
         kinks = self._corners(quantity)
         side = self.link.side if self.link else 0
         if not isinstance(quantity, Contrast):
             return self._tabulated(replace(quantity, side=side), (lower, upper), edges, kinks)
-        if isinstance(quantity, OddsRatio) and not side:
+        if not side and (isinstance(quantity, OddsRatio) or self._clear_of_corners):
             return self._tabulated(quantity, (lower, upper), edges, kinks)
         # Where both arms can be near 0 or near 1, the density has a kink or a pole at the null.
         if quantity.arms is UNIT and not side and not self._has_pole(quantity):
@@ -102,6 +110,12 @@ class Surface(Piece):
             return found[0] if found else None
         logs = np.array([half.log_mass for half in found])
         return SideBySide(quantity.scale, tuple(found), logs - log_sum(logs))
+
+    @lazy
+    def _clear_of_corners(self) -> bool:
+        """Whether the control risk is so seldom near 0 or 1 that the null has no kink to see."""
+        source = self.control.source
+        return isinstance(source, Beta) and min(source.a, source.b) > 16
 
     def _has_pole(self, quantity: Contrast) -> bool:
         """Whether the joint density fails to die away along the null. This only saves time."""
@@ -167,9 +181,16 @@ class Surface(Piece):
             return (0.0 if lower >= 0 else -np.inf), (0.0 if upper <= 0 else np.inf)
         return -np.inf, np.inf
 
+    def _landmark(self, quantity: Contour) -> Landmark:
+        guess = first_guess(self.control, self.treatment, self.link, quantity)
+        centre, spread = (each.item() for each in guess)
+        if not (abs(centre) < np.inf and 0 < spread < np.inf):
+            return np.nan_to_num(centre, posinf=0, neginf=0), 1.0
+        return centre, max(spread, 1e-10 * abs(centre))
+
     def _corners(self, quantity: Contour) -> Array:
         """The quantity where two limits meet. Its density starts, ends or has a kink there."""
-        if not any(np.isfinite(factor.limits).any() for factor in self._factors):
+        if not any(factor.limited for factor in self._factors):
             return np.empty(0)
         zc = np.repeat(self.control.limits, 2)
         zt = np.tile(self.treatment.limits if self.treatment else (-np.inf, np.inf), 2)
@@ -183,33 +204,38 @@ class Surface(Piece):
         values = quantity.value(zc, zt)
         return values[np.isfinite(values)]
 
-    def _landmark(self, quantity: Contour) -> Landmark:
-        """A first guess, from treating every factor as normal and every quantity as linear."""
-        second = self.treatment or self.link
-        assert second
-        zc, zt = (
-            centre + spread * steps
-            for factor, steps in zip((self.control, second), _CROSS, strict=True)
-            for centre, spread in factor.landmarks[:1] or [(0.0, 1.0)]
-        )
-        if isinstance(second.about, Link):
-            zt = second.about.treatment(zc, zt)
-            zt = np.where(np.isinf(zt), np.sign(zt) * (2 + np.abs(zc)), zt)
 
-        def linear(contour: Contour) -> tuple[float, Array]:
-            values = contour.value(zc, zt)
-            return values[0], (values[2::2] - values[1::2]) / 2
+def first_guess(
+    control: Factor, treatment: Factor | None, link: Factor | None, quantity: Contour
+) -> Landmark:
+    """A centre and spread, from treating every factor as normal and every quantity as linear.
 
-        centre, slopes = linear(quantity)
-        variance = slopes @ slopes
-        if self.treatment and self.link and self.link.landmarks:  # a Kalman update by the link
-            (seen, link_slopes), (believed, spread) = (
-                linear(self.link.about),
-                self.link.landmarks[0],
-            )
-            gain = slopes @ link_slopes / (link_slopes @ link_slopes + spread**2)
-            centre += gain * (believed - seen)
-            variance = ((slopes - gain * link_slopes) ** 2).sum() + (gain * spread) ** 2
-        if not (np.isfinite(centre) and 0 < variance < np.inf):
-            return np.nan_to_num(centre, posinf=0, neginf=0), 1.0
-        return centre, max(variance**0.5, 1e-10 * abs(centre))
+    Each has a last axis of length 1, and is not finite where this fails.
+    """
+    second = treatment or link
+    assert second
+    zc, zt = (
+        centre + spread * steps
+        for factor, steps in zip((control, second), _CROSS, strict=True)
+        for centre, spread in factor.landmarks[:1] or [(0.0, 1.0)]
+    )
+    if isinstance(second.about, Link):
+        zt = second.about.treatment(zc, zt)
+        zt = np.where(np.isinf(zt), np.sign(zt) * (2 + np.abs(zc)), zt)
+    c, t = ArmValue(quantity.arms, zc), ArmValue(quantity.arms, zt)
+
+    def linear(contour: Contour) -> tuple[Array, Array]:
+        values = contour.value_at(c, t)
+        return values[..., :1], (values[..., 2::2] - values[..., 1::2]) / 2
+
+    def dot(a: Array, b: Array) -> Array:
+        return np.add.reduce(a * b, axis=-1, keepdims=True)
+
+    centre, slopes = linear(quantity)
+    if not (treatment and link and link.landmarks):
+        return centre, np.sqrt(dot(slopes, slopes))
+    # A Kalman update by the link.
+    (seen, link_slopes), (believed, spread) = linear(link.about), link.landmarks[0]
+    gain = dot(slopes, link_slopes) / (dot(link_slopes, link_slopes) + spread**2)
+    left = slopes - gain * link_slopes
+    return centre + gain * (believed - seen), np.sqrt(dot(left, left) + (gain * spread) ** 2)

@@ -1,106 +1,40 @@
 """A product of beliefs and likelihoods on the plane of two arms, integrated along lines."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from bayesdesk.lazy import lazy
 from bayesdesk.stats.arrays import Array, Number, quiet
-from bayesdesk.stats.contours import Contour, Link
+from bayesdesk.stats.contours import Contour
 from bayesdesk.stats.contrasts import (
     Contrast,
+    log_rate_along,
     value_along,
 )
-from bayesdesk.stats.distribution import Continuous
-from bayesdesk.stats.likelihoods import Likelihood
-from bayesdesk.stats.quadrature import Landmark, first_edges, integrate
+from bayesdesk.stats.factors import Factor, log_product
+from bayesdesk.stats.quadrature import first_edges, integrate
+from bayesdesk.stats.scales import UNIT
+from bayesdesk.stats.trapezoid import Trapezoid
 
 _SPECTRUM_TOLERANCE = 6e-5
 _KINKED_TOLERANCE = 3e-8  # a derived density may have kinks, whose spectrum dies away slowly
 _NEGLIGIBLE = 23.0  # in log probability
 _TAIL = 50.0  # how far the tail of a Jeffreys prior takes to become so
+_ACROSS = np.array([-0.5, 0, 0.5])
 _AROUND = np.array([-7.0, -2.5, 0.0, 2.5, 7.0])  # further edges, in spreads from a landmark
 
 
-class _Trapezoid:
-    """The trapezoid rule on nodes from -1 to 1, which thin out towards the ends as sinh does."""
-
-    def __init__(self, count: int, thinning: float) -> None:
-        steps, step = np.linspace(-thinning, thinning, count, retstep=True)
-        self.nodes = np.sinh(steps) / np.sinh(thinning)
-        self.widths = np.cosh(steps) / np.sinh(thinning) * step
-        # Its error is the integrand's spectrum at one cycle a node. That is about the square of
-        # the spectrum at half a cycle, which the nodes can measure.
-        phases = np.arange(count)[:, None] * np.pi * np.array([0.94, 1.0])
-        self.waves = np.hstack([np.cos(phases), np.sin(phases)])
-
-
 _FIRST_REACH = 31.0  # in spreads
-# The rules to try in turn, and the longest reach at which each is likely to succeed.
+_ONE_PEAK = Trapezoid(72, 2.9)
+# Between vague factors, a line is level for a long way, and bends at each end of that stretch.
+_TWO_BENDS, _BEND_WIDTH = Trapezoid(96, 4.2), 2.0
+_VAGUE = 0.7  # a spread
+# The rules to try after those, and the longest reach at which each is likely to succeed.
 _RULES = (
-    (_Trapezoid(64, 2.9), np.inf),
-    (_Trapezoid(112, 1.2), 28.0),
-    (_Trapezoid(200, 0.9), 58.0),
-    (_Trapezoid(320, 0.3), np.inf),
+    (Trapezoid(112, 1.2), 28.0),
+    (Trapezoid(200, 0.9), 58.0),
+    (Trapezoid(320, 0.3), np.inf),
 )
-
-
-@dataclass(frozen=True, eq=False)
-class Factor:
-    """A belief about one quantity, or the data about it."""
-
-    about: Contour
-    source: Continuous | Likelihood
-
-    @lazy
-    def limits(self) -> tuple[float, float]:
-        return self.source.z_limits if isinstance(self.source, Continuous) else (-np.inf, np.inf)
-
-    @property
-    def proper(self) -> bool:
-        return not isinstance(self.source, Continuous) or self.source.proper
-
-    @lazy
-    def log_total(self) -> float:
-        return self.source.log_mass if isinstance(self.source, Continuous) and self.proper else 0.0
-
-    @lazy
-    def landmarks(self) -> list[Landmark]:
-        lower, upper = self.limits
-        marks = []
-        for centre, spread in self.source.landmarks():
-            spread = min(spread, (upper - lower) / 3)
-            marks.append((min(max(centre, lower + spread), upper - spread), spread))
-        return marks
-
-    @lazy
-    def body(self) -> "Factor":
-        """Without the far tails of a derived density, which are costly."""
-        body = self.source.split()[1] if isinstance(self.source, Continuous) else None
-        return self if body is None or body is self.source else Factor(self.about, body)
-
-    @property
-    def side(self) -> int:
-        """±1 for a belief about a contrast that ends at the null, where it may be infinite."""
-        lower, upper = self.limits
-        return int(lower == 0) - int(upper == 0) if isinstance(self.about, Contrast) else 0
-
-    def is_about(self, contour: Contour) -> bool:
-        return type(self.about) is type(contour)
-
-
-def log_product(factors: list[Factor], line: Contour, w: Array, s: Array) -> Array:
-    """The log joint kernel of (w, s), ignoring the factors' limits.
-
-    Their totals are left in: quadrature judges the rounding noise by the size of the logs.
-    """
-    zc, zt, logs = line.point(w, s)
-    for factor in factors:
-        value = value_along(line, factor.about, w, s, zc, zt)
-        logs = logs + factor.source.log_kernel(value)
-        if isinstance(factor.about, Link):  # its density is of its own value, not of zt
-            logs = logs + factor.about.log_slopes(zc, zt)[1]
-    return logs
 
 
 @quiet
@@ -112,26 +46,14 @@ def log_line_integrals(factors: list[Factor], line: Contour, w: Array) -> Array:
     if not len(rows):
         return totals
     at = w[rows, None]
-    centres, spreads = landmarks_along(crossed, line, at, lower, upper)
-    logs = np.empty(len(rows))
-    middle, reach = centres[:, :1].copy(), _FIRST_REACH * spreads[:, :1]
-    waiting, hopeless = np.ones(len(rows), bool), np.zeros(len(rows), bool)
-    # Each rule shows the next where the mass is.
-    for rule, longest in _RULES:
-        some = (waiting & (reach[:, 0] <= longest)).nonzero()[0]
-        if len(some):
-            given = (each[some] for each in (at, middle, reach, centres, spreads, lower, upper))
-            logs[some], trusted, cut, low, high = _by_rule(rule, factors, line, *given)
-            middle[some], reach[some] = (low + high) / 2, (high - low) / 2
-            waiting[some], hopeless[some] = ~trusted & ~cut, cut
-    hopeless |= waiting
-    if hopeless.any():  # cut short, or with narrow peaks far apart: these need adaptive panels
-        at = at[hopeless]
-        edges = edges_along(*(each[hopeless] for each in (centres, spreads, lower, upper)))
-        table = integrate(lambda s, some: log_product(factors, line, at[some], s), edges, 200)
-        logs[hopeless] = table.log_masses
-        if all(factor.proper for factor in factors):  # then an infinite total is only rounding
-            logs[logs == np.inf] = -np.inf
+    lines = _Lines(
+        factors, line, at, lower, upper, *landmarks_along(crossed, line, at, lower, upper)
+    )
+    logs, trusted, span = lines.by_first_rule()
+    if span is not None:
+        logs[~trusted] = lines.take(~trusted).by_later_rules(span[~trusted])
+    if not any(factor.limited for factor in crossed):
+        return logs
     np.logaddexp.at(totals, rows, logs)
     return totals
 
@@ -149,7 +71,7 @@ def log_line_heights(factors: list[Factor], line: Contour, w: Array) -> Array:
 
 def stretches(factors: list[Factor], line: Contour, w: Array) -> tuple[Array, Array, Array]:
     """The parts of each line that lie within all the limits: its row, and columns of the ends."""
-    limited = [factor for factor in factors if np.isfinite(factor.limits).any()]
+    limited = [factor for factor in factors if factor.limited]
     ends = [np.full(w.shape, -np.inf), np.full(w.shape, np.inf)]
     if not limited:
         return np.arange(len(w)), ends[0], ends[1]
@@ -160,10 +82,10 @@ def stretches(factors: list[Factor], line: Contour, w: Array) -> tuple[Array, Ar
     cuts = np.sort(np.hstack(ends))
     lower, upper = cuts[:, :-1], cuts[:, 1:]
     s = inside(lower, upper)
-    zc, zt, _ = line.point(w, s)
+    c, t, _ = line.point(w, s)
     allowed = upper > lower
     for factor in limited:
-        value = value_along(line, factor.about, w, s, zc, zt)
+        value = value_along(line, factor.about, w, s, c, t)
         allowed &= (value >= factor.limits[0]) & (value <= factor.limits[1])
     return allowed.nonzero()[0], lower[allowed, None], upper[allowed, None]
 
@@ -183,7 +105,7 @@ def landmarks_along(
     precision, pull = np.full(w.shape, 1e-30), np.zeros(w.shape)
     for factor in factors:
         for index, (centre, spread) in enumerate(factor.landmarks):
-            s = line.crossing(w, factor.about, centre + spread * np.array([-0.5, 0, 0.5]))
+            s = line.crossing(w, factor.about, centre + spread * _ACROSS)
             at, width = s[:, 1:2], np.abs(s[:, 2:] - s[:, :1])
             met = (width > 0) & (width < np.inf)
             if isinstance(line, Contrast) and isinstance(factor.about, Contrast) and not met.all():
@@ -203,8 +125,8 @@ def landmarks_along(
                 precision, pull = precision + weight, pull + weight * at
     bends = line.bends(w)
     spread = np.where(precision > 1e-29, precision**-0.5, 1.0)
-    all_centres = np.hstack([pull / precision, *centres, *bends])
-    all_spreads = np.hstack([spread, *spreads, *[np.full(w.shape, 2.0)] * len(bends)])
+    all_centres = np.concatenate([pull / precision, *centres, *bends], axis=1)
+    all_spreads = np.concatenate([spread, *spreads, np.full((len(w), len(bends)), 2.0)], axis=1)
     all_centres = np.where(np.isfinite(all_centres), all_centres, 0.0)
     return np.minimum(np.maximum(all_centres, lower), upper), all_spreads
 
@@ -219,49 +141,158 @@ def edges_along(centres: Array, spreads: Array, lower: Array, upper: Array) -> A
     return np.sort(np.hstack([ladder, around]))
 
 
-def _by_rule(
-    rule: _Trapezoid,
-    factors: list[Factor],
-    line: Contour,
-    w: Array,
-    middle: Array,
-    reach: Array,
-    centres: Array,
-    spreads: Array,
-    lower: Array,
-    upper: Array,
-) -> tuple[Array, ...]:
-    """The log integrals; which can be trusted; which no such rule can do; and where the mass
-    starts and ends."""
-    count = len(rule.nodes)
-    s = middle + reach * rule.nodes
-    found = np.fmax(log_product(factors, line, w, np.hstack([s, centres])), -np.inf)
-    top = found[:, :count].max(axis=1, keepdims=True)
-    logs = found[:, :count] - top
-    terms = np.exp(logs) * rule.widths
-    total = terms.sum(axis=1)
-    log_total = top + np.log(total[:, None] * reach)
+# The log integrals, and which can be trusted. Unless all can, also where the mass starts and ends
+# on each line: NaN where a limit cuts it short, so that no trapezoid rule will do.
+_Attempt = tuple[Array, Array, Array | None]
 
-    # The nodes just beyond the mass; or, where it outruns them, as far as its slope suggests.
-    heavy = logs > -_NEGLIGIBLE
-    first, last = heavy.argmax(axis=1), count - 1 - heavy[:, ::-1].argmax(axis=1)
-    outer = np.column_stack([np.maximum(first - 1, 0), np.minimum(last + 1, count - 1)])
-    ends, inner = logs[:, [0, -1]], logs[:, [1, -2]]
-    further = np.where(heavy[:, [0, -1]], (ends + _NEGLIGIBLE + 3) / np.maximum(inner - ends, 0), 0)
-    span = middle + reach * (rule.nodes[outer] + further * rule.widths[0] * [-1, 1])
-    # A level stretch has no slope to go by, but it ends at a bend.
-    low = np.where(span[:, :1] > -np.inf, span[:, :1], centres.min(axis=1, keepdims=True) - _TAIL)
-    high = np.where(span[:, 1:] < np.inf, span[:, 1:], centres.max(axis=1, keepdims=True) + _TAIL)
-    cut = ~((low > lower) & (high < upper) & (high > low) & (top > -np.inf))[:, 0]
 
-    # A second peak or a bend could lie between the nodes, or past them, too faint for the
-    # spectrum to show. The error from one falls exponentially with the nodes across it.
-    distance = np.abs(centres - middle)
-    spacing = reach * np.interp(distance / reach, rule.nodes, rule.widths, right=np.inf)
-    shares = found[:, count:] + np.log(spreads) - log_total
-    unseen = (shares - 10 * spreads / spacing > -19).any(axis=1)
-    kinked = any(isinstance(each.source, Continuous) and each.source.noise for each in factors)
-    tolerance = _KINKED_TOLERANCE if kinked else _SPECTRUM_TOLERANCE
-    smooth = np.abs(terms @ rule.waves).max(axis=1) < tolerance * total
-    trusted = smooth & ~cut & ~unseen & (terms[:, 0] + terms[:, -1] < 3e-10 * total)
-    return log_total[:, 0], trusted, cut, low, high
+@dataclass(frozen=True, eq=False)
+class _Lines:
+    """Stretches of line to integrate along. Each array has a row for each."""
+
+    factors: list[Factor]
+    line: Contour
+    w: Array
+    lower: Array
+    upper: Array
+    centres: Array
+    spreads: Array
+
+    def take(self, some: Array) -> "_Lines":
+        rows = self.w, self.lower, self.upper, self.centres, self.spreads
+        factors = [factor.take(some) for factor in self.factors]
+        return _Lines(factors, self.line, *(each[some] for each in rows))
+
+    def by_first_rule(self) -> _Attempt:
+        spread = self.spreads[:, :1]
+        vague = self.line.arms is UNIT and 2 * np.count_nonzero(spread > _VAGUE) > len(spread)
+        if vague and (self.line.side or np.abs(self.w).max() > 12):
+            return self._between_bends()
+        core = spread * (_FIRST_REACH / _ONE_PEAK.reach_in_cores)
+        return self._by_rule(_ONE_PEAK, self.centres[:, :1], core)
+
+    def _between_bends(self) -> _Attempt:
+        """The bends that matter are the outermost landmarks that have much mass."""
+        beside = np.concatenate([self.centres, self.centres + self.spreads], axis=1)
+        at, after = np.hsplit(log_product(self.factors, self.line, self.w, beside), 2)
+        heavy = ~(at < np.fmax.reduce(at, axis=1, keepdims=True) - 6)
+        low = np.where(heavy, self.centres, np.inf).min(axis=1, keepdims=True)
+        high = np.where(heavy, self.centres, -np.inf).max(axis=1, keepdims=True)
+        # Where the line is level, a landmark stands for only as much as the height changes.
+        features = at + np.log(np.fmin(np.abs(after - at), 1))
+        middle, core = (low + high) / 2, np.full(low.shape, _BEND_WIDTH)
+        return self._by_rule(_TWO_BENDS, middle, core, (high - low) / 2, features)
+
+    def by_later_rules(self, span: Array) -> Array:
+        """Each rule shows the next where the mass is."""
+        logs, waiting = np.empty(len(span)), np.ones(len(span), bool)
+        for rule, longest in _RULES:
+            low, high = span[:, :1], span[:, 1:]
+            some = (waiting & (high - low <= 2 * longest)[:, 0]).nonzero()[0]
+            if len(some):
+                middle, core = (low + high)[some] / 2, (high - low)[some] / 2 / rule.reach_in_cores
+                logs[some], trusted, found = self.take(some)._by_rule(rule, middle, core)
+                waiting[some] = ~trusted
+                if found is not None:
+                    span[some] = found
+            if not waiting.any():
+                return logs
+        logs[waiting] = self.take(waiting)._cut_short()
+        return logs
+
+    def _cut_short(self) -> Array:
+        """Where a squeezed belief ends a line, the last stretch is integrated apart."""
+        upper, last = self.upper.copy(), np.full(len(self.w), -np.inf)
+        for factor in self.factors:
+            if factor.squeezed and not factor.is_about(self.line):
+                end = self.line.crossing(self.w, factor.about, np.array([factor.limits[1]]))
+                some = ((end == upper) & np.isfinite(end))[:, 0]
+                if some.any():
+                    upper[some] -= np.minimum((upper - self.lower)[some] / 2, 1)
+                    last[some] = replace(self, lower=upper).take(some)._on_own_scale(factor)
+        return np.logaddexp(replace(self, upper=upper)._by_panels(), last)
+
+    def _on_own_scale(self, factor: Factor) -> Array:
+        """Over the y of a squeezed belief's own scale, on which its density has no pole."""
+        line, arm, belief = self.line, factor.about, factor.squeezed
+        assert belief
+        others = [each for each in self.factors if each is not factor]
+
+        def log_f(y: Array, some: Array) -> Array:
+            w = self.w[some]
+            s = line.crossing(w, arm, belief.forward(y))
+            own = belief.inner.log_kernel(y) - log_rate_along(line, arm, w, s)
+            return own + log_product(others, line, w, s)
+
+        s = edges_along(self.centres, self.spreads, self.lower, self.upper)
+        y = belief.backward(arm.value_at(*line.point(self.w, s)[:2]))
+        start = y[:, :1]
+        marks = first_edges([(start, 2.0), *belief.inner.landmarks()], start, np.inf)
+        edges = np.concatenate([np.where(np.isfinite(y), y, start), marks], axis=1)
+        logs = integrate(log_f, np.sort(edges), 200).log_masses
+        return np.where(logs < np.inf, logs, -np.inf)
+
+    def _by_panels(self) -> Array:
+        """For lines that are cut short, or have narrow peaks far apart."""
+        edges = edges_along(self.centres, self.spreads, self.lower, self.upper)
+
+        def log_f(s: Array, some: Array) -> Array:
+            return log_product(
+                [each.take(some) for each in self.factors], self.line, self.w[some], s
+            )
+
+        logs = integrate(log_f, edges, 200).log_masses
+        if all(factor.proper for factor in self.factors):  # an infinite total is only rounding
+            logs[logs == np.inf] = -np.inf
+        return logs
+
+    def _by_rule(
+        self,
+        rule: Trapezoid,
+        middle: Array,
+        core: Array,
+        apart: Array | None = None,
+        features: Array | None = None,
+    ) -> _Attempt:
+        """`features` is the log height of whatever is at each landmark, if that is known."""
+        s, widths = rule.nodes(middle, core, apart)
+        centres, spreads = self.centres, self.spreads
+        both = np.concatenate([s, centres], axis=1) if features is None else s
+        found = log_product(self.factors, self.line, self.w, both)
+        features = found[:, rule.count :] if features is None else features
+        top = np.fmax.reduce(found[:, : rule.count], axis=1, keepdims=True, initial=-np.inf)
+        logs = np.fmax(found[:, : rule.count] - top, -700.0)  # exp is slow where it underflows
+        terms = np.exp(logs) * widths
+        total = terms.sum(axis=1)
+        log_total = top + np.log(total[:, None])
+
+        # A second peak or a bend could lie between the nodes, or past them, too faint for the
+        # spectrum to show. The error from one falls exponentially with the nodes across it.
+        within = (centres >= s[:, :1]) & (centres <= s[:, -1:])
+        across = within * spreads / rule.spacing(centres - middle, core, apart)
+        shares = features + np.log(spreads) - log_total
+        unseen = (shares - 10 * across > -19).any(axis=1)
+        kinked = any(factor.kinked for factor in self.factors)
+        tolerance = _KINKED_TOLERANCE if kinked else _SPECTRUM_TOLERANCE
+        smooth = np.abs(terms @ rule.waves).max(axis=1) < tolerance * total
+        ended = terms[:, 0] + terms[:, -1] < 3e-10 * total
+        trusted = smooth & ended & ~unseen & np.isfinite(top[:, 0])
+        if trusted.all() and not any(factor.limited for factor in self.factors):
+            return log_total[:, 0], trusted, None
+        low, high = self._span(s, logs)
+        whole = (low > self.lower) & (high < self.upper) & (high > low) & (top > -np.inf)
+        trusted &= whole[:, 0]
+        span = np.where(whole, np.concatenate([low, high], axis=1), np.nan)
+        return log_total[:, 0], trusted, None if trusted.all() else span
+
+    def _span(self, s: Array, logs: Array) -> tuple[Array, Array]:
+        """The nodes just beyond the mass; or, where it outruns them, as far as its slope says."""
+        heavy, each, ends = logs > -_NEGLIGIBLE, np.arange(len(s)), []
+        for way, furthest in ((1, self.centres.min), (-1, self.centres.max)):
+            nodes, heights, first = s[:, ::way], logs[:, ::way], heavy[:, ::way].argmax(axis=1)
+            steps = (heights[:, 0] + _NEGLIGIBLE + 3) / np.maximum(heights[:, 1] - heights[:, 0], 0)
+            further = nodes[:, 0] + steps * (nodes[:, 0] - nodes[:, 1])
+            end = np.where(first > 0, nodes[each, first - 1], further)
+            # A level stretch has no slope to go by, but it ends at a bend.
+            ends.append(np.where(np.isfinite(end), end, furthest(axis=1) - way * _TAIL)[:, None])
+        return ends[0], ends[1]

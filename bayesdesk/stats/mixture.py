@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 
 from bayesdesk.lazy import lazy
 from bayesdesk.stats.arrays import Array, Number, log_sum, quiet
-from bayesdesk.stats.distribution import Continuous, Distribution
+from bayesdesk.stats.distribution import SMALL_TAIL, Continuous, Distribution, Moments
+from bayesdesk.stats.families import Family
 from bayesdesk.stats.points import Points
 from bayesdesk.stats.product import Product
 from bayesdesk.stats.quadrature import Landmark
@@ -46,11 +48,25 @@ class Mixture(Distribution):
         return self._blend([component.cdf(x) for _, component in self._parts])
 
     def tails(self, x: Array) -> tuple[Array, Array]:
+        # A component's small tail can be costly, and matters only where the whole tail is small.
+        below = self.cdf(x)
+        above = 1 - below
+        small = ~(np.minimum(below, above) > SMALL_TAIL)
+        if not small.any():
+            return below, above
+        if below.ndim != 1:
+            return self._summed_tails(x)
+        below[small], above[small] = self._summed_tails(x[small])
+        return below, above
+
+    def _summed_tails(self, x: Array) -> tuple[Array, Array]:
         below, above = zip(*(component.tails(x) for _, component in self._parts), strict=True)
         return np.minimum(self._blend(below), 1), np.minimum(self._blend(above), 1)
 
     @quiet
     def quantile(self, p: Array) -> Array:
+        if self.weights.ndim == 1 and (x := self._read_from_table(p)) is not None:
+            return x
         # The answer lies between the components' own quantiles.
         each = np.array([np.where(w > 0, c.quantile(p), np.nan) for w, c in self._parts])
         low, high = np.fmin.reduce(each), np.fmax.reduce(each)
@@ -70,6 +86,18 @@ class Mixture(Distribution):
         if (level & (high - low > 1e-6 * np.abs(high))).any():
             return self._solve(lambda x: self._exact_excess(x, p), low, high)
         return x
+
+    def _read_from_table(self, p: Array) -> Array | None:
+        """The quantiles with no search, where an absolute error of 1e-11 in p does no harm."""
+        if not all(_is_bell(component, self.scale) for _, component in self._parts):
+            return None
+        curve = self.split()[1]
+        if not (isinstance(curve, _Blend) and curve.smooth):
+            return None
+        z = curve.quantile_z(p)
+        narrowest = min(spread for _, spread in curve.landmarks())
+        steep = curve.log_kernel(z) + np.log(narrowest) > np.log(1e-3)
+        return self.scale.to_x(z) if steep.all() else None
 
     def _solve(self, excess: Callable[[Array], Array], low: Array, high: Array) -> Array:
         to_x, to_z = self.scale.to_x, self.scale.to_z
@@ -138,6 +166,11 @@ class Mixture(Distribution):
         )
 
 
+def _is_bell(part: Distribution, scale: Scale) -> bool:
+    """Whether it is a named family with one smooth peak on this working scale."""
+    return isinstance(part, Family) and part.log_concave and part.proper and part.scale is scale
+
+
 @dataclass(frozen=True, eq=False)
 class _Widened(Continuous):
     """A component with a narrower range, such as a log-normal beside a normal."""
@@ -176,8 +209,15 @@ class _Blend(Continuous):
         lowers, uppers = zip(*(curve.z_limits for curve in self.curves), strict=True)
         return min(lowers), max(uppers)
 
+    @lazy
+    def smooth(self) -> bool:
+        """Whether one table of the whole will serve, which is quicker than one for each part."""
+        return len(self.curves) <= 4 and all(_is_bell(curve, self.scale) for curve in self.curves)
+
     def log_kernel(self, z: Array) -> Array:
         terms = zip(self.log_weights, self.curves, strict=True)
+        if self.smooth:
+            return reduce(np.logaddexp, (c.log_kernel(z) + (w - c.log_mass) for w, c in terms))
         logs = [weight + curve.log_density_z(z) for weight, curve in terms]
         # Where one component ends and another starts, only the second counts.
         starts = {curve.z_limits[0] for curve in self.curves}
@@ -202,18 +242,31 @@ class _Blend(Continuous):
                 edges.append(curve.table.left[curve.table.masses > 1e-14])
         return np.sort(np.clip(np.concatenate(edges), *self.z_limits))
 
-    # The rest is read from the components, whose own densities may be infinite somewhere.
+    # Unless it is smooth, the rest is read from the components, whose densities may be infinite.
 
     @property
     def noise(self) -> float:  # type: ignore[override]
         return max(curve.noise for curve in self.curves)
 
     def cdf_z(self, z: Array) -> Array:
+        if self.smooth:
+            return super().cdf_z(z)
         terms = zip(np.exp(self.log_weights), self.curves, strict=True)
         return np.add.reduce([weight * curve.cdf_z(z) for weight, curve in terms])
 
     @lazy
+    def _side_by_side(self) -> bool:
+        return len(self.curves) == 2 and self.curves[0].z_limits[1] <= self.curves[1].z_limits[0]
+
+    @lazy
     def _outline(self) -> tuple[Array, Array]:
+        if self._side_by_side and self.curves[0].z_limits[1] == self.curves[1].z_limits[0] == 0:
+            # Two halves about the null: their own outlines need only be joined.
+            (left, below), (right, above) = (curve.outline() for curve in self.curves)
+            first, second = np.exp(self.log_weights)
+            z = np.concatenate([left[left < -1e-300], [-1e-300, 0], right[right > 0]])
+            cdf = [first * below[left < -1e-300], [first, first], first + second * above[right > 0]]
+            return z, np.maximum.accumulate(np.concatenate(cdf))
         each = [curve.outline()[0] for curve in self.curves]
         z = np.unique(np.concatenate(each))
         ends = [end for outline in each for end in (outline[0], outline[-1])]
@@ -222,10 +275,12 @@ class _Blend(Continuous):
         return z, np.maximum.accumulate(self.cdf_z(z))
 
     def outline(self) -> tuple[Array, Array]:
-        return self._outline
+        return super().outline() if self.smooth else self._outline
 
     def quantile_z(self, p: Array) -> Array:
-        if len(self.curves) == 2 and self.curves[0].z_limits[1] <= self.curves[1].z_limits[0]:
+        if self.smooth:
+            return super().quantile_z(p)
+        if self._side_by_side:
             first, second = (curve.quantile_z for curve in self.curves)
             return _joined_quantile(first, second, np.exp(self.log_weights), p)
         z, cdf = self._outline
@@ -233,8 +288,14 @@ class _Blend(Continuous):
         return solve_rising(lambda at: self.cdf_z(at) - p, z[cell - 1], z[cell])
 
 
+@dataclass(frozen=True, eq=False)
 class SideBySide(Mixture):
     """Two components, the first wholly below the second."""
+
+    exact_moments: Moments | None = None
+
+    def moments(self) -> Moments:
+        return self.exact_moments or super().moments()
 
     def quantile(self, p: Array) -> Array:
         first, second = (component.quantile for component in self.components)

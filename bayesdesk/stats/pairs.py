@@ -14,9 +14,9 @@ from bayesdesk.stats.contrasts import (
 )
 from bayesdesk.stats.derived import rescaled
 from bayesdesk.stats.distribution import Continuous, Distribution
+from bayesdesk.stats.factors import Factor
 from bayesdesk.stats.joint import Piece, Surface
 from bayesdesk.stats.likelihoods import Likelihood
-from bayesdesk.stats.lines import Factor
 from bayesdesk.stats.mixture import Mixture
 from bayesdesk.stats.points import Points, point
 from bayesdesk.stats.scales import UNIT, Scale

@@ -12,6 +12,7 @@ _TIE = 1e-9  # log densities closer than this are equal
 _NEGLIGIBLE = 1e-9  # probability too small to be a peak, a piece or a gap
 _MOST_PEAKS = 6
 _ZOOM = np.linspace(0, 1, 401)
+_STENCIL = np.arange(-2.0, 3)
 _AROUND = np.array([-0.5, -0.2, *np.linspace(-0.06, 0.06, 25), 0.2, 0.5])  # in cells
 
 
@@ -78,6 +79,8 @@ def _curve_peaks(curve: Continuous, level: float) -> tuple[list[float], list[Pie
 
 
 def _has_level_top(curve: Continuous, z: Array, cdf: Array, at_top: Array) -> bool:
+    if np.count_nonzero(at_top) < 2:
+        return False
     masses = np.diff(cdf) * (at_top[1:] & at_top[:-1])
     if masses.sum() < 0.02:
         return False
@@ -103,20 +106,36 @@ def _modes(curve: Continuous, z: Array, cdf: Array, height: Array) -> list[float
     candidates = (rises[:-1] & ~rises[1:] & (height > height.max() - 5)).nonzero()[0]
     if curve.noise:  # a derived density is costly to read, and has ripples of rounding
         candidates = candidates[np.argsort(-height[candidates])[:_MOST_PEAKS]]
-    found = [_climb(curve, z, height, int(index)) for index in candidates]
-    if curve.noise and z[0] < 0 < z[-1]:
-        # A contrast may peak in a cusp at its null, which climbing only comes near.
-        null = float(curve.scale.to_x(0.0)), _height(curve, np.array([-1e-300, 0])).max()
-        near = 1e-5 * np.ptp(np.interp([0.25, 0.75], cdf, z)) + 1e-9
-        found = [
-            null
-            if abs(curve.scale.to_z(x)) < near and null[1] > value - curve.noise
-            else (x, value)
-            for x, value in found
-        ]
+    # A contrast may peak in a cusp at its null, which climbing only comes near.
+    at_null = curve.noise and z[0] < 0 < z[-1] and _beside_null(z, candidates)
+    cusp, near = _cusp(curve, z, cdf) if at_null else (None, 0.0)
+    found = [
+        cusp if cusp and abs(z[index]) < near else _climb(curve, z, height, index)
+        for index in candidates.tolist()
+    ]
+    if cusp:
+        found = [cusp if abs(curve.scale.to_z(x)) < near else (x, value) for x, value in found]
     top = max(value for _, value in found)
     modes = sorted(x for x, value in found if value >= top - max(_TIE, curve.noise))
     return [x for i, x in enumerate(modes) if i == 0 or x - modes[i - 1] > 1e-9 * abs(x)]
+
+
+def _beside_null(z: Array, indices: Array) -> bool:
+    null = z.searchsorted(0)
+    return any(abs(index - null) < 3 or abs(z[index]) < 1e-3 for index in indices.tolist())
+
+
+def _cusp(curve: Continuous, z: Array, cdf: Array) -> tuple[tuple[float, float] | None, float]:
+    """The null and its height, if the density falls away on both sides; and how near counts."""
+    first, third = np.interp([0.25, 0.75], cdf, z).tolist()
+    near = 1e-5 * (third - first) + 1e-9
+    # The two sides are fitted apart, so each is compared only with itself.
+    before, left, right, after = _height(curve, np.array([-near, -1e-300, 0, near])).tolist()
+    top = max(left, right)
+    falls = before <= left and after <= right
+    if falls or top > max(before, after) + curve.noise:
+        return (float(curve.scale.to_x(0.0)), top), near
+    return None, near
 
 
 def _climb(curve: Continuous, z: Array, height: Array, index: int) -> tuple[float, float]:
@@ -126,6 +145,8 @@ def _climb(curve: Continuous, z: Array, height: Array, index: int) -> tuple[floa
         levels_off = abs(height[end] - height[index]) < 1e-11 and np.isinf(curve.z_limits[side])
         if levels_off and (index == 0 or (side and height[index] - height[index - 1] < 1e-6)):
             return curve.limits[side], height[end]
+    if 0 < index < len(z) - 1 and (top_found := _rounded_top(curve, z, height, index)):
+        return top_found
     # Where the parts of a mixture meet, several nodes are one point; the peak may be past them all.
     same = (np.abs(z - z[index]) <= 1e-12 * abs(z[index])).nonzero()[0]
     low, high = z[max(same[0] - 1, 0)], z[min(same[-1] + 1, len(z) - 1)]
@@ -145,11 +166,32 @@ def _climb(curve: Continuous, z: Array, height: Array, index: int) -> tuple[floa
     return float(curve.scale.to_x(z[index])), height[index]
 
 
+def _rounded_top(
+    curve: Continuous, z: Array, height: Array, index: int
+) -> tuple[float, float] | None:
+    """A smooth peak in one step: a parabola says roughly where, and a cubic there says exactly."""
+    (a, b, c), (ha, hb, hc) = (each[index - 1 : index + 2].tolist() for each in (z, height))
+    if not (a < b < c and 1e-6 < 2 * hb - ha - hc < 1):
+        return None
+    rise, fall = (hb - ha) / (b - a), (hb - hc) / (c - b)  # the slopes at the middles of the cells
+    guess, step = (a + b + (c - a) * rise / (rise + fall)) / 2, (c - a) / 50
+    h = _height(curve, guess + step * _STENCIL).tolist()
+    # The first four derivatives, with the step as the unit.
+    first, third = (8 * (h[3] - h[1]) - h[4] + h[0]) / 12, (h[4] - h[0]) / 2 - (h[3] - h[1])
+    second = h[1] - 2 * h[2] + h[3]
+    fourth = h[0] - 2 * h[2] + h[4] - 4 * second
+    if not (abs(fourth) < -1e-4 * second and abs(third) < -1e-2 * second and abs(first) < -second):
+        return None
+    move = -first / second
+    move = -first / (second + third * move / 2)
+    return float(curve.scale.to_x(guess + move * step)), h[2] + first * move / 2
+
+
 def _highest_region(
     curve: Continuous, z: Array, cdf: Array, height: Array, level: float
 ) -> list[Piece]:
     """Lower a water line until `level` stands above it; sharpen the grid where it crosses."""
-    for _ in range(30):
+    for attempt in range(30):
         # A slight tilt settles level stretches in favour of the middle.
         tilted = height - max(_TIE, curve.noise) * np.abs(cdf - 0.5)
         line = _water_line(tilted, cdf, level)
@@ -157,6 +199,10 @@ def _highest_region(
         cells = (inside[1:] != inside[:-1]).nonzero()[0]
         width = z[cells + 1] - z[cells]
         crossings = z[cells] + width * (line - tilted[cells]) / (tilted[cells + 1] - tilted[cells])
+        if attempt == 0 and (exact := _by_newton(curve, z, height, cells, crossings, level)):
+            crossings, below = exact
+            break
+        below = np.interp(crossings, z, cdf)
         mass, step = cdf[cells + 1] - cdf[cells], np.abs(height[cells + 1] - height[cells])
         coarse = (mass > 1.2e-3 * (1 - level)) | (width > 1e-3) | (mass * step.clip(0, 1) > 2e-7)
         coarse &= width > 1e-13 * np.abs(crossings)
@@ -173,7 +219,7 @@ def _highest_region(
     ends = (
         [lower] * int(inside[0]) + curve.scale.to_x(crossings).tolist() + [upper] * int(inside[-1])
     )
-    sums = [0.0] * int(inside[0]) + np.interp(crossings, z, cdf).tolist() + [1.0] * int(inside[-1])
+    sums = [0.0] * int(inside[0]) + below.tolist() + [1.0] * int(inside[-1])
     pieces: list[Piece] = []
     for i in range(0, len(ends), 2):
         if sums[i + 1] - sums[i] < _NEGLIGIBLE * level:
@@ -183,6 +229,44 @@ def _highest_region(
         else:
             pieces.append((ends[i], ends[i + 1]))
     return pieces
+
+
+def _by_newton(
+    curve: Continuous, z: Array, height: Array, cells: Array, start: Array, level: float
+) -> tuple[Array, Array] | None:
+    """Move each crossing of the water line until all are level and `level` stands above them.
+
+    The crossings and the CDF at each; or None, unless the density is smooth and sloping there.
+    """
+    count = len(cells)
+    if not 0 < count <= 4:
+        return None
+    rises, widths = (height[cells + 1] - height[cells]).tolist(), (z[cells + 1] - z[cells]).tolist()
+    if not all(1e-4 < abs(rise) < 10 for rise in rises):
+        return None
+    signs = [-1 if rise > 0 else 1 for rise in rises]  # +1 where a piece ends
+    at, nudges = start.tolist(), [1e-3 * width for width in widths]
+    for _ in range(4):
+        both = np.array(at + [x + nudge for x, nudge in zip(at, nudges, strict=True)])
+        h, cdf = _height(curve, both).tolist(), curve.cdf_z(both).tolist()
+        # Over one nudge, each crossing gains dh in height and dp in probability.
+        gains = [(h[count + i] - h[i], cdf[count + i] - cdf[i]) for i in range(count)]
+        if not all(dh * sign < 0 < dp for (dh, dp), sign in zip(gains, signs, strict=True)):
+            return None
+        # Σ sign · (cdf + (line - h) dp/dh) = level, less the 1 of a piece that runs to the end.
+        rates = [sign * dp / dh for (dh, dp), sign in zip(gains, signs, strict=True)]
+        held = sum(signs[i] * cdf[i] + rates[i] * (h[0] - h[i]) for i in range(count))
+        line = h[0] + (level - (signs[-1] < 0) - held) / sum(rates)
+        moves = [(line - h[i]) / gains[i][0] for i in range(count)]  # in nudges
+        at = [x + move * nudge for x, move, nudge in zip(at, moves, nudges, strict=True)]
+        if not all(abs(x - x0) < width for x, x0, width in zip(at, start, widths, strict=True)):
+            return None
+        if max(map(abs, moves)) < 0.1:  # the error left is about 1e-3 of this move
+            above = height > line
+            if np.count_nonzero(above[1:] != above[:-1]) != count:
+                return None
+            return np.array(at), np.array([cdf[i] + moves[i] * gains[i][1] for i in range(count)])
+    return None
 
 
 def _water_line(height: Array, cdf: Array, level: float) -> float:

@@ -27,7 +27,7 @@ _TO_LAST_COEFFICIENTS = TO_COEFFICIENTS[:, -2:].copy()
 _TO_AREA = TO_COEFFICIENTS @ chebyshev.chebint(np.eye(DEGREE + 1), lbnd=-1, axis=1)
 _AREA_AT_NODES = _TO_AREA @ chebyshev.chebvander(NODES, DEGREE + 1).T
 _WEIGHTS = _AREA_AT_NODES[:, -1].copy()
-_ORDERS = np.arange(DEGREE + 2.0)
+_ORDERS = np.arange(4.0 * DEGREE)
 _FINE = np.linspace(-1, 1, 129)
 _AREA_AT_FINE = _TO_AREA @ chebyshev.chebvander(_FINE, DEGREE + 1).T
 
@@ -96,14 +96,16 @@ class Table:
         return np.where(np.isfinite(self.log_mass), 0.0, np.nan)
 
     def cdf(self, z: Array) -> Array:
-        z = np.minimum(np.maximum(z, -1e300), 1e300)
-        # Complex numbers sort by real part and then imaginary: by member and then position.
-        after = (self.member + 1j * self.left).searchsorted(self._members + 1j * z, side="right")
-        panel = np.maximum(after - 1, self._first)
+        if self.stacked:
+            z = np.minimum(np.maximum(z, -1e300), 1e300)
+            # Complex numbers sort by real part and then imaginary: by member and then position.
+            after = (self.member + 1j * self.left).searchsorted(self._members + 1j * z, "right")
+            panel = np.maximum(after - 1, self._first)
+        else:
+            panel = self.left[1:].searchsorted(z, "right")
         width = self.half_width[panel]
         t = np.minimum(np.maximum(z - self.left[panel], 0), 2 * width) / width - 1
-        inside = (self._areas[panel] * _chebyshev_terms(t)).sum(axis=-1)
-        total = self._before[panel] - self._members + inside
+        total = self._before[panel] - self._members + chebyshev_sum(self._areas, panel, t)
         return np.minimum(np.maximum(total, 0), 1) + self._undefined
 
     def quantile(self, p: Array) -> Array:
@@ -118,16 +120,25 @@ class Table:
         start = fine[each, cell].reshape(wanted.shape)
         rise = np.maximum(fine[each, cell + 1].reshape(wanted.shape) - start, 1e-300)
         low, step = _FINE[cell].reshape(wanted.shape), _FINE[1] - _FINE[0]
-        areas, t, miss = self._areas[panel], low, wanted - start
+        t, miss, high, slope = low, wanted - start, low + step, step / rise
         for refinement in range(4):
             if refinement:
-                miss = wanted - (areas * _chebyshev_terms(t)).sum(axis=-1)
-            t = np.minimum(np.maximum(t + step * miss / rise, low), low + step)
+                miss = wanted - chebyshev_sum(self._areas, panel, t)
+            t = np.minimum(np.maximum(t + slope * miss, low), high)
         return self.left[panel] + self.half_width[panel] * (t + 1) + self._undefined
 
 
-def _chebyshev_terms(t: Array) -> Array:
-    return np.cos(np.arccos(t)[..., None] * _ORDERS)  # T_k(t) = cos(k arccos t)
+def chebyshev_sum(coefficients: Array, row: Array, t: Array) -> Array:
+    """Σ coefficients[row, k] T_k(t), for each t from -1 to 1 and the row that goes with it."""
+    if t.size < 150:  # T_k(t) = cos(k arccos t) takes more arithmetic, but far fewer calls
+        terms = np.cos(np.arccos(t)[..., None] * _ORDERS[: coefficients.shape[1]])
+        return np.add.reduce(terms * coefficients.take(row, axis=0), axis=-1)
+    # Clenshaw's recurrence
+    first, *middle, latest = coefficients.T.take(row, axis=1)
+    twice_t, before = 2 * t, 0.0
+    for coefficient in reversed(middle):
+        latest, before = coefficient + twice_t * latest - before, latest
+    return first + t * latest - before
 
 
 def first_edges(landmarks: list[Landmark], lower: Number, upper: Number) -> Array:
@@ -150,10 +161,31 @@ def integrate(log_f: LogFunction, edges: Array, splits_per_member: int = 2000) -
     """
     stacked = edges.ndim > 1
     edges = edges.reshape(-1, edges.shape[-1])
-    members = np.arange(len(edges))
-    member, left, right, diverges = _panels_with_mass(log_f, edges, members)
-    shape, size, error = _fit(log_f, member, left, right)
+    panels = _panels_with_mass(log_f, edges, np.arange(len(edges)))
+    return _refined(log_f, *panels, stacked, splits_per_member)
 
+
+@quiet
+def integrate_panels(log_f: LogFunction, edges: Array, stacked: bool = False) -> Table:
+    """The same with no search for the mass: `edges` are distinct and known to hold it all."""
+    edges = edges.reshape(-1, edges.shape[-1])
+    member = np.arange(len(edges)).repeat(edges.shape[1] - 1)
+    left, right = edges[:, :-1].flatten(), edges[:, 1:].flatten()
+    return _refined(log_f, member, left, right, np.zeros(len(edges), bool), stacked, 2000)
+
+
+def _refined(
+    log_f: LogFunction,
+    member: Array,
+    left: Array,
+    right: Array,
+    diverges: Array,
+    stacked: bool,
+    splits_per_member: int,
+) -> Table:
+    """Split each panel until its polynomial fits."""
+    members = np.arange(len(diverges))
+    shape, size, error = _fit(log_f, member, left, right)
     budget = splits_per_member * len(members) + len(member)
     while True:
         first = member.searchsorted(members)
@@ -179,7 +211,9 @@ def integrate(log_f: LogFunction, edges: Array, splits_per_member: int = 2000) -
     return Table(stacked, member, left, np.maximum((right - left) / 2, 1e-300), heights, log_masses)
 
 
-def _panels_with_mass(log_f: LogFunction, edges: Array, members: Array) -> tuple[Array, ...]:
+def _panels_with_mass(
+    log_f: LogFunction, edges: Array, members: Array
+) -> tuple[Array, Array, Array, Array]:
     """Look at the edges alone, and keep the panels that could matter."""
     logs = _finite(log_f(edges, members))
     log_width = np.log(edges[:, 1:] - edges[:, :-1])
@@ -188,8 +222,10 @@ def _panels_with_mass(log_f: LogFunction, edges: Array, members: Array) -> tuple
     keep = at_most > at_least - _NEGLIGIBLE
     # Mass still to come, 1e30 spreads away, unless it is the last of a power law such as Cauchy's.
     far = [0, 1, -2, -1]
-    undiminished = (logs[:, far] + np.log(np.abs(edges[:, far])) > at_least - 8).any(axis=1)
-    diverges = (keep[:, 0] | keep[:, -1]) & undiminished
+    undiminished = logs[:, far] + np.log(np.abs(edges[:, far])) > at_least - 8
+    # Each end is judged by itself. Two landmarks of equal spread leave the end panel no width.
+    unbounded = keep[:, [0, 0, -1, -1]] | (np.abs(edges[:, far]) > 1e40)
+    diverges = (unbounded & undiminished).any(axis=1)
     keep[diverges] = False
     keep[:, edges.shape[1] // 2] |= ~keep.any(axis=1)  # every member needs a panel
     member, column = keep.nonzero()

@@ -10,9 +10,9 @@ from bayesdesk.stats.contours import Contour, Link
 from bayesdesk.stats.contrasts import Contrast, OddsRatio, log_rate_along, value_along
 from bayesdesk.stats.derived import Derived, Mapped
 from bayesdesk.stats.distribution import Distribution
+from bayesdesk.stats.factors import Factor
 from bayesdesk.stats.joint import Piece
 from bayesdesk.stats.lines import (
-    Factor,
     edges_along,
     inside,
     landmarks_along,
@@ -40,8 +40,8 @@ class _Along(Derived):
         return self.bounds
 
     def value(self, quantity: Contour, s: Array) -> Array:
-        zc, zt, _ = self.line.point(self.w[0, 0], s)
-        return value_along(self.line, quantity, self.w[0, 0], s, zc, zt) + np.zeros(np.shape(s))
+        c, t, _ = self.line.point(self.w[0, 0], s)
+        return value_along(self.line, quantity, self.w[0, 0], s, c, t) + np.zeros(np.shape(s))
 
     @quiet
     def log_kernel(self, z: Array) -> Array:

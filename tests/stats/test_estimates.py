@@ -74,6 +74,13 @@ def test_cauchy_plus_noise_is_the_voigt_profile():
     assert found.moments() == (None, None)
 
 
+def test_a_cauchy_cut_on_one_side_is_still_proper():
+    cut = resolved(belief("student_t", df=1, location=2, scale=0.003, lower=2), REAL).distribution
+    summary = Summary(cut, 0.95, ())
+    assert summary.interval == approx(stats.halfcauchy(2, 0.003).interval(0.95))
+    assert summary.moments == (None, None)
+
+
 def test_every_family_is_covered():
     assert {family(each) for each in FAMILIES} == set(RECIPES)
 

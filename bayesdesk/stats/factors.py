@@ -1,0 +1,118 @@
+"""The beliefs and likelihoods whose product is the joint density of two arms."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from bayesdesk.lazy import lazy
+from bayesdesk.stats.arrays import Array, Number
+from bayesdesk.stats.contours import Arm, Contour, Control, Link
+from bayesdesk.stats.contrasts import Contrast, value_along
+from bayesdesk.stats.derived import Mapped, Marginal
+from bayesdesk.stats.distribution import Continuous
+from bayesdesk.stats.families import Beta
+from bayesdesk.stats.kernels import beta_peak
+from bayesdesk.stats.likelihoods import Binomial, Likelihood
+from bayesdesk.stats.quadrature import Landmark
+from bayesdesk.stats.scales import POSITIVE
+
+
+@dataclass(frozen=True, eq=False)
+class Factor:
+    """A belief about one quantity, or the data about it."""
+
+    about: Contour
+    source: Continuous | Likelihood
+    stacked: bool = False  # then each member goes with one line, and there are no limits
+    smooth: bool = False  # it is known to have no kinks
+
+    def take(self, members: Array) -> "Factor":
+        return Factor(self.about, self.source.take(members), True) if self.stacked else self
+
+    @lazy
+    def limits(self) -> tuple[float, float]:
+        return self.source.z_limits if isinstance(self.source, Continuous) else (-np.inf, np.inf)
+
+    @property
+    def proper(self) -> bool:
+        return not isinstance(self.source, Continuous) or self.source.proper
+
+    @lazy
+    def log_total(self) -> float:
+        return self.source.log_mass if isinstance(self.source, Continuous) and self.proper else 0.0
+
+    @lazy
+    def landmarks(self) -> list[Landmark]:
+        if not self.limited:
+            return self.source.landmarks()
+        lower, upper = self.limits
+        marks = []
+        for centre, spread in self.source.landmarks():
+            spread = min(spread, (upper - lower) / 3)
+            marks.append((min(max(centre, lower + spread), upper - spread), spread))
+        return marks
+
+    @lazy
+    def body(self) -> "Factor":
+        """Without the far tails of a derived density, which are costly."""
+        body = self.source.split()[1] if isinstance(self.source, Continuous) else None
+        smooth = isinstance(self.source, Marginal) and not len(self.source.kinks)
+        return (
+            self if body is None or body is self.source else Factor(self.about, body, smooth=smooth)
+        )
+
+    @property
+    def side(self) -> int:
+        """±1 for a belief about a contrast that ends at the null, where it may be infinite."""
+        lower, upper = self.limits
+        return int(lower == 0) - int(upper == 0) if isinstance(self.about, Contrast) else 0
+
+    @lazy
+    def powers(self) -> tuple[Number, Number, Number] | None:
+        """a, b and the peak, if the kernel is a log x + b log(1 - x) - peak to 1e-10 as written."""
+        if isinstance(self.source, Beta):
+            a, b = self.source.a, self.source.b
+        elif isinstance(self.source, Binomial):
+            a, b = self.source.events, self.source.non_events
+        else:
+            return None
+        small = np.asarray(a + b).max() < 1e5
+        return (a, b, beta_peak(a, b)) if small and isinstance(self.about, Arm) else None
+
+    @property
+    def kinked(self) -> bool:
+        """Whether it may have kinks, as a derived density can."""
+        return not self.smooth and isinstance(self.source, Continuous) and self.source.noise > 0
+
+    @property
+    def squeezed(self) -> Mapped | None:
+        """A belief such as a beta on a rate, whose open upper end is squeezed into a limit here."""
+        source = self.source
+        if isinstance(source, Mapped) and isinstance(self.about, Arm) and source.scale is POSITIVE:
+            return source if source.inner.z_limits[1] == np.inf > self.limits[1] else None
+        return None
+
+    @lazy
+    def limited(self) -> bool:
+        return self.limits[0] > -np.inf or self.limits[1] < np.inf
+
+    def is_about(self, contour: Contour) -> bool:
+        return type(self.about) is type(contour)
+
+
+def log_product(factors: list[Factor], line: Contour, w: Array, s: Array) -> Array:
+    """The log joint kernel of (w, s), ignoring the factors' limits.
+
+    Their totals are left in: quadrature judges the rounding noise by the size of the logs.
+    """
+    c, t, logs = line.point(w, s)
+    for factor in factors:
+        if factor.powers:
+            a, b, peak = factor.powers
+            log_x, log_not_x = (c if isinstance(factor.about, Control) else t).parts
+            logs = logs + (a * log_x + b * log_not_x - peak)
+            continue
+        logs = logs + factor.source.log_kernel(value_along(line, factor.about, w, s, c, t))
+        if isinstance(factor.about, Link):  # its density is of its own value, not of zt
+            logs = logs + factor.about.log_slopes(c, t)[1]
+    return logs
