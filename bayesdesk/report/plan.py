@@ -3,7 +3,7 @@
 import datetime
 from dataclasses import replace
 
-from bayesdesk.analyses.exploring.locking import NOT_A_PROOF
+from bayesdesk.analyses.exploring.locking import NOT_A_PROOF, lock_in_words
 from bayesdesk.analyses.result import Checkpoint
 from bayesdesk.analyses.scene import Scene
 from bayesdesk.display.blocks import Page
@@ -53,12 +53,14 @@ def protocol_blocks(scene: Scene, checkpoint: Checkpoint) -> list[Block]:
     return blocks
 
 
-def board_blocks(scene: Scene, checkpoint: Checkpoint) -> list[Block]:
+def board_blocks(scene: Scene, checkpoint: Checkpoint, dated: bool = True) -> list[Block]:
+    """A look's date could identify a patient, so it is left out unless `dated`."""
     scene, today = _watched(scene, checkpoint), datetime.date.today()
-    now, looks = board_pages(scene)
+    now, looks = board_pages(scene, dated)
     dates = [row.date for row in scene.analysis.data if row.included and row.date]
     facts = [("Prepared", f"{today.day} {today:%B %Y}")]
-    facts += [("Latest data", max(dates))] if dates else []
+    facts += [("Latest data", max(dates))] if dates and dated else []
+    facts += [("Plan", lock_in_words(scene.analysis.plan_lock) or "Not locked.")]
     blocks: list[Block] = [
         Facts((*facts, ("Prior", scene.prior.prior.name))),
         Paragraph(now.text, "caution" if now.warns else "lead"),

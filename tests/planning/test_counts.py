@@ -271,8 +271,11 @@ def test_a_rate_is_predicted_exactly_however_long_its_tail(side):
     assert found["boundaries"][1]["futility"] == (futile.min() if side == "below" else futile.max())
 
 
-def test_two_rates_are_predicted_as_two_negative_binomials():
-    plan = {"n": arms(60, 50), "success": [rule("rate_ratio", 0.9, below=1)], "control_truth": 0.4}
+@pytest.mark.parametrize("expected", [0.4, 0.005])
+def test_two_rates_are_predicted_as_two_negative_binomials(expected):
+    """Even if the rates run far higher than the plan expected."""
+    plan = {"n": arms(60, 50), "success": [rule("rate_ratio", 0.9, below=1)]}
+    plan["control_truth"] = expected
     row = arms({"events": 6, "exposure": 30}, {"events": 11, "exposure": 25})
     found = plan_of(trial("two_rates", arms(gamma(1, 2), gamma(0.5, 0)), plan, row))
     t, c = np.arange(200)[:, None], np.arange(200)
@@ -292,7 +295,7 @@ def test_thresholds_of_0_and_100_percent_stop_only_when_the_end_is_settled():
 
 
 def test_toxicity_enters_the_error_rates():
-    """Every course of a tiny trial is listed: each patient responds or not, and is harmed or not."""
+    """Every course of a tiny trial: each patient responds or not, and is harmed or not."""
     toxicity = {"above": 0.3, "probability": 0.8, "truth": 0.35}
     found = plan_of(
         lee_and_liu(

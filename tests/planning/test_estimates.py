@@ -86,7 +86,7 @@ def check_by_simulation(found, estimates):
                     & (x <= (np.inf if high is None else high))
                 )
                 success[inside], going[inside] = key == "success_ranges", False
-    assert 0.1 < success.mean() < 0.9 and 0.05 < early.mean()
+    assert 0.1 < success.mean() < 0.9 and early.mean() > 0.05
     for key, values in {"success": success, "early_stop": early, "expected_n": size}.items():
         assert found["operating"][0][key] == approx(
             values.mean(), abs=4 * values.std() / TRIALS**0.5

@@ -88,5 +88,5 @@ def test_repeated_significance_tests(looks, rate):
     ],
 )
 def test_simons_designs(asked, optimal, minimax):
-    """As in Table 1 of Simon (1989)."""
+    """Designs that Simon (1989) published, as r1, n1, r and n."""
     assert [(d.r1, d.n1, d.r, d.n) for d in simon_designs(*asked)] == [optimal, minimax]

@@ -87,7 +87,7 @@ def test_the_width_of_a_proportions_interval():
 
 
 def test_with_simons_sizes_the_search_finds_simons_design():
-    """His optimal design stops at 3 or fewer of 17, and needs 11 of 37; its expected size is 26.0."""
+    """His optimal design stops at 3 or fewer of 17, and needs 11 of 37."""
     analysis = one_arm(n=37, looks=[17], search={"false_positive": 0.1, "power": 0.9})
     found = plan_of(analysis)["search"]
     best, simon = found["best"], found["simon"]["optimal"]
@@ -102,4 +102,4 @@ def test_with_simons_sizes_the_search_finds_simons_design():
 def test_limits_that_cannot_be_met_are_explained():
     found = page(one_arm(n=15, looks=[8], search={}), "search")
     assert found.warns and "no thresholds meet both limits" in found.text
-    assert found.table.headings[1:] == ("Your plan", "Simon optimal", "Simon minimax")
+    assert found.table.headings[1:] == ("Yours", "Simon", "Minimax")

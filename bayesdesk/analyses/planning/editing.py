@@ -23,7 +23,7 @@ _LONGEST_RUN = 5000
 
 
 def first_plan(prior: PriorResult) -> Plan:
-    """Something sensible to edit: larger than the data so far, and with a look halfway to the end."""
+    """Something sensible to edit: larger than the data so far, with a look halfway to the end."""
     kind, trial = prior.kind, prior.kind.trial()
     assert trial is not None
     name = trial.quantities[0]

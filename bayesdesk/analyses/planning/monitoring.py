@@ -1,14 +1,16 @@
 """What the rules say of the data: now, and at each earlier look."""
 
 import math
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
 
 from bayesdesk.analyses.planning.planned import Planned, design_of
+from bayesdesk.errors import NoAnswer
 from bayesdesk.lazy import lazy
 from bayesdesk.progress import Progress, unwatched
-from bayesdesk.stats.planning.design import Boundary, Range
+from bayesdesk.stats.planning.design import Boundary, Model, Range
 from bayesdesk.stats.planning.rules import CONTINUE, FUTILE, SUCCESS, Sizes, Target
 
 _ROUNDING = 1e-9  # exposures that add up to the planned size may miss it by this share
@@ -38,7 +40,23 @@ class Moment:
             return math.nan, math.nan
         if self.is_over:
             return float(self.verdict == SUCCESS), float(self.verdict != SUCCESS)
-        return self.planned.design.predictive(self.sizes, self.seen, self.progress)
+        return self._prediction[1]
+
+    @lazy
+    def _prediction(self) -> tuple[Model, Range]:
+        """Two rates may run higher than the plan foresaw. More events are then listed."""
+        planned, model = self.planned, self.planned.ready_model
+        fates, highest = (
+            planned.design.predictive(self.sizes, self.seen, self.progress),
+            planned.highest,
+        )
+        with suppress(NoAnswer):  # there is a limit to that
+            while math.isnan(fates[0]) and not planned.trial.whole and all(self.sizes):
+                highest *= 2
+                model = planned.model.reaching(highest, planned.rules)
+                design = design_of(model, planned.rules)
+                fates = design.predictive(self.sizes, self.seen, self.progress)
+        return model, fates
 
     @property
     def predictive(self) -> float:
@@ -52,6 +70,7 @@ class Moment:
 
     def chance(self, target: Target) -> float:
         """The posterior probability, from the analysis itself; NaN without a posterior."""
+        self.progress(0)  # each of hundreds of looks may need a posterior of its own
         trial = self.planned.trial
         name = next(q for q in trial.quantities if trial.names.get(q, q) == target.quantity)
         belief = self.planned.prior.after(self.upto).distribution(name)
@@ -74,14 +93,13 @@ class Moment:
 
     def boundary(self) -> Boundary | None:
         """At this look, for the sizes and the control result that there really are."""
-        planned, stage, design = self.planned, self.look, self.planned.design
+        planned, stage, rules = self.planned, self.look, self.planned.rules
         assert stage is not None
+        if math.isnan(self.predictive) and (rules.predicts or not planned.trial.counts):
+            return None
         if self.is_off_schedule:
-            if math.isnan(planned.model.observed(self.sizes, self.seen)):
-                return None
-            rules = replace(planned.rules, stages=(self.sizes, planned.plan.sizes))
-            stage, design = 0, design_of(planned.ready_model, rules)
-        each = design.boundaries(self.progress)[stage]
+            stage, rules = 0, replace(rules, stages=(self.sizes, planned.plan.sizes))
+        each = design_of(self._prediction[0], rules).boundaries(self.progress)[stage]
         column = int(self.seen[1]) if planned.trial.counts else 0
         return each[column] if column < len(each) else None
 
@@ -115,12 +133,16 @@ class Monitor:
     def __init__(self, planned: Planned, progress: Progress = unwatched) -> None:
         self.planned, self.progress = planned, progress
         self.sizes = planned.trial.sizes()
+        self._moments: dict[int, Moment] = {}
         totals = np.sum(planned.rules.stages, axis=1)[:-1]
         # For each look, the number of rows that first reaches it; more than all, if none does.
         self.look_rows = self.sizes.sum(axis=1).searchsorted(totals * (1 - _ROUNDING))
 
     def at(self, upto: int) -> Moment:
-        return Moment(self, upto)
+        if upto not in self._moments:
+            self.progress(upto / len(self.sizes))
+            self._moments[upto] = Moment(self, upto)
+        return self._moments[upto]
 
     def looks(self, upto: int) -> list[Moment]:
         """Those taken within these rows, and the final analysis if the trial went on past it."""

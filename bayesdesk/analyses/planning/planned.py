@@ -143,7 +143,9 @@ class Planned:
     def drift_span(self) -> tuple[float, float]:
         """True control values, well to either side of the one that is expected."""
         sizes = self.plan.sizes
-        low, high = (self.model.shifted(self.control_truth, sizes, errors) for errors in (-4, 4))
+        low, high = (
+            self.model.shifted(self.control_truth, sizes, errors) for errors in (-2.5, 2.5)
+        )
         return low, high
 
     @lazy

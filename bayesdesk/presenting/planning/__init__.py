@@ -17,6 +17,7 @@ def plan_pages(scene: Scene, held: Axis | None) -> dict[str, tuple[str, Callable
         titles = {"plan/monitor": "Monitor", "plan/success": "Success", "plan/stopping": "Stopping"}
         titles |= {"plan/toxicity": "Toxicity"} if trial.yes_or_no else {}
         titles |= {"plan/errors": "Error rates"}
+        titles |= {"plan/expected": "Expected size"} if scene.analysis.plan.looks else {}
         titles |= {"plan/drift": "Control drift"} if trial.arms else {}
         titles |= {"plan/size": "Sample size", "plan/search": "Best thresholds"}
     return {key: (title, partial(_page, scene, key, held)) for key, title in titles.items()}

@@ -18,6 +18,7 @@ from bayesdesk.project import paths
 from bayesdesk.project.plan import Plan, Search, Sizing, Toxicity
 from bayesdesk.project.values import Analysis
 
+_SURE = changed(PERCENT, brief="% sure")
 _SIDES = (("above", "above"), ("below", "below"))
 _STOPS = ((None, "never"), ("predictive", "chance of success"), ("posterior", "posterior now"))
 _AIMS = (("power", "power"), ("assurance", "assurance"), ("width", "interval width"))
@@ -72,7 +73,7 @@ def _sizes(planned: Planned) -> list[Field]:
     help = f"The most with {trial.arms[1]}. With 0, the comparison is with its prior alone."
     return [
         Field(("plan", "n", "treatment"), label, form, f"The most with {trial.arms[0]}.", treated),
-        Field(("plan", "n", "control"), "", form, help, control, placeholder="", beside=True),
+        Field(("plan", "n", "control"), "", form, help, control, beside=True),
     ]
 
 
@@ -91,21 +92,13 @@ def success(scene: Scene, planned: Planned) -> Page:
             choices = tuple((name, quantities[name].label) for name in trial.quantities)
             help = "What this criterion is about."
             fields.append(Field((*place, "quantity"), label, "choice", help, choices=choices))
-        side = f"Which side of the value {quantity.phrase} must be on."
+        side = Field((*place, "side"), label, "choice", "Which side of the value.", choices=_SIDES)
         value = f"The value that {quantity.phrase} must pass."
-        sure = "The posterior probability of that must exceed this, at the end."
+        sure = "At the end, the posterior probability of that must exceed this."
         fields += [
-            Field((*place, "side"), "is" if several else label, "choice", side, choices=_SIDES),
-            Field(
-                (*place, criterion.side),
-                "",
-                "number",
-                value,
-                quantity.unit,
-                placeholder="value",
-                beside=True,
-            ),
-            _percent("Probability over", sure, "success", index, "probability"),
+            changed(side, label="is", beside=True) if several else side,
+            Field((*place, criterion.side), "the value", "number", value, quantity.unit),
+            Field((*place, "probability"), "over", "number", sure, _SURE, beside=True),
         ]
     buttons = []
     if len(plan.success) < MAX_CRITERIA:
@@ -151,7 +144,7 @@ def stopping(scene: Scene, planned: Planned) -> Page:
                     help,
                     unit,
                     optional=True,
-                    placeholder="as for success",
+                    placeholder="the same value ",
                 )
             )
     return Page(fields=tuple(fields))
@@ -167,7 +160,9 @@ def toxicity(scene: Scene, planned: Planned) -> Page:
     truth = "Give a true rate, and the trial's error rates allow for this boundary."
     fields = (
         _percent("Stop if above", "The highest acceptable rate of toxicity.", "toxicity", "above"),
-        _percent("Probability over", "How sure of that you must be.", "toxicity", "probability"),
+        Field(
+            (*place, "probability"), "over", "number", "How sure you must be.", _SURE, beside=True
+        ),
         Field(
             (*place, "a"),
             "Prior counts as",
@@ -183,7 +178,7 @@ def toxicity(scene: Scene, planned: Planned) -> Page:
             Unit(suffix=" without"),
             beside=True,
         ),
-        _percent("True rate", truth, "toxicity", "truth", optional=True, placeholder="optional"),
+        _percent("True rate", truth, "toxicity", "truth", optional=True),
         Field(
             (*place, "patients"),
             "Seen in patients",
@@ -272,10 +267,8 @@ def search(scene: Scene, planned: Planned) -> Page:
     if planned.plan.search is None:
         return Page(buttons=(_setting("Search", "search", Search()),))
     fields = (
-        _percent("False positives ≤", "The most that you accept.", "search", "false_positive"),
-        _percent(
-            "Power ≥", "The least that you accept, at the hoped-for value.", "search", "power"
-        ),
+        _percent("False positives", "The most that you accept.", "search", "false_positive"),
+        _percent("Power", "The least that you accept, at the hoped-for value.", "search", "power"),
         *_truths(planned),
     )
     return Page(fields=fields, buttons=(_setting("Clear", "search", None),))

@@ -45,34 +45,34 @@ class _Curves:
         self.x = _along(planned, self.axis)
         self.found: Operating = planned.operating(self.x.tolist(), scene.progress)
 
-    def _marks(self, named: bool) -> tuple[Rule, ...]:
+    def _marks(self) -> tuple[Rule, ...]:
+        """Each can be dragged. With two arms, the null follows from the control's value."""
         planned, unit = self.planned, self.planned.trial.truth.unit
-        marks = []
-        for index, truth in enumerate(
-            planned.plan.truths[-_MOST_MARKS:], max(len(planned.plan.truths) - _MOST_MARKS, 0)
-        ):
+        grip = "" if planned.trial.arms else f"plan/success/0/{planned.plan.success[0].side}"
+        marks = [Rule(planned.null, "Null", grip=grip)]
+        for index, truth in list(enumerate(planned.plan.truths))[-_MOST_MARKS:]:
             if not isinstance(truth, Arms) and truth != planned.null:
                 name = "Hoped for" if truth == planned.hoped else unit.number(truth) + unit.symbol
-                marks.append(Rule(truth, name * named, grip=f"plan/truths/{index}" * named))
-        criterion = planned.plan.success[0]
-        grip = f"plan/success/0/{criterion.side}" if named and not planned.trial.arms else ""
-        return Rule(planned.null, "Null" * named, grip=grip), *marks
+                marks.append(Rule(truth, name, grip=f"plan/truths/{index}"))
+        return tuple(marks)
 
-    def _label(self, role: Role, text: str, y: Array) -> Label:
-        """Where the curve is high, on the side away from the other curve."""
-        at = int(np.abs(y - 0.9 * y.max()).argmin())
-        rising = y[-1] > y[0]
-        return Label(role, text, self.x[at], y[at] - 0.2 * y.max(), "right" if rising else "left")
+    def _label(self, role: Role, text: str, y: Array, at_right: bool) -> Label:
+        """At one end of the curve: under it if it is high there, and else over it."""
+        end = -1 if at_right else 0
+        height = y[end] - 0.17 * (y[end] > 0.5)
+        return Label(role, text, self.x[end], height, "left" if at_right else "right")
 
     def chances(self, with_stops: bool) -> Figure:
         x, found = self.x, self.found
         curves, labels = (
             [Curve("posterior", x, found.success)],
-            [self._label("posterior", "Success", found.success)],
+            [self._label("posterior", "Success", found.success, self.planned.rises)],
         )
         if with_stops and found.early_stop.max() > 0:
             curves.append(Curve("neutral", x, found.early_stop))
-            labels.append(self._label("neutral", "Stops early", found.early_stop))
+            labels.append(
+                self._label("neutral", "Stops early", found.early_stop, not self.planned.rises)
+            )
 
         def read_out(at: float) -> str:
             i = int(np.abs(x - at).argmin())
@@ -87,7 +87,7 @@ class _Curves:
             chance_axis("Chance"),
             curves=tuple(curves),
             labels=tuple(labels),
-            rules=self._marks(True),
+            rules=self._marks(),
             read_out=read_out,
         )
 
@@ -101,11 +101,11 @@ class _Curves:
             self.axis,
             Axis(axis.label, -0.02 * axis.high, 1.2 * axis.high, axis.ticks),
             curves=(Curve("posterior", self.x, self.found.expected_n),),
-            rules=self._marks(False),
+            rules=self._marks(),
         )
 
 
-def _rates_in_words(scene: Scene, planned: Planned) -> str:
+def rates_in_words(scene: Scene, planned: Planned) -> str:
     hoped = planned.hoped
     found = planned.operating(
         [planned.null, planned.null if hoped is None else hoped], scene.progress
@@ -114,7 +114,7 @@ def _rates_in_words(scene: Scene, planned: Planned) -> str:
     if hoped is None:
         return f"{text}."
     power = words.rate(found.success[1])
-    return f"{text}, and the power at {words.truth_in_words(planned, hoped)} is {power}."
+    return f"{text}, and the power {words.at_hoped(planned)} is {power}."
 
 
 def success_page(scene: Scene, planned: Planned, held: Axis | None) -> Page:
@@ -127,7 +127,7 @@ def success_page(scene: Scene, planned: Planned, held: Axis | None) -> Page:
         needs = f"At the end, {planned.trial.result.phrase} must be {result}. "
         if end.success == (end.possible,):
             return Page(figure, "This plan cannot fail: the prior alone decides it.", warns=True)
-    return Page(figure, needs + _rates_in_words(scene, planned))
+    return Page(figure, needs + rates_in_words(scene, planned))
 
 
 def _other_ways(scene: Scene, planned: Planned) -> str:
@@ -161,6 +161,10 @@ def errors_page(scene: Scene, planned: Planned, held: Axis | None) -> Page:
         rates = words.rate(found.success[i]), words.rate(found.early_stop[i])
         rows.append((name + " (null)" * (i == 0), *rates, f"{found.expected_n[i]:,.1f}"))
     notes = ["Success at the null is a false positive.", _other_ways(scene, planned)]
+    if trial.arms:
+        notes.insert(
+            0, f"The true control is {words.truth_in_words(planned, planned.control_truth)}."
+        )
     if plan.toxicity:
         rate = plan.toxicity.truth
         notes.append(
@@ -174,9 +178,20 @@ def errors_page(scene: Scene, planned: Planned, held: Axis | None) -> Page:
         "" if possible else words.never_succeeds(planned),
         Table(("If truly", "Success", "Stops early", "Mean size"), tuple(rows)),
         note=" ".join(filter(None, notes)),
-        more_figures=(curves.expected_size(),) if plan.looks else (),
         warns=not possible,
     )
+
+
+def expected_page(scene: Scene, planned: Planned, held: Axis | None) -> Page:
+    truths = [planned.null, *([] if planned.hoped is None else [planned.hoped])]
+    sizes = planned.operating(truths, scene.progress).expected_n
+    each = (
+        f"{n:,.1f} at {words.truth_in_words(planned, x)}"
+        for x, n in zip(truths, sizes, strict=True)
+    )
+    most = f"{words.amount(sum(planned.plan.sizes))} {planned.trial.noun}"
+    text = f"Of at most {most}, the trial would on average use {', and '.join(each)}."
+    return Page(_Curves(scene, planned, held).expected_size(), text)
 
 
 def drift_page(scene: Scene, planned: Planned, held: Axis | None) -> Page:

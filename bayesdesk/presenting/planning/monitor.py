@@ -22,13 +22,17 @@ def monitor_page(scene: Scene, planned: Planned, held: Axis | None) -> Page:
     now, figure = monitor.at(scene.stop), path_figure(monitor, scene.stop)
     cautions = _cautions(monitor, now) if possible else [words.never_succeeds(planned)]
     sentences = [_data(scene, now), *(_standing(now) if possible else ()), *cautions]
-    notes = [lock_in_words(scene.analysis.plan_lock)]
+    notes = []
     if planned.trial.counts and planned.plan.sizes[1]:
-        notes.append("The boundaries ahead suppose that the controls go on as they have begun.")
+        notes.append("Later boundaries assume that the controls keep their pace.")
+    if planned.trial.pending(now.upto) and not (now.is_over or now.is_beyond):
+        notes.append("Unknown outcomes count as still to come.")
     if planned.trial.needs_sd:
         notes.append("Predictions and boundaries treat the assumed SD as known.")
     warns = bool(cautions) or (now.stops and not now.is_over)
-    return Page(figure, " ".join(sentences), note=" ".join(filter(None, notes)), warns=warns)
+    table = _earlier_looks(monitor, now)
+    lock = lock_in_words(scene.analysis.plan_lock)
+    return Page(figure, " ".join(sentences), table, note=" ".join(notes), hint=lock, warns=warns)
 
 
 def _data(scene: Scene, now: Moment) -> str:
@@ -63,6 +67,8 @@ def _standing(now: Moment) -> list[str]:
         chance = f"There is {a_or_an(probability(now.predictive))} chance of success at {final}."
     if now.look is None:
         return [chance, _next_look(now)]
+    if math.isnan(now.predictive) and planned.rules.predicts and not now.stops:
+        return [chance, "So the rule cannot be applied at this look."]
     rule, boundary = f"The rule says {verdict_in_words(now)}", now.boundary()
     stops = _stops(planned, boundary) if boundary else ""
     if stops:
@@ -131,7 +137,21 @@ def _cautions(monitor: Monitor, now: Moment) -> list[str]:
     return found
 
 
-def looks_table(scene: Scene, planned: Planned) -> Table | None:
+def _earlier_looks(monitor: Monitor, now: Moment) -> Table | None:
+    """In brief, and the latest first."""
+    rows = tuple(
+        (
+            words.size_in_words(monitor.planned, look.sizes, noun=False),
+            "–" if look.is_over else _chance(look.predictive, look.is_settled),
+            capitalised(verdict_in_words(look)),
+        )
+        for look in reversed(monitor.looks(now.upto))
+        if look.size < now.size
+    )
+    return Table(("Earlier look", "Chance", "The rule said"), rows) if rows else None
+
+
+def looks_table(scene: Scene, planned: Planned, dated: bool) -> Table | None:
     """Each look so far, and today."""
     monitor, trial = Monitor(planned, scene.progress), planned.trial
     moments, now = monitor.looks(scene.stop), monitor.at(scene.stop)
@@ -146,7 +166,7 @@ def looks_table(scene: Scene, planned: Planned) -> Table | None:
         ruled = moment.look is not None or moment.is_over
         rows.append(
             (
-                scene.analysis.data[moment.upto - 1].date or f"Row {moment.upto:,}",
+                (dated and scene.analysis.data[moment.upto - 1].date) or f"Row {moment.upto:,}",
                 words.size_in_words(planned, moment.sizes, noun=False),
                 result,
                 *([str(moment.toxicities)] if planned.plan.toxicity else []),

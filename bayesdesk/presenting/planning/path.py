@@ -18,6 +18,8 @@ from bayesdesk.stats.planning.design import Boundary, Range
 
 _MOST_DOTS = 40
 
+Bar = tuple[float, float, float]  # a size, and a range of results there
+
 
 def _boundaries(monitor: Monitor, upto: int) -> list[Boundary]:
     """One for each stage. Where they depend on the controls' events, these are the events seen
@@ -48,7 +50,7 @@ def _result_axis(planned: Planned, boundaries: list[Boundary], path: Array) -> A
     if trial.counts:
         most = planned.plan.sizes[0] if trial.yes_or_no else math.inf
         top = min(1.3 * max([*ends, *path, 3]) + 1, max([most, *path]))
-        label = f"Events, {shortened(trial.arms[0])}" if trial.arms else result.label
+        label = f"Events, {shortened(trial.arms[0])}" if trial.arms else "Events"
         axis = number_axis(label, 0, top, PLAIN, ticks=6, least_step=1)
         return Axis(axis.label, -max(0.5, axis.high / 50), axis.high + 0.5, axis.ticks)
     centre = planned.plan.success[0].value
@@ -56,6 +58,27 @@ def _result_axis(planned: Planned, boundaries: list[Boundary], path: Array) -> A
     margin = np.ptp(z) / 3 or 1.0
     low, high = result.scale.to_x(np.array([z.min() - margin, z.max() + margin])).tolist()
     return number_axis(result.label, low, high, result.unit, ticks=6)
+
+
+def _runs(bars: list[Bar], half: float) -> list[list[Bar]]:
+    """Bars that touch are drawn as one staircase, or seams would show between them."""
+    runs: list[list[Bar]] = []
+    for at, low, high in bars:
+        for run in runs[-2:]:
+            before, bottom, top = run[-1]
+            if 0 < at - before <= 2.001 * half and low <= top and bottom <= high:
+                run.append((at, low, high))
+                break
+        else:
+            runs.append([(at, low, high)])
+    return runs
+
+
+def _outline(run: list[Bar], half: float) -> tuple[Array, Array]:
+    """Along the top, and back along the bottom."""
+    at, low, high = np.array(run).T
+    x = (at[:, None] + [-half, half]).ravel()
+    return np.append(x, x[::-1]), np.append(high.repeat(2), low.repeat(2)[::-1])
 
 
 def path_figure(monitor: Monitor, upto: int) -> Figure:
@@ -91,21 +114,7 @@ def path_figure(monitor: Monitor, upto: int) -> Figure:
         ]
         bars = [bar for bar in bars if bar[1] < bar[2]]
         if bars:
-            # One outline joins them all, along lines of no width.
-            corners = [
-                corner
-                for at, low, high in bars
-                for corner in (
-                    (at - half, y_axis.low),
-                    (at - half, high),
-                    (at + half, high),
-                    (at + half, low),
-                    (at - half, low),
-                    (at - half, y_axis.low),
-                )
-            ]
-            across, up = np.array(corners).T
-            areas.append(Area(role, across, up, 0.4))
+            areas += [Area(role, *_outline(run, half), 0.4) for run in _runs(bars, half)]
             at, low, high = bars[-1]
             middle = y_axis.value((y_axis.fraction(low) + y_axis.fraction(high)) / 2 - 0.06)
             labels.append(Label(role, name, at - half, middle, "left"))

@@ -44,12 +44,14 @@ def size_page(scene: Scene, planned: Planned, held: Axis | None) -> Page:
         if sizing.aim == "width":
             width = _width_unit(planned).exact(found.values[index], 3)
             return f"a {scene.level} interval {width} wide"
-        return f"{words.rate(found.values[index])} {sizing.aim}"
+        whose = sizing.design_prior or planned.prior.prior.name
+        where = words.at_hoped(planned) if sizing.aim == "power" else f"under “{whose}”"
+        return f"{words.rate(found.values[index])} {sizing.aim} {where}"
 
     figure = _size_figure(planned, sizing, found)
     note = "Each size is judged by its final analysis alone, without looks."
     if sizing.aim == "width":
-        note = "The interval, with equal tails, is that of a result at the hoped-for value."
+        note = f"The interval, with equal tails, is that of a result {words.at_hoped(planned)}."
     if found.first is None:
         text = f"No size will do. The largest that can be planned is {size(-1)}"
         return Page(
@@ -122,20 +124,24 @@ def search_page(scene: Scene, planned: Planned, held: Axis | None) -> Page:
             simon_for(planned, share(scene.progress, 0.8, 1)),
         ),
     )
-    columns = {"Your plan": _bayesian(planned, now)}
-    columns |= {"Best found": _bayesian(planned, best)} if best else {}
-    note = "Stopping early and mean size are at the null. The size and the looks are kept."
+    columns = {"Yours": _bayesian(planned, now)}
+    columns |= {"Best": _bayesian(planned, best)} if best else {}
+    limit, power = PERCENT.exact(wanted.false_positive), PERCENT.exact(wanted.power)
+    note = (
+        f"Best keeps your size and looks, with false positives ≤ {limit} and power ≥ {power} "
+        f"{words.at_hoped(planned)}. Stops early and mean size are at the null."
+    )
     if simon:
         columns |= {
-            "Simon optimal": _simon(planned, simon[0]),
-            "Simon minimax": _simon(planned, simon[1]),
+            "Simon": _simon(planned, simon[0]),
+            "Minimax": _simon(planned, simon[1]),
         }
-        note += " Simon's two-stage designs meet the same limits with no prior."
+        note += " The last two are Simon's designs."
     elif planned.trial.yes_or_no and not planned.trial.arms:
         note += f" No Simon design of up to {MOST_PATIENTS} patients meets these limits."
     names = (
-        "Succeeds at",
-        "Stops at",
+        "Success",
+        "Futility",
         "False positives",
         "Power",
         "Stops early",
@@ -155,7 +161,7 @@ def search_page(scene: Scene, planned: Planned, held: Axis | None) -> Page:
             text="Your plan has the best thresholds that were found.", table=table, note=note
         )
     use = button(
-        "Use best found", lambda p: replace(p, success=chosen.success, futility=chosen.futility)
+        "Use the best", lambda p: replace(p, success=chosen.success, futility=chosen.futility)
     )
     return Page(table=table, note=note, buttons=(use,))
 

@@ -12,6 +12,7 @@ from bayesdesk.display.blocks import Page, Table
 from bayesdesk.display.units import PERCENT, capitalised, probability
 from bayesdesk.presenting.pages import shortened
 from bayesdesk.presenting.planning import words
+from bayesdesk.presenting.planning.error_rates import rates_in_words
 from bayesdesk.stats.planning.design import Boundary
 
 Line = tuple[str, ...]
@@ -70,11 +71,11 @@ def stopping_page(scene: Scene, planned: Planned, held: Axis | None) -> Page:
     )
     if not trial.counts and trial.arms and scene.prior.beliefs["control"].proper:
         note += " The estimate is the posterior mean, which includes the prior."
-    text, warns = _summary(planned)
+    text, warns = _summary(scene, planned)
     return Page(text=text, warns=warns, table=Table(headings, tuple(_merged(lines, 0))), note=note)
 
 
-def _summary(planned: Planned) -> tuple[str, bool]:
+def _summary(scene: Scene, planned: Planned) -> tuple[str, bool]:
     plan = planned.plan
     if not planned.design.can_succeed():
         return words.never_succeeds(planned), True
@@ -84,7 +85,7 @@ def _summary(planned: Planned) -> tuple[str, bool]:
         )
     if not (plan.futility or plan.efficacy):
         return "With neither rule, no look can stop the trial.", False
-    return "", False
+    return rates_in_words(scene, planned), False
 
 
 def toxicity_page(scene: Scene, planned: Planned, held: Axis | None) -> Page:

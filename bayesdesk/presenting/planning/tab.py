@@ -20,6 +20,7 @@ _PAGES: dict[str, tuple[Controls, Results]] = {
     "plan/stopping": (controls.stopping, stopping.stopping_page),
     "plan/toxicity": (controls.toxicity, stopping.toxicity_page),
     "plan/errors": (controls.errors, error_rates.errors_page),
+    "plan/expected": (controls.errors, error_rates.expected_page),
     "plan/drift": (controls.drift, error_rates.drift_page),
     "plan/size": (controls.size, sizing.size_page),
     "plan/search": (controls.search, sizing.search_page),
@@ -51,6 +52,6 @@ def keys_in_use(scene: Scene) -> list[str]:
     plan = planned.plan
     wanted: dict[str, object] = {"plan/success": True, "plan/stopping": True}
     wanted |= {"plan/toxicity": plan.toxicity}
-    wanted |= {"plan/errors": True, "plan/drift": planned.trial.arms}
+    wanted |= {"plan/errors": True, "plan/expected": plan.looks, "plan/drift": planned.trial.arms}
     wanted |= {"plan/size": plan.sizing, "plan/search": plan.search}
     return [key for key, used in wanted.items() if used]

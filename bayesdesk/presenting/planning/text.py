@@ -1,5 +1,6 @@
 """The plan for a reader who cannot click: its rules, their record, and its pages in order."""
 
+from dataclasses import replace
 from itertools import pairwise
 
 from bayesdesk.analyses.exploring.locking import when_in_words
@@ -24,24 +25,26 @@ def rules_and_record(scene: Scene) -> list[tuple[str, str]]:
 
 
 def design_pages(scene: Scene) -> dict[str, Page]:
-    """Each thing is said once, though every page would say why a plan cannot work."""
+    """Each thing is said once, though several pages of the window would say it."""
     pages: dict[str, Page] = {}
     for key in tab.keys_in_use(scene):
         page = tab.results(scene, key)
-        if not (page.warns and page.text in (each.text for each in pages.values())):
+        if any(page.text in each.text for each in pages.values()):
+            page = replace(page, text="", warns=False)
+        if page.text or page.table or page.figure:
             pages[key] = page
     return pages
 
 
-def board_pages(scene: Scene) -> tuple[Page, Page]:
+def board_pages(scene: Scene, dated: bool = True) -> tuple[Page, Page]:
     """Where the trial stands, and each look so far."""
-    now, planned = tab.results(scene, "plan/monitor"), Planned(scene.prior)
+    now, planned = replace(tab.results(scene, "plan/monitor"), table=None), Planned(scene.prior)
     claims = "; and that ".join(words.claim(planned, each) for each in planned.plan.success)
     note = (
         f"Posterior is the probability that {claims}. Predictive is the probability of success "
         "if the trial runs to its end."
     )
-    return now, Page(table=looks_table(scene, planned) if now.figure else None, note=note)
+    return now, Page(table=looks_table(scene, planned, dated) if now.figure else None, note=note)
 
 
 def text_pages(scene: Scene) -> list[Page]:
@@ -49,6 +52,5 @@ def text_pages(scene: Scene) -> list[Page]:
     now, looks = board_pages(scene)
     found = [Page(text="The trial's plan"), *rules, now, looks]
     for page in design_pages(scene).values():
-        if page.text != now.text:
-            found += [page, Page(text=page.note)]
+        found += [replace(page, text="") if page.text in now.text else page, Page(text=page.note)]
     return found

@@ -1,6 +1,7 @@
 """A plan's rules, sizes and boundaries in words."""
 
 import math
+import re
 
 from bayesdesk.analyses.planning.planned import Planned
 from bayesdesk.display import units
@@ -27,6 +28,14 @@ def rate(p: float) -> str:
 
 def truth_in_words(planned: Planned, value: float) -> str:
     return planned.trial.truth.unit.exact(value, 5)
+
+
+def at_hoped(planned: Planned) -> str:
+    """Where power is judged: "at 55% against 30% with placebo"."""
+    text = f"at {truth_in_words(planned, planned.hoped or 0)}"
+    if arms := planned.trial.arms:
+        text += f" against {truth_in_words(planned, planned.control_truth)} with {arms[1]}"
+    return text
 
 
 def claim(planned: Planned, criterion: Criterion, value: float | None = None) -> str:
@@ -69,7 +78,9 @@ def protocol(planned: Planned) -> list[tuple[str, str]]:
     lines = [("Size", size), ("Success", f"At the end, if {success_rule(planned)}")]
     if trial.needs_sd and plan.sd:
         lines.append(("Assumed SD", f"{trial.truth.unit.exact(plan.sd)}, treated as known"))
-    lines.append(("Looks", f"At {plan.looks_text} {trial.noun}" if plan.looks else "None"))
+    looks = re.sub(r"(\d+)–(\d+)", r"every size from \1 to \2", plan.looks_text)
+    both = ", in both groups together" * bool(plan.sizes[1])
+    lines.append(("Looks", f"At {looks} {trial.noun}{both}" if plan.looks else "None"))
     for label, rule in (("Futility", plan.futility), ("Efficacy", plan.efficacy)):
         if rule:
             lines.append(
@@ -103,7 +114,7 @@ def changes(planned: Planned, old: Plan | None, new: Plan | None) -> str:
 def result_in_words(planned: Planned, value: float) -> str:
     if planned.trial.counts:
         return units.count(value)
-    return Rounding(planned.trial.result.unit, *planned.span, extra=2).short(value)
+    return Rounding(planned.trial.result.unit, *planned.span, extra=1).short(value)
 
 
 def ranges_in_words(planned: Planned, ranges: tuple[Range, ...], possible: Range) -> str:

@@ -1,5 +1,7 @@
 """Fixed Gauss–Legendre nodes, for integrals that many outcomes must share."""
 
+from functools import lru_cache
+
 import numpy as np
 from numpy.polynomial import legendre
 
@@ -20,6 +22,7 @@ def panels(edges: Array) -> tuple[Array, Array]:
     return (edges[:-1, None] + half * (_NODES + 1)).ravel(), (half * _WEIGHTS).ravel()
 
 
+@lru_cache(maxsize=64)  # it is asked again at each of hundreds of nodes
 @quiet
 def landmarks_of(belief: Distribution, scale: Scale) -> Array:
     """Where a belief changes, on the working scale of `scale`."""
