@@ -21,7 +21,7 @@ PAGE_OF_WIDGET = {
     "DataPanel": "data.md",
     "ImportDialog": "importing.md",
     "ReportDialog": "reports.md",
-    "FigureDialog": "reports.md",
+    "FigureDialog": "reports.md#figures-tables-and-sentences",
     "TimelinePanel": "data.md#the-timeline",
     "VerifyDialog": "installing.md#verify-an-installation",
 }
@@ -31,6 +31,7 @@ PAGE_OF_TAB = {
     "check": "exploring.md#check",
     "decide": "deciding.md",
     "plan": "planning.md",
+    "missing": "importing.md#missing-outcomes",
 }
 
 
