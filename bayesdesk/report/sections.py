@@ -225,7 +225,7 @@ class Sections:
 
     def board(self) -> list[Block]:
         monitored = self.analysis.plan and self.scene.has_data
-        return board_blocks(self.scene, self.checkpoint) if monitored else []
+        return board_blocks(self.scene, self.checkpoint, self._listed) if monitored else []
 
     def methods(self) -> list[Block]:
         return [Paragraph(methods.methods_paragraph(self.scene, self.choices.sections))]
