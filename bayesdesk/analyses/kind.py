@@ -256,6 +256,14 @@ class Kind(ABC, Generic[A]):
         """A sentence on what this value would mean, for a parameter that is hard to picture."""
         return ""
 
+    def waiting_for(self, scene: "Scene") -> str:
+        """What must be given before an answer would mean anything, though one exists."""
+        return ""
+
+    def quotes_interval(self, upto: int) -> bool:
+        """Whether `read_back` gives the confidence interval already."""
+        return False
+
     def without_data(self, scene: "Scene") -> str:
         return "Enter your data in the table below, and the answer will follow."
 

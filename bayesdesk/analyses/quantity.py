@@ -55,6 +55,22 @@ class Quantity:
             return (self.measure or self.phrase) == (other.measure or other.phrase)
         return self.unit.suffix.split()[-1:] == other.unit.suffix.split()[-1:]
 
+    def as_benefit(self, effect: float) -> float:
+        """An effect of this size in the good direction, once she has said which that is."""
+        if self.contrast is None or not self.higher_is or effect == 0:
+            return effect
+        if (effect > self.contrast.neutral) == (self.higher_is == "better"):
+            return effect
+        return 1 / effect if self.unit.ratio else -effect
+
+    def in_words(self, value: float) -> str:
+        """A value that she typed. A difference says its direction, as a sign is easily missed."""
+        directions = self.contrast and self.contrast.directions
+        if not directions or value == 0:
+            return self.unit.exact(value)
+        size = self.unit.number(abs(value))
+        return f"{'+' * (value > 0)}{self.unit.exact(value)} ({size} {directions[value > 0]})"
+
     @property
     def watched_side(self) -> int:
         """The side whose probability is given, 0 for below or 1 for above."""
@@ -106,7 +122,9 @@ def claims_about(quantity: Quantity, thresholds: tuple[float, ...]) -> list[Clai
         value, where = thresholds[0], "above" if side else "below"
         meaning = f" ({quantity.higher_is} than)" if quantity.higher_is and not contrast else ""
         caption = f"{where} {unit.number(value)}{unit.symbol}"
-        claims.append(beyond(value, side, f"it is {where}{meaning} {unit.exact(value)}", caption))
+        claims.append(
+            beyond(value, side, f"it is {where}{meaning} {quantity.in_words(value)}", caption)
+        )
     return claims
 
 

@@ -15,19 +15,21 @@ from bayesdesk.project.values import Analysis
 def question_fields(kind: Kind[Any]) -> list[Field]:
     name = shown_quantity(kind.quantities, kind.analysis.view)
     quantity = kind.quantities[name]
+    directions = quantity.contrast and quantity.contrast.directions
+    sign = f"A negative one means {directions[0]}." if directions else "You get its probability."
     return [
         *kind.fields(),
         Field(
             ("thresholds", name, 0),
             "Threshold",
             "number",
-            f"A value of {quantity.phrase} that matters. You get the probability of each side.",
+            f"A value of {quantity.phrase} that matters. {sign}",
             quantity.unit,
             optional=True,
         ),
         Field(
             ("thresholds", name, 1),
-            "and",
+            "2nd",
             "number",
             "An optional second threshold, for the probability between the two.",
             quantity.unit,

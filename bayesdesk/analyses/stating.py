@@ -12,7 +12,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from bayesdesk.analyses.beliefs import Resolved, resolve
-from bayesdesk.analyses.judgements import study_fields
+from bayesdesk.analyses.judgements import study_family, study_fields
 from bayesdesk.analyses.quantity import Quantity
 from bayesdesk.display.axes import Axis
 from bayesdesk.display.fields import Field
@@ -87,6 +87,10 @@ class Part:
     def whole_place(self) -> Place:
         return self.place[:4]
 
+    @property
+    def _study_family(self) -> str:
+        return self.belief.family if self.belief.study else study_family(self.parameter)
+
     def _uncut(self) -> Resolved:
         """Statements describe the curve before any limits cut it, except for a flat one."""
         bare = replace(self.belief, weight=None)
@@ -128,7 +132,7 @@ class Part:
                 Field(("high",), "up to", "number", f"You doubt that {phrase} is higher.", unit),
             ]
         if way == "study":
-            return study_fields(self.parameter, self.belief.family)
+            return study_fields(self.parameter, self._study_family)
         if way == "guess":
             worth = "Your opinion will weigh as much as this much data would."
             counted = Unit(suffix=f" {self.parameter.counted_in}")
@@ -159,8 +163,8 @@ class Part:
             return {"value": belief.value}
         if way == "study":
             keys = [str(field.place[0]) for field in self.fields(way)[:-1]]
-            return {key: getattr(belief.study, key) for key in keys} | {
-                "power": _first(belief.power, 1)
+            return {key: getattr(belief.study, key, None) for key in keys} | {
+                "power": _first(belief.power, 1 if belief.study else 0.5)
             }
         if way == "parameters":
             fields = RECIPES[belief.family].fields
@@ -254,7 +258,7 @@ class Part:
             return replace(self._blank("point"), **values)
         if way == "study":
             study = Study(**{key: value for key, value in values.items() if key != "power"})
-            return replace(self._blank(self.belief.family), study=study, power=values["power"])
+            return replace(self._blank(self._study_family), study=study, power=values["power"])
         if (median := values.get("median")) is not None:
             if median <= 0:
                 raise InputError("The median must be more than 0.", "median")

@@ -53,6 +53,7 @@ class Label:
     y: float
     side: Literal["left", "centre", "right"] = "centre"
     faint: bool = False
+    leeway: float = 1.6  # a faint label that must move more lines than this is left out
 
 
 @dataclass(frozen=True)

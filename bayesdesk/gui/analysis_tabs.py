@@ -41,6 +41,10 @@ class AnalysisTabs(QWidget):
         """While she is choosing a new question, the start page has a tab of its own."""
         project = self._document.project
         titles = [each.title or kind_of(each).question for each in project.analyses]
+        titles = [
+            f"{title} ({i + 1})" if titles.count(title) > 1 else title
+            for i, title in enumerate(titles)
+        ]
         titles += ["New analysis"] if starting else []
         self.bar.blockSignals(True)
         if titles != self._titles:

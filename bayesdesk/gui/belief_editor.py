@@ -73,12 +73,15 @@ class BeliefEditor(QWidget):
         subject = self._document.project.current, part.place
         # Show the belief as it was stated, unless she is just looking at it another way.
         changed = part.belief != self._belief and not self._restating
-        if subject != self._subject or changed or self._way not in part.ways():
+        if subject != self._subject or changed or self._way not in ("study", *part.ways()):
             self._way = part.stated_way()
+        ways = part.ways()
+        if self._way not in ways:  # an earlier study that is still being typed
+            ways = [self._way, *ways[:2]]
         self._subject, self._belief = subject, part.belief
         self.parts.refresh()
-        self.ways.offer([(way, *stating.WAYS[way]) for way in part.ways()], self._way)
-        self.ways.setVisible(len(part.ways()) > 1)
+        self.ways.offer([(way, *stating.WAYS[way]) for way in ways], self._way)
+        self.ways.setVisible(len(ways) > 1)
         values: Values = {(key,): value for key, value in part.statement(self._way).items()}
         self.form.show_values(part.fields(self._way), values, (subject, self._way))
         fields = _shape_fields(part)
@@ -102,6 +105,13 @@ class BeliefEditor(QWidget):
     def _disclose(self, shown: bool) -> None:
         self.more.setIcon(theme.icon("down" if shown else "right"))
         self._details.setVisible(shown)
+
+    def start_study(self) -> None:
+        """Show empty fields for an earlier study. The prior changes once they are filled in."""
+        self._choose_way("study")
+        first = next(iter(self.form.entries.values()))
+        first.show()
+        first.setFocus()
 
     def _choose_way(self, way: str) -> None:
         self._document.finish_typing.emit()

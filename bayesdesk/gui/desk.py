@@ -51,6 +51,7 @@ class Desk(QWidget):
         whole = _splitter("whole", across, (self.inputs, 0), (right, 100))
         self._splitters = [whole, right]
         self._table_width = 0
+        self._usual_sizes: list[int] | None = None  # while the lower strip has given way
         self._rest: object = None
         layout = widgets.column(whole)
         layout.setContentsMargins(theme.GAP, theme.GAP, theme.GAP, 0)
@@ -79,12 +80,24 @@ class Desk(QWidget):
     def _present(self) -> None:
         for panel in (self.answer, self.pages, self.timeline, self.prior.editor):
             panel.present()
+        self._give_room()
         # When the table's needs change, it gets what it needs, and at least half.
         wanted = self.data.table.wanted_width + self.data.width() - self.data.table.width()
         if self.data.isVisible() and abs(wanted - self._table_width) > 1:
             self._table_width, total = wanted, sum(self._lower.sizes())
             share = max(wanted, total * 11 // 20)
             self._lower.setSizes([share, max(total - share, 1)])
+
+    def _give_room(self) -> None:
+        """The data and timeline shrink while a page of tables or small plots is open."""
+        screen, right = self._document.screen, self._splitters[1]
+        crowded = bool(screen and (screen.sections or screen.page.table))
+        if crowded and self._usual_sizes is None and self._lower.isVisible():
+            self._usual_sizes = right.sizes()
+            right.setSizes([sum(self._usual_sizes), 1])
+        elif not crowded and self._usual_sizes:
+            right.setSizes(self._usual_sizes)
+            self._usual_sizes = None
 
     def _mark_stale(self) -> None:
         document = self._document
@@ -100,6 +113,8 @@ class Desk(QWidget):
 
     def remember_layout(self) -> None:
         if self.isVisible():
+            if self._usual_sizes:
+                self._splitters[1].setSizes(self._usual_sizes)
             for splitter in self._splitters:
                 QSettings().setValue(f"layout/{splitter.objectName()}", splitter.saveState())
 

@@ -1,7 +1,7 @@
 """Eliciting a belief from quartiles, any quantiles, or chips in bins."""
 
 from msgspec.structs import replace
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QStackedWidget, QWidget
 
 from bayesdesk.analyses.exploring import eliciting
@@ -9,7 +9,7 @@ from bayesdesk.analyses.judgements import chip_edges
 from bayesdesk.display.fields import Field
 from bayesdesk.display.units import PERCENT
 from bayesdesk.document.document import Document
-from bayesdesk.errors import InputError
+from bayesdesk.errors import Incomplete, InputError
 from bayesdesk.gui import theme, widgets
 from bayesdesk.gui.chips import ChipBoard
 from bayesdesk.gui.form import Entry
@@ -49,7 +49,14 @@ class ElicitDialog(QDialog):
         self.density, self.cumulative = Plot("Fitted priors"), Plot("Fits against your judgements")
         self.families = ShortList("Fitted shapes", "Each suitable shape, the closest first.")
         self.families.picked.connect(self._show)
-        self.words, self.expects = widgets.label(wrap=True), widgets.label(style="muted", wrap=True)
+        self.words, self.expects = (
+            widgets.label(style="implied", wrap=True),
+            widgets.label(style="muted", wrap=True),
+        )
+        self.message = widgets.label(wrap=True)
+        about = "Each suitable shape will be fitted and drawn here, with what it implies in words."
+        self._waiting = widgets.label(about, "muted", wrap=True)
+        self._waiting.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._expect_soon = QTimer(self, singleShot=True, interval=150)  # it can take a moment
         self._expect_soon.timeout.connect(self._expect)
         self.buttons = QDialogButtonBox(Button.Ok | Button.Cancel)
@@ -58,12 +65,17 @@ class ElicitDialog(QDialog):
         self.buttons.rejected.connect(self.reject)
 
         left = QWidget()
-        left.setLayout(widgets.column(self.methods, self._inputs, gap=theme.WIDE))
-        left.setFixedWidth(theme.em(27))
+        left.setLayout(widgets.column(self.methods, self._inputs, self.message, gap=theme.WIDE))
+        left.setFixedWidth(theme.em(25))
         right = widgets.column(
-            widgets.row(self.density, self.cumulative), self.families, self.words, self.expects
+            widgets.row(self.density, self.cumulative),
+            self._waiting,
+            self.families,
+            self.words,
+            self.expects,
         )
         right.setStretch(0, 1)
+        right.setStretch(1, 1)
         heading = widgets.label(
             f"What do you believe about {self._part.parameter.phrase}?", "large", wrap=True
         )
@@ -71,7 +83,7 @@ class ElicitDialog(QDialog):
         self.setLayout(
             widgets.column(heading, body, self.buttons, gap=theme.WIDE, margin=theme.SECTION)
         )
-        self.resize(theme.em(72), theme.em(34))
+        widgets.fit_on_screen(self, 72, 34)
         belief = self._part.belief
         stated = {quantile.p for quantile in belief.quantiles or ()}
         self._choose_method(
@@ -187,13 +199,16 @@ class ElicitDialog(QDialog):
     def _fit(self) -> None:
         try:
             self.fits = eliciting.fits(self._judged(), self._part.parameter)
+            self.message.hide()
         except InputError as error:
             self.fits, self.chosen = [], None
-            self.words.setText(error.message)
+            wrong = not isinstance(error, Incomplete) and error.place != ("chips",)
+            widgets.restyle(self.message, "class", "error" if wrong else "caution")
+            widgets.show_text(self.message, error.message)
             self.expects.clear()
-        for widget in (self.density, self.cumulative, self.families):
+        self._waiting.setVisible(not self.fits)
+        for widget in (self.density, self.cumulative, self.families, self.words):
             widget.setVisible(bool(self.fits))
-        widgets.restyle(self.words, "class", "implied" if self.fits else "waiting")
         self.buttons.button(Button.Ok).setEnabled(bool(self.fits))
         if self.fits:
             self._show(0)

@@ -35,19 +35,20 @@ class Entry(QLineEdit):
 
     def __init__(self, field: Field) -> None:
         super().__init__()
-        self.field, self.value = field, None
-        self._unit = field.unit.brief or field.unit.suffix.strip()
-        self.unit_width = 0
+        self.value = None
+        self.setMinimumWidth(theme.em(3))
+        self.set_field(field)
+
+    def set_field(self, field: Field) -> None:
+        self.field, metrics = field, self.fontMetrics()
         widgets.explain(self, field.label or field.placeholder, field.help)
         self.setPlaceholderText(field.placeholder)
-        self.setMinimumWidth(theme.em(3))
+        unit = field.unit.brief or field.unit.suffix.strip()
+        self._unit = metrics.elidedText(unit, Qt.TextElideMode.ElideRight, theme.em(8))
+        self.unit_width = metrics.horizontalAdvance(self._unit)
+        self.setTextMargins(0, 0, self.unit_width + 2 if self._unit else 0, 0)
         if field.is_numeric:
             self.setAlignment(Qt.AlignmentFlag.AlignRight)
-            self._unit = self.fontMetrics().elidedText(
-                self._unit, Qt.TextElideMode.ElideRight, theme.em(8)
-            )
-            self.unit_width = self.fontMetrics().horizontalAdvance(self._unit)
-            self.setTextMargins(0, 0, self.unit_width + 2 if self._unit else 0, 0)
 
     def show_value(self, value: Any) -> None:
         self.value = value
@@ -155,6 +156,7 @@ class Form(QWidget):
         self.choices: dict[Place, widgets.Choice] = {}
         self.sliders: dict[Place, Slider] = {}
         self._errors: dict[Place, str] = {}
+        self._set_aside: dict[object, tuple[Values, dict[Place, str], dict[Place, str], bool]] = {}
         self._unfinished = False  # the message asks for more, and finds no fault
         self._grid = QGridLayout()
         self._grid.setHorizontalSpacing(theme.GAP)
@@ -169,18 +171,28 @@ class Form(QWidget):
         self._grid.setColumnMinimumWidth(0, width)
 
     def show_values(self, fields: Sequence[Field], values: Values, subject: object) -> None:
-        """`subject` is what the fields are about; when it changes, refused text is dropped."""
+        """`subject` is what the fields are about. Refused text waits for it to come back."""
+        if subject != self._subject:
+            typed = {place: e.text() for place, e in self.entries.items() if e.isModified()}
+            self._set_aside.pop(self._subject, None)
+            if typed and self._errors:
+                self._set_aside[self._subject] = (
+                    self._values,
+                    typed,
+                    dict(self._errors),
+                    self._unfinished,
+                )
+        fresh, rewritten = subject != self._subject, []
         if [_layout_of(field) for field in fields] != [_layout_of(f) for f in self._fields]:
             self._build(fields)
-            self._subject = None
-        elif list(fields) != self._fields:
-            for field in fields:
-                if entry := self.entries.get(field.place):
-                    entry.field = field
-                    widgets.explain(entry, field.label or field.placeholder, field.help)
-        self._fields, fresh = list(fields), subject != self._subject
-        changed = [place for place in values if fresh or values[place] != self._values.get(place)]
-        self._subject, self._values = subject, values
+            fresh = True
+        for field in fields:
+            if (entry := self.entries.get(field.place)) and entry.field != field:
+                rewritten += [field.place] * (entry.field.unit != field.unit)
+                entry.set_field(field)
+                self._fit_width(entry)
+        changed = [p for p in values if fresh or p in rewritten or values[p] != self._values.get(p)]
+        self._fields, self._subject, self._values = list(fields), subject, values
         for field in fields:
             place = field.place
             if place in self.choices:
@@ -191,9 +203,22 @@ class Form(QWidget):
                 self.entries[place].show_value(values[place])
                 self._errors.pop(place, None)
                 self._place_slider(field, fresh)
+        if fresh and (kept := self._set_aside.pop(subject, None)) and kept[0] == values:
+            _, typed, self._errors, self._unfinished = kept
+            for place, text in typed.items():
+                self.entries[place].setText(text)
+                self.entries[place].setModified(True)
         self._show_errors()
 
+    def _fit_width(self, entry: Entry) -> None:
+        if self._travel:
+            entry.setFixedWidth(max(theme.em(7), entry.unit_width + theme.em(4)))
+
     def _build(self, fields: Sequence[Field]) -> None:
+        editors: dict[Place, QWidget] = {**self.entries, **self.choices}
+        focused = next((place for place, editor in editors.items() if editor.hasFocus()), None)
+        if focused:
+            self.setFocus()  # or hiding the field would throw the focus at some button
         widgets.clear(self._grid)
         self.entries, self.choices, self.sliders, self._errors = {}, {}, {}, {}
         line = widgets.row()
@@ -208,10 +233,11 @@ class Form(QWidget):
                 self._grid.addLayout(line, number, 1)
             if self._travel:
                 line.addWidget(self._slider(field) if field.form == "number" else QWidget(), 1)
-                editor.setFixedWidth(
-                    max(theme.em(7), self.entries[field.place].unit_width + theme.em(4))
-                )
+                self._fit_width(self.entries[field.place])
             line.addWidget(editor, 0 if self._travel else 2 if field.form == "choice" else 1)
+            if field.place == focused:
+                editor.show()
+                editor.setFocus()
 
     def _editor(self, field: Field) -> QWidget:
         place = field.place
@@ -309,4 +335,4 @@ def _with_row(error: InputError) -> str:
 
 
 def _layout_of(field: Field) -> tuple[Any, ...]:
-    return field.place, field.label, field.form, field.unit, field.beside, field.placeholder
+    return field.place, field.label, field.form, field.beside

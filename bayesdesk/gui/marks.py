@@ -114,8 +114,11 @@ def paint_over(
     for curve in figure.curves:
         if curve.stems or curve.dots:
             _paint_points(painter, canvas, curve)
-    for rule in figure.rules:
-        _paint_rule(painter, canvas, rule, bool(active) and rule.grip == active, taken)
+    for tags in (False, True):  # every line first, so that none strikes through a tag
+        for rule in figure.rules:
+            _paint_rule(
+                painter, canvas, rule, bool(active) and rule.grip == active, taken if tags else None
+            )
     for label in sorted(figure.labels, key=lambda label: (label.faint, label.role != "posterior")):
         _paint_label(painter, canvas, label, taken)
     _paint_sides(painter, canvas)
@@ -160,7 +163,7 @@ def _dot(rgba: int, size: int, pixel_ratio: float) -> QImage:
 
 
 def _paint_rule(
-    painter: QPainter, canvas: Canvas, rule: Rule, active: bool, taken: list[QRectF]
+    painter: QPainter, canvas: Canvas, rule: Rule, active: bool, taken: list[QRectF] | None
 ) -> None:
     box, colours = canvas.box, theme.colours
     at = canvas.point(rule.value, rule.value)
@@ -178,8 +181,9 @@ def _paint_rule(
         return
     strong = active or rule.strong
     painter.setPen(QPen(QColor(colours.text if strong else colours.muted), 2 if strong else 1))
-    painter.drawLine(line)
-    if rule.text:
+    if taken is None:
+        painter.drawLine(line)
+    elif rule.text:
         tag = _text_box(painter, rule.text, 6)
         tag.moveCenter(QPointF(at.x(), box.top() + tag.height() / 2 - 6))
         tag = _placed(tag, box.adjusted(0, -8, 0, 0), taken)
@@ -199,6 +203,8 @@ def _paint_sides(painter: QPainter, canvas: Canvas) -> None:
     for left, right in (rule.sides for rule in canvas.figure.rules if rule.sides):
         if max(map(metrics.horizontalAdvance, (f"← {left}", f"{right} →"))) > room:
             left, right = left.removeprefix("favours "), right.removeprefix("favours ")
+        if room < theme.em(4):
+            return
         ends = (
             (f"← {left}", Qt.AlignmentFlag.AlignLeft),
             (f"{right} →", Qt.AlignmentFlag.AlignRight),
@@ -217,7 +223,7 @@ def _paint_label(painter: QPainter, canvas: Canvas, label: Label, taken: list[QR
     shift = {"left": -1, "centre": 0, "right": 1}[label.side] * (box.width() / 2 + 3)
     box.moveCenter(QPointF(at.x() + shift, at.y() - box.height() / 2 - 3))
     wanted, box = box, _placed(box, canvas.box, taken)
-    if label.faint and abs(box.top() - wanted.top()) > 1.6 * box.height():
+    if label.faint and abs(box.top() - wanted.top()) > label.leeway * box.height():
         taken.pop()  # too far from its curve to say which it means
         return
     backing = QColor(theme.colours.surface)

@@ -6,7 +6,17 @@ from functools import partial
 from itertools import zip_longest
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QMenu, QPushButton, QScrollArea, QSizePolicy, QTabBar, QWidget
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QFrame,
+    QMenu,
+    QPushButton,
+    QScrollArea,
+    QSizePolicy,
+    QTabBar,
+    QWidget,
+)
 
 from bayesdesk.analyses.priors import with_belief
 from bayesdesk.analyses.question import with_entry
@@ -110,11 +120,10 @@ class PagesPanel(widgets.Card):
         for index in range(3):
             main.setStretch(index, 1)
         self._main.setLayout(main)
-        body = widgets.row(
-            widgets.column(self.sections, None), self._main, self._side, gap=theme.WIDE
-        )
+        self._body = widgets.row(self._main, self._side, gap=theme.WIDE)
+        self._body.setStretch(0, 1)
+        body = widgets.row(widgets.column(self.sections, None), self._body, gap=theme.WIDE)
         body.setStretch(1, 1)
-        self._body = body
         # Whatever a page holds, it must not push the window wider or taller.
         self.setMinimumSize(theme.em(36), theme.em(13))
         tools = map(widgets.tool_button, (self.zoom, self.expand))
@@ -181,29 +190,35 @@ class PagesPanel(widgets.Card):
         note = f"{page.note} {page.hint}".strip()
         widgets.show_text(self.note, "" if below else note)
         widgets.show_text(self.note_below, note if below else "")
-        arrangement = (
-            has_side,
-            bool(beside),
-            bool(drawn or main),
-            self.side_table.wanted_width // 24,
-            main and self.table.wanted_width // 24,
-            self.width(),
+        self._arrange(has_side, bool(drawn), main is not None, beside is not None)
+
+    def _arrange(self, has_side: bool, drawn: bool, table: bool, side_table: bool) -> None:
+        """The side goes beside the figure or table, or above a table that needs all the width."""
+        room = (
+            self.width() - 3 * theme.WIDE - self.sections.isVisibleTo(self) * self.sections.width()
         )
+        wanted = max(side_table * (self.side_table.wanted_width // 24 + 1) * 24, theme.em(20))
+        width = min(wanted, room // 2)
+        above = (
+            not drawn and not side_table and (not table or self.table.wanted_width > room - width)
+        )
+        height = self._side_layout.totalHeightForWidth(room) if above and table else 0
+        arrangement = has_side, drawn or table, side_table, above, width, height
         if arrangement == self._arrangement:
             return  # laying out again would repaint everything
-        self._arrangement = arrangement
+        self._arrangement, direction = arrangement, QBoxLayout.Direction
+        self._main.setVisible(drawn or table)
         self._side.setVisible(has_side)
-        self._side_layout.setStretch(2, 100 if beside else 0)
-        self._main.setVisible(bool(drawn or main))
-        self._body.setAlignment(
-            self._side, Qt.AlignmentFlag(0) if drawn or main else Qt.AlignmentFlag.AlignLeft
-        )
-        wanted = (self.side_table.wanted_width // 24 + 1) * 24 if beside else 0
-        least = theme.em(20 if drawn or main else 36)
-        if main and not beside:  # a wide table may have some of the side's room
-            spare = self.width() - self.table.wanted_width - theme.em(12)
-            least = min(least, max(spare, theme.em(15)))
-        self._side.setFixedWidth(min(max(wanted, least), max(self.width() * 9 // 20, least)))
+        self._side_layout.setStretch(2, 100 * side_table)
+        self._body.setDirection(direction.BottomToTop if above else direction.LeftToRight)
+        self._side.setMinimumSize(0 if above else width, height)
+        self._side.setMaximumSize(room if above else width, height or 10_000)
+        self.form.setMaximumWidth(theme.em(26))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if event.size().width() != event.oldSize().width() and not self._document.is_empty:
+            self._show_page(self._page)
 
     def _show_figures(self, page: Page) -> None:
         self._plots.setVisible(page.figure is not None)

@@ -5,6 +5,7 @@ from typing import Any
 from PySide6.QtWidgets import QWidget
 
 from bayesdesk.analyses.priors import with_parameters
+from bayesdesk.analyses.quantity import Quantity
 from bayesdesk.analyses.scene import shown_quantity
 from bayesdesk.document.document import Document
 from bayesdesk.gui import theme, widgets
@@ -31,7 +32,7 @@ class ParameterPicker(QWidget):
         current = next(names for names in sets if set(names) == set(beliefs))
         self.setVisible(len(current) > 1)
         short = {name: each.short or each.label for name, each in quantities.items()}
-        texts = [f"About: {' and '.join(short[name] for name in names[:2])}" for names in sets]
+        texts = [_title(quantities[names[0]]) for names in sets]
         self.sets.offer(list(zip(sets, texts, strict=True)), current)
         self.sets.setVisible(len(sets) > 1)
         offered = [(n, short[n], f"Your belief about {quantities[n].phrase}.") for n in current]
@@ -51,3 +52,7 @@ class ParameterPicker(QWidget):
         wanted = self.plot_it.isChecked()
         self._document.look(quantity=name if wanted else "", parameter=name, page="update")
         self.refresh()
+
+
+def _title(quantity: Quantity) -> str:
+    return f"A prior on {quantity.phrase}" if quantity.contrast else "A prior on each group"

@@ -119,7 +119,10 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         widest = max((metrics.horizontalAdvance(text) for _, text in ticks), default=0)
         if side == "bottom":  # drop every other label until they fit
             while len(ticks) > 2 and len(ticks) * (widest + theme.GAP) > self.width() - theme.em(3):
-                ticks = ticks[::2]
+                anchor = next(
+                    (i for i, (_, text) in enumerate(ticks) if text in ("0", "0%", "1")), 0
+                )
+                ticks = ticks[anchor % 2 :: 2]
         room = (self.width() if side == "bottom" else self.height()) - theme.em(2.5)
         text = metrics.elidedText(axis.label, Qt.TextElideMode.ElideRight, room)
         item, colours = self.plotItem.getAxis(side), theme.colours

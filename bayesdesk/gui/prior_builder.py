@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from msgspec.structs import replace
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QMenu, QWidget
 
 from bayesdesk.analyses.exploring import building
@@ -21,6 +21,8 @@ from bayesdesk.project.values import Analysis, Belief, Prior
 
 
 class PriorBuilder(QObject):
+    study_wanted = Signal()
+
     def __init__(self, document: Document, panel: QWidget) -> None:
         super().__init__(panel)
         self._document, self._panel = document, panel
@@ -57,8 +59,7 @@ class PriorBuilder(QObject):
             replace(self._prior, name=f"{self._prior.name} copy"),
         )
         self._offer(menu, "Standard Panel: Sceptic, Enthusiast…", self._panel_of_priors)
-        if len(document.analysis.priors) > 1:
-            self._offer(menu, "Consensus of Several Priors…", self._pool)
+        self._offer(menu, "Consensus of Several Priors…", self._pool)
         menu.addSeparator()
         for preset in (*document.kind.presets(), *document.kind.special_priors(self._prior)):
             self._offer(menu, preset.name, self._add, preset)
@@ -107,7 +108,7 @@ class PriorBuilder(QObject):
         document.edit(label, analysis, part=0 if whole else analysis.view.part)
 
     def _from_study(self) -> None:
-        self._set("Use Earlier Study", building.as_earlier_study(self._document.part))
+        self.study_wanted.emit()
 
     def _robust(self) -> None:
         part = self._document.part
@@ -121,6 +122,8 @@ class PriorBuilder(QObject):
             partial(building.from_posterior, Result(kind_of(analysis)), name, parameter),
         )
         belief, reason, source = found
+        if analysis.data:  # so that the same figures are noticed if they are typed here too
+            source += f": {kind_of(analysis).read_back(0, len(analysis.data))}"
         self._set("Use Posterior as Prior", belief, True, reason=reason, source=source)
 
     # The dialogs are imported when they are first opened, to keep start-up short.
@@ -140,6 +143,7 @@ class PriorBuilder(QObject):
         dialog = PanelDialog(self._panel, self._document, self._prior, name)
         if dialog.exec() and dialog.analysis:
             sceptic = len(dialog.analysis.priors) - 3
+            name = dialog.parameter
             shown: dict[str, Any] = {"quantity": name, "parameter": name, "page": "compare/forest"}
             self._document.edit(
                 "Add Standard Panel", dialog.analysis, prior=sceptic, part=0, **shown

@@ -39,6 +39,8 @@ class _AddingDialog(QDialog):
         fields.setWidget(holder)
         fields.setFixedWidth(theme.em(25))
         self.plot, self.message = Plot("Preview"), widgets.label(wrap=True)
+        self._preview_area = QWidget()
+        self._preview_area.setLayout(widgets.row(self.plot))
         self.buttons = QDialogButtonBox(Button.Ok | Button.Cancel)
         self.buttons.button(Button.Ok).setText("Add")
         self.buttons.accepted.connect(self.accept)
@@ -46,14 +48,14 @@ class _AddingDialog(QDialog):
         heading = widgets.label(title, "large"), widgets.label(about, "muted", wrap=True)
         layout = widgets.column(
             *heading,
-            widgets.row(fields, self.plot),
+            widgets.row(fields, self._preview_area),
             self.message,
             self.buttons,
             margin=theme.SECTION,
         )
         layout.setStretch(2, 1)
         self.setLayout(layout)
-        self.resize(theme.em(62), theme.em(29))
+        widgets.fit_on_screen(self, 62, 29)
 
     def _entry(self, field: Field, value: float | None) -> Entry:
         entry = Entry(field)
@@ -73,46 +75,61 @@ class _AddingDialog(QDialog):
         """The analysis with the new priors, and the priors to draw, the last of them boldly."""
         raise NotImplementedError
 
+    def _in_words(self, shown: list[Prior]) -> str:
+        return shown[-1].reason
+
     def _preview(self) -> None:
         try:
             analysis, shown = self._changed()
             check(kind_of(analysis), self._document.analysis)
-            self.analysis, text = analysis, shown[-1].reason
+            self.analysis, text = analysis, self._in_words(shown)
             if figure := priors_figure(shown, self._parameter, self._document.kind):
                 self.plot.show_figure(figure)
         except InputError as error:
             self.analysis, text = None, error.message
         widgets.restyle(self.message, "class", "body" if self.analysis else "caution")
         self.message.setText(text)
+        self.plot.setVisible(self.analysis is not None)
         self.buttons.button(Button.Ok).setEnabled(self.analysis is not None)
 
 
 class PanelDialog(_AddingDialog):
     def __init__(self, parent: QWidget, document: Document, base: Prior, parameter: str) -> None:
-        quantity, kind = document.kind.quantities[parameter], document.kind
-        about = (
-            "A reference, a sceptical, an enthusiastic and a pessimistic prior about "
-            f"{quantity.phrase}."
-        )
+        self._hoped = 0.0
+        about = "A reference, a sceptical, an enthusiastic and a pessimistic prior."
         super().__init__(parent, document, "Standard panel of priors", about, parameter)
-        self._base, unit = base, quantity.unit
-        self.null = None
+        kind, self._base, self.null = document.kind, base, None
+        names = dict.fromkeys(name for names in kind.belief_sets() for name in names)
+        contrasts = [(n, kind.quantities[n].label) for n in names if kind.quantities[n].contrast]
+        quantity = kind.quantities[parameter]
         if quantity.contrast is None:
-            help = "The value that would mean nothing has changed. The sceptic is centred on it."
-            self.null = self._entry(
-                Field((), "Nothing new would be", "number", help, unit), kind.null(parameter)
+            help = "The value that would mean nothing has changed."
+            field = Field((), "Sceptic expects", "number", help, quantity.unit)
+            self.null = self._entry(field, kind.null(parameter))
+        elif len(contrasts) > 1:
+            self.scale = widgets.Choice(
+                "Stated as", "Ratios also offer the strengths of Zampieri et al."
             )
-        margins = document.analysis.margins.get(parameter)
-        help = "The effect in the sample-size calculation. The enthusiast is centred on it."
-        self.hoped = self._entry(
-            Field((), "Designed to find", "number", help, unit),
-            margins.designed_for if margins else None,
-        )
-        strengths = [(name, f"Zampieri 2021: {name}") for name in building.STRENGTHS]
-        self.strength = self._choice(
-            "Strength", [("", "classic: 5% tails"), *(strengths if unit.ratio else [])]
-        )
+            self.scale.offer(contrasts, parameter)
+            self.scale.picked.connect(self._state_as)
+            self._form.addRow(widgets.label("Stated as", "muted"), self.scale)
+        self.hoped = self._entry(Field((), "Designed to find", "number"), None)
+        self.strength = self._choice("Strength", [("", "")])
         (self.null or self.hoped).setFocus()
+        self._state_as(parameter)
+
+    @property
+    def parameter(self) -> str:
+        return self._parameter
+
+    def _state_as(self, parameter: str) -> None:
+        self._parameter, unit = parameter, self._document.kind.quantities[parameter].unit
+        help = "The effect in the sample-size calculation. The enthusiast is centred on it."
+        self.hoped.set_field(Field((), "Designed to find", "number", help, unit))
+        margins = self._document.analysis.margins.get(parameter)
+        self.hoped.show_value(margins.designed_for if margins else None)
+        strengths = [(name, f"Zampieri 2021: {name}") for name in building.STRENGTHS]
+        self.strength.offer([("", "classic: 5% tails"), *(strengths if unit.ratio else [])], "")
         self._preview()
 
     def _changed(self) -> tuple[Analysis, list[Prior]]:
@@ -122,21 +139,30 @@ class PanelDialog(_AddingDialog):
             if not entry.text().strip():
                 raise Incomplete(f"Fill in “{entry.field.label}”. {entry.field.help}")
             values.append(entry.field.read(entry.text()))
-        null = values[0] if self.null else kind.null(name)
-        assert null is not None
-        panel = building.standard_panel(
-            kind, self._base, name, null, values[-1], self.strength.value
+        null, hoped = (
+            values[0] if self.null else kind.null(name),
+            kind.quantities[name].as_benefit(values[-1]),
         )
+        assert null is not None
+        panel = building.standard_panel(kind, self._base, name, null, hoped, self.strength.value)
         analysis = kind.analysis
         if kind.quantities[name].contrast:
-            analysis = kind.with_field(("margins", name, "designed_for"), values[-1])
+            analysis = kind.with_field(("margins", name, "designed_for"), hoped)
         elif not kind.thresholds(name):
             analysis = kind.with_field(("thresholds", name, 0), null)
         if analysis.priors == tuple(kind.presets()[:1]):  # the reference takes the default's place
             analysis = replace(analysis, priors=())
         for prior in panel:
             analysis = with_prior_added(analysis, prior)
+        self._hoped = hoped
         return analysis, [*panel[2:], panel[1]]
+
+    def _in_words(self, shown: list[Prior]) -> str:
+        quantity = self._document.kind.quantities[self._parameter]
+        text = f"The enthusiast expects {quantity.in_words(self._hoped)}"
+        if contrast := quantity.contrast:
+            text += f": that {contrast.claims[self._hoped > contrast.neutral]}"
+        return f"{text}. The sceptic is {shown[-1].reason[0].lower()}{shown[-1].reason[1:]}"
 
 
 class PoolDialog(_AddingDialog):
@@ -152,7 +178,8 @@ class PoolDialog(_AddingDialog):
         help = "This prior's weight, relative to the others. 0 leaves it out."
         self.weights = [
             self._entry(
-                Field((), prior.name[:24], "number", help), float(prior.beliefs not in presets)
+                Field((), f"Weight of {prior.name[:18]}", "number", help),
+                float(prior.beliefs not in presets),
             )
             for prior in document.analysis.priors
         ]

@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QMessageBox
 
 from bayesdesk.analyses.checking import MAX_PRIORS
 from bayesdesk.analyses.exploring.locking import NOT_A_PROOF, lock_in_words, locked
+from bayesdesk.analyses.mixing import describe
 from bayesdesk.analyses.priors import unused_name
 from bayesdesk.display.fields import Field
 from bayesdesk.document.document import Document
@@ -16,6 +17,7 @@ from bayesdesk.gui.parameter_picker import ParameterPicker
 from bayesdesk.gui.prior_builder import PriorBuilder
 from bayesdesk.gui.short_list import ShortList
 from bayesdesk.project import paths
+from bayesdesk.project.values import Lock
 
 Button = QMessageBox.StandardButton
 
@@ -35,7 +37,6 @@ class PriorPanel(widgets.Card):
             self, "Loc&k Prior…", self._lock, "", "lock", "Lock this prior, with today's date"
         )
         self.lock_note = widgets.label(style="small", wrap=True)
-        self.lock_note.setToolTip(widgets.tooltip(NOT_A_PROOF))
         self.rename = widgets.action(self, "Re&name Prior", self._start_rename, icon="pencil")
         self.remove = widgets.action(self, "De&lete Prior", self._remove, icon="trash")
 
@@ -45,6 +46,7 @@ class PriorPanel(widgets.Card):
         self.list.renamed.connect(self._rename)
         self.parameters = ParameterPicker(document)
         self.editor = BeliefEditor(document)
+        self.builder.study_wanted.connect(self.editor.start_study)
         self.reason = Paragraph(document, "Reason", "why you believe this", 2)
         self.reason.entered.connect(
             lambda text: document.edit_at("Change Reason", ("priors", self._index, "reason"), text)
@@ -81,7 +83,8 @@ class PriorPanel(widgets.Card):
         self.add_button.setEnabled(len(priors) < MAX_PRIORS)
         self.add_menu.setEnabled(len(priors) < MAX_PRIORS)
         self.lock.setEnabled(priors[index].lock is None)
-        widgets.show_text(self.lock_note, lock_in_words(priors[index].lock))
+        widgets.show_text(self.lock_note, self._lock_record(priors[index].lock))
+        self.lock_note.setToolTip(widgets.tooltip(NOT_A_PROOF))
         self.parameters.refresh()
         self.editor.refresh()
         self.reason.show_value(priors[index].reason)
@@ -90,6 +93,13 @@ class PriorPanel(widgets.Card):
             ("priors", index, "source"), "Source", "text", help, placeholder="a study or a person"
         )
         self.source.show_fields([source])
+
+    def _lock_record(self, lock: Lock | None) -> str:
+        part = self._document.part
+        if not lock or not lock.amendments or part.name not in lock.amendments[0].was:
+            return lock_in_words(lock)
+        first = describe(lock.amendments[0].was[part.name], part.parameter)
+        return f"{lock_in_words(lock)} When locked it was: {first}."
 
     def _lock(self) -> None:
         document, place = self._document, ("priors", self._index)
@@ -117,6 +127,10 @@ class PriorPanel(widgets.Card):
     def _remove(self) -> None:
         self._document.finish_typing.emit()
         index = self._index
+        if self._document.analysis.priors[index].lock:
+            question = "Delete this locked prior?", "Its lock and its amendments go with it."
+            if widgets.ask(self, *question, Button.Ok | Button.Cancel) != Button.Ok:
+                return
         self._document.edit_at(
             "Delete Prior", ("priors", index), None, prior=max(index - 1, 0), part=0
         )

@@ -76,7 +76,7 @@ class StartPage(QScrollArea):
         browse.setProperty("class", "link")
         browse.clicked.connect(self.browse_wanted)
         side = widgets.Card()
-        side.setFixedWidth(theme.em(24))
+        side.setFixedWidth(theme.em(22))
         lists = widgets.column(
             widgets.row(widgets.label("RECENT", "heading"), None, browse),
             self.recent,
@@ -101,7 +101,7 @@ class StartPage(QScrollArea):
         left = widgets.column(top, cards, None, gap=2 * theme.WIDE)
         content = QWidget()
         content.setMaximumWidth(theme.em(80))
-        content.setLayout(widgets.row(left, side, gap=2 * theme.SECTION, margin=2 * theme.SECTION))
+        content.setLayout(widgets.row(left, side, gap=2 * theme.WIDE, margin=2 * theme.WIDE))
         page, centred = QWidget(), widgets.row(None, content, None, gap=0)
         centred.setStretch(1, 1000)
         page.setLayout(centred)
@@ -118,7 +118,7 @@ def _card(question: str, description: str, icon: str) -> QPushButton:
     card.setAccessibleDescription(description)
     card.setCursor(Qt.CursorShape.PointingHandCursor)
     card.setAutoDefault(True)  # so that Enter presses it
-    card.setMinimumHeight(theme.em(6.4))
+    card.setMinimumHeight(theme.em(6.6))
     picture = QLabel()
     picture.setPixmap(theme.icon(icon).pixmap(QSize(theme.em(3), theme.em(3))))
     texts = (

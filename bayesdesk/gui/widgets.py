@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QEventLoop, Qt, Signal
+from PySide6.QtCore import QEvent, QEventLoop, Qt, Signal
 from PySide6.QtGui import QAction, QKeySequence, QWheelEvent
 from PySide6.QtWidgets import (
     QApplication,
@@ -72,6 +72,7 @@ def restyle(widget: QWidget, name: str, value: Any) -> None:
         widget.setProperty(name, value)
         widget.style().unpolish(widget)
         widget.style().polish(widget)
+        QApplication.sendEvent(widget, QEvent(QEvent.Type.StyleChange))  # its padding may differ
 
 
 def _fill(
@@ -153,6 +154,7 @@ def clear(layout: QLayout) -> None:
     while item := layout.takeAt(0):
         if widget := item.widget():
             widget.blockSignals(True)  # losing focus must not enter its text
+            widget.clearFocus()
             widget.hide()
             widget.deleteLater()
         elif inner := item.layout():
@@ -236,6 +238,14 @@ class Segments(QFrame):
                 self._row.addWidget(button)
         if current in self.buttons:
             self.buttons[current].setChecked(True)
+
+
+def fit_on_screen(dialog: QWidget, width: float, height: float) -> None:
+    """Give a dialog this size in line heights, or as much of it as the screen has."""
+    room = dialog.screen().availableSize()
+    dialog.resize(
+        min(theme.em(width), room.width() - 40), min(theme.em(height), room.height() - 70)
+    )
 
 
 def in_background(parent: QWidget, work: Callable[[], T]) -> T:

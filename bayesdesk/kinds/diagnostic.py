@@ -270,16 +270,26 @@ class Diagnostic(Kind[DiagnosticAnalysis]):
         )
         return (text if n else "no results yet") + counting.missing_in_words(missing)
 
+    def waiting_for(self, scene: Scene) -> str:
+        """A predictive value under an untouched flat prevalence is that of a 50% prevalence."""
+        if scene.name in PARAMETERS:
+            return ""
+        needed = PARAMETERS[: 2 if scene.name.startswith("lr_") else 3]
+        for name in needed:
+            if scene.prior.stated[name] == counting.FLAT and not self.direct_data(
+                name, 0, scene.result.rows
+            ):
+                counts = name != "prevalence" or self.analysis.sampling == "cohort"
+                return f"Give the {name} under Prior{', or enter a study’s counts below' * counts}."
+        return ""
+
     def without_data(self, scene: Scene) -> str:
-        """Read the three figures back, or ask for the first that has not been given."""
         figures = []
         for name in PARAMETERS:
-            summary = scene.prior.summary(name, 0)
-            if summary is None or scene.prior.stated[name] == counting.FLAT:
-                return f"Give the {name} under Prior, or enter a study's counts below."
-            value = rounding_for(summary, self.quantities[name])(summary.median)
-            figures.append(f"{name} {'' if is_exact(summary) else 'about '}{value}")
-        return f"From {figures[0]}, {figures[1]} and {figures[2]}."
+            if summary := scene.prior.summary(name, 0):
+                value = rounding_for(summary, self.quantities[name])(summary.median)
+                figures.append(f"{name} {'' if is_exact(summary) else 'about '}{value}")
+        return f"From {', '.join(figures)}."
 
     def answer(self, scene: Scene) -> str | None:
         return diagnostic_pages.answer(scene, self.condition)

@@ -53,13 +53,21 @@ def answer(scene: Scene, condition: str) -> str | None:
         return None
     write = rounding_for(summary, scene.quantity)
     before, _, after = leads[scene.name].partition("{}")
+    patient = scene.about("post_test").after if "post_test" in scene.kind.quantities else None
+    hers = ""
+    if patient and (results := scene.kind.analysis.results):
+        chance = rounding_for(patient, scene.quantity)(patient.median)
+        hers = (
+            f" For your patient, after {results}, the chance is "
+            f"{'about ' * (not is_exact(patient))}{chance}."
+        )
     if is_exact(summary):
-        return f"{before}{write(summary.median)}{after}. This is {scene.quantity.phrase}."
+        return f"{before}{write(summary.median)}{after} ({scene.quantity.phrase}).{hers}"
     claims = [
         f"{a_or_an(scene.level)} probability that this share lies {scene.interval(summary, write)}"
     ]
     claims += [f"{a_or_an(scene.chance(c))} probability that {c.words}" for c in scene.claims]
-    return f"{before}about {write(summary.median)}{after}. There is {', and '.join(claims)}."
+    return f"{before}about {write(summary.median)}{after}. There is {', and '.join(claims)}.{hers}"
 
 
 def _cells(scene: Scene, summary: Summary | None, name: str) -> tuple[str, str]:
@@ -78,6 +86,10 @@ def _table(scene: Scene, first: str, rows: list[tuple[str, str, str]]) -> Table:
 
 
 def thousand_people(scene: Scene, condition: str) -> Page:
+    if scene.kind.waiting_for(scene.about("ppv")):
+        return Page(
+            text="With the sensitivity, specificity and prevalence, 1,000 people are drawn here."
+        )
     found = {name: scene.about(name).after for name in scene.kind.quantities if name != "post_test"}
     means = [
         summary.moments[0] or 0.0

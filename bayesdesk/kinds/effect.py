@@ -325,6 +325,17 @@ class Effect(OneParameterKind[EffectAnalysis], ComparisonKind[EffectAnalysis]):
     def trial(self) -> OfEstimates:
         return OfEstimates(self)
 
+    def _only_interval(self, start: int, stop: int) -> EffectRow | None:
+        """The one report in these rows, if it is alone and came with an interval."""
+        if self.totals(start, stop)[0] != 1:
+            return None
+        row = self.analysis.data[start + int(self.tallies[start:stop, 0].argmax())]
+        return row if row.lower is not None else None
+
+    def quotes_interval(self, upto: int) -> bool:
+        row = self._only_interval(0, upto)
+        return row is not None and row.level == self.analysis.level
+
     def read_back(self, start: int, stop: int) -> str:
         totals = self.totals(start, stop)
         if not totals[0]:
@@ -334,6 +345,15 @@ class Effect(OneParameterKind[EffectAnalysis], ComparisonKind[EffectAnalysis]):
         value = (
             f"{quantity.phrase.removeprefix('the ')} {Rounding(quantity.unit, low, high)(estimate)}"
         )
+        if row := self._only_interval(start, stop):  # as she typed it
+            low_, high_ = (quantity.unit.number(end or 0) for end in (row.lower, row.upper))
+            typed = (
+                f"{quantity.phrase.removeprefix('the ')} {quantity.unit.exact(row.estimate or 0)}"
+            )
+            return (
+                f"one report, {typed} ({PERCENT.exact(row.level)} confidence interval {low_} to "
+                f"{high_})"
+            )
         if totals[0] == 1:
             return f"one report, {value}"
         return f"{count(totals[0])} reports, taken to share one true effect, {value} together"

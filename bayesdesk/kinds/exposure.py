@@ -43,7 +43,7 @@ class Exposure:
         per = "Rates are typed and shown per this much exposure."
         unit = "What exposure is measured in, such as catheter-days."
         return [
-            Field(("per",), "Rates are per", "number", per),
+            Field(("per",), "Rates are per", "count", per),
             Field(("exposure_unit",), "", "text", unit, placeholder="patient-years", beside=True),
         ]
 

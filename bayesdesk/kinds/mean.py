@@ -77,10 +77,11 @@ class Mean(Kind[MeanAnalysis]):
         return [measure, measuring.UNIT_FIELD, measuring.HIGHER_IS, *measuring.DATA_FIELDS]
 
     def with_field(self, place: Place, value: Any) -> MeanAnalysis:
-        return measuring.with_sd_beliefs(super().with_field(place, value))
+        changed = measuring.with_entry(super().with_field(place, value), self.analysis.entry, [()])
+        return measuring.with_sd_beliefs(changed)
 
     def columns(self) -> list[Column]:
-        return measuring.columns(self.analysis.entry)
+        return measuring.columns(self.analysis)
 
     def blank_row(self) -> MeanRow:
         return MeanRow()

@@ -1,6 +1,7 @@
 """What the kinds that measure something in each patient have in common."""
 
 import math
+from itertools import product
 from typing import Any, Literal
 
 from msgspec.structs import replace
@@ -102,6 +103,17 @@ def with_sd_beliefs(analysis: Any) -> Any:
     return replace(analysis, priors=tuple(priors))
 
 
+def with_entry(analysis: Any, was: Entry, groups: list[Place]) -> Any:
+    """Saying that the spreads are SEs, not SDs, or the reverse, keeps the numbers as typed."""
+    if {was, analysis.entry} != {"sd", "se"}:
+        return analysis
+    rows = list(analysis.data)
+    for index, place in product(range(len(rows)), groups):
+        if (typed := paths.get(rows[index], (*place, was))) is not None:
+            rows[index] = with_measure(rows[index], (*place, analysis.entry), typed)
+    return replace(analysis, data=tuple(rows))
+
+
 def check_options(analysis: Any) -> None:
     require_size(analysis.known_sd, "known_sd", "The SD")
     counting.check_future_size(analysis.future, least=1)
@@ -117,20 +129,24 @@ def future_patients(analysis: Any, what: str, where: str = "") -> Quantity:
 # One group's part of a row: `values`; or `n` and `mean` with `sd` or `se`.
 
 
-def columns(entry: Entry, place: Place = (), group: str = "") -> list[Column]:
-    summary = entry != "values"
+def columns(analysis: Any, place: Place = (), group: str = "") -> list[Column]:
+    """Those for what she says she has, and for any summary that would otherwise be hidden."""
+    entry, rows = analysis.entry, analysis.data[:100] + analysis.data[-100:]
+    summary = entry != "values" or any(paths.get(row, (*place, "n")) for row in rows)
+    raw = entry == "values"
+    described: list[tuple[str, str, Any, str, bool, tuple[str, ...]]] = [
+        ("n", "Patients", "count", "How many.", summary, counting.PATIENT_HEADERS),
+        ("mean", "Mean", "number", "Their mean.", summary, ("average", "m")),
+        ("sd", "SD", "number", "Their spread.", summary and entry != "se", ("stdev", "std dev")),
+        ("se", "SE", "number", "The standard error of their mean.", entry == "se", ("sem",)),
+        ("values", "Values", "numbers", "One, or several: 1.2; 2.4", raw, ("value",)),
+    ]
     return [
         Column(
-            (*place, key), label, form, help,  # type: ignore[arg-type]
-            optional=True, group=group, usual=shown, shown=shown, headers=headers,
+            (*place, key), label, form, help, optional=True, group=group,
+            usual=shown and (key == "values") == raw, shown=shown, headers=headers,
         )
-        for key, label, form, help, shown, headers in (
-            ("n", "Patients", "count", "How many.", summary, counting.PATIENT_HEADERS),
-            ("mean", "Mean", "number", "Their mean.", summary, ("average", "m")),
-            ("sd", "SD", "number", "Their spread.", entry == "sd", ("stdev", "std dev")),
-            ("se", "SE", "number", "The standard error of their mean.", entry == "se", ("sem",)),
-            ("values", "Values", "numbers", "One, or several: 1.2; 2.4", not summary, ("value",)),
-        )
+        for key, label, form, help, shown, headers in described
     ] + [counting.missing_column(place, group)]  # fmt: skip
 
 
@@ -209,7 +225,7 @@ def in_words(sample: Sample, missing: float, unit: Unit) -> str:
     text = "no measurements yet"
     if sample.n:
         spread = math.sqrt(sample.squares / max(sample.n - 1, 1))
-        write = Rounding(unit, 0, 4 * spread / math.sqrt(sample.n), 0 if spread else 3)
+        write = Rounding(unit, 0, 4 * spread / math.sqrt(sample.n), 1 if spread else 3)
         text = f"mean {write(sample.mean)} in {count(sample.n)} patient{'s' * (sample.n > 1)}"
         text += f" (SD {unit.number(spread, 3)})" if spread else ""
     return text + counting.missing_in_words(missing)

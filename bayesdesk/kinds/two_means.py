@@ -97,11 +97,14 @@ class TwoMeans(ComparisonKind[TwoMeansAnalysis]):
         return [*names, measuring.UNIT_FIELD, measuring.HIGHER_IS, *measuring.DATA_FIELDS]
 
     def with_field(self, place: Place, value: Any) -> TwoMeansAnalysis:
-        return measuring.with_sd_beliefs(super().with_field(place, value))
+        changed = super().with_field(place, value)
+        groups: list[Place] = [(arm,) for arm in ARMS]
+        return measuring.with_sd_beliefs(measuring.with_entry(changed, self.analysis.entry, groups))
 
     def columns(self) -> list[Column]:
-        entry = self.analysis.entry
-        return [c for arm in ARMS for c in measuring.columns(entry, (arm,), self.arm_title(arm))]
+        return [
+            c for arm in ARMS for c in measuring.columns(self.analysis, (arm,), self.arm_title(arm))
+        ]
 
     def blank_row(self) -> TwoMeansRow:
         return TwoMeansRow()

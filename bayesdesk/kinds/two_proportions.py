@@ -3,7 +3,7 @@
 In each arm, events ~ Binomial(n, that arm's risk).
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from bayesdesk.analyses.joint_posterior import JointPosterior
@@ -26,6 +26,7 @@ from bayesdesk.stats.classical_groups import classical_two_proportions
 from bayesdesk.stats.distribution import Distribution
 from bayesdesk.stats.likelihoods import Binomial
 from bayesdesk.stats.scales import DIFFERENCE, UNIT
+from bayesdesk.stats.summary import Track
 from bayesdesk.stats.two_groups import compare_groups, likelihood_of_contrast
 
 _PER_100 = Unit(100, " per 100 patients", brief="per 100")
@@ -161,6 +162,9 @@ class TwoProportions(ComparisonKind[TwoProportionsAnalysis]):
         link = _MODEL_NAMES.get(other, other)
         model = compare_groups(beliefs["control"], link, beliefs[other], *data, UNIT)
         return JointPosterior(model, beliefs, _MODEL_NAMES, {other: "other"})
+
+    def tracks(self, beliefs: Beliefs, steps: list[int], quantity: str) -> Iterator[Track]:
+        return self.stacked_tracks(beliefs, steps, quantity, _MODEL_NAMES.get(quantity, quantity))
 
     def likelihood(self, quantity: str, start: int, stop: int) -> Distribution | None:
         data = self._data("control", start, stop), self._data("treatment", start, stop)

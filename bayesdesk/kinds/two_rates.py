@@ -3,6 +3,7 @@
 In each arm, events ~ Poisson(that arm's rate × exposure).
 """
 
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -24,6 +25,7 @@ from bayesdesk.stats.distribution import Distribution
 from bayesdesk.stats.likelihoods import Poisson
 from bayesdesk.stats.prediction import predict_events
 from bayesdesk.stats.scales import POSITIVE, REAL
+from bayesdesk.stats.summary import Track
 from bayesdesk.stats.two_groups import compare_groups, likelihood_of_contrast
 
 _MODEL_NAMES: dict[str, Any] = {"rate_difference": "difference", "rate_ratio": "ratio"}
@@ -148,6 +150,9 @@ class TwoRates(ComparisonKind[TwoRatesAnalysis]):
         link = _MODEL_NAMES.get(other, other)
         model = compare_groups(beliefs["control"], link, beliefs[other], *data, POSITIVE)
         return JointPosterior(model, beliefs, _MODEL_NAMES, {other: "other"})
+
+    def tracks(self, beliefs: Beliefs, steps: list[int], quantity: str) -> Iterator[Track]:
+        return self.stacked_tracks(beliefs, steps, quantity, _MODEL_NAMES.get(quantity, quantity))
 
     def likelihood(self, quantity: str, start: int, stop: int) -> Distribution | None:
         data = self._data("control", start, stop), self._data("treatment", start, stop)

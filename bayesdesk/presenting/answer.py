@@ -17,14 +17,17 @@ MEDIAN_HELP = "It is as likely to be higher than this as lower."
 
 
 def answer(scene: Scene) -> Answer:
+    if needed := scene.kind.waiting_for(scene):
+        return Answer(needed, _data(scene) if scene.analysis.data else "")
     summary = scene.after
     if summary is None:
         problem = scene.prior.after(scene.stop).problem
         waiting = "Enter data, or give the prior a range, and the answer will appear here."
         sentence = problem.message if problem and scene.has_data else waiting
         return Answer(sentence, _data(scene) if scene.analysis.data else "")
+    under = f"Under “{scene.prior.prior.name}”: " if len(scene.result.priors) > 1 else ""
     return Answer(
-        scene.kind.answer(scene) or plain_answer(scene),
+        under + (scene.kind.answer(scene) or plain_answer(scene)),
         " ".join(filter(None, [_data(scene), _classical(scene)])),
         _key_figures(scene, summary),
         cautions(scene, summary),
@@ -47,7 +50,7 @@ def _data(scene: Scene) -> str:
 def _classical(scene: Scene) -> str:
     classical = scene.result.classical(scene.stop).get(scene.name)
     interval = classical and (classical.exact or classical.wald)
-    if not classical or not interval:
+    if not classical or not interval or scene.kind.quotes_interval(scene.stop):
         return ""
     write = Rounding(scene.quantity.unit, *interval)
     name = f"{scene.level} {scene.kind.classical_interval}"
@@ -77,6 +80,25 @@ def _key_figures(scene: Scene, summary: Summary) -> tuple[KeyFigure, ...]:
     return tuple(figures)
 
 
+def _was_cut(scene: Scene, parameter: str) -> bool:
+    """Whether the range differs visibly from the one in the fields."""
+    part, summary = scene.part, scene.prior.summary(parameter, 0)
+    if (
+        part.name != parameter
+        or len(part.place) > 4
+        or summary is None
+        or part.belief.value is not None
+    ):
+        return False
+    stated = part.statement("range")
+    low, high, certainty = stated["low"], stated["high"], stated["certainty"]
+    if low is None or high is None or certainty != scene.analysis.level:
+        return False
+    return max(abs(low - summary.interval[0]), abs(high - summary.interval[1])) > 0.02 * (
+        high - low
+    )
+
+
 def prior_in_words(scene: Scene, parameter: str) -> str:
     """The range that a belief implies and how much data it counts as, however it was stated."""
     quantity, summary = scene.kind.quantities[parameter], scene.prior.summary(parameter, 0)
@@ -93,6 +115,8 @@ def prior_in_words(scene: Scene, parameter: str) -> str:
         f"Centred on {write(summary.median)}, with {scene.level} of it "
         f"between {write.span(*summary.interval, 'and')}."
     )
+    if _was_cut(scene, parameter):
+        text = f"{text[:-1]}, once what is impossible is cut."
     worth = by_moments(scene.prior, parameter)
     if worth is None:
         return f"{text} {meaning}".strip()

@@ -7,6 +7,7 @@ import numpy as np
 from bayesdesk.analyses.quantity import chance_of
 from bayesdesk.analyses.result import PriorResult
 from bayesdesk.analyses.scene import Scene
+from bayesdesk.analyses.stating import parts
 from bayesdesk.presenting.exploring import checks
 from bayesdesk.stats.mixture import Mixture
 from bayesdesk.stats.summary import Summary
@@ -28,12 +29,39 @@ def _counted_twice(scene: Scene) -> str:
             # A bare number or letter, such as a year or "A", names no study.
             if phrase in scene.kind.labels and len(phrase) > 2 and not phrase.isdigit():
                 return _twice(scene.kind.labels[phrase])
+    if _same_figures(scene):
+        return (
+            "The figures in the data are also in this prior. If they are the same patients, they "
+            "are being counted twice."
+        )
     whole = f" {' '.join(words)} "
     if len(whole) > 5 and len(scene.kind.labels) < 1000:
         for key, label in scene.kind.labels.items():
             if whole in f" {key} ":
                 return _twice(label)
     return ""
+
+
+def _same_figures(scene: Scene) -> bool:
+    """The data read back as the prior's source does, or as its earlier study would."""
+
+    def figures(text: str) -> str:
+        return " " + " ".join(re.findall(r"\d[\d.]*", text.replace(",", ""))) + " "
+
+    source = figures(scene.prior.prior.source)
+    studies = [
+        part.study for b in scene.prior.stated.values() for _, part in parts(b) if part.study
+    ]
+    studies = [study for study in studies if study.events is not None]
+    if not scene.has_data or not (source.count(" ") > 3 or studies):
+        return False
+    for rows in [(0, scene.stop), *((i, i + 1) for i in range(min(scene.stop, 50)))]:
+        said = figures(scene.kind.read_back(*rows))
+        if said.count(" ") > 3 and said in source:
+            return True
+        if any(f" {study.events:.0f} {study.size:.0f} " in said for study in studies):
+            return True
+    return False
 
 
 def _twice(label: str) -> str:

@@ -84,7 +84,13 @@ def shared_axis(scene: Scene, layers: list[Layer], also: list[float]) -> Axis:
         # A far wider prior or likelihood would leave the answer a spike, so it runs off the plot.
         # A proportion's own prior stays, as its handles must be within reach.
         stated = all(scene.prior.stated != preset.beliefs for preset in scene.kind.presets())
-        most = math.inf if stated and quantity.scale is UNIT else 12 if stated else 7
+        most = (
+            math.inf
+            if stated and quantity.scale is UNIT
+            else 12
+            if stated and len(layers) < 4
+            else 5
+        )
         least = max(_width(extent(layer.distribution, quantity), quantity) for layer in results)
         kept = [piece for piece in pieces if _width(piece, quantity) / most <= least]
         if least > 0 and len(kept) < len(pieces):

@@ -31,7 +31,14 @@ def predict_page(scene: Scene, held: Axis | None) -> Page:
     if before := scene.has_data and scene.prior.summary("predictive", scene.start):
         name = f"Before row {scene.stop:,}" if scene.start else "From the prior alone"
         layers.append(Layer("prior", name, before.distribution))
-    layers.append(Layer("posterior", label, after.distribution, scene.pieces(after)))
+    layers.append(
+        Layer(
+            "posterior" if scene.has_data or around else "prior",
+            label,
+            after.distribution,
+            scene.pieces(after),
+        )
+    )
 
     counts = isinstance(after.distribution, Points) and after.distribution.counts
     pieces = [extent(layer.distribution, quantity) for layer in layers]

@@ -114,7 +114,7 @@ def sketch(
         if spot:
             labels.append(Label(layer.role, text, *spot, faint=layer.faint))
     if heaviest and not tallest:
-        step = round_step(heaviest / 4)
+        step = round_step(heaviest / 6)
         values = np.arange(0, min(heaviest * 1.1, 1.001), step).tolist()
         ticks = tuple((value / heaviest, f"{value * 100:.6g}%") for value in values)
         y_axis = Axis("Probability", 0, _HEADROOM, ticks)
@@ -171,7 +171,7 @@ def _draw_counts(layer: Layer, x: Array, y: Array, areas: list[Area], curves: li
         x, y = x[kept], y[kept]
         curves.append(Curve(layer.role, x, y, layer.faint))
         areas += [_under(layer.role, x, y, piece, 0.3) for piece in layer.shaded]
-    elif layer.role != "posterior":
+    elif not layer.shaded:
         edges = (x[:, None] + [-0.5, 0.5]).ravel()
         curves.append(Curve(layer.role, edges, y.repeat(2), layer.faint))
     else:

@@ -56,7 +56,7 @@ def timeline(scene: Scene, checkpoint: Checkpoint) -> Timeline:
         curves.append(Curve("posterior", x[known], y[known], faint, dots=dots))
         if others and known.any():
             name = shortened(prior.prior.name)
-            labels.append(Label("posterior", name, x[known][0], y[known][0], "right", faint))
+            labels.append(Label("posterior", name, x[known][0], y[known][0], "right", faint, 0.3))
         if known[0] and not faint:
             curves.append(Curve("prior", x[:1], y[:1], dots=True))
     if chances:
@@ -75,6 +75,8 @@ def timeline(scene: Scene, checkpoint: Checkpoint) -> Timeline:
                 True,
             )
         )
+        if known.sum() == 1:  # one step has no band, so its interval is a line
+            curves.append(Curve("posterior", x[known].repeat(2), np.append(low, high)))
         rules = [Rule(value, upright=False) for value in thresholds]
     if scene.moment is not None:
         rules.append(Rule(float(positions[scene.moment]), strong=True))

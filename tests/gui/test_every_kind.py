@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from driver import LEFT, example, wait_until
+from driver import LEFT, Key, example, wait_until
 from helpers import parsed, result_of
 from msgspec.structs import replace
 from PySide6.QtTest import QTest
@@ -60,7 +60,7 @@ def test_form_table_undo_save_open_and_command_line(user, name, tmp_path, capsys
 
 
 @pytest.mark.parametrize(
-    "analysis", EXAMPLES + [kind.new() for kind in kinds.KINDS], ids=lambda a: a.title
+    "analysis", EXAMPLES + [kind.new() for kind in kinds.all_kinds()], ids=lambda a: a.title
 )
 def test_every_page_draws_and_fits_the_window(user, analysis):
     user.add(analysis)
@@ -187,8 +187,9 @@ def test_an_interval_an_se_and_a_p_value_say_the_same():
 
 def test_an_se_is_not_taken_for_an_sd(user):
     user.ask("mean")
-    user.pick(user.desk.question.form.choices[("entry",)], "SE")
-    user.enter(0, n="25", mean="130", se="2")
+    user.enter(0, n="25", mean="130", sd="2")
+    assert "(SD 2)" in user.detail
+    user.pick(user.desk.question.form.choices[("entry",)], "SE")  # it was an SE all along
     assert "(SD 10)" in user.detail
     user.open_page("Predict")
     text = user.desk.pages.text.text()
@@ -212,9 +213,10 @@ def test_a_rate_is_typed_and_shown_in_her_units(user):
 def test_a_positive_test_for_a_rare_disease(user):
     user.ask("diagnostic")
     for name, value in (("sensitivity", "95"), ("specificity", "98"), ("prevalence", "0.1")):
+        assert user.sentence.startswith(f"Give the {name}")  # no answer from a half-filled form
         user.click(user.desk.prior.parameters.names.buttons[name])
         user.state("exact", value=value)
-    assert user.sentence.startswith("Of those who test positive, 4.5% have the condition.")
+    assert user.sentence.startswith("Of those who test positive, 4.5% have the condition")
     assert [group.count for group in user.desk.pages.crowds.crowds[0].groups] == [1, 0, 20, 979]
     user.open_page("One patient")
     user.type(user.desk.pages.form, "results", "+ + -")
@@ -235,7 +237,7 @@ def test_a_decision_is_typed_into_its_table(user):
     pages.table.model().setData(pages.table.model().index(0, 1), "-9")
     user.settle()
     assert "“Do not adopt” has the greatest expected gain" in pages.text.text()
-    assert "rises above 90%" in pages.text.text()
+    assert "rose to 90%" in pages.text.text()
     user.type(pages.form, ("decision", "cuts"), "30; 50")
     assert paths.get(user.analysis, ("decision", "actions", 0, "gains")) == (-9, 1, 1)
 
@@ -265,3 +267,43 @@ def test_awkward_arms_give_finite_plots(user, arms):
         posterior = next(curve for curve in figure.curves if curve.role == "posterior")
         assert 0.05 < posterior.y.max() <= 1.5
         assert figure.x_axis.low < figure.x_axis.high
+
+
+def test_a_flat_prior_without_end_is_not_drawn(user):
+    user.ask("effect")
+    user.enter(0, estimate="0.75", lower="0.55", upper="1.04")
+    assert "odds ratio 0.75 (95% confidence interval 0.55 to 1.04)" in user.detail
+    assert [curve.role for curve in user.desk.pages.plot.figure.curves] == ["data", "posterior"]
+
+
+def test_the_enthusiast_hopes_for_benefit_whichever_sign_is_typed(user, tmp_path):
+    def design(dialog):
+        QTest.keyClicks(dialog.hoped, "20")
+        assert "(20 fewer): that treatment reduces the risk" in dialog.message.text()
+        dialog.accept()
+
+    user.pick(eolia(user).choices[("event_is",)], "bad")
+    user.expect(design)
+    user.menu("Analysis", "Add Prior", "Standard Panel")
+    assert user.sentence.startswith("Under “Sceptical”: ")
+    assert user.analysis.priors[2].beliefs["risk_difference"].mean == -0.2
+    user.document.save(tmp_path / "panel.bayesdesk")
+    assert kinds.load(tmp_path / "panel.bayesdesk").project == user.document.project
+
+
+def test_changing_a_unit_leaves_the_focus_alone(user):
+    user.ask("rate")
+    form = user.desk.question.form
+    user.type(form, "per", "1,000", enter=False)
+    user.press(Key.Key_Tab)
+    assert user.analysis.per == 1000
+    assert form.entries[("exposure_unit",)].hasFocus()
+
+
+def test_a_half_typed_range_waits_while_she_looks_at_another_analysis(user):
+    user.ask("effect")
+    user.state("range", low="0.5")
+    user.ask("proportion")
+    user.menu("Analysis", "Previous Analysis")
+    user.state("range", high="2")
+    assert [quantile.value for quantile in user.document.part.belief.quantiles] == [0.5, 2]

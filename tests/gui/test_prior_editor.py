@@ -112,10 +112,10 @@ def test_data_that_the_prior_rules_out_are_explained_at_the_prior(user, editor):
 def test_quartiles_are_fitted_fed_back_and_kept(user, editor):
     def elicit(dialog):
         QTest.keyClicks(dialog.quartiles[0.5], "30")
-        assert dialog.words.text() == "Now give the lower quartile."
+        assert dialog.message.text() == "Now give the lower quartile."
         QTest.keyClicks(dialog.quartiles[0.25], "45")
         QTest.keyClicks(dialog.quartiles[0.75], "35")
-        assert "the 25% point (45%) must be below the 50% point (30%)" in dialog.words.text()
+        assert "the 25% point (45%) must be below the 50% point (30%)" in dialog.message.text()
         dialog.quartiles[0.25].selectAll()
         QTest.keyClicks(dialog.quartiles[0.25], "25")
         assert "5% chance that the proportion is above 43%" in dialog.words.text()
@@ -131,7 +131,7 @@ def test_chips_are_placed_by_mouse_and_by_keyboard(user, editor):
     def elicit(dialog):
         user.click(dialog.methods.buttons["chips"])
         user.click(dialog.board, dialog.board.cell(2, 3).center().toPoint())
-        assert "two more are needed" in dialog.words.text()
+        assert "two more are needed" in dialog.message.text()
         for key in (Key.Key_Right, Key.Key_7, Key.Key_Right, Key.Key_Up, Key.Key_Up):
             QTest.keyClick(dialog.board, key)
         dialog.accept()
@@ -143,8 +143,12 @@ def test_chips_are_placed_by_mouse_and_by_keyboard(user, editor):
 
 def test_an_earlier_study_is_discounted_and_made_robust(user, editor):
     build(user, "Earlier Study")
+    assert texts(editor.form) == ["", "", "50"]  # nothing is invented
     user.state("study", size="200", events="60", power="25")
     assert (user.settle() or editor.implied.text()).endswith("It counts as 52 patients.")
+    user.enter(0, events="60", n="200")
+    assert "counted twice" in (user.settle() or user.desk.answer.cautions.text())
+    user.menu("Edit", "Undo")
     build(user, "Robust")
     user.enter(0, events="45", n="50")
     assert user.sentence.startswith("The proportion is about 89%")  # the vague part took over
@@ -188,5 +192,6 @@ def test_changing_a_locked_prior_is_recorded(user, editor):
     user.drag(0.6, 0.8)
     assert [each.was for each in user.analysis.priors[0].lock.amendments] == [locked]
     assert user.desk.prior.lock_note.text() == (
-        f"Locked on {today}, before any data. Amended on {today}, with 1 row of data entered."
+        f"Locked on {today}, before any data. Amended on {today}, with 1 row of data entered. "
+        "When locked it was: Beta, 20% to 60%."
     )

@@ -28,8 +28,12 @@ def worth_page(scene: Scene) -> Page:
         for name in prior.beliefs:
             quantity = scene.kind.quantities[name]
             several = len(prior.beliefs) > 1
-            if several and prior is not scene.prior and prior.stated[name] == quantity.vague:
-                continue
+            if (
+                prior is not scene.prior
+                and name != scene.part.name
+                and scene.part.name in prior.beliefs
+            ):
+                continue  # of the other priors, only the belief that is in the editor
             moments, elir = worth.by_moments(prior, name), worth.by_elir(prior, name)
             precision = (
                 worth.by_precision(result, prior, name, scene.stop) if moments is None else None
@@ -37,8 +41,9 @@ def worth_page(scene: Scene) -> Page:
             share = worth.share_from_prior(result, prior, name, scene.stop)
             if several and scene.has_data and (moments, elir, precision, share) == (None,) * 4:
                 continue
+            about = f": {quantity.short or quantity.label}" if name != scene.part.name else ""
             rows.append((
-                prior.prior.name + (f": {quantity.short or quantity.label}" if several else ""),
+                prior.prior.name + about,
                 _size(precision if moments is None else moments),
                 "none" if elir is not None and elir < 0 else _size(elir),
                 "–" if share is None else units.probability(share, certain=True),
@@ -49,7 +54,11 @@ def worth_page(scene: Scene) -> Page:
         "flat prior, and does not exist for some. A dash means that it does not apply."
     )
     counted = scene.kind.size_label.lower()
-    table = Table(("Prior", f"Worth, in {counted}", "By ELIR", "Share of the answer"), tuple(rows))
+    about = scene.part.parameter.short or scene.part.parameter.label
+    table = Table(
+        (f"Prior on: {about}", f"Worth, in {counted}", "Worth, by ELIR", "Share of the answer"),
+        tuple(rows),
+    )
     return Page(text=worth_in_words(scene, scene.part.name), table=table, note=note)
 
 

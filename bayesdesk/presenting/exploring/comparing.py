@@ -38,8 +38,10 @@ def rivals_page(scene: Scene) -> Page:
     if found is None:
         return Page(
             text=(
-                "To weigh priors against each other, at least two must be proper: one that is "
-                "flat without end has no Bayes factor. Add another, such as a point null."
+                "Add another prior, such as a point null, to weigh it against this one."
+                if len(scene.result.priors) == 1
+                else "Two priors with a range are needed: one that is flat without end has no "
+                "Bayes factor."
             )
         )
     priors, first = scene.analysis.priors, int(np.isfinite(found.log_evidence).argmax())

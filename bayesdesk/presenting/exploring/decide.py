@@ -53,7 +53,7 @@ def actions_page(scene: Scene) -> Page:
     )
     borders = Field(
         ("decision", "cuts"),
-        "Borders",
+        "Split at",
         "numbers",
         help,
         quantity.unit,
@@ -61,6 +61,8 @@ def actions_page(scene: Scene) -> Page:
         placeholder="none: straight lines",
     )
     buttons = [Button("Clear", lambda analysis: replace(analysis, decision=None))]
+    if decision.cuts:
+        buttons.insert(0, Button("Linear", lambda a: decision_table.with_cuts(a, ())))
     if len(decision.actions) > 2:
         last = "decision", "actions", len(decision.actions) - 1
         buttons.insert(0, Button("Remove last", lambda analysis: paths.put(analysis, last, None)))
@@ -116,6 +118,10 @@ def _gain(value: float) -> str:
     return PLAIN.number(value if abs(value) > 1e-12 else 0, 3)
 
 
+def _added(value: float, choice: Choice) -> str:
+    return "next to nothing" if value < 1e-4 * np.ptp(choice.expected) else _gain(value)
+
+
 def choice_in_words(choice: Choice, decision: Decision, quantity: Quantity) -> str:
     names = [f"“{action.name}”" for action in decision.actions]
     if np.ptp(choice.expected) == 0:
@@ -129,10 +135,9 @@ def choice_in_words(choice: Choice, decision: Decision, quantity: Quantity) -> s
     if flip is not None:
         now = choice.belief.tails(choice.cuts)[1][0]
         return (
-            f"{text} The choice flips if the probability of being above "
-            f"{quantity.unit.exact(decision.cuts[0])} "
-            f"{'falls below' if flip < now else 'rises above'} {probability(flip)}; it is "
-            f"{probability(now)}."
+            f"{text} The chance that it is above {quantity.unit.exact(decision.cuts[0])} is "
+            f"{probability(now)}; the choice would flip if that "
+            f"{'fell' if flip < now else 'rose'} to {probability(flip)}."
         )
     flips = [
         f"from {names[a]} to {names[b]} at {quantity.unit.exact(x, 3)}" for x, a, b in choice.flips
@@ -162,7 +167,8 @@ def information_page(scene: Scene) -> Page:
         optional=True,
     )
     text = (
-        f"Knowing {quantity.phrase} exactly would add {_gain(choice.value_of_certainty)} to the "
+        f"Knowing {quantity.phrase} exactly would add {_added(choice.value_of_certainty, choice)} "
+        "to the "
         "expected gain. No study can be worth more."
     )
     note = ""
@@ -171,7 +177,10 @@ def information_page(scene: Scene) -> Page:
         if value is None:
             note = "The value of a further study needs some data, to say how precise it would be."
         else:
-            text += f" {PLAIN.number(decision.more)} more {counted} would add {_gain(value[0])}."
+            text += (
+                f" {PLAIN.number(decision.more)} more {counted} would add "
+                f"{_added(value[0], choice)}."
+            )
             note = (
                 ""
                 if value[1]

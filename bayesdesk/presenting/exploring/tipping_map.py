@@ -68,9 +68,9 @@ def sceptic_in_words(tipping: TippingPoint) -> str:
     null = "no effect" if scene.quantity.contrast else unit.exact(tipping.claim.ends[0])
     if sceptic is None:
         return (
-            "No scepticism is needed to be unconvinced: even with the vaguest prior, the "
-            "probability "
-            f"is short of {bar}. Only a prior that already leans that way gets past the heavy line."
+            "These data do not convince by themselves: even with the vaguest prior, the "
+            f"probability is short of {bar}. Only a prior that already leans that way gets past "
+            "the heavy line."
         )
     reach = sceptic.sd * special.ndtri((1 + scene.analysis.level) / 2)
     low, high = tipping.scale.to_x(tipping.borders[0] + np.array([-reach, reach])).tolist()
@@ -128,6 +128,9 @@ def _figure(tipping: TippingPoint) -> Figure:
                 )
             )
     for prior in scene.result.priors:
+        others = [name for name in prior.beliefs if name != scene.name]
+        if any(scene.kind.quantities[name].contrast for name in others):
+            continue  # stated on another scale, it is not one of the map's priors
         summary, belief = prior.summary(scene.name, 0), prior.beliefs.get(scene.name)
         belief = summary.distribution if summary else belief
         centre, spread = (
@@ -141,9 +144,10 @@ def _figure(tipping: TippingPoint) -> Figure:
             float(np.clip(strength, WEAKEST * 1.15, STRONGEST / 1.15)),
         )
         curves.append(Curve("prior", np.array(at[:1]), np.array(at[1:]), dots=True))
-        labels.append(
-            Label("prior", shortened(prior.prior.name), *at, faint=prior is not scene.prior)
-        )
+        # Its own answer, since only a normal prior sits exactly on the map.
+        chance = scene.chance(tipping.claim, prior) if prior.summary(scene.name, scene.stop) else ""
+        text = f"{shortened(prior.prior.name)} {chance}"
+        labels.append(Label("prior", text, *at, faint=prior is not scene.prior))
 
     def read_out(at_x: float, at_y: float) -> str:
         centre, sd = _centre(tipping, at_x), tipping.sd(np.array(at_y))
