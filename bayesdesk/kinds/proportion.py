@@ -15,7 +15,7 @@ from bayesdesk.kinds import counting, models
 from bayesdesk.kinds import missing as missing_tab
 from bayesdesk.kinds.patients import COUNTED
 from bayesdesk.kinds.trials import OfPatients
-from bayesdesk.project.values import Analysis, Prior, Row, Value
+from bayesdesk.project.values import LEFT_OUT, Analysis, Prior, Row, Value, settle_events
 from bayesdesk.stats.arrays import Number
 from bayesdesk.stats.classical import Classical, classical_proportion
 from bayesdesk.stats.distribution import Distribution
@@ -23,9 +23,12 @@ from bayesdesk.stats.likelihoods import Binomial
 
 
 class ProportionRow(Row, frozen=True, kw_only=True):
-    events: int
+    events: int = LEFT_OUT
     n: int
     missing: int = 0  # outcome unknown; not part of n
+
+    def __post_init__(self) -> None:
+        settle_events(self, self.n)
 
 
 class FutureSample(Value, frozen=True):

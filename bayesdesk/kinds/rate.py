@@ -15,7 +15,7 @@ from bayesdesk.kinds import counting, exposure, models
 from bayesdesk.kinds.patients import FOLLOWED
 from bayesdesk.kinds.trials import OfExposure
 from bayesdesk.lazy import lazy
-from bayesdesk.project.values import Analysis, Prior, Row, Value
+from bayesdesk.project.values import LEFT_OUT, Analysis, Prior, Row, Value, settle_events
 from bayesdesk.stats.arrays import Number
 from bayesdesk.stats.classical import Classical, classical_rate
 from bayesdesk.stats.distribution import Distribution
@@ -24,8 +24,11 @@ from bayesdesk.stats.prediction import predict_events
 
 
 class RateRow(Row, frozen=True, kw_only=True):
-    events: int
+    events: int = LEFT_OUT
     exposure: float
+
+    def __post_init__(self) -> None:
+        settle_events(self, self.exposure)
 
 
 class FutureExposure(Value, frozen=True):

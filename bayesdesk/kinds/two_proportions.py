@@ -20,7 +20,7 @@ from bayesdesk.kinds.comparing import ARMS, Arm, Comparison, ComparisonKind
 from bayesdesk.kinds.hundred_patients import hundred_patients_page
 from bayesdesk.kinds.patients import COUNTED
 from bayesdesk.kinds.trials import OfPatients
-from bayesdesk.project.values import Prior, Row, Value
+from bayesdesk.project.values import LEFT_OUT, Prior, Row, Value, settle_events
 from bayesdesk.stats.classical import Classical, classical_proportion
 from bayesdesk.stats.classical_groups import classical_two_proportions
 from bayesdesk.stats.distribution import Distribution
@@ -34,9 +34,12 @@ _MODEL_NAMES: dict[str, Any] = {"risk_difference": "difference", "risk_ratio": "
 
 
 class Counts(Value, frozen=True, kw_only=True):
-    events: int
+    events: int = LEFT_OUT
     n: int
     missing: int = 0
+
+    def __post_init__(self) -> None:
+        settle_events(self, self.n)
 
 
 _NOBODY = Counts(events=0, n=0)

@@ -18,7 +18,7 @@ from bayesdesk.kinds.comparing import ARMS, Arm, Comparison, ComparisonKind
 from bayesdesk.kinds.patients import FOLLOWED
 from bayesdesk.kinds.trials import OfExposure
 from bayesdesk.lazy import lazy
-from bayesdesk.project.values import Prior, Row, Value
+from bayesdesk.project.values import LEFT_OUT, Prior, Row, Value, settle_events
 from bayesdesk.stats.classical import Classical, classical_rate
 from bayesdesk.stats.classical_groups import classical_two_rates
 from bayesdesk.stats.distribution import Distribution
@@ -32,8 +32,11 @@ _MODEL_NAMES: dict[str, Any] = {"rate_difference": "difference", "rate_ratio": "
 
 
 class Events(Value, frozen=True, kw_only=True):
-    events: int
+    events: int = LEFT_OUT
     exposure: float
+
+    def __post_init__(self) -> None:
+        settle_events(self, self.exposure)
 
 
 _NOTHING = Events(events=0, exposure=0)

@@ -2,10 +2,21 @@
 
 from typing import Any, Literal
 
-from msgspec.structs import replace
+from msgspec import UNSET
+from msgspec.structs import force_setattr, replace
 
 from bayesdesk.project.frozen import Value as Value
 from bayesdesk.project.plan import Plan
+
+LEFT_OUT: Any = UNSET  # the default for a count of events, which `settle_events` replaces
+
+
+def settle_events(group: Any, size: float) -> None:
+    """Only an empty row or arm may leave its events out. Elsewhere, 0 would be a guess."""
+    if group.events is LEFT_OUT:
+        if size:
+            raise ValueError("Missing key “events”")
+        force_setattr(group, "events", 0)
 
 
 class Quantile(Value, frozen=True):
