@@ -60,6 +60,13 @@ class Scene:
     def interval(self, summary: Summary, write: Rounding, brief: bool = False) -> str:
         return write_pieces(self.pieces(summary), write, brief)
 
+    def held_by_interval(self, summary: Summary) -> str:
+        """Completes "there is … probability". An exact value at an end adds to what it holds."""
+        points = summary.distribution.split()[0]
+        ends = [end for piece in self.pieces(summary) for end in piece]
+        more = points is not None and any(end in points.values for end in ends)
+        return "at least " * more + units.a_or_an(self.level)
+
     def about(self, name: str) -> "Scene":
         """The same prior and moment, for another quantity."""
         return Scene(self.result, replace(self.view, quantity=name))

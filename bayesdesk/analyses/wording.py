@@ -26,7 +26,7 @@ def _single(scene: Scene, summary: Summary) -> str:
     if is_exact(summary):
         first = f"{phrase} is {write(summary.median)}"
     else:
-        level = ("at least " if points else "") + units.a_or_an(scene.level)
+        level = scene.held_by_interval(summary)
         claims.insert(0, f"{level} probability that it lies {scene.interval(summary, write)}")
         first = (
             f"{phrase} is {'about' if scene.has_data else 'put at about'} {write(summary.median)}"
@@ -65,6 +65,17 @@ def _comparison(scene: Scene, summary: Summary) -> str:
         )
         second = f"{quantity.phrase} is about {middle} ({scene.level} credible interval {pieces})"
     more = "".join(f", with {_probability_that(scene, claim)}" for claim in scene.claims[1:])
-    return (
-        f"there is {_probability_that(scene, scene.claims[0])}. {units.capitalised(second)}{more}."
-    )
+    first = f"there is {_probability_that(scene, scene.claims[0])}{_no_effect(scene, summary)}"
+    return f"{first}. {units.capitalised(second)}{more}."
+
+
+def _no_effect(scene: Scene, summary: Summary) -> str:
+    """Unsaid, the chance of exactly no effect would be taken for a chance of the opposite one."""
+    assert scene.quantity.contrast is not None
+    points, _, share = summary.distribution.split()
+    if points is None or is_exact(summary):
+        return ""
+    chance = (1 - share) * points.weights[points.values == scene.quantity.contrast.neutral].sum()
+    if chance < 0.001:
+        return ""
+    return f", and {units.a_or_an(units.probability(chance))} probability of no effect at all"

@@ -21,7 +21,7 @@ from bayesdesk.display.blocks import (
     Table,
 )
 from bayesdesk.display.fields import Field
-from bayesdesk.display.units import PERCENT, a_or_an, count
+from bayesdesk.display.units import PERCENT, a_or_an, count, probability
 from bayesdesk.stats.arrays import Array, quiet
 from bayesdesk.stats.distribution import Distribution
 from bayesdesk.stats.summary import Summary
@@ -64,7 +64,8 @@ def answer(scene: Scene, condition: str) -> str | None:
     if is_exact(summary):
         return f"{before}{write(summary.median)}{after} ({scene.quantity.phrase}).{hers}"
     claims = [
-        f"{a_or_an(scene.level)} probability that this share lies {scene.interval(summary, write)}"
+        f"{scene.held_by_interval(summary)} probability that this share lies "
+        f"{scene.interval(summary, write)}"
     ]
     claims += [f"{a_or_an(scene.chance(c))} probability that {c.words}" for c in scene.claims]
     return f"{before}about {write(summary.median)}{after}. There is {', and '.join(claims)}.{hers}"
@@ -202,7 +203,7 @@ def _post_against_pre(scene: Scene, pre_test: float) -> Figure:
     def read_out(x: float) -> str:
         x = min(max(round(x, 2), 0.01), 0.99)
         return f"From {x:.0%}: " + ", ".join(
-            f"{_post_test(x, r):.1%} if {name}" for name, r in ratios.items()
+            f"{probability(float(_post_test(x, r)))} if {name}" for name, r in ratios.items()
         )
 
     x_axis = number_axis("Probability before one test", 0, 1, PERCENT)

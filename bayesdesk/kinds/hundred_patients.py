@@ -60,6 +60,12 @@ def number_needed_to_treat(difference: Summary, higher_is: str, level: str) -> s
         )
     if low == high:
         return first
+    if 0 in (low, high):  # the prior gives exactly no effect a chance of its own
+        end = low or high
+        return (
+            f"{first} The {level} interval reaches no effect, so it has no upper end: from "
+            f"{treated(end)} for one {outcomes[end > 0]}, to infinity."
+        )
     if low > 0 or high < 0:
         few, many = sorted((low, high), key=abs, reverse=True)
         return f"{first} The {level} interval is {treated(few)} to {treated(many)}."

@@ -49,7 +49,7 @@ def _data(scene: Scene) -> str:
 
 def _classical(scene: Scene) -> str:
     classical = scene.result.classical(scene.stop).get(scene.name)
-    interval = classical and (classical.exact or classical.wald)
+    interval = classical and classical.interval
     if not classical or not interval or scene.kind.quotes_interval(scene.stop):
         return ""
     write = Rounding(scene.quantity.unit, *interval)

@@ -106,13 +106,13 @@ def _modes(summary: Summary, write: Rounding) -> str:
 
 def _classical(scene: Scene) -> Table | None:
     found = scene.result.classical(scene.stop).get(scene.name)
-    interval = found and (found.exact or found.wald)
+    interval = found and found.interval
     if not found or found.estimate is None or not interval:
         return None
     unit = scene.quantity.unit
     write = Rounding(unit, *interval, 1)
     lines = [("Estimate", write.short(found.estimate), "The value that makes the data likeliest.")]
-    if found.se is not None:
+    if found.se:
         label = "SE of the log" if unit.ratio else "Standard error"
         lines.append(
             (label, unit.number(found.se, 3) + unit.symbol, "How far estimates would vary.")
@@ -120,7 +120,7 @@ def _classical(scene: Scene) -> Table | None:
     if found.exact:
         help = "The confidence interval that needs no normal approximation."
         lines.append((f"{scene.level} exact interval", write.short_span(*found.exact), help))
-    if found.wald:
+    if found.wald and found.se:
         help = "The estimate ± a multiple of its standard error. Poor with few events."
         lines.append((f"{scene.level} Wald interval", write.short_span(*found.wald), help))
     if found.p_value is not None and found.null is not None:

@@ -77,7 +77,7 @@ def rivals_page(scene: Scene) -> Page:
         text = (
             f"Averaged over these priors, {scene.quantity.phrase} is about "
             f"{write(average.median)}, "
-            f"with {a_or_an(scene.level)} probability that it lies "
+            f"with {scene.held_by_interval(average)} probability that it lies "
             f"{scene.interval(average, write)}."
         )
         for claim in scene.claims[:1]:

@@ -84,10 +84,11 @@ def _table(decision: Decision, quantity: Quantity, choice: Choice | None) -> Tab
     ends = [unit.number(cut) + unit.symbol for cut in decision.cuts]
     columns: list[tuple[str, tuple[Any, ...], Unit]]
     if ends:
+        up = decision_table.ties_go_up(quantity)
         names = [
-            f"Up to {ends[0]}",
+            f"{'Below' if up else 'Up to'} {ends[0]}",
             *(f"{a} to {b}" for a, b in zip(ends, ends[1:], strict=False)),
-            f"Above {ends[-1]}",
+            f"{ends[-1]} or above" if up else f"Above {ends[-1]}",
         ]
         columns = [(name, ("gains", i), PLAIN) for i, name in enumerate(names)]
     else:
@@ -105,7 +106,7 @@ def _table(decision: Decision, quantity: Quantity, choice: Choice | None) -> Tab
             fields[row, column] = Field((*place, *key), name, "number", unit=cell_unit)
             cells.append(fields[row, column].write(paths.get(action, key)))
         results = (
-            (_gain(choice.expected[row]), probability(choice.chance_best[row], True))
+            (_gain(choice.expected[row]), probability(choice.chance_best[row], not choice.flips))
             if choice
             else ("", "")
         )
@@ -133,9 +134,10 @@ def choice_in_words(choice: Choice, decision: Decision, quantity: Quantity) -> s
     )
     flip = choice.chance_that_flips()
     if flip is not None:
-        now = choice.belief.tails(choice.cuts)[1][0]
+        now = choice.chance_of_last_region
         return (
-            f"{text} The chance that it is above {quantity.unit.exact(decision.cuts[0])} is "
+            f"{text} The chance that it is {'at or above' if choice.ties_go_up else 'above'} "
+            f"{quantity.unit.exact(decision.cuts[0])} is "
             f"{probability(now)}; the choice would flip if that "
             f"{'fell' if flip < now else 'rose'} to {probability(flip)}."
         )
@@ -203,7 +205,8 @@ def _figure(choice: Choice, decision: Decision, quantity: Quantity) -> Figure:
         quantity, [extent(choice.belief, quantity), *((cut, cut) for cut in decision.cuts)]
     )
     even = x_axis.value(np.linspace(1e-6, 1 - 1e-6, 161))
-    x = np.sort(np.concatenate([even, choice.cuts, np.nextafter(choice.cuts, np.inf)]))
+    either_side = np.nextafter(choice.cuts, np.array([[-np.inf], [np.inf]]))
+    x = np.sort(np.append(even, either_side))
     gains = choice.gains(x)
     margin = (np.ptp(gains) or 1) / 6
     y_axis = number_axis("Gain", gains.min() - margin, gains.max() + margin, PLAIN, ticks=6)
