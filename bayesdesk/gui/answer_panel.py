@@ -40,7 +40,7 @@ class AnswerPanel(widgets.Card):
         layout = widgets.column(top, self.detail, self.cautions, self._looking_back, gap=6)
         layout.setContentsMargins(theme.SECTION, theme.WIDE, theme.SECTION, theme.WIDE)
         self.setLayout(layout)
-        self.setMinimumWidth(theme.em(36))  # long figures must not widen the window
+        self.setMinimumWidth(theme.span(36))  # long figures must not widen the window
 
     def present(self) -> None:
         screen = self._document.screen

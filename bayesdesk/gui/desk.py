@@ -39,7 +39,7 @@ class Desk(QWidget):
         self.inputs.setFrameShape(QFrame.Shape.NoFrame)
         self.inputs.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.inputs.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.inputs.setMinimumWidth(theme.em(24))
+        self.inputs.setMinimumWidth(theme.span(24))
         results = QWidget()
         upper = widgets.column(self.answer, self.pages)
         upper.setStretch(1, 1)

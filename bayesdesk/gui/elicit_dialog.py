@@ -66,7 +66,7 @@ class ElicitDialog(QDialog):
 
         left = QWidget()
         left.setLayout(widgets.column(self.methods, self._inputs, self.message, gap=theme.WIDE))
-        left.setFixedWidth(theme.em(25))
+        left.setFixedWidth(theme.span(26))
         right = widgets.column(
             widgets.row(self.density, self.cumulative),
             self._waiting,

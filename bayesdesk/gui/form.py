@@ -36,7 +36,7 @@ class Entry(QLineEdit):
     def __init__(self, field: Field) -> None:
         super().__init__()
         self.value = None
-        self.setMinimumWidth(theme.em(3))
+        self.setMinimumWidth(theme.span(3))
         self.set_field(field)
 
     def set_field(self, field: Field) -> None:
@@ -212,7 +212,7 @@ class Form(QWidget):
 
     def _fit_width(self, entry: Entry) -> None:
         if self._travel:
-            entry.setFixedWidth(max(theme.em(7), entry.unit_width + theme.em(4)))
+            entry.setFixedWidth(max(theme.span(7), entry.unit_width + theme.span(4)))
 
     def _build(self, fields: Sequence[Field]) -> None:
         editors: dict[Place, QWidget] = {**self.entries, **self.choices}

@@ -119,7 +119,8 @@ def paint_over(
             _paint_rule(
                 painter, canvas, rule, bool(active) and rule.grip == active, taken if tags else None
             )
-    for label in sorted(figure.labels, key=lambda label: (label.faint, label.role != "posterior")):
+    labels = figure.labels if canvas.box.height() > theme.em(3.5) else ()  # or they would hide it
+    for label in sorted(labels, key=lambda label: (label.faint, label.role != "posterior")):
         _paint_label(painter, canvas, label, taken)
     _paint_sides(painter, canvas)
     _paint_handles(painter, canvas, active)

@@ -71,7 +71,7 @@ class PagesPanel(widgets.Card):
         )
         self.expand.setCheckable(True)
         self.sections = ShortList("Pages of this tab", "", most_rows=9)
-        self.sections.setFixedWidth(theme.em(7.6))
+        self.sections.setFixedWidth(theme.span(7.8))
         self.sections.picked.connect(lambda index: document.look(page=self._sections[index][0]))
         self.updating = widgets.label("Updating…", "muted")
         self.updating.hide()
@@ -125,7 +125,7 @@ class PagesPanel(widgets.Card):
         body = widgets.row(widgets.column(self.sections, None), self._body, gap=theme.WIDE)
         body.setStretch(1, 1)
         # Whatever a page holds, it must not push the window wider or taller.
-        self.setMinimumSize(theme.em(36), theme.em(13))
+        self.setMinimumSize(theme.span(36), theme.em(13))
         tools = map(widgets.tool_button, (self.zoom, self.expand))
         top = widgets.row(self.tabs, None, self.updating, self.quantity, *tools, gap=theme.TIGHT)
         layout = widgets.column(top, body, gap=theme.GAP)
@@ -197,7 +197,7 @@ class PagesPanel(widgets.Card):
         room = (
             self.width() - 3 * theme.WIDE - self.sections.isVisibleTo(self) * self.sections.width()
         )
-        wanted = max(side_table * (self.side_table.wanted_width // 24 + 1) * 24, theme.em(20))
+        wanted = max(side_table * (self.side_table.wanted_width // 24 + 1) * 24, theme.span(20))
         width = min(wanted, room // 2)
         above = (
             not drawn and not side_table and (not table or self.table.wanted_width > room - width)
@@ -213,7 +213,7 @@ class PagesPanel(widgets.Card):
         self._body.setDirection(direction.BottomToTop if above else direction.LeftToRight)
         self._side.setMinimumSize(0 if above else width, height)
         self._side.setMaximumSize(room if above else width, height or 10_000)
-        self.form.setMaximumWidth(theme.em(26))
+        self.form.setMaximumWidth(theme.span(26))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
@@ -241,6 +241,7 @@ class PagesPanel(widgets.Card):
             for index, button in enumerate(self.buttons.values()):
                 button.clicked.connect(partial(self._press, index))
                 self._buttons.addWidget(button)
+                button.show()  # now, so that its height is counted
             self._buttons.addStretch()
 
     def _press(self, index: int) -> None:

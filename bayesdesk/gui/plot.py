@@ -117,14 +117,20 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         metrics = self.fontMetrics()
         ticks = [(float(axis.fraction(value)), text) for value, text in axis.ticks]
         widest = max((metrics.horizontalAdvance(text) for _, text in ticks), default=0)
-        if side == "bottom":  # drop every other label until they fit
-            while len(ticks) > 2 and len(ticks) * (widest + theme.GAP) > self.width() - theme.em(3):
+        each, length = (
+            (widest + theme.GAP, self.width())
+            if side == "bottom"
+            else (theme.em(0.9), self.height())
+        )
+        if axis.label:  # names down the side must all stay; of numbers, drop every other to fit
+            while len(ticks) > 2 and len(ticks) * each > length - theme.em(3):
                 anchor = next(
                     (i for i, (_, text) in enumerate(ticks) if text in ("0", "0%", "1")), 0
                 )
                 ticks = ticks[anchor % 2 :: 2]
         room = (self.width() if side == "bottom" else self.height()) - theme.em(2.5)
         text = metrics.elidedText(axis.label, Qt.TextElideMode.ElideRight, room)
+        text = "" if side == "left" and self.height() < theme.em(7) else text
         item, colours = self.plotItem.getAxis(side), theme.colours
         item.setTicks([ticks, []])
         item.setPen(colours.edge if side == "bottom" else None)

@@ -37,7 +37,7 @@ class _AddingDialog(QDialog):
         holder = widgets.Card()
         holder.setLayout(self._form)
         fields.setWidget(holder)
-        fields.setFixedWidth(theme.em(25))
+        fields.setFixedWidth(theme.span(25))
         self.plot, self.message = Plot("Preview"), widgets.label(wrap=True)
         self._preview_area = QWidget()
         self._preview_area.setLayout(widgets.row(self.plot))

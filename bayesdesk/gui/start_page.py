@@ -76,7 +76,7 @@ class StartPage(QScrollArea):
         browse.setProperty("class", "link")
         browse.clicked.connect(self.browse_wanted)
         side = widgets.Card()
-        side.setFixedWidth(theme.em(22))
+        side.setFixedWidth(theme.span(23))
         lists = widgets.column(
             widgets.row(widgets.label("RECENT", "heading"), None, browse),
             self.recent,
@@ -100,7 +100,7 @@ class StartPage(QScrollArea):
         top.setStretch(1, 1)
         left = widgets.column(top, cards, None, gap=2 * theme.WIDE)
         content = QWidget()
-        content.setMaximumWidth(theme.em(80))
+        content.setMaximumWidth(theme.span(84))
         content.setLayout(widgets.row(left, side, gap=2 * theme.WIDE, margin=2 * theme.WIDE))
         page, centred = QWidget(), widgets.row(None, content, None, gap=0)
         centred.setStretch(1, 1000)

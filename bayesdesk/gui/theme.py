@@ -5,7 +5,7 @@ from functools import cache
 from string import Template
 
 from PySide6.QtCore import QSettings, Qt
-from PySide6.QtGui import QColor, QFontMetrics, QGuiApplication, QIcon, QPalette
+from PySide6.QtGui import QColor, QFontInfo, QFontMetrics, QGuiApplication, QIcon, QPalette
 from PySide6.QtWidgets import QApplication
 
 from bayesdesk.bundled import resource
@@ -97,6 +97,11 @@ def icon(name: str) -> QIcon:
 def em(multiple: float = 1) -> int:
     """A length in line heights, so that sizes grow with the font."""
     return round(_line_height() * multiple)
+
+
+def span(multiple: float) -> int:
+    """A width that grows with the font's size, whatever its line spacing."""
+    return round(QFontInfo(QApplication.font()).pixelSize() * 1.18 * multiple)
 
 
 @cache

@@ -241,10 +241,10 @@ class Segments(QFrame):
 
 
 def fit_on_screen(dialog: QWidget, width: float, height: float) -> None:
-    """Give a dialog this size in line heights, or as much of it as the screen has."""
+    """Give a dialog this size in ems, or as much of it as the screen has."""
     room = dialog.screen().availableSize()
     dialog.resize(
-        min(theme.em(width), room.width() - 40), min(theme.em(height), room.height() - 70)
+        min(theme.span(width), room.width() - 40), min(theme.em(height), room.height() - 70)
     )
 
 

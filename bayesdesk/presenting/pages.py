@@ -133,13 +133,20 @@ def conclusions_table(scene: Scene) -> Table:
 
 
 def compare_page(scene: Scene, held: Axis | None) -> Page:
-    layers = []
+    layers, crowded = [], len(scene.result.priors) > 2
     for prior in scene.result.priors:
         name, faint = shortened(prior.prior.name), prior is not scene.prior
         if before := prior.summary(scene.name, 0):
             layers.append(Layer("prior", name, before.distribution, faint=faint))
         if scene.has_data and (after := prior.summary(scene.name, scene.stop)):
-            layers.append(Layer("posterior", f"{name} + data", after.distribution, faint=faint))
+            layers.append(
+                Layer(
+                    "posterior",
+                    "" if faint and crowded else f"{name} + data",
+                    after.distribution,
+                    faint=faint,
+                )
+            )
     note = f"Each row is the answer under that prior. The intervals are {scene.interval_name}."
     hint = ""
     if len(scene.result.priors) == 1:

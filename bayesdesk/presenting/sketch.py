@@ -111,8 +111,8 @@ def sketch(
                 curves.append(Curve(layer.role, x, y, layer.faint, stems=True))
             if len(x) and (spot is None or share < 0.5):
                 spot = _label_spot(axis, x, y, points.counts)
-        if spot:
-            labels.append(Label(layer.role, text, *spot, faint=layer.faint))
+        if spot and layer.label:
+            labels.append(Label(layer.role, text, *spot, faint=layer.faint, leeway=0.6))
     if heaviest and not tallest:
         step = round_step(heaviest / 6)
         values = np.arange(0, min(heaviest * 1.1, 1.001), step).tolist()

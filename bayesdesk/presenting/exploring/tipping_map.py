@@ -147,7 +147,7 @@ def _figure(tipping: TippingPoint) -> Figure:
         # Its own answer, since only a normal prior sits exactly on the map.
         chance = scene.chance(tipping.claim, prior) if prior.summary(scene.name, scene.stop) else ""
         text = f"{shortened(prior.prior.name)} {chance}"
-        labels.append(Label("prior", text, *at, faint=prior is not scene.prior))
+        labels.append(Label("prior", text, *at, faint=prior is not scene.prior, leeway=4))
 
     def read_out(at_x: float, at_y: float) -> str:
         centre, sd = _centre(tipping, at_x), tipping.sd(np.array(at_y))
