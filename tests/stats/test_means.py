@@ -301,6 +301,7 @@ def test_a_prior_predictive_with_a_known_mean_is_students_t():
         (FLAT, FLAT, Sample(2, 5.0, 1.0)),
         (belief("uniform", lower=0), FLAT, Sample(2, 5.0, 1.0)),
         (JEFFREYS, exactly(1), SLEEP),
+        (SPIKE_AND_SLAB, HALF_NORMAL, Sample(1, 0.0, 0.0)),
     ],
 )
 def test_an_improper_posterior_has_no_distributions(mean, sd, sample):

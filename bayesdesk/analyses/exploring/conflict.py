@@ -58,10 +58,10 @@ class Conflict:
 
     @property
     def is_surprising(self) -> bool:
-        """As `p_value`, but quick where the result lies within the bulk of the prior."""
+        """As `p_value`, but quick where a bound on it settles the question."""
         if isinstance(self.belief, Continuous):
-            low, high = self.belief.quantile(np.array([0.15, 0.85]))
-            if low < self.data.scale.to_x(self.data.landmarks()[0][0]) < high:
+            least = surprise.least_predictive_tail(self.belief, self.data)
+            if 2 * least >= SURPRISING:
                 return False
         return self.p_value < SURPRISING
 

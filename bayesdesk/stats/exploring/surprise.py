@@ -13,6 +13,8 @@ from bayesdesk.stats.likelihoods import Binomial, Likelihood, Poisson
 from bayesdesk.stats.quadrature import Landmark
 from bayesdesk.stats.updating import update
 
+_SLICES = special.ndtr(np.linspace(-3, 3, 25))
+
 
 @dataclass(frozen=True, eq=False)
 class _Tail(Likelihood):
@@ -68,6 +70,17 @@ def predictive_tails(prior: Distribution, data: Likelihood) -> tuple[float, floa
         return min(float(total), 1.0)
 
     return chance(False), chance(True)
+
+
+def least_predictive_tail(prior: Continuous, data: Likelihood) -> float:
+    """A quick lower bound on both `predictive_tails`: each slice of the prior counts only for the
+    chance at its worse end."""
+    values, bounds = prior.quantile(_SLICES), []
+    for high in (False, True):
+        if tail := _tail(data, high):
+            chances = tail.border.tails(values)[tail.side]
+            bounds.append(np.diff(_SLICES) @ np.minimum(chances[1:], chances[:-1]))
+    return float(min(bounds, default=1.0))
 
 
 def share_less_likely(predictive: Distribution, seen: float) -> float:
