@@ -92,6 +92,8 @@ class Desk(QWidget):
         """The data and timeline shrink while a page of tables or small plots is open."""
         screen, right = self._document.screen, self._splitters[1]
         crowded = bool(screen and (screen.sections or screen.page.table))
+        if screen and screen.key == "plan/monitor":
+            crowded = False  # a trial is monitored by entering data and watching the timeline
         if crowded and self._usual_sizes is None and self._lower.isVisible():
             self._usual_sizes = right.sizes()
             right.setSizes([sum(self._usual_sizes), 1])
