@@ -13,6 +13,7 @@ from planning.stating import (
     gamma,
     lee_and_liu,
     normal,
+    page,
     plan_of,
     planned,
     rule,
@@ -245,6 +246,9 @@ def test_a_historical_control_keeps_its_uncertainty():
     needed = found["boundaries"][0]["success"]
     assert better(needed - 1) <= 0.8 < better(needed)
     assert found["predictive_probability"] == approx(stats.betabinom.sf(needed - 7, 19, 7, 6))
+    # As the true control rate drifts, the null moves with it, but the boundary cannot.
+    [drift] = page(trial("two_proportions", arms(FLAT, beta(15, 35)), plan), "drift").figure.curves
+    assert drift.y == approx(stats.binom.sf(needed - 1, 30, drift.x + 0.1))
 
 
 @pytest.mark.parametrize("side", ["above", "below"])

@@ -190,3 +190,14 @@ def test_the_report_has_a_protocol_and_a_dated_page_for_the_board(application, t
         "2026-03-16 15 10 71% 43% Continue",
     ):
         assert wanted in text
+
+
+def test_the_board_is_not_given_the_dates_of_single_patients_unasked(application, tmp_path):
+    rows = [counts(1, 1, date=f"2026-03-0{day}") for day in (1, 2, 3)]
+    source, report = tmp_path / "trial.bayesdesk", tmp_path / "trial.html"
+    source.write_text(project_text(lee_and_liu(*rows, looks=[2])))
+    for options in ([], ["--patient-rows"]):
+        assert (
+            main(["report", str(source), "-o", str(report), "--sections", "board", *options]) == 0
+        )
+        assert ("2026-03-02" in text_of(report)) == bool(options)

@@ -71,7 +71,7 @@ class _Sizer:
         return value >= self.sizing.chance
 
     def _report(self, _: float = 0) -> None:
-        self.progress(1 - 0.98 ** len(self.tried))  # how many are needed is not known yet
+        self.progress(1 - 0.95 ** len(self.tried))  # how many are needed is not known yet
 
     def _measure(self, steps: int) -> tuple[Plan, float, float]:
         self._report()

@@ -20,7 +20,7 @@ from bayesdesk.project.values import Analysis
 
 _SURE = changed(PERCENT, brief="% sure")
 _SIDES = (("above", "above"), ("below", "below"))
-_STOPS = ((None, "never"), ("predictive", "chance of success"), ("posterior", "posterior now"))
+_STOPS = ((None, "never"), ("predictive", "predictive"), ("posterior", "posterior"))
 _AIMS = (("power", "power"), ("assurance", "assurance"), ("width", "interval width"))
 
 
@@ -96,7 +96,7 @@ def success(scene: Scene, planned: Planned) -> Page:
         value = f"The value that {quantity.phrase} must pass."
         sure = "At the end, the posterior probability of that must exceed this."
         fields += [
-            changed(side, label="is", beside=True) if several else side,
+            changed(side, label="is") if several else side,
             Field((*place, criterion.side), "the value", "number", value, quantity.unit),
             Field((*place, "probability"), "over", "number", sure, _SURE, beside=True),
         ]
@@ -118,8 +118,8 @@ def stopping(scene: Scene, planned: Planned) -> Page:
         Field(("plan", "looks_text"), "Looks at", "text", help, placeholder="10; 20 or 10–39")
     ]
     how = (
-        "Chance of success is the predictive probability of succeeding at the end. "
-        "Posterior now is the probability, at the look, of what the success criteria ask."
+        "Predictive: stop by the chance of succeeding at the end. "
+        "Posterior: stop by the probability, at the look, of what the success criteria ask."
     )
     for name, words in (("futility", ("≤", "≤")), ("efficacy", ("≥", ">"))):
         rule = getattr(plan, name)

@@ -109,7 +109,7 @@ class Borrowing(Estimated):
         return float(found) if found > 0 else np.inf
 
     def estimate(self, sizes: Sizes, seen: Seen) -> float:
-        return self._weights(sizes) @ (self.prior[1] + self._precisions(sizes) * seen)
+        return float(self._weights(sizes) @ (self.prior[1] + self._precisions(sizes) * seen))
 
     def covariance(self, earlier: Sizes, later: Sizes) -> float:
         return float(self._weights(earlier) * self._precisions(earlier) @ self._weights(later))
