@@ -74,7 +74,7 @@ def _pairs(texts: list[str], option: str) -> list[tuple[str, str]]:
 
 
 def _new_kind(name: str, title: str, settings: list[tuple[str, str]]) -> Kind[Any]:
-    blank = next(kind for kind in kinds.KINDS if kind.name() == name).new()
+    blank = kinds.kind_named(name).new()
     title = title.encode(errors="surrogateescape").decode(errors="replace")
     kind = kinds.kind_of(replace(blank, title=title))
     for key, text in settings:

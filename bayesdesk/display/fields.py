@@ -42,6 +42,8 @@ class Field:
             return reading.read_count(text, mark)
         if self.form == "numbers":
             return reading.read_numbers(text, self.unit, mark)
+        if self.unit.symbol == "%" and (share := reading.read_one_in(text)) is not None:
+            return share
         return reading.read_number(text, self.unit, mark)
 
     @property

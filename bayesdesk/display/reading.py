@@ -84,6 +84,17 @@ def read_number(text: str, unit: Unit = PLAIN, mark: str | None = None) -> float
     return float(next(iter(readings.values())) / Decimal(str(unit.factor)))
 
 
+def read_one_in(text: str) -> float | None:
+    """A proportion typed as 1 in 1000 or 1/1,000. None if it is not of that form."""
+    match = re.fullmatch(r"(.+?)\s*(?:/|\bin\b|\bout of\b)\s*(.+)", text, re.IGNORECASE)
+    if match is None:
+        return None
+    some, of = read_number(match[1]), read_count(match[2])
+    if of == 0:
+        raise InputError(f"“{text}” cannot be out of 0.")
+    return some / of
+
+
 def read_numbers(text: str, unit: Unit = PLAIN, mark: str | None = None) -> tuple[float, ...]:
     """A list with semicolons, spaces, or commas and spaces between its numbers."""
     parts = text.split(";") if ";" in text else re.split(r",?\s+", text.strip().rstrip(","))

@@ -39,6 +39,7 @@ class Document(QObject):
     staleness_changed = Signal()
     finish_typing = Signal()  # whatever is half-typed should be entered now
     file_changed = Signal()  # `path`, or whether there are unsaved changes
+    history_changed = Signal()  # what Undo would do
     notice = Signal(str)
 
     def __init__(self, parent: QObject | None = None) -> None:
@@ -54,6 +55,7 @@ class Document(QObject):
         self.undo_stack = QUndoStack(self)
         self.undo_stack.setUndoLimit(UNDO_LIMIT)
         self.undo_stack.cleanChanged.connect(self.file_changed)
+        self.undo_stack.undoTextChanged.connect(self.history_changed)
         self._kind: Kind[Any] | None = None
         self._request: Request | None = None  # the latest
         self._answered: Request | None = None
@@ -272,6 +274,7 @@ class Document(QObject):
 
     def close(self) -> None:
         self._stale_timer.stop()
+        self.undo_stack.blockSignals(True)  # it signals as it is destroyed, when the views are gone
         self._claim_file(None)
         self._worker.close()
 

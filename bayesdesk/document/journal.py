@@ -159,9 +159,9 @@ class Journal(QObject):
                 slot.lock.tryLock(0)
             content = msgspec.json.encode(state[1]) + b"\n" + file.encode_quickly(state[0])
             saving.write_atomically(slot.path, content, private=True)
-        except (OSError, InputError, UnicodeError) as error:
+        except Exception as error:  # whatever the cause, she must not believe that she is covered
             log.warning("A journal could not be written", exc_info=True)
-            self._failed.emit(str(error))
+            self._failed.emit(str(error) if isinstance(error, OSError | InputError) else "")
 
     def _warn(self, reason: str) -> None:
         self._written = None  # so that it is tried again

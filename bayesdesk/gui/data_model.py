@@ -234,8 +234,16 @@ class DataModel(QAbstractTableModel):
 
     def type_in(self, row: int, column: int, texts: list[str]) -> None:
         """Put texts in a column, from `row` down, and enter every draft that is then ready."""
-        for number, text in enumerate(texts, row):
-            draft = self.drafts.setdefault(number, Draft({}))
+        self._type({(number, column): text for number, text in enumerate(texts, row)})
+
+    def clear(self, cells: list[tuple[int, int]]) -> None:
+        """Each cell is a row and a column. A running total is not hers to empty, unless typed."""
+        typed = {(row, column) for row, draft in self.drafts.items() for column in draft.texts}
+        self._type({c: "" for c in cells if c in typed or not self.headings[c[1]].so_far})
+
+    def _type(self, cells: dict[tuple[int, int], str]) -> None:
+        for (number, column), text in cells.items():
+            draft = self.drafts[number] = self.drafts.pop(number, Draft({}))  # the latest is last
             place = self.headings[column].column.place
             kept = {c: t for c, t in draft.texts.items() if self.headings[c].column.place != place}
             draft.texts = kept | {column: text.strip()}

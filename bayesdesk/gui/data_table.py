@@ -2,7 +2,7 @@
 
 from itertools import groupby
 
-from PySide6.QtCore import QEvent, QItemSelectionRange, QRect, QSize, Qt, Signal
+from PySide6.QtCore import QEvent, QItemSelectionRange, QModelIndex, QRect, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QKeySequence, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QAbstractItemDelegate, QHeaderView, QLineEdit, QTableView, QWidget
 
@@ -52,6 +52,7 @@ class DataTable(QTableView):
         self._widths: list[int] = []
         self.setAccessibleName("Data")
         self.setAccessibleDescription("One row for each batch. Ctrl+Tab leaves the table.")
+        self.setStatusTip("Delete clears a cell. Ctrl+Tab leaves the table.")
         self.setHorizontalHeader(_GroupedHeader(model))
         self.setModel(model)
         self.setWordWrap(False)
@@ -146,13 +147,43 @@ class DataTable(QTableView):
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress:
             tab = event.key() in (Qt.Key.Key_Tab, Qt.Key.Key_Backtab)
-            if tab and event.modifiers() & Qt.KeyboardModifier.ControlModifier:
-                return QWidget.focusNextPrevChild(self.window(), event.key() == Qt.Key.Key_Tab)
+            forward = event.key() == Qt.Key.Key_Tab
+            end = (self._model.rowCount() - 1, self._model.columnCount() - 1) if forward else (0, 0)
+            at_end = (self.currentIndex().row(), self.currentIndex().column()) == end
+            if tab and (at_end or event.modifiers() & Qt.KeyboardModifier.ControlModifier):
+                return QWidget.focusNextPrevChild(self.window(), forward)
         return super().event(event)
+
+    def moveCursor(
+        self, action: QTableView.CursorAction, modifiers: Qt.KeyboardModifier
+    ) -> QModelIndex:
+        """While a row lacks something, Tab goes there, past optional cells such as Missing."""
+        row, column, required = (
+            self.currentIndex().row(),
+            self.currentIndex().column(),
+            self._required(),
+        )
+        if (
+            action == self.CursorAction.MoveNext
+            and row in self._model.drafts
+            and column in required
+        ):
+            for later in required:
+                if later > column and not self._model.text(row, later):
+                    return self._model.index(row, later)
+        return super().moveCursor(action, modifiers)
+
+    def _delete(self) -> None:
+        """Whole rows are deleted. Other cells are only emptied."""
+        ranges = self.selected_ranges()
+        if ranges and all(each.width() == self._model.columnCount() for each in ranges):
+            self.delete_wanted.emit()
+        else:
+            self._model.clear([(i.row(), i.column()) for i in self.selectedIndexes()])
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Delete):
-            self.delete_wanted.emit()
+            self._delete()
         elif (
             event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
             and self.state() == self.State.NoState

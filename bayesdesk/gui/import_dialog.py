@@ -46,7 +46,9 @@ class ImportDialog(QDialog):
         """`origin` is a file or pasted text. Without a `kind`, it becomes a new analysis."""
         super().__init__(parent)
         self._origin, self._is_new = origin, kind is None
-        self._kind = kinds.kind_of(kind.analysis if kind else kinds.KINDS[0].new())
+        self._kind = kinds.kind_of(
+            kind.analysis if kind else kinds.kind_named(kinds.NAMES[0]).new()
+        )
         self._format = {"encoding": "", "separator": ""}
         self._sheets: list[Sheet] = []
         self._choices, self._target = Choices(), merging.ADD
@@ -134,7 +136,7 @@ class ImportDialog(QDialog):
         else:
             sheets = [text.split(origin, "", self._format["separator"], first)]
         if self._is_new and not self._sheets:
-            self._kind = self._blank(importer.likely_kind(sheets, kinds.KINDS))
+            self._kind = self._blank(importer.likely_kind(sheets, kinds.all_kinds()))
         kind = importer.fitting_layout(sheets, self._kind, Choices(), self._fixed())
         sheet = importer.sheets_with_data(sheets, kind, Choices())[0]
         self._read(sheet, kind, None, "", share(progress, 0.4, 1))
@@ -289,7 +291,7 @@ class ImportDialog(QDialog):
             return [Option("target", "Where", targets, self._target, pick, True)] * (
                 len(targets) > 1
             )
-        questions = {each: each.question for each in kinds.KINDS}
+        questions = {each: each.question for each in kinds.all_kinds()}
         choose = lambda each: self._change(kind=self._fitted(each), choices=None)  # noqa: E731
         return [Option("kind", "Question", questions, type(kind), choose, True)] + [
             Option(

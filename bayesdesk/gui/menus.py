@@ -44,9 +44,8 @@ def build_menus(window: "Window") -> list[QAction]:
     menu.addAction(action("&Quit", QApplication.closeAllWindows, "Ctrl+Q"))
 
     menu = bar.addMenu("&Edit")
-    undo = window.document.undo_stack.createUndoAction(window, "&Undo")
+    undo = _undo_action(window)
     redo = window.document.undo_stack.createRedoAction(window, "&Redo")
-    undo.setShortcuts(Key.Undo)
     redo.setShortcuts([QKeySequence("Ctrl+Shift+Z"), QKeySequence("Ctrl+Y")])
     editing = [
         action("&Copy", partial(_copy, window), Key.Copy),
@@ -94,6 +93,31 @@ def build_menus(window: "Window") -> list[QAction]:
         desk.data.menu.menuAction(),
         *viewing,
     ]
+
+
+def _undo_action(window: "Window") -> QAction:
+    """An unfinished row of the table is not in the document yet, so it is undone first."""
+    stack, table = window.document.undo_stack, window.desk.data.model
+
+    def has_draft() -> bool:
+        return bool(table.drafts) and not window.is_starting
+
+    def undo() -> None:
+        if has_draft():
+            table.discard_drafts([*table.drafts][-1:])
+        else:
+            stack.undo()
+
+    def describe() -> None:
+        made.setEnabled(has_draft() or stack.canUndo())
+        made.setText(f"&Undo {'Typing' if has_draft() else stack.undoText()}".strip())
+
+    made = widgets.action(window, "&Undo", undo, Key.Undo)
+    made.setEnabled(False)
+    table.drafts_changed.connect(describe)
+    window.document.changed.connect(describe)
+    window.document.history_changed.connect(describe)
+    return made
 
 
 def _add(menu: QMenu, first: list[QAction], second: list[QAction]) -> None:

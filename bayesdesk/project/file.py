@@ -171,7 +171,7 @@ def encode(project: Project, record: Any = None, progress: Progress = unwatched)
 
 def encode_quickly(project: Project) -> bytes:
     """The same project on one line, for files that no person reads."""
-    return msgspec.json.encode(_file(project, None))
+    return msgspec.json.encode(_file(project, None), enc_hook=_plain)
 
 
 def _file(project: Project, record: Any) -> _File:
@@ -213,7 +213,12 @@ def _part(key: str, value: Any, indent: str, progress: Progress) -> str:
 
 
 def _one_line(value: Any) -> str:
-    return msgspec.json.format(msgspec.json.encode(value), indent=0).decode()
+    return msgspec.json.format(msgspec.json.encode(value, enc_hook=_plain), indent=0).decode()
+
+
+def _plain(value: Any) -> Any:
+    """A NumPy number that has found its way into a project must not stop it being saved."""
+    return value.tolist()
 
 
 def describe(error: InputError) -> str:

@@ -31,7 +31,7 @@ def write_patients(path, rows):
 
 
 def bring_in(path, name="two_proportions", outcome="outcome", **values):
-    kind = next(kind(kind.new()) for kind in kinds.KINDS if kind.name() == name)
+    kind = kinds.kind_of(kinds.kind_named(name).new())
     reading = importer.read(open_sheets(path)[0], kind, Choices({"outcome": outcome}, values))
     assert not reading.problem, reading.problem
     return merging.merge(kind, reading, merging.ADD)

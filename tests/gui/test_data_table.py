@@ -1,6 +1,9 @@
 """Typing in the data table: what is unfinished stays in sight, and is never lost unasked."""
 
+from driver import CTRL, Key
 from msgspec.structs import replace
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
 
 
 def counts(user):
@@ -58,3 +61,43 @@ def test_a_long_table_keeps_its_totals_right_as_it_is_edited(user):
     assert user.cell(19_999, "n", so_far=True) == "59,999"
     user.menu("Edit", "Undo")
     assert user.cell(19_999, "n", so_far=True) == "60,002"
+
+
+def test_delete_empties_a_cell_and_removes_only_a_whole_row(user):
+    user.ask()
+    user.paste("A\t7\t12\nB\t4\t10\n")
+    table = user.desk.data.table
+    user.click(table.viewport(), table.visualRect(table.model().index(0, 0)).bottomRight())
+    user.press(Key.Key_Delete)
+    assert [row.label for row in user.analysis.data] == ["", "B"]
+    table.selectRow(0)
+    user.press(Key.Key_Delete)
+    assert counts(user) == [(4, 10)]
+
+
+def test_undo_drops_an_unfinished_row_before_anything_else(user):
+    user.ask()
+    user.enter(0, events="4", n="10")
+    user.enter(1, events="3")
+    user.press(Key.Key_Z, CTRL)
+    assert counts(user) == [(4, 10)] and not user.desk.data.model.drafts
+    user.press(Key.Key_Z, CTRL)
+    assert not counts(user)
+
+
+def test_tab_skips_missing_in_an_unfinished_row_and_leaves_at_the_end(user):
+    user.ask("two_proportions")
+    table = user.desk.data.table
+    table.setFocus()
+    for text in ("44", "124", "57", "125"):
+        for digit in text:
+            QTest.keyClicks(QApplication.focusWidget(), digit)
+        user.press(Key.Key_Tab)
+        QApplication.processEvents()
+    [row] = user.analysis.data
+    assert (row.treatment.missing, row.control.events, row.control.n) == (0, 57, 125)
+    user.press(Key.Key_Escape)
+    table.setCurrentIndex(table.model().index(1, table.model().columnCount() - 1))
+    table.setFocus()
+    user.press(Key.Key_Tab)
+    assert not table.hasFocus()

@@ -81,6 +81,7 @@ def test_any_walk_can_be_undone_and_redone(user, seed):
         take_a_step(user, rng)
         QApplication.processEvents()
     document.finish_typing.emit()
+    user.desk.data.model.restore_drafts({})  # Undo would drop these first
     end, edits = document.project, stack.index()
     assert edits > 15
     for analysis in end.analyses:

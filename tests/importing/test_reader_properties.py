@@ -4,6 +4,7 @@ import json
 from contextlib import suppress
 from decimal import Decimal
 
+import numpy as np
 from helpers import beta, parsed, proportion
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -12,10 +13,12 @@ from bayesdesk import kinds
 from bayesdesk.analyses.checking import check
 from bayesdesk.bundled import example_files
 from bayesdesk.display import reading
+from bayesdesk.display.fields import Field
+from bayesdesk.display.units import PERCENT
 from bayesdesk.errors import InputError
 from bayesdesk.importing import importer, merging, text
 from bayesdesk.importing.report import Choices
-from bayesdesk.project import file
+from bayesdesk.project import file, paths
 from bayesdesk.project.values import Project
 
 STYLES = [(".", ""), (".", ","), (".", "'"), (",", ""), (",", "."), (",", " "), ("·", "\u2009")]
@@ -41,7 +44,7 @@ def test_a_number_reads_back_under_its_own_mark(number, style):
 @settings(max_examples=300)
 def test_a_column_is_read_rightly_or_the_mark_is_asked_for(numbers, style):
     sheet = text.split("id;value\n" + "".join(f"P;{spell(x, style)}\n" for x in numbers))
-    kind = next(kind(kind.new()) for kind in kinds.KINDS if kind.name() == "mean")
+    kind = kinds.kind_of(kinds.kind_named("mean").new())
     found = importer.read(sheet, kind, Choices())
     if found.problem:
         assert "decimal mark" in found.problem.message or "a code" in found.problem.message
@@ -81,7 +84,7 @@ CELLS += ["control", "3/9 (33%)", "1.2 (0.8-1.9)", "4 ± 1", "1/2/2026", '"', "N
 def test_any_sheet_gives_a_valid_analysis_or_a_reason(headers, lines):
     with suppress(InputError):
         sheet = text.split("\n".join(map("\t".join, [headers, *lines])), "a.tsv")
-        for kind in (each(each.new()) for each in kinds.KINDS):
+        for kind in (each(each.new()) for each in kinds.all_kinds()):
             found = importer.read(sheet, kind, Choices())
             assert bool(found.rows) != bool(found.problem)
             if found.rows:
@@ -138,3 +141,17 @@ def test_a_project_that_is_cut_short_never_opens(content, share):
         assert "damaged" in error.message or "empty" in error.message or "UTF-8" in error.message
     else:
         raise AssertionError("it opened")
+
+
+def test_a_percentage_can_be_typed_as_one_in_so_many():
+    field = Field(("prevalence",), "Prevalence", "number", unit=PERCENT)
+    assert {field.read(typed) for typed in ("0.1", "1 in 1000", "1/1,000", "2 out of 2000")} == {
+        0.001
+    }
+
+
+def test_a_numpy_number_does_not_stop_a_project_being_written():
+    project = Project((parsed(proportion(beta(1.5, 2))),))
+    place = ("analyses", 0, "priors", 0, "beliefs", "proportion", "a")
+    for encode in (file.encode, file.encode_quickly):
+        assert encode(paths.put(project, place, np.float64(1.5))) == encode(project)

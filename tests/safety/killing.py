@@ -94,7 +94,7 @@ def one_round(folder, original, rng):
 
 
 def main(folder, rounds):
-    blank = kinds.file.encode(kinds.file.Project((kinds.KINDS[0].new(),)))
+    blank = kinds.file.encode(kinds.file.Project((kinds.kind_named(kinds.NAMES[0]).new(),)))
     for number in range(rounds):
         print(json.dumps(one_round(folder / str(number), blank, random.Random(number))), flush=True)
 
