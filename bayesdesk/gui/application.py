@@ -64,12 +64,12 @@ def open_window(project: Path | None) -> int:
     sheet = application.styleSheet()
     application.setStyleSheet("")  # widgets are built faster without it, and styled once at the end
     window = Window()
+    application.setStyleSheet(sheet)  # before a project is opened, since lists measure their rows
     signal.signal(signal.SIGINT, lambda *_: window.close())
     if project and project.suffix.lower() == file.SUFFIX:  # first, to skip the start page
         window.files.open(project)
     elif project:
         QTimer.singleShot(0, window, lambda: window.take_file(project))
-    application.setStyleSheet(sheet)
     window.show()
     QTimer.singleShot(0, window, lambda: recovery.offer(window))
     return application.exec()
