@@ -7,7 +7,7 @@ from operator import attrgetter
 
 import numpy as np
 import pytest
-from driver import example
+from driver import choose_file, example
 from helpers import output, parsed, project_text, result_of
 from meta_analysis.meta_cases import (
     FLAT,
@@ -19,7 +19,7 @@ from meta_analysis.meta_cases import (
 )
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QWheelEvent
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QDialogButtonBox
 
 from bayesdesk import kinds
 from bayesdesk.analyses.result import Result
@@ -166,6 +166,17 @@ def test_new_finds_what_sort_of_studies_a_sheet_has(
     )
     analysis = kinds.load(path).project.analyses[0]
     assert (analysis.measure, attrgetter(place)(analysis.data[0])) == (measure, value)
+
+
+def test_a_sheet_of_trials_is_imported_in_the_window(user, tmp_path):
+    path = tmp_path / "trials.csv"
+    path.write_text("trial,year,treatment,control\nMorton,1984,1/40,2/36\nSmith,1986,2/200,7/200")
+    user.ask("meta_analysis")
+    agree = QDialogButtonBox.StandardButton.Ok
+    user.expect(choose_file(path), lambda dialog: dialog.buttons.button(agree).click())
+    user.menu("File", "Import Data")
+    assert "2 studies; events in 3 of 240" in user.detail
+    assert names_in_view(user)[2:] == ["Morton", "Smith"]
 
 
 def test_the_report_has_the_forest_plot_and_the_model(application, tmp_path):

@@ -17,11 +17,11 @@ from bayesdesk.stats.quadrature import DEGREE, NODES
 _FROM_MOMENTS = np.linalg.inv(polynomial.polyvander(NODES, DEGREE)) / WEIGHTS
 # Sizes of tau, in half-widths of a panel, and the nodes that are enough from each size up.
 _NARROW = 0.45
-_FEWER = ((_NARROW, 13), (1.1, 9), (3.0, 6), (12.0, 4))
+_FEWER = ((_NARROW, 13), (0.7, 10), (1.1, 8), (2.0, 6), (4.5, 5), (10.0, 4))
 _TINY, _TINY_NODES = 0.2, 8
 _REACH = 8.5  # SDs
-_NEGLIGIBLE = 1e-16
-_MOST_CELLS = 60_000  # at one time, so that they stay in the processor's cache
+_NEGLIGIBLE = 3e-15
+_MOST_CELLS = 24_000  # at one time, so that they stay in the processor's cache
 _ROOT_TWO_PI = np.sqrt(2 * np.pi)
 
 
@@ -39,8 +39,11 @@ _GATHERINGS = [_gathered(NODES, count) for _, count in _FEWER]
 
 
 class Blur:
-    def __init__(self, grid: Grid, weights: Array) -> None:
-        """`weights` is like `grid.masses`, but may have other members."""
+    def __init__(self, grid: Grid, weights: Array, reach: float = _REACH) -> None:
+        """`weights` is like `grid.masses`, but may have other members.
+
+        Each curve is followed for `reach` SDs at least.
+        """
         tau, masses, members = np.maximum(grid.tau, 1e-140), grid.masses.max(axis=0), len(weights)
         # For each panel: its middle, half-width, small values of tau, and their weights.
         self._panels: list[tuple[float, float, Array, Array]] = []
@@ -49,7 +52,10 @@ class Blur:
             mu, sd, wide = grid.mu[column], tau[row], weights[:, row, column]
         else:
             mu, sd, wide = self._by_panel(grid.mu_line, tau, masses, weights)
-        self._mu, self._rate = mu, -0.5 / sd**2
+        # (θ − mu) / sd comes from one matrix product. It is measured from near mu, to keep digits.
+        self._origin = mu[sd.argmin()] if len(mu) else 0.0
+        self._scores = np.column_stack([1 / sd, (self._origin - mu) / sd]) / np.sqrt(2)
+        self._lows, self._highs = mu - reach * sd, mu + reach * sd
         self._wide = wide.reshape(members, len(mu)) / (_ROOT_TWO_PI * sd)
 
     def _by_panel(self, line: Line, tau: Array, masses: Array, weights: Array) -> list[Array]:
@@ -64,7 +70,7 @@ class Blur:
             weights = np.concatenate([move.T @ weights[:, tiny], weights[:, ~tiny]], axis=1)
             masses = np.vstack([np.abs(move.T) @ masses[tiny], masses[~tiny]])
         # A block is one value of tau with one panel of mu.
-        row, panel = (masses.reshape(len(tau), -1, SIZE).sum(axis=2) > _NEGLIGIBLE).nonzero()
+        panel, row = (masses.reshape(len(tau), -1, SIZE).sum(axis=2).T > _NEGLIGIBLE).nonzero()
         blocks, middles = weights.reshape(members, len(tau), -1, SIZE), line.edges[:-1] + halves
         sort = np.searchsorted([size for size, _ in _FEWER], tau[row] / halves[panel]) - 1
         for each in np.unique(panel[sort < 0]).tolist():
@@ -83,15 +89,19 @@ class Blur:
 
     @quiet
     def __call__(self, theta: Array) -> Array:
-        """The density at each θ: a row for each member."""
+        """The density at each θ, which must be in rising order: a row for each member."""
         found = np.zeros((len(self._wide), len(theta)))
+        terms = np.array([theta - self._origin, np.ones(len(theta))])
         step = max(_MOST_CELLS // len(theta), 1)
-        for start in range(0, len(self._mu), step):
+        starts = np.arange(0, len(self._scores), step)
+        firsts = theta.searchsorted(np.minimum.reduceat(self._lows, starts)).tolist()
+        lasts = theta.searchsorted(np.maximum.reduceat(self._highs, starts)).tolist()
+        for start, first, last in zip(starts.tolist(), firsts, lasts, strict=True):
             some = slice(start, start + step)
-            cells = np.subtract.outer(self._mu[some], theta)
+            cells = self._scores[some] @ terms[:, first:last]
             cells *= cells
-            cells *= self._rate[some, None]
-            found += self._wide[:, some] @ np.exp(np.maximum(cells, -400, out=cells), out=cells)
+            np.negative(np.minimum(cells, 400, out=cells), out=cells)
+            found[:, first:last] += self._wide[:, some] @ np.exp(cells, out=cells)
         if not self._panels:
             return found
         nears, places, spreads = [], [], []

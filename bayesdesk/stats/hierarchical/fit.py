@@ -92,7 +92,7 @@ class Fit:
         blur = Blur(grid, grid.masses)
         centre, variance = self._mu_given_tau
         first = self._first_line(centre, variance + grid.tau**2)
-        return Marginals(self.scale, *tabulate(lambda z: np.log(blur(z)), first))
+        return Marginals(self.scale, *tabulate(lambda z: np.log(blur(z)), first, problem.slack))
 
     @lazy
     def _mu_given_tau(self) -> tuple[Array, Array]:
@@ -109,7 +109,9 @@ class Fit:
         grid = self.grid
         masses = grid.tau_density * grid.tau_weights
         if grid.mu_line:
-            return Line.within(covering(masses, centre, np.sqrt(variance) + 1e-100, 5.0))
+            return Line.within(
+                covering(masses, centre, np.sqrt(variance) + 1e-100, 5 * self.problem.slack**0.13)
+            )
         # Around an exact value the density is infinite, if tau may be near 0.
         reach = 1e-100 + np.sqrt(variance[np.broadcast_to(masses > 1e-9, variance.shape)].max())
         steps = np.outer([-1, 1], [8, 3, 1, 0.3, 0.1, 0]).ravel() * reach
@@ -141,8 +143,12 @@ class Fit:
                 finer = Line(np.interp(places, places[::parts], line.edges), line.bounds)
                 grid = Grid(self.problem, grid.tau_line, finer, None)
                 own = studies.log_shared(alone, grid.tau, grid.mu)
-        logs = np.where(grid.masses > 1e-60, np.log(grid.masses), -np.inf) - own
-        blur = Blur(grid, np.exp(np.maximum(logs - logs.max(axis=(1, 2), keepdims=True), -600)))
+        others = np.subtract(
+            np.where(grid.masses > 1e-60, np.log(grid.masses), -1e300), own, out=own
+        )
+        others -= others.max(axis=(1, 2), keepdims=True)
+        np.exp(np.maximum(others, -600, out=others), out=others)
+        blur = Blur(grid, others, reach=30)  # a study may lie far out in what the others predict
 
         def log_f(z: Array) -> Array:
             return np.log(blur(z)) + studies.log_own(which, z)

@@ -49,6 +49,11 @@ class Problem:
         normal = isinstance(self.studies, Estimates) or not self.chosen.any()
         return normal and isinstance(self.effect, Normal | Improper)
 
+    @property
+    def slack(self) -> float:
+        """A stack is asked only for sums and quantiles, which forgive far more than a mode does."""
+        return 20.0 if len(self.chosen) > 1 else 1.0
+
     @lazy
     def mark(self) -> tuple[float, float]:
         """The centre and spread of the belief about mu; an infinite spread if it has none."""
@@ -98,12 +103,15 @@ class Grid:
         logs += log_prior[:, None]
         if tilt:
             logs += tilt(self.mu, self.variance, self.tau[:, None])
-        top = np.fmax(np.fmax.reduce(logs.reshape(len(logs), -1), axis=1), NOTHING)
+        top = logs.reshape(len(logs), -1).max(axis=1)
+        if np.isnan(top).any():  # there is no mass where a belief is undefined
+            logs[np.isnan(logs)] = -np.inf
+            top = logs.reshape(len(logs), -1).max(axis=1)
+        top = np.maximum(top, NOTHING)
         logs -= top[:, None, None]
-        self._logs = logs
+        self._logs = logs[:1].copy()
         # The floor spares exp its slow path for results that underflow.
-        self.heights = np.fmax(logs, -500)
-        np.exp(self.heights, out=self.heights)
+        self.heights = np.exp(np.maximum(logs, -500, out=logs), out=logs)
         by_tau = self.heights @ self.mu_weights
         total = by_tau @ self.tau_weights
         self.log_evidence = np.where(top > NOTHING / 1e10, top + np.log(total), -np.inf)
@@ -121,7 +129,7 @@ class Grid:
         return masses
 
     def log_masses(self) -> Array:
-        """Unlike `masses`, these never underflow."""
+        """For a grid with one member. Unlike `masses`, these never underflow."""
         return self._logs + np.log((self.scaling * self.tau_weights)[..., None] * self.mu_weights)
 
     def improved(self, alive: Array) -> tuple[Line | None, Line | None]:
@@ -132,11 +140,13 @@ class Grid:
             errors = (np.abs(last) @ self.mu_weights).sum(axis=1).reshape(len(alive), -1)
             errors *= self.scaling
             tau_line = self.tau_line.improved(
-                self.tau_density[alive], errors[alive], _TAU_TOLERANCE
+                self.tau_density[alive], errors[alive] / _TAU_TOLERANCE
             )
         if self.mu_line:
             errors = self.tau_weights @ roughness(self.heights) * self.scaling
-            mu_line = self.mu_line.improved(self.mu_density[alive], errors[alive], _MU_TOLERANCE)
+            mu_line = self.mu_line.improved(
+                self.mu_density[alive], errors[alive] / _MU_TOLERANCE, self.problem.slack
+            )
         return tau_line, mu_line
 
     def endless(self) -> Array:
@@ -201,14 +211,14 @@ def _first_lines(problem: Problem) -> tuple[Line | None, Line | None]:
     stand_in = Normal(mean, sd) if sd < np.inf else Improper(effect.scale)
     normal = Estimates(studies.estimates, studies.errors)
     guide = fit_grid(Problem(normal, problem.chosen, stand_in, tau), None, (tau_line, None))
-    edges = covering(guide.masses, guide.mu, np.sqrt(guide.variance))
+    edges = covering(guide.masses, guide.mu, np.sqrt(guide.variance), 4.2 * problem.slack**0.1)
     if sd < np.inf and not effect.log_concave:  # it may keep a peak of its own
         edges = np.append(edges, mean + sd * np.array([-2, 2]))
     lower, upper = np.clip(effect.z_limits, -10 * _ENDLESS, 10 * _ENDLESS).tolist()
     return guide.tau_line, Line.within(edges, (lower, upper))
 
 
-def covering(masses: Array, centres: Array, spreads: Array, width: float = 4.0) -> Array:
+def covering(masses: Array, centres: Array, spreads: Array, width: float) -> Array:
     """Edges for a blend of normal curves: a panel is at most `width` SDs of any curve in it."""
     masses, centres, spreads = (a.ravel() for a in np.broadcast_arrays(masses, centres, spreads))
     kept = masses > 1e-14

@@ -19,6 +19,7 @@ _PARTS = 3
 _FINER = basis(((NODES + 1 + 2 * np.arange(_PARTS)[:, None]) / _PARTS - 1).ravel()).T
 _SLOPE = np.polynomial.chebyshev.chebder(np.eye(SIZE), axis=1)
 _TO_SLOPES = np.pad(_SLOPE, ((0, 0), (0, 1)))
+_TOLERANCE = 3e-3  # on the last coefficients of the density, before its panel is cut into parts
 _SMALL_TAIL = 1e-6  # below this, the panels do not hold six digits of a tail
 
 # The tail below (side 0) or above (1) a value on the working scale, for these members.
@@ -26,7 +27,7 @@ FarTail = Callable[[float, int, Array], Array]
 
 
 @quiet
-def tabulate(log_f: Callable[[Array], Array], line: Line) -> tuple[Line, Array]:
+def tabulate(log_f: Callable[[Array], Array], line: Line, slack: float = 1) -> tuple[Line, Array]:
     """A line that resolves every row of exp(log_f), and the density of each at its nodes."""
     known: dict[tuple[float, float], Array] = {}
     for attempt in range(60):
@@ -40,7 +41,7 @@ def tabulate(log_f: Callable[[Array], Array], line: Line) -> tuple[Line, Array]:
         logs = np.fmax(np.concatenate([known[panel] for panel in panels], axis=1), -1e300)
         density = np.exp(np.maximum(logs - logs.max(axis=1, keepdims=True), -650))
         density /= (density @ line.weights)[:, None]
-        better = line.improved(density, roughness(density), 3e-3)
+        better = line.improved(density, roughness(density) / _TOLERANCE, slack)
         if better is None or attempt == 59:
             break
         line = better

@@ -65,19 +65,22 @@ class Line:
     def weights(self) -> Array:
         return (self.halves[:, None] * WEIGHTS).ravel()
 
-    def improved(self, density: Array, errors: Array, tolerance: float) -> "Line | None":
+    def improved(self, density: Array, errors: Array, slack: float = 1) -> "Line | None":
         """With rough panels split and open ends extended; None if there is nothing to improve.
 
-        `density` has a row for each member, and `errors` is its roughness on each panel.
+        `density` has a row for each member, and `errors` is its roughness on each panel, as a
+        multiple of what is allowed. `slack` multiplies all that is allowed.
         """
         edges, halves = self.edges, self.halves
         heights = density.reshape(len(density), -1, SIZE) * halves[:, None]
         shares = heights @ WEIGHTS
         # Faint panels may be rougher, but not in full proportion: the tails keep some digits.
         allowed = np.sqrt(shares) + 1e-7
-        excess = errors * halves / (tolerance * allowed)
+        excess = errors * halves / allowed
         log_errors = np.minimum(roughness(np.log(density + 1e-300)), 1)
-        excess = np.maximum(excess, log_errors * np.sqrt(shares) / _LOG_TOLERANCE).max(axis=0)
+        excess = (
+            np.maximum(excess, log_errors * np.sqrt(shares) / _LOG_TOLERANCE).max(axis=0) / slack
+        )
         excess[halves < 1e-13 * np.abs(edges[1:])] = 0
         rough = (excess > 1) & (len(halves) < _MOST_PANELS)
         left = heights[:, 0, 0].max() > _FOLLOWED and edges[0] > self.bounds[0]
