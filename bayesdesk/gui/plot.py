@@ -106,7 +106,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
             tuple(line for line in lines if low + 0.4 < line[0] < high - 0.4)
             for lines in (axis.ticks, figure.line_notes)
         )
-        curves = tuple(c for c in figure.curves if c.y.max() > low and c.y.min() < high)
+        curves = tuple(c for c in figure.curves if c.y.max() > low + 0.2 and c.y.min() < high - 0.3)
         return replace(figure, y_axis=Axis("", low, high, ticks), curves=curves, line_notes=notes)
 
     def _set_axis(self, side: str, axis: Axis) -> None:

@@ -230,7 +230,8 @@ def as_belief(distribution: Distribution, parameter: Quantity) -> tuple[Belief, 
     family = study_family(parameter)
     fit = approximate(curve, family)
     members: list[dict[str, Any]] = fit.components
-    belief = _mixture([Belief(family=family, **fields) for fields in members], fit.weights)
+    weights = [float(f"{weight:.4g}") for weight in fit.weights]  # they are shown in the editor
+    belief = _mixture([Belief(family=family, **fields) for fields in members], weights)
     lower, upper = (
         None if x in (parameter.scale.lower, parameter.scale.upper) else float(x)
         for x in curve.limits
