@@ -37,9 +37,10 @@ def freeze(*options: object) -> Path:
     sections.append(notices.section(f"Python {sys.version.split()[0]}", [python]))
     licences = write(_WORK / notices.FILE_NAME, notices.joined(sections))
     start = "import sys\nfrom bayesdesk.cli import main\nsys.exit(main())\n"
-    # PyInstaller's own rules pick what is needed from these; all of them would be far too much.
+    # PyInstaller's own rules pick what is needed from these. The small libraries are taken whole:
+    # python-docx, for one, finds its templates by way of its source folders.
     picked = {"numpy", "scipy", "pyqtgraph", "PySide6", "shiboken6"}
-    with_data = [
+    whole = [
         module
         for module, owners in metadata.packages_distributions().items()
         if set(owners) & set(packages) and module.isidentifier() and module not in picked
@@ -48,7 +49,7 @@ def freeze(*options: object) -> Path:
         *(sys.executable, "-m", "PyInstaller", "--noconfirm", "--log-level", "WARN"),
         *("--name", "BayesDesk", "--windowed", "--add-data", f"{licences}:."),
         *("--collect-submodules", "bayesdesk", "--collect-all", "bayesdesk_resources"),
-        *(f"--collect-data={module}" for module in with_data),
+        *(f"--collect-all={module}" for module in whole),
         *(f"--exclude-module={name}" for name in ("PySide6.QtNetwork", "tkinter", "ssl")),
         *options,
         write(_WORK / "start.py", start),
