@@ -147,6 +147,8 @@ class Mapped(Continuous):
     log_stretch: Function  # log |d forward / d inner z|, as a function of inner z
     rising: bool
     bounds: tuple[float, float]  # what becomes of the limits of `inner`, the lower first
+    # Below this inner z, the log kernel is no more than this.
+    ceiling: tuple[float, float] | None = None
 
     @property
     def noise(self) -> float:  # type: ignore[override]
@@ -181,7 +183,10 @@ class Mapped(Continuous):
         lower, upper = self.bounds
         margin = np.minimum(1e-13 * np.abs(z), 1) + 1e-300
         inner_z = self.backward(np.minimum(np.maximum(z, lower + margin), upper - margin))
-        return np.fmax(self.inner.log_kernel(inner_z) - self.log_stretch(inner_z), -np.inf)
+        logs = np.fmax(self.inner.log_kernel(inner_z) - self.log_stretch(inner_z), -np.inf)
+        if self.ceiling:
+            logs = np.where(inner_z < self.ceiling[0], np.minimum(logs, self.ceiling[1]), logs)
+        return logs
 
     @quiet
     def landmarks(self) -> list[Landmark]:

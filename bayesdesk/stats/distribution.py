@@ -8,7 +8,7 @@ import numpy as np
 
 from bayesdesk.lazy import lazy
 from bayesdesk.stats.arrays import Array, Members, Number, quiet
-from bayesdesk.stats.quadrature import Landmark, Table, first_edges, integrate
+from bayesdesk.stats.quadrature import Landmark, Table, first_edges, integrate, integrate_panels
 from bayesdesk.stats.scales import Scale
 
 if TYPE_CHECKING:
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 SMALL_TAIL = 1e-4
 # Towards a finite end of the range, the density is also read at these z, beyond its mass.
 _FAR = np.array([2.0, 5, 10, 20, 40, 80, 160, 320, 600, 700])
+_FALLS = np.array([0.0, 3.5, 8, 14, 24])  # a tail's panel edges, by how far its log density falls
 
 # The mean and SD, or None for one that does not exist.
 Moments = tuple[float | None, float | None]
@@ -84,6 +85,8 @@ class Continuous(Distribution):
 
     @lazy
     def z_limits(self) -> tuple[float, float]:
+        if self.limits == (self.scale.lower, self.scale.upper):
+            return -np.inf, np.inf
         lower, upper = self.scale.to_z(np.array(self.limits))
         return lower, upper
 
@@ -93,7 +96,10 @@ class Continuous(Distribution):
 
     @lazy
     def table(self) -> Table:
-        return integrate(lambda z, members: self.take(members).log_kernel(z), self.edges())
+        edges = self.edges()
+        if edges.ndim == 1:
+            return integrate(lambda z, _: self.log_kernel(z), edges)
+        return integrate(lambda z, members: self.take(members).log_kernel(z), edges)
 
     @property
     def log_mass(self) -> Number:
@@ -178,14 +184,22 @@ class Continuous(Distribution):
             # The tail falls away from z at the kernel's slope there.
             spread = chosen.landmarks()[0][1]
             step = np.where(is_below, -1e-3, 1e-3) * spread
-            fall = np.abs(chosen.log_kernel(z + step) - chosen.log_kernel(z)) * 1e3
-            start = (z, 2 * spread / np.minimum(np.fmax(fall, 1), 1e12))
-            edges = first_edges(
-                [start] if self.log_concave else [start, *chosen.landmarks()],
-                np.where(is_below, lower, z),
-                np.where(is_below, z, upper),
-            )
-            table = integrate(lambda at, rows: chosen.take(rows).log_kernel(at), edges)
+            logs = chosen.log_kernel(z + step * np.array([0, 1]))
+            fall = np.abs(logs[:, 1:] - logs[:, :1]) * 1e3
+            length = spread / np.minimum(np.fmax(fall, 1), 1e12)
+
+            def log_f(at: Array, rows: Array) -> Array:
+                return chosen.take(rows).log_kernel(at)
+
+            whole = lower == -np.inf and upper == np.inf
+            if self.log_concave and whole and ((fall > 1) & (fall < 1e6)).all():
+                # It can only fall faster further out, so there is no need to search for the mass.
+                edges = z + length * np.where(is_below, -_FALLS[::-1], _FALLS)
+                table = integrate_panels(log_f, edges)
+            else:
+                marks = [(z, 2 * length), *([] if self.log_concave else chosen.landmarks())]
+                ends = np.where(is_below, lower, z), np.where(is_below, z, upper)
+                table = integrate(log_f, first_edges(marks, *ends))
             log_mass = np.ravel(self.log_mass)
             tails[inside] = np.exp(table.log_masses - log_mass[members % len(log_mass)])
         return tails

@@ -43,7 +43,7 @@ class Beta(Family):
 
     @lazy
     def _large(self) -> bool:
-        return bool(np.max(self.a + self.b) > _LARGE_SHAPE)
+        return bool(np.asarray(self.a + self.b).max() > _LARGE_SHAPE)
 
     def log_kernel(self, z: Array) -> Array:
         return kernels.beta_kernel(self.a, self.b, self._peak, z)
@@ -170,6 +170,26 @@ class Normal(Family):
 
     def quantile(self, p: Array) -> Array:
         return self.scale.to_x(self.mu + self.sigma * special.ndtri(p))
+
+    def closed_peak(self, level: float) -> tuple[float, tuple[float, float]] | None:
+        """The log density of x is a parabola in z, so the interval is the mode ± d on that scale.
+
+        In sigmas, the mode lies `shift` below mu, and Φ(-shift - d) + Φ(shift - d) is left out.
+        """
+        shift = self.sigma if self.scale is POSITIVE else 0.0
+        if self.scale not in (REAL, POSITIVE) or shift > 5 or level < 0.5:
+            return None
+        d = shift + special.ndtri(level)  # too short; the sum is convex, so Newton's method rises
+        for _ in range(30):
+            near, far = shift - d, -shift - d
+            slope = (math.exp(-(near**2) / 2) + math.exp(-(far**2) / 2)) / math.sqrt(2 * math.pi)
+            step = (special.ndtr(near) + special.ndtr(far) - (1 - level)) / slope
+            d += step
+            if step < 1e-8:
+                break
+        z = self.mu + self.sigma * (np.array([0, -d, d]) - shift)
+        mode, low, high = self.scale.to_x(z).tolist()
+        return mode, (low, high)
 
     @quiet
     def moments(self) -> tuple[float | None, float | None]:

@@ -28,9 +28,9 @@ _LogDensity = Callable[[Array, Array], Array]
 # Panel edges to try in turn: in spreads from the centre, and in lengths of a normal tail.
 _BODIES = np.array([-9, -3, 3, 9.0]), np.array([-33, -10, -4.2, -1.9, 0, 1.9, 4.2, 10, 33])
 _TAILS = np.array([0, 1.0]), np.array([0, 0.3, 1, 3, 10])
-_TAIL_FALL = 28.0  # in log density, over one such length
+_TAIL_FALL = 32.0  # in log density, over one such length
 _TOLERANCE = 4e-8  # on the last coefficients, where the mass is
-_LEFT_OUT = 20.0  # the mass beyond the panels is about e^-20 of the total, at most
+_LEFT_OUT = 24.0  # how far the log density must have fallen where the panels end
 _LINES_AT_ONCE = 400  # more would overflow the processor's cache
 
 
@@ -153,10 +153,13 @@ def _tabulated(
     top = logs.max(axis=(1, 2), keepdims=True)
     heights = logs - top
     coefficients = heights @ TO_COEFFICIENTS
-    # Faint panels may be rougher.
-    error = np.abs(coefficients[..., -2:]).sum(axis=-1) * np.exp(heights.max(axis=-1) / 2)
-    ended = heights[:, open_ends, open_ends] < -_LEFT_OUT
-    good = (error < _TOLERANCE).all(axis=1) & ended.all(axis=1)
+    error, peaks = np.abs(coefficients[..., -2:]).sum(axis=-1), heights.max(axis=-1)
+    # Faint panels may be rougher. A wild polynomial could rise far above its nodes, so is levelled.
+    fits = error * np.exp(peaks / 2) < _TOLERANCE
+    wild = error > 1
+    coefficients[wild] = 0
+    coefficients[wild, 0] = peaks[wild]
+    good = fits.all(axis=1) & (heights[:, open_ends, open_ends] < -_LEFT_OUT).all(axis=1)
     if not good.any():
         return None
     rows, coefficients, top = rows[good], coefficients[good], top[good, 0]
@@ -172,4 +175,4 @@ def _tabulated(
 
     quarters = edges[:, :-1, None] + widths[:, :, None] * np.arange(4) / 4
     cuts = np.sort(np.hstack([quarters.reshape(len(rows), -1), edges[:, -1:]]))
-    return rows, integrate_panels(fitted, cuts, stacked=True)
+    return rows, integrate_panels(fitted, cuts)

@@ -8,11 +8,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.polynomial import chebyshev
 
 from bayesdesk.lazy import lazy
 from bayesdesk.stats.arrays import Array, quiet
 from bayesdesk.stats.distribution import Continuous
 from bayesdesk.stats.quadrature import (
+    DEGREE,
     NODES,
     TO_COEFFICIENTS,
     Landmark,
@@ -38,7 +40,10 @@ _CLIFF = 1e15  # the slope past an end where the mass has already stopped
 FRACTIONS = np.clip((NODES + 1) / 2, 1e-13, 1 - 1e-13)
 _SEARCH = np.array([3.0, 30, 1000])
 _QUARTERS = np.linspace(0, 1, 5)
-_BEYOND = np.array([9.0, 20])  # how far the log density falls across the panels past each end
+# From a panel's coefficients to its values at the nodes of each of its quarters.
+_AT_QUARTERS = chebyshev.chebvander((2 * _QUARTERS[:-1, None] + (NODES - 3) / 4).ravel(), DEGREE).T
+_BEYOND = 18.0  # how far the table follows the log density down, past each end
+_HALVES, _ACROSS_HALVES = np.array([0.5, 1.0]), np.array([NODES + 1, NODES + 3]) / 4
 
 
 class Diverges(Exception):
@@ -128,14 +133,23 @@ class Interpolant(Continuous):
     @quiet
     def table(self) -> Table:
         """A few regular panels already say where the mass is, which saves searching for it."""
-        cuts, (lower, upper) = self.cuts, self.bounds
-        if not self._regular or len(cuts) > 20 or not min(self._end_slopes) > 1e-3:
-            return integrate(lambda z, _: self.log_kernel(z), self.edges())
-        before, after = cuts[0] - _BEYOND / self._end_slopes[0], _BEYOND / self._end_slopes[1]
-        edges = np.concatenate([before[::-1], self._quarters(), cuts[-1:], cuts[-1] + after])
-        edges = np.minimum(np.maximum(edges, lower), upper)
-        distinct = np.concatenate([edges[:1], edges[1:][edges[1:] > edges[:-1]]])
-        return integrate_panels(lambda z, _: self.log_kernel(z), distinct)
+        cuts, slopes = self.cuts, self._end_slopes
+
+        def log_f(z: Array, _: Array) -> Array:
+            return self.log_kernel(z)
+
+        if not self._regular or len(cuts) > 20 or min(slopes) < 1e-3:
+            return integrate(log_f, self.edges())
+        edges = [self._quarters(), cuts[-1:]]
+        logs = [(self._coefficients @ _AT_QUARTERS + self._peaks[:, None]).reshape(-1, len(NODES))]
+        for end, way in ((0, -1), (-1, 1)):  # and two panels along the straight line past each end
+            reach = min(_BEYOND / slopes[end], abs(self.bounds[end] - cuts[end]))
+            if reach > 1e-12 * abs(cuts[end]):
+                place = len(edges) * (way > 0)
+                edges.insert(place, (cuts[end] + way * reach * _HALVES)[::way])
+                falls = slopes[end] * reach * _ACROSS_HALVES[::way, ::way]
+                logs.insert(place, self.logs[end, end] - falls)
+        return integrate_panels(log_f, np.concatenate(edges), np.concatenate(logs))
 
     def _quarters(self) -> Array:
         return (self.cuts[:-1, None] + self._half_widths[:, None] * (2 * _QUARTERS[:-1])).ravel()
@@ -233,7 +247,7 @@ def _errors(logs: Array, peak: Array, depth: float) -> tuple[Array, Array]:
     logs = logs - peak[:, None]
     error = np.abs(logs @ TO_COEFFICIENTS[:, -2:]).sum(axis=1)
     # Where a limit brings the density down to 0, its log has no polynomial.
-    plain = (logs[:, 0] < logs[:, 1] - 10) | (logs[:, -1] < logs[:, -2] - 10)
+    plain = np.maximum(logs[:, 1] - logs[:, 0], logs[:, -2] - logs[:, -1]) > 10
     if depth > BODY or not plain.any():
         return error, np.zeros(len(error), bool)
     plain_error = np.abs(np.exp(logs) @ TO_COEFFICIENTS[:, -2:]).sum(axis=1)

@@ -20,7 +20,7 @@ from bayesdesk.stats.derived import Mapped, Marginal
 from bayesdesk.stats.distribution import Continuous, Distribution
 from bayesdesk.stats.factors import Factor, log_product
 from bayesdesk.stats.families import Beta
-from bayesdesk.stats.interpolant import BODY, Diverges, Singular, interpolate
+from bayesdesk.stats.interpolant import BODY, Diverges, Interpolant, Singular, interpolate
 from bayesdesk.stats.lines import (
     log_line_heights,
     log_line_integrals,
@@ -170,6 +170,7 @@ class Surface(Piece):
             log_stretch=lambda u: -whole.log_size_slope(whole.from_size(u)),
             rising=side > 0,
             bounds=(ends[0], ends[1]) if side > 0 else (-ends[1], -ends[0]),
+            ceiling=_top_of_cusp(inner.body, whole) if lower == -np.inf else None,
         )
 
     def _bounds(self, quantity: Contour) -> tuple[float, float]:
@@ -203,6 +204,23 @@ class Surface(Piece):
             )
         values = quantity.value(zc, zt)
         return values[np.isfinite(values)]
+
+
+def _top_of_cusp(half: Interpolant, whole: Contrast) -> tuple[float, float] | None:
+    """Where the fit ends, and the log density of w at the null if that is finite.
+
+    Near the null the density is A - B e^(εu). The fit's straight continuation would overshoot A,
+    and pass for the mode. Three even steps give A, by Aitken's method.
+    """
+    u = half.cuts[0] + np.array([0.0, 5, 10])
+    if u[0] > -25:
+        return None
+    logs = half.log_kernel(u) + whole.log_size_slope(whole.from_size(u))
+    near, far = (-np.diff(np.exp(logs - logs[0]))).tolist()
+    if not 0 < 1.001 * near < far:
+        return None
+    # Err on the low side, so that a level stretch across the null keeps its tie.
+    return u[0], logs[0] + np.log1p(0.999 * near**2 / (far - near))
 
 
 def first_guess(

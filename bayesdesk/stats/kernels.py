@@ -21,13 +21,17 @@ def beta_peak(a: Number, b: Number) -> Number:
 def beta_kernel(a: Number, b: Number, peak: Number, z: Array) -> Array:
     """log x^a (1 - x)^b - peak, where x = expit(z)."""
     total = a + b
-    logs = np.minimum(a * z, -b * z) - total * np.log1p(np.exp(-np.abs(z))) - peak
+
+    def plain() -> Array:
+        return np.minimum(a * z, -b * z) - total * np.log1p(np.exp(-np.abs(z))) - peak
+
     if (peak.min() if peak.ndim else peak) > -1e5:
-        return logs
-    # The terms above are huge and cancel near the peak; there, use the distance d from it.
+        return plain()
+    # Those terms are huge and cancel near the peak; there, use the distance d from it.
     d = z - np.log(a / b)
-    near = -a * np.log1p(b / total * np.expm1(-d)) - b * np.log1p(a / total * np.expm1(d))
-    return np.where(np.abs(d) < 1, near, logs)
+    logs = -a * np.log1p(b / total * np.expm1(-d)) - b * np.log1p(a / total * np.expm1(d))
+    near = np.abs(d) < 1
+    return logs if near.all() else np.where(near, logs, plain())
 
 
 def gamma_kernel(shape: Number, d: Array) -> Array:

@@ -116,8 +116,24 @@ def _modes(curve: Continuous, z: Array, cdf: Array, height: Array) -> list[float
     if cusp:
         found = [cusp if abs(curve.scale.to_z(x)) < near else (x, value) for x, value in found]
     top = max(value for _, value in found)
-    modes = sorted(x for x, value in found if value >= top - max(_TIE, curve.noise))
-    return [x for i, x in enumerate(modes) if i == 0 or x - modes[i - 1] > 1e-9 * abs(x)]
+    tie = max(_TIE, curve.noise)
+    modes: list[tuple[float, float]] = []
+    for x, value in sorted(each for each in found if each[1] >= top - tie):
+        if modes and _one_peak(curve, z, height, modes[-1][0], x, top - 2 * tie):
+            modes[-1] = (x, value) if value > modes[-1][1] + tie / 10 else modes[-1]
+        else:
+            modes.append((x, value))
+    return [x for x, _ in modes]
+
+
+def _one_peak(
+    curve: Continuous, z: Array, height: Array, first: float, second: float, floor: float
+) -> bool:
+    """Whether two tied modes are the same, or only ripples with no dip between them."""
+    if second - first <= 1e-9 * abs(second):
+        return True
+    between = (z > curve.scale.to_z(first)) & (z < curve.scale.to_z(second))
+    return bool(curve.noise and (height[between] > floor).all())
 
 
 def _beside_null(z: Array, indices: Array) -> bool:

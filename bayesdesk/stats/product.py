@@ -49,7 +49,7 @@ class Product(Continuous):
 
     def take(self, members: Members) -> Self:
         likelihoods = tuple(likelihood.take(members) for likelihood in self.likelihoods)
-        return replace(self, prior=self.prior.take(members), likelihoods=likelihoods)
+        return type(self)(self.prior.take(members), likelihoods, self.scale, *self.limits)
 
     def log_kernel(self, z: Array) -> Array:
         prior_z = self.scale.convert(z, self.prior.scale)

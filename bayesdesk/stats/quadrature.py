@@ -5,6 +5,7 @@ from where the mass is expected and are split until the polynomial fits, so narr
 modes and mass piled against a limit are all found. A whole stack is integrated at once.
 """
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -87,12 +88,14 @@ class Table:
         return np.arange(len(self.log_masses))[:, None] if self.stacked else 0
 
     @lazy
-    def _first(self) -> Array:
-        return self.member.searchsorted(self._members)
+    def _first(self) -> Number:
+        return self.member.searchsorted(self._members) if self.stacked else 0
 
     @lazy
     def _undefined(self) -> Number:
         """Added to results: NaN for a member that is not a distribution, else 0."""
+        if not self.stacked:
+            return 0.0 if math.isfinite(self.log_mass) else np.nan
         return np.where(np.isfinite(self.log_mass), 0.0, np.nan)
 
     def cdf(self, z: Array) -> Array:
@@ -112,20 +115,19 @@ class Table:
         target = self._members + p
         panel = np.maximum(self._before.searchsorted(target) - 1, self._first)
         wanted = target - self._before[panel]
-        heights = self.heights[panel]
         # Bracket on a fine grid, then refine with the slope of that cell.
-        fine = (heights @ _AREA_AT_FINE).reshape(-1, len(_FINE))
+        fine = (self.heights[panel] @ _AREA_AT_FINE).reshape(-1, len(_FINE))
         cell = (fine[:, 1:-1] < wanted.reshape(-1, 1)).sum(axis=-1)
-        each = np.arange(len(cell))
-        start = fine[each, cell].reshape(wanted.shape)
-        rise = np.maximum(fine[each, cell + 1].reshape(wanted.shape) - start, 1e-300)
-        low, step = _FINE[cell].reshape(wanted.shape), _FINE[1] - _FINE[0]
-        t, miss, high, slope = low, wanted - start, low + step, step / rise
+        each, row, wanted = np.arange(len(cell)), panel.ravel(), wanted.ravel()
+        start, low, high = fine[each, cell], _FINE[cell], _FINE[cell + 1]
+        slope = (high - low) / np.maximum(fine[each, cell + 1] - start, 1e-300)
+        t, miss = low, wanted - start
         for refinement in range(4):
             if refinement:
-                miss = wanted - chebyshev_sum(self._areas, panel, t)
+                miss = wanted - chebyshev_sum(self._areas, row, t)
             t = np.minimum(np.maximum(t + slope * miss, low), high)
-        return self.left[panel] + self.half_width[panel] * (t + 1) + self._undefined
+        z = self.left[row] + self.half_width[row] * (t + 1)
+        return z.reshape(panel.shape) + self._undefined
 
 
 def chebyshev_sum(coefficients: Array, row: Array, t: Array) -> Array:
@@ -166,12 +168,16 @@ def integrate(log_f: LogFunction, edges: Array, splits_per_member: int = 2000) -
 
 
 @quiet
-def integrate_panels(log_f: LogFunction, edges: Array, stacked: bool = False) -> Table:
-    """The same with no search for the mass: `edges` are distinct and known to hold it all."""
+def integrate_panels(log_f: LogFunction, edges: Array, logs: Array | None = None) -> Table:
+    """The same with no search for the mass: `edges` are distinct and known to hold it all.
+
+    `logs` is log_f at each panel's nodes, if the caller has a quicker way to that.
+    """
+    stacked = edges.ndim > 1
     edges = edges.reshape(-1, edges.shape[-1])
     member = np.arange(len(edges)).repeat(edges.shape[1] - 1)
     left, right = edges[:, :-1].flatten(), edges[:, 1:].flatten()
-    return _refined(log_f, member, left, right, np.zeros(len(edges), bool), stacked, 2000)
+    return _refined(log_f, member, left, right, np.zeros(len(edges), bool), stacked, 2000, logs)
 
 
 def _refined(
@@ -182,10 +188,12 @@ def _refined(
     diverges: Array,
     stacked: bool,
     splits_per_member: int,
+    logs: Array | None = None,
 ) -> Table:
     """Split each panel until its polynomial fits."""
     members = np.arange(len(diverges))
-    shape, size, error = _fit(log_f, member, left, right)
+    logs = _at_nodes(log_f, member, left, right) if logs is None else logs
+    shape, size, error = _fit(logs, left, right)
     budget = splits_per_member * len(members) + len(member)
     while True:
         first = member.searchsorted(members)
@@ -203,7 +211,8 @@ def _refined(
             values.repeat(copies, axis=0) for values in (member, left, right, shape, size, error)
         )
         left[new], right[new] = cuts[:, :-1].ravel(), cuts[:, 1:].ravel()
-        shape[new], size[new], error[new] = _fit(log_f, member[new], left[new], right[new])
+        logs = _at_nodes(log_f, member[new], left[new], right[new])
+        shape[new], size[new], error[new] = _fit(logs, left[new], right[new])
 
     total = np.add.reduceat(share * (shape @ _WEIGHTS), first)
     log_masses = np.where(diverges, np.inf, np.where(top < -1e299, -np.inf, top + np.log(total)))
@@ -232,12 +241,15 @@ def _panels_with_mass(
     return member, edges[member, column], edges[member, column + 1], diverges
 
 
-def _fit(log_f: LogFunction, member: Array, left: Array, right: Array) -> tuple[Array, ...]:
+def _at_nodes(log_f: LogFunction, member: Array, left: Array, right: Array) -> Array:
+    z = left[:, None] + ((right - left) / 2)[:, None] * (NODES + 1)
+    z[:, -1] = right
+    return _finite(log_f(z, member))
+
+
+def _fit(logs: Array, left: Array, right: Array) -> tuple[Array, ...]:
     """Each panel's values relative to its peak, its log size, and the error of its polynomial."""
     half = (right - left) / 2
-    z = left[:, None] + half[:, None] * (NODES + 1)
-    z[:, -1] = right
-    logs = _finite(log_f(z, member))
     peak = logs.max(axis=1)
     shape = np.exp(logs - peak[:, None])
     # Splitting cannot remove the rounding of a huge log density, or of z itself.

@@ -26,11 +26,12 @@ class Scale:
     def to_x(self, z: Number) -> Number:
         return self._to_x(z)
 
-    @quiet
     def convert(self, z: Number, to: "Scale") -> Number:
         """The same value on another working scale."""
-        if to is self:
-            return z
+        return z if to is self else self._converted(z, to)
+
+    @quiet
+    def _converted(self, z: Number, to: "Scale") -> Number:
         # These keep the digits that x itself would lose near 0 and 1.
         if self is UNIT and to is POSITIVE:
             return special.log_expit(z)

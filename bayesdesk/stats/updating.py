@@ -41,7 +41,8 @@ def update(prior: Distribution, likelihood: Likelihood) -> Updated:
         # Evidence = prior × likelihood / posterior at any one point; the peak is the safest.
         def log_evidence() -> Number:
             z = np.atleast_1d(closed.landmarks()[0][0])
-            logs = prior.log_density_z(z) + likelihood.log_kernel(z) - closed.log_density_z(z)
+            logs = prior.log_kernel(z) + likelihood.log_kernel(z) - closed.log_kernel(z)
+            logs = logs + (closed.log_mass - prior.log_mass)
             return logs if logs.ndim > 1 else logs[0]
 
         return Updated(closed, log_evidence)

@@ -155,6 +155,35 @@ def test_jeffreys_difference_has_a_pole_at_zero():
     assert found.moments == close((0, 0.5), tiny=1e-8)
 
 
+def test_a_sharp_cusp_at_the_null_is_the_mode_only_if_it_is_the_highest():
+    # Under a flat treatment risk, the ratio's density is level up to 1.
+    assert summary(arms(Beta(1.0, 0.1), FLAT), "ratio").modes == [0]
+    assert summary(arms(Beta(1.0, 0.1), Beta(1.0, 1.2)), "ratio").modes == [0]
+    assert summary(arms(Beta(3.0, 0.5), Beta(1.5, 0.55)), "ratio").modes == [1]
+    # From the hypergeometric form of the density.
+    assert summary(arms(FLAT, Beta(2.5781815, 1.056828)), "ratio").modes == close([0.99999488])
+
+
+@pytest.mark.parametrize("b", [0.1, 0.5, 2.5])
+def test_a_beta_belief_about_a_rate_may_be_infinite_at_its_limit(b):
+    model = arms(Beta(2.0, b), Gamma(2.0, 4.0), POSITIVE)
+    for name in ("difference", "ratio"):
+        x = summary(model, name).quartiles[1]
+
+        def below(u, name=name, x=x):
+            rate = TREATMENT[name](special.betaincinv(2, b, u), x)
+            return special.gammainc(2, 4 * max(rate, 0))
+
+        assert quad(below, 0, 1, [special.betainc(2, b, max(-x, 0))]) == close(0.75, 2e-7)
+
+
+def test_moments_of_odds_ratios_and_differences_of_betas():
+    model = arms(Beta(4.0, 6.0), Beta(3.0, 7.0))
+    for name in NULLS:  # the closed forms, against the integrals
+        found = model.distribution(name)
+        assert found.moments() == close(found.moments_of(found.scale.to_x))
+
+
 def test_mass_too_near_zero_for_a_float_is_still_on_the_right_side():
     model = arms(Gamma(0.001, 5.0), Gamma(0.003, 5.0), POSITIVE)
     expected = special.betainc(0.001, 0.003, 0.5)
