@@ -53,26 +53,32 @@ def _by_parts(curve: Continuous, variance: float) -> float | None:
     def log_p(z: Array) -> Array:
         return curve.log_kernel(z) - scale.log_slope(z) - curve.log_mass
 
-    def slope(z: Array) -> Array:
-        """d log p / dz, from inside the limits."""
+    def with_slope(z: Array) -> tuple[Array, Array]:
+        """log p, and d log p / dz from inside the limits."""
         reach = np.min([spread + np.abs(z - at) / 100 for at, spread in marks], axis=0)
         h = np.where(z - lower < upper - z, 1e-4, -1e-4) * reach
         h = (z + h) - z  # the step that is really taken, after rounding
-        found = (4 * log_p(z + h) - 3 * log_p(z) - log_p(z + 2 * h)) / (2 * h)
-        return np.where(np.abs(found * h) < 1e-14 * (10 + np.abs(scale.log_slope(z))), 0.0, found)
+        here, on, further = log_p(np.stack([z, z + h, z + 2 * h]))
+        found = (4 * on - 3 * here - further) / (2 * h)
+        rounding = np.abs(found * h) < 1e-14 * (10 + np.abs(scale.log_slope(z)))
+        return here, np.where(rounding, 0.0, found)
+
+    def log_f(z: Array, _: Array) -> Array:
+        logs, slopes = with_slope(z)
+        return logs + 2 * np.log(np.abs(slopes))
 
     # V = dx/dz except on REAL, so the first term is ∫ p · slope² dz.
-    edges = np.clip(curve.edges(), lower, upper)
-    table = integrate(lambda z, _: log_p(z) + 2 * np.log(np.abs(slope(z))), edges)
+    table = integrate(log_f, np.clip(curve.edges(), lower, upper))
     total = np.exp(table.log_mass) + 2 * (scale is UNIT)
-    for end, sign in ((lower, 1), (upper, -1)):
+    logs, slopes = with_slope(np.array([lower, upper, lower / 2, upper / 2]))
+    for index, (end, sign) in enumerate(((lower, 1), (upper, -1))):
         if np.isfinite(end):
-            at = np.array([end])
-            if abs(end) == _FAR and sign * slope(at)[0] < 0:
+            slope, halfway = slopes[index], slopes[index + 2]
+            if abs(end) == _FAR and sign * slope < 0:
                 return None
             v_slope = 0 if scale is REAL else 1 - 2 * scale.to_x(end) if scale is UNIT else 1
-            if abs(end) == _FAR and abs(slope(at / 2)[0] / slope(at)[0] - 1) < 1e-3:
+            if abs(end) == _FAR and abs(halfway / slope - 1) < 1e-3:
                 v_slope = 0  # a power of x, however small, does reach 0 in the end
-            total += sign * np.nan_to_num(np.exp(log_p(at)) * (slope(at) - v_slope))[0]
+            total += sign * np.nan_to_num(np.exp(logs[index]) * (slope - v_slope))
     total *= variance if scale is REAL else 1
     return float(total) if np.isfinite(total) else None
