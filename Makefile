@@ -47,4 +47,5 @@ build/tools/ready: packaging/constraints.txt
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check \
 		--constraint packaging/constraints.txt --editable '.[dev]'
+	$(BIN)/python -m compileall -q bayesdesk
 	touch $@

@@ -1,5 +1,6 @@
 """Works the real window as a user would. The tests, benchmarks and screenshots share it."""
 
+import atexit
 import os
 import re
 import time
@@ -25,6 +26,8 @@ def start_application(folder):
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(folder))
     os.environ["BAYESDESK_DATA"] = str(folder)
     prepare(application)
+    # Offscreen, Qt would destroy copied data after Python has gone, and crash.
+    atexit.register(application.clipboard().clear)
     return application
 
 

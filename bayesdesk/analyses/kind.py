@@ -41,8 +41,8 @@ def no_answer(log_evidence: float, *place: str) -> NoAnswer | None:
         )
     if not np.isfinite(log_evidence):
         return NoAnswer(
-            "There are too few data for a prior that is flat without end: the posterior is "
-            "improper (it has no finite total). Enter more data, or give the prior a range.",
+            "The posterior is improper (it has no finite total): the data are too few, or too "
+            "alike, for a prior this open. Enter more data, or give the prior a range.",
             *place,
         )
     return None

@@ -17,6 +17,7 @@ from PySide6.QtWidgets import (
 )
 
 from bayesdesk.display.fields import Field
+from bayesdesk.document import tasks
 from bayesdesk.errors import InputError
 from bayesdesk.gui import export_files, theme, widgets
 from bayesdesk.report.blocks import Panel, panels_of
@@ -163,7 +164,7 @@ def _on_screen(window: "Window", timeline: bool) -> tuple[Figures, str]:
 
 
 def _to_clipboard(parent: QWidget, panels: Sequence[Panel], size: FigureSize) -> None:
-    image = widgets.in_background(parent, lambda: figure_image(panels, size))
+    image = tasks.run(lambda _: figure_image(panels, size))
     QApplication.clipboard().setImage(image)
 
 

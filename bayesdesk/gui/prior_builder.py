@@ -1,7 +1,6 @@
 """The Add and Build menus: new priors, and other ways to arrive at a belief."""
 
 from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 from msgspec.structs import replace
@@ -12,6 +11,7 @@ from bayesdesk.analyses.exploring import building
 from bayesdesk.analyses.priors import with_belief, with_prior_added
 from bayesdesk.analyses.result import Result
 from bayesdesk.analyses.scene import shown_quantity
+from bayesdesk.document import tasks
 from bayesdesk.document.document import Document
 from bayesdesk.errors import InputError
 from bayesdesk.gui import theme, widgets
@@ -117,9 +117,8 @@ class PriorBuilder(QObject):
 
     def _from_posterior(self, analysis: Analysis, name: str) -> None:
         parameter = self._document.part.parameter
-        found = widgets.in_background(
-            self._panel,
-            partial(building.from_posterior, Result(kind_of(analysis)), name, parameter),
+        found = tasks.run(
+            lambda _: building.from_posterior(Result(kind_of(analysis)), name, parameter)
         )
         belief, reason, source = found
         if analysis.data:  # so that the same figures are noticed if they are typed here too

@@ -2,10 +2,9 @@
 
 import html
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor, wait
-from typing import Any, TypeVar
+from typing import Any
 
-from PySide6.QtCore import QEvent, QEventLoop, Qt, Signal
+from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QAction, QKeySequence, QWheelEvent
 from PySide6.QtWidgets import (
     QApplication,
@@ -27,8 +26,6 @@ from PySide6.QtWidgets import (
 )
 
 from bayesdesk.gui import theme
-
-T = TypeVar("T")
 
 
 def label(text: str = "", style: str = "", wrap: bool = False) -> QLabel:
@@ -246,17 +243,6 @@ def fit_on_screen(dialog: QWidget, width: float, height: float) -> None:
     dialog.resize(
         min(theme.span(width), room.width() - 40), min(theme.em(height), room.height() - 70)
     )
-
-
-def in_background(parent: QWidget, work: Callable[[], T]) -> T:
-    """The result of brief work, with the window still painting meanwhile."""
-    parent.setCursor(Qt.CursorShape.WaitCursor)
-    with ThreadPoolExecutor(1) as thread:
-        result = thread.submit(work)
-        while wait([result], timeout=0.01).not_done:
-            QApplication.processEvents(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
-    parent.unsetCursor()
-    return result.result()
 
 
 def ask(

@@ -35,12 +35,6 @@ def all_kinds() -> list[type[Kind[Any]]]:
     return [kind_named(name) for name in NAMES]
 
 
-def __getattr__(name: str) -> Any:
-    if name == "KINDS":
-        return all_kinds()
-    raise AttributeError(name)
-
-
 def kind_of(analysis: Analysis) -> Kind[Any]:
     return kind_named(str(analysis.__struct_config__.tag))(analysis)
 

@@ -60,7 +60,7 @@ def methods_paragraph(scene: Scene, sections: Collection[str]) -> str:
 
 def checksum(analysis: Analysis) -> str:
     """Of everything that she entered. What the window was showing does not count."""
-    stated = msgspec.json.encode(msgspec.structs.replace(analysis, view=View()))
+    stated = msgspec.json.encode(msgspec.structs.replace(analysis, view=View()), enc_hook=float)
     # Read back first, so that 1 and 1.0 are the same number.
     read = msgspec.json.decode(stated, type=type(analysis))
     return hashlib.sha256(msgspec.json.encode(read, order="sorted")).hexdigest()

@@ -72,7 +72,7 @@ def test_every_link_in_the_manual_works_without_the_source_tree():
 
 def test_every_place_that_f1_leads_to_exists():
     places = [*help_menu.PAGE_OF_WIDGET.values(), *help_menu.PAGE_OF_TAB.values()]
-    places += [kind.manual for kind in kinds.KINDS]
+    places += [kind.manual for kind in kinds.all_kinds()]
     assert [place for place in places if not leads_somewhere(PAGES[manual.HOME], place)] == []
     sources = (Path(bayesdesk.__file__).parent / "gui").rglob("*.py")
     code = "".join(path.read_text(encoding="utf-8") for path in sources)

@@ -143,7 +143,7 @@ def test_long_work_shows_its_progress_and_can_be_cancelled(user):
 
 
 @pytest.mark.parametrize(
-    "kind", [kind for kind in kinds.KINDS if kind(kind.new()).trial()], ids=lambda k: k.name()
+    "kind", [kind for kind in kinds.all_kinds() if kind(kind.new()).trial()], ids=lambda k: k.name()
 )
 def test_every_kind_can_start_a_plan(user, kind):
     user.ask(kind.name())

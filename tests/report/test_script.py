@@ -7,7 +7,7 @@ import subprocess
 import pytest
 from helpers import beta, mixture, output, point, proportion
 
-from bayesdesk.kinds import KINDS
+from bayesdesk.kinds import all_kinds
 
 NAME = 'a"); stop("ran") #\n\\ é 中 😀 `x`'
 CUT = {"family": "normal", "mean": 0.3, "sd": 0.3, "upper": 0.6, "weight": 2}
@@ -47,7 +47,7 @@ def test_users_text_is_only_ever_in_a_comment_or_a_string(write):
 
 
 def test_each_model_says_how_every_quantity_follows():
-    for kind in (each(each.new()) for each in KINDS):
+    for kind in (each(each.new()) for each in all_kinds()):
         model = kind.model()
         for stated in kind.belief_sets():
             linked = {model.links[name][0] for name in stated if name in model.links}

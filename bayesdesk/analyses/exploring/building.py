@@ -14,9 +14,8 @@ from bayesdesk.analyses.kind import Kind
 from bayesdesk.analyses.quantity import Quantity
 from bayesdesk.analyses.result import Result
 from bayesdesk.analyses.scene import Scene
-from bayesdesk.analyses.stating import Part
 from bayesdesk.errors import InputError
-from bayesdesk.project.values import Belief, Prior, Study
+from bayesdesk.project.values import Belief, Prior
 from bayesdesk.stats.distribution import Distribution
 from bayesdesk.stats.exploring.approximating import approximate
 from bayesdesk.stats.exploring.rescaling import centre_and_spread, natural_scale
@@ -41,7 +40,7 @@ def _normal(scale: Scale, centre: float, sd: float) -> Belief:
 def normal_belief(parameter: Quantity, centre: float, sd: float, digits: int = 6) -> Belief:
     """Normal on the parameter's natural scale, rounded to so many digits of its SD."""
     places = digits - 1 - math.floor(math.log10(sd))
-    return _normal(parameter.scale, round(centre, places) + 0.0, round(sd, places))
+    return _normal(parameter.scale, round(float(centre), places) + 0.0, round(float(sd), places))
 
 
 def prior_about(kind: Kind[Any], prior: Prior, parameter: str, belief: Belief) -> Prior:
@@ -155,19 +154,6 @@ def made_robust(belief: Belief, parameter: Quantity) -> Belief:
     return Belief(
         family="mixture", components=(kept, replace(vague, weight=ROBUST_WEIGHT, name="Vague part"))
     )
-
-
-def as_earlier_study(part: Part) -> Belief:
-    """A first statement for her to overwrite: a small study in the middle of the present range."""
-    family, (low, high) = study_family(part.parameter), part.span()
-    middle = (low + high) / 2
-    if family == "beta":
-        study = Study(events=round(50 * middle), size=50)
-    elif family == "gamma":
-        study = Study(events=10, size=max(float(f"{10 / middle:.2g}"), 1))
-    else:
-        study = Study(low=low, high=high)
-    return Belief(family=family, weight=part.belief.weight, study=study, power=0.5)
 
 
 def from_posterior(
