@@ -32,7 +32,7 @@ from bayesdesk.stats.families import Beta
 from bayesdesk.stats.interpolant import DEEP, interpolate
 from bayesdesk.stats.mixture import Mixture
 from bayesdesk.stats.pairs import Pair, blended
-from bayesdesk.stats.points import Points
+from bayesdesk.stats.points import Points, tidied
 from bayesdesk.stats.scales import UNIT, Scale
 
 
@@ -153,12 +153,13 @@ def _straight_curve(curve: Continuous, scale: Scale, start: float, slope: float)
 
 @quiet
 def _straight(belief: Distribution, scale: Scale, start: float, slope: int) -> Distribution | None:
-    found = _each(
-        belief,
-        scale,
-        lambda values: scale.to_x(start + slope * belief.scale.to_z(values)),
-        lambda curve: _straight_curve(curve, scale, start, slope),
-    )
+    def of_values(values: Array) -> Array:
+        z = start + slope * belief.scale.to_z(values)
+        x = scale.to_x(z)
+        # The logs that were added may each be far larger than z, and x carries their rounding.
+        return tidied(x, x + 1e3 * np.exp(scale.log_slope(z)))
+
+    found = _each(belief, scale, of_values, lambda c: _straight_curve(c, scale, start, slope))
     if np.isinf(start):  # certainty cannot be overturned, only contradicted
         points = found.split()[0]
         return None if points is None or np.isnan(points.values).any() else points
@@ -171,7 +172,7 @@ def _complement(belief: Distribution) -> Distribution:
             return Beta(curve.b, curve.a)
         return _straight_curve(curve, UNIT, 0.0, -1)
 
-    return _each(belief, UNIT, lambda values: 1 - values, flipped)
+    return _each(belief, UNIT, lambda values: tidied(1 - values, 1), flipped)
 
 
 def _base(belief: Distribution, k: int, m: int) -> Distribution:

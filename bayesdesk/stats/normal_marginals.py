@@ -15,7 +15,7 @@ from bayesdesk.stats.normal_blend import normal_blend
 from bayesdesk.stats.normal_grid import Future, grid_prediction
 from bayesdesk.stats.normal_model import NormalModel
 from bayesdesk.stats.outlines import blend, clusters, distinct
-from bayesdesk.stats.points import Points, point
+from bayesdesk.stats.points import Points, point, tidied
 from bayesdesk.stats.quadrature import Landmark
 from bayesdesk.stats.readings import TIES, tied_place
 from bayesdesk.stats.scales import POSITIVE, REAL
@@ -194,10 +194,8 @@ def _exact_values(model: NormalModel, name: str) -> Points:
     given = {first: Place(a.values[:, None]), second: Place(b.values[None, :])}
     logs = (a.log_weights[:, None] + b.log_weights + model.log_total(given)).ravel()
     values = tied_place(name, *given.values()).value.ravel()
-    # 0.3 - 0.1 and 0.2 - 0 must be one value, and on the same side of a threshold.
-    size = max(np.abs(a.values).max(), np.abs(b.values).max(), 1e-280)
-    values = np.round(values, 14 - int(np.ceil(np.log10(size))))
-    return Points(REAL, values, logs - log_sum(logs))
+    sizes = np.maximum(np.abs(a.values[:, None]), np.abs(b.values)).ravel()
+    return Points(REAL, tidied(values, sizes), logs - log_sum(logs))
 
 
 def _clusters(model: NormalModel, name: str) -> list[tuple[float, NormalModel]]:

@@ -18,7 +18,7 @@ from bayesdesk.stats.factors import Factor
 from bayesdesk.stats.joint import Piece, Surface
 from bayesdesk.stats.likelihoods import Likelihood
 from bayesdesk.stats.mixture import Mixture
-from bayesdesk.stats.points import Points, point
+from bayesdesk.stats.points import Points, point, tidied
 from bayesdesk.stats.scales import UNIT, Scale
 from bayesdesk.stats.threads import Thread
 
@@ -222,10 +222,11 @@ class _Dots(Piece):
         """Not through the working scale, whose rounding could move a value across a threshold."""
         c, other = self.control, self.other
         if isinstance(self.link, Difference):
-            return np.where(np.abs(c + other - 1) < 3e-16, 1.0, c + other)
+            return tidied(c + other, np.maximum(c, np.abs(other)))
         if isinstance(self.link, OddsRatio) and self.link.arms is UNIT:
-            return np.where(other == 1, c, np.where(c == 1, c, c * other / (1 - c + c * other)))
-        return c * other if isinstance(self.link, Link) else other + 0 * c
+            t = tidied(c * other / (tidied(1 - c, 1) + c * other))
+            return np.where((other == 1) | (c == 1), c, t)
+        return tidied(c * other) if isinstance(self.link, Link) else other + 0 * c
 
     @property
     def log_masses(self) -> Array:
@@ -248,8 +249,8 @@ def _exact_value(quantity: Contour, c: Array, t: Array) -> Array:
     if not isinstance(quantity, Link):
         return c if isinstance(quantity, Control) else t
     if isinstance(quantity, Difference):
-        return t - c
+        return tidied(t - c, np.maximum(c, t))
     if isinstance(quantity, OddsRatio | RiskRatio):
         odds = isinstance(quantity, OddsRatio) and quantity.arms is UNIT
-        return t * (1 - c) / (c * (1 - t)) if odds else t / c
+        return tidied(t * tidied(1 - c, 1) / (c * tidied(1 - t, 1)) if odds else t / c)
     return quantity.scale.to_x(quantity.value(quantity.arms.to_z(c), quantity.arms.to_z(t)))

@@ -69,10 +69,13 @@ def _curve_peaks(curve: Continuous, level: float) -> tuple[list[float], list[Pie
     if at_top.all():  # flat: any region would do, so take the middle one
         low, high = curve.quantile(np.array([1 - level, 1 + level]) / 2).tolist()
         return [], [(low, high)]
-    region = _highest_region(curve, z, cdf, height, level)
+    level_top = bool(curve.noise) and _has_level_top(curve, z, cdf, at_top)
+    # Ripples of rounding on a level top would break the region into scraps, so they are shaved off.
+    shaved = curve.noise if level_top else 0.0
+    region = _highest_region(curve, z, cdf, height, level, shaved)
     if not region:  # `level` of the mass is within rounding of one value
         region = [(float(curve.scale.to_x(z[height.argmax()])),) * 2]
-    if curve.noise and _has_level_top(curve, z, cdf, at_top):  # take the lowest of the tied modes
+    if level_top:  # take the lowest of the tied modes
         first = at_top.argmax()
         return [float(curve.scale.to_x(z[first])) if cdf[first] > 1e-9 else curve.limits[0]], region
     return _modes(curve, z, cdf, height), region
@@ -204,18 +207,21 @@ def _rounded_top(
 
 
 def _highest_region(
-    curve: Continuous, z: Array, cdf: Array, height: Array, level: float
+    curve: Continuous, z: Array, cdf: Array, height: Array, level: float, shaved: float
 ) -> list[Piece]:
     """Lower a water line until `level` stands above it; sharpen the grid where it crosses."""
+    top = height.max() - shaved  # heights are taken from it, or a huge one would swallow the tilt
     for attempt in range(30):
         # A slight tilt settles level stretches in favour of the middle.
-        tilted = height - max(_TIE, curve.noise) * np.abs(cdf - 0.5)
+        depth = np.minimum(height - top, 0) if shaved else height - top
+        tilted = depth - max(_TIE, curve.noise) * np.abs(cdf - 0.5)
         line = _water_line(tilted, cdf, level)
         inside = tilted > line
         cells = (inside[1:] != inside[:-1]).nonzero()[0]
         width = z[cells + 1] - z[cells]
         crossings = z[cells] + width * (line - tilted[cells]) / (tilted[cells + 1] - tilted[cells])
-        if attempt == 0 and (exact := _by_newton(curve, z, height, cells, crossings, level)):
+        sloping = attempt == 0 and not shaved
+        if sloping and (exact := _by_newton(curve, z, height, cells, crossings, level)):
             crossings, below = exact
             break
         below = np.interp(crossings, z, cdf)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from bayesdesk.lazy import lazy
-from bayesdesk.stats.arrays import Array
+from bayesdesk.stats.arrays import Array, Number, quiet
 from bayesdesk.stats.distribution import Distribution, Moments
 from bayesdesk.stats.scales import Scale
 
@@ -60,6 +60,20 @@ class Points(Distribution):
 
     def split(self) -> tuple["Points", None, float]:
         return self, None, 0.0
+
+
+@quiet
+def tidied(values: Array, size: Number = None) -> Array:
+    """Results of arithmetic on exact values, put back on the short decimals that rounding missed.
+
+    0.4 - 0.1 must be 0.3, or it falls on the wrong side of that threshold. `size` is that of the
+    numbers whose rounding a result carries, if they are larger than it. Other values stay put.
+    """
+    size = np.abs(values if size is None else size)
+    per_unit = 10.0 ** np.clip(14 - np.ceil(np.log10(size)), 0, 22)  # the powers that are exact
+    short = np.rint(values * per_unit) / per_unit
+    missed = np.abs(short - values) <= np.minimum(1e-15 * size, 1e-7 * np.abs(values))
+    return np.where(missed, short, values)
 
 
 def point(scale: Scale, value: float) -> Points:
