@@ -7,4 +7,8 @@ cd "$(dirname "$0")/.."
 "${PYTHON:-python3}" -m venv --clear build/macos/tools
 build/macos/tools/bin/python -m pip install --quiet --constraint packaging/constraints.txt \
     . pyinstaller
+for licence in GPL LGPL; do  # Qt's wheels do not carry these texts
+    curl --fail --silent --create-dirs --output "build/macos/gnu/$licence-3" \
+        "https://www.gnu.org/licenses/$(echo $licence | tr A-Z a-z)-3.0.txt"
+done
 build/macos/tools/bin/python packaging/for_macos.py

@@ -6,8 +6,6 @@ from collections.abc import Iterable
 from importlib.metadata import Distribution
 from pathlib import Path
 
-from common import PACKAGING
-
 FILE_NAME = "THIRD-PARTY-NOTICES.txt"
 
 _OPENING = """\
@@ -51,6 +49,7 @@ def of_conda_package(environment: Path, name: str) -> str:
     return section(f"{name} {about['version']} ({about['license']})", texts)
 
 
-def joined(sections: Iterable[str]) -> str:
-    gnu = sorted((PACKAGING / "licences").iterdir(), reverse=True)
+def joined(sections: Iterable[str], folder: Path = Path("/usr/share/common-licenses")) -> str:
+    """`folder` holds the texts of the GNU licences, as Debian's does."""
+    gnu = [folder / "LGPL-3", folder / "GPL-3"]
     return "\n".join([_OPENING, section("The GNU licences that cover Qt", gnu), *sections])

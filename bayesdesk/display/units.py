@@ -56,7 +56,7 @@ class Rounding:
         width = (self.high - self.low) * unit.factor
         if unit.ratio:
             width = min(width, shown * 0.45 if shown < 1 else shown * 0.3)
-        places = -_exponent(min(width, 1e300) / 6) + self.extra
+        places = max(-_exponent(min(width, 1e300) / 6) + self.extra, 0)
         for end in unit.ends:  # add digits rather than round to an end of the range
             gap = shown - end * unit.factor
             if gap and abs(gap) < 3 * 10.0**-places:

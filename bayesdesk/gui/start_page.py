@@ -90,7 +90,7 @@ class StartPage(QScrollArea):
 
         logo = QLabel()
         logo.setPixmap(theme.icon("bayesdesk").pixmap(QSize(theme.em(3.6), theme.em(3.6))))
-        promise = "Say what you believed, enter what you saw, and read the answer. Or drop a spreadsheet here."
+        promise = "Choose a question, or drop a spreadsheet here. Nothing leaves this computer."
         titles = widgets.column(
             widgets.label("What would you like to know?", "title"),
             widgets.label(promise, "muted", wrap=True),

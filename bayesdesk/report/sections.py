@@ -99,7 +99,8 @@ class Sections:
         blocks: list[Block] = [Paragraph(found.sentence, "lead")]
         if found.figures:
             blocks.append(KeyFigures(found.figures))
-        main = f"This is under the prior “{self.scene.prior.prior.name}”."
+        alone = len(self.analysis.priors) == 1  # among several, the answer names its own
+        main = f"This is under the prior “{self.scene.prior.prior.name}”." if alone else ""
         blocks.append(Paragraph(sentences(main, found.detail if self.analysis.data else "")))
         blocks += [Paragraph(caution, "caution") for caution in found.cautions]
         return blocks + self._update()

@@ -12,7 +12,7 @@ from bayesdesk.display.units import PERCENT, PLAIN, RATIO, Rounding, a_or_an, pr
         (PERCENT, 0.3643, 0.6252, "36% to 63%"),
         (PERCENT, 0.12404, 0.13371, "12.4% to 13.4%"),
         (PERCENT, 0.0023, 0.285, "0.2% to 28%"),
-        (PERCENT, 1e-9, 1 - 1e-9, "<0.1% to >99.9%"),
+        (PERCENT, 1e-9, 1 - 1e-9, "<0.01% to >99.99%"),
         (PERCENT, 9.07e-7, 1.42e-6, "0.000091% to 0.000142%"),
         (RATIO, 0.5731, 1.0524, "0.57 to 1.05"),
         (PLAIN, -494.8, -72.76, "−495 to −73"),
