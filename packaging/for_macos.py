@@ -35,7 +35,7 @@ def freeze(*options: object) -> Path:
     sections = [notices.of_wheel(packages[name]) for name in sorted(packages, key=str.lower)]
     python = Path(plistlib.__file__).with_name("LICENSE.txt")
     sections.append(notices.section(f"Python {sys.version.split()[0]}", [python]))
-    licences = write(_WORK / notices.FILE_NAME, notices.joined(sections, _WORK / "gnu"))
+    licences = write(_WORK / notices.FILE_NAME, notices.joined(sections, _WORK.parent / "gnu"))
     start = "import sys\nfrom bayesdesk.cli import main\nsys.exit(main())\n"
     # PyInstaller's own rules pick what is needed from these. The small libraries are taken whole:
     # python-docx, for one, finds its templates by way of its source folders.

@@ -1,6 +1,7 @@
 """The answer in words, with its key figures beside it."""
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QPushButton
 
 from bayesdesk.document.document import Document
@@ -52,8 +53,11 @@ class AnswerPanel(widgets.Card):
         self.sentence.setText(screen.answer.sentence)
         self.detail.setText(screen.answer.detail)
         widgets.show_text(self.cautions, " ".join(screen.answer.cautions))
+        roomy = self.width() > theme.span(
+            58
+        )  # or else the sentence, which says it all, needs the room
         for index, tile in enumerate(self.figures):
-            tile.setVisible(index < len(screen.answer.figures))
+            tile.setVisible(roomy and index < len(screen.answer.figures))
         for tile, figure in zip(self.figures, screen.answer.figures, strict=False):
             tile.setMinimumWidth(tile.width() if steady else 0)
             tile.value.setText(figure.value)
@@ -61,6 +65,11 @@ class AnswerPanel(widgets.Card):
             widgets.explain(tile, f"{figure.caption}: {figure.value}", figure.help)
         self.moment.setText(screen.moment)
         self._looking_back.setVisible(bool(screen.moment))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if self._document.screen and event.size().width() != event.oldSize().width():
+            self.present()
 
     def mark_stale(self, stale: bool) -> None:
         for text in (self.sentence, *(tile.value for tile in self.figures)):

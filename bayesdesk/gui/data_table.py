@@ -76,7 +76,7 @@ class DataTable(QTableView):
         self._widths = []
         for index, heading in enumerate(model.headings):
             texts = [heading.column.label, *(model.text(row, index) for row in sample)]
-            width = min(measure(max(texts, key=len)), theme.em(7)) + theme.GAP + 1
+            width = min(max(map(measure, set(texts))), theme.em(7)) + theme.GAP + 2
             self._widths.append(max(width, theme.em(2.5)) if index else theme.em(4))
         self._share_width()
 

@@ -4,6 +4,7 @@ from itertools import pairwise
 
 from msgspec.structs import replace
 from PySide6.QtCore import QSettings, Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QScrollArea, QSizePolicy, QSplitter, QWidget
 
 from bayesdesk.document.document import Document
@@ -34,23 +35,20 @@ class Desk(QWidget):
         stack = widgets.column(self.question, self.prior, self.notes)
         stack.setStretch(2, 1)
         inputs.setLayout(stack)
-        self.inputs = QScrollArea(widgetResizable=True)
-        self.inputs.setWidget(inputs)
-        self.inputs.setFrameShape(QFrame.Shape.NoFrame)
-        self.inputs.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.inputs.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.inputs = _scrolling(inputs)
         self.inputs.setMinimumWidth(theme.span(24))
         results = QWidget()
         upper = widgets.column(self.answer, self.pages)
         upper.setStretch(1, 1)
         results.setLayout(upper)
+        results.setMinimumHeight(theme.span(26))
 
         across, down = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
         self._lower = _splitter("lower", across, (self.data, 56), (self.timeline, 44))
         right = _splitter("right", down, (results, 62), (self._lower, 38))
-        whole = _splitter("whole", across, (self.inputs, 0), (right, 100))
+        whole = _splitter("whole", across, (self.inputs, 0), (_scrolling(right), 100))
         self._splitters = [whole, right]
-        self._table_width = 0
+        self._widths: tuple[int, int] | None = None
         self._usual_sizes: list[int] | None = None  # while the lower strip has given way
         self._rest: object = None
         layout = widgets.column(whole)
@@ -81,12 +79,25 @@ class Desk(QWidget):
         for panel in (self.answer, self.pages, self.timeline, self.prior.editor):
             panel.present()
         self._give_room()
-        # When the table's needs change, it gets what it needs, and at least half.
+        self._share_width()
+
+    def _share_width(self) -> None:
+        """The table gets what it needs and at least half; failing that, a line to itself."""
         wanted = self.data.table.wanted_width + self.data.width() - self.data.table.width()
-        if self.data.isVisible() and abs(wanted - self._table_width) > 1:
-            self._table_width, total = wanted, sum(self._lower.sizes())
-            share = max(wanted, total * 11 // 20)
-            self._lower.setSizes([share, max(total - share, 1)])
+        total = self._lower.width() - theme.GAP
+        if not self.data.isVisible() or (wanted // 2, total) == self._widths:
+            return
+        self._widths = wanted // 2, total
+        stacked = wanted + self.timeline.minimumWidth() > total + theme.span(3)
+        self._lower.setOrientation(
+            Qt.Orientation.Vertical if stacked else Qt.Orientation.Horizontal
+        )
+        share = total // 2 if stacked else max(wanted, total * 11 // 20)
+        self._lower.setSizes([share, max(total - share, 1)])
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._share_width()
 
     def _give_room(self) -> None:
         """The data and timeline shrink while a page of tables or small plots is open."""
@@ -119,6 +130,17 @@ class Desk(QWidget):
                 self._splitters[1].setSizes(self._usual_sizes)
             for splitter in self._splitters:
                 QSettings().setValue(f"layout/{splitter.objectName()}", splitter.saveState())
+
+
+def _scrolling(content: QWidget) -> QScrollArea:
+    """Scrolls up and down if the screen is short or the font large; never sideways."""
+    area = QScrollArea(widgetResizable=True)
+    area.setWidget(content)
+    area.setFrameShape(QFrame.Shape.NoFrame)
+    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    area.setMinimumWidth(content.minimumSizeHint().width())
+    return area
 
 
 def _splitter(name: str, orientation: Qt.Orientation, *parts: tuple[QWidget, int]) -> QSplitter:

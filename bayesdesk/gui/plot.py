@@ -68,8 +68,8 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         self.figure = figure = self._in_view(figure)
         self._set_axis("right", replace(figure.y_axis, label="", ticks=figure.line_notes))
         self.setAccessibleDescription(figure.description)
-        self._set_axis("bottom", figure.x_axis)
         self._set_axis("left", figure.y_axis)
+        self._set_axis("bottom", figure.x_axis)  # last: it has the width that the others leave
         lines = [curve for curve in figure.curves if not curve.stems and len(curve.x) > 1]
         while len(self._curves) < len(lines):  # items are reused, never deleted
             self._curves.append(_Line(antialias=True, skipFiniteCheck=True))
@@ -110,25 +110,23 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         return replace(figure, y_axis=Axis("", low, high, ticks), curves=curves, line_notes=notes)
 
     def _set_axis(self, side: str, axis: Axis) -> None:
-        state = axis, self.size(), theme.colours
+        beside = sum(self.plotItem.getAxis(each).minimumWidth() for each in ("left", "right"))
+        length = self.width() - round(beside) if side == "bottom" else self.height() - theme.em(3)
+        state = axis, length, theme.colours
         if self._axes.get(side) == state:
             return
         self._axes[side] = state
         metrics = self.fontMetrics()
         ticks = [(float(axis.fraction(value)), text) for value, text in axis.ticks]
         widest = max((metrics.horizontalAdvance(text) for _, text in ticks), default=0)
-        each, length = (
-            (widest + theme.GAP, self.width())
-            if side == "bottom"
-            else (theme.em(0.9), self.height())
-        )
+        each = widest + theme.GAP if side == "bottom" else theme.em(0.9)
         if axis.label:  # names down the side must all stay; of numbers, drop every other to fit
-            while len(ticks) > 2 and len(ticks) * each > length - theme.em(3):
+            while len(ticks) > 2 and len(ticks) * each > length:
                 anchor = next(
                     (i for i, (_, text) in enumerate(ticks) if text in ("0", "0%", "1")), 0
                 )
                 ticks = ticks[anchor % 2 :: 2]
-        room = (self.width() if side == "bottom" else self.height()) - theme.em(2.5)
+        room = length - theme.em(1)
         text = metrics.elidedText(axis.label, Qt.TextElideMode.ElideRight, room)
         text = "" if side == "left" and self.height() < theme.em(7) else text
         item, colours = self.plotItem.getAxis(side), theme.colours

@@ -118,7 +118,7 @@ def _card(question: str, description: str, icon: str) -> QPushButton:
     card.setAccessibleDescription(description)
     card.setCursor(Qt.CursorShape.PointingHandCursor)
     card.setAutoDefault(True)  # so that Enter presses it
-    card.setMinimumHeight(theme.em(6.6))
+    card.setMinimumHeight(max(theme.span(6.6), theme.em(5.4)))
     picture = QLabel()
     picture.setPixmap(theme.icon(icon).pixmap(QSize(theme.em(3), theme.em(3))))
     texts = (

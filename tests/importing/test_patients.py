@@ -136,7 +136,7 @@ def test_measurements_keep_their_values_and_a_code_is_questioned(new):
     assert new("mean", sheet).refused("Row 502", "--value missing=999")
     made = new("mean --value missing=999", sheet)
     assert [x for step in made.column("values") for x in step or ()] == values
-    assert made.sums("missing") == [1] and f"mean {statistics.mean(values):.1f}" in made.said
+    assert made.sums("missing") == [1] and f"mean {statistics.mean(values):.2f}" in made.said
     assert new("mean", "value\n700\n999\n3400\n").column("values")[1] == [999]
 
 
