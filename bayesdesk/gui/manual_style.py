@@ -20,7 +20,7 @@ from PySide6.QtGui import (
 from bayesdesk.gui import theme
 
 _HEADING_SIZES = {1: 1.9, 2: 1.36, 3: 1.12}
-_FULL_WIDTH = QTextLength(QTextLength.Type.PercentageLength, 100)
+_FULL_WIDTH = QTextLength(QTextLength.Type.PercentageLength, 99)  # 100 can overflow
 _Property = QTextFormat.Property
 
 

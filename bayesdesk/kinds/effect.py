@@ -139,7 +139,9 @@ class Effect(OneParameterKind[EffectAnalysis], ComparisonKind[EffectAnalysis]):
         if (changed.measure != "difference") == self._is_ratio:
             return changed
         # Beliefs and thresholds about a ratio mean nothing for a difference.
-        return Effect(replace(changed, thresholds={}, margins={}, plan=None)).with_default_prior()
+        return Effect(
+            replace(changed, thresholds={}, margins={}, plan=None, decision=None)
+        ).with_default_prior()
 
     def columns(self) -> list[Column]:
         se = "SE of log" if self._is_ratio else "SE"

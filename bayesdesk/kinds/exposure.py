@@ -3,11 +3,13 @@
 from typing import Any
 
 from bayesdesk.analyses.checking import require_counts, require_size
+from bayesdesk.analyses.kind import A, Kind
 from bayesdesk.analyses.quantity import Quantity
 from bayesdesk.display.fields import Column, Field
 from bayesdesk.display.units import PLAIN, Unit, capitalised, count
 from bayesdesk.errors import InputError, Place, within
 from bayesdesk.kinds import counting
+from bayesdesk.lazy import lazy
 from bayesdesk.project.values import Belief
 from bayesdesk.stats.scales import POSITIVE
 from bayesdesk.stats.worth import PoissonYardstick
@@ -86,6 +88,19 @@ class Exposure:
         return Quantity(
             f"the number of events in the next{amount} {self.noun}{where}", POSITIVE, PLAIN
         )
+
+
+class ExposureKind(Kind[A]):
+    @lazy
+    def _exposure(self) -> Exposure:
+        return Exposure(self.analysis)
+
+    @property
+    def size_label(self) -> str:  # type: ignore[override]
+        return capitalised(self._exposure.noun)
+
+    def check_options(self) -> None:
+        self._exposure.check_options()
 
 
 def check_events(row: Any) -> None:

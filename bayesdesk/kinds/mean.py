@@ -3,10 +3,8 @@
 Each value ~ Normal(mean, sd), with the SD known or not.
 """
 
-from typing import Any
-
 from bayesdesk.analyses.joint_posterior import JointPosterior
-from bayesdesk.analyses.kind import Beliefs, Kind, Posterior
+from bayesdesk.analyses.kind import Beliefs, Posterior
 from bayesdesk.analyses.model import Model
 from bayesdesk.analyses.quantity import Quantity
 from bayesdesk.analyses.scene import Scene
@@ -14,7 +12,6 @@ from bayesdesk.display.fields import Column, Field
 from bayesdesk.errors import Place
 from bayesdesk.kinds import counting, measuring, models
 from bayesdesk.kinds import missing as missing_tab
-from bayesdesk.kinds.patients import MEASURED
 from bayesdesk.kinds.proportion import FutureSample
 from bayesdesk.kinds.trials import OfMeans
 from bayesdesk.lazy import lazy
@@ -44,12 +41,12 @@ class MeanAnalysis(Analysis, frozen=True, kw_only=True, tag="mean"):
     entry: measuring.Entry = "sd"  # which columns the table shows
 
 
-class Mean(Kind[MeanAnalysis]):
+class Mean(measuring.MeasuredKind[MeanAnalysis]):
     analysis_type = MeanAnalysis
     manual = "kinds/means.md"
     question = "What is the average?"
     description = "One group, measured: blood pressure, a score, a change."
-    patients = MEASURED
+    groups = ((),)
 
     @classmethod
     def new(cls) -> MeanAnalysis:
@@ -76,10 +73,6 @@ class Mean(Kind[MeanAnalysis]):
         measure = Field(("outcome",), "Measure", "text", help, placeholder="such as: pulse")
         return [measure, measuring.UNIT_FIELD, measuring.HIGHER_IS, *measuring.DATA_FIELDS]
 
-    def with_field(self, place: Place, value: Any) -> MeanAnalysis:
-        changed = measuring.with_entry(super().with_field(place, value), self.analysis.entry, [()])
-        return measuring.with_sd_beliefs(changed)
-
     def columns(self) -> list[Column]:
         return measuring.columns(self.analysis)
 
@@ -88,12 +81,6 @@ class Mean(Kind[MeanAnalysis]):
 
     def cell(self, row: MeanRow, place: Place) -> float | None:
         return measuring.implied(row, place[0])
-
-    def with_cell(self, row: MeanRow, place: Place, value: Any) -> Row:
-        return measuring.with_measure(row, place, value)
-
-    def check_options(self) -> None:
-        measuring.check_options(self.analysis)
 
     def check_row(self, row: MeanRow) -> None:
         measuring.check_measured(row, self.analysis.known_sd)

@@ -8,13 +8,15 @@ from msgspec.structs import replace
 
 from bayesdesk.analyses.beliefs import LARGEST
 from bayesdesk.analyses.checking import require_counts, require_size
+from bayesdesk.analyses.kind import A, Kind
 from bayesdesk.analyses.quantity import Quantity
 from bayesdesk.display.fields import Column, Field
 from bayesdesk.display.units import Rounding, Unit, count
 from bayesdesk.errors import Incomplete, InputError, Place
 from bayesdesk.kinds import counting
+from bayesdesk.kinds.patients import MEASURED
 from bayesdesk.project import paths
-from bayesdesk.project.values import Belief
+from bayesdesk.project.values import Belief, Row
 from bayesdesk.stats.distribution import Distribution
 from bayesdesk.stats.points import point
 from bayesdesk.stats.sample import Sample
@@ -92,7 +94,7 @@ def sd_belief(analysis: Any, beliefs: Any) -> Distribution:
     return point(POSITIVE, analysis.known_sd) if analysis.known_sd else beliefs["sd"]
 
 
-def with_sd_beliefs(analysis: Any) -> Any:
+def _with_sd_beliefs(analysis: Any) -> Any:
     """Each prior has a belief about the SD exactly when it is not known."""
     priors = []
     for prior in analysis.priors:
@@ -103,7 +105,7 @@ def with_sd_beliefs(analysis: Any) -> Any:
     return replace(analysis, priors=tuple(priors))
 
 
-def with_entry(analysis: Any, was: Entry, groups: list[Place]) -> Any:
+def _with_entry(analysis: Any, was: Entry, groups: tuple[Place, ...]) -> Any:
     """Saying that the spreads are SEs, not SDs, or the reverse, keeps the numbers as typed."""
     if {was, analysis.entry} != {"sd", "se"}:
         return analysis
@@ -114,9 +116,20 @@ def with_entry(analysis: Any, was: Entry, groups: list[Place]) -> Any:
     return replace(analysis, data=tuple(rows))
 
 
-def check_options(analysis: Any) -> None:
-    require_size(analysis.known_sd, "known_sd", "The SD")
-    counting.check_future_size(analysis.future, least=1)
+class MeasuredKind(Kind[A]):
+    patients = MEASURED
+    groups: tuple[Place, ...]  # where each group's figures are in a row
+
+    def with_field(self, place: Place, value: Any) -> A:
+        changed, was = super().with_field(place, value), paths.get(self.analysis, ("entry",))
+        return _with_sd_beliefs(_with_entry(changed, was, self.groups))
+
+    def with_cell(self, row: Any, place: Place, value: Any) -> Row:
+        return with_measure(row, place, value)
+
+    def check_options(self) -> None:
+        require_size(paths.get(self.analysis, ("known_sd",)), "known_sd", "The SD")
+        counting.check_future_size(self.analysis.future, least=1)
 
 
 def future_patients(analysis: Any, what: str, where: str = "") -> Quantity:

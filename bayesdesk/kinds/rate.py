@@ -10,11 +10,9 @@ from bayesdesk.analyses.model import Model
 from bayesdesk.analyses.one_parameter import OneParameterKind
 from bayesdesk.analyses.quantity import Quantity
 from bayesdesk.display.fields import Column, Field
-from bayesdesk.display.units import capitalised
 from bayesdesk.kinds import counting, exposure, models
 from bayesdesk.kinds.patients import FOLLOWED
 from bayesdesk.kinds.trials import OfExposure
-from bayesdesk.lazy import lazy
 from bayesdesk.project.values import LEFT_OUT, Analysis, Prior, Row, Value, settle_events
 from bayesdesk.stats.arrays import Number
 from bayesdesk.stats.classical import Classical, classical_rate
@@ -44,7 +42,7 @@ class RateAnalysis(Analysis, frozen=True, kw_only=True, tag="rate"):
     per: float = 1  # for display only: the file's rates are per 1
 
 
-class Rate(OneParameterKind[RateAnalysis]):
+class Rate(exposure.ExposureKind[RateAnalysis], OneParameterKind[RateAnalysis]):
     analysis_type = RateAnalysis
     manual = "kinds/rates.md"
     question = "What is the rate over time?"
@@ -58,14 +56,6 @@ class Rate(OneParameterKind[RateAnalysis]):
             title="One rate", priors=(), data=(), per=100, future=FutureExposure(100)
         )
         return cls(blank).with_default_prior()
-
-    @lazy
-    def _exposure(self) -> exposure.Exposure:
-        return exposure.Exposure(self.analysis)
-
-    @property
-    def size_label(self) -> str:  # type: ignore[override]
-        return capitalised(self._exposure.noun)
 
     def describe_quantities(self) -> dict[str, Quantity]:
         meaning = counting.higher_is(self.analysis.event_is)
@@ -95,9 +85,6 @@ class Rate(OneParameterKind[RateAnalysis]):
 
     def blank_row(self) -> RateRow:
         return RateRow(events=0, exposure=0)
-
-    def check_options(self) -> None:
-        self._exposure.check_options()
 
     def check_row(self, row: RateRow) -> None:
         exposure.check_events(row)

@@ -15,7 +15,6 @@ from bayesdesk.errors import Place
 from bayesdesk.kinds import counting, measuring, models
 from bayesdesk.kinds import missing as missing_tab
 from bayesdesk.kinds.comparing import ARMS, Arm, Comparison, ComparisonKind
-from bayesdesk.kinds.patients import MEASURED
 from bayesdesk.kinds.trials import OfMeans
 from bayesdesk.kinds.two_proportions import FutureArm
 from bayesdesk.lazy import lazy
@@ -50,12 +49,12 @@ class TwoMeansAnalysis(Comparison, frozen=True, kw_only=True, tag="two_means"):
     entry: measuring.Entry = "sd"  # which columns the table shows
 
 
-class TwoMeans(ComparisonKind[TwoMeansAnalysis]):
+class TwoMeans(measuring.MeasuredKind[TwoMeansAnalysis], ComparisonKind[TwoMeansAnalysis]):
     analysis_type = TwoMeansAnalysis
     manual = "kinds/means.md"
     question = "Do two averages differ?"
     description = "Two groups, measured: raw values, or n, mean and SD."
-    patients = MEASURED
+    groups = (("treatment",), ("control",))
     default_outcome = "the mean"
 
     @classmethod
@@ -96,11 +95,6 @@ class TwoMeans(ComparisonKind[TwoMeansAnalysis]):
         names = self.naming_fields("pain")
         return [*names, measuring.UNIT_FIELD, measuring.HIGHER_IS, *measuring.DATA_FIELDS]
 
-    def with_field(self, place: Place, value: Any) -> TwoMeansAnalysis:
-        changed = super().with_field(place, value)
-        groups: list[Place] = [(arm,) for arm in ARMS]
-        return measuring.with_sd_beliefs(measuring.with_entry(changed, self.analysis.entry, groups))
-
     def columns(self) -> list[Column]:
         return [
             c for arm in ARMS for c in measuring.columns(self.analysis, (arm,), self.arm_title(arm))
@@ -113,12 +107,6 @@ class TwoMeans(ComparisonKind[TwoMeansAnalysis]):
         return (
             measuring.implied(getattr(row, str(place[0])), place[1]) if place[0] in ARMS else None
         )
-
-    def with_cell(self, row: TwoMeansRow, place: Place, value: Any) -> Row:
-        return measuring.with_measure(row, place, value)
-
-    def check_options(self) -> None:
-        measuring.check_options(self.analysis)
 
     def check_row(self, row: TwoMeansRow) -> None:
         self.check_arms(row, lambda group: measuring.check_measured(group, self.analysis.known_sd))

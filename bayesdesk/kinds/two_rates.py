@@ -12,12 +12,10 @@ from bayesdesk.analyses.kind import Beliefs, Posterior
 from bayesdesk.analyses.model import Model
 from bayesdesk.analyses.quantity import Quantity
 from bayesdesk.display.fields import Column, Field
-from bayesdesk.display.units import capitalised
 from bayesdesk.kinds import counting, exposure, models
 from bayesdesk.kinds.comparing import ARMS, Arm, Comparison, ComparisonKind
 from bayesdesk.kinds.patients import FOLLOWED
 from bayesdesk.kinds.trials import OfExposure
-from bayesdesk.lazy import lazy
 from bayesdesk.project.values import LEFT_OUT, Prior, Row, Value, settle_events
 from bayesdesk.stats.classical import Classical, classical_rate
 from bayesdesk.stats.classical_groups import classical_two_rates
@@ -60,7 +58,7 @@ class TwoRatesAnalysis(Comparison, frozen=True, kw_only=True, tag="two_rates"):
     per: float = 1  # for display only: the file's rates are per 1
 
 
-class TwoRates(ComparisonKind[TwoRatesAnalysis]):
+class TwoRates(exposure.ExposureKind[TwoRatesAnalysis], ComparisonKind[TwoRatesAnalysis]):
     analysis_type = TwoRatesAnalysis
     manual = "kinds/rates.md"
     question = "Do two rates differ?"
@@ -73,14 +71,6 @@ class TwoRates(ComparisonKind[TwoRatesAnalysis]):
         future = FutureArmExposure(100)
         blank = TwoRatesAnalysis(title="Two rates", priors=(), data=(), per=100, future=future)
         return cls(blank).with_default_prior()
-
-    @lazy
-    def _exposure(self) -> exposure.Exposure:
-        return exposure.Exposure(self.analysis)
-
-    @property
-    def size_label(self) -> str:  # type: ignore[override]
-        return capitalised(self._exposure.noun)
 
     def higher_is(self) -> str:
         return counting.higher_is(self.analysis.event_is)
@@ -121,9 +111,6 @@ class TwoRates(ComparisonKind[TwoRatesAnalysis]):
 
     def blank_row(self) -> TwoRatesRow:
         return TwoRatesRow()
-
-    def check_options(self) -> None:
-        self._exposure.check_options()
 
     def check_row(self, row: TwoRatesRow) -> None:
         self.check_arms(row, exposure.check_events)
