@@ -66,9 +66,9 @@ class Contrast(Link):
         c, t = (high, low) if self.side < 0 else (low, high)
         if not self.side:
             log_area = log_area + np.where(w == 0, 0, self.log_size_slope(np.abs(w)))
-            swap = w < 0
-            c = np.where(swap, high[0], low[0]), np.where(swap, high[1], low[1])
-            t = np.where(swap, low[0], high[0]), np.where(swap, low[1], high[1])
+            if np.count_nonzero(swap := w < 0):
+                c = np.where(swap, high[0], low[0]), np.where(swap, high[1], low[1])
+                t = np.where(swap, low[0], high[0]), np.where(swap, low[1], high[1])
         return ArmValue(self.arms, parts=c), ArmValue(self.arms, parts=t), log_area
 
     def crossing(self, w: Number, other: Contour, v: Number) -> Number:

@@ -54,7 +54,7 @@ class Marginal(Derived):
 
     body: Interpolant
     log_f: Function
-    log_rough: Function  # a cheap stand-in for `log_f`, with the same slope in the far tails
+    log_rough: Function  # a cheap stand-in for `log_f`, whose far tails allow the same moments
     kinks: Array
     exact_moments: Moments | None = None
 

@@ -122,8 +122,8 @@ class Continuous(Distribution):
     def split(self) -> tuple[None, "Continuous", float]:
         return None, self, 1.0
 
-    def closed_peak(self, level: float) -> tuple[float, tuple[float, float]] | None:
-        """The mode and highest-density interval, where there is a quick way to them."""
+    def closed_peak(self, level: float) -> tuple[float | None, tuple[float, float]] | None:
+        """The mode (None if flat) and highest-density interval, if there is a quick way to them."""
         return None
 
     def cdf(self, x: Array) -> Array:
@@ -180,7 +180,8 @@ class Continuous(Distribution):
         inside = (z > lower) & (z < upper)
         if inside.any():
             z, is_below, members = z[inside, None], is_below[inside, None], members[inside]
-            chosen = self.take(members)
+            stacked = self.table.stacked
+            chosen = self.take(members) if stacked else self
             # The tail falls away from z at the kernel's slope there.
             spread = chosen.landmarks()[0][1]
             step = np.where(is_below, -1e-3, 1e-3) * spread
@@ -189,7 +190,7 @@ class Continuous(Distribution):
             length = spread / np.minimum(np.fmax(fall, 1), 1e12)
 
             def log_f(at: Array, rows: Array) -> Array:
-                return chosen.take(rows).log_kernel(at)
+                return (chosen.take(rows) if stacked else self).log_kernel(at)
 
             whole = lower == -np.inf and upper == np.inf
             if self.log_concave and whole and ((fall > 1) & (fall < 1e6)).all():

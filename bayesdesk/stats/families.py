@@ -73,9 +73,11 @@ class Beta(Family):
         trusted = not self._large or np.abs(self.cdf(x) - p).max() < 1e-10
         return x if trusted else super().quantile(p)
 
-    def closed_peak(self, level: float) -> tuple[float, tuple[float, float]] | None:
+    def closed_peak(self, level: float) -> tuple[float | None, tuple[float, float]] | None:
         """Newton's method on the lower tail, until the density is the same at both ends."""
         a, b, outside = self.a - 1, self.b - 1, 1 - level
+        if a == b == 0:
+            return None, (outside / 2, 1 - outside / 2)
         if min(a, b) < 0.5 or self._large:
             return None
         tail, log_total = outside / 2, special.betaln(self.a, self.b)

@@ -9,6 +9,7 @@ from typing import cast
 import numpy as np
 
 from bayesdesk.lazy import lazy
+from bayesdesk.stats import shortcuts
 from bayesdesk.stats.arrays import Array, Number, log_sum, quiet
 from bayesdesk.stats.contours import ArmValue, Contour, Link
 from bayesdesk.stats.contrast_moments import contrast_moments
@@ -16,7 +17,7 @@ from bayesdesk.stats.contrasts import (
     Contrast,
     OddsRatio,
 )
-from bayesdesk.stats.derived import Mapped, Marginal
+from bayesdesk.stats.derived import Function, Mapped, Marginal
 from bayesdesk.stats.distribution import Continuous, Distribution
 from bayesdesk.stats.factors import Factor, log_product
 from bayesdesk.stats.families import Beta
@@ -104,8 +105,11 @@ class Surface(Piece):
             edges = edges[np.abs(edges) > spread]
             with suppress(Singular, Diverges):
                 return self._tabulated(quantity, (lower, upper), edges, np.append(kinks, 0), True)
-        halves = [self._half(quantity, side, centre, spread, kinks) for side in (-1, 1)]
-        found = [half for half in halves if half]
+        above = self._half(quantity, 1, centre, spread, kinks)
+        mirrored = shortcuts.is_symmetric(self.control, self.treatment, self.link, quantity)
+        below = above if mirrored else self._half(quantity, -1, centre, spread, kinks)
+        sides = (-1, below), (1, above)
+        found = [self._on_side(quantity, side, half) for side, half in sides if half]
         if len(found) < 2:
             return found[0] if found else None
         logs = np.array([half.log_mass for half in found])
@@ -137,17 +141,24 @@ class Surface(Piece):
         kinks = kinks[np.isfinite(kinks)]
         # The body of a sum needs only the bodies of its terms, unless a link pulls them apart.
         bodies = [factor if self.link else factor.body for factor in self._factors]
-        log_body, edges = partial(log_line_integrals, bodies, line), np.append(edges, kinks)
+        log_body: Function = partial(log_line_integrals, bodies, line)
+        if self.link and not self.treatment:
+            log_body = shortcuts.before_data(self.control, self.link, line, log_body)
+        if shortcuts.is_symmetric(self.control, self.treatment, self.link, line):
+            log_body = partial(shortcuts.from_one_side, log_body)
+        edges = np.concatenate([edges, kinks])
         body = interpolate(log_body, scale, bounds, edges, BODY, smooth_at_zero)
         if body is None:
             return None
+        if self.link and shortcuts.has_light_tails(self.control, self.link, line):
+            return Marginal(body, log_f, self.link.source.log_kernel, kinks)
         return Marginal(body, log_f, partial(log_line_heights, self._factors, line), kinks)
 
     def _half(
         self, whole: Contrast, side: int, centre: float, spread: float, kinks: Array
-    ) -> Mapped | None:
+    ) -> Marginal | None:
         """One side of the null, tabulated against its size, on which it is smooth."""
-        ends = np.sort(np.maximum(side * np.array(self._bounds(whole)), 0))
+        ends = self._reach(whole, side)
         if ends[1] == 0:
             return None
         near, far = whole.size(max(side * centre, 0) + spread * np.array([0.5, 1.5]))
@@ -156,12 +167,21 @@ class Surface(Piece):
         edges = min(max(near, lower), upper) + (far - near) * _HALF_EDGES
         if side * centre < 4 * spread:  # the mass reaches the null, so its tail in u is long
             edges = np.append(edges, edges[0] - _LONG_TAIL)
-        if whole.arms is UNIT and far - near > 1:  # and so is the other, when it is this vague
+        light = shortcuts.has_light_tails(self.control, self.link, whole)
+        if (
+            whole.arms is UNIT and far - near > 1 and not light
+        ):  # and so is the other, if this vague
             edges = np.append(edges, edges.max() + _LONG_TAIL)
         half = replace(whole, side=side)
-        inner = self._tabulated(half, (lower, upper), edges, whole.size(side * kinks))
-        if inner is None:
-            return None
+        return self._tabulated(half, (lower, upper), edges, whole.size(side * kinks))
+
+    def _reach(self, whole: Contrast, side: int) -> Array:
+        """The least and the greatest |w| on this side of the null."""
+        return np.sort(np.maximum(side * np.array(self._bounds(whole)), 0))
+
+    def _on_side(self, whole: Contrast, side: int, inner: Marginal) -> Mapped:
+        """A half, as a distribution of the contrast itself."""
+        ends = self._reach(whole, side)
         return Mapped(
             inner,
             whole.scale,
@@ -170,7 +190,7 @@ class Surface(Piece):
             log_stretch=lambda u: -whole.log_size_slope(whole.from_size(u)),
             rising=side > 0,
             bounds=(ends[0], ends[1]) if side > 0 else (-ends[1], -ends[0]),
-            ceiling=_top_of_cusp(inner.body, whole) if lower == -np.inf else None,
+            ceiling=_top_of_cusp(inner.body, whole) if ends[0] == 0 else None,
         )
 
     def _bounds(self, quantity: Contour) -> tuple[float, float]:

@@ -13,6 +13,7 @@ _NEGLIGIBLE = 1e-9  # probability too small to be a peak, a piece or a gap
 _MOST_PEAKS = 6
 _ZOOM = np.linspace(0, 1, 401)
 _STENCIL = np.arange(-2.0, 3)
+_TO_QUARTIC = np.linalg.inv(np.vander(_STENCIL, increasing=True)).T  # from values there to powers
 _AROUND = np.array([-0.5, -0.2, *np.linspace(-0.06, 0.06, 25), 0.2, 0.5])  # in cells
 
 
@@ -62,7 +63,7 @@ def _height(curve: Continuous, z: Array) -> Array:
 
 def _curve_peaks(curve: Continuous, level: float) -> tuple[list[float], list[Piece]]:
     if closed := curve.closed_peak(level):
-        return [closed[0]], [closed[1]]
+        return [] if closed[0] is None else [closed[0]], [closed[1]]
     z, cdf = curve.outline()
     height = _height(curve, z)
     at_top = height > height.max() - max(_TIE, curve.noise)
@@ -182,6 +183,8 @@ def _climb(curve: Continuous, z: Array, height: Array, index: int) -> tuple[floa
         elif z[index] in curve.z_limits:
             return curve.limits[index > 0], height[index]
         low, high = z[max(index - 1, 0)], z[min(index + 1, len(z) - 1)]
+        if curve.noise and high - low < 1e-8 * min(abs(low), 1):  # any nearer is only ripples
+            break
     return float(curve.scale.to_x(z[index])), height[index]
 
 
@@ -263,32 +266,65 @@ def _by_newton(
     count = len(cells)
     if not 0 < count <= 4:
         return None
-    rises, widths = (height[cells + 1] - height[cells]).tolist(), (z[cells + 1] - z[cells]).tolist()
+    rises, widths = (height[cells + 1] - height[cells]).tolist(), z[cells + 1] - z[cells]
     if not all(1e-4 < abs(rise) < 10 for rise in rises):
         return None
     signs = [-1 if rise > 0 else 1 for rise in rises]  # +1 where a piece ends
-    at, nudges = start.tolist(), [1e-3 * width for width in widths]
+    at, steps = start, 0.04 * widths
     for _ in range(4):
-        both = np.array(at + [x + nudge for x, nudge in zip(at, nudges, strict=True)])
-        h, cdf = _height(curve, both).tolist(), curve.cdf_z(both).tolist()
-        # Over one nudge, each crossing gains dh in height and dp in probability.
-        gains = [(h[count + i] - h[i], cdf[count + i] - cdf[i]) for i in range(count)]
-        if not all(dh * sign < 0 < dp for (dh, dp), sign in zip(gains, signs, strict=True)):
+        # Read the curve once, around each crossing, and then work on quartics through that.
+        around = (at[:, None] + steps[:, None] * _STENCIL).ravel()
+        found = np.concatenate([_height(curve, around), curve.cdf_z(around)]).reshape(-1, 5)
+        fits = (found - found[:, 2:3]) @ _TO_QUARTIC
+        fits[:, 0] = found[:, 2]
+        heights, cdfs = fits[:count].tolist(), fits[count:].tolist()
+        if not (solved := _levelled(heights, cdfs, signs, level)):
             return None
-        # Σ sign · (cdf + (line - h) dp/dh) = level, less the 1 of a piece that runs to the end.
-        rates = [sign * dp / dh for (dh, dp), sign in zip(gains, signs, strict=True)]
-        held = sum(signs[i] * cdf[i] + rates[i] * (h[0] - h[i]) for i in range(count))
-        line = h[0] + (level - (signs[-1] < 0) - held) / sum(rates)
-        moves = [(line - h[i]) / gains[i][0] for i in range(count)]  # in nudges
-        at = [x + move * nudge for x, move, nudge in zip(at, moves, nudges, strict=True)]
-        if not all(abs(x - x0) < width for x, x0, width in zip(at, start, widths, strict=True)):
+        line, moves, below = solved
+        at = at + steps * moves
+        if not (np.abs(at - start) < widths).all():
             return None
-        if max(map(abs, moves)) < 0.1:  # the error left is about 1e-3 of this move
+        # The last term of a quartic is more than its error, and shows up any kink.
+        doubts = (
+            abs(h[4] / h[1]) * max(abs(move), move**4) * share
+            for h, move, share in zip(heights, moves, (steps / widths).tolist(), strict=True)
+        )
+        if max(doubts) < 2e-8 and max(map(abs, moves)) < 3:
             above = height > line
             if np.count_nonzero(above[1:] != above[:-1]) != count:
                 return None
-            return np.array(at), np.array([cdf[i] + moves[i] * gains[i][1] for i in range(count)])
+            return at, np.array(below)
+        steps = steps / 5
     return None
+
+
+def _levelled(
+    heights: list[list[float]], cdfs: list[list[float]], signs: list[int], level: float
+) -> tuple[float, list[float], list[float]] | None:
+    """Newton's method on quartics: the water line, each crossing's move, and the CDF there."""
+    moves, origin = [0.0] * len(signs), heights[0][0]
+    for _ in range(8):
+        # Σ sign · (p + (line - h) dp/dh) = level, less the 1 of a piece that runs to the end.
+        missing, rate, readings = level - (signs[-1] < 0), 0.0, []
+        for height, cdf, sign, move in zip(heights, cdfs, signs, moves, strict=True):
+            (h, dh), (p, dp) = _with_slope(height, move), _with_slope(cdf, move)
+            if not (dh * sign < 0 < dp and height[1] * sign < 0):
+                return None
+            missing -= sign * (p + (origin - h) * dp / dh)
+            rate += sign * dp / dh
+            readings.append((h - origin, dh, p))
+        further = [(missing / rate - h) / dh for h, dh, _ in readings]
+        moves = [move + more for move, more in zip(moves, further, strict=True)]
+        if not max(map(abs, moves)) < 1e4:
+            return None
+        if max(map(abs, further)) < 1e-3:  # the error left is about a hundredth of its square
+            return origin + missing / rate, moves, [p for _, _, p in readings]
+    return None
+
+
+def _with_slope(quartic: list[float], x: float) -> tuple[float, float]:
+    a, b, c, d, e = quartic
+    return a + x * (b + x * (c + x * (d + x * e))), b + x * (2 * c + x * (3 * d + x * 4 * e))
 
 
 def _water_line(height: Array, cdf: Array, level: float) -> float:

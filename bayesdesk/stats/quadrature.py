@@ -132,7 +132,7 @@ class Table:
 
 def chebyshev_sum(coefficients: Array, row: Array, t: Array) -> Array:
     """Σ coefficients[row, k] T_k(t), for each t from -1 to 1 and the row that goes with it."""
-    if t.size < 150:  # T_k(t) = cos(k arccos t) takes more arithmetic, but far fewer calls
+    if t.size < 110:  # T_k(t) = cos(k arccos t) takes more arithmetic, but far fewer calls
         terms = np.cos(np.arccos(t)[..., None] * _ORDERS[: coefficients.shape[1]])
         return np.add.reduce(terms * coefficients.take(row, axis=0), axis=-1)
     # Clenshaw's recurrence

@@ -1,0 +1,77 @@
+"""What the usual priors on two arms give away, so that it need not be integrated.
+
+Each function takes the factors of a `Surface`. The general method gives the same answers.
+"""
+
+import numpy as np
+
+from bayesdesk.stats.arrays import Array
+from bayesdesk.stats.contours import Contour, Control, log_parts
+from bayesdesk.stats.contrasts import Contrast, Difference, OddsRatio, RiskRatio
+from bayesdesk.stats.derived import Function
+from bayesdesk.stats.factors import Factor
+from bayesdesk.stats.families import Beta, Gamma, Normal
+from bayesdesk.stats.scales import POSITIVE, UNIT
+
+
+def is_symmetric(
+    control: Factor, treatment: Factor | None, link: Factor | None, quantity: Contour
+) -> bool:
+    """Whether a contrast is as likely at -w as at w."""
+    if not isinstance(quantity, Contrast) or quantity.side:
+        return False
+    first = control.source
+    if link is None:  # swapping the arms changes nothing
+        second = treatment.source if treatment else None
+        if isinstance(first, Beta) and isinstance(second, Beta):
+            return bool(first.a == second.a and first.b == second.b)
+        if isinstance(first, Gamma) and isinstance(second, Gamma):
+            return bool(first.shape == second.shape and first.rate == second.rate)
+        return False
+    # Nor does swapping events with non-events.
+    if treatment or not (isinstance(link.about, OddsRatio) and isinstance(quantity, Difference)):
+        return False
+    even = isinstance(first, Beta) and first.a == first.b
+    return even and isinstance(link.source, Normal) and link.source.mu == 0
+
+
+def from_one_side(log_f: Function, w: Array) -> Array:
+    """A symmetric function, at half the cost if the points are their own mirror image."""
+    if np.abs(w + w[::-1]).max() > 1e-14 * np.abs(w).max():
+        return log_f(w)
+    half = len(w) // 2
+    logs = log_f(w[half:])
+    return np.concatenate([logs[::-1][:half], logs])
+
+
+def has_light_tails(control: Factor, link: Factor | None, quantity: Contour) -> bool:
+    """Whether a narrow log-normal on a ratio keeps the tails of this contrast as light."""
+    if not (link and control.proper and isinstance(quantity, Contrast)):
+        return False
+    # A difference of risks is nearer the null than their ratio, and that than the odds ratio.
+    nearer = quantity.arms is UNIT and not isinstance(quantity, OddsRatio)
+    belief = link.source
+    narrow = isinstance(belief, Normal) and belief.scale is POSITIVE and belief.sigma < 1
+    return narrow and (nearer or link.is_about(quantity))
+
+
+def before_data(control: Factor, link: Factor, line: Contour, general: Function) -> Function:
+    """The log density of the control risk or the risk ratio, with a belief on each and no data.
+
+    Their product cannot pass 1. So each has its own density, times the chance that the other
+    leaves it room.
+    """
+    beta, ratio = control.source, link.source
+    named = isinstance(beta, Beta) and isinstance(ratio, Normal) and ratio.scale is POSITIVE
+    if not (named and isinstance(link.about, RiskRatio)) or line not in (link.about, control.about):
+        return general
+    own, other = (control, link) if isinstance(line, Control) else (link, control)
+
+    def log_f(w: Array) -> Array:
+        assert isinstance(other.source, Beta | Normal)
+        room = other.source.cdf(np.exp(-(log_parts(UNIT, w)[0] if own is control else w)))
+        if room.min() < 1e-200:
+            return general(w)
+        return own.source.log_kernel(w) + other.log_total + np.log(room)
+
+    return log_f
