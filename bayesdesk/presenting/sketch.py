@@ -100,7 +100,7 @@ def sketch(
                 ]
             spot = _label_spot(axis, x, y)
         if points:
-            x, y = points.distinct[0], points.distinct[1] * (1 - share) / heaviest
+            x, y = points.distinct[0], points.distinct[1] * (1 - share) / (heaviest or 1)
             seen = (x >= axis.low) & (x <= axis.high)
             x, y = x[seen], y[seen]
             if points.counts:
