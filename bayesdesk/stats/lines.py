@@ -8,7 +8,6 @@ from bayesdesk.stats.arrays import Array, Number, quiet
 from bayesdesk.stats.contours import Contour
 from bayesdesk.stats.contrasts import (
     Contrast,
-    Difference,
     log_rate_along,
     value_along,
 )
@@ -169,22 +168,8 @@ class _Lines:
         vague = self.line.arms is UNIT and 2 * np.count_nonzero(spread > _VAGUE) > len(spread)
         if vague and (self.line.side or np.abs(self.w).max() > 12):
             return self._between_bends()
-        middle = self.centres[:, :1]
-        if isinstance(self.line, Difference) and self.line.arms is UNIT:
-            middle, spread = self._sharpened(middle, spread)
-        return self._by_rule(_ONE_PEAK, middle, spread * (_FIRST_REACH / _ONE_PEAK.reach_in_cores))
-
-    def _sharpened(self, middle: Array, spread: Array) -> tuple[Array, Array]:
-        """A better guess at a narrow peak, from a parabola. The line of a large difference meets
-        each arm's own peak only near its ends, which makes the first guess far too wide."""
-        logs = log_product(self.factors, self.line, self.w, middle + spread * (2 * _ACROSS))
-        before, at, after = logs[:, :1], logs[:, 1:2], logs[:, 2:]
-        bend = 2 * at - before - after
-        narrower = (bend > 1) & (bend < np.inf)
-        return (
-            np.where(narrower, middle + spread * (after - before) / (2 * bend), middle),
-            np.where(narrower, spread / np.sqrt(bend), spread),
-        )
+        core = spread * (_FIRST_REACH / _ONE_PEAK.reach_in_cores)
+        return self._by_rule(_ONE_PEAK, self.centres[:, :1], core)
 
     def _between_bends(self) -> _Attempt:
         """The bends that matter are the outermost landmarks that have much mass."""

@@ -4,7 +4,9 @@ import numpy as np
 
 from bayesdesk.stats.arrays import Array, quiet
 from bayesdesk.stats.distribution import Continuous, Distribution
+from bayesdesk.stats.interpolant import Interpolant
 from bayesdesk.stats.points import Points
+from bayesdesk.stats.stencils import CROSSING_STEP, STENCIL, exact_crossings, exact_top, rough_top
 
 Piece = tuple[float, float]
 
@@ -12,8 +14,8 @@ _TIE = 1e-9  # log densities closer than this are equal
 _NEGLIGIBLE = 1e-9  # probability too small to be a peak, a piece or a gap
 _MOST_PEAKS = 6
 _ZOOM = np.linspace(0, 1, 401)
-_STENCIL = np.arange(-2.0, 3)
-_TO_QUARTIC = np.linalg.inv(np.vander(_STENCIL, increasing=True)).T  # from values there to powers
+_SETTLED = 2e-8  # the error allowed in a crossing, as a share of its cell
+_BEYOND = np.array([5.0, 40, 600, 700])  # on the working scale, past the end of a table
 _AROUND = np.array([-0.5, -0.2, *np.linspace(-0.06, 0.06, 25), 0.2, 0.5])  # in cells
 
 
@@ -62,7 +64,7 @@ def _height(curve: Continuous, z: Array) -> Array:
 
 
 def _curve_peaks(curve: Continuous, level: float) -> tuple[list[float], list[Piece]]:
-    if closed := curve.closed_peak(level):
+    if closed := curve.closed_peak(level) or _bell_peak(curve, level):
         return [] if closed[0] is None else [closed[0]], [closed[1]]
     z, cdf = curve.outline()
     height = _height(curve, z)
@@ -80,6 +82,44 @@ def _curve_peaks(curve: Continuous, level: float) -> tuple[list[float], list[Pie
         first = at_top.argmax()
         return [float(curve.scale.to_x(z[first])) if cdf[first] > 1e-9 else curve.limits[0]], region
     return _modes(curve, z, cdf, height), region
+
+
+def _bell_peak(curve: Continuous, level: float) -> tuple[float, Piece] | None:
+    """The usual case, in one reading: a table that rises to one smooth peak and falls again."""
+    tabulated = curve.log_concave or isinstance(curve, Interpolant)
+    if not tabulated or curve.z_limits != (-np.inf, np.inf):
+        return None
+    table = curve.table
+    z, cdf = table.nodes[:, :-1].ravel(), table.cdf_at_nodes[:, :-1].ravel()
+    height = np.log(table.heights[:, :-1] / table.half_width[:, None]).ravel()
+    height -= curve.scale.log_slope(z)
+    peak, rises = int(height.argmax()), height[1:] - height[:-1]
+    if not (0 < peak < len(z) - 1 and rises[:peak].min() > 0 > rises[peak:].max()):
+        return None
+    if (curve.noise and _beside_null(z, np.array([peak]))) or not (
+        top := rough_top(z, height, peak)
+    ):
+        return None
+    up, down = slice(peak + 1), slice(None, peak - 1, -1)  # each from its foot to the peak
+    drowned = cdf[up] + 1 - np.interp(height[up], height[down], cdf[down])
+    line = np.interp(1 - level, drowned, height[up])
+    if not line > max(height[0], height[-1]):
+        return None
+    ends = np.array([np.interp(line, height[side], z[side]) for side in (up, down)])
+    after = z.searchsorted(ends)
+    steps = np.array([*(CROSSING_STEP * (z[after] - z[after - 1])), top[1]])
+    guesses = np.array([*ends, top[0]])
+    around = (guesses[:, None] + steps[:, None] * STENCIL).ravel()
+    read = _height(curve, np.concatenate([around, z[0] - _BEYOND, z[-1] + _BEYOND]))
+    found = exact_crossings(read[:10], table.cdf(around[:10]), [-1, 1], level)
+    mode, beyond = exact_top(read[10:15]), read[15:].reshape(2, -1)
+    if not (found and mode and found.doubt * CROSSING_STEP < _SETTLED):
+        return None
+    # Where there is no mass to speak of, the density of x may still rise again.
+    if beyond.max() > found.line or (beyond[:, 1:] > beyond[:, :-1]).any():
+        return None
+    low, high, middle = curve.scale.to_x(guesses + steps * [*found.moves, mode[0]]).tolist()
+    return middle, (low, high)
 
 
 def _has_level_top(curve: Continuous, z: Array, cdf: Array, at_top: Array) -> bool:
@@ -192,21 +232,11 @@ def _rounded_top(
     curve: Continuous, z: Array, height: Array, index: int
 ) -> tuple[float, float] | None:
     """A smooth peak in one step: a parabola says roughly where, and a cubic there says exactly."""
-    (a, b, c), (ha, hb, hc) = (each[index - 1 : index + 2].tolist() for each in (z, height))
-    if not (a < b < c and 1e-6 < 2 * hb - ha - hc < 1):
+    if not (rough := rough_top(z, height, index)):
         return None
-    rise, fall = (hb - ha) / (b - a), (hb - hc) / (c - b)  # the slopes at the middles of the cells
-    guess, step = (a + b + (c - a) * rise / (rise + fall)) / 2, (c - a) / 50
-    h = _height(curve, guess + step * _STENCIL).tolist()
-    # The first four derivatives, with the step as the unit.
-    first, third = (8 * (h[3] - h[1]) - h[4] + h[0]) / 12, (h[4] - h[0]) / 2 - (h[3] - h[1])
-    second = h[1] - 2 * h[2] + h[3]
-    fourth = h[0] - 2 * h[2] + h[4] - 4 * second
-    if not (abs(fourth) < -1e-4 * second and abs(third) < -1e-2 * second and abs(first) < -second):
-        return None
-    move = -first / second
-    move = -first / (second + third * move / 2)
-    return float(curve.scale.to_x(guess + move * step)), h[2] + first * move / 2
+    guess, step = rough
+    top = exact_top(_height(curve, guess + step * STENCIL))
+    return (float(curve.scale.to_x(guess + top[0] * step)), top[1]) if top else None
 
 
 def _highest_region(
@@ -270,61 +300,22 @@ def _by_newton(
     if not all(1e-4 < abs(rise) < 10 for rise in rises):
         return None
     signs = [-1 if rise > 0 else 1 for rise in rises]  # +1 where a piece ends
-    at, steps = start, 0.04 * widths
+    at, share = start, CROSSING_STEP
     for _ in range(4):
-        # Read the curve once, around each crossing, and then work on quartics through that.
-        around = (at[:, None] + steps[:, None] * _STENCIL).ravel()
-        found = np.concatenate([_height(curve, around), curve.cdf_z(around)]).reshape(-1, 5)
-        fits = (found - found[:, 2:3]) @ _TO_QUARTIC
-        fits[:, 0] = found[:, 2]
-        heights, cdfs = fits[:count].tolist(), fits[count:].tolist()
-        if not (solved := _levelled(heights, cdfs, signs, level)):
+        around = (at[:, None] + share * widths[:, None] * STENCIL).ravel()
+        found = exact_crossings(_height(curve, around), curve.cdf_z(around), signs, level)
+        if found is None:
             return None
-        line, moves, below = solved
-        at = at + steps * moves
+        at = at + share * widths * found.moves
         if not (np.abs(at - start) < widths).all():
             return None
-        # The last term of a quartic is more than its error, and shows up any kink.
-        doubts = (
-            abs(h[4] / h[1]) * max(abs(move), move**4) * share
-            for h, move, share in zip(heights, moves, (steps / widths).tolist(), strict=True)
-        )
-        if max(doubts) < 2e-8 and max(map(abs, moves)) < 3:
-            above = height > line
+        if found.doubt * share < _SETTLED:
+            above = height > found.line
             if np.count_nonzero(above[1:] != above[:-1]) != count:
                 return None
-            return at, np.array(below)
-        steps = steps / 5
+            return at, np.array(found.below)
+        share /= 5
     return None
-
-
-def _levelled(
-    heights: list[list[float]], cdfs: list[list[float]], signs: list[int], level: float
-) -> tuple[float, list[float], list[float]] | None:
-    """Newton's method on quartics: the water line, each crossing's move, and the CDF there."""
-    moves, origin = [0.0] * len(signs), heights[0][0]
-    for _ in range(8):
-        # Σ sign · (p + (line - h) dp/dh) = level, less the 1 of a piece that runs to the end.
-        missing, rate, readings = level - (signs[-1] < 0), 0.0, []
-        for height, cdf, sign, move in zip(heights, cdfs, signs, moves, strict=True):
-            (h, dh), (p, dp) = _with_slope(height, move), _with_slope(cdf, move)
-            if not (dh * sign < 0 < dp and height[1] * sign < 0):
-                return None
-            missing -= sign * (p + (origin - h) * dp / dh)
-            rate += sign * dp / dh
-            readings.append((h - origin, dh, p))
-        further = [(missing / rate - h) / dh for h, dh, _ in readings]
-        moves = [move + more for move, more in zip(moves, further, strict=True)]
-        if not max(map(abs, moves)) < 1e4:
-            return None
-        if max(map(abs, further)) < 1e-3:  # the error left is about a hundredth of its square
-            return origin + missing / rate, moves, [p for _, _, p in readings]
-    return None
-
-
-def _with_slope(quartic: list[float], x: float) -> tuple[float, float]:
-    a, b, c, d, e = quartic
-    return a + x * (b + x * (c + x * (d + x * e))), b + x * (2 * c + x * (3 * d + x * 4 * e))
 
 
 def _water_line(height: Array, cdf: Array, level: float) -> float:

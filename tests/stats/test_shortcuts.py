@@ -1,0 +1,44 @@
+"""Each quick way gives the answers of the general method."""
+
+import numpy as np
+import pytest
+
+from bayesdesk.stats import peaks, shortcuts
+from bayesdesk.stats.families import Beta, Gamma, Normal
+from bayesdesk.stats.likelihoods import Binomial
+from bayesdesk.stats.scales import POSITIVE, UNIT
+from bayesdesk.stats.summary import Summary
+from bayesdesk.stats.two_groups import compare_groups
+
+TRIAL, NO_DATA = (Binomial(57, 68), Binomial(44, 80)), (None, None)
+SCEPTIC = Normal(0, 0.355, POSITIVE)
+MODELS = [
+    (Beta(2, 3), "treatment", Beta(2, 3), *NO_DATA, UNIT),
+    (Beta(0.5, 0.5), "treatment", Beta(0.5, 0.5), *NO_DATA, UNIT),
+    (Beta(1, 1), "treatment", Beta(1, 1), *TRIAL, UNIT),
+    (Beta(2, 2), "odds_ratio", SCEPTIC, *NO_DATA, UNIT),
+    (Beta(2, 2), "odds_ratio", SCEPTIC, *TRIAL, UNIT),
+    (Beta(2, 5), "ratio", Normal(0.3, 0.9, POSITIVE), *NO_DATA, UNIT),
+    (Beta(900, 900), "ratio", Normal(1, 0.3, POSITIVE), *NO_DATA, UNIT),
+    (Gamma(3, 2), "treatment", Gamma(3, 2), *NO_DATA, POSITIVE),
+    (Gamma(3, 2), "ratio", SCEPTIC, *NO_DATA, POSITIVE),
+]
+
+
+def figures(model):
+    groups, found = compare_groups(*model), []
+    for name in ["control", "treatment", "difference", "ratio"]:
+        summary = Summary(groups.distribution(name), 0.95, (0.01, 0.9))
+        found += [*summary.moments, *summary.interval, *summary.modes, *np.ravel(summary.hpd)]
+        found += summary.below + summary.above
+    return np.array(found, float)  # a moment that does not exist becomes NaN
+
+
+@pytest.mark.parametrize("model", MODELS)
+def test_the_general_method_agrees(model, monkeypatch):
+    quick = figures(model)
+    monkeypatch.setattr(shortcuts, "is_symmetric", lambda *_: False)
+    monkeypatch.setattr(shortcuts, "has_light_tails", lambda *_: False)
+    monkeypatch.setattr(shortcuts, "before_data", lambda control, link, line, general: general)
+    monkeypatch.setattr(peaks, "_bell_peak", lambda *_: None)
+    assert quick == pytest.approx(figures(model), rel=5e-7, abs=1e-9, nan_ok=True)
