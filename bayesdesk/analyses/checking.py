@@ -7,6 +7,7 @@ from msgspec.structs import asdict, replace
 from bayesdesk.analyses.beliefs import LARGEST, SMALLEST, require_possible, resolve
 from bayesdesk.analyses.exploring.decision_table import check_decision
 from bayesdesk.analyses.kind import Kind
+from bayesdesk.analyses.stating import parts
 from bayesdesk.display.reading import first_day
 from bayesdesk.errors import InputError, within
 from bayesdesk.project.values import Analysis, Prior, Row, model_of
@@ -14,6 +15,7 @@ from bayesdesk.project.values import Analysis, Prior, Row, model_of
 MAX_ROWS = 1_000_000
 MAX_PRIORS = 50
 MAX_THRESHOLDS = 100
+MAX_JOINT_PARTS = 101  # each is a fit of its own beside another unknown
 MAX_COUNT = 10**10  # more people than there are; beyond it, rounding costs the sixth digit
 
 
@@ -92,6 +94,9 @@ def _check_prior(kind: Kind[Any], prior: Prior) -> None:
     for name, belief in prior.beliefs.items():
         with within(name):
             resolve(belief, kind.quantities[name])
+            if len(prior.beliefs) > 1 and sum(1 for _ in parts(belief)) > MAX_JOINT_PARTS:
+                limit = f"With several unknowns, a belief can have at most {MAX_JOINT_PARTS} parts."
+                raise InputError(limit, "components")
 
 
 def check_row(kind: Kind[Any], row: Row) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from bayesdesk.display.units import Unit, capitalised
+from bayesdesk.display.units import Rounding, Unit, capitalised
 from bayesdesk.project.values import Belief, Margins
 from bayesdesk.stats.scales import Scale
 from bayesdesk.stats.summary import Summary
@@ -54,6 +54,15 @@ class Quantity:
         if self.unit.ratio or other.unit.ratio:  # an odds ratio is not a risk ratio
             return (self.measure or self.phrase) == (other.measure or other.phrase)
         return self.unit.suffix.split()[-1:] == other.unit.suffix.split()[-1:]
+
+    def rounding(self, low: float, high: float, extra: int = 0) -> Rounding:
+        return Rounding(
+            self.unit, low, high, extra, self.contrast.neutral if self.contrast else None
+        )
+
+    def possible(self, interval: tuple[float, float]) -> tuple[float, float]:
+        """A normal approximation can run past the ends of the range; what is shown must not."""
+        return max(interval[0], self.scale.lower), min(interval[1], self.scale.upper)
 
     def as_benefit(self, effect: float) -> float:
         """An effect of this size in the good direction, once she has said which that is."""

@@ -108,7 +108,7 @@ def rounding_for(summary: Summary, quantity: Quantity, extra: int = 0) -> Roundi
     low, high = summary.interval
     if high <= low:  # nearly all on one exact value
         return Rounding(quantity.unit, 0, 0, extra)
-    return Rounding(quantity.unit, low, high, extra)
+    return quantity.rounding(low, high, extra)
 
 
 def write_pieces(pieces: list[Piece], write: Rounding, brief: bool = False) -> str:

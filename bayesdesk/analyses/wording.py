@@ -45,7 +45,7 @@ def _comparison(scene: Scene, summary: Summary) -> str:
     directions = quantity.contrast.directions
 
     def value(x: float) -> str:
-        size = write.number(abs(x))
+        size = write.number(x).removeprefix("−")
         if directions is None or not size.strip("0."):
             return write.number(x)
         return f"{size} {directions[x > 0]}"

@@ -45,6 +45,7 @@ class Rounding:
     low: float
     high: float
     extra: int = 0  # further digits, for tables
+    neutral: float | None = None  # no effect: an interval's end must show which side it is on
 
     def number(self, value: float) -> str:
         unit = self.unit
@@ -64,6 +65,9 @@ class Rounding:
                     nearest = end * unit.factor + math.copysign(10.0 ** -(places + 2), gap)
                     return ("<" if gap > 0 else ">") + _fixed(nearest, places + 2)
                 places = max(-_exponent(gap), places + 1)
+        if self.neutral is not None and value in (self.low, self.high) and value != self.neutral:
+            gap = abs(value - self.neutral) * unit.factor
+            places = min(-_exponent(gap), places + 2) if gap <= 0.5 * 10.0**-places else places
         if abs(shown) >= 1e9 or (places > 9 and abs(shown) < 1e-6):
             return _signed(f"{shown:.{1 + self.extra}e}")
         return _fixed(shown, places)

@@ -50,7 +50,7 @@ class Desk(QWidget):
         self._splitters = [whole, right]
         self._widths: tuple[int, int] | None = None
         self._usual_sizes: list[int] | None = None  # while the lower strip has given way
-        self._rest: object = None
+        self._rest: tuple[int, object] | None = None
         layout = widgets.column(whole)
         layout.setContentsMargins(theme.GAP, theme.GAP, theme.GAP, 0)
         self.setLayout(layout)
@@ -70,6 +70,8 @@ class Desk(QWidget):
         rest = project.current, replace(self._document.analysis, priors=())
         if rest == self._rest and self._document.gesture is not None:  # a prior is being dragged
             return
+        if self._rest and self._rest[0] != project.current:
+            self.inputs.verticalScrollBar().setValue(0)
         self._rest = rest
         for panel in (self.question, self.pages, self.data, self.timeline):
             panel.refresh()

@@ -46,7 +46,7 @@ class Entry(QLineEdit):
         unit = field.unit.brief or field.unit.suffix.strip()
         self._unit = metrics.elidedText(unit, Qt.TextElideMode.ElideRight, theme.em(8))
         self.unit_width = metrics.horizontalAdvance(self._unit)
-        self.setTextMargins(0, 0, self.unit_width + 2 if self._unit else 0, 0)
+        self.setTextMargins(0, 0, self.unit_width + 4 if self._unit else 0, 0)
         if field.is_numeric:
             self.setAlignment(Qt.AlignmentFlag.AlignRight)
 

@@ -1,5 +1,6 @@
 """The parts of a mixture or a discrete prior: which one is being edited, and its weight."""
 
+import dataclasses
 from typing import Any
 
 from msgspec.structs import replace
@@ -66,7 +67,12 @@ class PartsEditor(QWidget):
         self.list.offer(texts, current)
         siblings = paths.get(whole, part.place[4:-1])
         weight = (part.belief.weight or 0) / sum(each.weight for each in siblings)
-        self.weight.show_values([_WEIGHT], {_WEIGHT.place: weight}, part.place)
+        field = (
+            _WEIGHT
+            if len(part.place) <= 6
+            else dataclasses.replace(_WEIGHT, label="Weight in its group")
+        )
+        self.weight.show_values([field], {field.place: float(f"{weight:.4g}")}, part.place)
 
     def _set(self, label: str, whole: Belief, **view: Any) -> None:
         document = self._document

@@ -138,7 +138,9 @@ class PriorBuilder(QObject):
     def _panel_of_priors(self) -> None:
         from bayesdesk.gui.prior_dialogs import PanelDialog
 
-        name = self._parameter_on_show()
+        kind, name = self._document.kind, self._parameter_on_show()
+        if kind.quantities[name].contrast is None:  # with two groups, a sceptic doubts the effect
+            name = kind.parameter_for("", name)
         dialog = PanelDialog(self._panel, self._document, self._prior, name)
         if dialog.exec() and dialog.analysis:
             sceptic = len(dialog.analysis.priors) - 3

@@ -223,6 +223,10 @@ class MetaAnalysis(MetaQuestion):
     def answer(self, scene: Scene) -> str:
         return meta_wording.answer(self, scene)
 
+    def waiting_for(self, scene: Scene) -> str:
+        untouched = any(scene.prior.stated == preset.beliefs for preset in self.presets())
+        return self.without_data(scene) if untouched and not self.analysis.data else ""
+
     def without_data(self, scene: Scene) -> str:
         return "Enter one study to a row in the table below, and the answer will follow."
 

@@ -120,25 +120,28 @@ def _destinations(kind: "MetaAnalysis", prior: Prior, project: Project) -> dict[
         changed = with_prior_added(
             replace(analysis, priors=others), replace(prior, beliefs=beliefs)
         )
-        view = View(prior=len(others), parameter=parameter, quantity=parameter)
+        # A prior on one arm leaves the comparison as the question.
+        shown = parameter if target.quantities[parameter].contrast else ""
+        view = View(prior=len(others), parameter=parameter, quantity=shown)
         changed = replace(changed, view=view)
         try:
             check(kinds.kind_of(changed), analysis)
         except InputError:  # it has no room for another prior
             continue
-        title += f" ({index + 1})" * (title in found)
         found[title] = Project(paths.put(project.analyses, (index,), changed), index)
     return found
 
 
 def _places(kind: "MetaAnalysis", project: Project) -> Iterator[tuple[int, str, Analysis, str]]:
     """Each with its index in the project, its name in a menu, and the parameter."""
+    titles = [analysis.title for analysis in project.analyses]
     for index, analysis in enumerate(project.analyses):
         target = kinds.kind_of(analysis)
         names = dict.fromkeys(name for names in target.belief_sets() for name in names)
         for name in names if type(target) is not type(kind) else ():
             if kind.plain.measures_as(quantity := target.quantities[name]):
-                title = analysis.title or f"Analysis {index + 1}"
+                title = analysis.title or "Analysis"
+                title += f" ({index + 1})" * (titles.count(analysis.title) > 1)  # as on its tab
                 yield index, f"{title}: {quantity.label}", analysis, name
     yield len(project.analyses), "A New Analysis", *_new_study(kind)
 

@@ -1,11 +1,10 @@
 """The answer in words, and what the prior amounts to."""
 
-from bayesdesk.analyses.exploring.worth import amount_in_words, by_moments
+from bayesdesk.analyses.exploring.worth import amount_in_words, by_elir, by_moments
 from bayesdesk.analyses.scene import Scene, is_exact, rounding_for
 from bayesdesk.analyses.wording import plain_answer
 from bayesdesk.display import units
 from bayesdesk.display.blocks import Answer, KeyFigure
-from bayesdesk.display.units import Rounding
 from bayesdesk.presenting.cautions import cautions
 from bayesdesk.stats.summary import Summary
 
@@ -52,7 +51,8 @@ def _classical(scene: Scene) -> str:
     interval = classical and classical.interval
     if not classical or not interval or scene.kind.quotes_interval(scene.stop):
         return ""
-    write = Rounding(scene.quantity.unit, *interval)
+    interval = scene.quantity.possible(interval)
+    write = scene.quantity.rounding(*interval)
     name = f"{scene.level} {scene.kind.classical_interval}"
     text = f"Without the prior, the {name} is {write.span(*interval)}"
     if classical.p_value is not None and classical.null is not None:
@@ -120,4 +120,12 @@ def prior_in_words(scene: Scene, parameter: str) -> str:
     worth = by_moments(scene.prior, parameter)
     if worth is None:
         return f"{text} {meaning}".strip()
+    # A mixture's mean and SD undervalue its sharp part, so both measures are given.
+    elir = by_elir(scene.prior, parameter) if scene.prior.stated[parameter].components else None
+    if elir and elir > 1.1 * worth:
+        by_spread = amount_in_words(worth, "").strip()
+        return (
+            f"{text} It counts as {amount_in_words(elir, quantity.counted_in)} by ELIR, or "
+            f"{by_spread} by its mean and SD."
+        )
     return f"{text} It counts as {amount_in_words(worth, quantity.counted_in)}."

@@ -122,7 +122,13 @@ def _classical(scene: Scene) -> Table | None:
         lines.append((f"{scene.level} exact interval", write.short_span(*found.exact), help))
     if found.wald and found.se:
         help = "The estimate ± a multiple of its standard error. Poor with few events."
-        lines.append((f"{scene.level} Wald interval", write.short_span(*found.wald), help))
+        lines.append(
+            (
+                f"{scene.level} Wald interval",
+                write.short_span(*scene.quantity.possible(found.wald)),
+                help,
+            )
+        )
     if found.p_value is not None and found.null is not None:
         help = "Two-sided: how often data this far out would be seen if that were the true value."
         against = unit.number(found.null) + unit.symbol

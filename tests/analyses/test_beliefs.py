@@ -108,3 +108,10 @@ def test_an_improper_prior_needs_enough_data():
     assert found["prior"]["proportion"] is None
     assert found["history"][0]["proportion"] is None
     assert found["posterior"]["proportion"]["mean"] == pytest.approx(2 / 11)  # Beta(2, 9)
+
+
+def test_a_long_discrete_prior_beside_another_unknown_is_refused():
+    grid = mixture(*(point(i / 200, weight=1) for i in range(1, 200)))
+    priors = [{"beliefs": {"control": beta(1, 1), "treatment": grid}}]
+    with pytest.raises(InputError, match="at most 101 parts"):
+        result_of({"kind": "two_proportions", "priors": priors, "data": []})

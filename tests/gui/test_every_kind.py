@@ -307,3 +307,13 @@ def test_a_half_typed_range_waits_while_she_looks_at_another_analysis(user):
     user.menu("Analysis", "Previous Analysis")
     user.state("range", high="2")
     assert [quantile.value for quantile in user.document.part.belief.quantiles] == [0.5, 2]
+
+
+def test_an_interval_never_rounds_onto_no_effect_or_runs_past_what_is_possible(user):
+    user.ask("two_proportions")
+    user.enter(
+        0, treatment__events="30", treatment__n="200", control__events="46", control__n="200"
+    )
+    assert "16 fewer to 0.3 fewer" in user.sentence
+    user.enter(0, treatment__events="1", treatment__n="3", control__events="3", control__n="4")
+    assert "confidence interval is −100 to 26 per 100" in user.detail

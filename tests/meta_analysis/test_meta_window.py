@@ -199,3 +199,14 @@ def test_the_r_script_finds_the_same_answer(tmp_path):
     pairs = [row[1:] for row in rows if row and row[0] in ("median", "lower", "upper")]
     in_r, ours = np.array(pairs, dtype=float).T
     assert len(ours) == 3 and in_r == pytest.approx(ours, rel=5e-3)
+
+
+def test_history_as_a_control_prior_leaves_the_comparison_as_the_question(user):
+    trial, history = example("ecmo"), example("historical-controls")
+    user.add(trial)
+    user.add(history)
+    button = user.document.screen.page.buttons[0]
+    places = button.edit(user.document.project)
+    user.document.edit_project("Use", next(p for name, p in places.items() if "usual care" in name))
+    assert "probability that ECMO reduces death" in user.sentence
+    assert "by ELIR, or" in user.desk.prior.editor.implied.text()
