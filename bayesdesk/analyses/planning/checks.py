@@ -66,6 +66,24 @@ def _require_whole(trial: Trial, *sizes: float) -> None:
         raise InputError(f"This must be a whole number of {trial.noun}.")
 
 
+def is_sound(plan: Plan, kind: Kind[Any], trial: Trial) -> bool:
+    """Whether a plan from the record of amendments can be applied. Loading does not check it."""
+    if not plan.success or (plan.sd is not None and plan.sd <= 0):
+        return False
+    try:
+        _check_size(plan, trial)
+        _check_looks(plan, trial)
+        for criterion in plan.success:
+            _check_criterion(criterion, kind, trial)
+        _check_stops(plan, kind)
+        _check_truths(plan, trial)
+        if plan.toxicity:
+            _check_toxicity(plan.toxicity, trial)
+    except InputError:
+        return False
+    return True
+
+
 def _check_size(plan: Plan, trial: Trial) -> None:
     if isinstance(plan.n, Arms) != bool(trial.arms):
         form = '{"treatment": 40, "control": 20}' if trial.arms else "one number"

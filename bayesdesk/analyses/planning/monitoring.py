@@ -4,12 +4,15 @@ import math
 from contextlib import suppress
 from dataclasses import replace
 
+import msgspec
 import numpy as np
 
+from bayesdesk.analyses.planning.checks import is_sound
 from bayesdesk.analyses.planning.planned import Planned, design_of
 from bayesdesk.errors import NoAnswer
 from bayesdesk.lazy import lazy
 from bayesdesk.progress import Progress, unwatched
+from bayesdesk.project.plan import Plan
 from bayesdesk.stats.planning.design import Boundary, Model, Range
 from bayesdesk.stats.planning.rules import CONTINUE, FUTILE, SUCCESS, Sizes, Target
 
@@ -145,8 +148,44 @@ class Monitor:
         return self._moments[upto]
 
     def looks(self, upto: int) -> list[Moment]:
-        """Those taken within these rows, and the final analysis if the trial went on past it."""
+        """Those taken within these rows, each under the plan that was in force at the time."""
+        found, start = [], 0
+        for last, monitor in (*self._superseded, (upto, self)):
+            found += monitor._own_looks(start, min(last, upto)) if monitor else []
+            start = max(start, last)
+        return found
+
+    def shown_at(self, upto: int) -> "Monitor":
+        """Under today's plan for the latest data; looking back, under the plan of the time."""
+        if upto >= len(self.sizes) - 1:
+            return self
+        return next((each for last, each in self._superseded if last >= upto), None) or self
+
+    @lazy
+    def _superseded(self) -> list[tuple[int, "Monitor | None"]]:
+        """Each earlier plan, after the last row that was entered under it."""
+        lock = self.planned.kind.analysis.plan_lock
+        amendments = lock.amendments if lock else ()
+        return [(each.rows, self._under(each.plan)) for each in amendments if each.rows]
+
+    def _under(self, plan: Plan | None) -> "Monitor | None":
+        """None if there was no plan, or none that could say anything."""
+        if plan is None or not is_sound(plan, self.planned.kind, self.planned.trial):
+            return None
+        if plan.toxicity and (latest := self.planned.plan.toxicity):
+            # Who had toxicity is data, not a rule: a correction applies to every look.
+            toxicity = msgspec.structs.replace(plan.toxicity, patients=latest.patients)
+            plan = msgspec.structs.replace(plan, toxicity=toxicity)
+        planned = Planned(self.planned.prior, plan)
+        try:
+            _ = planned.ready_model
+        except NoAnswer:
+            return None
+        return Monitor(planned, self.progress)
+
+    def _own_looks(self, after: int, upto: int) -> list[Moment]:
+        """This plan's looks in these rows, and its final analysis."""
         ended = (self.sizes >= np.array(self.planned.plan.sizes) * (1 - _ROUNDING)).all(axis=1)
         rows = np.unique(np.append(self.look_rows, ended.nonzero()[0][:1]))
-        moments = (self.at(row) for row in rows[rows <= upto].tolist())
+        moments = (self.at(row) for row in rows[(after < rows) & (rows <= upto)].tolist())
         return [each for each in moments if each.look is not None or each.is_over]

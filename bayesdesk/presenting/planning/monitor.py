@@ -18,11 +18,17 @@ _AT_LOOK = {FUTILE: "stop for futility", CONTINUE: "continue", SUCCESS: "stop fo
 
 
 def monitor_page(scene: Scene, planned: Planned, held: Axis | None) -> Page:
-    monitor, possible = Monitor(planned, scene.progress), planned.design.can_succeed(scene.progress)
-    now, figure = monitor.at(scene.stop), path_figure(monitor, scene.stop)
+    monitor = Monitor(planned, scene.progress)
+    shown = monitor.shown_at(scene.stop)
+    planned, possible = shown.planned, shown.planned.design.can_succeed(scene.progress)
+    now, figure = shown.at(scene.stop), path_figure(shown, scene.stop)
     cautions = _cautions(monitor, now) if possible else [words.never_succeeds(planned)]
     sentences = [_data(scene, now), *(_standing(now) if possible else ()), *cautions]
     notes = []
+    if shown is not monitor:
+        notes.append("This is the plan as it stood then; it has since been amended.")
+    elif any(look.planned is not planned for look in monitor.looks(now.upto)):
+        notes.append("Each look is judged by the plan of its time; the plot shows today's.")
     if planned.trial.counts and planned.plan.sizes[1]:
         notes.append("Later boundaries assume that the controls keep their pace.")
     if planned.trial.pending(now.upto) and not (now.is_over or now.is_beyond):
@@ -50,6 +56,10 @@ def verdict_in_words(moment: Moment) -> str:
     if moment.is_over:
         return "success" if moment.verdict == SUCCESS else "no success"
     return _AT_LOOK[moment.verdict]
+
+
+def _ruling(moment: Moment) -> str:
+    return verdict_in_words(moment) if moment.look is not None or moment.is_over else "not a look"
 
 
 def _standing(now: Moment) -> list[str]:
@@ -120,7 +130,7 @@ def _at_the_end(now: Moment, final: str) -> list[str]:
 
 
 def _cautions(monitor: Monitor, now: Moment) -> list[str]:
-    planned, found = monitor.planned, []
+    planned, found = now.planned, []
     final = words.size_in_words(planned, planned.plan.sizes)
     if now.is_beyond:
         found.append(
@@ -131,9 +141,13 @@ def _cautions(monitor: Monitor, now: Moment) -> list[str]:
         found.append(f"With the unknown outcomes, there are more than the planned {final}.")
     earlier = (look for look in monitor.looks(now.upto) if look.size < now.size)
     if stopped := next((look for look in earlier if look.stops), None):
-        at = words.size_in_words(planned, stopped.sizes)
+        at = words.size_in_words(stopped.planned, stopped.sizes)
         said = "ended with" if stopped.is_over else "said"
         found.append(f"At {at} the rule {said} {verdict_in_words(stopped)}, but the trial went on.")
+    for then in monitor.looks(now.upto)[-1:]:
+        if then.size == now.size and _ruling(then) != _ruling(now):
+            said = verdict_in_words(then)
+            found.append(f"Before the plan was amended, its verdict on these data was: {said}.")
     return found
 
 
@@ -141,7 +155,7 @@ def _earlier_looks(monitor: Monitor, now: Moment) -> Table | None:
     """In brief, and the latest first."""
     rows = tuple(
         (
-            words.size_in_words(monitor.planned, look.sizes, noun=False),
+            words.size_in_words(look.planned, look.sizes, noun=False),
             "–" if look.is_over else _chance(look.predictive, look.is_settled),
             capitalised(verdict_in_words(look)),
         )
@@ -154,25 +168,25 @@ def _earlier_looks(monitor: Monitor, now: Moment) -> Table | None:
 def looks_table(scene: Scene, planned: Planned, dated: bool) -> Table | None:
     """Each look so far, and today."""
     monitor, trial = Monitor(planned, scene.progress), planned.trial
-    moments, now = monitor.looks(scene.stop), monitor.at(scene.stop)
+    moments, now = monitor.looks(scene.stop), monitor.shown_at(scene.stop).at(scene.stop)
     if now.size > (moments[-1].size if moments else 0):
         moments.append(now)
     rows = []
     for done, moment in enumerate(moments):
         scene.progress(done / len(moments))
-        observed = planned.model.observed(moment.sizes, moment.seen)
+        then = moment.planned
+        observed = then.model.observed(moment.sizes, moment.seen)
         result = "–" if math.isnan(observed) else words.result_in_words(planned, observed)
         result += f" v {moment.seen[1]:,.0f}" if trial.counts and planned.plan.sizes[1] else ""
-        ruled = moment.look is not None or moment.is_over
         rows.append(
             (
                 (dated and scene.analysis.data[moment.upto - 1].date) or f"Row {moment.upto:,}",
                 words.size_in_words(planned, moment.sizes, noun=False),
                 result,
                 *([str(moment.toxicities)] if planned.plan.toxicity else []),
-                ", ".join(_chance(moment.chance(target)) for target, _ in planned.rules.success),
+                ", ".join(_chance(moment.chance(target)) for target, _ in then.rules.success),
                 "–" if moment.is_over else _chance(moment.predictive, moment.is_settled),
-                capitalised(verdict_in_words(moment)) if ruled else "Not a look",
+                capitalised(_ruling(moment)),
             )
         )
     headings: tuple[str, ...] = (

@@ -44,6 +44,9 @@ def board_pages(scene: Scene, dated: bool = True) -> tuple[Page, Page]:
         f"Posterior is the probability that {claims}. Predictive is the probability of success "
         "if the trial runs to its end."
     )
+    lock = scene.analysis.plan_lock
+    if lock and any(each.rows for each in lock.amendments):
+        note += " A look before an amendment has the criteria, size and rules of its own time."
     return now, Page(table=looks_table(scene, planned, dated) if now.figure else None, note=note)
 
 

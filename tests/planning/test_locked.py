@@ -1,0 +1,63 @@
+"""A locked plan: its amendments, its prior, and what it adds to the answer."""
+
+from helpers import parsed
+from msgspec.structs import replace
+from planning.stating import counts, lee_and_liu
+
+from bayesdesk import kinds
+from bayesdesk.analyses.planning.editing import with_lock, with_plan_entry
+from bayesdesk.analyses.result import Result
+from bayesdesk.analyses.scene import Scene
+from bayesdesk.presenting.planning import tab
+from bayesdesk.presenting.planning.text import board_pages
+from bayesdesk.project import paths
+from bayesdesk.project.values import View
+
+
+def locked(*rows):
+    stated = lee_and_liu(*rows, n=45, looks=list(range(10, 45)), futility={"predictive": 0.05})
+    analysis = parsed(stated)
+    return replace(with_lock(replace(analysis, data=()), 0), data=analysis.data)
+
+
+def amend(analysis, value, *place):
+    return with_plan_entry(kinds.kind_of(analysis), ("plan", *place), value)
+
+
+def scene(analysis, **view):
+    return Scene(Result(kinds.kind_of(analysis)), View(**view))
+
+
+def shown(analysis, key="monitor", **view):
+    return tab.page(scene(analysis, **view), f"plan/{key}", None)
+
+
+def test_an_amendment_leaves_earlier_looks_as_they_were():
+    before = locked(counts(16, 23), counts(0, 5))
+    for after in (
+        amend(before, 0.5, "futility", "predictive"),
+        amend(before, "30; 40", "looks_text"),
+        amend(before, 0.8, "success", 0, "above"),
+        amend(before, 60, "n"),
+    ):
+        assert "went on" not in shown(after).text
+        assert shown(after).table.rows == shown(before).table.rows
+        assert shown(after).table.rows[0][::2] == ("23", "Continue")
+        assert board_pages(scene(after))[1].table.rows == board_pages(scene(before))[1].table.rows
+        assert "The rule says continue" in shown(after, moment=1).text
+
+
+def test_an_amendment_rules_the_rows_after_it_and_cannot_hide_a_stop():
+    data = locked(counts(12, 23), counts(1, 2)).data
+    eased = amend(locked(counts(12, 23)), None, "futility", "by")
+    assert "its verdict on these data was: stop for futility" in shown(eased).text
+    later = scene(replace(eased, data=data))
+    now, looks = board_pages(later)
+    assert [row[-1] for row in looks.table.rows] == ["Stop for futility", "Continue"]
+    assert "At 23 patients the rule said stop for futility" in now.text
+
+
+def test_a_spoilt_record_does_not_stop_the_monitor():
+    analysis = amend(locked(counts(16, 23), counts(0, 5)), 60, "n")
+    spoilt = paths.put(analysis, ("plan_lock", "amendments", 0, "plan", "n"), 0)
+    assert "chance of success at 60" in shown(spoilt).text
