@@ -17,7 +17,21 @@ _LONGEST_LABEL = 8  # words
 
 def cautions(scene: Scene, summary: Summary) -> tuple[str, ...]:
     found = _counted_twice(scene), _between_peaks(summary), _depends_on_default(scene, summary)
-    return (*scene.kind.cautions(scene), *filter(None, found), *checks.warnings(scene))
+    return (
+        *_rule_says_stop(scene),
+        *scene.kind.cautions(scene),
+        *filter(None, found),
+        *checks.warnings(scene),
+    )
+
+
+def _rule_says_stop(scene: Scene) -> tuple[str, ...]:
+    if not (scene.analysis.plan and scene.has_data):
+        return ()
+    from bayesdesk.presenting.planning.caution import stop_caution  # not needed at start-up
+
+    said = stop_caution(scene)
+    return (said,) if said else ()
 
 
 def _counted_twice(scene: Scene) -> str:

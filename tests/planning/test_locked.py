@@ -2,12 +2,13 @@
 
 from helpers import parsed
 from msgspec.structs import replace
-from planning.stating import counts, lee_and_liu
+from planning.stating import FLAT, arms, counts, lee_and_liu, rule, trial
 
 from bayesdesk import kinds
 from bayesdesk.analyses.planning.editing import with_lock, with_plan_entry
 from bayesdesk.analyses.result import Result
 from bayesdesk.analyses.scene import Scene
+from bayesdesk.presenting.answer import answer
 from bayesdesk.presenting.planning import tab
 from bayesdesk.presenting.planning.text import board_pages
 from bayesdesk.project import paths
@@ -61,3 +62,28 @@ def test_a_spoilt_record_does_not_stop_the_monitor():
     analysis = amend(locked(counts(16, 23), counts(0, 5)), 60, "n")
     spoilt = paths.put(analysis, ("plan_lock", "amendments", 0, "plan", "n"), 0)
     assert "chance of success at 60" in shown(spoilt).text
+
+
+def test_a_stop_reaches_the_answer():
+    analysis = locked(counts(16, 23), counts(0, 7))
+    stop = "At 30 patients, the trial's rule says stop for futility."
+    assert answer(scene(analysis)).cautions[0] == stop
+    amended = amend(analysis, 0.9, "futility", "predictive")
+    assert not any("rule" in each for each in answer(scene(amended, moment=1)).cautions)
+    toxicity = {"above": 0.3, "probability": 0.9, "patients": [1, 2, 3, 4, 5, 6]}
+    for reason, changes in (
+        ("efficacy", {"efficacy": {"predictive": 0.9}}),
+        ("toxicity", {"toxicity": toxicity}),
+    ):
+        analysis = parsed(lee_and_liu(counts(10, 10), looks=[10], **changes))
+        assert answer(scene(analysis)).cautions[0].endswith(f"stop for {reason}.")
+
+
+def test_the_windows_answer_does_not_wait_for_a_large_plan():
+    plan = {"n": arms(401, 401), "looks": [600], "futility": {"predictive": 0.1}}
+    plan |= {"success": [rule("odds_ratio", 0.975, below=1)]}
+    row = arms(counts(150, 300), counts(100, 300))
+    waiting = scene(parsed(trial("two_proportions", arms(FLAT, FLAT), plan, row)))
+    window = Scene(waiting.result, View(), lambda _: 1 / 0)
+    assert "see Monitor" in answer(window).cautions[0]
+    assert "stop for futility" in answer(waiting).cautions[0]

@@ -201,3 +201,15 @@ def test_the_board_is_not_given_the_dates_of_single_patients_unasked(application
             main(["report", str(source), "-o", str(report), "--sections", "board", *options]) == 0
         )
         assert ("2026-03-02" in text_of(report)) == bool(options)
+
+
+def test_a_stop_is_in_the_answer_of_the_window_and_of_the_report(user, tmp_path):
+    stated = lee_and_liu(counts(10, 23), looks=[23], futility={"predictive": 0.1})
+    stop = "rule says stop for futility"
+    user.add(parsed(stated))
+    user.settle()
+    assert stop in user.document.screen.answer.cautions[0]
+    source, report = tmp_path / "trial.bayesdesk", tmp_path / "trial.html"
+    source.write_text(project_text(stated))
+    assert main(["report", str(source), "-o", str(report), "--sections", "answer"]) == 0
+    assert stop in " ".join(text_of(report).split())

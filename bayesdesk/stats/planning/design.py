@@ -67,6 +67,11 @@ class Design(ABC):
     model: Model
     rules: Rules
 
+    @property
+    def is_slow_to_predict(self) -> bool:
+        """Whether a prediction would first need long work that cannot be interrupted."""
+        return False
+
     @abstractmethod
     def can_succeed(self, progress: Progress = unwatched) -> bool:
         """Whether any result at the final size meets the success rules."""

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from bayesdesk.stats.planning.counted import Counted
 
 _RULED_OUT = -1e9  # stands for log 0, whose differences would be NaN
+_QUICK_CELLS = 50_000  # possible final results
 _MOST_UNLISTED = 1e-6  # of a prediction for two rates
 
 
@@ -54,6 +55,11 @@ class Lattice(Design):
         return bool(self._at_end(progress)[1][0].any())
 
     # Prediction
+
+    @property
+    def is_slow_to_predict(self) -> bool:
+        treated, controls = (len(self.sampling.counts(size)) for size in self.final)
+        return self._end is None and treated * controls > _QUICK_CELLS
 
     def predictive(self, sizes: Sizes, seen: Seen, progress: Progress = unwatched) -> Range:
         return self._predict(self.model, self._at_end(progress)[0], sizes, seen)
