@@ -3,6 +3,8 @@
 from itertools import groupby
 from typing import Literal
 
+from msgspec import UNSET, UnsetType
+
 from bayesdesk.project.frozen import Value
 
 
@@ -85,6 +87,7 @@ class Plan(Value, frozen=True, kw_only=True):
     control_truth: float | None = None
     sizing: Sizing | None = None
     search: Search | None = None
+    locked_with: str | UnsetType = UNSET  # the name of the prior that was chosen at the lock
 
     @property
     def sizes(self) -> tuple[float, float]:

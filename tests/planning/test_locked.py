@@ -87,3 +87,23 @@ def test_the_windows_answer_does_not_wait_for_a_large_plan():
     window = Scene(waiting.result, View(), lambda _: 1 / 0)
     assert "see Monitor" in answer(window).cautions[0]
     assert "stop for futility" in answer(waiting).cautions[0]
+
+
+def test_another_prior_is_pointed_out_even_if_it_is_locked_too():
+    analysis = locked(counts(16, 23))
+    analysis = replace(analysis, priors=(*analysis.priors, replace(analysis.priors[0], name="B")))
+    warning = "The plan was locked with “Prior”, but is shown here under “B”."
+    for key in ("monitor", "success", "errors", "size"):
+        assert shown(analysis, key, prior=1).text.startswith(warning)
+        assert "locked with" not in shown(analysis, key).text
+    assert warning in board_pages(scene(analysis, prior=1))[0].text
+    assert not shown(analysis, prior=1).buttons
+    assert "locked with" not in shown(paths.put(analysis, ("priors", 0, "name"), "New")).text
+
+
+def test_a_locked_plan_says_so_and_cannot_be_removed():
+    analysis = locked()
+    assert not shown(analysis).buttons
+    for key in ("success", "stopping", "toxicity"):
+        assert "recorded as an amendment" in shown(analysis, key).hint
+        assert "amendment" not in shown(replace(analysis, plan_lock=None), key).hint

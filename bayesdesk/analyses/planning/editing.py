@@ -16,7 +16,7 @@ from bayesdesk.display.units import PLAIN
 from bayesdesk.errors import InputError, NoAnswer, Place
 from bayesdesk.project import paths
 from bayesdesk.project.plan import Amount, Arms, Criterion, Plan, StopRule, total
-from bayesdesk.project.values import Analysis
+from bayesdesk.project.values import Analysis, Prior
 
 _USUAL_LEVELS = {"futility": 0.05, "efficacy": 0.99}
 _LONGEST_RUN = 5000
@@ -83,7 +83,20 @@ def with_lock(analysis: Analysis, index: int) -> Analysis:
     analysis = paths.put(
         analysis, ("priors", index), prior if prior.lock else locked(prior, analysis)
     )
-    return replace(analysis, plan_lock=analysis.plan_lock or new_lock(analysis))
+    if analysis.plan_lock:
+        return analysis
+    plan = analysis.plan and replace(analysis.plan, locked_with=prior.name)
+    return replace(analysis, plan=plan, plan_lock=new_lock(analysis))
+
+
+def locked_priors(analysis: Analysis) -> list[Prior]:
+    """The prior that the plan was locked with. If its name has changed, each that it could be."""
+    lock, name = analysis.plan_lock, analysis.plan and analysis.plan.locked_with
+    if lock is None:
+        return []
+    return [each for each in analysis.priors if each.lock and each.name == name] or [
+        each for each in analysis.priors if each.lock and each.lock.date <= lock.date
+    ]
 
 
 def with_plan_entry(kind: Kind[Any], place: Place, value: Any) -> Analysis:

@@ -57,10 +57,10 @@ def invitation(scene: Scene) -> Page:
 
 
 def monitor(scene: Scene, planned: Planned) -> Page:
-    buttons = [button("Remove plan", lambda _: None)]
-    if not (scene.analysis.plan_lock and scene.prior.prior.lock):
-        buttons.insert(0, Button("Lock plan", lambda each: editing.with_lock(each, scene.index)))
-    return Page(buttons=tuple(buttons))
+    if scene.analysis.plan_lock:  # removing the plan would take its record out of sight
+        return Page()
+    lock = Button("Lock plan", lambda each: editing.with_lock(each, scene.index))
+    return Page(buttons=(lock, button("Remove plan", lambda _: None)))
 
 
 def _sizes(planned: Planned) -> list[Field]:

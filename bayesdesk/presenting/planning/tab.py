@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
+from bayesdesk.analyses.planning.editing import locked_priors
 from bayesdesk.analyses.planning.planned import Planned
 from bayesdesk.analyses.scene import Scene
 from bayesdesk.display.axes import Axis
@@ -26,6 +27,10 @@ _PAGES: dict[str, tuple[Controls, Results]] = {
     "plan/search": (controls.search, sizing.search_page),
 }
 
+# The pages on which typing or dragging can change the rules.
+_AMENDING = "plan/success", "plan/stopping", "plan/toxicity", "plan/errors", "plan/expected"
+_LOCKED = "The plan is locked: a change to its rules is recorded as an amendment."
+
 
 def page(scene: Scene, key: str, held: Axis | None) -> Page:
     """Whatever becomes of the results, the controls stay, so that she can put the plan right."""
@@ -36,7 +41,23 @@ def page(scene: Scene, key: str, held: Axis | None) -> Page:
         found = results(scene, key, held)
     except Cancelled:
         found = Page(text="You stopped this calculation. The plan is unchanged.", cancelled=True)
+    if scene.analysis.plan_lock and (key in _AMENDING or found.buttons):
+        found = replace(found, hint=f"{_LOCKED} {found.hint}".strip())
+    found = with_prior_warning(scene, found)
     return replace(found, fields=asked.fields, buttons=found.buttons + asked.buttons)
+
+
+def prior_warning(scene: Scene) -> str:
+    priors = locked_priors(scene.analysis)
+    if not scene.analysis.plan_lock or scene.prior.prior in priors:
+        return ""
+    which = f"“{priors[0].name}”" if len(priors) == 1 else "another prior"
+    return f"The plan was locked with {which}, but is shown here under “{scene.prior.prior.name}”."
+
+
+def with_prior_warning(scene: Scene, found: Page) -> Page:
+    warning = prior_warning(scene)
+    return replace(found, text=f"{warning} {found.text}".strip(), warns=True) if warning else found
 
 
 def results(scene: Scene, key: str, held: Axis | None = None) -> Page:

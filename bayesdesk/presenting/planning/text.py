@@ -16,7 +16,8 @@ def rules_and_record(scene: Scene) -> list[tuple[str, str]]:
     lines = words.protocol(planned)
     if lock is None:
         return [*lines, ("Lock", "The plan is not locked.")]
-    lines.append(("Lock", f"Locked {when_in_words(lock.date, lock.rows)}."))
+    record = f"Locked {when_in_words(lock.date, lock.rows)}. {tab.prior_warning(scene)}"
+    lines.append(("Lock", record.strip()))
     versions = pairwise([*(each.plan for each in lock.amendments), planned.plan])
     for amendment, (old, new) in zip(lock.amendments, versions, strict=True):
         when = when_in_words(amendment.date, amendment.rows)
@@ -47,6 +48,7 @@ def board_pages(scene: Scene, dated: bool = True) -> tuple[Page, Page]:
     lock = scene.analysis.plan_lock
     if lock and any(each.rows for each in lock.amendments):
         note += " A look before an amendment has the criteria, size and rules of its own time."
+    now = tab.with_prior_warning(scene, now)
     return now, Page(table=looks_table(scene, planned, dated) if now.figure else None, note=note)
 
 
