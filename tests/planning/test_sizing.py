@@ -103,3 +103,14 @@ def test_limits_that_cannot_be_met_are_explained():
     found = page(one_arm(n=15, looks=[8], search={}), "search")
     assert found.warns and "no thresholds meet both limits" in found.text
     assert found.table.headings[1:] == ("Yours", "Simon", "Minimax")
+
+
+def test_the_curve_has_every_size_or_says_that_it_does_not():
+    analysis = one_arm(truths=[0.3], sizing={})
+    sizes = [each["n"] for each in plan_of(analysis)["sample_size"]["curve"]]
+    assert len(sizes) > 120 and sizes == list(range(1, len(sizes) + 1))
+    assert page(analysis, "size").figure.description == "The power at each size"
+    plan = {"n": arms(30, 30), "success": [rule("odds_ratio", 0.975, below=1)], "sizing": {}}
+    plan |= {"truths": [0.1], "control_truth": 0.4}
+    found = page(trial("two_proportions", arms(FLAT, FLAT), plan), "size")
+    assert "selection" in found.figure.description and "selection" in found.note

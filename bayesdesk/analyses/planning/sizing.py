@@ -17,6 +17,7 @@ from bayesdesk.errors import NoAnswer
 from bayesdesk.progress import Progress
 from bayesdesk.project.plan import Amount, Arms, Plan
 from bayesdesk.stats.arrays import Array
+from bayesdesk.stats.families import Beta
 from bayesdesk.stats.planning.design import Design
 from bayesdesk.stats.summary import Summary
 
@@ -31,6 +32,10 @@ class SampleSize:
     false_positives: Array
     first: int | None  # the first that will do
     steady: int | None  # from which all that were tried will do
+
+    @property
+    def is_every_size(self) -> bool:
+        return [plan.sizes[0] for plan in self.plans] == list(range(1, len(self.plans) + 1))
 
 
 def size_of(plan: Plan, treatment: float, whole: bool) -> Amount:
@@ -153,7 +158,8 @@ def _tried_sizes(planned: Planned, sizer: _Sizer) -> SampleSize:
     # The rest of the curve: every size where that is quick, or else a few.
     counts = planned.trial.counts
     end = min(max(int(1.4 * crossing), crossing + 12), sizer.most) if crossing else sizer.most
-    quick = crossing and counts and not planned.trial.arms and end <= 120
+    conjugate = all(isinstance(belief, Beta) for belief in planned.prior.beliefs.values())
+    quick = crossing and counts and not planned.trial.arms and end <= (1000 if conjugate else 120)
     for steps in np.linspace(1, end, end if quick else 8 if counts else 30).round().tolist():
         sizer.will_do(int(steps))
     sizes = sorted(steps for steps in sizer.tried if steps <= end or steps - 1 in sizer.tried)

@@ -52,6 +52,8 @@ def size_page(scene: Scene, planned: Planned, held: Axis | None) -> Page:
     note = "Each size is judged by its final analysis alone, without looks."
     if sizing.aim == "width":
         note = f"The interval, with equal tails, is that of a result {words.at_hoped(planned)}."
+    if not found.is_every_size:
+        note += " The curve joins a selection of sizes."
     if found.first is None:
         text = f"No size will do. The largest that can be planned is {size(-1)}"
         return Page(
@@ -102,8 +104,9 @@ def _size_figure(planned: Planned, sizing: Sizing, found: SampleSize) -> Figure:
         return f"{words.amount(x[i])}: {value}"
 
     marks = (), tuple(curves), tuple(labels), tuple(rules), ()
+    where = "each size" if found.is_every_size else "a selection of sizes"
     return Figure(
-        f"The {sizing.aim} at each size", x_axis, y_axis, *marks, read_out if len(x) else None
+        f"The {sizing.aim} at {where}", x_axis, y_axis, *marks, read_out if len(x) else None
     )
 
 
