@@ -10,7 +10,9 @@ import scipy
 
 from bayesdesk import __version__
 from bayesdesk.analyses.exploring.locking import lock_in_words
+from bayesdesk.analyses.planning.planned import Planned
 from bayesdesk.analyses.scene import Scene
+from bayesdesk.presenting.planning import words
 from bayesdesk.project.values import Analysis, View
 from bayesdesk.report.blocks import Block, Facts, Paragraph
 from bayesdesk.report.checklist import own_reason
@@ -52,10 +54,33 @@ def methods_paragraph(scene: Scene, sections: Collection[str]) -> str:
         f"We report the posterior median with its {scene.level} {interval} credible interval"
         + (f", and the posterior probability that {claims}." if claims else ".")
     )
+    said += _plan(scene) if scene.analysis.plan else []
     if model and scene.has_data and "classical" in sections:
         said += ["Classical results are given for comparison", model.classical]
     said.append(f"The analysis was made with BayesDesk {__version__}.")
     return sentences(*said)
+
+
+def _plan(scene: Scene) -> list[str]:
+    planned, lock = Planned(scene.prior), scene.analysis.plan_lock
+    plan = planned.plan
+    said = [
+        f"The trial was planned for at most {words.size_in_words(planned, plan.sizes)}, and was to "
+        f"be a success if {words.success_rule(planned)}"
+    ]
+    if plan.looks:
+        rules = dict(words.protocol(planned))
+        said.append(f"Interim looks were planned a{rules['Looks'][1:]}")
+        for reason, rule in (("futility", plan.futility), ("efficacy", plan.efficacy)):
+            if rule:
+                when = words.stop_rule(planned, rule, reason == "futility")
+                said.append(f"It was to stop for {reason} at a look if {when}")
+        if plan.toxicity:
+            said.append(f"For toxicity, it was to s{rules['Toxicity'][1:]}")
+    if lock and lock.amendments:
+        dates = ", ".join(dict.fromkeys(each.date for each in lock.amendments))
+        said.append(f"These are the rules as amended on {dates}")
+    return said
 
 
 def checksum(analysis: Analysis) -> str:

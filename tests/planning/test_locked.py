@@ -1,5 +1,6 @@
 """A locked plan: its amendments, its prior, and what it adds to the answer."""
 
+import pytest
 from helpers import parsed
 from msgspec.structs import replace
 from planning.stating import FLAT, arms, counts, lee_and_liu, rule, trial
@@ -8,11 +9,13 @@ from bayesdesk import kinds
 from bayesdesk.analyses.planning.editing import with_lock, with_plan_entry
 from bayesdesk.analyses.result import Result
 from bayesdesk.analyses.scene import Scene
+from bayesdesk.errors import InputError
 from bayesdesk.presenting.answer import answer
 from bayesdesk.presenting.planning import tab
 from bayesdesk.presenting.planning.text import board_pages
 from bayesdesk.project import paths
 from bayesdesk.project.values import View
+from bayesdesk.report.methods import methods_paragraph
 
 
 def locked(*rows):
@@ -107,3 +110,19 @@ def test_a_locked_plan_says_so_and_cannot_be_removed():
     for key in ("success", "stopping", "toxicity"):
         assert "recorded as an amendment" in shown(analysis, key).hint
         assert "amendment" not in shown(replace(analysis, plan_lock=None), key).hint
+
+
+def test_the_fields_read_as_a_sentence_and_explain_their_syntax():
+    labels = [field.label for field in shown(locked(), "success").fields[1:]]
+    assert labels == ["Success if over", "that it is", ""]
+    with pytest.raises(InputError, match="Type looks as 10; 20; 30"):
+        amend(locked(), "every 5", "looks_text")
+
+
+def test_the_methods_paragraph_states_the_stopping_rule():
+    text = methods_paragraph(
+        scene(amend(locked(counts(16, 23)), 0.1, "futility", "predictive")), ()
+    )
+    assert "Interim looks were planned at every size from 10 to 44 patients." in text
+    assert "futility at a look if the predictive probability of success is at most 10%." in text
+    assert "as amended on" in text

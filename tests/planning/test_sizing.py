@@ -103,6 +103,7 @@ def test_limits_that_cannot_be_met_are_explained():
     found = page(one_arm(n=15, looks=[8], search={}), "search")
     assert found.warns and "no thresholds meet both limits" in found.text
     assert found.table.headings[1:] == ("Yours", "Simon", "Minimax")
+    assert "Best" not in found.note
 
 
 def test_the_curve_has_every_size_or_says_that_it_does_not():

@@ -20,6 +20,7 @@ from bayesdesk.project.values import Analysis, Prior
 
 _USUAL_LEVELS = {"futility": 0.05, "efficacy": 0.99}
 _LONGEST_RUN = 5000
+_LOOKS_SYNTAX = "Type looks as 10; 20; 30, or as 10–39 for one at every size."
 
 
 def first_plan(prior: PriorResult) -> Plan:
@@ -172,5 +173,8 @@ def read_looks(text: str) -> tuple[float, ...]:
 
     rest = re.sub(r"(?<![\d.,])(\d{1,9}) *(?:-|–|to) *(\d{1,9})(?![\d.]),?", take_run, text)
     for part in rest.split(";"):
-        looks += read_numbers(part.strip(" ,"), PLAIN, None) if part.strip(" ,") else ()
+        try:
+            looks += read_numbers(part.strip(" ,"), PLAIN, None) if part.strip(" ,") else ()
+        except InputError as problem:
+            raise InputError(f"{problem.message} {_LOOKS_SYNTAX}") from None
     return tuple(sorted({int(look) if look == int(look) else look for look in looks}))

@@ -86,19 +86,19 @@ def success(scene: Scene, planned: Planned) -> Page:
             Field(("plan", "sd"), "Assumed SD", "number", help, trial.truth.unit, optional=True)
         )
     for index, criterion in enumerate(plan.success):
-        place, label = ("plan", "success", index), "and also" if index else "Success if"
+        place, label = ("plan", "success", index), "and over" if index else "Success if over"
         quantity, several = quantities[criterion.quantity], len(trial.quantities) > 1
+        sure = "At the end, the posterior probability must exceed this."
+        fields.append(Field((*place, "probability"), label, "number", sure, _SURE))
         if several:
             choices = tuple((name, quantities[name].label) for name in trial.quantities)
             help = "What this criterion is about."
-            fields.append(Field((*place, "quantity"), label, "choice", help, choices=choices))
-        side = Field((*place, "side"), label, "choice", "Which side of the value.", choices=_SIDES)
+            fields.append(Field((*place, "quantity"), "that the", "choice", help, choices=choices))
+        verb = "is" if several else "that it is"
         value = f"The value that {quantity.phrase} must pass."
-        sure = "At the end, the posterior probability of that must exceed this."
         fields += [
-            changed(side, label="is") if several else side,
-            Field((*place, criterion.side), "the value", "number", value, quantity.unit),
-            Field((*place, "probability"), "over", "number", sure, _SURE, beside=True),
+            Field((*place, "side"), verb, "choice", "Which side of the value.", choices=_SIDES),
+            Field((*place, criterion.side), "", "number", value, quantity.unit, beside=True),
         ]
     buttons = []
     if len(plan.success) < MAX_CRITERIA:
@@ -115,7 +115,9 @@ def stopping(scene: Scene, planned: Planned) -> Page:
     both = ", in both groups together" if trial.arms else ""
     help = f"The {trial.noun} at each look{both}: 10; 20; 30. Type 10–39 for every one of those."
     fields = [
-        Field(("plan", "looks_text"), "Looks at", "text", help, placeholder="10; 20 or 10–39")
+        Field(
+            ("plan", "looks_text"), "Looks at", "text", help, placeholder="such as 10; 20 or 10–39"
+        )
     ]
     how = (
         "Predictive: stop by the chance of succeeding at the end. "

@@ -130,8 +130,9 @@ def search_page(scene: Scene, planned: Planned, held: Axis | None) -> Page:
     columns = {"Yours": _bayesian(planned, now)}
     columns |= {"Best": _bayesian(planned, best)} if best else {}
     limit, power = PERCENT.exact(wanted.false_positive), PERCENT.exact(wanted.power)
+    lead = "Best keeps your size and looks, with" if best else "The limits are"
     note = (
-        f"Best keeps your size and looks, with false positives ≤ {limit} and power ≥ {power} "
+        f"{lead} false positives ≤ {limit} and power ≥ {power} "
         f"{words.at_hoped(planned)}. Stops early and mean size are at the null."
     )
     if simon:
