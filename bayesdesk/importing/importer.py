@@ -80,15 +80,26 @@ def outline(sheet: Sheet, kind: Kind[Any], choices: Choices) -> Reading:
             raise InputError("There are no rows of data.")
         found = reading.roles = roles.assign(table, kind, choices)
         if found.lacking:
-            titles = words.quoted([column.title for column in found.lacking])
-            raise Question(f"Choose the column for {titles}.", _how_to_choose(table, kind, found))
+            raise Question(_what_to_choose(found), _how_to_choose(table, kind, found))
     except InputError as error:
         reading.problem = error
     return reading
 
 
+def _what_to_choose(found: Roles) -> str:
+    text = f"Choose the column for {words.quoted([column.title for column in found.lacking])}."
+    if any(map(found.stand_in, found.lacking)):
+        text += (
+            " “Out of” is everyone, with or without the event. For a column of only those who did"
+            " not have it, choose “Without the event” instead."
+        )
+    return text
+
+
 def _how_to_choose(table: Table, kind: Kind[Any], found: Roles) -> str:
     text = "Give " + " ".join(f"--column {column.role}=HEADER" for column in found.lacking)
+    if others := list(filter(None, map(found.stand_in, found.lacking))):
+        text += f" (for those without the event, {' and '.join(others)})"
     if kind.patients and found.layout != "patient":
         text += ", or --column outcome=HEADER if each row is a patient"
     return f"{text}. {roles.headers_in_words(table)}"
@@ -133,6 +144,7 @@ def likely_kind(sheets: list[Sheet], kinds: list[type[Kind[Any]]]) -> type[Kind[
 
 def _read_rows(reading: Reading, kind: Kind[Any], before: Rows, progress: Progress) -> None:
     assert reading.table and reading.roles
+    _check_totals(reading)
     lines = lines_of(reading.table, reading.roles, reading.report)
     if reading.roles.layout == "patient":
         rows = read_patients(lines, kind, share(progress, 0, 0.9))
@@ -146,6 +158,20 @@ def _read_rows(reading: Reading, kind: Kind[Any], before: Rows, progress: Progre
         raise InputError(f"The counts add up to more than the limit of {MAX_COUNT:,}.")
     _check_options(reading, kind)
     reading.rows, reading.read_back = rows, name_arms(alone, reading).read_back(0, len(rows))
+
+
+def _check_totals(reading: Reading) -> None:
+    """Those without the event, taken for everyone, give plausible and wrong proportions."""
+    assert reading.table and reading.roles
+    found = reading.roles
+    for role, index in found.found.items():
+        header, column = reading.table.headers[index], found.offered[role]
+        alone = list(found.found.values()).count(index) == 1  # not a cell such as 44/124
+        if alone and found.stand_in(column) and words.says_without(header):
+            reading.report.cautions.append(
+                f"“{header}” is taken as “{column.label}”, which is everyone. If it counts only "
+                "those who did not have the event, its role is “Without the event”."
+            )
 
 
 def _check_options(reading: Reading, kind: Kind[Any]) -> None:
@@ -176,6 +202,8 @@ def name_arms(kind: Kind[Any], reading: Reading) -> Kind[Any]:
         is_name = len(own) == 1 and len(own[0]) > 1 and not words.is_figure(own[0])
         if is_name and words.meaning(own[0]) not in (words.YES, words.NO, arm):
             names[f"{arm}_name"] = own[0]
+    if len(set(map(words.uncoded, names.values()))) == len(names):
+        names = {key: words.uncoded(name) for key, name in names.items()}
     names = {key: name for key, name in names.items() if getattr(kind.analysis, key, None) == ""}
     named = type(kind)(replace(kind.analysis, **names))
     named.reuse_data(kind)

@@ -72,7 +72,8 @@ def _infer(
 ) -> None:
     """Add to `keys` what goes without saying."""
     if usual and not {first, second} & set(keys.values()):
-        known = {each: arm for each in unsettled for arm in usual if each in usual[arm]}
+        forms = {each: {each, words.uncoded(each)} for each in unsettled}
+        known = {each: arm for each in unsettled for arm in usual if forms[each] & usual[arm]}
         if len(set(known.values())) == len(known):  # placebo against usual care names no arm
             keys |= known
     sides = {side: {each for each in keys if keys[each] == side} for side in (first, second)}

@@ -1,7 +1,7 @@
 """Which column of a table holds what. The roles come from the kind's own declarations."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -19,7 +19,8 @@ LAYOUTS = {"batch": "A batch", "arm": "One group of a batch", "patient": "A pati
 _ARM = Column(
     ("arm",), "Group", "choice", "Which arm this line belongs to.",
     choices=(("treatment", "Treatment"), ("control", "Control")), required=True,
-    headers=("group", "treatment", "allocation", "treatment group", "treatment arm", "study arm"),
+    headers=("group", "treatment", "allocation", "treatment group", "treatment arm", "study arm",
+             "rx", "trt", "tx", "treat"),
 )  # fmt: skip
 _COUNT = Column(
     ("count",), "Patients like this", "count", "How many patients the line stands for.",
@@ -31,6 +32,7 @@ INCLUDED = Column(
 )  # fmt: skip
 _MAY_NOT_COUNT = ("n", "total", "patients")  # these might as well number the patients
 NON_EVENTS = "non_events"  # a role that is not stored: with the events, it gives n
+_NOTES = re.compile(r"\(.*?\)|\[.*?\]|,\s*n\b.*|/\s*\w+$")  # brackets and units in a header
 _FILLER = re.compile(r"\b(\d\d|ci|cl|limit|bound|no|number|num|of|cumulative|running|so far)\b")
 
 
@@ -53,6 +55,11 @@ class Roles:
                 needed += [] if group in lists else own[:2]
         known = {*self.found, *(role.replace(NON_EVENTS, "n") for role in self.found)}
         return [column for column in needed if column.role not in known]
+
+    def stand_in(self, column: Column) -> str:
+        """The role that can take the place of this one, if it is a total."""
+        role = ".".join(map(str, (*column.place[:-1], NON_EVENTS)))
+        return role if column.place[-1] == "n" and role in self.offered else ""
 
     def as_choices(self, table: Table) -> dict[str, str]:
         """Every role spelled out, so that nothing is left to be proposed."""
@@ -112,7 +119,7 @@ def _names(column: Column) -> tuple[set[str], set[str]]:
 
 def _core(header: str) -> str:
     """“No. of deaths (%)” → deaths."""
-    bare = re.sub(r"\(.*?\)|\[.*?\]|,\s*n\b.*|/\s*\w+$", " ", header)
+    bare = _NOTES.sub(" ", header)
     return " ".join(_FILLER.sub(" ", words.plain(bare)).split())
 
 
@@ -140,8 +147,19 @@ def assign(table: Table, kind: Kind[Any], choices: Choices) -> Roles:
     complete = [each for each in options if not each.lacking]
     if complete:  # raw values, one to a line, are patients
         return max(complete, key=lambda each: not _is_one_value_a_line(table, each))
+    options = [each for each in options if _lists_outcomes(table, each)] or options
     options = [_guess(table, each, said) for each in options]
     return min(options, key=lambda each: (bool(each.lacking), -_named(each)))
+
+
+def _lists_outcomes(table: Table, roles: Roles) -> bool:
+    """Whether an outcome column repeats two labels, as only a list of patients would."""
+    if "outcome" not in roles.found or roles.offered["outcome"].form != "choice":
+        return False
+    index = roles.found["outcome"]
+    cells = table.sample(index)
+    named = words.plain(table.headers[index]) == "outcome" or not _mostly(words.is_figure, cells)
+    return named and len(set(map(words.meaning, cells))) == 2 < len(cells)
 
 
 def _named(roles: Roles) -> int:
@@ -202,9 +220,16 @@ def _propose(table: Table, layout: str, roles: dict[str, Column], said: dict[str
                 and index not in found.values()
                 and (tier == 0 or _could_be(table, index, column))
             ]
+            if column.form == "text":  # the author says more than the trial's number
+                worded = [i for i in matches if not _mostly(words.is_figure, table.sample(i))]
+                matches = worded[:1] or matches
             if matches and column.role not in found and (column.required or not matches[1:]):
                 found[column.role] = matches[0]
                 doubtful |= {column.role} if matches[1:] else set()
+    for column in free:
+        if column.place[-1] == NON_EVENTS and (pair := _pair(table, column, roles, found, said)):
+            found |= pair
+            doubtful -= pair.keys()
     for column in free:
         unused = (i for i in range(len(plain)) if i not in found.values())
         matches = [i for i in unused if _plainly_is(table, i, column, found)]
@@ -214,6 +239,53 @@ def _propose(table: Table, layout: str, roles: dict[str, Column], said: dict[str
         doubtful.add("count")
     found |= compound.filled_by(table, roles, found)
     return Roles(layout, roles, found, frozenset(doubtful))
+
+
+def _pair(
+    table: Table,
+    without: Column,
+    roles: dict[str, Column],
+    found: dict[str, int],
+    said: dict[str, str],
+) -> dict[str, int]:
+    """Where there is no total: the columns of those with and without the event, as pos and neg.
+
+    Only as a pair, since “Survived” alone may be the event, and “No events” their number.
+    """
+    events, size = (without.role.replace(NON_EVENTS, key) for key in ("events", "n"))
+    if size in found or without.role in found:
+        return {}
+    taken = {index for role, index in found.items() if role != events}
+    arm = str(without.place[0])
+    arms = (
+        {*words.ARM_WORDS[arm], words.plain(without.group), arm[0]} if without.place[1:] else {""}
+    )
+
+    def headed(names: set[str], form: Callable[[str], str]) -> set[int]:
+        whole = {_joined(a + b) for arm in arms for n in names for a, b in ((arm, n), (n, arm))}
+        return {
+            index
+            for index, header in enumerate(table.headers)
+            if index not in taken and form(header) in whole and _could_be(table, index, without)
+        }
+
+    def negative(header: str) -> str:
+        return "" if re.search(r"\bno\.", header.casefold()) else _joined(_NOTES.sub("", header))
+
+    any_event = {"events", *roles[events].headers}.union(*(yes for yes, _ in words.OPPOSITES))
+    for yes, no in (*words.OPPOSITES, (any_event, words.WITHOUT_EVENT)):
+        others = headed(no, negative)
+        own = headed(yes, lambda header: _joined(_core(header)))
+        if events in said:
+            chosen = {found[events]} if events in found else set()
+            own = chosen if no is words.WITHOUT_EVENT else chosen & own
+        if len(others) == len(own := own - others) == 1:
+            return {events: own.pop(), without.role: others.pop()}
+    return {}
+
+
+def _joined(header: str) -> str:
+    return words.plain(header).replace(" ", "")
 
 
 def _mostly(test: Any, cells: list[str]) -> bool:
@@ -263,21 +335,32 @@ def _guess(table: Table, roles: Roles, said: dict[str, str]) -> Roles:
     if roles.layout == "batch":
         usual = [c for c in roles.offered.values() if c.required or c.usual]
         usual = [c for c in usual if c.role not in roles.found and c.role not in said]
+        paired = {role.replace(NON_EVENTS, "n") for role in roles.found}
+        usual = [c for c in usual if c.role not in paired]
         leads = [c for c in usual if c.place[-1] in compound.LEADS]
         whole = all(
             compound.splits(c, table.sample(i)) for c, i in zip(leads, numbers, strict=False)
         )
         for columns in (*([leads] if whole else []), usual, wanted):
             if len(columns) == len(numbers):
-                picks = {c.role: i for c, i in zip(columns, numbers, strict=True)}
+                pairs = list(zip(columns, numbers, strict=True))
+                if not any(_means_otherwise(table.headers[i], c) for c, i in pairs):
+                    picks = {c.role: i for c, i in pairs}
                 break
     elif len(wanted) == 1:
         answers = [i for i in unused if _mostly(_is_yes_or_no, table.sample(i))]
         fitting = numbers if wanted[0].is_numeric else answers
+        fitting = [i for i in fitting if not _means_otherwise(table.headers[i], wanted[0])]
         picks = {wanted[0].role: fitting[0]} if len(fitting) == 1 else {}
     found = roles.found | picks
     found |= compound.filled_by(table, roles.offered, found)
     return Roles(roles.layout, roles.offered, found, roles.guessed | frozenset(picks))
+
+
+def _means_otherwise(header: str, column: Column) -> bool:
+    """Whether the header rules out a count that its position would suggest."""
+    without = column.place[-1] == "n" and words.says_without(header)
+    return column.form == "count" and (without or words.is_no_count(header))
 
 
 def _is_yes_or_no(text: str) -> bool:

@@ -20,6 +20,29 @@ ARM_WORDS = {
     "treatment": {"treatment", "treated", "intervention", "active", "experimental"},
     "control": {"control", "controls", "placebo", "sham", "usual care", "standard care"},
 }
+# Headers for those with the event, and for those without it.
+OPPOSITES = (
+    ({"pos", "positive", "positives"}, {"neg", "negative", "negatives"}),
+    ({"died", "dead", "death", "deaths"}, {"survived", "survivors", "alive"}),
+    ({"success", "successes"}, {"failure", "failures"}),
+    ({"responders"}, {"non responders", "nonresponders"}),
+    ({"cases"}, {"non cases", "noncases"}),
+    ({"yes"}, {"no"}),
+)
+WITHOUT_EVENT = {
+    "no event", "no events", "non event", "non events", "nonevents", "without", "without event",
+    "without events", "without the event", "event free",
+}  # fmt: skip
+_WITHOUT = re.compile(
+    r"\b([tc]?neg|negatives?|without|non|non(events?|cases|responders)|not|no events?|"
+    r"event free|survived|survivors|alive|failures?)\b"
+)
+_NO_COUNT = re.compile(
+    r"\b(id|mrn|code|age|sex|gender|race|year|date|weight|height|bmi|dose|score|grade|stage|"
+    r"percent|percentage|rate|ratio|mean|median|sd|se|latitude)\b|"
+    r"^(risk|site|centre|center|ward|study|trial|row|index|week|month|day|visit)( no| number)?$"
+)
+_CODED = re.compile(r"\d{1,2}\s*(?:[_=:]|[.)-]\s)\s*([^\W\d_].+)")
 # Numbers that registries and statistics packages use for "not known".
 _CODE = re.compile(r"-?(9+|9+8|777+|888+)")
 
@@ -39,12 +62,20 @@ def plain(header: str) -> str:
     return " ".join(re.findall(r"[^\W_]+|(?<=\s)[+−](?=\s|$)", header.casefold()))
 
 
+def uncoded(label: str) -> str:
+    """Without the number that a statistics package puts first: “0_placebo” → placebo."""
+    coded = _CODED.fullmatch(label)
+    return coded[1] if coded else label
+
+
 @lru_cache(maxsize=4096)
 def meaning(label: str) -> str:
     """What labels that mean the same have in common: Y, 1 and TRUE are all YES."""
     text = " ".join(unicodedata.normalize("NFKC", label).casefold().split()).removesuffix(".")
     if whole := _WHOLE.fullmatch(text):
         text = whole[1]
+    if (word := uncoded(text)) in _YES or word in _NO or word in _MISSING:
+        text = word
     return YES if text in _YES else NO if text in _NO else text
 
 
@@ -64,6 +95,16 @@ def is_figure(text: str) -> bool:
 def is_personal(header: str) -> bool:
     """Whether the column might identify someone, so that it is never stored unasked."""
     return bool(_PERSONAL.search(plain(header)))
+
+
+def says_without(header: str) -> bool:
+    """Whether the column seems to count those who did not have the event."""
+    return bool(_WITHOUT.search(plain(header)))
+
+
+def is_no_count(header: str) -> bool:
+    """Whether the header means something other than a number of patients or events."""
+    return bool(_NO_COUNT.search(plain(header)))
 
 
 def quoted(texts: list[str], most: int = 6) -> str:

@@ -1,0 +1,63 @@
+"""Which roles are proposed, and which are never guessed."""
+
+import pytest
+
+ARMS = "treatment.events treatment.n control.events control.n"
+TRIALS = "trial,author,tpos,tneg,cpos,cneg,ablat\n1,Ash,4,96,10,40,44\n2,Birch,1,9,2,8,55\n"
+
+
+@pytest.mark.parametrize("kind", ["two_proportions", "meta_analysis"])
+def test_a_two_by_two_table_for_each_trial(new, kind):
+    made = new(kind, TRIALS)
+    assert made.sums(ARMS) == [5, 110, 12, 60]
+    assert made.column("label") == ["Ash", "Birch"]
+
+
+@pytest.mark.parametrize(
+    "headers",
+    ["neg,pos", "Survived,Died", "No event,Event", "No event,No. of deaths", "Failures,Successes"],
+)
+def test_those_without_the_event_are_added_to_those_with_it(new, headers):
+    assert new("proportion", f"{headers}\n30,4\n20,3\n").sums("events n") == [7, 57]
+
+
+@pytest.mark.parametrize("header", ["No. events", "No events"])
+def test_no_may_stand_for_number(new, header):
+    assert new("proportion", f"{header},Total\n4,30\n3,20\n").sums("events n") == [7, 50]
+
+
+@pytest.mark.parametrize("header", ["Failures", "Not infected", "age", "id"])
+def test_a_header_that_means_something_else_is_not_guessed_as_the_total(new, header):
+    made = new("proportion", f"Deaths,{header}\n4,30\n3,20\n")
+    assert made.refused("Choose the column", "“Without the event”", "non_events")
+
+
+def test_those_without_the_event_taken_as_the_total_draw_a_caution(new):
+    made = new("two_proportions --column treatment.n=tneg --column treatment.events=tpos", TRIALS)
+    assert made.status == 0 and "Caution: “tneg” is taken as “Out of”" in made.said
+
+
+def patients(arm):
+    return f"id,age,risk,outcome,{arm},bleed\n" + "".join(
+        f"{100 + i},{40 + i},2,{'0_no' if i % 3 else '1_yes'},"
+        f"{'1_drug' if i < 4 else '0_placebo'},1\n"
+        for i in range(9)
+    )
+
+
+@pytest.mark.parametrize("arm", ["rx", "group", "arm"])
+def test_patients_with_numbered_labels(new, arm):
+    made = new("two_proportions", patients(arm))
+    assert made.sums(ARMS) == [2, 4, 1, 5]
+    assert (made.analysis["treatment_name"], made.analysis["control_name"]) == ("drug", "placebo")
+
+
+def test_a_list_of_outcomes_is_patients_even_if_the_arm_is_not_found(new):
+    sheet = "a,b,c,d,outcome,given\n" + "5,6,7,8,died,X\n5,6,7,8,alive,Y\n" * 2
+    assert new("two_proportions", sheet).refused("Choose the column for “Group”.")
+
+
+def test_labels_that_differ_only_in_their_number_stay_apart(new):
+    sheet = "arm,outcome\n1_dose,yes\n2_dose,no\n1_dose,no\n"
+    made = new("two_proportions --value treatment=2_dose", sheet)
+    assert made.sums(ARMS) == [0, 1, 1, 2] and made.analysis["treatment_name"] == "2_dose"
