@@ -26,6 +26,7 @@ Pages = dict[str, tuple[str, Callable[[], Page]]]
 Fields = dict[str, Any]
 
 _GRID = 6  # suppositions for each arm, at most
+_LONGEST_NAME = 16  # letters of a quantity's name that the table has room for
 _SPREAD = 2  # measurements have no worst case, so they are moved by this many SDs
 
 
@@ -37,7 +38,7 @@ class _Group:
     missing: int
     known: Fields
     supposed: dict[str, Fields]  # by a short name, from the lowest outcome to the highest
-    axis: str  # what the short names are
+    axis: tuple[str, str]  # what the short names are, before "3 missing": in full, and briefly
 
 
 def counted(scene: Scene, arms: Mapping[str, Sequence[float]]) -> Pages:
@@ -47,7 +48,8 @@ def counted(scene: Scene, arms: Mapping[str, Sequence[float]]) -> Pages:
         n, events, missing = map(int, totals)
         steps = np.linspace(0, missing, min(missing + 1, _GRID)).round().astype(int).tolist()
         supposed = {count(k): {"events": k, "n": missing} for k in steps}
-        groups.append(_Group(arm, missing, {"events": events, "n": n}, supposed, "events"))
+        axis = "events among the", "events in"
+        groups.append(_Group(arm, missing, {"events": events, "n": n}, supposed, axis))
     return _pages(scene, groups, "Whatever their outcomes were")
 
 
@@ -66,7 +68,9 @@ def measured(scene: Scene, arms: Mapping[str, tuple[Sample, float]]) -> Pages:
             | {"n": int(missing), "mean": known["mean"] + shift * sd}
             for shift in shifts
         }
-        groups.append(_Group(arm, int(missing), known, supposed, "SDs off"))
+        groups.append(
+            _Group(arm, int(missing), known, supposed, ("SDs added to the", "SDs off in"))
+        )
     return _pages(scene, groups, f"If they averaged within {_SPREAD} SDs of the others")
 
 
@@ -75,7 +79,7 @@ def tested(scene: Scene, table: Sequence[float]) -> Pages:
     *counts, missing = map(int, table)
     known = dict(zip(("tp", "fn", "fp", "tn"), counts, strict=True))
     supposed = {cell: dict.fromkeys(known, 0) | {cell: missing} for cell in known}
-    group = _Group("", missing, known, supposed, "")
+    group = _Group("", missing, known, supposed, ("", ""))
     return _pages(scene, [group], "If they all belonged in one cell of the table")
 
 
@@ -107,7 +111,9 @@ def _page(scene: Scene, groups: list[_Group], condition: str) -> Page:
         return Page(text="There is no answer yet.")
     low, *_, high = sorted(found, key=lambda summary: summary.median)
     names = {"better": ("Worst case", "Best case"), "worse": ("Best case", "Worst case")}
-    lowest, highest = names.get(scene.quantity.higher_is, ("Lowest case", "Highest case"))
+    what = scene.quantity.phrase.removeprefix("the ")
+    what = what if len(what) <= _LONGEST_NAME else "estimate"
+    lowest, highest = names.get(scene.quantity.higher_is, (f"Lowest {what}", f"Highest {what}"))
     table = _cases(scene, {lowest: low, "As observed": scene.after, highest: high})
     missing = sum(group.missing for group in groups)
     who = "1 patient has" if missing == 1 else f"{count(missing)} patients have"
@@ -120,7 +126,9 @@ def _page(scene: Scene, groups: list[_Group], condition: str) -> Page:
     chances = np.array(
         [[_chance(scene, _suppose(scene, groups, a, b)) for a in options[0]] for b in options[1]]
     )
-    note = f"{who} no known outcome. Each cell is one supposition about them, arm by arm."
+    note = f"{who} no known outcome. Each cell is one supposition about what happened."
+    if not groups[0].missing:  # a single line of cells lies across the page
+        groups, chances = groups[::-1], chances.T
     return Page(_grid(scene, groups, chances), _verdict(scene, chances), table, note=note)
 
 
@@ -145,20 +153,22 @@ def _verdict(scene: Scene, chances: Array) -> str:
     passing, level = chances > scene.analysis.level, PERCENT.exact(scene.analysis.level)
     claim = f"The probability that {scene.claims[0].words}"
     if passing.all():
-        return f"{claim} stays above {level} in every case."
+        return f"{claim} stays above {level} in every case shown."
     if not passing.any():
-        return f"{claim} passes {level} in none of these cases."
+        highest = probability(float(chances.max()))
+        return f"{claim} stays below {level} in every case shown: at most {highest}."
     return f"{claim} passes {level} in some cases only: the missing could tip the verdict."
 
 
 def _grid(scene: Scene, groups: list[_Group], chances: Array) -> Figure:
     """The tipping-point grid: a cell for each pair of suppositions, darker where it convinces."""
     axes = []
-    for group in groups:
+    for upright, group in enumerate(groups):  # the upright axis has less room
         name = scene.kind.quantities[group.arm].short
         ticks = tuple((float(i), text) for i, text in enumerate(group.supposed))
+        label = f"{name}: {group.axis[upright]} {count(group.missing)} missing"
         axes.append(
-            Axis(f"{name}: {group.axis} in {count(group.missing)}", -0.5, len(ticks) - 0.5, ticks)
+            Axis(label, -0.5, len(ticks) - 0.5, ticks) if group.missing else Axis("", -0.5, 0.5)
         )
     shade = np.where(chances > scene.analysis.level, 0.4, 0.16 * chances**3)
     labels = tuple(

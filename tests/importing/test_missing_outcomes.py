@@ -59,3 +59,17 @@ def test_missing_test_results_are_all_put_in_one_cell():
     page = pages("diagnostic", flat, row, view={"quantity": "sensitivity"})["missing"][1]()
     shapes = (10, 6), (10, 2), (14, 2)
     assert list(medians(page).values()) == [round(100 * stats.beta(*s).median()) for s in shapes]
+
+
+@pytest.mark.parametrize("arm", ["treatment", "control"])
+def test_an_arm_with_nobody_missing_has_no_axis(arm):
+    row = {"treatment": {"events": 1, "n": 3}, "control": {"events": 3, "n": 4}}
+    row[arm]["missing"] = 1
+    flat = {"treatment": beta(1, 1), "control": beta(1, 1)}
+    page = pages("two_proportions", flat, row)["missing"][1]()
+    across, up = page.figure.x_axis, page.figure.y_axis
+    assert across.label.lower() == f"{arm}: events among the 1 missing"
+    assert not up.label and not up.ticks
+    assert [label.x for label in page.figure.labels] == [0, 1]
+    assert page.table.rows[0][0] == "Lowest risk difference"
+    assert "stays below 95% in every case shown: at most" in page.text
