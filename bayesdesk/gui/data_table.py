@@ -4,7 +4,14 @@ from itertools import groupby
 
 from PySide6.QtCore import QEvent, QItemSelectionRange, QModelIndex, QRect, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QKeySequence, QPainter, QPaintEvent, QResizeEvent
-from PySide6.QtWidgets import QAbstractItemDelegate, QHeaderView, QLineEdit, QTableView, QWidget
+from PySide6.QtWidgets import (
+    QAbstractItemDelegate,
+    QHeaderView,
+    QLineEdit,
+    QSplitter,
+    QTableView,
+    QWidget,
+)
 
 from bayesdesk.gui import theme
 from bayesdesk.gui.data_model import DataModel
@@ -50,6 +57,7 @@ class DataTable(QTableView):
         super().__init__()
         self._model = model
         self._widths: list[int] = []
+        self._label_lacks = 0  # what the longest label needs beyond the column's usual width
         self.setAccessibleName("Data")
         self.setAccessibleDescription("One row for each batch. Ctrl+Tab leaves the table.")
         self.setStatusTip("Delete clears a cell. Ctrl+Tab leaves the table.")
@@ -66,7 +74,20 @@ class DataTable(QTableView):
 
     @property
     def wanted_width(self) -> int:
-        return sum(self._widths) + self.verticalHeader().sizeHint().width() + theme.WIDE
+        """What the columns must have, and what the labels need if the neighbours can spare it."""
+        least = sum(self._widths) + self.verticalHeader().sizeHint().width() + theme.WIDE
+        return least + max(min(self._label_lacks, self._most_room() - least), 0)
+
+    def _most_room(self) -> int:
+        """The table's width if everything beside it in its splitter were at its narrowest."""
+        panel: QWidget = self
+        while (parent := panel.parentWidget()) and not isinstance(parent, QSplitter):
+            panel = parent
+        if not isinstance(parent, QSplitter):
+            return 0
+        beside = [each for i in range(parent.count()) if (each := parent.widget(i))]
+        taken = sum(each.minimumWidth() + theme.SECTION for each in beside if each is not panel)
+        return parent.width() - taken - (panel.width() - self.width())
 
     def _measure(self) -> None:
         """Fit each column to its heading and to a sample of its cells."""
@@ -78,10 +99,13 @@ class DataTable(QTableView):
             texts = [heading.column.label, *(model.text(row, index) for row in sample)]
             width = min(max(map(measure, set(texts))), theme.em(7)) + theme.GAP + 2
             self._widths.append(max(width, theme.em(2.5)) if index else theme.em(4))
+        longest = max((measure(model.text(row, 0)) for row in sample), default=0)
+        needed = min(longest + theme.em(2) + theme.GAP, theme.em(20))  # with its tick box
+        self._label_lacks = max(needed - theme.em(4), 0)
         self._share_width()
 
     def _share_width(self) -> None:
-        """Spare room goes mostly to the label, up to a point. It is also the first to give way."""
+        """Spare room goes first to what the labels need. They are also the first to give way."""
         spare, others = self.viewport().width() - sum(self._widths), max(len(self._widths) - 1, 1)
         if spare < 0:
             for_label = max(spare, -theme.em(1.6))
@@ -89,6 +113,7 @@ class DataTable(QTableView):
             spare = max(spare, for_label + each * others)
         else:
             for_label = min(spare - min(spare // (2 * others), theme.em(2)) * others, theme.em(10))
+            for_label = max(for_label, min(spare + 2 * others, self._label_lacks))
             each = (spare - for_label) // others
         for index, width in enumerate(self._widths):
             self.setColumnWidth(index, width + (each if index else spare - each * others))
