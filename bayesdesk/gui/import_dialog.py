@@ -38,7 +38,17 @@ _ENCODINGS = {
     "mac_roman": "Old Mac", "gb18030": "Chinese (simplified)", "big5": "Chinese (traditional)",
     "cp932": "Japanese", "cp949": "Korean", "latin_1": "Latin-1",
 }  # fmt: skip
+_DECIDE_COLUMNS = (("measure",), ("entry",))  # options of a kind
 _WHICH = "Is this a newer export of a sheet that is here already, or are these other patients?"
+
+
+def _changes(before: Analysis, after: Analysis) -> list[str]:
+    """What the import would do to her analysis, apart from its data."""
+    was, now = (getattr(each, "measure", "").replace("_", " ") for each in (before, after))
+    found = [f"The measure will change from {was} to {now}."] * (was != now)
+    if before.priors != after.priors:
+        found.append("The priors and thresholds will start afresh, as they are on another scale.")
+    return found
 
 
 class ImportDialog(QDialog):
@@ -49,6 +59,7 @@ class ImportDialog(QDialog):
         self._kind = kinds.kind_of(
             kind.analysis if kind else kinds.kind_named(kinds.NAMES[0]).new()
         )
+        self._own = self._kind  # as she had it
         self._format = {"encoding": "", "separator": ""}
         self._sheets: list[Sheet] = []
         self._choices, self._target = Choices(), merging.ADD
@@ -137,14 +148,10 @@ class ImportDialog(QDialog):
             sheets = [text.split(origin, "", self._format["separator"], first)]
         if self._is_new and not self._sheets:
             self._kind = self._blank(importer.likely_kind(sheets, kinds.all_kinds()))
-        kind = importer.fitting_layout(sheets, self._kind, Choices(), self._fixed())
+        kind = importer.fitting_layout(sheets, self._kind, Choices())
         sheet = importer.sheets_with_data(sheets, kind, Choices())[0]
         self._read(sheet, kind, None, "", share(progress, 0.4, 1))
         self._sheets = sheets
-
-    def _fixed(self) -> list[str]:
-        """The options that a sheet may not change: what her own analysis measures."""
-        return [] if self._is_new else [f for f in ("measure",) if hasattr(self._kind.analysis, f)]
 
     def _blank(self, kind: type[Kind[Any]]) -> Kind[Any]:
         title = self._origin.stem if isinstance(self._origin, Path) else kind.new().title
@@ -168,6 +175,8 @@ class ImportDialog(QDialog):
                 analysis = merging.merge(kind, reading, target)
         except InputError as error:
             reading.problem = error
+        if not self._is_new:
+            reading.report.cautions += _changes(self._own.analysis, kind.analysis)
         self._kind, self._choices, self._target = kind, choices, target
         self.reading, self.analysis = reading, analysis
 
@@ -228,7 +237,11 @@ class ImportDialog(QDialog):
         self._show()
 
     def _pick_option(self, place: Any, value: Any) -> None:
-        self._change(kind=kinds.kind_of(self._kind.with_field(place, value)))
+        # Going back to her own measure brings back her own priors.
+        start = self._own if place == ("measure",) and not self._is_new else self._kind
+        kind = kinds.kind_of(start.with_field(place, value))
+        same = [c.role for c in kind.columns()] == [c.role for c in self._kind.columns()]
+        self._change(kind=kind, choices=self._choices if same else None)
 
     # Showing
 
@@ -285,7 +298,17 @@ class ImportDialog(QDialog):
 
     def _analysis_options(self) -> list[Option]:
         kind = self._kind
-        if not self._is_new:
+        own = [
+            Option(
+                str(field.place[-1]), field.label, dict(field.choices),
+                paths.get(kind.analysis, field.place), partial(self._pick_option, field.place),
+            )
+            for field in kind.fields()
+            if field.form == "choice" and (self._is_new or field.place in _DECIDE_COLUMNS)
+        ]  # fmt: skip
+        if not self._is_new and not kind.analysis.data:
+            return own
+        if not self._is_new:  # the rows that are here already fix what is measured
             targets = merging.targets(kind.analysis)
             pick = lambda target: self._change(target=target)  # noqa: E731
             return [Option("target", "Where", targets, self._target, pick, True)] * (
@@ -293,14 +316,7 @@ class ImportDialog(QDialog):
             )
         questions = {each: each.question for each in kinds.all_kinds()}
         choose = lambda each: self._change(kind=self._fitted(each), choices=None)  # noqa: E731
-        return [Option("kind", "Question", questions, type(kind), choose, True)] + [
-            Option(
-                str(field.place[-1]), field.label, dict(field.choices),
-                paths.get(kind.analysis, field.place), partial(self._pick_option, field.place),
-            )
-            for field in kind.fields()
-            if field.form == "choice"
-        ]  # fmt: skip
+        return [Option("kind", "Question", questions, type(kind), choose, True), *own]
 
     def _row_options(self) -> list[Option]:
         layouts = {name: roles.LAYOUTS[name] for name in roles.offered(self._kind)}

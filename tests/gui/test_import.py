@@ -200,3 +200,33 @@ def test_paste_on_the_start_page_starts_an_analysis(user):
     user.expect(agree)
     user.press(Key.Key_V, CTRL)
     assert user.analysis.data[0].tn == 85
+
+
+def test_an_empty_meta_analysis_takes_the_measure_that_the_columns_fit(user, tmp_path):
+    def handle(dialog):
+        assert "from odds ratio to proportion" in dialog.cautions.text()
+        assert "priors and thresholds will start afresh" in dialog.cautions.text()
+        user.pick(dialog.options.choices["measure"], "risk ratio")
+        assert "priors" not in dialog.cautions.text()
+        assert not dialog.analysis and "entry" in dialog.options.choices
+        user.pick(dialog.options.choices["measure"], "proportion")
+        agree(dialog)
+
+    user.ask("meta_analysis")
+    before = user.analysis
+    bring_in(user, tmp_path / "arms.csv", "study,n,r\nAsh,50,12\nBirch,40,7\n", handle)
+    assert user.analysis.measure == "proportion"
+    assert [(row.events, row.n) for row in user.analysis.data] == [(12, 50), (7, 40)]
+    user.menu("Edit", "Undo")
+    assert user.analysis == before
+
+
+def test_imported_labels_are_shown_whole_where_there_is_room(user, tmp_path):
+    user.ask("two_proportions")
+    rows = "".join(f"{'Drug' if i % 2 else 'Placebo'},{int(i % 5 == 0)}\n" for i in range(600))
+    user.window.resize(1600, 744)
+    bring_in(user, tmp_path / "trial.csv", "arm,outcome\n" + rows)
+    user.settle()
+    table = user.desk.data.table
+    assert table.columnWidth(0) >= table.sizeHintForColumn(0)
+    assert not table.horizontalScrollBar().maximum()
