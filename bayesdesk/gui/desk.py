@@ -23,7 +23,7 @@ class Desk(QWidget):
         super().__init__()
         self._document = document
         self.question, self.prior = QuestionPanel(document), PriorPanel(document)
-        self.notes = Paragraph(document, "Notes", "Notes on this analysis", 3)
+        self.notes = Paragraph(document, "Notes", "Notes on this analysis", 2)
         self.notes.setProperty("class", "notes")
         self.notes.setMaximumHeight(theme.em(30))
         self.notes.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
