@@ -1,18 +1,18 @@
 """Statements that are turned into a family's fields: chips in bins, and an earlier study."""
 
 import numpy as np
-from scipy import special
 
 from bayesdesk.analyses.quantity import Quantity
 from bayesdesk.display.fields import Field
 from bayesdesk.display.units import PERCENT, Unit
 from bayesdesk.errors import InputError
 from bayesdesk.project.values import Chips, Quantile, Study
+from bayesdesk.stats.classical import normal_reach
 from bayesdesk.stats.fitting import Fields, Recipe
 from bayesdesk.stats.scales import POSITIVE, UNIT
 
 MAX_BINS = 100
-_Z_95 = float(special.ndtri(0.975))
+_Z_95 = normal_reach(0.95)
 
 
 def chip_edges(chips: Chips, ratio: bool) -> list[float]:

@@ -28,7 +28,7 @@ from bayesdesk.kinds.trials import OfEstimates
 from bayesdesk.lazy import lazy
 from bayesdesk.project.values import Belief, Prior, Row, Value
 from bayesdesk.stats.arrays import Number
-from bayesdesk.stats.classical import Classical, classical_estimate
+from bayesdesk.stats.classical import Classical, classical_estimate, normal_reach
 from bayesdesk.stats.distribution import Distribution
 from bayesdesk.stats.exploring.tipping import sceptical_limit
 from bayesdesk.stats.likelihoods import NormalEstimate
@@ -215,7 +215,7 @@ class Effect(OneParameterKind[EffectAnalysis], ComparisonKind[EffectAnalysis]):
         if place == ("p_value",):
             return float(f"{2 * special.ndtr(-abs(centre) / se):.2g}")
         sign = {("lower",): -1, ("upper",): 1}.get(place)  # type: ignore[arg-type]
-        return sign and float(self._scale.to_x(centre + sign * _multiple(row.level) * se))
+        return sign and float(self._scale.to_x(centre + sign * normal_reach(row.level) * se))
 
     def with_cell(self, row: EffectRow, place: Place, value: Any) -> Row:
         if value is not None and place in (("se",), ("p_value",)):  # in place of what was there
@@ -265,7 +265,7 @@ class Effect(OneParameterKind[EffectAnalysis], ComparisonKind[EffectAnalysis]):
 
     def _se(self, row: EffectRow) -> float:
         if row.lower is not None and row.upper is not None:
-            return (self._z(row.upper) - self._z(row.lower)) / (2 * _multiple(row.level))
+            return (self._z(row.upper) - self._z(row.lower)) / (2 * normal_reach(row.level))
         if row.se is not None:
             return row.se
         assert row.estimate is not None and row.p_value is not None
@@ -390,11 +390,6 @@ class Effect(OneParameterKind[EffectAnalysis], ComparisonKind[EffectAnalysis]):
                         f"Row {number}'s interval and its SE or p disagree. Check the level."
                     )
         return found
-
-
-def _multiple(level: float) -> float:
-    """Standard errors from the centre of an interval to its end."""
-    return float(special.ndtri((1 + level) / 2))
 
 
 def _last_digit(value: float) -> float:

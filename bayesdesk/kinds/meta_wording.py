@@ -4,7 +4,6 @@ import math
 from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy import special
 
 from bayesdesk.analyses.quantity import Quantity
 from bayesdesk.analyses.scene import Scene, is_exact, rounding_for
@@ -12,13 +11,14 @@ from bayesdesk.analyses.wording import plain_answer
 from bayesdesk.display.units import PERCENT, Rounding, count, p_value
 from bayesdesk.kinds.comparing import ARMS
 from bayesdesk.kinds.meta_studies import forms_of
+from bayesdesk.stats.classical import normal_reach
 from bayesdesk.stats.scales import REAL, UNIT
 from bayesdesk.stats.summary import Summary
 
 if TYPE_CHECKING:
     from bayesdesk.kinds.meta_analysis import MetaAnalysis
 
-_Z_95 = float(special.ndtri(0.975))
+_Z_95 = normal_reach(0.95)
 
 
 def studies_in_words(number: int) -> str:

@@ -28,8 +28,13 @@ class Classical:
         return self.exact or (self.wald if self.se else None)
 
 
+def normal_reach(level: float) -> float:
+    """SDs from the centre of a normal interval to its end: 1.96 at 95%."""
+    return float(special.ndtri((1 + level) / 2))
+
+
 def wald_interval(estimate: float, se: float, level: float) -> tuple[float, float]:
-    margin = float(special.ndtri((1 + level) / 2)) * se
+    margin = normal_reach(level) * se
     return estimate - margin, estimate + margin
 
 

@@ -17,6 +17,7 @@ from bayesdesk.display.fields import Field
 from bayesdesk.display.units import PERCENT, Rounding, probability
 from bayesdesk.presenting.pages import neutral_rule, shortened
 from bayesdesk.stats.arrays import Array, quiet
+from bayesdesk.stats.classical import normal_reach
 from bayesdesk.stats.exploring.rescaling import centre_and_spread
 
 _ACROSS, _UP = 72, 36
@@ -72,7 +73,7 @@ def sceptic_in_words(tipping: TippingPoint) -> str:
             f"probability is short of {bar}. Only a prior that already leans that way gets past "
             "the heavy line."
         )
-    reach = sceptic.sd * special.ndtri((1 + scene.analysis.level) / 2)
+    reach = sceptic.sd * normal_reach(scene.analysis.level)
     low, high = tipping.scale.to_x(tipping.borders[0] + np.array([-reach, reach])).tolist()
     worth = data_size(scene.result, scene.name, scene.stop) * (tipping.se / sceptic.sd) ** 2
     doubted = f"that {tipping.claim.words}" if sceptic.for_claim else "of the opposite"
