@@ -7,7 +7,7 @@ import numpy as np
 
 from bayesdesk.lazy import lazy
 from bayesdesk.stats.arrays import Array, Number, quiet
-from bayesdesk.stats.distribution import Continuous, Moments
+from bayesdesk.stats.distribution import Bounded, Continuous, Moments
 from bayesdesk.stats.interpolant import BODY, DEEP, Interpolant, interpolate
 from bayesdesk.stats.product import Product
 from bayesdesk.stats.quadrature import Landmark, Table
@@ -134,7 +134,7 @@ class Marginal(Derived):
 
 
 @dataclass(frozen=True, eq=False)
-class Mapped(Continuous):
+class Mapped(Bounded):
     """A strictly rising or falling function of `inner`, from one working scale to another.
 
     Probabilities are read from `inner`, so this density may be infinite without harm.
@@ -153,15 +153,6 @@ class Mapped(Continuous):
     @property
     def noise(self) -> float:  # type: ignore[override]
         return max(self.inner.noise, 1e-8)
-
-    @property
-    def z_limits(self) -> tuple[float, float]:
-        return self.bounds
-
-    @lazy
-    def limits(self) -> tuple[float, float]:
-        lower, upper = self.scale.to_x(np.array(self.bounds)).tolist()
-        return lower, upper
 
     @property
     def proper(self) -> bool:

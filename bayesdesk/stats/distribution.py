@@ -247,3 +247,18 @@ class Continuous(Distribution):
             return None, None
         sd = np.sqrt(max(parts[2] + parts[3] - shift**2, 0))
         return float(median + shift), float(sd) if np.isfinite(sd) else None
+
+
+class Bounded(Continuous):
+    """Its limits are known on the working scale, where they keep all their digits."""
+
+    bounds: tuple[float, float]
+
+    @property
+    def z_limits(self) -> tuple[float, float]:
+        return self.bounds
+
+    @lazy
+    def limits(self) -> tuple[float, float]:
+        lower, upper = self.scale.to_x(np.array(self.bounds)).tolist()
+        return lower, upper

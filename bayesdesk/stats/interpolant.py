@@ -12,7 +12,7 @@ from numpy.polynomial import chebyshev
 
 from bayesdesk.lazy import lazy
 from bayesdesk.stats.arrays import Array, quiet
-from bayesdesk.stats.distribution import Continuous
+from bayesdesk.stats.distribution import Bounded
 from bayesdesk.stats.quadrature import (
     DEGREE,
     NODES,
@@ -55,7 +55,7 @@ class Singular(Exception):
 
 
 @dataclass(frozen=True, eq=False)
-class Interpolant(Continuous):
+class Interpolant(Bounded):
     """Beyond its panels, the log density carries on in a straight line."""
 
     scale: Scale
@@ -65,15 +65,6 @@ class Interpolant(Continuous):
     rough: Array  # panels that no polynomial fits; they hold no mass to speak of
     plain: Array  # panels whose polynomial is of the density, because that falls to 0 in them
     noise = 2e-6
-
-    @property
-    def z_limits(self) -> tuple[float, float]:
-        return self.bounds
-
-    @lazy
-    def limits(self) -> tuple[float, float]:
-        lower, upper = self.scale.to_x(np.array(self.bounds)).tolist()
-        return lower, upper
 
     @lazy
     def nodes(self) -> Array:
