@@ -5,7 +5,7 @@ estimate ~ Normal(effect, se), on the log scale for a ratio.
 
 import math
 from collections.abc import Sequence
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 import numpy as np
 from msgspec.structs import replace
@@ -20,10 +20,11 @@ from bayesdesk.analyses.quantity import Quantity
 from bayesdesk.analyses.scene import Scene
 from bayesdesk.display.fields import Column, Field
 from bayesdesk.display.units import PERCENT, Rounding, count
-from bayesdesk.errors import Incomplete, InputError, Place, within
-from bayesdesk.kinds import models
+from bayesdesk.errors import Place, within
+from bayesdesk.kinds import models, reported
 from bayesdesk.kinds.comparing import VAGUE_RATIO, Comparison, ComparisonKind
 from bayesdesk.kinds.measuring import HIGHER_IS, UNIT_FIELD, HigherIs, unit_called
+from bayesdesk.kinds.reported import EffectRow
 from bayesdesk.kinds.trials import OfEstimates
 from bayesdesk.lazy import lazy
 from bayesdesk.project.values import Belief, Prior, Row, Value
@@ -36,19 +37,6 @@ from bayesdesk.stats.prediction import predict_estimate
 from bayesdesk.stats.scales import POSITIVE, REAL, Scale
 
 Measure = Literal["odds_ratio", "risk_ratio", "hazard_ratio", "difference"]
-_MEASURES = ("odds_ratio", "risk_ratio", "hazard_ratio", "difference")
-_CHECKED_ROWS = 500  # for signs of a slip; a longer table was not typed by hand
-
-
-class EffectRow(Row, frozen=True, kw_only=True):
-    """Of an interval, an SE and a p-value, the first that is given is used."""
-
-    estimate: float | None = None
-    lower: float | None = None
-    upper: float | None = None
-    level: float = 0.95
-    se: float | None = None  # of the log, for a ratio
-    p_value: float | None = None  # two-sided, against no effect
 
 
 class FutureStudy(Value, frozen=True):
@@ -86,9 +74,6 @@ class Effect(OneParameterKind[EffectAnalysis], ComparisonKind[EffectAnalysis]):
     def _scale(self) -> Scale:
         return POSITIVE if self._is_ratio else REAL
 
-    def _z(self, value: float) -> float:
-        return math.log(value) if self._is_ratio else value
-
     def higher_is(self) -> str:
         return self.analysis.higher_is.replace("unstated", "")
 
@@ -123,7 +108,7 @@ class Effect(OneParameterKind[EffectAnalysis], ComparisonKind[EffectAnalysis]):
         ]
 
     def fields(self) -> list[Field]:
-        choices = tuple((measure, measure.replace("_", " ")) for measure in _MEASURES)
+        choices = tuple((measure, measure.replace("_", " ")) for measure in get_args(Measure))
         measure = Field(
             ("measure",), "Measure", "choice", "What the paper reports.", choices=choices
         )
@@ -209,7 +194,8 @@ class Effect(OneParameterKind[EffectAnalysis], ComparisonKind[EffectAnalysis]):
     def cell(self, row: EffectRow, place: Place) -> float | None:
         if row.estimate is None:
             return None
-        centre, se = self._z(row.estimate), self._se(row)
+        centre = reported.to_z(row.estimate, self._is_ratio)
+        se = reported.standard_error(row, self._is_ratio)
         if place == ("se",):
             return se
         if place == ("p_value",):
@@ -233,49 +219,14 @@ class Effect(OneParameterKind[EffectAnalysis], ComparisonKind[EffectAnalysis]):
                 require_size(getattr(row, name), name, "A ratio, typed as itself and not its log,")
             elif getattr(row, name) is not None:
                 require_possible(getattr(row, name), self.quantities["effect"], name)
-        require_size(row.se, "se", "The standard error")
-        if not 0.01 <= row.level <= 0.999999:
-            raise InputError("The level must lie between 1% and 99.9999%.", "level")
-        if row.p_value is not None and not 1e-300 <= row.p_value < 1:
-            raise InputError("The p-value must lie between 0 and 1, and be neither.", "p_value")
-        given = [
-            name for name in ("lower", "upper", "se", "p_value") if getattr(row, name) is not None
-        ]
-        if row.estimate is None:
-            if given:
-                raise Incomplete("The estimate is needed.", "estimate")
-            return
-        if (row.lower is None) != (row.upper is None):
-            raise Incomplete(
-                "The interval needs both its ends.", "lower" if row.lower is None else "upper"
-            )
-        if not given:
-            raise Incomplete("An interval, a standard error or a p-value is needed.", "lower")
-        if row.lower is not None and row.upper is not None:
-            if row.lower >= row.upper:
-                raise InputError("The interval's lower end must be below its upper.", "lower")
-            if not row.lower <= row.estimate <= row.upper:
-                span = f"{row.lower:g} to {row.upper:g}"
-                message = f"The estimate ({row.estimate:g}) is outside its interval ({span})."
-                raise InputError(message, "estimate")
-        if not 1e-12 <= self._se(row) <= 1e13:
-            raise InputError(
-                "This gives no usable standard error. Give the interval or the SE.", given[0]
-            )
-
-    def _se(self, row: EffectRow) -> float:
-        if row.lower is not None and row.upper is not None:
-            return (self._z(row.upper) - self._z(row.lower)) / (2 * normal_reach(row.level))
-        if row.se is not None:
-            return row.se
-        assert row.estimate is not None and row.p_value is not None
-        return abs(self._z(row.estimate)) / -float(special.ndtri(row.p_value / 2))
+        reported.check(row, self._is_ratio)
 
     def tally(self, row: EffectRow) -> tuple[float, ...]:
         if row.estimate is None:
             return 0, 0, 0
-        weight = self._se(row) ** -2  # reports combine by inverse variance
-        return 1, weight, weight * self._z(row.estimate)
+        # Reports combine by inverse variance.
+        weight = reported.standard_error(row, self._is_ratio) ** -2
+        return 1, weight, weight * reported.to_z(row.estimate, self._is_ratio)
 
     def likelihood_of(self, totals: Sequence[Number]) -> NormalEstimate:
         _, weight, weighted = totals
@@ -297,7 +248,9 @@ class Effect(OneParameterKind[EffectAnalysis], ComparisonKind[EffectAnalysis]):
     def more_output(self) -> dict[str, Any]:
         interval = self.classical(len(self.analysis.data))["effect"].wald
         reach = (
-            sceptical_limit(*map(self._z, interval)) if interval and min(interval) != 0 else None
+            sceptical_limit(*(reported.to_z(end, self._is_ratio) for end in interval))
+            if interval and min(interval) != 0
+            else None
         )
         return {"sceptical_limit": reach and self._scale.to_x(np.array([-reach, reach])).tolist()}
 
@@ -365,33 +318,4 @@ class Effect(OneParameterKind[EffectAnalysis], ComparisonKind[EffectAnalysis]):
 
     @lazy
     def _slips(self) -> list[str]:
-        """An interval that is lopsided, or at odds with the p-value, was probably mistyped."""
-        found = []
-        for number, row in enumerate(self.analysis.data[:_CHECKED_ROWS], 1):
-            if not row.included or row.estimate is None or row.lower is None or row.upper is None:
-                continue
-            low, middle, high = map(self._z, (row.lower, row.estimate, row.upper))
-            rounding = sum(
-                _last_digit(x) / (x if self._is_ratio else 1)
-                for x in (row.lower, row.estimate, row.upper)
-            )
-            if abs(middle - (low + high) / 2) > 0.1 * (high - low) + rounding / 2:
-                scale = " on the log scale" if self._is_ratio else ""
-                found.append(
-                    f"Row {number}'s interval is lopsided{scale}. Check it against the paper."
-                )
-            for other in (
-                replace(row, lower=None, upper=None),
-                replace(row, lower=None, upper=None, se=None),
-            ):
-                usable = other.se is not None or (other.p_value or 1) < 0.2
-                if usable and not 0.88 < self._se(other) / self._se(row) < 1.14:
-                    found.append(
-                        f"Row {number}'s interval and its SE or p disagree. Check the level."
-                    )
-        return found
-
-
-def _last_digit(value: float) -> float:
-    """How coarsely a number was rounded, as far as its digits show: at most 0.01."""
-    return min(10.0 ** -len(repr(float(value)).partition(".")[2]), 0.01)
+        return reported.slips(self.analysis.data, self._is_ratio)

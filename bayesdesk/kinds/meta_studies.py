@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
-from bayesdesk.kinds.effect import EffectRow
+from bayesdesk.kinds.reported import EffectRow
 from bayesdesk.kinds.two_proportions import Counts
 from bayesdesk.stats.classical import classical_estimate, classical_proportion
 from bayesdesk.stats.classical_groups import classical_two_proportions
