@@ -5,6 +5,7 @@ The brute force uses scipy.stats on fixed Gauss–Legendre grids, and none of th
 
 import msgspec
 import numpy as np
+from pytest import approx
 from scipy import special, stats
 
 from bayesdesk.analyses.beliefs import resolve
@@ -116,3 +117,14 @@ BELIEFS = [
     mixture((4, FAMILIES[2]), (1, FAMILIES[7]), (1, belief("point", value=0.4))),
     mixture((1, belief("point", value=0.4)), (2, belief("point", value=0.5))),
 ]
+
+
+def assert_step_agrees(summary, track, step, x, weights, threshold):
+    """The summary agrees with the weights on the grid, and the timeline with the summary."""
+    assert summary.moments == approx(moments(x, weights))
+    assert summary.above == approx([weights[x > threshold].sum()], rel=1e-6, abs=0)
+    assert weights[x < summary.median].sum() < 0.5 + 1e-7
+    assert weights[x <= summary.median].sum() > 0.5 - 1e-7
+    low, high = summary.interval
+    assert track.quantiles[step] == approx([low, summary.median, high], rel=1e-7)
+    assert track.above[step] == approx(summary.above, rel=1e-6, abs=0)

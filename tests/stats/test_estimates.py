@@ -2,7 +2,17 @@
 
 import numpy as np
 import pytest
-from belief_oracle import BELIEFS, FAMILIES, around, belief, frozen, grid, moments, resolved
+from belief_oracle import (
+    BELIEFS,
+    FAMILIES,
+    around,
+    assert_step_agrees,
+    belief,
+    frozen,
+    grid,
+    moments,
+    resolved,
+)
 from pytest import approx
 from scipy import optimize, special, stats
 
@@ -40,13 +50,7 @@ def test_updating_and_prediction_agree_with_brute_force(stated, scale):
         weights = special.softmax(logs)
         found = updated.log_evidence + likelihood.log_constant
         assert found == approx(special.logsumexp(logs), abs=1e-7)
-        assert summary.moments == approx(moments(x, weights))
-        assert summary.above == approx([weights[x > 0.45].sum()], rel=1e-6, abs=0)
-        assert weights[x < summary.median].sum() < 0.5 + 1e-7
-        assert weights[x <= summary.median].sum() > 0.5 - 1e-7
-        low, high = summary.interval
-        assert track.quantiles[step] == approx([low, summary.median, high], rel=1e-7)
-        assert track.above[step] == approx(summary.above, rel=1e-6, abs=0)
+        assert_step_agrees(summary, track, step, x, weights, 0.45)
         if step == 1:
             future, at = predict_estimate(updated.distribution, 0.2, scale), np.array([0.3, 3.0])
             more = stats.norm.sf(z(at)[:, None], z(x), 0.2) @ weights

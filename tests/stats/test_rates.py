@@ -3,7 +3,15 @@
 import mpmath as mp
 import numpy as np
 import pytest
-from belief_oracle import BELIEFS, around, belief, grid, mixture, moments, resolved
+from belief_oracle import (
+    BELIEFS,
+    around,
+    assert_step_agrees,
+    belief,
+    grid,
+    mixture,
+    resolved,
+)
 from pytest import approx
 from scipy import special, stats
 
@@ -35,13 +43,7 @@ def test_updating_agrees_with_brute_force(stated):
         logs = logs + stats.poisson.logpmf(EVENTS[step], x * EXPOSURE[step])
         weights = special.softmax(logs)
         assert updated.log_evidence + likelihood.log_constant == approx(special.logsumexp(logs))
-        assert summary.moments == approx(moments(x, weights))
-        assert summary.above == approx([weights[x > 0.45].sum()], rel=1e-6, abs=0)
-        assert weights[x < summary.median].sum() < 0.5 + 1e-7
-        assert weights[x <= summary.median].sum() > 0.5 - 1e-7
-        low, high = summary.interval
-        assert track.quantiles[step] == approx([low, summary.median, high], rel=1e-7)
-        assert track.above[step] == approx(summary.above, rel=1e-6, abs=0)
+        assert_step_agrees(summary, track, step, x, weights, 0.45)
         if step == 1:
             future = predict_events(updated.distribution, 20)
             counts = np.array([0.0, 8, 30])
