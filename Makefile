@@ -3,12 +3,13 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint calibrate bench screenshots installers smoke
+.PHONY: run test lint snapshots calibrate bench screenshots installers smoke
 
 run: .venv/ready
 	$(BIN)/bayesdesk $(PROJECT)
 
 test: .venv/ready
+	sh packaging/system-libraries.sh r-base-core  # the tests run the R scripts that are exported
 	$(BIN)/pytest -n auto
 
 lint: .venv/ready
@@ -16,6 +17,9 @@ lint: .venv/ready
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+snapshots: .venv/ready
+	RENEW_SNAPSHOTS=1 $(BIN)/pytest -n auto tests/snapshots
 
 calibrate: .venv/ready
 	PYTHONPATH=tests $(BIN)/python -m calibration $(ARGS)

@@ -1,7 +1,6 @@
 """The R script follows each model, or says that it cannot."""
 
 import re
-import shutil
 import subprocess
 
 import pytest
@@ -27,7 +26,6 @@ REPEATED = [
 ]
 
 
-@pytest.mark.skipif(not shutil.which("Rscript"), reason="R is not installed")
 def test_r_finds_the_same_answers(tmp_path):
     path = tmp_path / "all.R"
     text = script([result_of(each) for each in REPEATED], unwatched)

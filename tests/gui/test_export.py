@@ -14,7 +14,7 @@ from PySide6.QtWidgets import (
     QProgressDialog,
     QPushButton,
 )
-from report.reading import text_of
+from reading import text_of
 
 from bayesdesk.gui.result_table import copy_cells
 from bayesdesk.report import web

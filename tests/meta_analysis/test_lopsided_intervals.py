@@ -1,6 +1,5 @@
 """Published intervals that are not centred on their estimates."""
 
-import shutil
 import subprocess
 
 import numpy as np
@@ -122,7 +121,6 @@ def test_the_window_says_that_both_limits_are_kept(user):
     assert user.cell(0, "p_value") == f"{2 * by_scipy(EXACT).sf(0):.2g}"
 
 
-@pytest.mark.skipif(not shutil.which("Rscript"), reason="R is not installed")
 def test_the_r_script_follows(tmp_path):
     studies = [EXACT, PLAIN, row((0, 22, 1, 21)), row((30, 30, 41, 45)), row((0, 9, 0, 9))]
     analyses = effect(EXACT, PLAIN), meta("risk_ratio", WIDE_RATIO, HALF_NORMAL, [], data=studies)

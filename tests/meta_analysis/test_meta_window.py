@@ -1,7 +1,6 @@
 """A meta-analysis in the window, from the command line, and in a report."""
 
 import json
-import shutil
 import subprocess
 from operator import attrgetter
 
@@ -224,7 +223,6 @@ def test_the_report_has_the_forest_plot_and_the_model(application, tmp_path):
     assert "could not be computed" not in text
 
 
-@pytest.mark.skipif(not shutil.which("Rscript"), reason="R is not installed")
 def test_the_r_script_finds_the_same_answer(tmp_path):
     analysis = meta("odds_ratio", WIDE_RATIO, HALF_NORMAL, [(0, 22, 1, 21), *ESTIMATES[:2]])
     path = tmp_path / "check.R"

@@ -9,7 +9,7 @@ from helpers import parsed, project_text
 from planning.stating import FLAT, arms, counts, lee_and_liu, rule, trial
 from PySide6.QtWidgets import QApplication
 from pytest import approx
-from report.reading import text_of
+from reading import text_of
 
 from bayesdesk import kinds
 from bayesdesk.analyses.planning.editing import with_lock, with_plan_entry

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 from helpers import beta, point, project_text, proportion
-from report.reading import text_of
+from reading import text_of
 
 from bayesdesk.bundled import example_files
 from bayesdesk.cli import main

@@ -8,7 +8,7 @@ import pytest
 from helpers import beta, mixture, parsed, point, proportion, result_of
 from msgspec.structs import replace
 from planning.stating import normal
-from report.reading import FORMATS, Html, lines_of, text_of
+from reading import FORMATS, Html, lines_of, text_of
 
 from bayesdesk import kinds
 from bayesdesk.display.axes import Axis

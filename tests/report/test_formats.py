@@ -7,7 +7,7 @@ import docx
 import pypdf
 import pytest
 from helpers import beta, proportion
-from report.reading import FORMATS, Html, lines_of, text_of
+from reading import FORMATS, Html, lines_of, text_of
 
 from bayesdesk.report.text import printable, runs_leftwards
 

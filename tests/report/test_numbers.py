@@ -5,7 +5,7 @@ import re
 
 import numpy as np
 import pytest
-from report.reading import FORMATS, lines_of
+from reading import FORMATS, lines_of
 
 from bayesdesk.analyses.scene import Scene, is_exact
 from bayesdesk.bundled import example_files

@@ -1,7 +1,6 @@
 """The R script holds the right inputs and answers. Where R is installed, it is also run."""
 
 import re
-import shutil
 import subprocess
 
 import numpy as np
@@ -63,9 +62,6 @@ def test_each_model_says_how_every_quantity_follows():
             }
 
 
-needs_r = pytest.mark.skipif(not shutil.which("Rscript"), reason="R is not installed")
-
-
 def run(script):
     command = ["Rscript", script]
     return subprocess.run(
@@ -81,7 +77,6 @@ def pairs(script, rows):
     return [(float(in_r), float(ours)) for in_r, ours in found]
 
 
-@needs_r
 def test_r_finds_the_same_answers(write):
     found = pairs(write([MIXED, ARMS], ".R"), r"median|lower|upper|P\(")
     assert len(found) == 8
@@ -89,7 +84,6 @@ def test_r_finds_the_same_answers(write):
         assert in_r == pytest.approx(ours, abs=5e-4)
 
 
-@needs_r
 def test_r_repeats_the_plans_of_one_arm_and_two(write):
     one = {"n": 50, "looks": [10, 32, 40], "success": [rule("proportion", 0.8, above=0.5)]}
     one |= {"futility": {"predictive": 0.1}, "efficacy": {"posterior": 0.97, "value": 0.45}}
@@ -104,7 +98,6 @@ def test_r_repeats_the_plans_of_one_arm_and_two(write):
         assert in_r == pytest.approx(ours, abs=2e-4)
 
 
-@needs_r
 def test_r_repeats_a_plan_under_the_default_prior_of_two_arms(write):
     plan = {"n": arms(30, 20), "looks": [25], "truths": [0.8], "futility": {"predictive": 0.1}}
     plan |= {"success": [rule("risk_difference", 0.9, above=0.05)]}
@@ -140,7 +133,6 @@ def patients_with(outcome, sds):
     }
 
 
-@needs_r
 @pytest.mark.parametrize("sds", [(), ("sd",), ("sd_treatment", "sd_control")])
 def test_a_regressions_script_reads_the_exported_data(write, sds):
     analysis = patients_with("continuous" if sds else "binary", sds)

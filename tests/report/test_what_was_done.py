@@ -6,7 +6,7 @@ from helpers import point
 from msgspec import to_builtins
 from msgspec.structs import replace
 from planning.stating import counts, lee_and_liu
-from report.reading import text_of
+from reading import text_of
 
 from bayesdesk import kinds
 from bayesdesk.analyses.result import Result
