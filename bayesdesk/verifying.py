@@ -13,10 +13,10 @@ import numpy
 import scipy
 
 from bayesdesk import __version__, kinds
-from bayesdesk.analyses.checking import check
-from bayesdesk.analyses.output import plain_number, result_json
-from bayesdesk.analyses.result import Result
+from bayesdesk.analysis.result import Result
 from bayesdesk.bundled import resource
+from bayesdesk.editing import check
+from bayesdesk.output.json import plain_number, result_json
 from bayesdesk.project import file
 
 VALUE_HEADINGS = ("Value", "Reference", "Computed here", "Difference", "Allowed")

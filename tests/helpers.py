@@ -5,10 +5,10 @@ import json
 import msgspec
 
 from bayesdesk import kinds
-from bayesdesk.analyses.checking import check
-from bayesdesk.analyses.output import plain_number, result_json
-from bayesdesk.analyses.result import Result
+from bayesdesk.analysis.result import Result
+from bayesdesk.editing import check
 from bayesdesk.errors import InputError
+from bayesdesk.output.json import plain_number, result_json
 from bayesdesk.project import file
 
 

@@ -11,14 +11,14 @@ from helpers import beta, proportion, result_of
 from PySide6.QtWidgets import QApplication, QWidget
 
 from bayesdesk import kinds
-from bayesdesk.analyses.result import Result
-from bayesdesk.analyses.scene import Scene
-from bayesdesk.display.axes import Axis
-from bayesdesk.display.blocks import Curve, Figure, Label, Rule
-from bayesdesk.gui import theme, widgets
-from bayesdesk.gui.plot import Plot
-from bayesdesk.presenting.predict import predict_page
-from bayesdesk.presenting.sketch import Layer, axis_for, sketch
+from bayesdesk.analysis.pages.density_plot import Layer, axis_for, sketch
+from bayesdesk.analysis.pages.predict import predict_page
+from bayesdesk.analysis.result import Result
+from bayesdesk.analysis.scene import Scene
+from bayesdesk.figures.axes import Axis
+from bayesdesk.figures.figure import Curve, Figure, Label, Rule
+from bayesdesk.gui.plots.plot import Plot
+from bayesdesk.gui.widgets import basic, theme
 
 FOLDER = Path(__file__).parent.parent / "docs" / "primer"
 SIZE = (700, 240)
@@ -62,7 +62,7 @@ def confidence_intervals(axis, n):
 
 def save(figure, path):
     page, plot = QWidget(), Plot("Figure")
-    page.setLayout(widgets.column(plot))
+    page.setLayout(basic.column(plot))
     page.setStyleSheet(f"background: {theme.colours.surface}")
     page.resize(*SIZE)
     page.show()

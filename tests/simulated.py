@@ -6,10 +6,11 @@ import numpy as np
 from msgspec.structs import replace
 from scipy import special
 
-from bayesdesk.analyses.record import record_json
-from bayesdesk.analyses.result import Result
-from bayesdesk.kinds.regression import Regression, editing
+from bayesdesk.analysis.result import Result
+from bayesdesk.kinds.regression import editing
+from bayesdesk.kinds.regression.kind import Regression
 from bayesdesk.kinds.regression.stored import PatientRow, Rival
+from bayesdesk.output.record import record_json
 from bayesdesk.project import file
 from bayesdesk.project.values import Belief, Project, Quantile
 

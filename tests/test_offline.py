@@ -31,7 +31,7 @@ def work_in(folder):
     from PySide6.QtCore import QUrl
 
     from bayesdesk import cli, manual, verifying
-    from bayesdesk.gui.manual_window import ManualWindow
+    from bayesdesk.gui.help.manual_window import ManualWindow
 
     application = start_application(folder)
     sheet, project = folder / "data.csv", folder / "study.bayesdesk"

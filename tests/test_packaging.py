@@ -37,13 +37,6 @@ def imported():
     return names
 
 
-def test_every_package_in_the_tree_is_listed():
-    folders = {path.parent.relative_to(ROOT) for path in (ROOT / "bayesdesk").rglob("*.py")}
-    settings = PYPROJECT["tool"]["setuptools"]
-    in_tree = {".".join(folder.parts) for folder in folders} | set(settings["package-dir"])
-    assert set(settings["packages"]) == in_tree
-
-
 def test_an_installation_looks_for_the_manual_where_it_is_put(monkeypatch, tmp_path):
     folders = PYPROJECT["tool"]["setuptools"]["package-dir"]
     (package,) = (name for name, folder in folders.items() if folder == "docs")

@@ -6,9 +6,9 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from bayesdesk import kinds
-from bayesdesk.analyses.record import differs_in_words, same_last_step, saved_for
-from bayesdesk.analyses.result import Result
+from bayesdesk.analysis.result import Result
 from bayesdesk.errors import InputError, within
+from bayesdesk.output.record import differs_in_words, same_last_step, saved_for
 from bayesdesk.project import file
 
 

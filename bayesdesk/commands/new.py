@@ -10,22 +10,23 @@ from typing import Any
 from msgspec.structs import replace
 
 from bayesdesk import kinds
-from bayesdesk.analyses.checking import check
-from bayesdesk.analyses.kind import Kind
+from bayesdesk.analysis.kind import Kind
+from bayesdesk.blocks.fields import Field
 from bayesdesk.commands import about_file
-from bayesdesk.display.fields import Field
+from bayesdesk.editing import check
 from bayesdesk.errors import InputError
-from bayesdesk.importing import importer, merging, questions, words
+from bayesdesk.importing import importer, merging, questions
 from bayesdesk.importing.account import account_of
-from bayesdesk.importing.files import open_sheets
-from bayesdesk.importing.free.headers import PREFIX
-from bayesdesk.importing.free.patterns import EVERY, is_several
-from bayesdesk.importing.free.predictors import SORTS
-from bayesdesk.importing.free.roles import PREDICTOR, FreeRoles
 from bayesdesk.importing.layout import Table
+from bayesdesk.importing.predictors.columns import SORTS
+from bayesdesk.importing.predictors.headers import PREFIX
+from bayesdesk.importing.predictors.patterns import EVERY, is_several
+from bayesdesk.importing.predictors.roles import PREDICTOR, FreeRoles
+from bayesdesk.importing.readers.files import open_sheets
+from bayesdesk.importing.readers.sheet import Sheet
+from bayesdesk.importing.readers.text import SEPARATORS
 from bayesdesk.importing.report import Choices, Question, option
-from bayesdesk.importing.sheet import Sheet
-from bayesdesk.importing.text import SEPARATORS
+from bayesdesk.importing.vocabulary import words
 from bayesdesk.project import file
 from bayesdesk.project.values import Project
 

@@ -3,14 +3,14 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from bayesdesk.analyses.result import Result
+from bayesdesk.analysis.result import Result
 from bayesdesk.commands import answered
 from bayesdesk.document.saving import write_atomically
 from bayesdesk.errors import InputError
-from bayesdesk.report.checklist import checklist
 from bayesdesk.report.choices import PAPERS, SECTIONS, Choices
 from bayesdesk.report.contents import title_of
 from bayesdesk.report.export import export, format_of
+from bayesdesk.report.sections.checklist import checklist
 
 
 def describe(parser: ArgumentParser) -> None:

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import msgspec
 
-from bayesdesk.analyses.exploring.output import exploration_json
-from bayesdesk.analyses.output import plain_number, result_json
 from bayesdesk.commands import answered
-from bayesdesk.presenting.text import result_text
+from bayesdesk.output.exploration_json import exploration_json
+from bayesdesk.output.json import plain_number, result_json
+from bayesdesk.output.text import result_text
 
 
 def describe(parser: ArgumentParser) -> None:

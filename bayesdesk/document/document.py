@@ -12,18 +12,18 @@ from msgspec.structs import replace
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
-from bayesdesk.analyses.checking import check
-from bayesdesk.analyses.exploring.locking import is_locked
-from bayesdesk.analyses.kind import Kind
-from bayesdesk.analyses.record import differs_in_words
-from bayesdesk.analyses.stating import Part
-from bayesdesk.display.axes import Axis
+from bayesdesk.analysis.beliefs.stating import Part
+from bayesdesk.analysis.kind import Kind
+from bayesdesk.analysis.pages.timeline import Timeline
 from bayesdesk.document import saving, tasks
 from bayesdesk.document.worker import Request, Worker
+from bayesdesk.editing import check
 from bayesdesk.errors import Place
+from bayesdesk.figures.axes import Axis
 from bayesdesk.kinds import kind_of
-from bayesdesk.presenting.screen import Screen
-from bayesdesk.presenting.timeline import Timeline
+from bayesdesk.output.record import differs_in_words
+from bayesdesk.output.screen import Screen
+from bayesdesk.priors.locking import is_locked
 from bayesdesk.progress import Progress, share
 from bayesdesk.project import file, paths
 from bayesdesk.project.values import Analysis, Project

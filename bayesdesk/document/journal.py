@@ -16,9 +16,9 @@ import msgspec
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from bayesdesk import kinds
-from bayesdesk.analyses.checking import check
 from bayesdesk.document import saving
 from bayesdesk.document.document import Document
+from bayesdesk.editing import check
 from bayesdesk.errors import InputError
 from bayesdesk.progress import Progress
 from bayesdesk.project import file

@@ -11,15 +11,15 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
-from bayesdesk.analyses.record import record_json, same_numbers, saved_for
-from bayesdesk.analyses.result import Checkpoint, Result
-from bayesdesk.analyses.scene import Scene
-from bayesdesk.display.axes import Axis
-from bayesdesk.display.blocks import Answer, Page
+from bayesdesk.analysis.pages.timeline import Timeline
+from bayesdesk.analysis.result import Checkpoint, Result
+from bayesdesk.analysis.scene import Scene
+from bayesdesk.blocks.page import Answer, Page
+from bayesdesk.figures.axes import Axis
 from bayesdesk.frozen import frozen
 from bayesdesk.kinds import kind_of
-from bayesdesk.presenting.screen import STOPPED, Screen, answered, outline, with_page
-from bayesdesk.presenting.timeline import Timeline, timeline
+from bayesdesk.output.record import record_json, same_numbers, saved_for
+from bayesdesk.output.screen import STOPPED, Screen, answered, outline, timeline, with_page
 from bayesdesk.progress import Cancelled, Progress
 from bayesdesk.project.values import Analysis, Project
 

@@ -5,7 +5,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QInputDialog, QTabBar, QWidget
 
 from bayesdesk.document.document import Document
-from bayesdesk.gui import theme, widgets
+from bayesdesk.gui.widgets import basic, theme
 from bayesdesk.kinds import kind_of
 
 
@@ -20,20 +20,20 @@ class AnalysisTabs(QWidget):
         self.bar.setProperty("class", "analyses")
         self.bar.setAccessibleName("Analyses")
         self.bar.currentChanged.connect(self._choose)
-        self.new = widgets.action(self, "&New Analysis…", self.start_wanted.emit, "Ctrl+T", "plus")
-        self.rename = widgets.action(self, "&Rename Analysis…", self._rename)
-        self.duplicate = widgets.action(self, "D&uplicate Analysis", self._duplicate)
-        self.remove = widgets.action(
+        self.new = basic.action(self, "&New Analysis…", self.start_wanted.emit, "Ctrl+T", "plus")
+        self.rename = basic.action(self, "&Rename Analysis…", self._rename)
+        self.duplicate = basic.action(self, "D&uplicate Analysis", self._duplicate)
+        self.remove = basic.action(
             self, "&Delete Analysis", lambda: document.remove_analysis(document.project.current)
         )
-        self.next = widgets.action(self, "Ne&xt Analysis", lambda: self._step(1), "Ctrl+PgDown")
-        self.previous = widgets.action(
+        self.next = basic.action(self, "Ne&xt Analysis", lambda: self._step(1), "Ctrl+PgDown")
+        self.previous = basic.action(
             self, "Pre&vious Analysis", lambda: self._step(-1), "Ctrl+PgUp"
         )
         self.bar.tabBarDoubleClicked.connect(lambda _: self.rename.trigger())
         self.bar.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         self.bar.addActions([self.rename, self.duplicate, self.remove])
-        layout = widgets.row(self.bar, widgets.tool_button(self.new), None, gap=theme.TIGHT)
+        layout = basic.row(self.bar, basic.tool_button(self.new), None, gap=theme.TIGHT)
         layout.setContentsMargins(theme.GAP, theme.TIGHT, theme.GAP, 0)
         self.setLayout(layout)
 
@@ -53,8 +53,8 @@ class AnalysisTabs(QWidget):
             while self.bar.count():
                 self.bar.removeTab(0)
             for index, title in enumerate(titles):
-                self.bar.addTab(widgets.literal(title))
-                self.bar.setTabToolTip(index, widgets.tooltip(f"{title} (double-click to rename)"))
+                self.bar.addTab(basic.literal(title))
+                self.bar.setTabToolTip(index, basic.tooltip(f"{title} (double-click to rename)"))
         self.bar.setCurrentIndex(len(titles) - 1 if starting else project.current)
         self.bar.blockSignals(False)
         self.setVisible(bool(project.analyses))

@@ -11,8 +11,9 @@ from PySide6.QtCore import QEvent, QTimer
 from PySide6.QtGui import QFileOpenEvent
 from PySide6.QtWidgets import QApplication
 
-from bayesdesk.gui import recovery, theme
-from bayesdesk.gui.failures import Failures
+from bayesdesk.gui.files import recovery
+from bayesdesk.gui.files.failures import Failures
+from bayesdesk.gui.widgets import theme
 from bayesdesk.gui.window import Window
 from bayesdesk.project import file
 

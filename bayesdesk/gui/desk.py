@@ -8,16 +8,16 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QScrollArea, QSizePolicy, QSplitter, QWidget
 
 from bayesdesk.document.document import Document
-from bayesdesk.gui import theme, widgets
-from bayesdesk.gui.answer_panel import AnswerPanel
-from bayesdesk.gui.data_panel import DataPanel
-from bayesdesk.gui.form import Paragraph
+from bayesdesk.gui.data.panel import DataPanel
 from bayesdesk.gui.lower_strip import LowerStrip
-from bayesdesk.gui.pages_panel import FEW_FIELDS, PagesPanel
 from bayesdesk.gui.panel_focus import PanelFocus
-from bayesdesk.gui.prior_panel import PriorPanel
+from bayesdesk.gui.priors.panel import PriorPanel
 from bayesdesk.gui.question_panel import QuestionPanel
-from bayesdesk.gui.timeline_panel import TimelinePanel
+from bayesdesk.gui.results.answer_panel import AnswerPanel
+from bayesdesk.gui.results.pages_panel import FEW_FIELDS, PagesPanel
+from bayesdesk.gui.results.timeline_panel import TimelinePanel
+from bayesdesk.gui.widgets import basic, theme
+from bayesdesk.gui.widgets.form import Paragraph
 
 
 class Desk(QWidget):
@@ -34,13 +34,13 @@ class Desk(QWidget):
         self.data, self.timeline = DataPanel(document), TimelinePanel(document)
 
         inputs = QWidget()
-        stack = widgets.column(self.question, self.prior, self.notes)
+        stack = basic.column(self.question, self.prior, self.notes)
         stack.setStretch(2, 1)
         inputs.setLayout(stack)
         self.inputs = _scrolling(inputs)
         self.inputs.setMinimumWidth(theme.span(24))
         self._results = results = QWidget()
-        upper = widgets.column(self.answer, self.pages)
+        upper = basic.column(self.answer, self.pages)
         upper.setStretch(1, 1)
         results.setLayout(upper)
 
@@ -55,7 +55,7 @@ class Desk(QWidget):
         self._gave_way_in: tuple[int, bool] | None = None  # which analysis; whether it was low
         self._rest: tuple[int, object] | None = None
         self.focus = PanelFocus(self, document)
-        layout = widgets.column(whole)
+        layout = basic.column(whole)
         layout.setContentsMargins(theme.GAP, theme.GAP, theme.GAP, 0)
         self.setLayout(layout)
 
@@ -131,7 +131,7 @@ class Desk(QWidget):
 
     def focusNextPrevChild(self, next: bool) -> bool:
         """Fields come and go, and Qt would visit the newest last. Follow the layout instead."""
-        for first, second in pairwise(widgets.in_reading_order(self)):
+        for first, second in pairwise(basic.in_reading_order(self)):
             QWidget.setTabOrder(first, second)
         return super().focusNextPrevChild(next)
 

@@ -4,9 +4,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSplitter, QTabBar, QWidget
 
-from bayesdesk.gui import theme, widgets
-from bayesdesk.gui.data_panel import DataPanel
-from bayesdesk.gui.timeline_panel import TimelinePanel
+from bayesdesk.gui.data.panel import DataPanel
+from bayesdesk.gui.results.timeline_panel import TimelinePanel
+from bayesdesk.gui.widgets import basic, theme
 
 
 class LowerStrip(QWidget):
@@ -26,7 +26,7 @@ class LowerStrip(QWidget):
         self.tabs.hide()
         self.tabs.currentChanged.connect(lambda index: timeline.expand.setChecked(index == 1))
         timeline.expand.toggled.connect(self._show_parts)
-        layout = widgets.row(self._splitter, self.tabs, gap=2)
+        layout = basic.row(self._splitter, self.tabs, gap=2)
         layout.setAlignment(self.tabs, Qt.AlignmentFlag.AlignTop)
         self.setLayout(layout)
         self.setMinimumWidth(theme.span(36))

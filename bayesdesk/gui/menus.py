@@ -7,9 +7,11 @@ from PySide6.QtCore import QSettings
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QApplication, QMenu
 
-from bayesdesk.gui import help_menu, recent, recovery, theme, widgets
-from bayesdesk.gui.export_menu import Exports
-from bayesdesk.gui.form import Entry, clipboard_holds_rows
+from bayesdesk.gui.export.menu import Exports
+from bayesdesk.gui.files import recent, recovery
+from bayesdesk.gui.help import menu as help_menu
+from bayesdesk.gui.widgets import basic, theme
+from bayesdesk.gui.widgets.form import Entry, clipboard_holds_rows
 
 if TYPE_CHECKING:
     from bayesdesk.gui.window import Window
@@ -20,7 +22,7 @@ Key = QKeySequence.StandardKey
 def build_menus(window: "Window") -> list[QAction]:
     """Returns the actions that need an analysis on screen."""
     desk, tabs, files, bar = window.desk, window.tabs, window.files, window.menuBar()
-    action = partial(widgets.action, window)
+    action = partial(basic.action, window)
 
     menu = bar.addMenu("&File")
     menu.addAction(action("&New Project", files.new, Key.New))
@@ -116,7 +118,7 @@ def _undo_action(window: "Window") -> QAction:
         made.setEnabled(has_draft() or stack.canUndo())
         made.setText(f"&Undo {'Typing' if has_draft() else stack.undoText()}".strip())
 
-    made = widgets.action(window, "&Undo", undo, Key.Undo)
+    made = basic.action(window, "&Undo", undo, Key.Undo)
     made.setEnabled(False)
     table.drafts_changed.connect(describe)
     window.document.changed.connect(describe)
@@ -133,7 +135,7 @@ def _add(menu: QMenu, first: list[QAction], second: list[QAction]) -> None:
 def _fill_recent(menu: QMenu, window: "Window") -> None:
     menu.clear()
     for path in recent.files():
-        menu.addAction(widgets.literal(str(path)), partial(window.files.open, path))
+        menu.addAction(basic.literal(str(path)), partial(window.files.open, path))
     if menu.isEmpty():
         menu.addAction("None yet").setEnabled(False)
 
@@ -165,7 +167,7 @@ def _paste(window: "Window") -> None:
 
 def _recover(window: "Window") -> None:
     if not recovery.offer(window):
-        widgets.ask(window, "There is no unsaved work to recover.")
+        basic.ask(window, "There is no unsaved work to recover.")
 
 
 def _choose_theme(choice: str) -> None:

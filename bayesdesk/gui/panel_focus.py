@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from bayesdesk.document.document import Document
-from bayesdesk.gui import widgets
+from bayesdesk.gui.widgets import basic
 
 if TYPE_CHECKING:
     from bayesdesk.gui.desk import Desk
@@ -16,8 +16,8 @@ class PanelFocus:
     def __init__(self, desk: "Desk", document: Document) -> None:
         self._desk, self._document = desk, document
         self._is_new = False  # the analysis's first page has yet to be shown
-        self.next = widgets.action(desk, "&Next Panel", lambda: self._step(1), "F6")
-        self.previous = widgets.action(desk, "Pre&vious Panel", lambda: self._step(-1), "Shift+F6")
+        self.next = basic.action(desk, "&Next Panel", lambda: self._step(1), "F6")
+        self.previous = basic.action(desk, "Pre&vious Panel", lambda: self._step(-1), "Shift+F6")
 
     def start(self) -> None:
         """In the question's first field. In a blank analysis, typing replaces what is there."""
@@ -60,5 +60,5 @@ class PanelFocus:
 
 
 def _first_in(panel: QWidget) -> QWidget | None:
-    usable = (each for each in widgets.in_reading_order(panel) if each.isEnabled())
+    usable = (each for each in basic.in_reading_order(panel) if each.isEnabled())
     return next(usable, None) if not panel.isHidden() else None

@@ -2,26 +2,26 @@
 
 from PySide6.QtWidgets import QWidget
 
-from bayesdesk.analyses.question import question_fields
 from bayesdesk.document.document import Document
-from bayesdesk.gui import theme, widgets
-from bayesdesk.gui.analysis_form import AnalysisForm
+from bayesdesk.editing import question_fields
+from bayesdesk.gui.widgets import basic, theme
+from bayesdesk.gui.widgets.analysis_form import AnalysisForm
 
 
-class QuestionPanel(widgets.Card):
+class QuestionPanel(basic.Card):
     def __init__(self, document: Document, parent: QWidget | None = None) -> None:
         super().__init__(parent)
         self._document = document
         self._shown: object = None
         self.form = AnalysisForm(document)
         help = "Fold the question away, to give its room to the prior"
-        self.fold = widgets.action(self, "Fold the &Question", lambda: None, "", "up", help)
+        self.fold = basic.action(self, "Fold the &Question", lambda: None, "", "up", help)
         self.fold.setCheckable(True)
         self.fold.toggled.connect(self._fold)
-        button = widgets.tool_button(self.fold)
+        button = basic.tool_button(self.fold)
         button.setProperty("class", "disclosure")
-        heading = widgets.row(widgets.label("QUESTION", "heading"), None, button)
-        layout = widgets.column(heading, self.form)
+        heading = basic.row(basic.label("QUESTION", "heading"), None, button)
+        layout = basic.column(heading, self.form)
         layout.setContentsMargins(theme.WIDE, theme.GAP, theme.WIDE, theme.GAP + 2)
         self.setLayout(layout)
 

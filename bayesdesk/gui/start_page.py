@@ -18,7 +18,8 @@ from PySide6.QtWidgets import (
 
 from bayesdesk import kinds
 from bayesdesk.bundled import example_files
-from bayesdesk.gui import recent, theme, widgets
+from bayesdesk.gui.files import recent
+from bayesdesk.gui.widgets import basic, theme
 from bayesdesk.project import file
 
 
@@ -39,7 +40,7 @@ class StartPage(QScrollArea):
         self.recent.clear()
         for path in recent.files():
             item = QListWidgetItem(path.stem, self.recent)
-            item.setToolTip(widgets.tooltip(str(path)))
+            item.setToolTip(basic.tooltip(str(path)))
             item.setData(Qt.ItemDataRole.UserRole, str(path))
         self.recent.setVisible(self.recent.count() > 0)
         self.recent.setFixedHeight(self.recent.sizeHintForRow(0) * min(self.recent.count(), 5) + 4)
@@ -61,7 +62,7 @@ class StartPage(QScrollArea):
             file.read(path, kinds.TYPES).project.analyses[0] for path in example_files()
         ]
         for example in self._examples:
-            QListWidgetItem(example.title, self.examples).setToolTip(widgets.tooltip(example.notes))
+            QListWidgetItem(example.title, self.examples).setToolTip(basic.tooltip(example.notes))
         self.examples.opened.connect(
             lambda item: self.chosen.emit(self._examples[self.examples.row(item)])
         )
@@ -69,19 +70,19 @@ class StartPage(QScrollArea):
         self.recent.opened.connect(
             lambda item: self.file_chosen.emit(Path(item.data(Qt.ItemDataRole.UserRole)))
         )
-        self._no_recent = widgets.label(
+        self._no_recent = basic.label(
             "Projects that you save will be listed here.", "muted", wrap=True
         )
         browse = QPushButton("Open…")
         browse.setProperty("class", "link")
         browse.clicked.connect(self.browse_wanted)
-        side = widgets.Card()
+        side = basic.Card()
         side.setFixedWidth(theme.span(23))
-        lists = widgets.column(
-            widgets.row(widgets.label("RECENT", "heading"), None, browse),
+        lists = basic.column(
+            basic.row(basic.label("RECENT", "heading"), None, browse),
             self.recent,
             self._no_recent,
-            widgets.label("WORKED EXAMPLES", "heading"),
+            basic.label("WORKED EXAMPLES", "heading"),
             self.examples,
             margin=theme.SECTION,
         )
@@ -91,18 +92,18 @@ class StartPage(QScrollArea):
         logo = QLabel()
         logo.setPixmap(theme.icon("bayesdesk").pixmap(QSize(theme.em(3.6), theme.em(3.6))))
         promise = "Choose a question, or drop a spreadsheet here. Nothing leaves this computer."
-        titles = widgets.column(
-            widgets.label("What would you like to know?", "title"),
-            widgets.label(promise, "muted", wrap=True),
+        titles = basic.column(
+            basic.label("What would you like to know?", "title"),
+            basic.label(promise, "muted", wrap=True),
             gap=theme.TIGHT,
         )
-        top = widgets.row(logo, titles, gap=theme.SECTION)
+        top = basic.row(logo, titles, gap=theme.SECTION)
         top.setStretch(1, 1)
-        left = widgets.column(top, cards, None, gap=2 * theme.WIDE)
+        left = basic.column(top, cards, None, gap=2 * theme.WIDE)
         content = QWidget()
         content.setMaximumWidth(theme.span(84))
-        content.setLayout(widgets.row(left, side, gap=2 * theme.WIDE, margin=2 * theme.WIDE))
-        page, centred = QWidget(), widgets.row(None, content, None, gap=0)
+        content.setLayout(basic.row(left, side, gap=2 * theme.WIDE, margin=2 * theme.WIDE))
+        page, centred = QWidget(), basic.row(None, content, None, gap=0)
         centred.setStretch(1, 1000)
         page.setLayout(centred)
         self.setWidget(page)
@@ -122,11 +123,11 @@ def _card(question: str, description: str, icon: str) -> QPushButton:
     picture = QLabel()
     picture.setPixmap(theme.icon(icon).pixmap(QSize(theme.em(3), theme.em(3))))
     texts = (
-        widgets.label(question, "large", wrap=True),
-        widgets.label(description, "muted", wrap=True),
+        basic.label(question, "large", wrap=True),
+        basic.label(description, "muted", wrap=True),
     )
-    layout = widgets.row(
-        picture, widgets.column(None, *texts, None, gap=2), gap=theme.WIDE, margin=theme.WIDE
+    layout = basic.row(
+        picture, basic.column(None, *texts, None, gap=2), gap=theme.WIDE, margin=theme.WIDE
     )
     layout.setStretch(1, 1)
     card.setLayout(layout)

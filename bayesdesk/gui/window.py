@@ -6,16 +6,16 @@ from PySide6.QtCore import QLocale, QPoint, QSettings, Qt, QTimer
 from PySide6.QtGui import QActionGroup, QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QFrame, QMainWindow, QStackedWidget, QWidget
 
-from bayesdesk.display.reading import Keyboard
 from bayesdesk.document.document import Document
 from bayesdesk.document.journal import Journal
-from bayesdesk.gui import theme, widgets
 from bayesdesk.gui.analysis_tabs import AnalysisTabs
 from bayesdesk.gui.desk import Desk
-from bayesdesk.gui.files import Files
+from bayesdesk.gui.files.commands import Files
+from bayesdesk.gui.importing.spreadsheets import Spreadsheets
 from bayesdesk.gui.menus import build_menus
-from bayesdesk.gui.spreadsheets import Spreadsheets
 from bayesdesk.gui.start_page import StartPage
+from bayesdesk.gui.widgets import basic, theme
+from bayesdesk.language.reading import Keyboard
 from bayesdesk.project import file
 
 _others: set["Window"] = set()  # nothing else would keep a second window alive
@@ -33,18 +33,18 @@ class Window(QMainWindow):
         self._stack = QStackedWidget()
         self._stack.addWidget(self.start)
         self._stack.addWidget(self.desk)
-        self.notice = widgets.label(wrap=True)
+        self.notice = basic.label(wrap=True)
         self._notice_bar = QFrame()
         self._notice_bar.setProperty("class", "notice")
-        dismiss = widgets.tool_button(
-            widgets.action(self, "Dismiss", self._notice_bar.hide, icon="close")
+        dismiss = basic.tool_button(
+            basic.action(self, "Dismiss", self._notice_bar.hide, icon="close")
         )
-        line = widgets.row(self.notice, dismiss, margin=theme.GAP)
+        line = basic.row(self.notice, dismiss, margin=theme.GAP)
         line.setStretch(0, 1)
         self._notice_bar.setLayout(line)
         self._notice_bar.hide()
         centre = QWidget()
-        centre.setLayout(widgets.column(self._notice_bar, self.tabs, self._stack, gap=0))
+        centre.setLayout(basic.column(self._notice_bar, self.tabs, self._stack, gap=0))
         self.setCentralWidget(centre)
         self.statusBar().setSizeGripEnabled(False)
         self.statusBar().setContentsMargins(theme.GAP, 0, theme.GAP, 0)

@@ -2,14 +2,14 @@
 
 from itertools import groupby
 
-from bayesdesk.analyses.free_columns import Variable
-from bayesdesk.display.units import counted
-from bayesdesk.importing import words
-from bayesdesk.importing.free.categories import name_of
-from bayesdesk.importing.free.headers import PREFIX
-from bayesdesk.importing.free.patterns import EVERY
-from bayesdesk.importing.free.roles import FreeRoles
+from bayesdesk.analysis.free_columns import Variable
 from bayesdesk.importing.importer import Reading
+from bayesdesk.importing.predictors.categories import name_of
+from bayesdesk.importing.predictors.headers import PREFIX
+from bayesdesk.importing.predictors.patterns import EVERY
+from bayesdesk.importing.predictors.roles import FreeRoles
+from bayesdesk.importing.vocabulary import words
+from bayesdesk.language.units import counted
 
 
 def account_of(reading: Reading) -> list[str]:

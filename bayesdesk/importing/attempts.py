@@ -3,13 +3,14 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-from bayesdesk.analyses.kind import Kind
+from bayesdesk.analysis.kind import Kind
 from bayesdesk.errors import InputError
-from bayesdesk.importing import importer, merging, questions, words
-from bayesdesk.importing.free.roles import FreeRoles
+from bayesdesk.importing import importer, merging, questions
 from bayesdesk.importing.importer import Reading
+from bayesdesk.importing.predictors.roles import FreeRoles
+from bayesdesk.importing.readers.sheet import Sheet
 from bayesdesk.importing.report import BLANK, Choices, Labels
-from bayesdesk.importing.sheet import Sheet
+from bayesdesk.importing.vocabulary import words
 from bayesdesk.progress import Progress, share
 from bayesdesk.project.values import Analysis
 

@@ -4,14 +4,16 @@ import re
 from collections import Counter, defaultdict
 from typing import Any
 
-from bayesdesk.analyses import rows as row_tools
-from bayesdesk.analyses.kind import Kind
+from bayesdesk.analysis import rows as row_tools
+from bayesdesk.analysis.kind import Kind
 from bayesdesk.errors import InputError
-from bayesdesk.importing import compound, dates, labels, numbers, steps, words
+from bayesdesk.importing import steps
 from bayesdesk.importing.lines import Lines
 from bayesdesk.importing.report import Setting
 from bayesdesk.importing.roles import NON_EVENTS, arms_of
 from bayesdesk.importing.steps import Step
+from bayesdesk.importing.values import compound, dates, labels, numbers
+from bayesdesk.importing.vocabulary import words
 from bayesdesk.progress import Progress, share
 
 _INCOMPLETE = {"missing": "Unknown: do not count it", "zero": "Zero"}

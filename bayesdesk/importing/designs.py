@@ -6,13 +6,13 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from bayesdesk.analyses.kind import Kind
-from bayesdesk.analyses.rows import Rows
-from bayesdesk.display.units import counted
-from bayesdesk.importing import words
-from bayesdesk.importing.glossary import english
+from bayesdesk.analysis.kind import Kind
+from bayesdesk.analysis.rows import Rows
 from bayesdesk.importing.layout import Table
 from bayesdesk.importing.lines import Lines
+from bayesdesk.importing.vocabulary import words
+from bayesdesk.importing.vocabulary.glossary import english
+from bayesdesk.language.units import counted
 
 _CASE, _CONTROL = re.compile(r"\bcases?\b"), re.compile(r"\bcontrols?\b")
 _FIRST = re.compile(r"\b(before|initial|start|admission|bl|(t|weeks|days|months|visit) 0)\b")

@@ -10,15 +10,15 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from bayesdesk.analyses.kind import Kind
-from bayesdesk.analyses.quantity import chance_of
-from bayesdesk.analyses.result import Result
-from bayesdesk.display.fields import Column
-from bayesdesk.display.reading import not_a_formula, without_apostrophe
+from bayesdesk.analysis.kind import Kind
+from bayesdesk.analysis.quantity import chance_of
+from bayesdesk.analysis.result import Result
+from bayesdesk.blocks.fields import Column
 from bayesdesk.errors import InputError
 from bayesdesk.importing.layout import Table
 from bayesdesk.importing.roles import INCLUDED
-from bayesdesk.importing.units import time_in
+from bayesdesk.importing.values.units import time_in
+from bayesdesk.language.reading import not_a_formula, without_apostrophe
 from bayesdesk.progress import Progress, in_pieces, share, unwatched
 from bayesdesk.project import paths
 

@@ -2,7 +2,7 @@
 
 import re
 
-from bayesdesk.importing import words
+from bayesdesk.importing.vocabulary import words
 
 Line = list[str]
 

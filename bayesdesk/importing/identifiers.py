@@ -11,10 +11,11 @@ from collections.abc import Callable
 from enum import Enum
 from itertools import groupby, pairwise
 
-from bayesdesk.importing import dates, words
-from bayesdesk.importing.given_names import GIVEN_NAMES
-from bayesdesk.importing.glossary import english, unaccented
 from bayesdesk.importing.layout import Table
+from bayesdesk.importing.values import dates
+from bayesdesk.importing.vocabulary import words
+from bayesdesk.importing.vocabulary.given_names import GIVEN_NAMES
+from bayesdesk.importing.vocabulary.glossary import english, unaccented
 from bayesdesk.lazy import lazy
 
 

@@ -6,36 +6,28 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from bayesdesk.analyses.checking import MAX_COUNT
-from bayesdesk.analyses.free_columns import Variables
-from bayesdesk.analyses.kind import Kind
-from bayesdesk.analyses.rows import Rows
-from bayesdesk.display.units import capitalised
+from bayesdesk.analysis.free_columns import Variables
+from bayesdesk.analysis.kind import Kind
+from bayesdesk.analysis.limits import MAX_COUNT
+from bayesdesk.analysis.rows import Rows
 from bayesdesk.errors import InputError
-from bayesdesk.importing import (
-    designs,
-    grain,
-    identifiers,
-    labels,
-    measures,
-    proposing,
-    roles,
-    studies,
-    units,
-    words,
-)  # fmt: skip
+from bayesdesk.importing import designs, identifiers, proposing, roles
 from bayesdesk.importing.batches import read_batches
 from bayesdesk.importing.export import rejoined, with_exported_columns
-from bayesdesk.importing.free import proposing as free_proposing
-from bayesdesk.importing.free import roles as free_roles
-from bayesdesk.importing.free import rows as free_rows
-from bayesdesk.importing.free.roles import FreeRoles
+from bayesdesk.importing.grain import settling, studies
 from bayesdesk.importing.layout import Table, find_table
 from bayesdesk.importing.lines import lines_of
 from bayesdesk.importing.patients import read_patients
+from bayesdesk.importing.predictors import proposing as free_proposing
+from bayesdesk.importing.predictors import roles as free_roles
+from bayesdesk.importing.predictors import rows as free_rows
+from bayesdesk.importing.predictors.roles import FreeRoles
+from bayesdesk.importing.readers.sheet import Sheet
 from bayesdesk.importing.report import Choices, Question, Report
 from bayesdesk.importing.roles import Roles
-from bayesdesk.importing.sheet import Sheet
+from bayesdesk.importing.values import labels, measures, units
+from bayesdesk.importing.vocabulary import words  # fmt: skip
+from bayesdesk.language.units import capitalised
 from bayesdesk.progress import Progress, share, unwatched
 
 _KEYS = ("missing", "real", "dates", "decimal", "totals", "header", "skip", "repeats", "fill")
@@ -180,7 +172,7 @@ def _read_rows(reading: Reading, before: Rows, progress: Progress) -> None:
     if isinstance(found, FreeRoles) and kind.free_columns:
         free_rows.require_room(table, found, kind.free_columns)
     lines = lines_of(table, found, reading.report)
-    grain.settle(lines, kind)
+    settling.settle(lines, kind)
     if kind.free_columns:
         reading.rows, reading.variables, reading.read_back = free_rows.read_rows(
             lines, kind, progress

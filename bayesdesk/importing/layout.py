@@ -8,12 +8,12 @@ from itertools import filterfalse, islice
 from operator import itemgetter
 from typing import Any
 
-from bayesdesk.display.reading import is_number
 from bayesdesk.errors import InputError
-from bayesdesk.importing import words
 from bayesdesk.importing.footers import footer_start
+from bayesdesk.importing.readers.sheet import Sheet
 from bayesdesk.importing.report import BLANK, Question, Report
-from bayesdesk.importing.sheet import Sheet
+from bayesdesk.importing.vocabulary import words
+from bayesdesk.language.reading import is_number
 
 _TOP = 80  # lines in which the header is looked for
 _WIDEST = 20  # columns that are enough to tell a header from a patient

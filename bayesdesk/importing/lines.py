@@ -6,11 +6,12 @@ from dataclasses import dataclass, field
 from operator import itemgetter
 from typing import Any, NoReturn
 
-from bayesdesk.display.reading import one_of_each_shape, without_apostrophe
-from bayesdesk.importing import compound, stored, words
 from bayesdesk.importing.layout import Line, Table
 from bayesdesk.importing.report import Question, Report
 from bayesdesk.importing.roles import Roles
+from bayesdesk.importing.values import compound, stored
+from bayesdesk.importing.vocabulary import words
+from bayesdesk.language.reading import one_of_each_shape, without_apostrophe
 
 _SPREADS = {"sd": "Standard deviations", "se": "Standard errors"}
 

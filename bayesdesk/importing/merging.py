@@ -6,14 +6,14 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from bayesdesk.analyses.kind import Kind
-from bayesdesk.analyses.rows import Rows
-from bayesdesk.display.units import counted
-from bayesdesk.importing import words
-from bayesdesk.importing.free import joining
+from bayesdesk.analysis.kind import Kind
+from bayesdesk.analysis.rows import Rows
 from bayesdesk.importing.importer import Reading, name_arms, outline
+from bayesdesk.importing.predictors import joining
+from bayesdesk.importing.readers.sheet import Sheet, require_rows
 from bayesdesk.importing.report import Choices
-from bayesdesk.importing.sheet import Sheet, require_rows
+from bayesdesk.importing.vocabulary import words
+from bayesdesk.language.units import counted
 from bayesdesk.project.values import Analysis, Source
 
 # Where the rows go. Anything else is the name of the source whose rows they replace.

@@ -5,17 +5,19 @@ from collections.abc import Callable, Sequence
 from itertools import chain, repeat
 from typing import Any
 
-from bayesdesk.analyses.checking import MAX_ROWS
-from bayesdesk.analyses.kind import MAX_STEPS, Kind
-from bayesdesk.analyses.rows import Rows
-from bayesdesk.display.axes import round_step
-from bayesdesk.display.units import counted
+from bayesdesk.analysis.kind import MAX_STEPS, Kind
+from bayesdesk.analysis.limits import MAX_ROWS
+from bayesdesk.analysis.rows import Rows
 from bayesdesk.errors import InputError
-from bayesdesk.importing import dates, identifiers, labels, numbers, steps, words
-from bayesdesk.importing.free import amounts
+from bayesdesk.figures.axes import round_step
+from bayesdesk.importing import identifiers, steps
 from bayesdesk.importing.lines import Lines
+from bayesdesk.importing.predictors import amounts
 from bayesdesk.importing.roles import CENTRE
 from bayesdesk.importing.steps import Step
+from bayesdesk.importing.values import dates, labels, numbers
+from bayesdesk.importing.vocabulary import words
+from bayesdesk.language.units import counted
 from bayesdesk.progress import Progress, in_pieces, share
 
 # The fields that name a step, and the indexes of its patients' lines.

@@ -5,27 +5,20 @@ from collections.abc import Callable
 from itertools import pairwise
 from typing import Any
 
-from bayesdesk.analyses.kind import Kind
-from bayesdesk.display import reading
-from bayesdesk.display.fields import Column
+from bayesdesk.analysis.kind import Kind
+from bayesdesk.blocks.fields import Column
 from bayesdesk.errors import InputError
-from bayesdesk.importing import (
-    compound,
-    dates,
-    designs,
-    identifiers,
-    measures,
-    studies,
-    units,
-    usual_headers,
-    words,
-)
-from bayesdesk.importing.glossary import english
+from bayesdesk.importing import designs, identifiers
+from bayesdesk.importing.grain import studies
 from bayesdesk.importing.identifiers import Identifier
 from bayesdesk.importing.layout import Table
 from bayesdesk.importing.report import Choices, Question
 from bayesdesk.importing.roles import ARM, CENTRE, COUNT, NON_EVENTS, Roles, offered
-from bayesdesk.importing.words import mostly
+from bayesdesk.importing.values import compound, dates, measures, units
+from bayesdesk.importing.vocabulary import usual_headers, words
+from bayesdesk.importing.vocabulary.glossary import english
+from bayesdesk.importing.vocabulary.words import mostly
+from bayesdesk.language import reading
 
 _MAY_NOT_COUNT = ("n", "total", "patients")  # these might as well number the patients
 _MOST_ARMS = 6

@@ -4,16 +4,17 @@ import dataclasses
 import math
 from typing import Any, NamedTuple
 
-from bayesdesk.analyses.kind import Kind
-from bayesdesk.importing import designs, words
-from bayesdesk.importing.free.headers import is_export
-from bayesdesk.importing.free.roles import FreeRoles
+from bayesdesk.analysis.kind import Kind
+from bayesdesk.importing import designs
 from bayesdesk.importing.importer import Reading, outline, read
 from bayesdesk.importing.lines import BadRow
+from bayesdesk.importing.predictors.headers import is_export
+from bayesdesk.importing.predictors.roles import FreeRoles
 from bayesdesk.importing.proposing import holds_measurements
+from bayesdesk.importing.readers.sheet import Sheet
 from bayesdesk.importing.report import Choices, Question
 from bayesdesk.importing.roles import arms_of
-from bayesdesk.importing.sheet import Sheet
+from bayesdesk.importing.vocabulary import words
 
 _NO_FIT = "No question fits this sheet"
 _UNKNOWN = (

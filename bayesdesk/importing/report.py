@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from bayesdesk.errors import InputError
-from bayesdesk.importing.words import brief, plain, rows_listed
+from bayesdesk.importing.vocabulary.words import brief, plain, rows_listed
 
 BLANK = "blank"  # a reason for leaving a row out
 

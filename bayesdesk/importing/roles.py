@@ -3,11 +3,11 @@
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
-from bayesdesk.analyses.kind import Kind
-from bayesdesk.display.fields import Column
-from bayesdesk.importing import words
+from bayesdesk.analysis.kind import Kind
+from bayesdesk.blocks.fields import Column
 from bayesdesk.importing.layout import Table
 from bayesdesk.importing.report import Choices
+from bayesdesk.importing.vocabulary import words
 
 # What one line of a sheet can be.
 LAYOUTS = {

@@ -5,14 +5,15 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from bayesdesk.analyses.checking import check_row
-from bayesdesk.analyses.kind import Kind
-from bayesdesk.analyses.rows import Rows
+from bayesdesk.analysis.kind import Kind
+from bayesdesk.analysis.rows import Rows
+from bayesdesk.analysis.validation import check_row
 from bayesdesk.errors import InputError
-from bayesdesk.importing import labels, words
-from bayesdesk.importing.glossary import english
 from bayesdesk.importing.lines import Lines
-from bayesdesk.importing.sheet import require_rows
+from bayesdesk.importing.readers.sheet import require_rows
+from bayesdesk.importing.values import labels
+from bayesdesk.importing.vocabulary import words
+from bayesdesk.importing.vocabulary.glossary import english
 from bayesdesk.progress import Progress, in_pieces
 
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from bayesdesk.analyses.checking import check
-from bayesdesk.analyses.kind import Kind
+from bayesdesk.analysis.kind import Kind
+from bayesdesk.editing import check
 from bayesdesk.errors import within
 from bayesdesk.progress import Progress, unwatched
 from bayesdesk.project import file
@@ -29,7 +29,9 @@ NAMES = (
 
 def kind_named(name: str) -> type[Kind[Any]]:
     """A kind is imported when it is first needed, so that more kinds do not slow the start."""
-    return getattr(importlib.import_module(f"{__name__}.{name}"), name.title().replace("_", ""))
+    return getattr(
+        importlib.import_module(f"{__name__}.{name}.kind"), name.title().replace("_", "")
+    )
 
 
 def all_kinds() -> list[type[Kind[Any]]]:

@@ -6,15 +6,15 @@ from dataclasses import replace
 from functools import partial
 
 from bayesdesk import __version__
-from bayesdesk.analyses.result import Result
-from bayesdesk.display.units import capitalised
-from bayesdesk.presenting.answer import answer
+from bayesdesk.analysis.result import Result
+from bayesdesk.blocks.page_to_report import today
+from bayesdesk.blocks.report import Block, Facts, Grid, Heading, Picture, Report
+from bayesdesk.language.units import capitalised
+from bayesdesk.output.answer import answer
 from bayesdesk.progress import Progress
 from bayesdesk.project import paths
-from bayesdesk.report.blocks import Block, Facts, Grid, Heading, Picture, Report
 from bayesdesk.report.choices import PAPERS, SECTIONS, Choices
-from bayesdesk.report.pages import today
-from bayesdesk.report.sections import Sections, final_scene
+from bayesdesk.report.sections.analysis import Sections, final_scene
 
 _OUTCOMES = [("outcome",), ("outcome_name",), ("condition",)]
 

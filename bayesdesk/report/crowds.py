@@ -5,16 +5,16 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from bayesdesk.display.blocks import Crowd
+from bayesdesk.figures.figure import IconArray
+from bayesdesk.language.printable import one_line
 from bayesdesk.report.lettering import shortened_to
 from bayesdesk.report.shapes import Box, Dot, Fill, Shape, Words
-from bayesdesk.report.text import one_line
 
 _INKS = {"marked": "posterior", "outlined": "posterior", "dark": "dark", "faint": "edge"}
 _SHOULDERS = np.linspace(0, np.pi, 9)
 
 
-def crowd_shapes(crowd: Crowd, box: Box, inks: Mapping[str, str], size: float) -> list[Shape]:
+def crowd_shapes(crowd: IconArray, box: Box, inks: Mapping[str, str], size: float) -> list[Shape]:
     writing = inks["text"]
     line = size * 1.5
     across = 2 if len(crowd.groups) > 2 and box.width > 40 * size else 1  # legends side by side

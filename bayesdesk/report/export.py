@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from bayesdesk.analyses.result import Result
+from bayesdesk.analysis.result import Result
 from bayesdesk.errors import InputError
 from bayesdesk.progress import Progress, share, unwatched
 from bayesdesk.report.choices import FORMATS, Choices
 from bayesdesk.report.contents import describe, title_of
 from bayesdesk.report.lettering import start_fonts
-from bayesdesk.report.sections import final_scene
+from bayesdesk.report.sections.analysis import final_scene
 
 
 def format_of(path: Path) -> str:
@@ -30,17 +30,17 @@ def export(
     _require_answers(results, share(progress, 0, 0))
     # Each writer's libraries are imported only when it is used.
     if suffix == ".R":
-        from bayesdesk.report.script import script
+        from bayesdesk.report.r.script import script
 
         return script(results, progress).encode()
     if not choices.sections:
         raise InputError("A report needs at least one section.")
     if suffix == ".pdf":
-        from bayesdesk.report.pdf import write
+        from bayesdesk.report.formats.pdf import write
     elif suffix == ".docx":
-        from bayesdesk.report.word import write
+        from bayesdesk.report.formats.word import write
     else:
-        from bayesdesk.report.web import write
+        from bayesdesk.report.formats.html import write
     start_fonts()
     report = describe(results, name, choices, share(progress, 0, 0.4))
     return write(report, share(progress, 0.4, 1))

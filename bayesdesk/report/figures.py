@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from PySide6.QtGui import QImage
 
 from bayesdesk.errors import InputError
-from bayesdesk.report.blocks import Panel
-from bayesdesk.report.drawing import draw, in_words, natural_height
+from bayesdesk.figures.figure import Panel, in_words
+from bayesdesk.language.printable import one_line
+from bayesdesk.report.drawing import draw, natural_height
 from bayesdesk.report.look import POINTS_PER_MM
 from bayesdesk.report.painting import PdfPages, as_image, encoded, paint, painter_on
 from bayesdesk.report.shapes import Drawing
 from bayesdesk.report.svg import as_svg
-from bayesdesk.report.text import one_line
 
 FIGURE_FORMATS = {"svg": "SVG", "pdf": "PDF", "png": "PNG", "tiff": "TIFF"}
 
@@ -59,6 +59,6 @@ def figure_file(panels: Sequence[Panel], form: str, size: FigureSize) -> bytes:
     pdf = PdfPages((drawing.width, drawing.height), description)
     with painter_on(pdf.writer, 1) as painter:
         paint(painter, drawing.shapes)
-    from bayesdesk.report.pdf_tags import untagged  # only a PDF needs its library
+    from bayesdesk.report.formats.pdf_tags import untagged  # only a PDF needs its library
 
     return untagged(pdf.content())

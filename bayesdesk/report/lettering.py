@@ -15,8 +15,8 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QApplication
 
 from bayesdesk.errors import InputError
+from bayesdesk.language.printable import printable, runs_leftwards
 from bayesdesk.report.look import FAMILIES
-from bayesdesk.report.text import printable, runs_leftwards
 
 # Qt sizes fonts in whole pixels, so text is set this many times too large and scaled down.
 ENLARGED = 10

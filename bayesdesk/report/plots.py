@@ -4,12 +4,12 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from bayesdesk.display.blocks import Curve, Figure, Label, Rule
+from bayesdesk.figures.figure import Curve, Figure, Label, Rule
+from bayesdesk.language.printable import one_line
 from bayesdesk.report.lettering import shortened_to, width_of, wrapped
 from bayesdesk.report.look import WHITE
 from bayesdesk.report.shapes import Box, Clipped, Dot, Fill, Line, Shape, Wash, Words, rectangle
-from bayesdesk.report.text import one_line
-from bayesdesk.stats.arrays import Array, Number
+from bayesdesk.stats.numerics.arrays import Array, Number
 
 _DASHES = {"prior": (4.0, 2.0), "data": (1.2, 1.8)}
 

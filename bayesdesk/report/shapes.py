@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from bayesdesk.stats.arrays import Array
+from bayesdesk.stats.numerics.arrays import Array
 
 Anchor = Literal["start", "middle", "end"]
 Coordinates = Sequence[float] | Array

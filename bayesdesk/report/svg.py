@@ -3,10 +3,10 @@
 import base64
 from html import escape
 
+from bayesdesk.language.printable import one_line
 from bayesdesk.report.look import CSS_FAMILIES, WHITE
 from bayesdesk.report.painting import encoded, wash_image
 from bayesdesk.report.shapes import Box, Clipped, Dot, Drawing, Fill, Line, Shape, Wash, Words
-from bayesdesk.report.text import one_line
 
 
 def as_svg(drawing: Drawing, description: str, name: str = "figure") -> str:

@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import special
 
-from bayesdesk.stats.arrays import Array
-from bayesdesk.stats.distribution import Continuous
-from bayesdesk.stats.families import Beta, Gamma, Normal, ScaledInverseChi, StudentT
-from bayesdesk.stats.sample import Sample
-from bayesdesk.stats.scales import POSITIVE, REAL, Scale
+from bayesdesk.stats.distributions.distribution import Continuous
+from bayesdesk.stats.distributions.families import Beta, Gamma, Normal, ScaledInverseChi, StudentT
+from bayesdesk.stats.models.normal.sample import Sample
+from bayesdesk.stats.numerics.arrays import Array
+from bayesdesk.stats.numerics.scales import POSITIVE, REAL, Scale
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ import time
 
 import numpy as np
 from helpers import logit_normal, parsed
-from meta_analysis.meta_cases import (
+from kinds.meta_analysis.cases import (
     HALF_NORMAL,
     STREPTOKINASE,
     WIDE_RATIO,
@@ -15,11 +15,10 @@ from meta_analysis.meta_cases import (
 )
 
 from bayesdesk import kinds
-from bayesdesk.analyses.output import prior_json
-from bayesdesk.analyses.result import Result
-from bayesdesk.analyses.scene import Scene
-from bayesdesk.presenting.screen import answered, with_page
-from bayesdesk.presenting.timeline import timeline
+from bayesdesk.analysis.result import Result
+from bayesdesk.analysis.scene import Scene
+from bayesdesk.output.json import prior_json
+from bayesdesk.output.screen import answered, timeline, with_page
 from benchmarks.timing import jags_ms, median_ms, print_table, r_ms
 
 _SHARED = "mu ~ dnorm(0, %s); tau ~ dnorm(0, 4) T(0,); new ~ dnorm(mu, 1 / tau^2)"

@@ -5,8 +5,8 @@ from helpers import beta, result_of
 from planning.stating import FLAT, arms, lee_and_liu, rule, trial
 from scipy import special
 
-from bayesdesk.analyses.planning.output import design_json
-from bayesdesk.analyses.planning.planned import Planned, forget
+from bayesdesk.planning.json import design_json
+from bayesdesk.planning.planned import Planned, forget
 from benchmarks.timing import median_ms, print_table
 
 FUTILITY = {"futility": {"predictive": 0.1}}

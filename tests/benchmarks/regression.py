@@ -6,9 +6,9 @@ import time
 from pathlib import Path
 
 import numpy as np
-from regression.regression_cases import WEAK, half_cauchy, linear, logistic
+from stats.regression.cases import WEAK, half_cauchy, linear, logistic
 
-from bayesdesk.stats.families import Normal
+from bayesdesk.stats.distributions.families import Normal
 from bayesdesk.stats.regression.fitting import fit
 from bayesdesk.stats.regression.inputs import Data, Priors
 from benchmarks.timing import median_ms, print_table, r_ms

@@ -24,14 +24,14 @@ from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtWidgets import QApplication, QProgressDialog
 
 from bayesdesk import kinds
-from bayesdesk.analyses.checking import check
-from bayesdesk.analyses.priors import with_prior_added
-from bayesdesk.analyses.result import Result
-from bayesdesk.analyses.scene import Scene
+from bayesdesk.analysis.result import Result
+from bayesdesk.analysis.scene import Scene
 from bayesdesk.bundled import example_files
 from bayesdesk.document.journal import INTERVAL_MS
+from bayesdesk.editing import check
 from bayesdesk.errors import InputError
-from bayesdesk.presenting.screen import all_pages
+from bayesdesk.output.screen import all_pages
+from bayesdesk.priors.editing import with_prior_added
 from bayesdesk.project import paths
 from benchmarks.timing import print_table
 

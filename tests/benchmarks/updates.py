@@ -5,9 +5,9 @@ import random
 from helpers import beta, logit_normal, mixture, parsed, proportion
 
 from bayesdesk import kinds
-from bayesdesk.analyses.beliefs import resolve
-from bayesdesk.analyses.output import prior_json
-from bayesdesk.analyses.result import Result
+from bayesdesk.analysis.beliefs.resolving import resolve
+from bayesdesk.analysis.result import Result
+from bayesdesk.output.json import prior_json
 from benchmarks.timing import jags_ms, median_ms, print_table, r_ms
 
 RANGE = {"family": "beta", "quantiles": [{"p": 0.025, "value": 0.2}, {"p": 0.975, "value": 0.6}]}

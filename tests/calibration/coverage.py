@@ -11,7 +11,7 @@ import numpy as np
 from scipy import stats
 
 from bayesdesk import cli, kinds
-from bayesdesk.analyses.result import Result
+from bayesdesk.analysis.result import Result
 from calibration.scenarios import SCENARIOS
 
 

@@ -10,10 +10,10 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLabel
 
 from bayesdesk import kinds
-from bayesdesk.analyses.scene import Scene
+from bayesdesk.analysis.scene import Scene
 from bayesdesk.bundled import example_files
 from bayesdesk.cli import main
-from bayesdesk.presenting.screen import all_pages
+from bayesdesk.output.screen import all_pages
 from bayesdesk.project import paths
 
 EXAMPLES = [kinds.load(path).project.analyses[0] for path in example_files()]
@@ -109,7 +109,7 @@ def test_margins_and_the_number_needed_to_treat(user):
     user.type(user.desk.pages.form, ("margins", "risk_difference", "matters"), "5")
     user.type(user.desk.pages.form, ("margins", "risk_difference", "non_inferiority"), "2")
     user.settle()
-    # From the brute-force plane of tests/stats/test_baseline.py.
+    # From the brute-force plane of tests/stats/models/test_two_arm_baseline.py.
     assert dict(user.desk.pages.side_table.table.rows) == {
         "Any benefit": "94.8%",
         "Any harm": "5.2%",

@@ -16,8 +16,8 @@ from PySide6.QtWidgets import (
 )
 from reading import text_of
 
-from bayesdesk.gui.result_table import copy_cells
-from bayesdesk.report import web
+from bayesdesk.gui.results.table import copy_cells
+from bayesdesk.report.formats import html
 
 OK = QDialogButtonBox.StandardButton.Ok
 
@@ -97,10 +97,10 @@ def test_the_window_lives_during_an_export_and_cancel_keeps_the_old_file(
     user, tmp_path, monkeypatch
 ):
     user.add(example("uptake"))
-    path, pressed, write = tmp_path / "old.html", threading.Event(), web.write
+    path, pressed, write = tmp_path / "old.html", threading.Event(), html.write
     path.write_text("earlier")
     # The writer waits until the window, on its own thread, has shown and pressed Cancel.
-    monkeypatch.setattr(web, "write", lambda *arguments: pressed.wait(20) and write(*arguments))
+    monkeypatch.setattr(html, "write", lambda *arguments: pressed.wait(20) and write(*arguments))
 
     def cancel():
         if isinstance(dialog := QApplication.activeModalWidget(), QProgressDialog):

@@ -15,8 +15,9 @@ from PySide6.QtWidgets import QApplication
 import bayesdesk
 from bayesdesk import kinds, manual, verifying
 from bayesdesk.bundled import example_files, manual_folder
-from bayesdesk.gui import help_menu, theme
-from bayesdesk.gui.manual_window import ManualWindow
+from bayesdesk.gui.help import menu
+from bayesdesk.gui.help.manual_window import ManualWindow
+from bayesdesk.gui.widgets import theme
 
 PAGES = manual.read_pages()
 
@@ -71,12 +72,12 @@ def test_every_link_in_the_manual_works_without_the_source_tree():
 
 
 def test_every_place_that_f1_leads_to_exists():
-    places = [*help_menu.PAGE_OF_WIDGET.values(), *help_menu.PAGE_OF_TAB.values()]
+    places = [*menu.PAGE_OF_WIDGET.values(), *menu.PAGE_OF_TAB.values()]
     places += [kind.manual for kind in kinds.all_kinds()]
     assert [place for place in places if not leads_somewhere(PAGES[manual.HOME], place)] == []
     sources = (Path(bayesdesk.__file__).parent / "gui").rglob("*.py")
     code = "".join(path.read_text(encoding="utf-8") for path in sources)
-    assert set(help_menu.PAGE_OF_WIDGET) <= set(re.findall(r"class (\w+)\(", code))
+    assert set(menu.PAGE_OF_WIDGET) <= set(re.findall(r"class (\w+)\(", code))
 
 
 def test_f1_follows_what_she_is_working_on(user):

@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QDragEnterEvent, QDropEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialogButtonBox, QLabel, QMessageBox
 
-from bayesdesk.gui import theme
+from bayesdesk.gui.widgets import theme
 
 OK = QDialogButtonBox.StandardButton.Ok
 AUDIT = "Name,date,arm,outcome\n" + "".join(

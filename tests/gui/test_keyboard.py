@@ -7,7 +7,7 @@ from PySide6.QtGui import QColor, QCursor
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from bayesdesk.gui import theme
+from bayesdesk.gui.widgets import theme
 
 SHIFT = Qt.KeyboardModifier.ShiftModifier
 focused = QApplication.focusWidget

@@ -3,10 +3,11 @@ import pytest
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QFontMetrics
 
-from bayesdesk.display.axes import number_axis
-from bayesdesk.display.blocks import Curve, Figure, Rule
-from bayesdesk.display.units import PERCENT
-from bayesdesk.gui import marks, plot_axes
+from bayesdesk.figures.axes import number_axis
+from bayesdesk.figures.figure import Curve, Figure, Rule
+from bayesdesk.gui.plots import axes as plot_axes
+from bayesdesk.gui.plots import marks
+from bayesdesk.language.units import PERCENT
 
 
 @pytest.mark.parametrize(("role", "inked"), [("posterior", 1), ("prior", 3.4 / 6.6)])

@@ -5,7 +5,7 @@ from driver import LEFT, Key, example
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QMessageBox
 
-from bayesdesk.analyses.result import Result
+from bayesdesk.analysis.result import Result
 
 Button = QMessageBox.StandardButton
 

@@ -14,9 +14,9 @@ from PySide6.QtWidgets import QApplication, QMessageBox, QProgressDialog, QPushB
 
 from bayesdesk import kinds
 from bayesdesk.document import journal
-from bayesdesk.gui import failures
 from bayesdesk.gui.application import keep_work_and_tell
-from bayesdesk.gui.waiting import with_progress
+from bayesdesk.gui.files import failures
+from bayesdesk.gui.widgets.waiting import with_progress
 from bayesdesk.gui.window import Window
 from bayesdesk.progress import Cancelled
 

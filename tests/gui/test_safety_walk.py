@@ -9,7 +9,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication, QInputDialog, QProgressDialog
 
 from bayesdesk import kinds
-from bayesdesk.analyses.checking import check
+from bayesdesk.editing import check
 from bayesdesk.project import file
 from bayesdesk.project.values import View
 

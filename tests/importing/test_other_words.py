@@ -5,7 +5,8 @@ import json
 import pytest
 
 from bayesdesk import kinds
-from bayesdesk.importing import questions, text
+from bayesdesk.importing import questions
+from bayesdesk.importing.readers import text
 
 SURNAMES = ["Achterberg", "Quiroga", "Vasquez", "Oyelaran", "Thistle", "Marchetti", "Dlamini"]
 TRIALS = "Trial,Events treatment,Total treatment,Events control,Total control\n"

@@ -10,13 +10,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bayesdesk import kinds
+from bayesdesk.blocks.fields import Field
 from bayesdesk.bundled import example_files
-from bayesdesk.display import reading
-from bayesdesk.display.fields import Field
-from bayesdesk.display.units import PERCENT
 from bayesdesk.errors import InputError
-from bayesdesk.importing import importer, merging, text
+from bayesdesk.importing import importer, merging
+from bayesdesk.importing.readers import text
 from bayesdesk.importing.report import Choices
+from bayesdesk.language import reading
+from bayesdesk.language.units import PERCENT
 from bayesdesk.project import file, paths
 from bayesdesk.project.values import Project
 

@@ -6,11 +6,12 @@ import pytest
 from msgspec.structs import replace
 
 from bayesdesk import kinds
-from bayesdesk.analyses.checking import check
-from bayesdesk.importing import export, files, importer, merging, questions, text
+from bayesdesk.editing import check
+from bayesdesk.importing import export, importer, merging, questions
 from bayesdesk.importing.attempts import Attempt, Request
+from bayesdesk.importing.readers import files, text
+from bayesdesk.importing.readers.sheet import Sheet
 from bayesdesk.importing.report import Choices
-from bayesdesk.importing.sheet import Sheet
 from bayesdesk.progress import Cancelled, unwatched
 
 AGES = [34, 71, 58, 45, 62, 29, 80, 53, 66, 41, 77, 38]

@@ -11,8 +11,9 @@ from msgspec.structs import replace
 
 from bayesdesk import kinds
 from bayesdesk.bundled import example_files
-from bayesdesk.importing import export, files, questions
+from bayesdesk.importing import export, questions
 from bayesdesk.importing.attempts import Attempt, Request
+from bayesdesk.importing.readers import files
 from bayesdesk.progress import unwatched
 
 RELEASED = sorted(Path(__file__).parents[1].glob("project/format1/*.bayesdesk"))

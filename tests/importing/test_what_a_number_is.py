@@ -5,8 +5,9 @@ import math
 import pytest
 
 from bayesdesk import kinds
-from bayesdesk.importing import questions, text
+from bayesdesk.importing import questions
 from bayesdesk.importing.attempts import Attempt, Request
+from bayesdesk.importing.readers import text
 from bayesdesk.progress import unwatched
 
 ARMS = "treatment.events treatment.n control.events control.n"

@@ -14,7 +14,8 @@ from helpers import beta, parsed, proportion
 from scipy import stats
 
 from bayesdesk import kinds
-from bayesdesk.importing import export, files, importer, sheet, workbook
+from bayesdesk.importing import export, importer
+from bayesdesk.importing.readers import files, sheet, workbook
 from bayesdesk.importing.report import Choices
 from bayesdesk.progress import Cancelled
 

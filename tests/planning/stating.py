@@ -2,9 +2,9 @@
 
 from helpers import output, result_of
 
-from bayesdesk.analyses.planning.planned import Planned
-from bayesdesk.analyses.scene import Scene
-from bayesdesk.presenting.screen import all_pages
+from bayesdesk.analysis.scene import Scene
+from bayesdesk.output.screen import all_pages
+from bayesdesk.planning.planned import Planned
 from bayesdesk.project.values import View
 
 FLAT = {"family": "uniform"}

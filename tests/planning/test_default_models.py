@@ -9,13 +9,13 @@ from planning.stating import FLAT, arms, counts, normal, page, plan_of, planned,
 from pytest import approx
 from scipy import special, stats
 
-from bayesdesk.analyses.checking import check
-from bayesdesk.analyses.planning.editing import first_plan, with_plan_entry
-from bayesdesk.analyses.result import Result
-from bayesdesk.analyses.scene import Scene
+from bayesdesk.analysis.result import Result
+from bayesdesk.analysis.scene import Scene
+from bayesdesk.editing import check
 from bayesdesk.kinds import kind_named, kind_of
-from bayesdesk.presenting.planning import plan_pages
-from bayesdesk.presenting.planning.text import rules_and_record
+from bayesdesk.planning.editing import first_plan, with_plan_entry
+from bayesdesk.planning.pages import plan_pages
+from bayesdesk.planning.pages.text import rules_and_record
 from bayesdesk.project.values import View
 
 VAGUE = {"family": "log_uniform"}

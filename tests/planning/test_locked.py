@@ -6,20 +6,20 @@ from msgspec.structs import replace
 from planning.stating import FLAT, arms, counts, lee_and_liu, rule, trial
 
 from bayesdesk import kinds
-from bayesdesk.analyses.planning.editing import with_lock, with_plan_entry
-from bayesdesk.analyses.planning.output import plan_json
-from bayesdesk.analyses.priors import with_belief
-from bayesdesk.analyses.question import with_entry
-from bayesdesk.analyses.result import Result
-from bayesdesk.analyses.scene import Scene
+from bayesdesk.analysis.result import Result
+from bayesdesk.analysis.scene import Scene
+from bayesdesk.editing import with_entry
 from bayesdesk.errors import InputError
-from bayesdesk.presenting.answer import answer
-from bayesdesk.presenting.planning import tab
-from bayesdesk.presenting.planning.text import board_pages, rules_and_record
-from bayesdesk.presenting.timeline import timeline
+from bayesdesk.output.answer import answer
+from bayesdesk.output.screen import timeline
+from bayesdesk.planning.editing import with_lock, with_plan_entry
+from bayesdesk.planning.json import plan_json
+from bayesdesk.planning.pages import tab
+from bayesdesk.planning.pages.text import board_pages, rules_and_record
+from bayesdesk.priors.editing import with_belief
 from bayesdesk.project import file, paths
 from bayesdesk.project.values import Belief, Project, View
-from bayesdesk.report.methods import methods_paragraph
+from bayesdesk.report.sections.methods import methods_paragraph
 
 
 def locked(*rows):

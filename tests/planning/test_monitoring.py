@@ -16,8 +16,8 @@ from planning.stating import (
 )
 from pytest import approx
 
-from bayesdesk.analyses.planning.editing import read_looks
 from bayesdesk.errors import InputError
+from bayesdesk.planning.editing import read_looks
 from bayesdesk.project.paths import spell
 
 FUTILITY = {"futility": {"predictive": 0.1}}

@@ -9,7 +9,7 @@ from planning.stating import FLAT, arms, counts, lee_and_liu, normal, plan_of, r
 from pytest import approx
 from scipy import stats
 
-from bayesdesk.stats.planning.simon import simon_designs
+from bayesdesk.stats.sequential.simon import simon_designs
 
 
 def test_lee_and_lius_predictive_probability():

@@ -9,8 +9,8 @@ from planning.stating import FLAT, arms, normal, page, plan_of, planned, rule, t
 from pytest import approx
 from scipy import optimize, stats
 
-from bayesdesk.analyses.planning.editing import first_plan, with_plan_entry
 from bayesdesk.kinds import kind_of
+from bayesdesk.planning.editing import first_plan, with_plan_entry
 
 VAGUE = {"family": "log_uniform"}
 TRIALS = 200_000

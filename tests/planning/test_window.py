@@ -12,8 +12,8 @@ from pytest import approx
 from reading import text_of
 
 from bayesdesk import kinds
-from bayesdesk.analyses.planning.editing import with_lock, with_plan_entry
 from bayesdesk.cli import main
+from bayesdesk.planning.editing import with_lock, with_plan_entry
 from bayesdesk.project import file
 from bayesdesk.project.values import Project
 

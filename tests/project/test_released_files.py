@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 
 from bayesdesk import kinds
-from bayesdesk.analyses.record import record_json, same_numbers
-from bayesdesk.analyses.result import Result
+from bayesdesk.analysis.result import Result
+from bayesdesk.output.record import record_json, same_numbers
 from bayesdesk.project import file
 
 FOLDER = Path(__file__).parent / "format1"

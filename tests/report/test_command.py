@@ -70,5 +70,5 @@ def test_without_any_font_it_refuses_to_write_pages_of_boxes(tmp_path):
 def test_the_window_starts_without_the_report_or_its_libraries():
     done = python("import sys, bayesdesk.gui.application; print(*sys.modules)")
     loaded = done.stdout.split()
-    assert "bayesdesk.gui.export_menu" in loaded
+    assert "bayesdesk.gui.export.menu" in loaded
     assert not [n for n in loaded if n.startswith(("docx", "lxml", "pypdf", "bayesdesk.report"))]

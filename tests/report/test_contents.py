@@ -11,17 +11,18 @@ from planning.stating import normal
 from reading import FORMATS, Html, lines_of, text_of
 
 from bayesdesk import kinds
-from bayesdesk.display.axes import Axis
-from bayesdesk.display.blocks import Curve, Figure, Page, Table
-from bayesdesk.kinds.proportion import Proportion
+from bayesdesk.blocks.page import Page, Table
+from bayesdesk.blocks.page_to_report import made
+from bayesdesk.figures.axes import Axis
+from bayesdesk.figures.figure import Curve, Figure
+from bayesdesk.kinds.proportion.kind import Proportion
 from bayesdesk.progress import Cancelled
 from bayesdesk.project.values import Belief, View
-from bayesdesk.report.checklist import checklist
 from bayesdesk.report.choices import SECTIONS
-from bayesdesk.report.methods import checksum
-from bayesdesk.report.pages import made
-from bayesdesk.report.rows import timeline_blocks
-from bayesdesk.report.sections import final_scene
+from bayesdesk.report.sections.analysis import final_scene
+from bayesdesk.report.sections.checklist import checklist
+from bayesdesk.report.sections.data import timeline_blocks
+from bayesdesk.report.sections.methods import checksum
 
 SIMPLE = proportion(beta(9.2, 13.8), (18, 32), thresholds={"proportion": [0.5]})
 FLAT = {"family": "uniform"}

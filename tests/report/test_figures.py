@@ -10,16 +10,16 @@ import pypdf
 import pytest
 from PySide6.QtGui import QImage
 
-from bayesdesk.analyses.scene import Scene
+from bayesdesk.analysis.scene import Scene
+from bayesdesk.blocks.report import panels_of
 from bayesdesk.bundled import example_files
 from bayesdesk.commands import answered
-from bayesdesk.display.axes import Axis
-from bayesdesk.display.blocks import Curve, Figure, Label, Role, Rule
 from bayesdesk.errors import InputError
-from bayesdesk.gui import theme
-from bayesdesk.presenting.screen import all_pages
+from bayesdesk.figures.axes import Axis
+from bayesdesk.figures.figure import Curve, Figure, Label, Role, Rule
+from bayesdesk.gui.widgets import theme
+from bayesdesk.output.screen import all_pages
 from bayesdesk.report import look
-from bayesdesk.report.blocks import panels_of
 from bayesdesk.report.figures import FigureSize, drawn, figure_file
 from bayesdesk.report.lettering import width_of
 from bayesdesk.report.shapes import Box, Dot, Fill, Words

@@ -9,7 +9,7 @@ import pytest
 from helpers import beta, proportion
 from reading import FORMATS, Html, lines_of, text_of
 
-from bayesdesk.report.text import printable, runs_leftwards
+from bayesdesk.language.printable import printable, runs_leftwards
 
 AWKWARD = "age<65 & <b>$x$</b> #sum \"q\" 'é' \\n Ωμέγα Привет"
 SIMPLE = proportion(beta(9.2, 13.8), (18, 32), thresholds={"proportion": [0.5]})

@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 from reading import FORMATS, lines_of
 
-from bayesdesk.analyses.scene import Scene, is_exact
+from bayesdesk.analysis.scene import Scene, is_exact
 from bayesdesk.bundled import example_files
 from bayesdesk.cli import main
 from bayesdesk.commands import answered
-from bayesdesk.presenting.answer import answer
+from bayesdesk.output.answer import answer
 
 NUMBER = re.compile(r"([<>]?)(−?\d[\d,]*\.?(\d*))(e[-+]\d+)?")
 ROWS = {"Median": "median", "95% interval, equal tails": "interval", "Quartiles": "quartiles"}

@@ -8,5 +8,3 @@ defaults    ready-made priors; editing: keeping priors in step with the model
 question    quantities, fields and columns; checking: what can be right
 kind        the posterior; wording, and the pages
 """
-
-from bayesdesk.kinds.regression.kind import Regression as Regression

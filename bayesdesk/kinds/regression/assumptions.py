@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 from scipy import special
 
-from bayesdesk.analyses.scene import Scene
-from bayesdesk.display.blocks import Assumption
+from bayesdesk.analysis.scene import Scene
+from bayesdesk.blocks.page import Assumption
 from bayesdesk.kinds.regression.editing import with_form
 from bayesdesk.kinds.regression.form import Form, treatment_column
 from bayesdesk.kinds.regression.quantities import arm_names, outcome_unit

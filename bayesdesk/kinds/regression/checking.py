@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Mapping
 
-from bayesdesk.analyses.beliefs import LARGEST
-from bayesdesk.analyses.checking import require_counts, require_size
+from bayesdesk.analysis.beliefs.resolving import LARGEST
+from bayesdesk.analysis.limits import require_counts, require_size
 from bayesdesk.errors import Incomplete, InputError, within
 from bayesdesk.kinds.regression.form import GROUP_SDS, SCORE
 from bayesdesk.kinds.regression.stored import (

@@ -3,8 +3,8 @@
 import math
 from itertools import combinations
 
-from bayesdesk.kinds.counting import FLAT
-from bayesdesk.kinds.measuring import VAGUE_SD
+from bayesdesk.kinds.common.binomial import FLAT
+from bayesdesk.kinds.common.measurements import VAGUE_SD
 from bayesdesk.kinds.regression.form import GROUP_SDS, SCORE, Form, unshrunk
 from bayesdesk.kinds.regression.stored import RegressionAnalysis, Typical
 from bayesdesk.kinds.regression.terms import Term

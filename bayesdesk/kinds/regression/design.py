@@ -7,7 +7,7 @@ import numpy as np
 
 from bayesdesk.kinds.regression.stored import Cell, Predictor, RegressionAnalysis
 from bayesdesk.kinds.regression.terms import Factor, Term
-from bayesdesk.stats.arrays import Array
+from bayesdesk.stats.numerics.arrays import Array
 
 # By predictor: each row's number, or the index of its category. NaN is missing.
 Columns = Mapping[str, Array]

@@ -6,11 +6,10 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from bayesdesk.analyses.exploring.locking import with_amendments
-from bayesdesk.display.axes import round_step, tidy
 from bayesdesk.errors import InputError
-from bayesdesk.kinds.counting import FLAT
-from bayesdesk.kinds.measuring import VAGUE_SD
+from bayesdesk.figures.axes import round_step, tidy
+from bayesdesk.kinds.common.binomial import FLAT
+from bayesdesk.kinds.common.measurements import VAGUE_SD
 from bayesdesk.kinds.regression import defaults
 from bayesdesk.kinds.regression.checking import check_options
 from bayesdesk.kinds.regression.form import GROUP_SDS, SCORE, Form
@@ -30,6 +29,7 @@ from bayesdesk.kinds.regression.stored import (
     typical_outcome,
 )
 from bayesdesk.kinds.regression.terms import arms_of, count_terms, terms_of
+from bayesdesk.priors.locking import with_amendments
 from bayesdesk.project.values import Belief, Margins, Prior
 
 _MANY = 20  # effects, beyond which a few patients for each call for shrinkage

@@ -3,10 +3,10 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from bayesdesk.analyses.scene import Scene, rounding_for
-from bayesdesk.display import units
-from bayesdesk.display.blocks import Page, Rule, Table
-from bayesdesk.kinds.hundred_patients import crowd, number_needed_to_treat
+from bayesdesk.analysis.pages.forest import Lines, written
+from bayesdesk.analysis.scene import Scene, rounding_for
+from bayesdesk.blocks.page import Page, Table
+from bayesdesk.figures.figure import Rule
 from bayesdesk.kinds.regression.quantities import (
     arm_names,
     difference_name,
@@ -15,8 +15,9 @@ from bayesdesk.kinds.regression.quantities import (
 )
 from bayesdesk.kinds.regression.terms import Term
 from bayesdesk.kinds.regression.wording import method_in_words
-from bayesdesk.presenting.forest import Lines, written
-from bayesdesk.stats.summary import Summary
+from bayesdesk.kinds.two_proportions.icon_arrays import crowd, number_needed_to_treat
+from bayesdesk.language import units
+from bayesdesk.stats.distributions.summary import Summary
 
 if TYPE_CHECKING:
     from bayesdesk.kinds.regression.kind import Regression

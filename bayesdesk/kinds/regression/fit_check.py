@@ -4,15 +4,16 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from bayesdesk.analyses.scene import Scene
-from bayesdesk.display.axes import number_axis
-from bayesdesk.display.blocks import Curve, Figure, Page, Rule
-from bayesdesk.display.units import Rounding, count, probability
+from bayesdesk.analysis.scene import Scene
+from bayesdesk.blocks.page import Page
+from bayesdesk.figures.axes import number_axis
+from bayesdesk.figures.figure import Curve, Figure, Rule
 from bayesdesk.kinds.regression.fitted import outcome_axis, scatter
 from bayesdesk.kinds.regression.quantities import outcome_of, outcome_unit
 from bayesdesk.kinds.regression.stored import RegressionAnalysis
-from bayesdesk.stats.arrays import Array, distinct_rows
-from bayesdesk.stats.inverses import beta_quantile, student_quantile
+from bayesdesk.language.units import Rounding, count, probability
+from bayesdesk.stats.numerics.arrays import Array, distinct_rows
+from bayesdesk.stats.numerics.inverse_cdf import beta_quantile, student_quantile
 from bayesdesk.stats.regression.fit import LeftOut
 
 if TYPE_CHECKING:

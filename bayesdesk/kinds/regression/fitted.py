@@ -5,16 +5,17 @@ from typing import TYPE_CHECKING
 import numpy as np
 from scipy import special
 
-from bayesdesk.analyses.scene import Scene
-from bayesdesk.display.axes import Axis, number_axis
-from bayesdesk.display.blocks import Area, Curve, Figure, Label, Page, Role
-from bayesdesk.display.units import PERCENT, capitalised
-from bayesdesk.kinds.measuring import unit_called
+from bayesdesk.analysis.scene import Scene
+from bayesdesk.blocks.page import Page
+from bayesdesk.figures.axes import Axis, number_axis
+from bayesdesk.figures.figure import Area, Curve, Figure, Label, Role
+from bayesdesk.kinds.common.measurements import unit_called
 from bayesdesk.kinds.regression.design import encoded, matrix, one_patient
 from bayesdesk.kinds.regression.quantities import outcome_of, outcome_unit
 from bayesdesk.kinds.regression.stored import Predictor, RegressionAnalysis
-from bayesdesk.presenting.pages import shortened
-from bayesdesk.stats.arrays import Array
+from bayesdesk.language.printable import shortened
+from bayesdesk.language.units import PERCENT, capitalised
+from bayesdesk.stats.numerics.arrays import Array
 
 if TYPE_CHECKING:
     from bayesdesk.kinds.regression.kind import Regression

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from bayesdesk.analyses.free_columns import FreeColumns, Variable, Variables
+from bayesdesk.analysis.free_columns import FreeColumns, Variable, Variables
 from bayesdesk.kinds.regression import checking, editing
 from bayesdesk.kinds.regression.stored import PatientRow, Predictor, RegressionAnalysis
 

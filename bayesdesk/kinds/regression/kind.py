@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import numpy as np
 
-from bayesdesk.analyses.beliefs import resolve
-from bayesdesk.analyses.model import Model
-from bayesdesk.analyses.posterior import Beliefs, Posterior
-from bayesdesk.analyses.scene import Scene
-from bayesdesk.analyses.tallied import Tallied
-from bayesdesk.display.blocks import Assumption, Page
-from bayesdesk.kinds.counting import FLAT
-from bayesdesk.kinds.measuring import VAGUE_SD
+from bayesdesk.analysis.beliefs.resolving import resolve
+from bayesdesk.analysis.description import Description
+from bayesdesk.analysis.posterior import Beliefs, Posterior
+from bayesdesk.analysis.scene import Scene
+from bayesdesk.analysis.tallied import Tallied
+from bayesdesk.blocks.page import Assumption, Page
+from bayesdesk.kinds.common.binomial import FLAT
+from bayesdesk.kinds.common.measurements import VAGUE_SD
 from bayesdesk.kinds.regression import defaults, wording
 from bayesdesk.kinds.regression.design import Patients, encoded, matrix, one_patient
 from bayesdesk.kinds.regression.form import GROUP_SDS, SCORE, Form, treatment_column
@@ -22,13 +22,13 @@ from bayesdesk.kinds.regression.question import RegressionQuestion
 from bayesdesk.kinds.regression.stored import Cell, PatientRow, RegressionAnalysis, Rival
 from bayesdesk.kinds.regression.terms import Term, arms_of, terms_of
 from bayesdesk.lazy import lazy
-from bayesdesk.stats.arrays import Array, distinct_rows
 from bayesdesk.stats.classical import Classical
-from bayesdesk.stats.distribution import Distribution
-from bayesdesk.stats.families import Improper
+from bayesdesk.stats.distributions.distribution import Distribution
+from bayesdesk.stats.distributions.families import Improper
+from bayesdesk.stats.distributions.summary import Summary
+from bayesdesk.stats.numerics.arrays import Array, distinct_rows
+from bayesdesk.stats.numerics.scales import REAL, UNIT
 from bayesdesk.stats.regression.inputs import Data
-from bayesdesk.stats.scales import REAL, UNIT
-from bayesdesk.stats.summary import Summary
 
 # The fitting and the pages are imported on first use: the start page needs neither.
 if TYPE_CHECKING:
@@ -309,7 +309,7 @@ class Regression(RegressionQuestion):
     def cautions(self, scene: Scene) -> list[str]:
         return wording.cautions(self, scene)
 
-    def model(self) -> Model:
+    def model(self) -> Description:
         return wording.model(self)
 
     def pages(self, scene: Scene) -> dict[str, tuple[str, Callable[[], Page]]]:

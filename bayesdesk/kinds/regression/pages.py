@@ -4,8 +4,8 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
-from bayesdesk.analyses.scene import Scene
-from bayesdesk.display.blocks import Button, Page
+from bayesdesk.analysis.scene import Scene
+from bayesdesk.blocks.page import Button, Page
 from bayesdesk.kinds.regression import effects, fit_check, fitted, patient, predictors, rival_page
 
 if TYPE_CHECKING:

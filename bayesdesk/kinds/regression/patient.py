@@ -5,18 +5,19 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from bayesdesk.analyses.scene import Scene, rounding_for
-from bayesdesk.display import units
-from bayesdesk.display.blocks import Page, Role
-from bayesdesk.display.fields import Field
-from bayesdesk.display.units import listed
+from bayesdesk.analysis.pages.density_plot import Layer, axis_for, extent, sketch, tail_read_out
+from bayesdesk.analysis.pages.predict import predict_page, prediction_in_words
+from bayesdesk.analysis.pages.update import threshold_rules
+from bayesdesk.analysis.scene import Scene, rounding_for
+from bayesdesk.blocks.fields import Field
+from bayesdesk.blocks.page import Page
+from bayesdesk.figures.figure import Role
 from bayesdesk.kinds.regression.quantities import AVERAGE, arm_names, outcome_of
 from bayesdesk.kinds.regression.rivals import compared
 from bayesdesk.kinds.regression.terms import arms_of
-from bayesdesk.presenting.pages import threshold_rules
-from bayesdesk.presenting.predict import predict_page, prediction_in_words
-from bayesdesk.presenting.sketch import Layer, axis_for, extent, sketch, tail_read_out
-from bayesdesk.stats.summary import Summary
+from bayesdesk.language import units
+from bayesdesk.language.units import listed
+from bayesdesk.stats.distributions.summary import Summary
 
 if TYPE_CHECKING:
     from bayesdesk.kinds.regression.kind import Regression

@@ -5,16 +5,16 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from bayesdesk.analyses.posterior import Beliefs, Posterior, no_answer
-from bayesdesk.display.units import listed
+from bayesdesk.analysis.posterior import Beliefs, Posterior, no_answer
 from bayesdesk.errors import NoAnswer
 from bayesdesk.kinds.regression.form import GROUP_SDS, SCORE
 from bayesdesk.kinds.regression.terms import Term
+from bayesdesk.language.units import listed
 from bayesdesk.lazy import lazy
 from bayesdesk.progress import Progress, unwatched
-from bayesdesk.stats.arrays import Array
-from bayesdesk.stats.distribution import Distribution
-from bayesdesk.stats.points import point
+from bayesdesk.stats.distributions.distribution import Distribution
+from bayesdesk.stats.distributions.points import point
+from bayesdesk.stats.numerics.arrays import Array
 from bayesdesk.stats.regression.fit import Fit, LeftOut
 from bayesdesk.stats.regression.fitting import fit
 from bayesdesk.stats.regression.inputs import SD, SHRINKAGE, TREATED_SD, Data, NoFit, Priors

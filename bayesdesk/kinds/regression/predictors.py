@@ -2,14 +2,14 @@
 
 from typing import TYPE_CHECKING
 
-from bayesdesk.analyses.scene import Scene
-from bayesdesk.display.blocks import Page, Table
-from bayesdesk.display.fields import Field
-from bayesdesk.display.units import count, counted, listed
+from bayesdesk.analysis.scene import Scene
+from bayesdesk.blocks.fields import Field
+from bayesdesk.blocks.page import Page, Table
 from bayesdesk.errors import Place
 from bayesdesk.kinds.regression.question import value_field
 from bayesdesk.kinds.regression.stored import Predictor, RegressionAnalysis
 from bayesdesk.kinds.regression.wording import omissions
+from bayesdesk.language.units import count, counted, listed
 
 if TYPE_CHECKING:
     from bayesdesk.kinds.regression.kind import Regression

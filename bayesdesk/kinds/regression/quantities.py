@@ -2,16 +2,16 @@
 
 from dataclasses import replace
 
-from bayesdesk.analyses.quantity import Contrast, Quantity
-from bayesdesk.display.grammar import as_noun, as_subject
-from bayesdesk.display.units import LOG_ODDS, LOG_RATIO, PERCENT, PLAIN, Unit, count, listed
-from bayesdesk.kinds import measuring
+from bayesdesk.analysis.quantity import Contrast, Quantity
+from bayesdesk.kinds.common import measurements
 from bayesdesk.kinds.regression import defaults
 from bayesdesk.kinds.regression.form import GROUP_SDS, SCORE, Form
 from bayesdesk.kinds.regression.stored import Predictor, RegressionAnalysis
 from bayesdesk.kinds.regression.terms import Factor, Term, arms_of
+from bayesdesk.language.grammar import as_noun, as_subject
+from bayesdesk.language.units import LOG_ODDS, LOG_RATIO, PERCENT, PLAIN, Unit, count, listed
 from bayesdesk.project.values import Belief
-from bayesdesk.stats.scales import DIFFERENCE, POSITIVE, REAL, UNIT
+from bayesdesk.stats.numerics.scales import DIFFERENCE, POSITIVE, REAL, UNIT
 
 AVERAGE = "average_patient"
 _FAMILIES = ("normal", "student_t", "uniform", "point")
@@ -23,7 +23,7 @@ def outcome_of(analysis: RegressionAnalysis) -> str:
 
 
 def outcome_unit(analysis: RegressionAnalysis) -> Unit:
-    return PERCENT if analysis.is_binary else measuring.unit_called(analysis.unit)
+    return PERCENT if analysis.is_binary else measurements.unit_called(analysis.unit)
 
 
 def effect_unit(analysis: RegressionAnalysis) -> Unit:
@@ -77,7 +77,7 @@ def describe(analysis: RegressionAnalysis, terms: list[Term]) -> dict[str, Quant
     if not analysis.is_binary:
         is_unused = fullest.two_sds and all(form.two_sds for form in stated)
         vague = defaults.sd_belief(analysis)
-        found["sd"] = replace(measuring.sd(analysis), vague=vague, detail=is_unused)
+        found["sd"] = replace(measurements.sd(analysis), vague=vague, detail=is_unused)
     if fullest.two_sds:
         arms = arm_names(analysis.by_name[analysis.treatment])
         for name, arm in zip(GROUP_SDS, arms, strict=True):

@@ -5,11 +5,11 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from bayesdesk.analyses.kind import Kind
-from bayesdesk.analyses.quantity import Quantity
-from bayesdesk.display.fields import Column, Field
+from bayesdesk.analysis.kind import Kind
+from bayesdesk.analysis.quantity import Quantity
+from bayesdesk.blocks.fields import Column, Field
 from bayesdesk.errors import Place
-from bayesdesk.kinds import counting, measuring
+from bayesdesk.kinds.common import binomial, measurements
 from bayesdesk.kinds.regression import checking, defaults, editing, quantities
 from bayesdesk.kinds.regression.form import Form
 from bayesdesk.kinds.regression.imported import FREE_COLUMNS
@@ -21,8 +21,8 @@ from bayesdesk.kinds.regression.stored import (
     level_name,
 )
 from bayesdesk.kinds.regression.terms import Term, arms_of, terms_of
+from bayesdesk.language.printable import shortened
 from bayesdesk.lazy import lazy
-from bayesdesk.presenting.pages import shortened
 from bayesdesk.project import paths
 from bayesdesk.project.values import Prior, Row, View
 
@@ -37,7 +37,7 @@ _EVENT_IS = Field(
     ("higher_is",),
     "The event is",
     "choice",
-    counting.EVENT_IS.help,
+    binomial.EVENT_IS.help,
     choices=(("unstated", "not said yet"), ("better", "good"), ("worse", "bad")),
 )
 
@@ -47,7 +47,7 @@ def value_field(predictor: Predictor, place: Place, label: str, help: str) -> Fi
     if predictor.levels:
         choices = tuple((level, predictor.called(level)) for level in predictor.levels)
         return Field(place, label, "choice", help, choices=choices)
-    return Field(place, label, "number", help, measuring.unit_called(predictor.unit))
+    return Field(place, label, "number", help, measurements.unit_called(predictor.unit))
 
 
 class RegressionQuestion(Kind[RegressionAnalysis]):
@@ -119,7 +119,7 @@ class RegressionQuestion(Kind[RegressionAnalysis]):
         found = [
             Field(("outcome_name",), "Outcome", "text", help, placeholder=f"such as: {example}")
         ]
-        found += [] if analysis.is_binary else [measuring.UNIT_FIELD]
+        found += [] if analysis.is_binary else [measurements.UNIT_FIELD]
         found += [_OUTCOME]
         pairs = [(p.name, p.name) for p in analysis.predictors if p.used and arms_of(p)]
         if pairs:
@@ -128,7 +128,7 @@ class RegressionQuestion(Kind[RegressionAnalysis]):
                 Field(("treatment",), "Treatment", "choice", help, choices=(("", "none"), *pairs))
             )
         if analysis.treatment:
-            found.append(_EVENT_IS if analysis.is_binary else measuring.HIGHER_IS)
+            found.append(_EVENT_IS if analysis.is_binary else measurements.HIGHER_IS)
         return found
 
     def with_field(self, place: Place, value: Any) -> RegressionAnalysis:

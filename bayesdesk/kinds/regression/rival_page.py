@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from bayesdesk.analyses.scene import Scene
-from bayesdesk.display.blocks import Button, Page, Table
-from bayesdesk.display.fields import Field
-from bayesdesk.display.units import count
+from bayesdesk.analysis.scene import Scene
+from bayesdesk.blocks.fields import Field
+from bayesdesk.blocks.page import Button, Page, Table
 from bayesdesk.kinds.regression.checking import MAX_RIVALS
 from bayesdesk.kinds.regression.rivals import Compared, Entry, compared
 from bayesdesk.kinds.regression.stored import RegressionAnalysis
+from bayesdesk.language.units import count
 
 if TYPE_CHECKING:
     from bayesdesk.kinds.regression.kind import Regression

@@ -5,16 +5,16 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from bayesdesk.analyses.output import summary_json
-from bayesdesk.analyses.scene import Scene
+from bayesdesk.analysis.scene import Scene
 from bayesdesk.kinds.regression.posterior import RegressionPosterior
 from bayesdesk.kinds.regression.quantities import AVERAGE
 from bayesdesk.kinds.regression.stored import Rival
+from bayesdesk.output.json import summary_json
 from bayesdesk.progress import share
-from bayesdesk.stats.arrays import Array, quiet
-from bayesdesk.stats.mixture import Mixture
+from bayesdesk.stats.distributions.mixture import Mixture
+from bayesdesk.stats.distributions.summary import Summary
+from bayesdesk.stats.numerics.arrays import Array, quiet
 from bayesdesk.stats.regression.stacking import stacking_weights
-from bayesdesk.stats.summary import Summary
 
 if TYPE_CHECKING:
     from bayesdesk.kinds.regression.kind import Regression

@@ -7,8 +7,8 @@ from typing import Literal
 import numpy as np
 from msgspec.structs import force_setattr, replace
 
-from bayesdesk.display.units import PLAIN
-from bayesdesk.kinds.measuring import HigherIs
+from bayesdesk.kinds.common.measurements import HigherIs
+from bayesdesk.language.units import PLAIN
 from bayesdesk.project.values import Analysis, Row, Value
 
 Cell = float | str | None  # None is missing

@@ -4,7 +4,6 @@ import math
 from dataclasses import dataclass
 from itertools import product
 
-from bayesdesk.display.units import PLAIN, listed
 from bayesdesk.kinds.regression.stored import (
     Level,
     Predictor,
@@ -13,6 +12,7 @@ from bayesdesk.kinds.regression.stored import (
     Typical,
     level_name,
 )
+from bayesdesk.language.units import PLAIN, listed
 
 
 @dataclass(frozen=True)

@@ -4,11 +4,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from bayesdesk.analyses.model import Factor, Linear, Model
-from bayesdesk.analyses.scene import Scene, rounding_for
-from bayesdesk.analyses.wording import plain_answer
-from bayesdesk.display.units import PERCENT, Rounding, count, counted, listed
-from bayesdesk.kinds import measuring
+from bayesdesk.analysis.description import Description, Factor, Linear
+from bayesdesk.analysis.scene import Scene, rounding_for
+from bayesdesk.analysis.wording import plain_answer
+from bayesdesk.kinds.common import measurements
 from bayesdesk.kinds.regression.defaults import WIDTH
 from bayesdesk.kinds.regression.design import encoded
 from bayesdesk.kinds.regression.form import SCORE, Form
@@ -21,8 +20,9 @@ from bayesdesk.kinds.regression.quantities import (
 )
 from bayesdesk.kinds.regression.stored import RegressionAnalysis
 from bayesdesk.kinds.regression.terms import Term, arms_of
-from bayesdesk.stats.arrays import Array
-from bayesdesk.stats.sample import Sample
+from bayesdesk.language.units import PERCENT, Rounding, count, counted, listed
+from bayesdesk.stats.models.normal.sample import Sample
+from bayesdesk.stats.numerics.arrays import Array
 
 if TYPE_CHECKING:
     from bayesdesk.kinds.regression.kind import Regression
@@ -77,7 +77,7 @@ def _outcomes(analysis: RegressionAnalysis, y: Array, n: float) -> str:
     if analysis.is_binary:
         return f"{count(y.sum())} of {count(n)} ({Rounding(PERCENT, 0, 0.3)(y.sum() / n)})"
     sample = Sample(len(y), float(y.mean()), float(y.var() * len(y)))
-    return measuring.in_words(sample, 0, outcome_unit(analysis))
+    return measurements.in_words(sample, 0, outcome_unit(analysis))
 
 
 def answer(kind: "Regression", scene: Scene) -> str:
@@ -156,7 +156,7 @@ def method_in_words(method: "Method") -> str:
     return f"Computed by importance sampling: {draws}{check}."
 
 
-def model(kind: "Regression") -> Model:
+def model(kind: "Regression") -> Description:
     analysis = kind.analysis
     terms = listed([term.label for term in kind.terms[1:]], _MOST_NAMED) or "an intercept alone"
     reference = [value_in_words(each, each.reference) for each in analysis.predictors if each.used]
@@ -208,7 +208,7 @@ def model(kind: "Regression") -> Model:
         defaults += "; log-normal for each group's SD, about the outcome's with a log SD of 1.25"
     if not analysis.is_binary and not all(form.two_sds for form in forms):
         defaults += "; and half-Cauchy for the SD between patients, scaled by the outcome's"
-    return Model(sentence, classical, {}, "", {}, {}, _technique, defaults, _linear(kind))
+    return Description(sentence, classical, {}, "", {}, {}, _technique, defaults, _linear(kind))
 
 
 def _technique(posterior: "RegressionPosterior") -> str:

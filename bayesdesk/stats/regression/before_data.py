@@ -4,11 +4,12 @@ import numpy as np
 from scipy import special
 
 from bayesdesk.lazy import lazy
-from bayesdesk.stats.arrays import Array, log_sum, quiet
-from bayesdesk.stats.distribution import Distribution
-from bayesdesk.stats.families import Normal
+from bayesdesk.stats.distributions.distribution import Distribution
+from bayesdesk.stats.distributions.families import Normal
+from bayesdesk.stats.numerics.arrays import Array, log_sum, quiet
+from bayesdesk.stats.numerics.qmc import uniform_points
+from bayesdesk.stats.numerics.scales import REAL, Scale
 from bayesdesk.stats.regression.blend import blend_of
-from bayesdesk.stats.regression.evenly import uniform_points
 from bayesdesk.stats.regression.fit import Fit, Method
 from bayesdesk.stats.regression.inputs import SHRINKAGE, Data, Priors
 from bayesdesk.stats.regression.parts import Part
@@ -17,7 +18,6 @@ from bayesdesk.stats.regression.rule import rule_for
 from bayesdesk.stats.regression.sampled import SampledFit
 from bayesdesk.stats.regression.shrinking import spreads_of
 from bayesdesk.stats.regression.tails import prior_powers
-from bayesdesk.stats.scales import REAL, Scale
 
 _DRAWS = 16_384
 _SCORES = np.linspace(-5.5, 5.5, 441)

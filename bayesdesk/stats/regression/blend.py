@@ -5,15 +5,15 @@ from scipy import special
 
 from bayesdesk.frozen import frozen
 from bayesdesk.lazy import lazy
-from bayesdesk.stats.arrays import Array, quiet
-from bayesdesk.stats.distribution import Continuous, Distribution, Moments
-from bayesdesk.stats.interpolant import BODY, Interpolant, interpolate
-from bayesdesk.stats.kernels import HALF_LOG_TWO_PI
-from bayesdesk.stats.mixture import Mixture
-from bayesdesk.stats.points import Points
-from bayesdesk.stats.quadrature import Landmark, first_edges
+from bayesdesk.stats.distributions.distribution import Continuous, Distribution, Moments
+from bayesdesk.stats.distributions.interpolant import BODY, Interpolant, interpolate
+from bayesdesk.stats.distributions.kernels import HALF_LOG_TWO_PI
+from bayesdesk.stats.distributions.mixture import Mixture
+from bayesdesk.stats.distributions.points import Points
+from bayesdesk.stats.numerics.arrays import Array, quiet
+from bayesdesk.stats.numerics.quadrature import Landmark, first_edges
+from bayesdesk.stats.numerics.scales import REAL, Scale
 from bayesdesk.stats.regression.design import slices
-from bayesdesk.stats.scales import REAL, Scale
 
 _MOST_LANDMARKS, _MANY = 40, 500
 _UNSEEN = 1e-11  # the weight of a curve that changes neither a plot nor a quantile

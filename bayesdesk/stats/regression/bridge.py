@@ -7,8 +7,8 @@ import numpy as np
 from scipy import special
 
 from bayesdesk.progress import Progress
-from bayesdesk.stats.arrays import Array, distinct_rows, log_sum, quiet
-from bayesdesk.stats.regression.evenly import log_student, student_points
+from bayesdesk.stats.numerics.arrays import Array, distinct_rows, log_sum, quiet
+from bayesdesk.stats.numerics.qmc import log_student, student_points
 from bayesdesk.stats.regression.inputs import SD, NoFit
 from bayesdesk.stats.regression.laplace import Laplace
 from bayesdesk.stats.regression.posterior import Posterior

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from bayesdesk.stats.arrays import Array
-from bayesdesk.stats.families import StudentT
-from bayesdesk.stats.regression.evenly import SEED
+from bayesdesk.stats.distributions.families import StudentT
+from bayesdesk.stats.numerics.arrays import Array
+from bayesdesk.stats.numerics.qmc import SEED
 from bayesdesk.stats.regression.inputs import POSITIVES, SD, SDS, SHRINKAGE
 from bayesdesk.stats.regression.laplace import Laplace
 from bayesdesk.stats.regression.placing import place

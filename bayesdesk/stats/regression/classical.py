@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from bayesdesk.stats.arrays import Array, quiet
 from bayesdesk.stats.classical import Classical, classical_estimate, wald_interval
-from bayesdesk.stats.families import ScaledInverseChi, StudentT
+from bayesdesk.stats.distributions.families import ScaledInverseChi, StudentT
+from bayesdesk.stats.numerics.arrays import Array, quiet
 from bayesdesk.stats.regression.climbing import climb
 from bayesdesk.stats.regression.design import triangle
 from bayesdesk.stats.regression.inputs import Data

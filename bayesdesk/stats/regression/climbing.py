@@ -3,7 +3,7 @@
 import numpy as np
 
 from bayesdesk.progress import Progress, unwatched
-from bayesdesk.stats.arrays import Array, quiet
+from bayesdesk.stats.numerics.arrays import Array, quiet
 from bayesdesk.stats.regression.design import triangle
 from bayesdesk.stats.regression.models import Model
 

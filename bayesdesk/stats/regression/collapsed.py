@@ -8,10 +8,10 @@ import numpy as np
 from scipy import special
 
 from bayesdesk.progress import Progress, unwatched
-from bayesdesk.stats.arrays import Array, log_sum
-from bayesdesk.stats.kernels import HALF_LOG_TWO_PI
+from bayesdesk.stats.distributions.kernels import HALF_LOG_TWO_PI
+from bayesdesk.stats.numerics.arrays import Array, log_sum
+from bayesdesk.stats.numerics.qmc import student_points, uniform_points
 from bayesdesk.stats.regression.design import slices
-from bayesdesk.stats.regression.evenly import student_points, uniform_points
 from bayesdesk.stats.regression.inputs import SD, SHRINKAGE
 from bayesdesk.stats.regression.laplace import Laplace
 from bayesdesk.stats.regression.pareto import effective_size

@@ -5,7 +5,7 @@ from functools import lru_cache
 import numpy as np
 from scipy import special
 
-from bayesdesk.stats.arrays import Array
+from bayesdesk.stats.numerics.arrays import Array
 
 
 def r_hat_and_effective(values: Array) -> tuple[float, float]:

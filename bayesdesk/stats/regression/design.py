@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from bayesdesk.stats.arrays import Array
+from bayesdesk.stats.numerics.arrays import Array
 
 # A combination of unit-length columns that is shorter than this counts as 0.
 _DEPENDENT = 1e-10

@@ -4,10 +4,13 @@ import numpy as np
 
 from bayesdesk.lazy import lazy
 from bayesdesk.progress import Progress
-from bayesdesk.stats.arrays import Array, log_sum, quiet
-from bayesdesk.stats.distribution import Distribution
-from bayesdesk.stats.families import ScaledInverseChi, StudentT
-from bayesdesk.stats.kernels import HALF_LOG_TWO_PI
+from bayesdesk.stats.distributions.distribution import Distribution
+from bayesdesk.stats.distributions.families import ScaledInverseChi, StudentT
+from bayesdesk.stats.distributions.kernels import HALF_LOG_TWO_PI
+from bayesdesk.stats.distributions.updating import update
+from bayesdesk.stats.models.normal.sd_likelihood import Scatter
+from bayesdesk.stats.numerics.arrays import Array, log_sum, quiet
+from bayesdesk.stats.numerics.scales import REAL, Scale
 from bayesdesk.stats.regression.blend import blend_of, blend_quantiles
 from bayesdesk.stats.regression.design import slices
 from bayesdesk.stats.regression.fit import Fit, Method, band_levels, evenly_chosen
@@ -15,9 +18,6 @@ from bayesdesk.stats.regression.grid import Cases, Grid
 from bayesdesk.stats.regression.inputs import SD, Data, Priors
 from bayesdesk.stats.regression.pencil import Pencil
 from bayesdesk.stats.regression.weighed import Function, between_nodes, weighed
-from bayesdesk.stats.scales import REAL, Scale
-from bayesdesk.stats.scatter import Scatter
-from bayesdesk.stats.updating import update
 
 _DEEPEST = 45.0  # a cell with less than e^-45 of the heaviest one's weight is dropped
 _FOR_PLOTS = 128  # cells

@@ -8,14 +8,14 @@ import numpy as np
 from bayesdesk.frozen import frozen
 from bayesdesk.lazy import lazy
 from bayesdesk.progress import Progress, unwatched
-from bayesdesk.stats.arrays import Array
-from bayesdesk.stats.distribution import Distribution
-from bayesdesk.stats.likelihoods import Binomial
-from bayesdesk.stats.points import Points
-from bayesdesk.stats.prediction import predict_counts
+from bayesdesk.stats.distributions.distribution import Distribution
+from bayesdesk.stats.distributions.likelihoods import Binomial
+from bayesdesk.stats.distributions.points import Points
+from bayesdesk.stats.distributions.prediction import predict_counts
+from bayesdesk.stats.numerics.arrays import Array
+from bayesdesk.stats.numerics.scales import REAL, UNIT, Scale
 from bayesdesk.stats.regression.inputs import SD, SHRINKAGE, TREATED_SD, Data, Priors
 from bayesdesk.stats.regression.parts import component_weights, parts_of
-from bayesdesk.stats.scales import REAL, UNIT, Scale
 
 
 @frozen

@@ -9,9 +9,9 @@ import numpy as np
 
 from bayesdesk.frozen import frozen
 from bayesdesk.progress import Progress
-from bayesdesk.stats.arrays import Array, log_sum, quiet
-from bayesdesk.stats.families import Normal
-from bayesdesk.stats.kernels import HALF_LOG_TWO_PI
+from bayesdesk.stats.distributions.families import Normal
+from bayesdesk.stats.distributions.kernels import HALF_LOG_TWO_PI
+from bayesdesk.stats.numerics.arrays import Array, log_sum, quiet
 from bayesdesk.stats.regression.design import slices
 from bayesdesk.stats.regression.inputs import SD, SHRINKAGE, TREATED_SD, NoFit, Priors
 from bayesdesk.stats.regression.models import Linear

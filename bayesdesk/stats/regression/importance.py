@@ -8,9 +8,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from bayesdesk.progress import Progress, share, unwatched
-from bayesdesk.stats.arrays import Array, log_sum, quiet
+from bayesdesk.stats.numerics.arrays import Array, log_sum, quiet
+from bayesdesk.stats.numerics.qmc import student_points
 from bayesdesk.stats.regression.collapsed import CollapsedProposal
-from bayesdesk.stats.regression.evenly import student_points
 from bayesdesk.stats.regression.fit import Method
 from bayesdesk.stats.regression.inputs import SD, SHRINKAGE
 from bayesdesk.stats.regression.laplace import Laplace

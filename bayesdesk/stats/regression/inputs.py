@@ -6,8 +6,8 @@ import numpy as np
 
 from bayesdesk.frozen import frozen
 from bayesdesk.lazy import lazy
-from bayesdesk.stats.arrays import Array
-from bayesdesk.stats.distribution import Distribution
+from bayesdesk.stats.distributions.distribution import Distribution
+from bayesdesk.stats.numerics.arrays import Array
 from bayesdesk.stats.regression.models import Linear, Logistic
 
 # The unknowns that follow the coefficients. With an SD for each group, SD is the controls'.

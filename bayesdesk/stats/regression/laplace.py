@@ -4,7 +4,7 @@ import numpy as np
 from scipy import special
 
 from bayesdesk.progress import Progress
-from bayesdesk.stats.arrays import Array, log_sum, quiet
+from bayesdesk.stats.numerics.arrays import Array, log_sum, quiet
 from bayesdesk.stats.regression.climbing import climb
 from bayesdesk.stats.regression.design import triangle
 from bayesdesk.stats.regression.inputs import POSITIVES, SD, SDS, SHRINKAGE, TREATED_SD, NoFit

@@ -3,7 +3,7 @@
 import numpy as np
 
 from bayesdesk.progress import Progress, share
-from bayesdesk.stats.arrays import Array, quiet
+from bayesdesk.stats.numerics.arrays import Array, quiet
 from bayesdesk.stats.regression.fit import Fit, LeftOut
 from bayesdesk.stats.regression.fitting import fit
 from bayesdesk.stats.regression.inputs import NoFit

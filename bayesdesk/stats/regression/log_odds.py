@@ -4,7 +4,7 @@ import numpy as np
 from scipy import special
 
 from bayesdesk.progress import Progress, share
-from bayesdesk.stats.arrays import Array
+from bayesdesk.stats.numerics.arrays import Array
 from bayesdesk.stats.regression.design import slices
 
 CELLS = 2**16  # rows × points at one time, so that they stay in the processor's cache

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import special
 
 from bayesdesk.frozen import frozen
-from bayesdesk.stats.arrays import Array
+from bayesdesk.stats.numerics.arrays import Array
 
 BINS = 400
 _FIRST_KNOTS = special.ndtr(np.array([-2.9, -1.9, -0.65, 0.65, 1.9, 2.9]))

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from bayesdesk.progress import Progress, share
-from bayesdesk.stats.arrays import Array, quiet
+from bayesdesk.stats.numerics.arrays import Array, quiet
 from bayesdesk.stats.regression.bridge import bridged_evidence
 from bayesdesk.stats.regression.chains import CHAINS, Chains
 from bayesdesk.stats.regression.convergence import r_hat_and_effective

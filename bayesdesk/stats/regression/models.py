@@ -7,8 +7,8 @@ from scipy import special
 
 from bayesdesk.lazy import lazy
 from bayesdesk.progress import Progress, unwatched
-from bayesdesk.stats.arrays import Array, Number, distinct_rows, quiet
-from bayesdesk.stats.kernels import HALF_LOG_TWO_PI
+from bayesdesk.stats.distributions.kernels import HALF_LOG_TWO_PI
+from bayesdesk.stats.numerics.arrays import Array, Number, distinct_rows, quiet
 from bayesdesk.stats.regression.design import Design, slices
 from bayesdesk.stats.regression.log_odds import CELLS, expanded, summed
 

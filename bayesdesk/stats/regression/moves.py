@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from bayesdesk.progress import Progress
-from bayesdesk.stats.arrays import Array, log_sum
+from bayesdesk.stats.numerics.arrays import Array, log_sum
 from bayesdesk.stats.regression.chains import CHAINS, Chains
 from bayesdesk.stats.regression.design import triangle
 from bayesdesk.stats.regression.inputs import POSITIVES, SD, SDS, SHRINKAGE

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from bayesdesk.stats.arrays import Array, log_sum, quiet
+from bayesdesk.stats.numerics.arrays import Array, log_sum, quiet
 
 MOST_K = 0.7  # with a heavier tail than this, weighted averages cannot be trusted
 

@@ -7,15 +7,15 @@ import numpy as np
 
 from bayesdesk.frozen import frozen
 from bayesdesk.lazy import lazy
-from bayesdesk.stats.arrays import Array, quiet
-from bayesdesk.stats.distribution import Continuous, Distribution
-from bayesdesk.stats.families import Improper, Normal
-from bayesdesk.stats.mixture import Mixture
-from bayesdesk.stats.outlines import outline
-from bayesdesk.stats.points import Points
-from bayesdesk.stats.quadrature import Landmark
+from bayesdesk.stats.distributions.distribution import Continuous, Distribution
+from bayesdesk.stats.distributions.families import Improper, Normal
+from bayesdesk.stats.distributions.mixture import Mixture
+from bayesdesk.stats.distributions.outlines import outline
+from bayesdesk.stats.distributions.points import Points
+from bayesdesk.stats.numerics.arrays import Array, quiet
+from bayesdesk.stats.numerics.quadrature import Landmark
+from bayesdesk.stats.numerics.scales import POSITIVE, REAL, Scale
 from bayesdesk.stats.regression.inputs import SD, Priors
-from bayesdesk.stats.scales import POSITIVE, REAL, Scale
 
 _FAR = 1e40  # where a tail has long settled into its power law
 

@@ -8,7 +8,7 @@ leading axis, one for each case.
 import numpy as np
 
 from bayesdesk.frozen import frozen
-from bayesdesk.stats.arrays import Array, Members
+from bayesdesk.stats.numerics.arrays import Array, Members
 
 
 @frozen

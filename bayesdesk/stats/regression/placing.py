@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from bayesdesk.stats.arrays import Array, quiet
+from bayesdesk.stats.numerics.arrays import Array, quiet
 from bayesdesk.stats.regression.inputs import SD
 from bayesdesk.stats.regression.laplace import Laplace
 from bayesdesk.stats.regression.stand_ins import SCORES

@@ -8,8 +8,8 @@ import numpy as np
 
 from bayesdesk.frozen import frozen
 from bayesdesk.progress import Progress, unwatched
-from bayesdesk.stats.arrays import Array, quiet
-from bayesdesk.stats.kernels import HALF_LOG_TWO_PI
+from bayesdesk.stats.distributions.kernels import HALF_LOG_TWO_PI
+from bayesdesk.stats.numerics.arrays import Array, quiet
 from bayesdesk.stats.regression.fit import Method
 from bayesdesk.stats.regression.inputs import SD, SDS, SHRINKAGE, Priors
 from bayesdesk.stats.regression.models import Model

@@ -12,12 +12,12 @@ import numpy as np
 
 from bayesdesk.frozen import frozen
 from bayesdesk.progress import Progress, unwatched
-from bayesdesk.stats.arrays import Array, log_sum
-from bayesdesk.stats.distribution import Distribution
+from bayesdesk.stats.distributions.distribution import Distribution
+from bayesdesk.stats.numerics.arrays import Array, log_sum
+from bayesdesk.stats.numerics.scales import REAL, Scale
 from bayesdesk.stats.regression.fit import Fit, LeftOut
 from bayesdesk.stats.regression.fitting import fit
 from bayesdesk.stats.regression.inputs import Data, Priors
-from bayesdesk.stats.scales import REAL, Scale
 
 # Ratios of the treatment's explained to unexplained variance, from none to nearly all.
 _SIGNALS = np.geomspace(1e-3, 1e3, 61)

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.polynomial import legendre
 
 from bayesdesk.frozen import frozen
-from bayesdesk.stats.arrays import Array, quiet
+from bayesdesk.stats.numerics.arrays import Array, quiet
 from bayesdesk.stats.regression.parts import Part
 
 # The log likelihood at each z. It is also told the log prior there, to know which of them matter.

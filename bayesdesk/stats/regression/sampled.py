@@ -5,9 +5,10 @@ from scipy import special
 
 from bayesdesk.lazy import lazy
 from bayesdesk.progress import Progress, unwatched
-from bayesdesk.stats.arrays import Array, distinct_rows, log_sum, quiet
-from bayesdesk.stats.distribution import Distribution
-from bayesdesk.stats.kernels import HALF_LOG_TWO_PI
+from bayesdesk.stats.distributions.distribution import Distribution
+from bayesdesk.stats.distributions.kernels import HALF_LOG_TWO_PI
+from bayesdesk.stats.numerics.arrays import Array, distinct_rows, log_sum, quiet
+from bayesdesk.stats.numerics.scales import DIFFERENCE, POSITIVE, REAL, Scale
 from bayesdesk.stats.regression import pareto
 from bayesdesk.stats.regression.design import slices
 from bayesdesk.stats.regression.fit import Fit, band_levels, evenly_chosen
@@ -16,7 +17,6 @@ from bayesdesk.stats.regression.posterior import Draws
 from bayesdesk.stats.regression.risks import average_differences, risks
 from bayesdesk.stats.regression.smoothing import SampledMixture, exact_values, smoothed
 from bayesdesk.stats.regression.tails import tail_powers
-from bayesdesk.stats.scales import DIFFERENCE, POSITIVE, REAL, Scale
 
 _FOR_PLOTS = 4096  # draws
 _MOST_PIECES = 8  # of a distribution that are smoothed apart

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from bayesdesk.stats.arrays import Array
+from bayesdesk.stats.numerics.arrays import Array
 from bayesdesk.stats.regression.inputs import SHRINKAGE, Priors
 from bayesdesk.stats.regression.models import Model
 from bayesdesk.stats.regression.parts import parts_of

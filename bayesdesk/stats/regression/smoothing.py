@@ -5,13 +5,13 @@ from scipy import special
 
 from bayesdesk.frozen import frozen
 from bayesdesk.lazy import lazy
-from bayesdesk.stats.arrays import Array, quiet
-from bayesdesk.stats.distribution import Bounded, Distribution, Moments
-from bayesdesk.stats.mixture import Mixture
-from bayesdesk.stats.points import Points
-from bayesdesk.stats.quadrature import Landmark
+from bayesdesk.stats.distributions.distribution import Bounded, Distribution, Moments
+from bayesdesk.stats.distributions.mixture import Mixture
+from bayesdesk.stats.distributions.points import Points
+from bayesdesk.stats.numerics.arrays import Array, quiet
+from bayesdesk.stats.numerics.quadrature import Landmark
+from bayesdesk.stats.numerics.scales import POSITIVE, REAL, Scale
 from bayesdesk.stats.regression.log_spline import BINS, LogSpline, log_spline
-from bayesdesk.stats.scales import POSITIVE, REAL, Scale
 
 _OUTLINE = np.array([0.16, 0.5, 0.84])
 _ALLOWED = 1.7  # the misfit of a CDF, in SDs of its own noise

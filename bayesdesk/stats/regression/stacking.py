@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from bayesdesk.stats.arrays import Array
+from bayesdesk.stats.numerics.arrays import Array
 
 
 def stacking_weights(log_densities: Array, counts: Array | None = None) -> Array:

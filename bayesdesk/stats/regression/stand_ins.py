@@ -6,9 +6,9 @@ import numpy as np
 from scipy import special
 
 from bayesdesk.frozen import frozen
-from bayesdesk.stats.arrays import Array, Number, log_sum, quiet
-from bayesdesk.stats.families import Normal
-from bayesdesk.stats.quadrature import Landmark
+from bayesdesk.stats.distributions.families import Normal
+from bayesdesk.stats.numerics.arrays import Array, Number, log_sum, quiet
+from bayesdesk.stats.numerics.quadrature import Landmark
 from bayesdesk.stats.regression.parts import Part
 
 _GRID = np.linspace(-7, 7, 57)

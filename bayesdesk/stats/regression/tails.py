@@ -5,7 +5,7 @@ from itertools import combinations
 import numpy as np
 
 from bayesdesk.progress import Progress, unwatched
-from bayesdesk.stats.arrays import Array
+from bayesdesk.stats.numerics.arrays import Array
 from bayesdesk.stats.regression.inputs import SD, SDS, SHRINKAGE, TREATED_SD, Priors
 from bayesdesk.stats.regression.models import Linear, Model
 from bayesdesk.stats.regression.parts import parts_of, side

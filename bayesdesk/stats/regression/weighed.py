@@ -6,15 +6,15 @@ import numpy as np
 from numpy.polynomial import legendre
 
 from bayesdesk.frozen import frozen
-from bayesdesk.stats.arrays import Array, quiet
-from bayesdesk.stats.derived import Derived
-from bayesdesk.stats.distribution import Distribution
-from bayesdesk.stats.outlines import blend
-from bayesdesk.stats.points import point
-from bayesdesk.stats.quadrature import Landmark
+from bayesdesk.stats.distributions.derived import Derived
+from bayesdesk.stats.distributions.distribution import Distribution
+from bayesdesk.stats.distributions.outlines import blend
+from bayesdesk.stats.distributions.points import point
+from bayesdesk.stats.numerics.arrays import Array, quiet
+from bayesdesk.stats.numerics.quadrature import Landmark
+from bayesdesk.stats.numerics.scales import POSITIVE
 from bayesdesk.stats.regression.parts import Part
 from bayesdesk.stats.regression.rule import NODES, Rule
-from bayesdesk.stats.scales import POSITIVE
 
 Function = Callable[[Array], Array]
 

@@ -1,1 +1,0 @@
-"""What every kind of analysis shares: its interface, checking, and the result."""

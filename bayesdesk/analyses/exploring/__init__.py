@@ -1,1 +1,0 @@
-"""Building priors, challenging them and deciding with them, for any kind."""

@@ -1,0 +1,50 @@
+"""How a kind describes its model to a reader, and to R."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+EXACT = (
+    "Posterior distributions were computed in closed form where the prior was conjugate, and "
+    "otherwise by deterministic numerical integration. Nothing was sampled, so there is no Monte "
+    "Carlo error and no convergence to check."
+)
+
+
+class Factor(NamedTuple):
+    """(value − origin) / per; or, with a level, 1 for being in that category and 0 for not."""
+
+    role: str  # its column in the exported data
+    level: float | str | None = None
+    origin: float = 0
+    per: float = 1
+
+
+@dataclass(frozen=True)
+class Linear:
+    """A model of single patients. No totals can stand for them, so R reads the exported data."""
+
+    logistic: bool
+    terms: Mapping[str, tuple[Factor, ...]]  # by coefficient; each is the product of its factors
+    # The quantity that compares all treated with none treated, and the factor that says which.
+    difference: tuple[str, Factor] | None = None
+
+
+@dataclass(frozen=True)
+class Description:
+    """The R expressions work on vectors, and call quantities and `data` by their names."""
+
+    sentence: str  # for a methods paragraph, in the past tense
+    classical: str  # how the classical results were found
+    data: Mapping[str, float | Sequence[float]]  # totals, never one patient's values
+    log_likelihood: str
+    # Where a prior is about this parameter: the quantity that it fixes, and how.
+    links: Mapping[str, tuple[str, str]] = field(default_factory=dict)
+    # How each quantity follows from the others, where no prior is about it.
+    formulas: Mapping[str, str] = field(default_factory=dict)
+    technique: Callable[[Any], str] = lambda posterior: EXACT  # how this one was computed
+    defaults: str = ""  # what the default beliefs are, where there are too many to list
+    linear: Linear | None = None  # in place of `data` and `log_likelihood`
+    # Where R can repeat only the effect that strata share: its name, and the other beliefs needed.
+    common: tuple[str, ...] = ()
+    not_in_r: str = ""  # why the script cannot repeat this model

@@ -1,0 +1,99 @@
+"""The model of every kind that has a single unknown."""
+
+from abc import abstractmethod
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from bayesdesk.analysis.kind import Kind
+from bayesdesk.analysis.posterior import Beliefs, Posterior, no_answer
+from bayesdesk.analysis.tallied import A
+from bayesdesk.errors import NoAnswer
+from bayesdesk.lazy import lazy
+from bayesdesk.stats.distributions.distribution import Continuous, Distribution
+from bayesdesk.stats.distributions.likelihoods import Likelihood
+from bayesdesk.stats.distributions.mixture import Mixture
+from bayesdesk.stats.distributions.points import Points
+from bayesdesk.stats.distributions.summary import Track
+from bayesdesk.stats.distributions.updating import update
+from bayesdesk.stats.numerics.arrays import Array, Number
+
+
+class OneParameterPosterior(Posterior):
+    def __init__(self, name: str, prior: Distribution, likelihood: Likelihood | None) -> None:
+        self.name, self.prior = name, prior
+        self.updated = update(prior, likelihood) if likelihood else None
+        self.result = self.updated.distribution if self.updated else prior
+
+    def distribution(self, quantity: str) -> Distribution | None:
+        return None if self.problem else self.result
+
+    @lazy
+    def problem(self) -> NoAnswer | None:
+        # A proper density can neither rule data out nor diverge, so it needs no evidence.
+        if isinstance(self.prior, Continuous) and self.prior.proper:
+            return None
+        return no_answer(self.log_evidence, "beliefs", self.name)
+
+    @property
+    def log_evidence(self) -> float:
+        return (
+            float(self.updated.log_evidence)
+            if self.updated
+            else 0.0
+            if self.prior.proper
+            else np.inf
+        )
+
+    def weights(self, parameter: str) -> Array | None:
+        return self.result.weights if isinstance(self.result, Mixture | Points) else None
+
+
+class OneParameterKind(Kind[A]):
+    parameter: str
+    shows_arithmetic = True
+
+    @abstractmethod
+    def likelihood_of(self, totals: Sequence[Number]) -> Likelihood:
+        """From summed tallies: numbers, or columns for a stack."""
+
+    def belief_sets(self) -> list[tuple[str, ...]]:
+        return [(self.parameter,)]
+
+    def rows_likelihood(self, start: int, stop: int) -> Likelihood | None:
+        totals = self.totals(start, stop)
+        return self.likelihood_of(totals) if totals[0] > 0 else None
+
+    def direct_data(self, quantity: str, start: int, stop: int) -> Likelihood | None:
+        return self.rows_likelihood(start, stop)
+
+    def update(self, beliefs: Beliefs, upto: int) -> Posterior:
+        prior = beliefs[self.parameter]
+        return OneParameterPosterior(self.parameter, prior, self.rows_likelihood(0, upto))
+
+    def likelihood(self, quantity: str, start: int, stop: int) -> Distribution | None:
+        likelihood = self.rows_likelihood(start, stop)
+        return likelihood.normalised() if likelihood else None
+
+    def component_log_likelihoods(self, before: Posterior, start: int, stop: int) -> Array:
+        prior, likelihood = before.distribution(self.parameter), self.rows_likelihood(start, stop)
+        assert isinstance(prior, Mixture | Points)
+        if likelihood is None:
+            return np.zeros(len(prior.weights))
+        if isinstance(prior, Points):
+            return likelihood.log_at(prior.values) + likelihood.log_constant
+        logs = [update(component, likelihood).log_evidence for component in prior.components]
+        return np.array(logs) + likelihood.log_constant
+
+    def tracks(self, beliefs: Beliefs, steps: list[int], quantity: str) -> Iterator[Track]:
+        """All the steps that have data at once, as a stack."""
+        totals, prior = self.running[steps], beliefs[self.parameter]
+        empty = int((totals[:, 0] == 0).sum())
+        if empty:
+            yield from [next(super().tracks(beliefs, [0], quantity))] * empty
+        if empty < len(steps):
+            updated = update(prior, self.likelihood_of(list(totals[empty:].T[:, :, None])))
+            stack = updated.distribution
+            track = Track.of_stack(stack, self.analysis.level, self.marks(quantity))
+            sure = isinstance(prior, Continuous) and prior.proper
+            yield track if sure else track.only_where(np.isfinite(updated.log_evidence))

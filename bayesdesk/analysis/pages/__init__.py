@@ -1,0 +1,1 @@
+"""The pages that every kind has, and the plots that any page can be built from."""

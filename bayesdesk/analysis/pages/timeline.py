@@ -1,0 +1,151 @@
+"""The timeline: the answer after each row, for every prior."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from bayesdesk.analysis.result import Checkpoint
+from bayesdesk.analysis.scene import Scene
+from bayesdesk.figures.axes import Axis, date_axis, number_axis
+from bayesdesk.figures.figure import Area, Curve, Figure, Label, Rule
+from bayesdesk.frozen import frozen
+from bayesdesk.language.printable import shortened
+from bayesdesk.language.units import PERCENT, PLAIN, Rounding, capitalised, probability
+from bayesdesk.stats.distributions.summary import Track
+from bayesdesk.stats.numerics.arrays import Array
+
+_MOST_DOTS = 40
+
+
+@frozen
+class Timeline:
+    figure: Figure | None
+    note: str = ""  # why there is no figure, or why it is not the one asked for
+    positions: Array | None = None  # along the x axis, of each number of rows from 0
+
+    def moment_at(self, x: float) -> int:
+        """The number of rows seen at the step nearest to x."""
+        assert self.positions is not None
+        distances = np.abs(self.positions - x)
+        return int(len(distances) - 1 - distances[::-1].argmin())
+
+
+def posterior_timeline(scene: Scene, checkpoint: Checkpoint) -> Timeline:
+    if not scene.analysis.data:
+        return Timeline(None, "Each row of data will be a step here, from the prior to today.")
+    contrast = scene.quantity.contrast
+    thresholds = scene.kind.thresholds(scene.name) + ((contrast.neutral,) if contrast else ())
+    chances = scene.view.timeline_shows == "probability"
+    if chances and not scene.claims:
+        return Timeline(None, "Give a threshold under Question to follow its probability here.")
+    x_axis, positions, note = timeline_axis(scene)
+    steps = [0, *scene.prior.steps]
+    x = positions[steps]
+    others = [prior for prior in scene.result.priors if prior is not scene.prior]
+    tracks = [(prior, prior.track(scene.name, checkpoint)) for prior in (*others, scene.prior)]
+    chosen = tracks[-1][1]
+    if np.isnan(chosen.quantiles).all():
+        return Timeline(None, "There is no answer yet to follow.")
+
+    areas, curves, labels, rules = [], [], [], []
+    for prior, track in tracks:
+        y = _chances(track, scene) if chances else track.quantiles[:, 1]
+        known, faint = np.isfinite(y), prior is not scene.prior
+        dots = not faint and len(x) <= _MOST_DOTS
+        curves.append(Curve("posterior", x[known], y[known], faint, dots=dots))
+        if others and known.any():
+            name = shortened(prior.prior.name)
+            labels.append(Label("posterior", name, x[known][0], y[known][0], "right", faint, 0.3))
+        if known[0] and not faint:
+            curves.append(Curve("prior", x[:1], y[:1], dots=True))
+    if chances:
+        ticks = tuple((p, PERCENT.exact(p)) for p in (0, 0.5, 1))
+        y_axis = Axis(capitalised(scene.claims[0].caption), -0.04, 1.04, ticks)
+    else:
+        y_axis = _estimate_axis(scene, [track for _, track in tracks], thresholds)
+        known = np.isfinite(chosen.quantiles[:, 1])
+        low, _, high = chosen.quantiles[known].T
+        areas.append(
+            Area(
+                "posterior",
+                np.append(x[known], x[known][::-1]),
+                np.append(low, high[::-1]),
+                0.2,
+                True,
+            )
+        )
+        if known.sum() == 1:  # one step has no band, so its interval is a line
+            curves.append(Curve("posterior", x[known].repeat(2), np.append(low, high)))
+        rules = [Rule(value, upright=False) for value in thresholds]
+    if scene.moment is not None:
+        rules.append(Rule(float(positions[scene.moment]), strong=True))
+
+    def read_out(at: float) -> str:
+        step = int(len(x) - 1 - np.abs(x - at)[::-1].argmin())
+        when = f"Row {steps[step]:,}" if step else "Prior"
+        low, median, high = chosen.quantiles[step].tolist()
+        if np.isnan(median):
+            return f"{when}: no answer yet"
+        if chances:
+            return f"{when}: {probability(_chances(chosen, scene)[step])}"
+        write = Rounding(scene.quantity.unit, low, high)
+        return f"{when}: {write.short(median)} ({write.short_span(low, high)})"
+
+    description = f"{scene.quantity.label} after each row of data"
+    marks = tuple(areas), tuple(curves), tuple(labels), tuple(rules)
+    return Timeline(Figure(description, x_axis, y_axis, *marks, (), read_out), note, positions)
+
+
+def _chances(track: Track, scene: Scene) -> Array:
+    """The probability that the answer leads with."""
+    claim, marks = scene.claims[0], scene.kind.marks(scene.name)
+    columns = [marks.index(end) for end in claim.ends]
+    return claim.probability(track.below[:, columns], track.above[:, columns])
+
+
+def timeline_axis(scene: Scene) -> tuple[Axis, Array, str]:
+    by, note = scene.view.timeline_by, ""
+    if by == "date":
+        days = scene.kind.days
+        if np.isnan(days).any():
+            note = f"Row {np.isnan(days).argmax() + 1:,} has no date."
+        elif (np.diff(days) < 0).any():
+            note = "The rows are not in date order: Data → Sort by Date."
+        else:  # the prior stands a little before the first date
+            start = max(days[0] - max((days[-1] - days[0]) // 25, 1), 1)
+            return _padded(date_axis(int(start), int(days[-1]))), np.append(start, days), ""
+    positions = scene.kind.running[:, 0]
+    if by == "row" or positions[-1] == 0:
+        label, positions = "Rows", np.arange(scene.result.rows + 1.0)
+    else:
+        label = scene.kind.size_label
+        if scene.kind.free_columns:  # an imported table's order may not be that of recruitment
+            label += ", in the order of the rows"
+    end = float(positions[-1])
+    axis = number_axis(label, 0, end, PLAIN, (0, end), ticks=5, least_step=1 if end >= 1 else 0)
+    return _padded(axis), positions, note
+
+
+def _padded(axis: Axis) -> Axis:
+    """With room for the dots at both ends."""
+    low, high = axis.value(np.array([-0.025, 1.025])).tolist()
+    return Axis(axis.label, low, high, axis.ticks, axis.log)
+
+
+def _estimate_axis(scene: Scene, tracks: list[Track], thresholds: tuple[float, ...]) -> Axis:
+    # A vague start would squash all that follows, so the first steps' band may run off the figure.
+    steps = len(tracks[-1].quantiles)
+    first = min(1 + steps // 12, 3) if steps > 4 else 0
+    values = np.concatenate(
+        [tracks[-1].quantiles[first:].ravel(), *(t.quantiles[:, 1] for t in tracks)]
+    )
+    if scene.view.zoom:
+        values = tracks[-1].quantiles[len(tracks[-1].quantiles) // 3 :].ravel()
+    else:
+        values = np.append(values, thresholds)
+    values = np.clip(values[np.isfinite(values)], -1e150, 1e150)
+    quantity = scene.quantity
+    unit = replace(quantity.unit, suffix=quantity.unit.symbol)  # there is no room for words
+    bounds = quantity.scale.lower, quantity.scale.upper
+    low, high = (values.min(), values.max()) if len(values) else (0.1, 1)
+    return _padded(number_axis(quantity.short or quantity.label, low, high, unit, bounds, ticks=4))

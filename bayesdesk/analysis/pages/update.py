@@ -1,0 +1,130 @@
+"""The plots that every kind has: Update, and Compare priors."""
+
+import math
+
+from bayesdesk.analysis.pages.density_plot import Layer, axis_for, extent, sketch, tail_read_out
+from bayesdesk.analysis.quantity import Quantity
+from bayesdesk.analysis.scene import Scene
+from bayesdesk.blocks.page import Page
+from bayesdesk.figures.axes import Axis
+from bayesdesk.figures.figure import Handle, Rule
+from bayesdesk.language import units
+from bayesdesk.stats.distributions.hpd import Piece
+from bayesdesk.stats.numerics.scales import UNIT
+
+_HANDLE_HELP = {
+    "low": "Drag the lower end of your prior's range",
+    "middle": "Drag to slide the whole prior",
+    "high": "Drag the upper end of your prior's range",
+    "value": "Drag this exact value",
+}
+_ONE_SIDED = (
+    "With a count of 0, the data alone leave a side open, so they have no curve of their own."
+)
+
+
+def update_page(scene: Scene) -> Page:
+    """Prior, likelihood and posterior."""
+    before, after, layers = scene.before, scene.after, []
+    likelihood = scene.data_alone(scene.start)
+    row = f"row {scene.stop:,}"
+    if before and not _only_implied(scene) and (scene.has_data or before is after or not after):
+        label = f"Before {row}" if scene.start else "Prior"
+        shaded = [] if scene.has_data else scene.pieces(before)
+        layers.append(Layer("prior", label, before.distribution, shaded))
+    elif after and not scene.has_data:
+        layers.append(Layer("prior", "Prior", after.distribution, scene.pieces(after)))
+    if likelihood:
+        label = "Data alone" if scene.moment is None else f"{units.capitalised(row)} alone"
+        layers.append(Layer("data", label, likelihood))
+    if after and scene.has_data:
+        label = "Posterior" if scene.moment is None else f"After {row}"
+        layers.append(Layer("posterior", label, after.distribution, scene.pieces(after)))
+    if not layers:
+        return Page(text="The prior, the data and the posterior will be drawn here.")
+    handles = _handles(scene) if scene.start == 0 else []
+    axis = scene.held or shared_axis(scene, layers, [handle.x for handle in handles])
+    whose = "Posterior" if scene.has_data else "Prior"
+    read_out = tail_read_out(after.distribution, scene.quantity, axis, whose) if after else None
+    description = f"Prior, data and posterior for {scene.quantity.phrase}"
+    handles = [handle for handle in handles if axis.low <= handle.x <= axis.high]
+    figure = sketch(
+        description, axis, layers, threshold_rules(scene, scene.name), handles, read_out
+    )
+    one_sided = scene.kind.is_one_sided(scene.name, scene.start, scene.stop)
+    return Page(figure, note=_ONE_SIDED * (one_sided and scene.moment is None))
+
+
+def _only_implied(scene: Scene) -> bool:
+    """Whether the prior is the default's shadow on a difference. That has a spike at 0, from risks
+    near 0% and 100% which the data rule out, and beside them it would pass for a sceptic's."""
+    contrast, stated = scene.quantity.contrast, scene.prior.stated
+    implied = bool(contrast and contrast.directions) and scene.name not in stated
+    return (
+        implied and scene.has_data and not scene.start and stated == scene.kind.presets()[0].beliefs
+    )
+
+
+def _handles(scene: Scene) -> list[Handle]:
+    part = scene.part
+    if part.name != scene.name:
+        return []
+    return [Handle(grip, x, _HANDLE_HELP[grip]) for grip, x in part.grips().items()]
+
+
+def threshold_rules(scene: Scene, name: str) -> list[Rule]:
+    unit = (scene.kind.quantities.get(name) or scene.kind.future_quantity()).unit
+    return [
+        Rule(value, f"Threshold {unit.number(value)}{unit.symbol}", grip=f"{name} {index}")
+        for index, value in enumerate(scene.kind.thresholds(name))
+    ] + (neutral_rule(scene) if name == scene.name else [])
+
+
+def neutral_rule(scene: Scene) -> list[Rule]:
+    contrast = scene.quantity.contrast
+    return [Rule(contrast.neutral, sides=contrast.sides)] if contrast else []
+
+
+def shared_axis(scene: Scene, layers: list[Layer], also: list[float]) -> Axis:
+    quantity = scene.quantity
+    results = [layer for layer in layers if layer.role == "posterior"]
+    if scene.view.zoom and results:
+        return axis_for(quantity, [extent(layer.distribution, quantity) for layer in results])
+    shown = [layer.distribution for layer in layers]
+    if scene.moment is not None and not scene.view.zoom:
+        # The axis of the whole story, so that the curves move and the axis does not.
+        ends = (scene.prior.summary(scene.name, upto) for upto in (0, scene.result.rows))
+        shown = [summary.distribution for summary in ends if summary] + shown[-1:]
+    pieces = [extent(each, quantity) for each in shown]
+    if results:
+        # A far wider prior or likelihood would leave the answer a spike, so it runs off the plot.
+        # A proportion's own prior stays, as its handles must be within reach.
+        stated = all(scene.prior.stated != preset.beliefs for preset in scene.kind.presets())
+        most = (
+            math.inf
+            if stated and quantity.scale is UNIT
+            else 12
+            if stated and len(layers) < 4
+            else 5
+        )
+        least = max(_width(extent(layer.distribution, quantity), quantity) for layer in results)
+        kept = [piece for piece in pieces if _width(piece, quantity) / most <= least]
+        if least > 0 and len(kept) < len(pieces):
+            pieces, also = [_widened(piece, quantity) for piece in kept], []
+    marks = [
+        *also,
+        *scene.kind.thresholds(scene.name),
+        *(rule.value for rule in neutral_rule(scene)),
+    ]
+    return axis_for(quantity, pieces + [(x, x) for x in marks])
+
+
+def _width(piece: Piece, quantity: Quantity) -> float:
+    return math.log(piece[1] / piece[0]) if quantity.unit.ratio else piece[1] - piece[0]
+
+
+def _widened(piece: Piece, quantity: Quantity) -> Piece:
+    margin = _width(piece, quantity) / 4
+    if quantity.unit.ratio:
+        return piece[0] * math.exp(-margin), piece[1] * math.exp(margin)
+    return piece[0] - margin, piece[1] + margin

@@ -1,0 +1,1 @@
+"""Pages, fields and reports as plain data. Whatever shows them decides nothing."""

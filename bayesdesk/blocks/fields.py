@@ -1,0 +1,100 @@
+"""Declarations of what the user can type. Forms, the data table and import are built from them."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from bayesdesk.errors import Place
+from bayesdesk.language import reading, units
+from bayesdesk.language.units import PLAIN, Unit
+
+
+@dataclass(frozen=True)
+class Field:
+    place: Place  # within the analysis; for a column, within the row
+    label: str
+    form: Literal["text", "count", "number", "numbers", "date", "choice", "tick"]
+    help: str = ""
+    unit: Unit = PLAIN
+    choices: tuple[tuple[Any, str], ...] = ()
+    optional: bool = False  # left empty, it is None
+    placeholder: str = ""
+    beside: bool = False  # on the same line of a form as the field before it
+
+    def write(self, value: Any) -> str:
+        if value is None:
+            return ""
+        if self.form == "number":
+            return self._to_read_back(value, 10)
+        if self.form == "numbers":
+            return "; ".join(self._to_read_back(each, 15) for each in value)
+        return units.count(value) if self.form == "count" else str(value)
+
+    def _to_read_back(self, value: float, digits: int) -> str:
+        return reading.beyond_doubt(self.unit.number(value, digits).replace(",", ""))
+
+    def read(self, text: str, mark: str | None = None, day_first: bool | None = None) -> Any:
+        text = text.strip()
+        if self.form == "text":
+            return text
+        if not text and self.optional:
+            return None
+        if self.form == "date":
+            return reading.read_date(text, day_first)
+        if self.form == "count":
+            return reading.read_count(text, mark)
+        if self.form == "numbers":
+            return reading.read_numbers(text, self.unit, mark)
+        is_share = self.unit.symbol == "%" and not self.unit.link
+        if is_share and (share := reading.read_one_in(text)) is not None:
+            return share
+        return reading.read_number(text, self.unit, mark)
+
+    @property
+    def is_numeric(self) -> bool:
+        return self.form in ("count", "number", "numbers")
+
+
+@dataclass(frozen=True)
+class Column(Field):
+    group: str = ""  # a heading above several columns, such as the name of an arm
+    adds_up: bool = False  # it has a running total
+    required: bool = False  # a row means nothing without it
+    usual: bool = False  # not required, but Enter stops at it
+    shown: bool = True  # in the data table; it can be imported either way
+    headers: tuple[str, ...] = ()  # other names that an imported column may have for it
+
+    @property
+    def role(self) -> str:
+        """Its name on the command line and in exported files: treatment.events."""
+        return ".".join(map(str, self.place))
+
+    @property
+    def title(self) -> str:
+        return f"{self.group}: {self.label}" if self.group else self.label
+
+
+@dataclass(frozen=True)
+class QuickAdd:
+    """A button that adds one patient as a new row."""
+
+    label: str
+    key: str
+    row: Any
+    help: str
+
+
+# For each column, by role, a value for each patient. None is missing.
+PatientCells = Mapping[str, Sequence[Any]]
+
+
+@dataclass(frozen=True)
+class Patients:
+    """How a sheet with one row for each patient becomes rows of data.
+
+    A "choice" column has two choices, and its cells are True for the first. `summarise` is
+    given the patients of one step and one arm, and returns the values of that arm's fields.
+    """
+
+    columns: tuple[Column, ...]
+    summarise: Callable[[PatientCells], dict[str, Any]]

@@ -1,0 +1,82 @@
+"""Figures, tables and text as plain data. Whatever draws them decides nothing."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from bayesdesk.blocks.fields import Field
+from bayesdesk.figures.figure import (
+    Figure,
+    IconArray,
+)
+from bayesdesk.frozen import frozen
+
+
+@dataclass(frozen=True)
+class Table:
+    headings: tuple[str, ...]
+    rows: tuple[tuple[str, ...], ...]
+    help: tuple[str, ...] = ()  # one line for each row
+    chosen: int | None = None  # a row to stress
+    # The cells that can be typed in, by (row, column).
+    fields: Mapping[tuple[int, int], Field] = field(default_factory=dict)
+
+
+@frozen
+class Button:
+    label: str
+    edit: Callable[[Any], Any] | None = None  # from the analysis to the changed one
+    # Or else `edit` is given the project, and gives changed projects to choose from, by name.
+    on_project: bool = False
+    imports: bool = False  # in place of an edit, it asks for a spreadsheet
+
+
+@frozen
+class Page:
+    """One tab of the results. Its text and table go beside the figure, if it has one."""
+
+    figure: Figure | None = None
+    text: str = ""
+    table: Table | None = None
+    crowds: tuple[IconArray, ...] = ()  # in place of a figure
+    side_table: Table | None = None  # beside `table`, on a page without a figure
+    note: str = ""
+    hint: str = ""  # follows the note, and says what to do in the window; a report leaves it out
+    fields: tuple[Field, ...] = ()
+    buttons: tuple[Button, ...] = ()
+    more_figures: tuple[Figure, ...] = ()  # beside the first
+    # For a click at x, y on the figure: the changed analysis, or a dict of changes to the view.
+    pick: Callable[[Any, float, float], Any] | None = None
+    warns: bool = False  # the text is a warning
+    progress: float | None = None  # this stands in for a page that is still being computed
+    cancelled: bool = False  # its computation was stopped
+
+
+@dataclass(frozen=True)
+class KeyFigure:
+    value: str
+    caption: str
+    help: str
+
+
+@dataclass(frozen=True)
+class Assumption:
+    """What the model takes for granted, in one sentence, and the one step that changes it."""
+
+    text: str
+    offer: str = ""  # the words of a link
+    edit: Callable[[Any], Any] | None = field(default=None, compare=False)  # of the analysis
+    doubted: bool = False  # the data contradict it
+
+
+@dataclass(frozen=True)
+class Answer:
+    sentence: str
+    detail: str = ""  # the data read back, and the classical result
+    figures: tuple[KeyFigure, ...] = ()
+    cautions: tuple[str, ...] = ()
+    assumptions: tuple[Assumption, ...] = ()
+
+    @property
+    def assumed(self) -> str:
+        return " ".join(each.text for each in self.assumptions)

@@ -1,1 +1,0 @@
-"""What is shown, as plain data, and how numbers and dates are read and written."""

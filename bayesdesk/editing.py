@@ -1,0 +1,96 @@
+"""Editing an analysis as a whole: its question's fields, an entry in any field, and its check."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from msgspec.structs import replace
+
+from bayesdesk.analysis.kind import Kind
+from bayesdesk.analysis.scene import shown_quantity
+from bayesdesk.analysis.tallied import A
+from bayesdesk.analysis.validation import check_model
+from bayesdesk.blocks.fields import Field
+from bayesdesk.decisions.table import check_decision, with_cuts
+from bayesdesk.errors import InputError, Place, within
+from bayesdesk.language.units import PERCENT
+from bayesdesk.priors.locking import with_amendments
+from bayesdesk.project.values import Analysis
+
+
+def check(kind: Kind[Any], before: Analysis | None = None) -> None:
+    """Raise InputError for the first fault. Files and edits pass through this same check."""
+    analysis = kind.analysis
+    check_model(kind, before)
+    if analysis.decision:
+        with within("decision"):
+            check_decision(analysis.decision, kind.quantities)
+    if analysis.plan:
+        from bayesdesk.planning.validation import check_plan  # not needed at start-up
+
+        with within("plan"):
+            check_plan(analysis.plan, kind)
+
+
+def question_fields(kind: Kind[Any]) -> list[Field]:
+    name = shown_quantity(kind.quantities, kind.analysis.view)
+    quantity = kind.quantities[name]
+    directions = quantity.contrast and quantity.contrast.directions
+    sign = f"A negative one means {directions[0]}." if directions else "You get its probability."
+    return [
+        *kind.fields(),
+        Field(
+            ("thresholds", name, 0),
+            "Threshold",
+            "number",
+            f"A value of {quantity.phrase} that matters. {sign}",
+            quantity.unit,
+            optional=True,
+        ),
+        Field(
+            ("thresholds", name, 1),
+            "2nd",
+            "number",
+            "An optional second threshold, for the probability between the two.",
+            quantity.unit,
+            optional=True,
+            beside=True,
+        ),
+        Field(
+            ("level",), "Interval", "number", "The probability that the interval holds.", PERCENT
+        ),
+        Field(
+            ("interval",),
+            "",
+            "choice",
+            "Equal tails leaves out as much on each side. Highest density is the shortest region.",
+            choices=(("equal_tails", "equal tails"), ("hpd", "highest density")),
+            placeholder="kind of interval",
+            beside=True,
+        ),
+    ]
+
+
+def with_entry(kind: Kind[Any], place: Place, value: Any) -> Analysis:
+    """The analysis after any one field is typed in."""
+    if place[0] == "plan":
+        from bayesdesk.planning.editing import with_plan_entry  # not needed at start-up
+
+        return with_plan_entry(kind, place, value)
+    if place == ("decision", "cuts"):
+        return with_cuts(kind.analysis, value or ())
+    return with_amendments(kind.analysis, kind.with_field(place, value))
+
+
+def without_quantities(analysis: A, names: Sequence[str], why: str, place: Place) -> A:
+    """For an option that ends these quantities. Their thresholds go with them. A prior, a plan or a
+    decision is too much work to drop, so the change is refused until she has dealt with it."""
+    for prior in analysis.priors:
+        if set(names) & set(prior.beliefs):
+            raise InputError(f"{why}, so first change what “{prior.name}” is about.", *place)
+    if analysis.plan or (analysis.decision and analysis.decision.quantity in names):
+        raise InputError(
+            f"{why}, so first remove the {'plan' if analysis.plan else 'decision'}.", *place
+        )
+    thresholds = {name: each for name, each in analysis.thresholds.items() if name not in names}
+    margins = {name: each for name, each in analysis.margins.items() if name not in names}
+    return replace(analysis, thresholds=thresholds, margins=margins)

@@ -1,0 +1,1 @@
+"""Exporting figures, reports and scripts."""

@@ -1,0 +1,191 @@
+"""Saving or copying a figure that is on screen. It is drawn afresh, never taken from the screen."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QSettings, Qt
+from PySide6.QtGui import QPixmap
+from PySide6.QtWidgets import (
+    QApplication,
+    QCheckBox,
+    QDialog,
+    QDialogButtonBox,
+    QFormLayout,
+    QLineEdit,
+    QWidget,
+)
+
+from bayesdesk.blocks.fields import Field
+from bayesdesk.blocks.report import panels_of
+from bayesdesk.document import tasks
+from bayesdesk.errors import InputError
+from bayesdesk.figures.figure import Panel
+from bayesdesk.gui.export import files
+from bayesdesk.gui.widgets import basic, theme
+from bayesdesk.report.figures import FIGURE_FORMATS, FigureSize, drawn, figure_file, figure_image
+from bayesdesk.report.look import POINTS_PER_MM
+from bayesdesk.report.painting import as_image
+
+if TYPE_CHECKING:
+    from bayesdesk.gui.window import Window
+
+Button = QDialogButtonBox.StandardButton
+Figures = dict[str, Sequence[Panel]]
+
+_FIELDS = {
+    "width": Field((), "Width (mm)", "number", "A journal's column is about 85, its page 170."),
+    "height": Field((), "Height (mm)", "number", "Left empty, it suits the figure.", optional=True),
+    "dpi": Field((), "Resolution (dpi)", "count", "Journals ask for 300 to 1,200."),
+}
+_SUFFIXES = {f".{form}": name for form, name in FIGURE_FORMATS.items()} | {".tif": "TIFF"}
+_TIMELINE = "Timeline"
+
+
+class FigureDialog(QDialog):
+    def __init__(self, parent: QWidget, figures: Figures, first: str) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Save figure")
+        self._figures, settings = figures, QSettings()
+        self.figure = basic.Choice("Figure")
+        self.figure.offer([(name, name) for name in figures], first)
+        self.format = basic.Choice("Format", "SVG and PDF stay sharp at any size.")
+        self.format.offer(list(FIGURE_FORMATS.items()), settings.value("figure/format", "png"))
+        form = QFormLayout()
+        form.addRow("Figure", self.figure)
+        form.addRow("Format", self.format)
+        self.entries: dict[str, QLineEdit] = {}
+        for key, field in _FIELDS.items():
+            usual = field.write(getattr(FigureSize(), key))
+            entry = self.entries[key] = QLineEdit(str(settings.value(f"figure/{key}", usual)))
+            basic.explain(entry, field.label, field.help)
+            entry.textChanged.connect(self._preview)
+            form.addRow(field.label, entry)
+        self.entries["height"].setPlaceholderText("automatic")
+        self.grey = QCheckBox("Greyscale")
+        self.grey.setChecked(settings.value("figure/grey") == "yes")
+        form.addRow("", self.grey)
+        for signal in (self.figure.picked, self.format.picked, self.grey.toggled):
+            signal.connect(self._preview)
+        self.message = basic.label(wrap=True)
+        side = QWidget()
+        side.setLayout(basic.column(form, self.message, None))
+        side.setFixedWidth(theme.em(17))
+
+        self.preview = basic.label()
+        self.preview.setAccessibleName("Preview")
+        self.preview.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.preview.setFixedSize(theme.em(36), theme.em(20))
+        card = basic.Card()
+        card.setLayout(basic.column(self.preview, margin=theme.GAP))
+        self.buttons = QDialogButtonBox(Button.Ok | Button.Cancel)
+        self.buttons.button(Button.Ok).setText("Save…")
+        self.copy = self.buttons.addButton("Copy", QDialogButtonBox.ButtonRole.ActionRole)
+        self.copy.clicked.connect(self._copy)
+        self.buttons.accepted.connect(self.accept)
+        self.buttons.rejected.connect(self.reject)
+        body = basic.row(side, card, gap=theme.SECTION)
+        heading = basic.label("Save figure", "large")
+        self.setLayout(
+            basic.column(heading, body, self.buttons, gap=theme.WIDE, margin=theme.SECTION)
+        )
+        self._preview()
+
+    @property
+    def panels(self) -> Sequence[Panel]:
+        return self._figures[self.figure.value]
+
+    def chosen_size(self) -> FigureSize:
+        size = FigureSize(grey=self.grey.isChecked())
+        for key, field in _FIELDS.items():
+            try:
+                if self.entries[key].isEnabled():
+                    size = replace(size, **{key: field.read(self.entries[key].text())})
+            except InputError as error:
+                raise InputError(f"{field.label}: {error.message}") from None
+        return size
+
+    def _preview(self) -> None:
+        in_pixels = self.format.value in ("png", "tiff")
+        self.entries["dpi"].setEnabled(in_pixels)
+        try:
+            size = self.chosen_size()
+            drawing = drawn(self.panels, size)
+        except InputError as error:
+            self._say(error.message, usable=False)
+            return
+        sides = drawing.width, drawing.height
+        text = " × ".join(f"{side / POINTS_PER_MM:.0f}" for side in sides) + " mm"
+        pixels = " × ".join(f"{side * size.dpi / 72:,.0f}" for side in sides)
+        self._say(f"{text}, {pixels} pixels." if in_pixels else f"{text}, sharp at any size.")
+        fit = min(self.preview.width() / drawing.width, self.preview.height() / drawing.height)
+        image = as_image(drawing, max(int(72 * fit * self.devicePixelRatioF()), 1))
+        image.setDevicePixelRatio(self.devicePixelRatioF())
+        self.preview.setPixmap(QPixmap.fromImage(image))
+
+    def _say(self, text: str, usable: bool = True) -> None:
+        self.message.setText(text)
+        basic.restyle(self.message, "class", "muted" if usable else "error")
+        for button in (self.buttons.button(Button.Ok), self.copy):
+            button.setEnabled(usable)
+
+    def _copy(self) -> None:
+        try:
+            _to_clipboard(self, self.panels, self.chosen_size())
+            self._say("The figure is on the clipboard.")
+        except InputError as error:
+            self._say(error.message, usable=False)
+
+    def accept(self) -> None:
+        settings = QSettings()
+        settings.setValue("figure/format", self.format.value)
+        settings.setValue("figure/grey", "yes" if self.grey.isChecked() else "no")
+        for key, entry in self.entries.items():
+            settings.setValue(f"figure/{key}", entry.text())
+        super().accept()
+
+
+def _on_screen(window: "Window", timeline: bool) -> tuple[Figures, str]:
+    """The figures by name, and the one that she means. There are none if she gave up waiting."""
+    document, figures = window.document, Figures()
+    if not files.is_current(window) or document.screen is None:
+        return {}, ""
+    screen, page = document.screen, document.screen.page
+    title = dict(screen.tabs + screen.sections).get(screen.key, "")
+    if panels := panels_of(page):
+        figures[title] = panels
+    if len(panels) > 1:
+        figures |= {f"{title}, part {n}": [panel] for n, panel in enumerate(panels, 1)}
+    if document.timeline and document.timeline.figure:
+        figures[_TIMELINE] = [document.timeline.figure]
+    wanted = _TIMELINE if timeline else next(iter(figures), "")
+    if wanted not in figures:
+        window.statusBar().showMessage("There is no figure here.", 3000)
+        return {}, ""
+    return figures, wanted
+
+
+def _to_clipboard(parent: QWidget, panels: Sequence[Panel], size: FigureSize) -> None:
+    image = tasks.run(lambda _: figure_image(panels, size))
+    QApplication.clipboard().setImage(image)
+
+
+def copy_figure(window: "Window", timeline: bool) -> None:
+    figures, name = _on_screen(window, timeline)
+    if figures:
+        _to_clipboard(window, figures[name], FigureSize())
+        window.statusBar().showMessage(f"The figure “{name}” is on the clipboard.", 3000)
+
+
+def save_figure(window: "Window", timeline: bool) -> None:
+    figures, first = _on_screen(window, timeline)
+    if not figures:
+        return
+    dialog = FigureDialog(window, figures, first)
+    if dialog.exec():
+        panels, size, suffix = dialog.panels, dialog.chosen_size(), f".{dialog.format.value}"
+        name = f"{window.document.analysis.title} - {dialog.figure.value}"
+        if path := files.choose_path(window, "Save figure", name, _SUFFIXES, suffix):
+            form = _SUFFIXES[path.suffix.lower()].lower()
+            files.write(window, path, "figure", lambda _: figure_file(panels, form, size))
+    dialog.deleteLater()

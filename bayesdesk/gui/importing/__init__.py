@@ -1,0 +1,1 @@
+"""Importing a sheet in the window."""

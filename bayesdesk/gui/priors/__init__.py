@@ -1,0 +1,1 @@
+"""The list of priors, and their editors."""

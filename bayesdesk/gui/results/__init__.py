@@ -1,0 +1,1 @@
+"""The answer, the pages of results, and the timeline."""

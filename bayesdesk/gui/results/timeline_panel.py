@@ -1,0 +1,149 @@
+"""The timeline: scrub or play it, and every view shows that moment."""
+
+import math
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QSlider
+
+from bayesdesk.document.document import Document
+from bayesdesk.gui.plots.plot import Plot
+from bayesdesk.gui.widgets import basic, theme
+
+_STEP_MS = 700  # for a short timeline
+_PLAY_MS = 12_000  # a long one goes faster, to end in about this time
+_FASTEST_MS = 50
+
+
+class TimelinePanel(basic.Card):
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document = document
+        self.shows = basic.Choice(
+            "Timeline shows", "Follow the estimate, or the threshold's probability."
+        )
+        self.shows.picked.connect(lambda value: document.look(timeline_shows=value))
+        self.by = basic.Choice("Timeline axis", "What the timeline is measured in.")
+        self.by.picked.connect(lambda value: document.look(timeline_by=value))
+        self.plot = Plot("Timeline", background_grip="moment", x_named=False)  # `by` names it
+        self.plot.grabbed.connect(self._begin_scrub)
+        self.plot.dragged.connect(self._scrub_to)
+        self.plot.released.connect(document.end_gesture)
+        self.empty = basic.label(style="muted", wrap=True)
+        self.empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.note = basic.label(style="small", wrap=True)
+        self.note.hide()
+
+        self.play = basic.action(self, "&Play Timeline", self._play_or_pause, "F5", "play")
+        self.earlier = basic.action(self, "&Earlier Step", lambda: self._step(-1), "Ctrl+[")
+        self.later = basic.action(self, "&Later Step", lambda: self._step(1), "Ctrl+]")
+        self.expand = basic.action(
+            self,
+            "En&large Timeline",
+            lambda: None,
+            "",
+            "expand",
+            "Give the timeline the table's room",
+        )
+        self.expand.setCheckable(True)
+        self.slider = QSlider(Qt.Orientation.Horizontal)
+        help = "Go back to any step. The far right shows all the data together."
+        basic.explain(self.slider, "Timeline position", help)
+        self.slider.sliderPressed.connect(self._begin_scrub)
+        self.slider.sliderReleased.connect(document.end_gesture)
+        self.slider.actionTriggered.connect(lambda _: self._go(self.slider.sliderPosition()))
+        self.position = basic.label(style="muted")
+        self.position.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self.position.setMinimumWidth(theme.em(4))
+        self._timer = QTimer(self)
+        self._timer.timeout.connect(self._play_step)
+        self._playing: tuple[int, int] | None = None  # the analysis and its number of rows
+
+        self.heading = basic.label("TIMELINE", "heading")
+        top = basic.row(self.heading, None, self.shows, self.by, gap=theme.TIGHT)
+        bottom = basic.row(
+            basic.tool_button(self.play),
+            self.slider,
+            self.position,
+            basic.tool_button(self.expand),
+        )
+        layout = basic.column(top, self.plot, self.empty, self.note, bottom, gap=2)
+        layout.setStretch(1, 1)
+        layout.setStretch(2, 1)
+        layout.setContentsMargins(theme.WIDE, theme.GAP, theme.WIDE, theme.TIGHT)
+        self.setLayout(layout)
+        self.setMinimumWidth(theme.span(19.5))
+
+    @property
+    def _rows(self) -> int:
+        return len(self._document.analysis.data)
+
+    def refresh(self) -> None:
+        view, rows = self._document.analysis.view, self._rows
+        shows = [("estimate", "Estimate"), ("probability", "Probability")]
+        shows += [("success", "Success")] if self._document.analysis.plan else []
+        self.shows.offer(shows, view.timeline_shows)
+        kind = self._document.kind
+        size = "in row order" if kind.free_columns else f"by {kind.size_label.lower()}"
+        self.by.offer([("size", size), ("row", "by row"), ("date", "by date")], view.timeline_by)
+        # One position for the prior, one for each row, and a last for all the rows together.
+        self.slider.setRange(0, rows + 1)
+        self.slider.setPageStep(max(rows // 10, 1))
+        self.slider.setValue(rows + 1 if view.moment is None else view.moment)
+        moment = self.slider.value()
+        self.position.setText(
+            "All data" if moment > rows else f"Row {moment:,}" if moment else "Prior"
+        )
+        for control in (self.slider, self.play, self.earlier, self.later):
+            control.setEnabled(rows > 0)
+        if view.moment is None or self._playing != (self._document.project.current, rows):
+            self.pause()
+
+    def present(self) -> None:
+        timeline = self._document.timeline
+        if timeline is None or (timeline.figure and timeline.figure is self.plot.figure):
+            return
+        self.plot.setVisible(timeline.figure is not None)
+        self.empty.setText("" if timeline.figure else timeline.note)
+        self.empty.setVisible(timeline.figure is None)
+        basic.show_text(self.note, timeline.note if timeline.figure else "")
+        if timeline.figure:
+            self.plot.show_figure(timeline.figure)
+
+    def mark_stale(self, stale: bool) -> None:
+        self.heading.setText("UPDATING…" if stale else "TIMELINE")
+
+    def _go(self, position: int) -> None:
+        self._document.look(moment=None if position > self._rows else max(position, 0))
+
+    def _step(self, by: int) -> None:
+        self.pause()
+        self._go(self.slider.value() + by)
+
+    def _begin_scrub(self) -> None:
+        self.pause()
+        self._document.begin_gesture()
+
+    def _scrub_to(self, grip: str, x: float) -> None:
+        if self._document.timeline and self._document.timeline.figure:
+            self._go(self._document.timeline.moment_at(x))
+
+    def _play_or_pause(self) -> None:
+        if self._timer.isActive():
+            self.pause()
+            return
+        if self.slider.value() >= self._rows:
+            self._go(0)
+        self._playing = self._document.project.current, self._rows
+        self._timer.start(max(min(_STEP_MS, _PLAY_MS // self._rows), _FASTEST_MS))
+        self.play.setIcon(theme.icon("pause"))
+        self.play.setText("&Pause Timeline")
+
+    def _play_step(self) -> None:
+        if self._document.is_settled:  # never outrun the answers
+            self._go(self.slider.value() + math.ceil(self._rows * _FASTEST_MS / _PLAY_MS))
+
+    def pause(self) -> None:
+        if self._timer.isActive():
+            self._timer.stop()
+            self.play.setIcon(theme.icon("play"))
+            self.play.setText("&Play Timeline")

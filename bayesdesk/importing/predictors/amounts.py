@@ -1,0 +1,99 @@
+"""Reads a column of numbers that may have a unit in its cells, or a few words among them."""
+
+import re
+from collections import Counter
+
+from bayesdesk.analysis.beliefs.resolving import LARGEST
+from bayesdesk.errors import InputError
+from bayesdesk.importing.lines import Lines
+from bayesdesk.importing.predictors.headers import is_unit
+from bayesdesk.importing.report import Label, Labels, Question, option
+from bayesdesk.importing.values import numbers
+from bayesdesk.importing.values.labels import MAX_LABELS
+from bayesdesk.importing.vocabulary import words
+from bayesdesk.language.reading import by_shape, is_number
+
+_WITH_UNIT = re.compile(r"([-−+]?[\d.,·]+)\s*(\D.*)")
+_LIMIT = re.compile(r"(?:[<>]=?|[≤≥~≈])\s*(.+)|(.+?)\s*\+")
+
+
+def _parts(text: str) -> tuple[str, str] | None:
+    """The number and the unit of “72 kg”."""
+    match = _WITH_UNIT.fullmatch(text)
+    return (match[1], match[2]) if match and is_unit(match[2]) and is_number(match[1]) else None
+
+
+def _limit(text: str) -> str:
+    """The 90 of “>90”."""
+    match = _LIMIT.fullmatch(text)
+    return number if match and is_number(number := match[1] or match[2]) else ""
+
+
+def are_amounts(cells: list[str]) -> bool:
+    """Whether these are mostly numbers. A limit such as <5 is one, if there are others."""
+    numeric = by_shape(lambda text: is_number(text) or bool(_parts(text)), cells)
+    limits = by_shape(lambda text: bool(_limit(text)), cells)
+    return any(numeric) and sum(numeric) + sum(limits) > len(cells) / 2
+
+
+def drop_unit(lines: Lines, role: str, unit: str) -> str:
+    """Take the unit out of the cells, if they agree on it with each other and with the header."""
+    found = {
+        parts[1].casefold(): parts[1] for s in lines.survey(role).shapes if (parts := _parts(s))
+    }
+    if len(found) > 1 and not any(map(is_number, lines.survey(role).shapes)):
+        raise InputError(
+            f"“{lines.header(role)}” mixes units: {words.quoted(list(found.values()))}. Convert "
+            "them to one unit in the sheet."
+        )
+    if len(found) != 1 or unit.casefold() not in ("", *found):
+        return unit
+    lines.rewrite(role, {t: parts[0] for t in lines.survey(role).texts if (parts := _parts(t))})
+    return unit or found.popitem()[1]
+
+
+def words_in(lines: Lines, role: str) -> list[str]:
+    """The cells that are neither numbers nor usual words for a missing one, each once."""
+    if all(is_number(text) or words.is_missing(text) for text in lines.survey(role).shapes):
+        return []
+    texts = lines.survey(role).texts
+    found = zip(texts, by_shape(is_number, texts), strict=True)
+    return [text for text, numeric in found if not (numeric or words.is_missing(text))]
+
+
+def read_column(lines: Lines, role: str) -> list[float | None]:
+    if strays := words_in(lines, role):
+        _settle(lines, role, strays)
+    values = numbers.read_column(lines, role)
+    if any(len(text) > 13 or "e" in text.lower() for text in lines.survey(role).shapes):
+        for index, value in enumerate(values):
+            if value is not None and abs(value) > LARGEST:
+                lines.refuse(index, role, f"A number can be at most {LARGEST:g}.")
+    return values
+
+
+def _settle(lines: Lines, role: str, strays: list[str]) -> None:
+    """She says of each word among the numbers that it is missing, or stands for its limit."""
+    header, choices = lines.header(role), lines.report.choices
+    if len(strays) > MAX_LABELS:
+        raise InputError(
+            f"“{header}” mixes numbers with {len(strays):,} other things, such as "
+            f"{words.quoted(strays[:3])}. Correct the sheet, or do without this column."
+        )
+    missing, limit = (lines.roles.key(role, key) for key in ("missing", "limit"))
+    options = {missing: "Missing"} | ({limit: "That number"} if any(map(_limit, strays)) else {})
+    said = {words.meaning(text): key for key in options for text in choices.all(key)}
+    keys = {text: said.get(words.meaning(text), "") for text in strays}
+    keys |= {text: "" for text in strays if keys[text] == limit and not _limit(text)}
+    rows = Counter(lines.cells[role])
+    labels = [Label([text], rows[text], keys[text]) for text in strays]
+    lines.report.labels[f"{role} words"] = Labels(role, header, options, labels)
+    if unsettled := [text for text in strays if not keys[text]]:
+        first, usable = unsettled[0], options if _limit(unsettled[0]) else [missing]
+        raise Question(
+            f"{lines.where(lines.cells[role].index(first), role)}: “{words.brief(first)}” is not a "
+            "number, unlike the rest of the column. What is it to count as?",
+            f"Give {' or '.join(option('value', key, first) for key in usable)}"
+            + (f", and likewise for {words.quoted(unsettled[1:])}." if unsettled[1:] else "."),
+        )
+    lines.rewrite(role, {text: _limit(text) if keys[text] == limit else "" for text in strays})

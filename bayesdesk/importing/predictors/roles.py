@@ -1,0 +1,104 @@
+"""The roles that a column can have, and how her choices change when she gives it one."""
+
+from dataclasses import dataclass, replace
+from typing import ClassVar
+
+from bayesdesk.analysis.free_columns import Variable
+from bayesdesk.blocks.fields import Column
+from bayesdesk.importing.layout import Table
+from bayesdesk.importing.predictors.headers import PREFIX
+from bayesdesk.importing.report import Choices
+from bayesdesk.importing.roles import ARM, INCLUDED, NON_EVENTS, Roles
+
+PREDICTOR = "predictor"  # a use of a column; its role is then x.NAME
+# Of Choices.values. Each can also be said of one column, as x.age.missing.
+KEYS = (
+    "event", "no_event", "categories", "numbers", "codes", "is", "limit", "reference", "treatment",
+    "control", "outcome", "included", "excluded",
+)  # fmt: skip
+
+OUTCOME = Column(
+    ("y",), "Outcome", "number", choices=(("event", "Event"), ("no_event", "No event")),
+    headers=("died", "death", "dead", "event", "response", "responded"),
+)  # fmt: skip
+_COLUMNS = (
+    OUTCOME,
+    Column(("events",), "Events", "count", headers=("r", "deaths", "died", "cases", "responders")),
+    Column(("n",), "Out of", "count", headers=("total", "patients", "freq", "frequency", "count")),
+    Column((NON_EVENTS,), "Without the event", "count"),
+    Column(("date",), "Date", "date"),
+    Column(("label",), "Label", "text"),
+    INCLUDED,
+)
+FIXED = {column.role: column for column in _COLUMNS}  # all but the predictors
+
+
+@dataclass(frozen=True, kw_only=True)
+class FreeRoles(Roles):
+    variables: list[Variable]  # what each column would be called, as a predictor
+    unsuitable: dict[int, str]  # why a column is not proposed
+    treatment: str | None  # its role, or "" for none; None if she has not said
+    has_codes: ClassVar[bool] = True
+
+    @property
+    def predictors(self) -> dict[str, int]:
+        return {role: index for role, index in self.found.items() if role.startswith(PREFIX)}
+
+    @property
+    def outcome(self) -> str:
+        return "events" if "events" in self.found and "y" not in self.found else "y"
+
+    @property
+    def lacking(self) -> list[Column]:
+        if "events" in self.found:
+            return [] if {"n", NON_EVENTS} & self.found.keys() else [self.offered["n"]]
+        if NON_EVENTS in self.found:
+            return [self.offered["events"]]
+        return [] if "y" in self.found else [OUTCOME]
+
+    def key(self, role: str, answer: str) -> str:
+        """99 may be a code in one column and a weight in the next."""
+        return f"{role}.{answer}"
+
+    def uses(self) -> dict[str, str]:
+        found = {role: column.label for role, column in FIXED.items()}
+        return {"y": found.pop("y"), PREDICTOR: "Predictor"} | found
+
+    def use_of(self, index: int) -> str:
+        role = super().use_of(index)
+        return PREDICTOR if role.startswith(PREFIX) else role
+
+    def with_column(self, table: Table, index: int, role: str, said: Choices) -> Choices:
+        if role == PREDICTOR:
+            return self.with_predictors(table, {*self.predictors.values(), index}, said)
+        # Until she has chosen the predictors herself, they are proposed from what is left.
+        if said.predictors is None and role and not any(r.startswith(PREFIX) for r in said.columns):
+            choices = said
+        else:
+            choices = self.with_predictors(table, set(self.predictors.values()) - {index}, said)
+        own = table.reference(index)
+        had = [name for name, header in choices.columns.items() if header == own]
+        had += [name for name in FIXED if self.found.get(name) == index]
+        rivals = {"y": ("events", NON_EVENTS), "events": ("y",)}.get(role, ())
+        columns = {**choices.columns, **dict.fromkeys((*had, *rivals), "")}
+        return replace(choices, columns=columns | ({role: own} if role else {}))
+
+    def with_predictors(self, table: Table, indexes: set[int], said: Choices) -> Choices:
+        """Her choices, with just these as the predictors. The other roles stay as shown."""
+        roles = {index: role for role, index in self.predictors.items()}
+        columns = {name: "" for name, header in said.columns.items() if not header}
+        for role, index in self.found.items():
+            if role in FIXED:
+                columns[role] = "" if index in indexes else table.reference(index)
+        for index in sorted(indexes):
+            role = roles.get(index, PREFIX + self.variables[index].name)
+            columns[role] = table.reference(index)
+        if self.treatment and self.found[self.treatment] in indexes:
+            columns[ARM.role] = columns[self.treatment]
+        return replace(said, columns=columns, predictors=())
+
+    def with_treatment(self, table: Table, role: str, said: Choices) -> Choices:
+        choices = self.with_predictors(table, set(self.predictors.values()), said)
+        return replace(
+            choices, columns={**choices.columns, ARM.role: choices.columns.get(role, "")}
+        )

@@ -1,0 +1,171 @@
+"""Settles the unit of an exposure, a measurement or a count, from its header or else by asking."""
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+from bayesdesk.analysis.kind import Kind
+from bayesdesk.errors import InputError
+from bayesdesk.importing.lines import Lines
+from bayesdesk.importing.predictors import amounts, headers
+from bayesdesk.importing.values import numbers
+from bayesdesk.importing.vocabulary import words
+from bayesdesk.importing.vocabulary.glossary import english
+from bayesdesk.language.reading import read_number
+from bayesdesk.language.units import listed
+
+DAYS = {"years": 365.25, "months": 365.25 / 12, "weeks": 7, "days": 1, "hours": 1 / 24}
+_TIME = re.compile(rf"\b({'|'.join(DAYS)})\b")
+_WHOSE = re.compile(
+    r"\b(catheter|ventilator|bed|line|device|person|child|woman|resident|cycle|working|nursing|"
+    r"dialysis|theatre|tube|implant|athlete|player)\b"
+)
+_MULTIPLE = re.compile(r"\b(?:(1(?: ?0)+)(?: s)?|(thousands?)|(millions?))\b")
+_DEFAULT = "patient-years"
+_OWN = "header"
+_SHARES = {"percent": "Percentages", "count": "Numbers of patients"}
+
+
+def time_in(header: str) -> str:
+    """The unit of time that a header names, if it is that of a time at risk."""
+    text = english(header)
+    found = _TIME.search(text)
+    is_other = re.search(
+        r"\b(age|rate|incidence|date|visit|mean|median|average)\b|\bper\b(?! 1)", text
+    )
+    return found[0] if found and not is_other else ""
+
+
+def is_percentage(header: str) -> bool:
+    """“Deaths (%)” is one, and “Deaths, n (%)” is not."""
+    found = set(english(header).split())
+    return "percent" in found and not found & {"n", "number", "count"}
+
+
+def settle(lines: Lines, kind: Kind[Any]) -> Kind[Any]:
+    """The kind with the sheet's unit, if it has none yet. `lines` is told how to convert cells."""
+    places = {role: lines.roles.offered[role].place[-1] for role in lines.cells}
+    options = {field.place for field in kind.fields()}
+    if exposures := [role for role in places if places[role] == "exposure"]:
+        kind = _of_exposures(lines, kind, exposures)
+    measured = [
+        role
+        for role in places
+        if places[role] in ("outcome", "mean", "values") and lines.roles.offered[role].is_numeric
+        if lines.roles.offered[role].form != "count"
+    ]
+    if measured:
+        kind = _of_measurements(lines, kind, measured, ("unit",) in options)
+    for role in (role for role in places if places[role] == "events"):
+        _of_events(lines, role)
+    counts = [r for r in lines.cells if lines.roles.offered[r].form == "count"]
+    titles = dict.fromkeys(lines.header(r) for r in counts if r not in lines.report.figures)
+    if titles:
+        are = "are counts" if len(titles) > 1 else "is a count"
+        lines.report.figures["counts"] = f"{words.quoted(list(titles))} {are}"
+    return kind
+
+
+def _is_untouched(kind: Kind[Any]) -> bool:
+    """Whether she has stated nothing yet that is in a unit."""
+    own, new = kind.analysis, kind.new()
+    return not (own.data or own.thresholds or own.plan) and own.priors == new.priors
+
+
+def _of_exposures(lines: Lines, kind: Kind[Any], roles: list[str]) -> Kind[Any]:
+    held = kind.analysis.exposure_unit or ("" if _is_untouched(kind) else _DEFAULT)
+    stated = [_exposure_unit(lines, role, held) for role in roles]
+    wanted = held or stated[0]
+    for role, unit in zip(roles, stated, strict=True):
+        header, multiple = lines.header(role), _multiple(lines.header(role))
+        text = f"“{header}” is in {f'{multiple:,}s of ' * (multiple > 1)}{unit}"
+        factor = float(multiple)
+        if time_in(unit) and time_in(wanted) not in ("", time_in(unit)):
+            factor *= DAYS[time_in(unit)] / DAYS[time_in(wanted)]
+            text += f", and is converted to {wanted}"
+        elif bool(time_in(unit)) != bool(time_in(wanted)):
+            lines.report.cautions.append(f"{text}, but this analysis is in {wanted}.")
+        lines.report.figures[role] = text
+        if factor != 1:
+            lines.conversions[role] = _times(factor)
+    if wanted in (held, _DEFAULT):
+        return kind
+    kind = type(kind)(kind.with_field(("exposure_unit",), wanted))
+    is_small = time_in(wanted) in ("days", "hours") and "per" not in lines.report.choices.options
+    return type(kind)(kind.with_field(("per",), 1000)) if is_small else kind
+
+
+def _times(factor: float) -> Callable[[float], float]:
+    return lambda x: float(f"{x * factor:.12g}")
+
+
+def _multiple(header: str) -> int:
+    """The 1,000 of “Catheter days (1000s)”."""
+    found = _MULTIPLE.search(re.sub(r"\b1 000\b", "1000", english(header)))
+    if not found or (found[1] and len(found[1]) < 3):
+        return 1
+    return int(found[1].replace(" ", "")) if found[1] else 1000 if found[2] else 10**6
+
+
+def _exposure_unit(lines: Lines, role: str, held: str) -> str:
+    table, index = lines.table, lines.origins[role]
+    header = " ".join([table.headers[index], *table.units[index : index + 1]]).strip()
+    if time := time_in(header):
+        whose = _WHOSE.search(english(header))
+        return held if time_in(held) == time else f"{whose[0] if whose else 'patient'}-{time}"
+    is_compound = list(lines.origins.values()).count(index) > 1  # 12/340, under the events' header
+    if held or is_compound or not header or english(header).endswith("exposure"):
+        return held or _DEFAULT
+    options = {time: time.capitalize() for time in DAYS} | {_OWN: f"Not time: {header}"}
+    doubt = f"“{header}” does not say its unit. What is it measured in?"
+    unit = lines.report.settle("unit", "Exposure is in", options, "", doubt)
+    return words.brief(header.lower(), 40) if unit == _OWN else f"patient-{unit}"
+
+
+def _of_measurements(lines: Lines, kind: Kind[Any], roles: list[str], has_unit: bool) -> Kind[Any]:
+    units = {}
+    for role in roles:
+        header = lines.header(role)
+        unit = headers.variable(lines.table, lines.origins[role]).unit
+        is_shown = any("%" in cell for cell in lines.table.sample(lines.origins[role]))
+        if lines.roles.offered[role].form == "number":
+            unit = amounts.drop_unit(lines, role, unit)
+        units[header] = unit = unit or "%" * is_shown
+        what = "a mean" if lines.roles.offered[role].place[-1] == "mean" else "a measurement"
+        lines.report.figures[role] = f"“{header}” is {what}" + f", in {unit}" * bool(unit)
+        if what == "a mean" and "median" in english(header).split():
+            lines.report.cautions.append(f"“{header}” is taken as a mean, though it says median.")
+    held = kind.analysis.unit if has_unit else ""
+    found = {unit.casefold(): unit for unit in units.values() if unit}
+    if len(found) > 1:
+        raise InputError(f"The groups are in different units: {listed(list(found.values()))}.")
+    if not (found and has_unit):
+        return kind
+    (unit,) = found.values()
+    if not held:
+        return type(kind)(kind.with_field(("unit",), unit))
+    if english(held) != english(unit):
+        doubt = f"This sheet is in {unit}, but the analysis is in {held}. Are they the same?"
+        lines.report.settle("same", f"{unit} and {held} are", {"yes": "The same"}, "", doubt)
+    return kind
+
+
+def _of_events(lines: Lines, role: str) -> None:
+    """A column headed “Deaths (%)” may hold whole numbers, and still be no count."""
+    header, size = lines.header(role), role.removesuffix("events") + "n"
+    is_split = role in lines.shares or lines.origins.get(size) == lines.origins[role]
+    if is_split or size not in lines.cells or not is_percentage(header):
+        return
+    doubt = f"Does “{header}” hold percentages, or numbers of patients?"
+    if lines.report.settle("events", f"“{header}” holds", _SHARES, "", doubt) == "count":
+        return
+    sizes = numbers.read_column(lines, size)
+    for index, (text, n) in enumerate(zip(lines.cells[role], sizes, strict=True)):
+        if n is not None and not words.is_missing(text):
+            try:
+                share = read_number(text.rstrip("% "), mark="," if "," in text else ".")
+            except InputError as error:
+                lines.refuse(index, role, error.message)
+            lines.cells[role][index] = str(round(share * n / 100))
+    lines.rewrite(role, {})
+    lines.report.figures[role] = f"“{header}” is a percentage, turned into the nearest count"

@@ -1,0 +1,1 @@
+"""What headers and cells usually mean."""

@@ -1,0 +1,63 @@
+"""Results as plain text, for the command line."""
+
+import textwrap
+
+from bayesdesk.analysis.pages.numbers import numbers_table
+from bayesdesk.analysis.result import Result
+from bayesdesk.analysis.scene import Scene
+from bayesdesk.blocks.page import Page, Table
+from bayesdesk.output.answer import answer, prior_in_words
+from bayesdesk.output.screen import all_pages
+from bayesdesk.priors.locking import lock_in_words
+from bayesdesk.project.values import View
+
+_EXPLORING = ("compare/tipping", "check/conflict", "check/worth")
+_FOR_ALL_PRIORS = ("compare/curves", "compare/rivals")
+_MOST_TABLES = 7
+
+
+def result_text(result: Result, explore: bool = False) -> str:
+    analysis = result.analysis
+    title = analysis.title or result.kind.question
+    blocks = [f"{title}\n{'=' * min(len(title), 88)}"]
+    for index, prior in enumerate(result.priors):
+        scene = Scene(result, View(prior=index, quantity=analysis.view.quantity))
+        found, quantities, pages = answer(scene), result.kind.main_quantities, all_pages(scene)
+        blocks.append(f"Prior: {prior.prior.name}")
+        labels = {name: result.kind.quantities[name].label for name in prior.beliefs}
+        paragraphs = [f"{label}: {prior_in_words(scene, n)}" for n, label in labels.items()]
+        paragraphs += [lock_in_words(prior.prior.lock), found.sentence]
+        paragraphs += [found.detail if result.rows else "", found.assumed, *found.cautions]
+        blocks += [_wrapped(text) for text in paragraphs if text]
+        keys = ["benefit", *result.kind.pages(scene), *(["predict"] if analysis.future else [])]
+        keys += [*(_EXPLORING if explore else ()), "arithmetic"]
+        keys += ["decide/actions", "decide/information"] if analysis.decision else []
+        for key in (key for key in dict.fromkeys(keys) if key in pages):
+            blocks += _page_blocks(pages[key][1]())
+        if analysis.plan:
+            from bayesdesk.planning.pages.text import text_pages  # not needed without one
+
+            blocks += [block for page in text_pages(scene) for block in _page_blocks(page)]
+        tabled = quantities if len(quantities) <= _MOST_TABLES else [scene.name]
+        blocks += [_aligned(numbers_table(scene.about(name))) for name in tabled]
+    if len(result.priors) > 1:
+        blocks.append("All priors")
+        for key in _FOR_ALL_PRIORS[: 1 + explore]:
+            blocks += _page_blocks(pages[key][1]())
+    return "\n\n".join(blocks)
+
+
+def _page_blocks(page: Page) -> list[str]:
+    if page.buttons and not (page.table or page.figure):  # it only invites a click
+        return []
+    return [_wrapped(page.text)] * bool(page.text) + ([_aligned(page.table)] if page.table else [])
+
+
+def _wrapped(text: str) -> str:
+    return textwrap.indent(textwrap.fill(text, 86), "  ")
+
+
+def _aligned(table: Table) -> str:
+    lines = (table.headings, *table.rows)
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    return "\n".join("  " + "   ".join(map(str.ljust, line, widths)).rstrip() for line in lines)

@@ -1,0 +1,28 @@
+"""The Plan tab. Its pages are imported when one is first shown, so start-up does not pay."""
+
+from collections.abc import Callable
+from functools import partial
+
+from bayesdesk.analysis.scene import Scene
+from bayesdesk.blocks.page import Page
+
+
+def plan_pages(scene: Scene) -> dict[str, tuple[str, Callable[[], Page]]]:
+    trial = scene.kind.trial()
+    if trial is None:
+        return {}
+    titles = {"plan": "Plan"}
+    if scene.analysis.plan:
+        titles = {"plan/monitor": "Monitor", "plan/success": "Success", "plan/stopping": "Stopping"}
+        titles |= {"plan/toxicity": "Toxicity"} if trial.yes_or_no else {}
+        titles |= {"plan/errors": "Error rates"}
+        titles |= {"plan/expected": "Expected size"} if scene.analysis.plan.looks else {}
+        titles |= {"plan/drift": "Control drift"} if trial.arms else {}
+        titles |= {"plan/size": "Sample size", "plan/search": "Best thresholds"}
+    return {key: (title, partial(_page, scene, key)) for key, title in titles.items()}
+
+
+def _page(scene: Scene, key: str) -> Page:
+    from bayesdesk.planning.pages.tab import page
+
+    return page(scene, key)

@@ -1,0 +1,225 @@
+"""Where the trial stands: what the rule says now, and what it said at each earlier look."""
+
+import math
+
+from bayesdesk.analysis.scene import Scene
+from bayesdesk.blocks.page import Page, Table
+from bayesdesk.language.units import a_or_an, capitalised, probability
+from bayesdesk.planning.monitoring import Moment, Monitor
+from bayesdesk.planning.pages import words
+from bayesdesk.planning.pages.path import path_figure
+from bayesdesk.planning.planned import Planned
+from bayesdesk.priors.locking import lock_in_words
+from bayesdesk.stats.sequential.design import Boundary
+from bayesdesk.stats.sequential.rules import CONTINUE, FUTILE, SUCCESS
+
+_AT_LOOK = {FUTILE: "stop for futility", CONTINUE: "continue", SUCCESS: "stop for efficacy"}
+
+
+def monitor_page(scene: Scene, planned: Planned) -> Page:
+    monitor = Monitor(planned, scene.progress)
+    shown = monitor.shown_at(scene.stop)
+    planned, now, figure = shown.planned, shown.at(scene.stop), path_figure(shown, scene.stop)
+    verdict, warns = verdict_and_cautions(monitor, now)
+    notes = []
+    if shown is not monitor:
+        notes.append("This is under the prior and plan of the time, before an amendment.")
+    elif any(look.planned is not planned for look in monitor.looks(now.upto)):
+        notes.append("Each look has the prior and plan of its time; the boundaries are today's.")
+    if planned.counts_controls:
+        notes.append("Later boundaries assume that the controls keep their pace.")
+    if planned.trial.pending(now.upto) and not (now.is_over or now.is_beyond):
+        notes.append("Unknown outcomes count as still to come.")
+    if planned.model.unknown_sds:
+        figures = (
+            words.sds_in_words(planned, now.seen),
+            words.control_mean_in_words(planned, now.seen),
+        )
+        source = "so far" if now.seen[2] else "assumed"
+        notes.append(f"The boundaries are for {', and '.join(filter(None, figures))}, as {source}.")
+    if planned.trial.rows_are_reports and scene.kind.totals(0, now.upto)[0] > 1:
+        notes.append("Results are added up: untick any that a later one includes.")
+    table = _earlier_looks(monitor, now)
+    lock = lock_in_words(scene.analysis.plan_lock)
+    text = f"{_data(scene, now)} {verdict}"
+    return Page(figure, text, table, note=" ".join(notes), hint=lock, warns=warns)
+
+
+def verdict_and_cautions(monitor: Monitor, now: Moment) -> tuple[str, bool]:
+    """Where the trial stands, in words, and whether that is a warning."""
+    if not now.planned.design.can_succeed(monitor.progress):
+        return words.never_succeeds(now.planned), True
+    cautions = _cautions(monitor, now)
+    return " ".join([*_standing(now), *cautions]), bool(cautions) or (
+        bool(now.stops or now.outgrown) and not now.is_over
+    )
+
+
+def _data(scene: Scene, now: Moment) -> str:
+    if not now.size:
+        return "No results are in yet."
+    text = capitalised(scene.kind.read_back(0, now.upto))
+    if not now.planned.trial.counts and now.planned.trial.noun == "events":
+        text += f", as precise as {words.amount(now.size)} events"
+    return f"{text}."
+
+
+def verdict_in_words(moment: Moment) -> str:
+    if moment.is_too_toxic:
+        return "stop for toxicity"
+    if moment.is_over:
+        return "success" if moment.verdict == SUCCESS else "no success"
+    return _AT_LOOK[moment.verdict]
+
+
+def _ruling(moment: Moment) -> str:
+    return verdict_in_words(moment) if moment.look is not None or moment.is_over else "not a look"
+
+
+def _standing(now: Moment) -> list[str]:
+    planned = now.planned
+    final = words.size_in_words(planned, planned.plan.sizes, noun=not planned.trial.yes_or_no)
+    if now.is_over or now.is_beyond:
+        return _at_the_end(now, final)
+    if math.isnan(now.predictive):
+        chance = "This prior and these data say too little to predict the end."
+        if now.outgrown:
+            chance = f"{now.outgrown} There is no prediction, and the boundaries do not apply."
+        if planned.prior.after(now.upto).problem and now.size:
+            return ["This prior has no answer for these data, so the rule cannot be applied."]
+    elif now.is_settled:
+        chance = f"Success at {final} is now {'certain' if now.predictive else 'impossible'}."
+    else:
+        chance = f"There is {a_or_an(probability(now.predictive))} chance of success at {final}."
+    if now.look is None:
+        return [chance, _next_look(now)]
+    if math.isnan(now.predictive) and planned.rules.predicts and not now.stops:
+        return [chance, "So the rule cannot be applied at this look."]
+    rule, boundary = f"The rule says {verdict_in_words(now)}", now.boundary()
+    stops = _stops(planned, boundary) if boundary else ""
+    if stops:
+        rule += f"; it {'stops' if now.verdict != CONTINUE else 'would stop'} {stops}"
+    if not now.is_off_schedule:
+        return [chance, f"{rule}."]
+    due = words.size_in_words(planned, planned.rules.stages[now.look])
+    return [chance, f"{rule}.", f"This is the look that was due at {due}."]
+
+
+def _stops(planned: Planned, boundary: Boundary) -> str:
+    futile, success = (
+        words.ranges_in_words(planned, ranges, boundary.possible)
+        for ranges in (boundary.futile, boundary.success)
+    )
+    whose = f" with {planned.trial.arms[0]}" if planned.trial.arms and planned.trial.counts else ""
+    if futile and success:
+        return f"for futility at {futile}{whose}, and for efficacy at {success}"
+    return (
+        f"at {futile}{whose}" if futile else f"for efficacy at {success}{whose}" if success else ""
+    )
+
+
+def _next_look(now: Moment) -> str:
+    planned = now.planned
+    if now.next_stage == len(planned.plan.looks):
+        return f"No {'further ' * bool(planned.plan.looks)}look is planned before the end."
+    size = words.size_in_words(planned, planned.rules.stages[now.next_stage])
+    stops = ""
+    if not (planned.counts_controls or now.outgrown):
+        boundary = now.design.boundary(now.next_stage, now.seen, now.progress)
+        stops = _stops(planned, boundary) if boundary else ""
+    which = "next" if now.next_stage else "first"
+    return f"The {which} look is at {size}" + (f", where it would stop {stops}." if stops else ".")
+
+
+def _at_the_end(now: Moment, final: str) -> list[str]:
+    planned = now.planned
+    chances = [now.chance(planned.target(each)) for each in planned.plan.success]
+    if any(map(math.isnan, chances)):
+        return ["This prior has no answer for these data, so the rule cannot be applied."]
+    each = "; ".join(
+        f"the probability that {words.claim(planned, criterion)} is {words.rate(chance or 1e-300)}"
+        for criterion, chance in zip(planned.plan.success, chances, strict=True)
+    )
+    met = "meets" if planned.rules.succeeds(now.chance) else "does not meet"
+    toxic = " It has crossed the toxicity boundary." * now.is_too_toxic
+    if not now.is_beyond:
+        return [f"The trial is complete, and {met} its criteria: {each}.{toxic}"]
+    return [f"With all these data it {met} its criteria: {each}.{toxic}"]
+
+
+def _cautions(monitor: Monitor, now: Moment) -> list[str]:
+    planned = now.planned
+    found = [*filter(None, [words.direction_caution(planned)])]
+    final = words.size_in_words(planned, planned.plan.sizes)
+    if now.is_beyond:
+        found.append(
+            f"The data go beyond the planned {final}, so the plan's predictions and error rates "
+            "no longer apply. Amend its size, or leave rows out."
+        )
+    elif now.size + planned.trial.pending(now.upto) > sum(planned.plan.sizes):
+        found.append(f"With the unknown outcomes, there are more than the planned {final}.")
+    earlier = (look for look in monitor.looks(now.upto) if look.size < now.size)
+    if stopped := next((look for look in earlier if look.stops), None):
+        at = words.size_in_words(stopped.planned, stopped.sizes)
+        said = "ended with" if stopped.is_over else "said"
+        found.append(f"At {at} the rule {said} {verdict_in_words(stopped)}, but the trial went on.")
+    for then in monitor.looks(now.upto)[-1:]:
+        if then.size == now.size and _ruling(then) != _ruling(now):
+            said = verdict_in_words(then)
+            found.append(f"Before the amendment, the verdict on these data was: {said}.")
+    return found
+
+
+def _earlier_looks(monitor: Monitor, now: Moment) -> Table | None:
+    """In brief, and the latest first."""
+    rows = tuple(
+        (
+            words.size_in_words(look.planned, look.sizes, noun=False),
+            "–" if look.is_over else _chance(look.predictive, look.is_settled),
+            capitalised(verdict_in_words(look)),
+        )
+        for look in reversed(monitor.looks(now.upto))
+        if look.size < now.size
+    )
+    return Table(("Earlier look", "Chance", "The rule said"), rows) if rows else None
+
+
+def looks_table(scene: Scene, planned: Planned, dated: bool) -> Table | None:
+    """Each look so far, and today."""
+    monitor, trial = Monitor(planned, scene.progress), planned.trial
+    moments, now = monitor.looks(scene.stop), monitor.as_it_stood(scene.stop)
+    if now.size > (moments[-1].size if moments else 0):
+        moments.append(now)
+    rows = []
+    for done, moment in enumerate(moments):
+        scene.progress(done / len(moments))
+        then = moment.planned
+        observed = then.model.observed(moment.sizes, moment.seen)
+        result = "–" if math.isnan(observed) else words.result_in_words(planned, observed)
+        result += f" v {moment.seen[1]:,.0f}" if then.counts_controls else ""
+        rows.append(
+            (
+                (dated and scene.analysis.data[moment.upto - 1].date) or f"Row {moment.upto:,}",
+                words.size_in_words(planned, moment.sizes, noun=False),
+                result,
+                *([str(moment.toxicities)] if planned.plan.toxicity else []),
+                ", ".join(_chance(moment.chance(target)) for target, _ in then.rules.success),
+                "–" if moment.is_over else _chance(moment.predictive, moment.is_settled),
+                capitalised(_ruling(moment)),
+            )
+        )
+    headings: tuple[str, ...] = (
+        "When",
+        capitalised(trial.noun),
+        "Events" if trial.counts else "Estimate",
+    )
+    headings += ("Toxicity",) if planned.plan.toxicity else ()
+    return (
+        Table((*headings, "Posterior", "Predictive", "The rule says"), tuple(rows))
+        if rows
+        else None
+    )
+
+
+def _chance(p: float, certain: bool = False) -> str:
+    return "–" if math.isnan(p) else probability(p, certain)

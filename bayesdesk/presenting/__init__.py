@@ -1,1 +1,0 @@
-"""Turns a result into sentences, figures and tables, for any kind."""

@@ -1,1 +1,0 @@
-"""The pages that compare priors, challenge them and decide with them."""

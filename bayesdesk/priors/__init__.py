@@ -1,0 +1,1 @@
+"""Building priors, locking them, comparing them and challenging them, for any kind."""

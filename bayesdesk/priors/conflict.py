@@ -1,0 +1,122 @@
+"""Whether the data surprise a prior, and whether the batches agree with each other."""
+
+import math
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from bayesdesk.analysis.result import PriorResult, Result
+from bayesdesk.lazy import lazy
+from bayesdesk.stats.distributions.distribution import Continuous, Distribution
+from bayesdesk.stats.distributions.likelihoods import Binomial, Likelihood, NormalEstimate, Poisson
+from bayesdesk.stats.distributions.mixture import Mixture
+from bayesdesk.stats.distributions.points import Points
+from bayesdesk.stats.distributions.prediction import (
+    predict_counts,
+    predict_estimate,
+    predict_events,
+)
+from bayesdesk.stats.distributions.rescaling import centre_and_spread, natural_scale
+from bayesdesk.stats.priors import conflict as surprise
+
+SURPRISING = 0.05  # a two-sided predictive probability below this is a conflict
+DISAGREEING = 0.01  # batches are warned about below this p-value
+_MOST_BATCHES = 40
+_MOST_COUNTS = 200_000
+
+
+@dataclass(frozen=True, eq=False)
+class Conflict:
+    belief: Distribution
+    data: Likelihood
+    exact: bool  # or else the data are taken as a normal estimate
+
+    @lazy
+    def tails(self) -> tuple[float, float]:
+        """The chance, under the prior, of a result this low or lower, and this high or higher."""
+        return surprise.predictive_tails(self.belief, self.data)
+
+    @lazy
+    def picture(self) -> tuple[Distribution, float, bool]:
+        """The prior predictive distribution, the result seen, and whether they are counts."""
+        data = self.data
+        if isinstance(data, Binomial) and (n := data.events + data.non_events) <= _MOST_COUNTS:
+            counts = np.arange(n + 1.0)
+            return (
+                predict_counts(self.belief, lambda k: Binomial(k, n - k), counts),
+                data.events,
+                True,
+            )
+        if isinstance(data, Poisson) and (events := predict_events(self.belief, data.exposure)):
+            return events, data.events, True
+        centre, se = data.landmarks()[0]
+        return predict_estimate(self.belief, se, data.scale), float(data.scale.to_x(centre)), False
+
+    @lazy
+    def in_gap(self) -> float:
+        """For a mixture, the chance of a result no likelier than this one; else 1."""
+        if not isinstance(self.belief, Mixture | Points) or min(self.tails) < 0.1:
+            return 1.0
+        return surprise.share_less_likely(*self.picture[:2])
+
+    @property
+    def is_surprising(self) -> bool:
+        """As `p_value`, but quick where a bound on it settles the question."""
+        if isinstance(self.belief, Continuous):
+            least = surprise.least_predictive_tail(self.belief, self.data)
+            if 2 * least >= SURPRISING:
+                return False
+        return self.p_value < SURPRISING
+
+    @property
+    def p_value(self) -> float:
+        return min(2 * min(self.tails), self.in_gap, 1.0)
+
+
+def conflict(result: Result, prior: PriorResult, parameter: str, upto: int) -> Conflict | None:
+    """None without data, or with an improper prior, which predicts nothing."""
+    before = prior.summary(parameter, 0)
+    belief = before.distribution if before else prior.beliefs[parameter]
+    if not belief.proper:
+        return None
+    if not prior.nuisances(parameter) and (data := result.kind.direct_data(parameter, 0, upto)):
+        return Conflict(belief, data, exact=True)
+    likelihood = result.likelihood(parameter, 0, upto, prior)
+    if likelihood is None:
+        return None
+    scale = natural_scale(result.kind.quantities[parameter].scale)
+    estimate = result.of_data(
+        ("estimate", likelihood), lambda: centre_and_spread(likelihood, scale)
+    )
+    return Conflict(belief, NormalEstimate(*estimate, scale), exact=False) if estimate[1] else None
+
+
+def batch_disagreement(result: Result, quantity: str, upto: int) -> surprise.Disagreement | None:
+    """None unless the rows make two batches or more. Small rows are joined to their neighbours."""
+
+    def compute() -> surprise.Disagreement | None:
+        kind, sizes = result.kind, result.kind.running[: upto + 1, 0]
+        most = min(kind.most_batches(upto), _MOST_BATCHES * 1e3)
+        if upto < 2 or most < 2 or not kind.rows_share_value:
+            return None
+        least = sizes[-1] / (most if upto <= _MOST_BATCHES else min(most, _MOST_BATCHES))
+        cuts = [0]
+        while sizes[-1] - sizes[cuts[-1]] >= least * (1 - 1e-9):
+            cuts.append(int(sizes.searchsorted(sizes[cuts[-1]] + least * (1 - 1e-9))))
+        cuts[-1] = upto  # the remainder joins the last batch
+        if len(cuts) < 3:
+            return None
+        batches = list(filter(None, (kind.likelihood(quantity, *rows) for rows in pairwise(cuts))))
+        pooled = result.likelihood(quantity, 0, upto)
+        return surprise.disagreement(batches, pooled) if pooled and len(batches) > 1 else None
+
+    return result.of_data(("disagreement", quantity, upto), compute)
+
+
+def one_in(p: float) -> str:
+    """A small chance in words: "about 1 time in 30"."""
+    if p < 1e-6:
+        return "less than 1 time in a million"
+    times = 1 / p
+    return f"about 1 time in {round(times, 1 - math.floor(math.log10(times))):,.0f}"

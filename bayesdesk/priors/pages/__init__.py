@@ -1,0 +1,1 @@
+"""The pages that compare priors and challenge them."""

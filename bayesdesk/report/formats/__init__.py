@@ -1,0 +1,1 @@
+"""The writers: each renders a report's blocks in one format."""

@@ -1,0 +1,51 @@
+"""How wide a table's columns are, on paper."""
+
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from bayesdesk.blocks.report import Grid
+from bayesdesk.language.printable import one_line
+from bayesdesk.report.lettering import width_of
+from bayesdesk.report.look import STYLES
+
+PADDING = 5.0  # on each side of a cell
+LABEL_SHARE = 0.26  # of the width, for the labels of facts
+SHORT_TABLE = 14  # rows; one as short as this is never split between pages
+
+
+class Side(NamedTuple):
+    right: bool
+    indent: float
+
+
+LEFT = Side(False, 0)
+
+
+def column_sides(grid: Grid) -> list[Side]:
+    """Words that follow a column of numbers are indented, or the two would run together."""
+    numeric = grid.numeric_columns()
+    pairs = zip(numeric, [False, *numeric], strict=False)
+    return [Side(right, 12 if after and not right else 0) for right, after in pairs]
+
+
+def column_widths(grid: Grid, room: float) -> list[float]:
+    """Where room is short, long text wraps first, then headings, and only then numbers."""
+
+    def widest(texts: list[str]) -> float:
+        longest = sorted(texts, key=len)[-5:]
+        widths = [width_of(one_line(text), STYLES["cell"].size, True) for text in longest]
+        return max(widths, default=0) + 2 * PADDING + 2
+
+    columns = [list(column) for column in zip(grid.headings, *grid.rows, strict=True)]
+    indents = np.array([side.indent for side in column_sides(grid)])
+    whole = indents + [widest(column) for column in columns]
+    cells = indents + [widest(column[0].split() + column[1:]) for column in columns]
+    if whole.sum() <= room:  # the eye loses its row in a few columns that are far apart
+        spare = (room if len(whole) > 2 else max(whole.sum(), room * 0.6)) - whole.sum()
+        return (whole + spare / len(whole)).tolist()
+    stages = [whole, np.minimum(whole, room * 0.3), np.minimum(cells, room * 0.3)]
+    stages += [np.minimum(cells, limit) for limit in np.linspace(room * 0.3, 0, 30)]
+    wide, narrow = next(pair for pair in pairwise(stages) if pair[1].sum() <= room)
+    return (narrow + (wide - narrow) * (room - narrow.sum()) / (wide - narrow).sum()).tolist()

@@ -1,0 +1,1 @@
+"""The R script that repeats an analysis."""

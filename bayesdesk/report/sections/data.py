@@ -1,0 +1,176 @@
+"""The data and the timeline, without anything that could identify a patient unless it is wanted."""
+
+import dataclasses
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, TypeVar
+
+import numpy as np
+from msgspec.structs import replace
+
+from bayesdesk.analysis.kind import Kind
+from bayesdesk.analysis.scene import Scene
+from bayesdesk.blocks.fields import Column
+from bayesdesk.blocks.page_to_report import pictures, sentences
+from bayesdesk.blocks.report import Block, Facts, Grid, Paragraph
+from bayesdesk.figures.figure import Area, Curve, Figure
+from bayesdesk.language.units import capitalised, count
+from bayesdesk.output.screen import timeline
+from bayesdesk.project import paths
+from bayesdesk.project.values import Row
+from bayesdesk.stats.numerics.arrays import Array
+
+Mark = TypeVar("Mark", Curve, Area)
+
+MOST_ROWS = 2000
+FEWEST_LISTED = 5  # patients in a row
+_MOST_STEPS = 40
+
+
+def may_show_patients(kind: Kind[Any]) -> bool:
+    """Whether any row, or one arm of it, could point to a patient. In doubt, it could."""
+    rows, columns = kind.analysis.data, kind.columns()
+    if kind.size_label != Kind.size_label:  # time at risk does not say how many people it is
+        return kind.patients is not None and len(rows) > 1
+    raw = [column.place for column in columns if column.form == "numbers"]
+    missing = [column.place for column in columns if column.place[-1] == "missing"]
+    arms = [column.place for column in columns if column.place[1:] == ("n",) and column.group]
+
+    def sizes(row: Any) -> Iterator[float]:
+        yield kind.tally(row)[0] + sum(paths.get(row, place) for place in missing)
+        yield from (paths.get(row, place) or 0 for place in arms)
+
+    return any(
+        any(0 < size < FEWEST_LISTED for size in sizes(row))
+        or any(paths.get(row, place) for place in raw)
+        or (not any(sizes(row)) and row != _unfilled(kind, row))
+        for row in rows
+    )
+
+
+def _unfilled(kind: Kind[Any], row: Row) -> Row:
+    """With only its label and date. A row that has more, and no size, is an incomplete patient."""
+    return replace(kind.blank_row(), **{key: getattr(row, key) for key in Row.__struct_fields__})
+
+
+def data_blocks(scene: Scene, listed: bool) -> list[Block]:
+    kind, rows = scene.kind, scene.analysis.data
+    if not rows:
+        return [Paragraph("There are no data yet. Every result here comes from the prior alone.")]
+    used = int((kind.tallies[:, 0] > 0).sum())
+    facts = [("Rows used", f"{count(used)} of {count(len(rows))}")]
+    if empty := len(rows) - kind.left_out - used:
+        facts.append(("Empty or incomplete", count(empty)))
+    if kind.left_out:
+        others = tuple(replace(row, included=True) for row in rows if not row.included)
+        held = type(kind)(replace(scene.analysis, data=others)).read_back(0, len(others))
+        facts.append(("Rows left out", count(len(others)) + f": {held}" * listed))
+    elif not empty:
+        facts.append(("Rows left out", "None"))
+    for column in (column for column in kind.columns() if column.place[-1] == "missing"):
+        total = sum(paths.get(row, column.place) for row in rows if row.included)
+        label = f"Missing, {column.group}" if column.group else "Missing outcomes"
+        facts.append((label, count(total) if total else "None"))
+    blocks: list[Block] = [
+        Paragraph(sentences(capitalised(kind.read_back(0, len(rows)))), leads=True),
+        Facts(tuple(facts), leads=not listed),
+    ]
+    if listed:
+        return [*blocks, _listing(kind)]
+    return [
+        *blocks,
+        Paragraph(
+            "The rows are not listed: some are so small that they could identify a patient.", "note"
+        ),
+    ]
+
+
+def _listing(kind: Kind[Any]) -> Grid:
+    rows = kind.analysis.data[:MOST_ROWS]
+    columns = [["Row", *(count(number) for number in range(1, len(rows) + 1))]]
+    for column in _filled_columns(kind, rows):
+        alike = sum(column.label == other.label for other in kind.columns()) > 1
+        title = column.title if alike or column.usual else column.label
+        columns.append([title, *(column.write(paths.get(row, column.place)) for row in rows)])
+    if kind.left_out:
+        columns.append(["Used", *("yes" if row.included else "left out" for row in rows)])
+    note = "Each row is new evidence, not a running total."
+    note *= len(rows) > 1 and any(column.adds_up for column in kind.columns())
+    if len(kind.analysis.data) > MOST_ROWS:
+        note += f" These are the first {count(MOST_ROWS)} rows; the project file holds them all."
+    headings, *cells = zip(*columns, strict=True)
+    return Grid("The data, as entered.", headings, tuple(cells), note=note)
+
+
+def _filled_columns(kind: Kind[Any], rows: Sequence[Any]) -> list[Column]:
+    """Those that are needed or were typed in, and a setting beside them, such as a CI's level."""
+    blank, columns = kind.blank_row(), kind.all_columns()
+    typed = [
+        column
+        for column in columns
+        if column.required
+        or any(paths.get(row, column.place) != paths.get(blank, column.place) for row in rows)
+    ]
+    groups = {column.group for column in typed}
+    return [c for c in columns if c in typed or (c.group in groups and paths.get(blank, c.place))]
+
+
+def _coarse_steps(scene: Scene) -> list[int]:
+    """With several patients between each and the next, so that no step shows how one fared."""
+    counts_patients = scene.kind.size_label == Kind.size_label
+    sizes = (scene.kind.running[:, 0] if counts_patients else np.arange(scene.stop + 1)).tolist()
+    kept = [0]
+    for step in scene.prior.steps:
+        if min(sizes[step] - sizes[kept[-1]], sizes[-1] - sizes[step]) >= FEWEST_LISTED:
+            kept.append(step)
+    return [*kept, scene.stop]
+
+
+def _only_at(figure: Figure, positions: Array) -> Figure:
+    def thinned(mark: Mark) -> Mark:
+        kept = np.isin(mark.x, positions)
+        return dataclasses.replace(mark, x=mark.x[kept], y=mark.y[kept])
+
+    return dataclasses.replace(
+        figure,
+        description=figure.description.replace("after each row of data", "as the data came in"),
+        curves=tuple(map(thinned, figure.curves)),
+        areas=tuple(map(thinned, figure.areas)),
+    )
+
+
+def timeline_blocks(scene: Scene, listed: bool, checkpoint: Callable[[], None]) -> list[Block]:
+    def figure(**view: str) -> Any:
+        found = timeline(Scene(scene.result, replace(scene.view, **view)), checkpoint)
+        if listed or found.figure is None or found.positions is None:
+            return found.figure
+        return _only_at(found.figure, found.positions[_coarse_steps(scene)])
+
+    if scene.kind.history_on_request and np.isnan(scene.kind.days).all():
+        return []  # each step would be a fit of its own, and undated rows have no order
+    shows = ("estimate", "probability")
+    by = scene.view.timeline_by if listed else "size"  # a date could point to a patient
+    estimate, chance = (figure(timeline_shows=each, timeline_by=by) for each in shows)
+    if estimate is None:
+        return []
+    caption = f"{estimate.description}, from the prior: the median, and its {scene.level} interval"
+    caption += (
+        f" (left), and the probability that {scene.claims[0].words} (right)" if chance else ""
+    )
+    others = "Thin lines are the other priors" * (len(scene.result.priors) > 1)
+    blocks: list[Block] = [
+        *pictures([*filter(None, [estimate, chance])], sentences(caption, others))
+    ]
+    rows = scene.analysis.data
+    if not listed or not 1 < len(rows) <= _MOST_STEPS:
+        return blocks
+    # The table says what the window says when each step is pointed at.
+    by_row = [*filter(None, (figure(timeline_shows=each, timeline_by="row") for each in shows))]
+    steps = []
+    for step, row in enumerate((None, *rows)):
+        said = [each.read_out(step).partition(": ") for each in by_row]
+        names = [row.label, row.date, "left out" * (not row.included)] if row else []
+        steps.append((", ".join(filter(None, [said[0][0], *names])), *(s[2] for s in said)))
+    headings = ["After", f"Median ({scene.level} interval)"]
+    headings += [capitalised(claim.caption) for claim in scene.claims[:1]]
+    caption = f"{estimate.description}. The intervals have equal tails."
+    return [*blocks, Grid(caption, tuple(headings), tuple(steps), len(rows))]

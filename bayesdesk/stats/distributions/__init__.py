@@ -1,0 +1,1 @@
+"""Distributions and likelihoods, Bayes' rule for one parameter, and summaries."""

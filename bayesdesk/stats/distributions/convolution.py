@@ -1,0 +1,149 @@
+"""The distribution of a sum of independent unknowns, and of a multiple of one."""
+
+from collections.abc import Callable
+from dataclasses import field
+
+import numpy as np
+
+from bayesdesk.frozen import frozen
+from bayesdesk.stats.distributions.averaging import Place, log_average, log_density
+from bayesdesk.stats.distributions.derived import Mapped
+from bayesdesk.stats.distributions.distribution import Continuous, Distribution, Moments
+from bayesdesk.stats.distributions.families import Normal, StudentT
+from bayesdesk.stats.distributions.interpolation import Computed, Curve
+from bayesdesk.stats.distributions.mixture import Mixture
+from bayesdesk.stats.distributions.outlines import (
+    blend,
+    clusters,
+    outline,
+    steep_ends,
+    with_compromises,
+)
+from bayesdesk.stats.distributions.points import Points, tidied
+from bayesdesk.stats.numerics.arrays import Array, quiet
+from bayesdesk.stats.numerics.quadrature import Landmark
+from bayesdesk.stats.numerics.scales import REAL
+
+
+def linear(of: Distribution, shift: float, factor: float) -> Distribution:
+    """shift + factor · X, for a factor that is not 0."""
+    if isinstance(of, Points):
+        moved = factor * of.values
+        return Points(REAL, tidied(shift + moved, np.abs(moved) + abs(shift)), of.log_weights)
+    if isinstance(of, Mixture):
+        parts = tuple(linear(each, shift, factor) for each in of.components)
+        return Mixture(REAL, parts, of.log_weights)
+    if isinstance(of, Normal) and of.scale is REAL:
+        return Normal(shift + factor * of.mu, abs(factor) * of.sigma)
+    if isinstance(of, StudentT):
+        return StudentT(of.df, shift + factor * of.location, abs(factor) * of.spread)
+    assert isinstance(of, Continuous)
+    lower, upper = sorted(shift + factor * end for end in of.limits)
+    return Mapped(
+        of,
+        REAL,
+        forward=lambda z: shift + factor * of.scale.to_x(z),
+        backward=lambda x: of.scale.to_z((x - shift) / factor),
+        log_stretch=lambda z: np.log(abs(factor)) + of.scale.log_slope(z),
+        rising=factor > 0,
+        bounds=(lower, upper),
+    )
+
+
+@quiet
+def total(first: Distribution, second: Distribution) -> Distribution:
+    """X + Y. Mixtures are added part by part, so that a narrow one is not stepped over."""
+    for one, other in ((first, second), (second, first)):
+        if isinstance(one, Mixture):
+            kept = (one.log_weights > -np.inf).nonzero()[0]
+            return blend(
+                REAL, [total(one.components[i], other) for i in kept], one.log_weights[kept]
+            )
+        if isinstance(one, Points) and len(one.values) == 1:
+            return linear(other, one.values[0], 1.0)
+    points, other = (first, second) if isinstance(first, Points) else (second, first)
+    if isinstance(points, Points):
+        width = _outline(other)[1] if isinstance(other, Continuous) else 1e-300
+        if len(parts := clusters(points, width)) > 1 or isinstance(other, Points):
+            logs = np.array([weight for weight, _ in parts])
+            return blend(REAL, [total(_thinned(part), other) for _, part in parts], logs)
+    if all(isinstance(each, Normal) and each.scale is REAL for each in (first, second)):
+        (a, s), (b, t) = _outline(first), _outline(second)
+        return Normal(a + b, np.hypot(s, t))
+    assert isinstance(other, Continuous)
+    (a, s), (b, t) = _outline(points), _outline(other)
+    marks = [(a + b, np.hypot(s, t))]
+    lower, upper = (x + y for x, y in zip(_limits(points), other.limits, strict=True))
+    log_f = _log_convolution(points, other, marks)
+    return _Sum(REAL, log_f, marks, lower, upper, terms=(points, other))
+
+
+def as_likelihood(of: Distribution) -> Computed:
+    """A density, which has no exact values, as a function to multiply a belief by."""
+    if isinstance(of, Mixture):
+        kept = (of.log_weights > -np.inf).nonzero()[0]
+        parts = [(of.log_weights[i], as_likelihood(of.components[i])) for i in kept]
+
+        def log_sum(x: Array) -> Array:
+            return np.logaddexp.reduce([weight + part.log_f(x) for weight, part in parts])
+
+        return Computed(REAL, log_sum, [mark for _, part in parts for mark in part.marks])
+    assert isinstance(of, Continuous)
+
+    def log_f(x: Array) -> Array:
+        inside = (x >= of.limits[0]) & (x <= of.limits[1])
+        return np.where(inside, log_density(of, REAL, x), -np.inf)
+
+    return Computed(REAL, log_f, [_outline(of)])
+
+
+def _thinned(points: Points) -> Points:
+    """Equal values as one."""
+    values, weights = points.distinct
+    return Points(points.scale, values, np.log(weights))
+
+
+def _limits(of: Distribution) -> tuple[float, float]:
+    if isinstance(of, Points):
+        return of.values.min(), of.values.max()
+    assert isinstance(of, Continuous)
+    return of.limits
+
+
+def _outline(of: Distribution) -> Landmark:
+    found = outline(of, REAL)
+    assert found is not None
+    return found
+
+
+def _log_convolution(
+    first: Distribution, second: Continuous, marks: list[Landmark]
+) -> Callable[[Array], Array]:
+    """log ∫ first(y) second(x − y) dy."""
+    (lower, upper), (centre, spread) = second.limits, _outline(second)
+
+    def exact(x: Array) -> Array:
+        def log_f(y: Place, rows: Array) -> Array:
+            rest = x[rows] - y.base - y.offset
+            logs = log_density(second, REAL, np.clip(rest, lower, upper))
+            outside = (rest < lower) | (rest > upper)
+            return np.where(outside, -np.inf, logs) if isinstance(first, Points) else logs
+
+        peaks = with_compromises([(x - centre, spread)], _outline(first))
+        peaks += [(x - end, tiny) for end, tiny in steep_ends(second, REAL)]
+        return log_average(first, REAL, log_f, len(x), peaks, (x - upper, x - lower))[:, None]
+
+    return Computed.interpolating(REAL, exact, marks).log_f
+
+
+@frozen
+class _Sum(Curve):
+    """Means add, and so do variances."""
+
+    terms: tuple[Distribution, Distribution] = field(kw_only=True)
+    log_mass = 0.0
+
+    def moments(self) -> Moments:
+        means, sds = np.array([each.moments() for each in self.terms], dtype=float).T  # None is NaN
+        mean, sd = means.sum(), np.hypot(*sds)
+        return (mean if np.isfinite(mean) else None), (sd if np.isfinite(sd) else None)

@@ -1,0 +1,290 @@
+"""The one interface that summaries, plots and predictions are written against."""
+
+from abc import abstractmethod
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Self
+
+import numpy as np
+
+from bayesdesk.lazy import lazy
+from bayesdesk.stats.numerics.arrays import Array, Members, Number, pick, quiet
+from bayesdesk.stats.numerics.quadrature import (
+    Landmark,
+    Table,
+    first_edges,
+    integrate,
+    integrate_bell,
+)
+from bayesdesk.stats.numerics.scales import Scale
+from bayesdesk.stats.numerics.trapezoid import log_tail
+
+if TYPE_CHECKING:
+    from bayesdesk.stats.distributions.points import Points
+
+# Below this, a table's absolute accuracy is not six digits of a tail.
+SMALL_TAIL = 1e-4
+# Towards a finite end of the range, the density is also read at these z, beyond its mass.
+_FAR = np.array([2.0, 5, 10, 20, 40, 80, 160, 320, 600, 700])
+
+# The mean and SD, or None for one that does not exist.
+Moments = tuple[float | None, float | None]
+# z, its log density and its CDF, each with a row for the nodes of each of some rising panels.
+Chart = tuple[Array, Array, Array]
+
+
+class Distribution:
+    """Stacks support `cdf`, `tails` and `quantile`; the rest is for single distributions."""
+
+    scale: Scale
+
+    @property
+    def proper(self) -> bool:
+        """Whether the total probability is finite. If not, nothing else may be asked."""
+        return True
+
+    @abstractmethod
+    def tails(self, x: Array) -> tuple[Array, Array]:
+        """P(X ≤ x) and P(X > x), each accurate however small it is."""
+
+    def cdf(self, x: Array) -> Array:
+        """P(X ≤ x), quickly: accurate absolutely, not relatively."""
+        return self.tails(x)[0]
+
+    @abstractmethod
+    def quantile(self, p: Array) -> Array:
+        """The least x with P(X ≤ x) ≥ p."""
+
+    @abstractmethod
+    def moments(self) -> tuple[float | None, float | None]:
+        """The mean and SD, or None for one that does not exist."""
+
+    @abstractmethod
+    def split(self) -> tuple["Points | None", "Continuous | None", float]:
+        """The exact values, the part with a density, and the probability of the latter."""
+
+
+class Continuous(Distribution):
+    """A distribution with a density.
+
+    A subclass gives `log_kernel` and `landmarks`, and quadrature supplies all the rest. Where
+    it has closed forms, it overrides them as a fast path.
+    """
+
+    # A concave log kernel has one peak, and so has its product with another.
+    log_concave = False
+    # The error of `log_kernel`, where that is more than rounding.
+    noise = 0.0
+    # Whether it is two curves that meet at z = 0.
+    in_halves = False
+
+    @abstractmethod
+    def log_kernel(self, z: Array) -> Array:
+        """Log density of z, the value on the working scale, up to a constant."""
+
+    @abstractmethod
+    def landmarks(self) -> list[Landmark]:
+        """Roughly where the mass is. A stack's landmarks are columns."""
+
+    def take(self, members: Members) -> Self:
+        """Some members of a stack."""
+        return self
+
+    @property
+    def limits(self) -> tuple[float, float]:
+        return self.scale.lower, self.scale.upper
+
+    @lazy
+    def z_limits(self) -> tuple[float, float]:
+        if self.limits == (self.scale.lower, self.scale.upper):
+            return -np.inf, np.inf
+        lower, upper = self.scale.to_z(np.array(self.limits))
+        return lower, upper
+
+    @lazy
+    def bell(self) -> Landmark | None:
+        """Its landmark, if it has one peak and no limits, and so may be close to normal."""
+        whole = self.log_concave and self.z_limits == (-np.inf, np.inf)
+        return marks[0] if whole and len(marks := self.landmarks()) == 1 else None
+
+    def edges(self) -> Array:
+        """Where integration starts to cut the working scale into panels."""
+        return first_edges(self.landmarks(), *self.z_limits)
+
+    @lazy
+    def table(self) -> Table:
+        if self.bell and (table := integrate_bell(self.log_kernel, self._log_f, self.bell)):
+            return table
+        edges = self.edges()
+        return integrate(self._log_f if edges.ndim > 1 else lambda z, _: self.log_kernel(z), edges)
+
+    def _log_f(self, z: Array, members: Array) -> Array:
+        return self.take(members).log_kernel(z)
+
+    @property
+    def log_mass(self) -> Number:
+        """Log of the kernel's integral."""
+        return self.table.log_mass
+
+    @quiet
+    def log_density_z(self, z: Array) -> Array:
+        lower, upper = self.z_limits
+        return np.where((z >= lower) & (z <= upper), self.log_kernel(z) - self.log_mass, -np.inf)
+
+    @quiet
+    def density(self, x: Array) -> Array:
+        """The density of x itself. At an end of the scale, it is the value just inside."""
+        z = self.scale.to_z(x)
+        z = np.where(np.isinf(z), np.sign(z) * 700, z)
+        inside = (x >= self.scale.lower) & (x <= self.scale.upper)
+        return np.where(inside, np.exp(self.log_density_z(z) - self.scale.log_slope(z)), 0.0)
+
+    def split(self) -> tuple[None, "Continuous", float]:
+        return None, self, 1.0
+
+    def closed_peak(self, level: float) -> tuple[float | None, tuple[float, float]] | None:
+        """The mode (None if flat) and highest-density interval, if there is a quick way to them."""
+        return None
+
+    def cdf(self, x: Array) -> Array:
+        return self.cdf_z(self.scale.to_z(x))
+
+    def quantile(self, p: Array) -> Array:
+        lower, upper = self.limits
+        return np.minimum(np.maximum(self.scale.to_x(self.quantile_z(p)), lower), upper)
+
+    def tails(self, x: Array) -> tuple[Array, Array]:
+        return self.tails_z(self.scale.to_z(x))
+
+    def cdf_z(self, z: Array) -> Array:
+        return self.table.cdf(z)
+
+    def quantile_z(self, p: Array) -> Array:
+        return self.table.quantile(p)
+
+    def chart(self) -> Chart | None:
+        """None unless the log density is sure to keep falling as fast, past the chart's ends."""
+        return self.table.chart() if self.log_concave else None
+
+    def outline(self) -> tuple[Array, Array]:
+        """Rising z that resolve the density from end to end, and the CDF at each."""
+        table = self.table
+        lower, upper = self.z_limits
+        z, cdf = table.nodes[:, :-1].ravel(), table.cdf_at_nodes[:, :-1].ravel()
+        last = min(table.nodes[-1, -1], upper)
+        before = after = z[:0]
+        least, most = self.limits
+        if least > -np.inf:
+            before = np.array([lower]) if lower > -np.inf else z[0] - _FAR[::-1]
+        if most < np.inf:
+            after = np.array([upper]) if upper < np.inf else last + _FAR
+        before, after = before[before < z[0]], after[after > last]
+        return (
+            np.concatenate([before, z, [last], after]),
+            np.concatenate([np.zeros(len(before)), cdf, np.ones(len(after) + 1)]),
+        )
+
+    def tails_z(self, z: Array) -> tuple[Array, Array]:
+        below = self.table.cdf(z)
+        above = 1 - below
+        small = np.minimum(below, above) < SMALL_TAIL
+        if np.count_nonzero(small):
+            is_below = (below < above)[small]
+            members = small.nonzero()[0] if small.ndim > 1 else np.zeros(len(is_below), int)
+            tail = self._small_tails((z + np.zeros(small.shape))[small], is_below, members)
+            below[small] = np.where(is_below, tail, 1 - tail)
+            above[small] = np.where(is_below, 1 - tail, tail)
+        return below, above
+
+    @quiet
+    def _small_tails(self, z: Array, is_below: Array, members: Array) -> Array:
+        """Integrate each tail by itself, from z outwards, so that it keeps its digits."""
+        lower, upper = self.z_limits
+        tails = np.zeros(len(z))
+        inside = (z > lower) & (z < upper)
+        if np.count_nonzero(inside):
+            members = members[inside]
+            way = np.where(is_below[inside, None], -1.0, 1.0)
+            logs = self._log_tails(z[inside, None], way, members)
+            tails[inside] = np.exp(logs - np.ravel(pick(self.log_mass, members)))
+        return tails
+
+    def _log_tails(self, z: Array, way: Array, members: Array) -> Array:
+        """The log of the kernel's integral from each z, down (-1) or up (+1) to the limit."""
+        stacked = self.table.stacked
+        chosen = self.take(members) if stacked else self
+        if self.bell:  # it only falls from z, at first about as a normal would
+            centre, spread = (pick(each, members) for each in self.bell)
+            length = spread * spread / (np.abs(z - centre) + spread)
+            if (logs := log_tail(chosen.log_kernel, z, way * length)) is not None:
+                return logs
+        # The tail falls away from z at the kernel's slope there.
+        spread = chosen.landmarks()[0][1]
+        logs = chosen.log_kernel(z + 1e-3 * way * spread * np.array([0, 1]))
+        fall = np.abs(logs[:, 1:] - logs[:, :1]) * 1e3
+        length = spread / np.minimum(np.fmax(fall, 1), 1e12)
+
+        def log_f(at: Array, rows: Array) -> Array:
+            return (chosen.take(rows) if stacked else self).log_kernel(at)
+
+        lower, upper = self.z_limits
+        marks = [(z, 2 * length), *([] if self.log_concave else chosen.landmarks())]
+        ends = np.where(way < 0, lower, z), np.where(way < 0, z, upper)
+        return integrate(log_f, first_edges(marks, *ends)).log_masses
+
+    def moments(self) -> Moments:
+        return self.moments_of(self.scale.to_x)
+
+    def moments_of(self, value: Callable[[Array], Array]) -> Moments:
+        """The mean and SD of x = value(z), which only rises or only falls."""
+        return self.moments_in_table(value) or self._moments_from_tails(value)
+
+    @quiet
+    def moments_in_table(self, value: Callable[[Array], Array]) -> Moments | None:
+        """None if the far tails, which the table leaves out, may carry some of them."""
+        table = self.table
+        x, weights = value(table.nodes).ravel(), table.weights.ravel()
+        mean = weights @ x
+        squares = weights * (x - mean) ** 2
+        variance = np.add.reduce(squares)
+        if squares @ (weights < 1e-12) < 1e-8 * variance < np.inf:
+            return float(mean), float(np.sqrt(variance))
+        return None
+
+    @quiet
+    def _moments_from_tails(self, value: Callable[[Array], Array]) -> Moments:
+        """Where the far tails carry the moments, integrate |x - median|^k on each side."""
+        middle = self.table.quantile(np.array([0.5]))[0]
+        median = value(middle)
+        powers = np.array([[1], [1], [2], [2]])
+        lower, upper = self.z_limits
+
+        def log_f(z: Array, rows: Array) -> Array:
+            return self.log_kernel(z) + powers[rows] * np.log(np.abs(value(z) - median))
+
+        sides = np.array([[lower, middle], [middle, upper]] * 2)
+        table = integrate(log_f, first_edges(self.landmarks(), sides[:, :1], sides[:, 1:]))
+        parts = np.exp(table.log_masses - self.log_mass)
+        # Mass out where x is about to overflow means that the sum never converges.
+        far = np.where(np.abs(value(table.nodes)) > 1e130, table.weights, 0).sum(axis=1)
+        parts[(np.bincount(table.member, far) > 1e-9) & (parts > 0)] = np.inf
+        first, last = value(self.table.quantile(np.array([0.01, 0.99])))
+        shift = (parts[1] - parts[0]) * (1 if last >= first else -1)
+        if not np.isfinite(shift):
+            return None, None
+        sd = np.sqrt(max(parts[2] + parts[3] - shift**2, 0))
+        return float(median + shift), float(sd) if np.isfinite(sd) else None
+
+
+class Bounded(Continuous):
+    """Its limits are known on the working scale, where they keep all their digits."""
+
+    bounds: tuple[float, float]
+
+    @property
+    def z_limits(self) -> tuple[float, float]:
+        return self.bounds
+
+    @lazy
+    def limits(self) -> tuple[float, float]:
+        lower, upper = self.scale.to_x(np.array(self.bounds)).tolist()
+        return lower, upper

@@ -1,0 +1,323 @@
+"""The named families of distribution."""
+
+import math
+from collections.abc import Callable
+from dataclasses import fields
+from typing import Self
+
+import numpy as np
+from scipy import special
+
+from bayesdesk.frozen import frozen
+from bayesdesk.lazy import lazy
+from bayesdesk.stats.distributions import kernels
+from bayesdesk.stats.distributions.distribution import Continuous
+from bayesdesk.stats.numerics.arrays import Array, Members, Number, pick, quiet
+from bayesdesk.stats.numerics.inverse_cdf import beta_quantile, gamma_quantile, student_quantile
+from bayesdesk.stats.numerics.quadrature import Landmark
+from bayesdesk.stats.numerics.scales import POSITIVE, REAL, UNIT, Scale
+
+# Past this size, SciPy's log beta and incomplete gamma functions lose digits.
+_LARGE_SHAPE = 1e5
+_ONE_PEAK = 1.2  # a logit-normal has one peak while sigma² < 2, and below this a well-rounded one
+_SCORES = np.arange(-22, 23) / 2
+_SCORE_WEIGHTS = np.exp(-(_SCORES**2) / 2 - kernels.HALF_LOG_TWO_PI) / 2
+
+
+# A value, the log density there, and the slope of that against the cumulative probability.
+_Reading = tuple[float, float, float]
+
+
+def _shortest(at: Callable[[float], _Reading], level: float) -> tuple[float, float] | None:
+    """Newton's method on the lower tail, until the density is the same at both ends."""
+    outside = 1 - level
+    tail = outside / 2
+    for _ in range(12):
+        (first, low, rise), (last, high, fall) = at(tail), at(tail + level)
+        if abs(high - low) < 1e-9:
+            return first, last
+        tail = min(max(tail + (high - low) / (rise - fall), tail / 5), (4 * outside + tail) / 5)
+    return None
+
+
+@frozen
+class Family(Continuous):
+    """A distribution that is given by a few parameters."""
+
+    def take(self, members: Members) -> Self:
+        values = [getattr(self, field.name) for field in fields(self)]
+        if not any(isinstance(value, np.ndarray) for value in values):
+            return self
+        return type(self)(*(pick(value, members) for value in values))
+
+
+@frozen
+class Beta(Family):
+    a: Number
+    b: Number
+    scale = UNIT
+    log_concave = True
+
+    @lazy
+    def _peak(self) -> Number:
+        return kernels.beta_peak(self.a, self.b)
+
+    @lazy
+    def _large(self) -> bool:
+        return bool(np.asarray(self.a + self.b).max() > _LARGE_SHAPE)
+
+    def log_kernel(self, z: Array) -> Array:
+        return kernels.beta_kernel(self.a, self.b, self._peak, z)
+
+    @lazy
+    def log_mass(self) -> Number:
+        if not self._large:
+            return special.betaln(self.a, self.b) - self._peak
+        mass = kernels.gamma_kernel_mass
+        return mass(self.a) + mass(self.b) - mass(self.a + self.b)
+
+    def landmarks(self) -> list[Landmark]:
+        return [(np.log(self.a / self.b), np.minimum(np.sqrt(1 / self.a + 1 / self.b), 1.2))]
+
+    def cdf(self, x: Array) -> Array:
+        return special.betainc(self.a, self.b, np.minimum(np.maximum(x, 0), 1))
+
+    def tails(self, x: Array) -> tuple[Array, Array]:
+        x = np.minimum(np.maximum(x, 0), 1)
+        # The mirror image is far quicker than betaincc, but 1 - x loses the digits of a tiny x.
+        tiny = ((x > 0) & (x < 1e-4)).any()
+        a, b = self.a, self.b
+        return self.cdf(x), special.betaincc(a, b, x) if tiny else special.betainc(b, a, 1 - x)
+
+    def quantile(self, p: Array) -> Array:
+        return beta_quantile(self.a, self.b, p)
+
+    def closed_peak(self, level: float) -> tuple[float | None, tuple[float, float]] | None:
+        a, b, outside = self.a - 1, self.b - 1, 1 - level
+        if a == b == 0:
+            return None, (outside / 2, 1 - outside / 2)
+        if min(a, b) < 0.5 or self._large:
+            return None
+        log_total = float(special.betaln(self.a, self.b))
+
+        def at(p: float) -> _Reading:
+            x = float(beta_quantile(self.a, self.b, p))
+            height = a * math.log(x) + b * math.log1p(-x) - log_total
+            return x, height, (a / x - b / (1 - x)) * math.exp(-height)
+
+        ends = _shortest(at, level)
+        return ends and (a / (a + b), ends)
+
+    def moments(self) -> tuple[float, float]:
+        total = self.a + self.b
+        return self.a / total, (self.a * self.b / (total + 1)) ** 0.5 / total
+
+
+@frozen
+class Gamma(Family):
+    shape: Number
+    rate: Number
+    scale = POSITIVE
+    log_concave = True
+
+    def log_kernel(self, z: Array) -> Array:
+        return kernels.gamma_kernel(self.shape, z - np.log(self.shape / self.rate))
+
+    @property
+    def log_mass(self) -> Number:
+        return kernels.gamma_kernel_mass(self.shape)
+
+    def landmarks(self) -> list[Landmark]:
+        return [(np.log(self.shape / self.rate), np.minimum(self.shape**-0.5, 1.0))]
+
+    @lazy
+    def _large(self) -> bool:
+        return bool(np.max(self.shape) > _LARGE_SHAPE)
+
+    def cdf(self, x: Array) -> Array:
+        return super().cdf(x) if self._large else self.tails(x)[0]
+
+    def tails(self, x: Array) -> tuple[Array, Array]:
+        if self._large:
+            return super().tails(x)
+        y = self.rate * np.maximum(x, 0)
+        return special.gammainc(self.shape, y), special.gammaincc(self.shape, y)
+
+    def quantile(self, p: Array) -> Array:
+        if self._large:
+            return super().quantile(p)
+        return gamma_quantile(self.shape, p) / self.rate
+
+    def moments(self) -> tuple[float, float]:
+        return self.shape / self.rate, self.shape**0.5 / self.rate
+
+
+@frozen
+class Normal(Family):
+    """Normal on the working scale: log-normal on POSITIVE and logit-normal on UNIT."""
+
+    mu: Number
+    sigma: Number
+    scale: Scale = REAL
+    log_concave = True
+
+    def log_kernel(self, z: Array) -> Array:
+        return -0.5 * ((z - self.mu) / self.sigma) ** 2
+
+    @property
+    def log_mass(self) -> Number:
+        return kernels.HALF_LOG_TWO_PI + np.log(self.sigma)
+
+    def landmarks(self) -> list[Landmark]:
+        return [(self.mu, self.sigma)]
+
+    def edges(self) -> Array:
+        edges = super().edges()
+        if self.scale is not UNIT or np.max(self.sigma) < 1.5:
+            return edges
+        # Moments weigh the density by expit(z), which bends within a few units of 0.
+        bend = np.broadcast_to(np.arange(-36.0, 37, 4), (*edges.shape[:-1], 19))
+        return np.sort(np.concatenate([edges, bend], axis=-1))
+
+    def cdf(self, x: Array) -> Array:
+        return special.ndtr((self.scale.to_z(x) - self.mu) / self.sigma)
+
+    def tails(self, x: Array) -> tuple[Array, Array]:
+        score = (self.scale.to_z(x) - self.mu) / self.sigma
+        return special.ndtr(score), special.ndtr(-score)
+
+    def quantile(self, p: Array) -> Array:
+        return self.scale.to_x(self.mu + self.sigma * special.ndtri(p))
+
+    def closed_peak(self, level: float) -> tuple[float, tuple[float, float]] | None:
+        """The log density of x is a parabola in z, so the interval is the mode ± d on that scale.
+
+        In sigmas, the mode lies `shift` below mu, and Φ(-shift - d) + Φ(shift - d) is left out.
+        """
+        if self.scale is UNIT:
+            return self._logit_peak(level) if self.sigma < _ONE_PEAK else None
+        shift = self.sigma if self.scale is POSITIVE else 0.0
+        if self.scale not in (REAL, POSITIVE) or shift > 5 or level < 0.5:
+            return None
+        d = shift + special.ndtri(level)  # too short; the sum is convex, so Newton's method rises
+        for _ in range(30):
+            near, far = shift - d, -shift - d
+            slope = (math.exp(-(near**2) / 2) + math.exp(-(far**2) / 2)) / math.sqrt(2 * math.pi)
+            step = (special.ndtr(near) + special.ndtr(far) - (1 - level)) / slope
+            d += step
+            if step < 1e-8:
+                break
+        z = self.mu + self.sigma * (np.array([0, -d, d]) - shift)
+        mode, low, high = self.scale.to_x(z).tolist()
+        return mode, (low, high)
+
+    def _logit_peak(self, level: float) -> tuple[float, tuple[float, float]] | None:
+        """The log density of x is -score²/2 + 2 log cosh(z/2), up to a constant."""
+        mu, sigma = float(self.mu), float(self.sigma)
+
+        def at(p: float) -> _Reading:
+            score = float(special.ndtri(p))
+            z, normal = mu + sigma * score, math.exp(-(score**2) / 2) / math.sqrt(2 * math.pi)
+            height = 2 * math.log(math.cosh(z / 2)) - score**2 / 2
+            return z, height, (sigma * math.tanh(z / 2) - score) / normal
+
+        mode = mu
+        for _ in range(30):
+            pull = math.tanh(mode / 2)
+            step = (mu + sigma**2 * pull - mode) / (1 - sigma**2 * (1 - pull**2) / 2)
+            mode += step
+            if abs(step) < 1e-9 * sigma:
+                break
+        if not (ends := _shortest(at, level)):
+            return None
+        mode, low, high = special.expit([mode, *ends]).tolist()
+        return mode, (low, high)
+
+    @quiet
+    def moments(self) -> tuple[float | None, float | None]:
+        if self.scale is REAL:
+            return self.mu, self.sigma
+        if self.scale is UNIT and self.sigma < _ONE_PEAK:  # by the trapezoid rule
+            x = special.expit(self.sigma * _SCORES - abs(self.mu))  # the smaller of x and 1 - x
+            near = float(x @ _SCORE_WEIGHTS)
+            return near if self.mu < 0 else 1 - near, math.sqrt((x - near) ** 2 @ _SCORE_WEIGHTS)
+        if self.scale is not POSITIVE:
+            return super().moments()
+        mean = np.exp(self.mu + self.sigma**2 / 2)
+        sd = mean * np.sqrt(np.expm1(self.sigma**2))
+        return (mean if np.isfinite(mean) else None), (sd if np.isfinite(sd) else None)
+
+
+@frozen
+class StudentT(Family):
+    df: Number
+    location: Number
+    spread: Number
+    scale = REAL
+
+    def log_kernel(self, z: Array) -> Array:
+        return -(self.df + 1) / 2 * np.log1p(((z - self.location) / self.spread) ** 2 / self.df)
+
+    @property
+    def log_mass(self) -> Number:
+        # spread √(df π) Γ(df/2) / Γ(df/2 + 1/2)
+        return np.log(self.spread * np.sqrt(self.df * np.pi) / special.poch(self.df / 2, 0.5))
+
+    def landmarks(self) -> list[Landmark]:
+        return [(self.location, self.spread)]
+
+    def cdf(self, x: Array) -> Array:
+        return special.stdtr(self.df, (x - self.location) / self.spread)
+
+    def tails(self, x: Array) -> tuple[Array, Array]:
+        return self.cdf(x), special.stdtr(self.df, (self.location - x) / self.spread)
+
+    def quantile(self, p: Array) -> Array:
+        return self.location + self.spread * student_quantile(self.df, p)
+
+    def moments(self) -> tuple[float | None, float | None]:
+        mean = self.location if self.df > 1 else None
+        return mean, self.spread * (self.df / (self.df - 2)) ** 0.5 if self.df > 2 else None
+
+
+@frozen
+class ScaledInverseChi(Family):
+    """df · typical² / x² is chi-square with df degrees of freedom."""
+
+    df: Number
+    typical: Number
+    scale = POSITIVE
+    log_concave = True
+
+    def log_kernel(self, z: Array) -> Array:
+        return kernels.gamma_kernel(self.df / 2, 2 * (np.log(self.typical) - z))
+
+    @property
+    def log_mass(self) -> Number:
+        return kernels.gamma_kernel_mass(self.df / 2) - np.log(2)
+
+    def landmarks(self) -> list[Landmark]:
+        return [(np.log(self.typical), np.minimum((2 * self.df) ** -0.5, 0.5))]
+
+
+@frozen
+class Improper(Family):
+    """Flat on REAL, or x^(power - 1) on POSITIVE: a prior whose total is infinite."""
+
+    scale: Scale
+    power: float = 0.0
+    log_concave = True
+
+    @property
+    def proper(self) -> bool:
+        return False
+
+    def log_kernel(self, z: Array) -> Array:
+        return self.power * z
+
+    @property
+    def log_mass(self) -> Number:
+        return 0.0  # by convention, so that evidence can be compared within one prior
+
+    def landmarks(self) -> list[Landmark]:
+        return []

@@ -1,0 +1,351 @@
+"""Weighted mixtures of any distributions. Weights are kept as logarithms."""
+
+from collections.abc import Callable, Sequence
+from functools import reduce
+
+import numpy as np
+
+from bayesdesk.frozen import frozen
+from bayesdesk.lazy import lazy
+from bayesdesk.stats.distributions.distribution import (
+    SMALL_TAIL,
+    Chart,
+    Continuous,
+    Distribution,
+    Moments,
+)
+from bayesdesk.stats.distributions.families import Family
+from bayesdesk.stats.distributions.points import Points
+from bayesdesk.stats.distributions.product import Product
+from bayesdesk.stats.numerics.arrays import Array, Number, log_sum, quiet
+from bayesdesk.stats.numerics.quadrature import Landmark
+from bayesdesk.stats.numerics.roots import solve_rising
+from bayesdesk.stats.numerics.scales import Scale
+
+_MOST_NODES = 4000  # in the outline of a mixture
+
+
+@frozen
+class Mixture(Distribution):
+    scale: Scale
+    components: tuple[Distribution, ...]
+    log_weights: Array  # shape (components,), or (members, components) for a stack
+
+    @lazy
+    def weights(self) -> Array:
+        return np.exp(self.log_weights)
+
+    @lazy
+    def _parts(self) -> list[tuple[Number, Distribution]]:
+        """The components that have weight. The others may not even be distributions."""
+        weights = self.weights
+        columns = weights.T[:, :, None] if weights.ndim > 1 else weights
+        return [
+            (w, c) for w, c in zip(columns, self.components, strict=True) if np.count_nonzero(w > 0)
+        ]
+
+    @property
+    def proper(self) -> bool:
+        return all(component.proper for _, component in self._parts)
+
+    def _blend(self, values: Sequence[Array]) -> Array:
+        terms = zip(self._parts, values, strict=True)
+        if self.weights.ndim == 1:
+            return reduce(np.add, (w * value for (w, _), value in terms))
+        return reduce(np.add, (np.where(w > 0, w * value, 0.0) for (w, _), value in terms))
+
+    def cdf(self, x: Array) -> Array:
+        return self._blend([component.cdf(x) for _, component in self._parts])
+
+    def tails(self, x: Array) -> tuple[Array, Array]:
+        # A component's small tail can be costly, and matters only where the whole tail is small.
+        below = self.cdf(x)
+        above = 1 - below
+        small = ~(np.minimum(below, above) > SMALL_TAIL)
+        if not np.count_nonzero(small):
+            return below, above
+        if below.ndim != 1:
+            return self._summed_tails(x)
+        below[small], above[small] = self._summed_tails(x[small])
+        return below, above
+
+    def _summed_tails(self, x: Array) -> tuple[Array, Array]:
+        below, above = zip(*(component.tails(x) for _, component in self._parts), strict=True)
+        return np.minimum(self._blend(below), 1), np.minimum(self._blend(above), 1)
+
+    @quiet
+    def quantile(self, p: Array) -> Array:
+        if self.weights.ndim == 1 and (x := self._read_from_table(p)) is not None:
+            return x
+        # The answer lies between the components' own quantiles.
+        each = np.array([np.where(w > 0, c.quantile(p), np.nan) for w, c in self._parts])
+        low, high = np.fmin.reduce(each), np.fmax.reduce(each)
+        for value in self._exact_values():
+            # Probability jumps at an exact value: settle which side of it the answer is on.
+            before, at = np.moveaxis(
+                self.cdf(np.array([np.nextafter(value, -np.inf), value])), -1, 0
+            )
+            reached = at[..., None] >= p * (1 - 1e-11)
+            high = np.where(reached, np.minimum(high, value), high)
+            low = np.where(before[..., None] < p * (1 - 1e-11), np.maximum(low, value), low)
+        x = self._solve(lambda x: self.cdf(x) - p, low, high)
+        # Between two far-apart peaks the CDF is level to rounding; only their tails can decide.
+        level = (
+            np.abs(self.cdf(x + (np.where(x - low > high - x, low, high) - x) / 100) - p) < 1e-13
+        )
+        if (level & (high - low > 1e-6 * np.abs(high))).any():
+            return self._solve(lambda x: self._exact_excess(x, p), low, high)
+        return x
+
+    def _read_from_table(self, p: Array) -> Array | None:
+        """The quantiles with no search, where an absolute error of 1e-11 in p does no harm."""
+        if not all(_is_bell(component, self.scale) for _, component in self._parts):
+            return None
+        curve = self.split()[1]
+        if not (isinstance(curve, _Blend) and curve.smooth):
+            return None
+        z = curve.quantile_z(p)
+        narrowest = min(spread for _, spread in curve.landmarks())
+        steep = curve.log_kernel(z) + np.log(narrowest) > np.log(1e-3)
+        return self.scale.to_x(z) if steep.all() else None
+
+    def _solve(self, excess: Callable[[Array], Array], low: Array, high: Array) -> Array:
+        to_x, to_z = self.scale.to_x, self.scale.to_z
+        ends = [np.where(np.isinf(z), np.sign(z) * 745, z) for z in (to_z(low), to_z(high))]
+        z = solve_rising(lambda z: excess(to_x(z)), *ends)
+        reach = 1e-7 * (ends[1] - ends[0])
+        if to_x(0.0) == 0 and (tiny := np.abs(z) < reach).any():
+            # So near 0, the answer keeps its digits only if the search is for its logarithm.
+            sign = np.where(excess(0 * z) < 0, 1, -1)
+            logs = solve_rising(
+                lambda log_z: sign * excess(to_x(sign * np.exp(log_z))),
+                np.full(z.shape, -746.0),
+                np.log(2 * reach + 1e-300),
+            )
+            z = np.where(tiny, np.clip(sign * np.exp(logs), *ends), z)
+        return np.where(low < high, to_x(z), high)
+
+    def _exact_excess(self, x: Array, p: Array) -> Array:
+        """P(X ≤ x) - p, with the small tails summed apart from the whole weights."""
+        tails = [component.tails(x) for _, component in self._parts]
+        whole = self._blend([below > above for below, above in tails]) - p
+        small = self._blend([np.where(below > above, -above, below) for below, above in tails])
+        return np.where(np.abs(whole) < 1e-13, 0, whole) + small
+
+    def _exact_values(self) -> list[float]:
+        values: list[float] = []
+        for _, component in self._parts:
+            if isinstance(component, Points):
+                values += component.values.tolist()
+            elif isinstance(component, Mixture):
+                values += component._exact_values()
+        return values
+
+    @quiet
+    def moments(self) -> tuple[float | None, float | None]:
+        weights = np.array([weight for weight, _ in self._parts])
+        means, sds = np.array([c.moments() for _, c in self._parts], dtype=float).T  # None is NaN
+        mean = weights @ means
+        sd = np.sqrt(weights @ (sds**2 + (means - mean) ** 2))  # within + between
+        return (mean if np.isfinite(mean) else None), (sd if np.isfinite(sd) else None)
+
+    def split(self) -> tuple[Points | None, Continuous | None, float]:
+        return self._split
+
+    @lazy
+    @quiet
+    def _split(self) -> tuple[Points | None, Continuous | None, float]:
+        values, masses, curves, shares = [], [], [], []
+        for weight, component in self._parts:
+            points, curve, share = component.split()
+            if points is not None:
+                values.append(points.values)
+                masses.append(weight * (1 - share) * points.weights)
+            if curve is not None and weight * share > 0:
+                curves.append(curve)
+                shares.append(weight * share)
+        all_points = None
+        if values and (mass := np.concatenate(masses)).any():
+            all_points = Points(self.scale, np.concatenate(values), np.log(mass / mass.sum()))
+        if len(curves) < 2:
+            return all_points, curves[0] if curves else None, sum(shares)
+        same = [c if c.scale is self.scale else _Widened(c, self.scale) for c in curves]
+        return (
+            all_points,
+            _Blend(self.scale, same, np.log(shares) - np.log(sum(shares))),
+            sum(shares),
+        )
+
+
+def _is_bell(part: Distribution, scale: Scale) -> bool:
+    """Whether it is a named family with one smooth peak on this working scale."""
+    return isinstance(part, Family) and part.log_concave and part.proper and part.scale is scale
+
+
+@frozen
+class _Widened(Continuous):
+    """A component with a narrower range, such as a log-normal beside a normal."""
+
+    inner: Continuous
+    scale: Scale
+
+    @property
+    def limits(self) -> tuple[float, float]:
+        return self.inner.limits
+
+    def log_kernel(self, z: Array) -> Array:
+        return np.log(self.inner.density(self.scale.to_x(z))) + self.scale.log_slope(z)
+
+    def landmarks(self) -> list[Landmark]:
+        low, middle, high = self.scale.to_z(self.inner.quantile(np.array([0.16, 0.5, 0.84])))
+        return [(middle, (high - low) / 2)]
+
+
+@frozen
+class _Blend(Continuous):
+    """The part of a mixture that has a density."""
+
+    scale: Scale
+    curves: list[Continuous]
+    log_weights: Array
+    log_mass = 0.0
+
+    @property
+    def limits(self) -> tuple[float, float]:
+        lowers, uppers = zip(*(curve.limits for curve in self.curves), strict=True)
+        return min(lowers), max(uppers)
+
+    @lazy
+    def z_limits(self) -> tuple[float, float]:
+        lowers, uppers = zip(*(curve.z_limits for curve in self.curves), strict=True)
+        return min(lowers), max(uppers)
+
+    @lazy
+    def smooth(self) -> bool:
+        """Whether one table of the whole will serve, which is quicker than one for each part."""
+        return len(self.curves) <= 4 and all(_is_bell(curve, self.scale) for curve in self.curves)
+
+    def log_kernel(self, z: Array) -> Array:
+        terms = zip(self.log_weights, self.curves, strict=True)
+        if self.smooth:
+            return reduce(np.logaddexp, (c.log_kernel(z) + (w - c.log_mass) for w, c in terms))
+        logs = [weight + curve.log_density_z(z) for weight, curve in terms]
+        # Where one component ends and another starts, only the second counts.
+        starts = {curve.z_limits[0] for curve in self.curves}
+        for index, curve in enumerate(self.curves):
+            if curve.z_limits[1] in starts:
+                logs[index] = np.where(z == curve.z_limits[1], -np.inf, logs[index])
+        return np.logaddexp.reduce(logs)
+
+    def landmarks(self) -> list[Landmark]:
+        return [mark for curve in self.curves for mark in curve.landmarks()]
+
+    @lazy
+    def _jumps(self) -> Array:
+        """The density jumps at a component's limit: these are the limits and both sides of each."""
+        jumps = np.array([z for curve in self.curves for z in curve.z_limits if np.isfinite(z)])
+        return np.concatenate([jumps, np.nextafter(jumps, -np.inf), np.nextafter(jumps, np.inf)])
+
+    def edges(self) -> Array:
+        edges = [super().edges(), self._jumps]
+        for curve in self.curves:
+            if isinstance(curve, Product):  # its mass may be far from any landmark
+                edges.append(curve.table.left[curve.table.masses > 1e-14])
+        return np.sort(np.clip(np.concatenate(edges), *self.z_limits))
+
+    # Unless it is smooth, the rest is read from the components, whose densities may be infinite.
+
+    @property
+    def noise(self) -> float:  # type: ignore[override]
+        return max(curve.noise for curve in self.curves)
+
+    def cdf_z(self, z: Array) -> Array:
+        if self.smooth:
+            return super().cdf_z(z)
+        terms = zip(np.exp(self.log_weights), self.curves, strict=True)
+        return np.add.reduce([weight * curve.cdf_z(z) for weight, curve in terms])
+
+    @lazy
+    def _side_by_side(self) -> bool:
+        return len(self.curves) == 2 and self.curves[0].z_limits[1] <= self.curves[1].z_limits[0]
+
+    @lazy
+    def in_halves(self) -> bool:
+        return self._side_by_side and self.curves[0].z_limits[1] == self.curves[1].z_limits[0] == 0
+
+    def chart(self) -> Chart | None:
+        charts = [curve.chart() for curve in self.curves] if self.in_halves else [None, None]
+        if not (charts[0] and charts[1]):
+            return None
+        (left, low, below), (right, high, above) = charts[0], charts[1]
+        first, second = self.log_weights
+        cdf = np.exp(first) * below, np.exp(first) + np.exp(second) * above
+        logs = first + low, second + high
+        return np.concatenate([left, right]), np.concatenate(logs), np.concatenate(cdf)
+
+    @lazy
+    def _outline(self) -> tuple[Array, Array]:
+        if self.in_halves:  # their own outlines need only be joined
+            (left, below), (right, above) = (curve.outline() for curve in self.curves)
+            first, second = np.exp(self.log_weights)
+            z = np.concatenate([left[left < -1e-300], [-1e-300, 0], right[right > 0]])
+            cdf = [first * below[left < -1e-300], [first, first], first + second * above[right > 0]]
+            return z, np.maximum.accumulate(np.concatenate(cdf))
+        each = [curve.outline()[0] for curve in self.curves]
+        z = np.unique(np.concatenate(each))
+        ends = [end for outline in each for end in (outline[0], outline[-1])]
+        z = np.concatenate([z[:: 1 + len(z) // _MOST_NODES], ends, self._jumps])
+        z = np.unique(np.clip(z, *self.z_limits))
+        return z, np.maximum.accumulate(self.cdf_z(z))
+
+    def outline(self) -> tuple[Array, Array]:
+        return super().outline() if self.smooth else self._outline
+
+    def quantile_z(self, p: Array) -> Array:
+        if self.smooth:
+            return super().quantile_z(p)
+        if self._side_by_side:
+            first, second = (curve.quantile_z for curve in self.curves)
+            return _joined_quantile(first, second, np.exp(self.log_weights), p)
+        z, cdf = self._outline
+        cell = np.clip(cdf.searchsorted(p), 1, len(z) - 1)
+        return solve_rising(lambda at: self.cdf_z(at) - p, z[cell - 1], z[cell])
+
+
+@frozen
+class SideBySide(Mixture):
+    """Two components, the first wholly below the second."""
+
+    exact_moments: Moments | None = None
+
+    def moments(self) -> Moments:
+        return self.exact_moments or super().moments()
+
+    def quantile(self, p: Array) -> Array:
+        first, second = (component.quantile for component in self.components)
+        return _joined_quantile(first, second, self.weights, p)
+
+
+@quiet
+def _joined_quantile(
+    first: Callable[[Array], Array], second: Callable[[Array], Array], weights: Array, p: Array
+) -> Array:
+    """From the quantile functions of two parts that do not overlap, with no search."""
+    in_first = p <= weights[0]
+    found = np.empty(p.shape)
+    if len(low := p[in_first]):
+        found[in_first] = first(low / weights[0])
+    if len(high := p[~in_first]):
+        found[~in_first] = second(np.maximum(1 - (1 - high) / weights[1], 0))
+    return found
+
+
+@quiet
+def mix(scale: Scale, components: Sequence[Distribution], weights: Sequence[float]) -> Distribution:
+    """The mixture with these relative weights. Exact values alone make one discrete prior."""
+    log_weights = np.log(np.array(weights, dtype=float))
+    log_weights -= log_sum(log_weights)
+    values = [c.values[0] for c in components if isinstance(c, Points) and len(c.values) == 1]
+    if len(values) == len(components):
+        return Points(scale, np.array(values), log_weights)
+    return Mixture(scale, tuple(components), log_weights)

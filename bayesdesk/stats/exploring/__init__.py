@@ -1,1 +1,0 @@
-"""The statistics of building priors, challenging them and deciding with them."""

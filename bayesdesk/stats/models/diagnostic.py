@@ -1,0 +1,261 @@
+"""What a test result means, when sensitivity, specificity and prevalence may be uncertain.
+
+    post-test odds = pre-test odds × P(results | disease) / P(results | no disease)
+
+The two chances are independent, so the likelihood ratio is a risk ratio of two arms.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import special
+
+from bayesdesk.stats.distributions import kernels
+from bayesdesk.stats.distributions.derived import Mapped
+from bayesdesk.stats.distributions.distribution import Continuous, Distribution
+from bayesdesk.stats.distributions.families import Beta
+from bayesdesk.stats.distributions.interpolant import DEEP, interpolate
+from bayesdesk.stats.distributions.mixture import Mixture
+from bayesdesk.stats.distributions.points import Points, tidied
+from bayesdesk.stats.models.two_arm.components import Pair, blended
+from bayesdesk.stats.models.two_arm.contours import (
+    ArmValue,
+    Contour,
+    Control,
+    Link,
+    Point,
+    Treatment,
+    log_parts,
+    logit_of_log,
+)
+from bayesdesk.stats.models.two_arm.contrasts import RiskRatio
+from bayesdesk.stats.numerics.arrays import Array, Number, log_sum, quiet
+from bayesdesk.stats.numerics.scales import UNIT, Scale
+
+
+def likelihood_ratio(
+    sensitivity: Distribution, specificity: Distribution, positive: bool
+) -> Distribution | None:
+    """Of a positive or a negative result. None where that result may be impossible (0/0)."""
+    if positive:
+        return _ratio(sensitivity, _complement(specificity))
+    return _ratio(_complement(sensitivity), specificity)
+
+
+def negative_predictive_value(
+    sensitivity: Distribution, specificity: Distribution, prevalence: Distribution
+) -> Distribution | None:
+    # It is the positive predictive value of the same test, read as a test for health.
+    return post_test(specificity, sensitivity, _complement(prevalence), 1, 0)
+
+
+def post_test(
+    sensitivity: Distribution,
+    specificity: Distribution,
+    pre_test: Distribution,
+    positives: int,
+    negatives: int,
+) -> Distribution | None:
+    """The probability of disease after these results, which are independent given disease.
+
+    None where the results may be impossible with or without the disease (0/0).
+    """
+    if positives + negatives == 0:
+        return pre_test
+    # Each chance is a constant, which is the same for both and so cancels, times base^power.
+    power = 1 if positives and negatives else positives + negatives
+    if_ill = _base(sensitivity, positives, negatives)
+    if_well = _base(specificity, negatives, positives)
+
+    def after(before: Distribution) -> Distribution | None:
+        if isinstance(before, Continuous):
+            # One factor at a time, so that what is integrated is always smooth.
+            odds = Pair(if_ill, Treatment(UNIT), before).marginal(_Times(UNIT, power))
+            return odds and Pair(if_well, Treatment(UNIT), odds).marginal(_Times(UNIT, -power))
+        assert isinstance(before, Mixture | Points)
+        kept = (before.log_weights > -np.inf).nonzero()[0]
+        if isinstance(before, Mixture):
+            parts = [after(before.components[index]) for index in kept]
+        else:
+            ratio = _ratio(if_ill, if_well)
+            starts = UNIT.to_z(before.values[kept])
+            parts = [ratio and _straight(ratio, UNIT, start, power) for start in starts]
+        return blended(UNIT, parts, before.log_weights[kept])
+
+    return after(pre_test)
+
+
+def _ratio(top: Distribution, bottom: Distribution) -> Distribution | None:
+    return Pair(bottom, Treatment(UNIT), top).marginal(RiskRatio(UNIT))
+
+
+@dataclass(frozen=True)
+class _Times(Link):
+    """The treatment arm's odds, times the control arm to a power. s is zc."""
+
+    power: int
+
+    def value_at(self, c: ArmValue, t: ArmValue) -> Number:
+        return t.z + self.power * c.parts[0]
+
+    def log_slopes(self, c: ArmValue, t: ArmValue) -> tuple[Number, Number]:
+        return np.log(abs(self.power)) + c.parts[1], 0.0
+
+    def treatment(self, zc: Number, w: Number) -> Number:
+        return w - self.power * log_parts(UNIT, zc)[0]
+
+    def control(self, zt: Number, w: Number) -> Number:
+        return logit_of_log((w - zt) / self.power)
+
+    def position(self, c: ArmValue, t: ArmValue) -> Number:
+        return c.z
+
+    def point(self, w: Number, s: Number) -> Point:
+        c = ArmValue(UNIT, s)
+        return c, ArmValue(UNIT, w - self.power * c.parts[0]), 0.0
+
+    def crossing(self, w: Number, other: Contour, v: Number) -> Number:
+        return v + np.zeros_like(w) if isinstance(other, Control) else self.control(v, w)
+
+
+def _each(
+    belief: Distribution,
+    scale: Scale,
+    of_values: Callable[[Array], Array],
+    of_curve: Callable[[Continuous], Distribution],
+) -> Distribution:
+    """A function of a belief, one component at a time."""
+    if isinstance(belief, Continuous):
+        return of_curve(belief)
+    assert isinstance(belief, Mixture | Points)
+    kept = belief.log_weights > -np.inf
+    if isinstance(belief, Points):
+        return Points(scale, of_values(belief.values[kept]), belief.log_weights[kept])
+    parts = (_each(belief.components[i], scale, of_values, of_curve) for i in kept.nonzero()[0])
+    return Mixture(scale, tuple(parts), belief.log_weights[kept])
+
+
+def _straight_curve(curve: Continuous, scale: Scale, start: float, slope: float) -> Distribution:
+    """The distribution of start + slope · z."""
+    if np.isinf(start):
+        return Points(scale, scale.to_x(np.array([start])), np.zeros(1))
+    lower, upper = sorted(start + slope * z for z in curve.z_limits)
+    return Mapped(
+        curve,
+        scale,
+        forward=lambda z: start + slope * z,
+        backward=lambda z: (z - start) / slope,
+        log_stretch=lambda z: np.log(abs(slope)),
+        rising=slope > 0,
+        bounds=(lower, upper),
+    )
+
+
+@quiet
+def _straight(belief: Distribution, scale: Scale, start: float, slope: int) -> Distribution | None:
+    def of_values(values: Array) -> Array:
+        z = start + slope * belief.scale.to_z(values)
+        x = scale.to_x(z)
+        # The logs that were added may each be far larger than z, and x carries their rounding.
+        return tidied(x, x + 1e3 * np.exp(scale.log_slope(z)))
+
+    found = _each(belief, scale, of_values, lambda c: _straight_curve(c, scale, start, slope))
+    if np.isinf(start):  # certainty cannot be overturned, only contradicted
+        points = found.split()[0]
+        return None if points is None or np.isnan(points.values).any() else points
+    return found
+
+
+def _complement(belief: Distribution) -> Distribution:
+    def flipped(curve: Continuous) -> Distribution:
+        if isinstance(curve, Beta):
+            return Beta(curve.b, curve.a)
+        return _straight_curve(curve, UNIT, 0.0, -1)
+
+    return _each(belief, UNIT, lambda values: tidied(1 - values, 1), flipped)
+
+
+def _base(belief: Distribution, k: int, m: int) -> Distribution:
+    """x^k (1 - x)^m over its greatest value; with one kind of result, just x or 1 - x."""
+    if not (k and m):
+        return belief if k else _complement(belief)
+    peak = kernels.beta_peak(k, m)
+
+    def of_values(x: Array) -> Array:
+        return np.minimum(np.exp(special.xlogy(k, x) + special.xlog1py(m, -x) - peak), 1)
+
+    return _each(belief, UNIT, of_values, lambda curve: _mixed_base(curve, k, m))
+
+
+@quiet
+def _mixed_base(curve: Continuous, k: int, m: int) -> Distribution:
+    """It rises and falls again, so each value comes from one x on either side of the peak."""
+    top = np.log(k / m)
+
+    def tabulated(sides: list[int], bounds: tuple[float, float]) -> Continuous:
+        def log_f(z: Array) -> Array:
+            log_base, log_rest = log_parts(UNIT, z)
+            # log(-log base), which is log(1 - base) where the base is too near 1 to hold
+            log_drop = np.where(z > 40, log_rest, np.log(-log_base))
+            found = [_distance(log_drop, *((k, m) if side > 0 else (m, k))) for side in sides]
+            terms = [
+                curve.log_kernel(top + side * d) - log_rate
+                for side, (d, log_rate) in zip(sides, found, strict=True)
+            ]
+            return np.logaddexp.reduce(terms) + log_rest - curve.log_mass
+
+        marks = forward(curve.quantile_z(special.ndtr(np.array([-6.0, -2, 0, 2, 6]))))
+        edges = np.append(
+            marks[np.isfinite(marks)], [-1.0, 1.0, *np.nan_to_num(bounds, posinf=0, neginf=0)]
+        )
+        found = interpolate(log_f, UNIT, bounds, edges, DEEP)
+        assert found is not None
+        return found
+
+    def forward(z: Array) -> Array:
+        return logit_of_log(-_drop(z - top, k, m))
+
+    lower, upper = curve.z_limits
+    if np.isinf([lower, upper]).all():
+        return tabulated([-1, 1], (-np.inf, np.inf))
+    parts = []
+    for side, ends in ((-1, (lower, min(upper, top))), (1, (max(lower, top), upper))):
+        if ends[0] < ends[1]:
+            low, high = np.sort(forward(np.array(ends))).tolist()
+            parts.append(tabulated([side], (low, high)))
+    logs = np.array([part.log_mass for part in parts])
+    return Mixture(UNIT, tuple(parts), logs - log_sum(logs))
+
+
+def _drop(d: Array, k: int, m: int) -> Array:
+    """How far log x^k (1 - x)^m is below its peak, at a distance d from it in log odds."""
+    p, q = k / (k + m), m / (k + m)
+    near = k * np.log1p(q * np.expm1(-d)) + m * np.log1p(p * np.expm1(d))
+    far = -kernels.beta_kernel(k, m, kernels.beta_peak(k, m), np.log(k / m) + d)
+    return np.where(np.abs(d) < 1, np.maximum(near, 0), far)
+
+
+def _distance(log_drop: Array, k: int, m: int) -> tuple[Array, Array]:
+    """The d > 0 at which the drop is this large, and the log of its slope there."""
+    p, q = k / (k + m), m / (k + m)
+    drop, curvature = np.exp(log_drop), k * q
+
+    def slope(d: Array) -> Array:
+        return -curvature * np.expm1(-d) / (p + q * np.exp(-d))
+
+    # The drop is convex, so Newton's method cannot fail. A tiny one is a parabola.
+    log_small = (log_drop + np.log(2 / curvature)) / 2
+    small = log_small < -11
+    d = np.where(small, 1.0, np.exp(log_small))
+    for _ in range(50):
+        step = np.where(small, 0, (_drop(d, k, m) - drop) / slope(d))
+        d = d - step
+        if not (np.abs(step) > 1e-9 * d).any():
+            break
+    parabola = np.exp(log_small)
+    skew = (q - p) * parabola / 3
+    return (
+        np.where(small, parabola * (1 - skew / 2), d),
+        np.where(small, np.log(curvature) + log_small + skew, np.log(slope(d))),
+    )

@@ -1,0 +1,173 @@
+"""Every quantity's posterior, under one curve or list of exact values for each parameter."""
+
+from dataclasses import replace
+from functools import cache, partial
+
+import numpy as np
+
+from bayesdesk.lazy import lazy
+from bayesdesk.stats.distributions.points import Points
+from bayesdesk.stats.models.hierarchical import far_tails
+from bayesdesk.stats.models.hierarchical.blends import Blends
+from bayesdesk.stats.models.hierarchical.convolution import Blur
+from bayesdesk.stats.models.hierarchical.grid import Grid, Problem, covering, fit_grid
+from bayesdesk.stats.models.hierarchical.marginals import Marginals, tabulate
+from bayesdesk.stats.models.hierarchical.panels import SIZE, Line
+from bayesdesk.stats.numerics.arrays import Array, quiet
+from bayesdesk.stats.numerics.scales import POSITIVE, UNIT, Scale
+
+Stack = Marginals | Blends | Points
+
+BATCH = 32  # members that share one set of panels
+_STEEP = 5.0  # the most that a study's log likelihood should change over one panel
+
+
+class Fit:
+    """Every member of the problem must have a posterior, if any quantity is to be asked for."""
+
+    def __init__(self, problem: Problem, scale: Scale) -> None:
+        self.problem, self.scale = problem, scale
+        self._stacks: dict[str | int, Stack] = {}
+
+    @lazy
+    def grid(self) -> Grid:
+        return fit_grid(self.problem)
+
+    @lazy
+    def log_evidence(self) -> Array:
+        endless = far_tails.diverges(self.problem)
+        if not endless.any():
+            return self.grid.log_evidence
+        found = np.full(len(endless), np.inf)
+        if not endless.all():
+            rest = replace(self.problem, chosen=self.problem.chosen[~endless])
+            found[~endless] = fit_grid(rest).log_evidence
+        return found
+
+    @lazy
+    def common(self) -> bool:
+        """Whether tau is 0, so that every true effect is mu itself."""
+        return isinstance(self.problem.tau, Points) and not self.problem.tau.values.any()
+
+    def stack(self, quantity: str) -> Stack:
+        """Of "effect", "tau" or "new_study"."""
+        if self.common and quantity == "new_study":
+            quantity = "effect"
+        if quantity not in self._stacks:
+            found = self._stacks[quantity] = self._marginal(quantity)
+            if not isinstance(found, Points):
+                found.far_tail = partial(far_tails.far_tail, self.grid, quantity)
+            if isinstance(found, Marginals) and found.scale is not UNIT:
+                ratio = found.scale is POSITIVE and quantity != "tau"
+                found.far_moments = cache(partial(far_tails.moments, self.grid, quantity, ratio))
+        return self._stacks[quantity]
+
+    def study(self, index: int) -> tuple[Stack, int]:
+        """A stack that holds this study's true effect, and its place there. One member only."""
+        if self.common:
+            return self.stack("effect"), 0
+        batch, place = divmod(index, BATCH)
+        if batch not in self._stacks:
+            which = np.arange(len(self.problem.studies))[batch * BATCH :][:BATCH]
+            self._stacks[batch] = self._shrunken(which)
+        return self._stacks[batch], place
+
+    @quiet
+    def _marginal(self, quantity: str) -> Stack:
+        grid, problem = self.grid, self.problem
+        if quantity == "tau" or (quantity == "effect" and not problem.closed):
+            belief, line, density = (
+                (problem.tau, grid.tau_line, grid.tau_density)
+                if quantity == "tau"
+                else (problem.effect, grid.mu_line, grid.mu_density)
+            )
+            if isinstance(belief, Points):
+                return replace(belief, log_weights=np.log(density))
+            assert line is not None
+            return Marginals(belief.scale, line, density, belief.z_limits)
+        if problem.closed:
+            added = grid.tau**2 if quantity == "new_study" else 0
+            blends = self._blend(grid.mu[..., 0], grid.variance[..., 0] + added)
+            return blends if len(problem.chosen) > 1 else blends.tabulated()
+        blur = Blur(grid, grid.masses)
+        centre, variance = self._mu_given_tau
+        first = self._first_line(centre, variance + grid.tau**2)
+        return Marginals(self.scale, *tabulate(lambda z: np.log(blur(z)), first, problem.slack))
+
+    @lazy
+    def _mu_given_tau(self) -> tuple[Array, Array]:
+        """Its mean and variance, by member and tau."""
+        grid = self.grid
+        if self.problem.closed:
+            return grid.mu[..., 0], grid.variance[..., 0]
+        origin, weights = grid.mu[grid.mu_density[-1].argmax()], grid.mu_weights
+        gaps = grid.mu - origin
+        powers = np.array([weights, weights * gaps, weights * gaps**2])
+        sums = powers @ grid.heights.reshape(-1, len(gaps)).T
+        total, first, second = sums.reshape(3, len(grid.heights), -1)
+        return origin + first / total, np.maximum(second / total - (first / total) ** 2, 0)
+
+    def _first_line(self, centre: Array, variance: Array) -> Line:
+        grid = self.grid
+        masses = grid.tau_density * grid.tau_weights
+        if grid.mu_line:
+            return Line.within(
+                covering(masses, centre, np.sqrt(variance) + 1e-100, 5 * self.problem.slack**0.13)
+            )
+        # Around an exact value the density is infinite, if tau may be near 0.
+        reach = 1e-100 + np.sqrt(variance[np.broadcast_to(masses > 1e-9, variance.shape)].max())
+        steps = np.outer([-1, 1], [8, 3, 1, 0.3, 0.1, 0]).ravel() * reach
+        likely = grid.mu[grid.mu_density.max(axis=0) > 1e-9]
+        return Line.within(
+            np.concatenate([likely.min() + steps, likely.max() + steps, likely[:40]])
+        )
+
+    @quiet
+    def _shrunken(self, which: Array) -> Marginals:
+        grid, studies = self.grid, self.problem.studies
+        mu, variance = self._mu_given_tau
+        # Given mu and tau, a normal study is drawn this share of the way to mu.
+        errors, estimates = studies.errors[which, None] ** 2, studies.estimates[which, None]
+        share = errors / (errors + grid.tau**2)
+        centre = estimates + share * (mu - estimates)
+        variance = share * grid.tau**2 + share**2 * variance
+        if self.problem.closed:
+            return self._blend(centre, variance).tabulated()
+        # The study's own likelihood × what all the other studies predict for it.
+        alone = np.eye(len(studies))[which]
+        own = studies.log_shared(alone, grid.tau, grid.mu)
+        if line := grid.mu_line:
+            # For a study in sharp conflict, the others' prediction is too steep for these panels.
+            rises = np.abs(own[..., ::SIZE] - own[..., SIZE - 1 :: SIZE]).reshape(len(own), -1)
+            steepest = (rises @ grid.masses.reshape(-1, SIZE).sum(axis=1)).max()
+            if (parts := int(min(steepest / _STEEP + 1, 8))) > 1:
+                places = np.arange(len(line.halves) * parts + 1) / parts
+                finer = Line(np.interp(places, places[::parts], line.edges), line.bounds)
+                grid = Grid(self.problem, grid.tau_line, finer, None)
+                own = studies.log_shared(alone, grid.tau, grid.mu)
+        others = np.subtract(
+            np.where(grid.masses > 1e-60, np.log(grid.masses), -1e300), own, out=own
+        )
+        others -= others.max(axis=(1, 2), keepdims=True)
+        np.exp(np.maximum(others, -600, out=others), out=others)
+        blur = Blur(grid, others, reach=30)  # a study may lie far out in what the others predict
+
+        def log_f(z: Array) -> Array:
+            return np.log(blur(z)) + studies.log_own(which, z)
+
+        found = tabulate(log_f, self._first_line(centre, variance))
+        return Marginals(self.scale, *found, partial=self.scale is POSITIVE)
+
+    def _blend(self, centres: Array, variances: Array) -> Blends:
+        grid = self.grid
+        masses = np.broadcast_to(grid.masses[..., 0], centres.shape)
+        # Values of tau that are too small to tell apart become one curve.
+        tiny = grid.tau**2 < 2e-4 * grid.variance.min()
+        kept = ~tiny & (masses.max(axis=0) > 1e-17)
+        parts = [masses[:, kept], centres[:, kept], variances[:, kept]]
+        if tiny.any():
+            weights = masses[:, tiny] + 1e-200
+            total = weights.sum(axis=1)
+            means = ((weights * each[:, tiny]).sum(axis=1) / total for each in (centres, variances))
+            parts = [np.column_stack(pair) for pair in zip(parts, (total, *means), strict=True)]
+        return Blends(self.scale, parts[0], parts[1], parts[2])

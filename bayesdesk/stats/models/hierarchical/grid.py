@@ -1,0 +1,239 @@
+"""The joint posterior of mu and tau on a grid, for a stack of selections of the studies.
+
+Each belief here is one curve, or a list of exact values. Under normal likelihoods and a flat or
+normal belief, mu given tau is exactly normal, and the grid has a single column.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from bayesdesk.frozen import frozen
+from bayesdesk.lazy import lazy
+from bayesdesk.stats.distributions.distribution import Continuous
+from bayesdesk.stats.distributions.families import Improper, Normal
+from bayesdesk.stats.distributions.kernels import HALF_LOG_TWO_PI
+from bayesdesk.stats.distributions.points import Points
+from bayesdesk.stats.models.hierarchical.panels import (
+    LAST_COEFFICIENTS,
+    NOTHING,
+    SIZE,
+    Line,
+    ladder,
+    roughness,
+)
+from bayesdesk.stats.models.hierarchical.studies import Estimates, Studies
+from bayesdesk.stats.numerics.arrays import Array, Number, quiet
+
+Simple = Continuous | Points
+# The log of a factor on the posterior, from mu's centre and variance in each cell, and from tau.
+Tilt = Callable[[Array, Number, Array], Array]
+
+# On the last coefficients. The error of a sum is thousands of times smaller; but along mu, the
+# polynomials themselves are read too.
+_TAU_TOLERANCE, _MU_TOLERANCE = 1e-3, 5e-5
+_TAU_EDGES = np.array([-32, -13, -5, -1.8, -0.3, 0.8, 1.7, 2.7])
+_ENDLESS = 1e17  # spreads; a density that has not died away by here never does
+_LOG_TAU_BOUNDS = -1e12, 80.0
+
+
+@frozen
+class Problem:
+    studies: Studies
+    chosen: Array
+    effect: Simple
+    tau: Simple
+
+    @lazy
+    def closed(self) -> bool:
+        normal = isinstance(self.studies, Estimates) or not self.chosen.any()
+        return normal and isinstance(self.effect, Normal | Improper)
+
+    @property
+    def slack(self) -> float:
+        """A stack is asked only for sums and quantiles, which forgive far more than a mode does."""
+        return 20.0 if len(self.chosen) > 1 else 1.0
+
+    @lazy
+    def mark(self) -> tuple[float, float]:
+        """The centre and spread of the belief about mu; an infinite spread if it has none."""
+        effect = self.effect
+        marks = effect.landmarks() if isinstance(effect, Continuous) and effect.proper else []
+        return (float(marks[0][0]), float(marks[0][1])) if marks else (0.0, np.inf)
+
+    def given(self, tau: Array) -> tuple[Array, Array, Array]:
+        """The centre and variance of mu, and the log evidence, by member and tau.
+
+        They are exact if the problem is `closed`, and a guide otherwise.
+        """
+        precision, centre, height = self.studies.pooled(self.chosen, tau)
+        mean, sd = self.mark
+        if sd == np.inf:  # the belief is exp(power × mu)
+            power = self.effect.power if isinstance(self.effect, Improper) else 0.0
+            variance = 1 / np.maximum(precision, 1e-200)
+            height = height + HALF_LOG_TWO_PI + np.log(variance) / 2
+            return (
+                centre + power * variance,
+                variance,
+                height + power * (centre + power * variance / 2),
+            )
+        shrink = 1 / (1 + precision * sd**2)
+        evidence = height + (np.log(shrink) - precision * shrink * (centre - mean) ** 2) / 2
+        return mean * shrink + centre * (precision * sd**2 * shrink), sd**2 * shrink, evidence
+
+
+class Grid:
+    """`masses[member, tau, mu]` add up to 1 for each member that has a posterior, else to 0."""
+
+    def __init__(
+        self, problem: Problem, tau_line: Line | None, mu_line: Line | None, tilt: Tilt | None
+    ) -> None:
+        """A parameter has no line if it has exact values, or is integrated in closed form."""
+        self.problem, self.tau_line, self.mu_line = problem, tau_line, mu_line
+        z, self.tau_weights, log_prior = _along(problem.tau, tau_line)
+        self.tau = np.exp(z)
+        self.variance: Number = 0.0
+        if problem.closed:
+            self.mu, self.variance, logs = (part[..., None] for part in problem.given(self.tau))
+            self.mu_weights = np.ones(1)
+        else:
+            self.mu, self.mu_weights, log_effect = _along(problem.effect, mu_line)
+            logs = problem.studies.log_shared(problem.chosen, self.tau, self.mu)
+            log_prior = log_prior[:, None] + log_effect
+        logs += log_prior.reshape(len(z), -1)
+        if tilt:
+            logs += tilt(self.mu, self.variance, self.tau[:, None])
+        top = logs.reshape(len(logs), -1).max(axis=1)
+        if np.isnan(top).any():  # there is no mass where a belief is undefined
+            logs[np.isnan(logs)] = -np.inf
+            top = logs.reshape(len(logs), -1).max(axis=1)
+        top = np.maximum(top, NOTHING)
+        logs -= top[:, None, None]
+        self._logs = logs[:1].copy()
+        # The floor spares exp its slow path for results that underflow.
+        self.heights = np.exp(np.maximum(logs, -500, out=logs), out=logs)
+        by_tau = self.heights @ self.mu_weights
+        total = by_tau @ self.tau_weights
+        self.log_evidence = np.where(top > NOTHING / 1e10, top + np.log(total), -np.inf)
+        self.scaling = np.where(np.isfinite(self.log_evidence), 1 / total, 0.0)[:, None]
+        self.tau_density = by_tau * self.scaling
+
+    @lazy
+    def mu_density(self) -> Array:
+        return self.tau_weights @ self.heights * self.scaling
+
+    @lazy
+    def masses(self) -> Array:
+        masses = self.heights * self.mu_weights
+        masses *= (self.scaling * self.tau_weights)[..., None]
+        return masses
+
+    def log_masses(self) -> Array:
+        """For a grid with one member. Unlike `masses`, these never underflow."""
+        return self._logs + np.log((self.scaling * self.tau_weights)[..., None] * self.mu_weights)
+
+    def improved(self, alive: Array) -> tuple[Line | None, Line | None]:
+        """Better lines for these members. Every slice must be smooth, not only their sum."""
+        tau_line = mu_line = None
+        if self.tau_line:
+            last = LAST_COEFFICIENTS.T @ self.heights.reshape(-1, SIZE, len(self.mu_weights))
+            errors = (np.abs(last) @ self.mu_weights).sum(axis=1).reshape(len(alive), -1)
+            errors *= self.scaling
+            tau_line = self.tau_line.improved(
+                self.tau_density[alive], errors[alive] / _TAU_TOLERANCE
+            )
+        if self.mu_line:
+            errors = self.tau_weights @ roughness(self.heights) * self.scaling
+            mu_line = self.mu_line.improved(
+                self.mu_density[alive], errors[alive] / _MU_TOLERANCE, self.problem.slack
+            )
+        return tau_line, mu_line
+
+    def endless(self) -> Array:
+        """The members whose probability is still to come, absurdly far out."""
+        found = np.zeros(len(self.heights), bool)
+        if line := self.tau_line:
+            for end, limit in zip((0, -1), _LOG_TAU_BOUNDS, strict=True):
+                if line.edges[end] == limit:
+                    found |= self.tau_density[:, end] * line.halves[end] > 1e-7
+        if (line := self.mu_line) and np.abs(line.edges).max() > _ENDLESS:
+            found |= (self.mu_density[:, [0, -1]] * line.halves[[0, -1]]).max(axis=1) > 1e-7
+        return found
+
+
+def _along(belief: Simple, line: Line | None) -> tuple[Array, Array, Array]:
+    """The nodes on the working scale, their weights, and the log prior at each."""
+    if isinstance(belief, Points):
+        z = np.clip(belief.scale.to_z(belief.values), -1e15, 1e15)
+        return z, np.ones(len(z)), belief.log_weights
+    assert line is not None
+    return (
+        line.nodes,
+        line.weights,
+        belief.log_kernel(line.nodes) - (belief.log_mass if belief.proper else 0.0),
+    )
+
+
+@quiet
+def fit_grid(
+    problem: Problem, tilt: Tilt | None = None, start: tuple[Line | None, Line | None] | None = None
+) -> Grid:
+    """Refine until every member is resolved. One that is improper has infinite evidence."""
+    tau_line, mu_line = start or _first_lines(problem)
+    endless = np.zeros(len(problem.chosen), bool)
+    for _ in range(60):
+        grid = Grid(problem, tau_line, mu_line, tilt)
+        endless |= grid.endless()
+        alive = np.isfinite(grid.log_evidence) & ~endless
+        better = grid.improved(alive) if alive.any() else (None, None)
+        if not any(better):
+            break
+        tau_line, mu_line = better[0] or tau_line, better[1] or mu_line
+    grid.log_evidence[endless] = np.inf
+    return grid
+
+
+def _first_lines(problem: Problem) -> tuple[Line | None, Line | None]:
+    studies, effect, tau = problem.studies, problem.effect, problem.tau
+    tau_line = None
+    if isinstance(tau, Continuous):
+        marks = tau.landmarks() if tau.proper else []
+        guesses = [float(centre) for centre, _ in marks[:1]]
+        if len(studies) > 1 or (len(studies) and not guesses):
+            guesses.append(np.log(np.hypot(studies.estimates.std(), studies.errors.min())))
+        bounds = max(tau.z_limits[0], _LOG_TAU_BOUNDS[0]), min(tau.z_limits[1], _LOG_TAU_BOUNDS[1])
+        anchor = np.clip(min(guesses, default=0.0), *bounds)
+        tau_line = Line.within(anchor + _TAU_EDGES, bounds)
+    if problem.closed or isinstance(effect, Points):
+        return tau_line, None
+    # Find where the mass would be if everything were normal: that is far cheaper to search.
+    mean, sd = problem.mark
+    stand_in = Normal(mean, sd) if sd < np.inf else Improper(effect.scale)
+    normal = Estimates(studies.estimates, studies.errors)
+    guide = fit_grid(Problem(normal, problem.chosen, stand_in, tau), None, (tau_line, None))
+    edges = covering(guide.masses, guide.mu, np.sqrt(guide.variance), 4.2 * problem.slack**0.1)
+    if sd < np.inf and not effect.log_concave:  # it may keep a peak of its own
+        edges = np.append(edges, mean + sd * np.array([-2, 2]))
+    lower, upper = np.clip(effect.z_limits, -10 * _ENDLESS, 10 * _ENDLESS).tolist()
+    return guide.tau_line, Line.within(edges, (lower, upper))
+
+
+def covering(masses: Array, centres: Array, spreads: Array, width: float) -> Array:
+    """Edges for a blend of normal curves: a panel is at most `width` SDs of any curve in it."""
+    masses, centres, spreads = (a.ravel() for a in np.broadcast_arrays(masses, centres, spreads))
+    kept = masses > 1e-14
+    if not kept.any():
+        return np.array([-1.0, 1.0])
+    depth, centres, spreads = -np.log(masses[kept]), centres[kept], spreads[kept]
+    # A faint curve matters over a shorter stretch, and may be drawn more coarsely.
+    low, high = (centres + side * spreads * np.sqrt(2 * (33 - depth)) for side in (-1, 1))
+    reach = spreads * np.sqrt(2 * np.maximum(15 - depth, 0))
+    widths = width * spreads * (1 + depth / 25)
+    edges, end, body = [low.min()], high.max(), reach > 0
+    starts, stops, widths = (centres - reach)[body], (centres + reach)[body], widths[body]
+    while edges[-1] < end and len(edges) < 80:
+        ends = np.maximum(starts, edges[-1] + widths)
+        edges.append(np.minimum.reduce(ends, where=stops > edges[-1], initial=end))
+    if len(edges) < 3 or edges[-1] < end:
+        return ladder(centres[depth.argmin()], spreads[depth.argmin()], edges[0], end)
+    return np.array(edges)

@@ -1,0 +1,1 @@
+"""Normal data in one group or two. docs/methods/means.md explains the method."""

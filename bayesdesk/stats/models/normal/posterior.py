@@ -1,0 +1,296 @@
+"""Normal data in one group, or in two that share an SD, under any independent beliefs.
+
+A mixture is taken apart: each choice of one component from every belief is a model of its own,
+and the answer blends those models by their evidence.
+"""
+
+from functools import cache
+from itertools import product
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from bayesdesk.lazy import lazy
+from bayesdesk.stats.distributions.distribution import Continuous, Distribution
+from bayesdesk.stats.distributions.families import Improper
+from bayesdesk.stats.distributions.mixture import Mixture
+from bayesdesk.stats.distributions.outlines import blend, outline
+from bayesdesk.stats.distributions.points import Points, point
+from bayesdesk.stats.distributions.updating import truncate, update
+from bayesdesk.stats.models.normal.marginal_likelihood import NormalModel
+from bayesdesk.stats.models.normal.marginals import future_distribution, mean_distribution
+from bayesdesk.stats.models.normal.sample import Sample
+from bayesdesk.stats.models.normal.sd_likelihood import LOG_SD_LIMIT, Scatter, UnknownSd
+from bayesdesk.stats.numerics.arrays import Array, log_sum, quiet
+from bayesdesk.stats.numerics.scales import POSITIVE, REAL
+
+_TINY = 1e-200
+
+
+class _Leaf(NamedTuple):
+    """A part of a belief that is not itself a mixture."""
+
+    component: int  # of the outermost mixture
+    log_weight: float
+    belief: Distribution
+
+
+class _Case(NamedTuple):
+    """One component of each belief."""
+
+    components: dict[str, int]
+    log_weight: float  # prior weight × evidence
+    model: NormalModel
+
+
+class Means:
+    """The posterior. It computes only what is asked for."""
+
+    def __init__(self, beliefs: dict[str, Distribution], samples: dict[str, Sample]) -> None:
+        self._beliefs = beliefs
+        self._samples = {name: sample for name, sample in samples.items() if sample.n > 0}
+        self._distributions: dict[str, Distribution | None] = {}
+
+    @lazy
+    @quiet
+    def log_evidence(self) -> float:
+        """log ∫ prior × likelihood, up to a constant that is the same for every prior.
+
+        It is -inf if the prior rules the data out, +inf if the posterior is improper, and 0
+        where there are no data.
+        """
+        if not self._samples:
+            return 0.0
+        return np.inf if self._adrift else self._log_total
+
+    @quiet
+    def distribution(self, name: str) -> Distribution | None:
+        """None where this marginal is improper, or the prior rules the data out."""
+        name = "sd" if name.startswith("sd_") else name  # each group's is the one that they share
+        if name not in self._distributions:
+            self._distributions[name] = self._find(name)
+        return self._distributions[name]
+
+    def _find(self, name: str) -> Distribution | None:
+        if not self._samples and name in self._beliefs:
+            return self._beliefs[name] if self._beliefs[name].proper else None
+        if not self._settles(name):
+            return None
+        if name == "sd":
+            return blend(POSITIVE, self._of_each_case(name), self._log_weights)
+        return blend(REAL, self._of_each_case(name), self._log_weights)
+
+    @lazy
+    @quiet
+    def whole_mean(self) -> Distribution | None:
+        """That of one group, right in its far tails too: another belief may pull it there."""
+        if not (self._samples and self._settles("mean")):
+            return self.distribution("mean")
+        found = [mean_distribution(case.model, "mean", whole=True) for case in self._likely]
+        return blend(REAL, found, self._log_weights)
+
+    def _of_each_case(self, name: str) -> list[Distribution]:
+        if name == "sd":
+            return [case.model.sd_distribution for case in self._likely]
+        return [mean_distribution(case.model, name) for case in self._likely]
+
+    @quiet
+    def weights(self, name: str) -> Array | None:
+        """The posterior probability of each component, if this belief is a Mixture or Points."""
+        name = "sd" if name.startswith("sd_") else name
+        belief = self._beliefs.get(name)
+        if not isinstance(belief, Mixture | Points):
+            return None
+        if not self._samples:
+            return belief.weights
+        if not self._settles(name):
+            return None
+        shares = np.exp(self._log_weights)
+        if isinstance(belief, Points):
+            found = self._of_each_case(name)
+            return shares @ np.array([each.weights for each in found if isinstance(each, Points)])
+        indices = [case.components[name] for case in self._likely]
+        return np.bincount(indices, shares, len(belief.components))
+
+    @quiet
+    def predict(self, name: str, n: float) -> Distribution | None:
+        """The mean of n new patients in this group; None if that mean or the SD is improper."""
+        if not self._settles(name) or not (self._samples or self._beliefs["sd"].proper):
+            return None
+        found = [future_distribution(case.model, name, n) for case in self._likely]
+        return blend(REAL, found, self._log_weights)
+
+    @lazy
+    def _anchored(self) -> set[str]:
+        """The means that have data or a proper belief of their own."""
+        proper = {name for name, belief in self._beliefs.items() if belief.proper}
+        return (proper | set(self._samples)) - {"sd"}
+
+    @lazy
+    def _adrift(self) -> bool:
+        """Whether some mean can run off to infinity. Any two of the three fix the third."""
+        return len(self._anchored) < len(self._beliefs) - 1
+
+    def _settles(self, name: str) -> bool:
+        if self._adrift and name != "sd" and name not in self._anchored:
+            return False
+        return bool(np.isfinite(self._log_total))
+
+    @lazy
+    def _log_total(self) -> float:
+        if any(_infinite_at_zero(belief) for belief in self._mean_beliefs.values()):
+            return np.inf
+        total = float(log_sum(np.array([case.log_weight for case in self._cases])))
+        return total + self._known_sd_fit
+
+    @lazy
+    def _mean_beliefs(self) -> dict[str, Distribution]:
+        """Without those that are flat, or are adrift and so tell nothing about the others."""
+        return {
+            name: belief
+            for name, belief in self._beliefs.items()
+            if name != "sd"
+            and not (isinstance(belief, Improper) and belief.scale is REAL)
+            and (name in self._anchored or not self._adrift)
+        }
+
+    @lazy
+    def _within(self) -> Scatter:
+        samples = self._samples.values()
+        return Scatter(sum(s.df for s in samples), sum(s.squares for s in samples if s.df > 0))
+
+    @lazy
+    def _known_sd(self) -> bool:
+        sd = self._beliefs["sd"]
+        return isinstance(sd, Points) and len(sd.values) == 1
+
+    @lazy
+    def _known_sd_fit(self) -> float:
+        """This term is the same in every case, and can be large enough to round their gaps away."""
+        return update(self._beliefs["sd"], self._within).log_evidence if self._known_sd else 0.0
+
+    @lazy
+    def _widest(self) -> float:
+        """More than the sum of squares would be, with each mean where its belief expects it."""
+        gap = sum(abs(sample.mean) for sample in self._samples.values())
+        for belief in self._mean_beliefs.values():
+            gap += max(_size(leaf.belief) for leaf in _leaves(belief))
+        return self._within.squares + gap**2 * sum(sample.n for sample in self._samples.values())
+
+    @lazy
+    def _cases(self) -> list[_Case]:
+        within = Scatter(0, 0.0) if self._known_sd else self._within
+        groups = {name: (sample.n, sample.mean) for name, sample in self._samples.items()}
+        size = max((abs(mean) for _, mean in groups.values()), default=0.0)
+        least = -np.inf if within.has_peak or self._known_sd else np.log(1e-12 * size)
+        sd_belief = self._beliefs["sd"]
+        if not groups and not sd_belief.proper:
+            sd_belief = point(POSITIVE, 1.0)  # any would do: nothing that is asked depends on it
+        cases = []
+        for sd_index, sd_weight, sd_leaf in _leaves(sd_belief):
+            sd = UnknownSd(sd_leaf, within, least, self._widest)
+            for choice in product(*map(_mean_leaves, self._mean_beliefs.values())):
+                chosen = dict(zip(self._mean_beliefs, choice, strict=True))
+                model = _model({name: leaf.belief for name, leaf in chosen.items()}, groups, sd)
+                log_weight = sd_weight + sum(leaf.log_weight for leaf in choice)
+                log_weight += model.log_evidence if groups else 0.0
+                components = {name: leaf.component for name, leaf in chosen.items()}
+                cases.append(_Case(components | {"sd": sd_index}, log_weight, model))
+        return cases
+
+    @lazy
+    def _likely(self) -> list[_Case]:
+        """The cases whose probability does not round to 0."""
+        top = max(case.log_weight for case in self._cases)
+        return [case for case in self._cases if case.log_weight > top - 745]
+
+    @lazy
+    def _log_weights(self) -> Array:
+        logs = np.array([case.log_weight for case in self._likely])
+        return logs - log_sum(logs)
+
+
+def _leaves(belief: Distribution) -> list[_Leaf]:
+    if not isinstance(belief, Mixture):
+        return [_Leaf(0, 0.0, belief)]
+    return [
+        _Leaf(index, belief.log_weights[index] + leaf.log_weight, leaf.belief)
+        for index, component in enumerate(belief.components)
+        if belief.log_weights[index] > -np.inf
+        for leaf in _leaves(component)
+    ]
+
+
+def _mean_leaves(belief: Distribution) -> list[_Leaf]:
+    """A very vague gamma has mass below the smallest float. For a mean, that is a mass at 0."""
+    leaves = []
+    for component, log_weight, part in _leaves(belief):
+        if isinstance(part, Continuous) and part.limits[0] == 0 and part.proper:
+            lost = part.cdf(np.array([_TINY]))[0]
+            if lost > 1e-10:
+                leaves.append(_Leaf(component, log_weight + np.log(lost), point(REAL, 0.0)))
+                part = truncate(part, REAL, _TINY, np.inf).distribution
+                log_weight += np.log1p(-lost)
+        leaves.append(_Leaf(component, log_weight, part))
+    return leaves
+
+
+def _size(belief: Distribution) -> float:
+    found = outline(belief, REAL)
+    return abs(found[0]) + 2 * found[1] if found else np.inf
+
+
+def _infinite_at_zero(belief: Distribution) -> bool:
+    """1/x has infinite mass near 0, and normal data never rule a mean of 0 out."""
+    if belief.proper or not isinstance(belief, Continuous) or belief.scale is not POSITIVE:
+        return False
+    near, nearer = belief.log_kernel(np.array([-100.0, -200.0]))
+    return belief.limits[0] == 0 and nearer >= near
+
+
+def _model(
+    beliefs: dict[str, Distribution], groups: dict[str, tuple[float, float]], sd: UnknownSd
+) -> NormalModel:
+    @cache
+    def typical_sd() -> float:
+        if sd.known is not None:
+            centre = sd.known
+        elif sd.within.has_peak and isinstance(sd.belief, Continuous):
+            lower, upper = POSITIVE.to_z(np.array(sd.belief.limits))
+            centre = min(max(sd.landmarks([sd.within])[-1][0], lower), upper)
+        else:  # the scatter is no guide, so look at the posterior itself
+            stand_in = NormalModel(beliefs, groups, sd, lambda: 1.0)
+            found = outline(stand_in.sd_distribution if groups else sd.belief, POSITIVE)
+            centre = found[0] if found else 0.0
+        return float(np.exp(np.clip(centre, -LOG_SD_LIMIT, LOG_SD_LIMIT)))
+
+    return NormalModel(beliefs, groups, sd, typical_sd)
+
+
+def one_mean(mean: Distribution, sd: Distribution, sample: Sample) -> Means:
+    """The quantities are "mean" and "sd"."""
+    return Means({"mean": mean, "sd": sd}, {"mean": sample})
+
+
+def two_means(
+    control: Distribution,
+    link: Literal["treatment", "difference"],
+    other: Distribution,
+    sd: Distribution,
+    control_sample: Sample,
+    treatment_sample: Sample,
+) -> Means:
+    """The quantities are "control", "treatment", "difference" and "sd". `other` is about `link`."""
+    samples = {"control": control_sample, "treatment": treatment_sample}
+    return Means({"control": control, link: other, "sd": sd}, samples)
+
+
+def data_alone(name: str, known_sd: float | None, *samples: Sample) -> Distribution | None:
+    """The posterior under flat means and a 1/sd prior. Two samples are control, treatment."""
+    flat = Improper(REAL)
+    sd = Improper(POSITIVE) if known_sd is None else point(POSITIVE, known_sd)
+    if name == "sd" and known_sd is not None:
+        return None
+    if len(samples) == 1:
+        return one_mean(flat, sd, *samples).distribution(name)
+    return two_means(flat, "treatment", flat, sd, *samples).distribution(name)

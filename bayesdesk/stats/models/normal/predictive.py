@@ -1,0 +1,155 @@
+"""The quick way to predict under any beliefs: given a mean and the SD, the future is normal.
+
+So its distribution is a blend of normal curves, one for each node of a grid over the posterior of
+that mean and the SD. The other mean is integrated out once at each node, not at every future value.
+"""
+
+from collections.abc import Callable
+from dataclasses import field
+
+import numpy as np
+from numpy.polynomial import chebyshev, legendre
+
+from bayesdesk.frozen import frozen
+from bayesdesk.lazy import lazy
+from bayesdesk.stats.distributions.averaging import Place, log_density
+from bayesdesk.stats.distributions.distribution import Continuous, Distribution, Moments
+from bayesdesk.stats.distributions.interpolation import Curve, Interpolant
+from bayesdesk.stats.distributions.outlines import distinct, outline
+from bayesdesk.stats.distributions.points import Points
+from bayesdesk.stats.models.normal.marginal_likelihood import NormalModel
+from bayesdesk.stats.numerics.arrays import Array, log_sum
+from bayesdesk.stats.numerics.quadrature import NODES, TO_COEFFICIENTS
+from bayesdesk.stats.numerics.scales import POSITIVE, REAL
+
+_LEFT_OUT = 1e-13  # the probability of a part of the grid that may be ignored
+_SMALL_TAIL = 1e-4
+_SD_NODES = (24, 32, 44, 64, 96)
+_PIECE_NODES, _PIECE_WEIGHTS = legendre.leggauss(16)
+_MOST_PIECES = 1500
+
+
+def grid_prediction(
+    model: NormalModel, name: str, n: float, mean: Distribution, exact: Callable[[], Distribution]
+) -> Continuous | None:
+    """The mean of n new patients, or None if no grid of a workable size resolves it.
+
+    `mean` is their group's posterior. `exact` is the slow way, which far tails still need.
+    """
+    sd = model.sd_distribution
+    if not isinstance(mean, Continuous) or not (rule := _sd_rule(sd)):
+        return None
+    z, sd_weights = rule
+    table = mean.table
+    kept = table.masses > _LEFT_OUT
+    x = mean.scale.to_x(table.nodes[kept])
+
+    # The probability of each SD at each value of the mean, with axes: panel, node, SD.
+    given = {name: Place(x.reshape(-1, 1)), "sd": Place(z[None, :])}
+    logs = _log_sd_prior(model, z, sd_weights) + model.without(name).log_total(given)
+    chances = np.nan_to_num(np.exp(logs - log_sum(logs))).reshape(*x.shape, -1)
+    heights = table.heights[kept][:, :, None] * chances
+    coefficients = np.einsum("pns,nc->pcs", heights, TO_COEFFICIENTS)
+    # The grid must give the SD's own posterior back, and be smooth within each panel.
+    miss = np.abs(np.einsum("pn,pns->s", table.weights[kept], chances) - sd_weights).sum()
+    if not (miss < 2e-7 and np.abs(coefficients[:, -2:]).sum() < 1e-5):
+        return None
+
+    # Cut each panel into pieces across which its narrowest curve is smooth.
+    noise = np.exp(z) / n**0.5
+    narrowest = np.where(heights.max(axis=1) > _LEFT_OUT, noise, np.inf).min(axis=1)
+    pieces = np.maximum(np.ceil((x[:, -1] - x[:, 0]) / (4 * narrowest)), 1)
+    if not pieces.sum() <= _MOST_PIECES:
+        return None
+    centres, weights = [], []
+    for nodes, series, count in zip(table.nodes[kept], coefficients, pieces, strict=True):
+        t = ((2 * np.arange(count)[:, None] + 1 + _PIECE_NODES) / count - 1).ravel()
+        centres.append(mean.scale.to_x(np.interp(t, NODES[[0, -1]], nodes[[0, -1]])))
+        widths = np.tile(_PIECE_WEIGHTS / count, int(count))[:, None]
+        weights.append(widths * (chebyshev.chebvander(t, len(NODES) - 1) @ series))
+    log_f = _log_blend(np.concatenate(centres), noise, np.concatenate(weights))
+    typical = noise[sd_weights.argmax()]
+    places = [outline(mean, REAL), *model.landmarks(name, {})]
+    marks = distinct([(at, np.hypot(spread, typical)) for at, spread in filter(None, places)])
+    smooth = Interpolant(log_f, marks)
+    return _FromGrid(REAL, smooth, marks, mean=lambda: mean, model=model, n=n, exact=exact)
+
+
+def _sd_rule(sd: Distribution) -> tuple[Array, Array] | None:
+    """Log SDs, and the posterior probability that each stands for."""
+    if isinstance(sd, Points):
+        return (np.log(sd.values), sd.weights) if sd.values.min() > 0 else None
+    if not isinstance(sd, Continuous) or sd.scale is not POSITIVE or not sd.proper:
+        return None
+    z, weights = sd.table.nodes.ravel(), sd.table.weights.ravel()
+    inside = (weights.cumsum() > _LEFT_OUT) & (weights[::-1].cumsum()[::-1] > _LEFT_OUT)
+    low, high = z[inside][[0, -1]]
+    for count in _SD_NODES:
+        nodes, weights = legendre.leggauss(count)
+        z = low + (high - low) / 2 * (nodes + 1)
+        weights = (high - low) / 2 * weights * np.exp(sd.log_density_z(z))
+        # A normal curve must also change little from one SD to the next.
+        if abs(weights.sum() - 1) < 1e-8 and weights[1:][np.diff(z) > 0.35].sum() < 1e-9:
+            return z, weights
+    return None
+
+
+def _log_sd_prior(model: NormalModel, z: Array, sd_weights: Array) -> Array:
+    """The weight of each SD before the means are heard: belief × scatter × the node's width."""
+    belief, posterior = model.sd.belief, model.sd_distribution
+    if isinstance(belief, Points):
+        return belief.log_weights + model.sd.within.log_kernel(z)
+    assert isinstance(belief, Continuous) and isinstance(posterior, Continuous)
+    log_widths = np.log(sd_weights) - posterior.log_density_z(z)
+    return log_widths + log_density(belief, POSITIVE, z) + model.sd.within.log_kernel(z)
+
+
+def _log_blend(centres: Array, spreads: Array, weights: Array) -> Callable[[Array], Array]:
+    """The log density, for a column. `weights` has a row for each centre."""
+    row, column = (weights > _LEFT_OUT / 1e4).nonzero()
+    centres, spreads = centres[row], spreads[column]
+    log_heights = np.log(weights[row, column] / spreads)
+
+    def at(y: float) -> float:
+        logs = log_heights - 0.5 * ((y - centres) / spreads) ** 2
+        top = logs.max()
+        return top + np.log(np.exp(logs[logs > top - 40] - top).sum())
+
+    return lambda y: np.array([[at(each) if abs(each) < 1e100 else -np.inf] for each in y[:, 0]])
+
+
+@frozen
+class Future(Curve):
+    """The mean of n new patients. Its moments follow from those of their group's mean and SD."""
+
+    mean: Callable[[], Distribution] = field(kw_only=True)
+    model: NormalModel = field(kw_only=True)
+    n: float = field(kw_only=True)
+
+    def moments(self) -> Moments:
+        """The variance is the mean's own, plus E[SD²] / n."""
+        model = self.model
+        mean, spread = self.mean().moments()
+        sd, sd_spread = (model.sd_distribution if model.groups else model.sd.belief).moments()
+        if mean is None or sd is None:
+            return None, None
+        if spread is None or sd_spread is None:
+            return mean, None
+        return mean, float(np.hypot(spread, np.hypot(sd, sd_spread) / self.n**0.5))
+
+
+@frozen
+class _FromGrid(Future):
+    exact: Callable[[], Distribution] = field(kw_only=True)
+
+    @lazy
+    def _exact(self) -> Distribution:
+        return self.exact()
+
+    def tails_z(self, z: Array) -> tuple[Array, Array]:
+        below = self.cdf_z(z)
+        above = 1 - below
+        small = np.minimum(below, above) < _SMALL_TAIL
+        if small.any():  # the grid leaves the far tails out
+            below[small], above[small] = self._exact.tails(z[small])
+        return below, above

@@ -1,0 +1,1 @@
+"""Two binomial or Poisson arms. docs/methods/two-groups.md explains the method."""

@@ -1,0 +1,317 @@
+"""A product of beliefs and likelihoods on the plane of two arms, integrated along lines."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from bayesdesk.frozen import frozen
+from bayesdesk.stats.models.two_arm.contours import Contour, Link
+from bayesdesk.stats.models.two_arm.contrasts import Contrast, log_rate_along, value_along
+from bayesdesk.stats.models.two_arm.factors import Factor, log_product
+from bayesdesk.stats.numerics.arrays import Array, Number, quiet
+from bayesdesk.stats.numerics.quadrature import first_edges, integrate
+from bayesdesk.stats.numerics.scales import UNIT
+from bayesdesk.stats.numerics.trapezoid import Trapezoid
+
+_NEGLIGIBLE = 23.0  # in log probability
+_TAIL = 50.0  # how far the tail of a Jeffreys prior takes to become so
+_LEVEL_BEYOND = 1e3  # a tail that would take longer than this is a level stretch
+_CUT_SPREAD = 0.4  # the far tail of a link cuts a line off as sharply as a peak this narrow
+_ACROSS = np.array([-0.5, 0, 0.5])
+_AROUND = np.array([-7.0, -2.5, 0.0, 2.5, 7.0])  # further edges, in spreads from a landmark
+
+
+_FIRST_REACH = 31.0  # in spreads
+_ONE_PEAK = Trapezoid(72, 2.9)
+# Between vague factors, a line is level for a long way, and bends at each end of that stretch.
+_TWO_BENDS, _BEND_WIDTH = Trapezoid(96, 4.2), 2.0
+_VAGUE = 0.7  # a spread
+# The rules to try after those, and the longest reach at which each is likely to succeed.
+_RULES = (
+    (Trapezoid(112, 1.2), 28.0),
+    (Trapezoid(200, 0.9), 58.0),
+    (Trapezoid(320, 0.3), np.inf),
+)
+
+
+@quiet
+def log_line_integrals(factors: list[Factor], line: Contour, w: Array) -> Array:
+    """log ∫ exp(log_product) ds for each w: the log marginal density of w."""
+    crossed = [factor for factor in factors if not factor.is_about(line)]
+    rows, lower, upper = stretches(crossed, line, w[:, None])
+    totals = np.full(len(w), -np.inf)
+    if not len(rows):
+        return totals
+    at = w[rows, None]
+    lines = _Lines(
+        factors, line, at, lower, upper, *landmarks_along(crossed, line, at, lower, upper)
+    )
+    logs, trusted, span = lines.by_first_rule()
+    if span is not None:
+        logs[~trusted] = lines.take(~trusted).by_later_rules(span[~trusted])
+    if not any(factor.limited for factor in crossed):
+        return logs
+    np.logaddexp.at(totals, rows, logs)
+    return totals
+
+
+@quiet
+def log_line_heights(factors: list[Factor], line: Contour, w: Array) -> Array:
+    """The highest landmark on each line. In a power-law tail, it falls as the integral does."""
+    crossed = [factor for factor in factors if not factor.is_about(line)]
+    rows, lower, upper = stretches(crossed, line, w[:, None])
+    centres, _ = landmarks_along(crossed, line, w[rows, None], lower, upper)
+    heights = np.full(len(w), -np.inf)
+    np.fmax.at(heights, rows, np.fmax.reduce(log_product(factors, line, w[rows, None], centres), 1))
+    return heights
+
+
+def stretches(factors: list[Factor], line: Contour, w: Array) -> tuple[Array, Array, Array]:
+    """The parts of each line that lie within all the limits: its row, and columns of the ends."""
+    limited = [factor for factor in factors if factor.limited]
+    ends = [np.full(w.shape, -np.inf), np.full(w.shape, np.inf)]
+    if not limited:
+        return np.arange(len(w)), ends[0], ends[1]
+    for factor in limited:
+        limits = np.array([limit for limit in factor.limits if np.isfinite(limit)])
+        s = line.crossing(w, factor.about, limits)
+        ends += [s, -s] if line.folds(factor.about) else [s]
+    cuts = np.sort(np.hstack(ends))
+    lower, upper = cuts[:, :-1], cuts[:, 1:]
+    s = inside(lower, upper)
+    c, t, _ = line.point(w, s)
+    allowed = upper > lower
+    for factor in limited:
+        value = value_along(line, factor.about, w, s, c, t)
+        allowed &= (value >= factor.limits[0]) & (value <= factor.limits[1])
+    return allowed.nonzero()[0], lower[allowed, None], upper[allowed, None]
+
+
+def inside(lower: Number, upper: Number) -> Number:
+    """A point between two ends, either of which may be infinite."""
+    margin = np.minimum((upper - lower) / 2, 1.0)
+    return np.minimum(np.maximum(0.0, lower + margin), upper - margin)
+
+
+def landmarks_along(
+    factors: list[Factor], line: Contour, w: Array, lower: Array, upper: Array
+) -> tuple[Array, Array]:
+    """Centres and spreads in s, a row for each line. The first column is the best guess at the
+    peak; the rest are where one factor peaks, or the line bends."""
+    marks = [(factor.about, *mark) for factor in factors for mark in factor.landmarks]
+    centres, spreads = _crossed(line, w, marks)
+    met = (spreads > 0) & (spreads < np.inf)
+    unmet = [_CUT_SPREAD if isinstance(about, Contrast) else 1.0 for about, _, _ in marks]
+    centres, spreads = np.where(np.isfinite(centres), centres, 0.0), np.where(met, spreads, unmet)
+    # The compromise that normal factors would reach, by their first landmarks: precisions add.
+    firsts = np.array([i == 0 for factor in factors for i in range(len(factor.landmarks))], float)
+    weights = met / (spreads * spreads)
+    arms = sum(not line.folds(about) for about, _, _ in marks)
+    others, other_spreads = line.bends(w), []
+    if arms < len(marks):  # the arms come first, and say which of two crossings matters
+        centres[:, arms:] *= np.copysign(1, (weights * centres)[:, :arms] @ firsts[:arms, None])
+        others, other_spreads = [-centres[:, arms:], *others], [spreads[:, arms:]]
+    precision, pull = weights @ firsts[:, None], (weights * centres) @ firsts[:, None]
+    precision = np.where(precision > 1e-29, precision, 1.0)
+    centres = np.concatenate([pull / precision, centres, *others], axis=1)
+    spreads = np.concatenate([precision**-0.5, spreads, *other_spreads], axis=1)
+    all_spreads = np.full(centres.shape, 2.0)  # that of a bend
+    all_spreads[:, : spreads.shape[1]] = spreads
+    centres = np.where(np.isfinite(centres), centres, 0.0)
+    return np.minimum(np.maximum(centres, lower), upper), all_spreads
+
+
+def _crossed(
+    line: Contour, w: Array, marks: list[tuple[Contour, Number, Number]]
+) -> tuple[Array, Array]:
+    """Where each line meets each landmark, and the spread in s there. Neither need be finite."""
+    if not marks:
+        return np.empty((len(w), 0)), np.empty((len(w), 0))
+    asked = []
+    for about, centre, spread in marks:
+        values = centre + spread * _ACROSS
+        if isinstance(line, Contrast) and isinstance(about, Contrast):
+            near = spread**2 / (abs(centre) + spread)
+            values = np.concatenate([values, [-near, near]])
+        asked.append((about, values))
+    found = line.crossings(w, asked)
+    for (about, _), each in zip(asked, found, strict=True):
+        # Where a belief peaks across the null, its mass on this side is close to the null.
+        if line.folds(about):  # what is not met is then at 0
+            each[:, 0] = np.where(each[:, 0] * each[:, 2] == 0, np.nan, each[:, 0])
+            each[:, 1] = np.where(each[:, 1] == 0, np.fmax(each[:, 3], each[:, 4]), each[:, 1])
+        elif each.shape[1] > 3:
+            nearest = np.where(np.isinf(each[:, 3]), each[:, 4], each[:, 3])
+            each[:, 1] = np.where(np.isfinite(each[:, 1]), each[:, 1], nearest)
+    s = np.concatenate([each[:, :3] for each in found], axis=1)
+    return s[:, 1::3], np.abs(s[:, 2::3] - s[:, ::3])
+
+
+def edges_along(centres: Array, spreads: Array, lower: Array, upper: Array) -> Array:
+    ladder = first_edges([(centres[:, :1], spreads[:, :1])], lower, upper)
+    around = centres[:, 1:, None] + spreads[:, 1:, None] * _AROUND
+    # Where the ladder's rungs are as close as these would be, they add nothing.
+    wanted = spreads[:, 1:] < 0.3 * (np.abs(centres[:, 1:] - centres[:, :1]) + spreads[:, :1])
+    around = np.where(wanted[:, :, None], around, ladder[:, 18, None, None])
+    around = np.minimum(np.maximum(around.reshape(len(ladder), -1), lower), upper)
+    return np.sort(np.hstack([ladder, around]))
+
+
+# The log integrals, and which can be trusted. Unless all can, also where the mass starts and ends
+# on each line: NaN where a limit cuts it short, so that no trapezoid rule will do.
+_Attempt = tuple[Array, Array, Array | None]
+
+
+@frozen
+class _Lines:
+    """Stretches of line to integrate along. Each array has a row for each."""
+
+    factors: list[Factor]
+    line: Contour
+    w: Array
+    lower: Array
+    upper: Array
+    centres: Array
+    spreads: Array
+
+    def take(self, some: Array) -> "_Lines":
+        rows = self.w, self.lower, self.upper, self.centres, self.spreads
+        factors = [factor.take(some) for factor in self.factors]
+        return _Lines(factors, self.line, *(each[some] for each in rows))
+
+    def by_first_rule(self) -> _Attempt:
+        spread = self.spreads[:, :1]
+        vague = bool(2 * np.count_nonzero(spread > _VAGUE) > len(spread))
+        if self.line.side and not vague:  # near the null, a link only cuts a level stretch short
+            arms = (each for each in self.factors if not isinstance(each.about, Link))
+            vague = all(mark[1] > _VAGUE for each in arms for mark in each.landmarks)
+        if vague and self.line.arms is UNIT and (self.line.side or np.abs(self.w).max() > 12):
+            return self._between_bends()
+        core = spread * (_FIRST_REACH / _ONE_PEAK.reach_in_cores)
+        return self._by_rule(_ONE_PEAK, self.centres[:, :1], core)
+
+    def _between_bends(self) -> _Attempt:
+        """The bends that matter are the outermost landmarks that have much mass."""
+        beside = np.concatenate([self.centres, self.centres + self.spreads], axis=1)
+        found, count = log_product(self.factors, self.line, self.w, beside), self.centres.shape[1]
+        at, after = found[:, :count], found[:, count:]
+        heavy = ~(at < np.fmax.reduce(at, axis=1, keepdims=True) - 6)
+        low = np.where(heavy, self.centres, np.inf).min(axis=1, keepdims=True)
+        high = np.where(heavy, self.centres, -np.inf).max(axis=1, keepdims=True)
+        if self.line.folds(self.factors[-1].about):  # a fainter peak may face the heavy one
+            high = np.maximum(high, -low)
+            low = -high
+        # Where the line is level, a landmark stands for only as much as the height changes.
+        features = at + np.log(np.fmin(np.abs(after - at), 1))
+        return self._by_rule(_TWO_BENDS, (low + high) / 2, _BEND_WIDTH, (high - low) / 2, features)
+
+    def by_later_rules(self, span: Array) -> Array:
+        """Each rule shows the next where the mass is."""
+        logs, waiting = np.empty(len(span)), np.ones(len(span), bool)
+        for rule, longest in _RULES:
+            low, high = span[:, :1], span[:, 1:]
+            some = (waiting & (high - low <= 2 * longest)[:, 0]).nonzero()[0]
+            if len(some):
+                middle, core = (low + high)[some] / 2, (high - low)[some] / 2 / rule.reach_in_cores
+                logs[some], trusted, found = self.take(some)._by_rule(rule, middle, core)
+                waiting[some] = ~trusted
+                if found is not None:
+                    span[some] = found
+            if not waiting.any():
+                return logs
+        logs[waiting] = self.take(waiting)._cut_short()
+        return logs
+
+    def _cut_short(self) -> Array:
+        """Where a squeezed belief ends a line, the last stretch is integrated apart."""
+        upper, last = self.upper.copy(), np.full(len(self.w), -np.inf)
+        for factor in self.factors:
+            if factor.squeezed and not factor.is_about(self.line):
+                end = self.line.crossing(self.w, factor.about, np.array([factor.limits[1]]))
+                some = ((end == upper) & np.isfinite(end))[:, 0]
+                if some.any():
+                    upper[some] -= np.minimum((upper - self.lower)[some] / 2, 1)
+                    last[some] = replace(self, lower=upper).take(some)._on_own_scale(factor)
+        return np.logaddexp(replace(self, upper=upper)._by_panels(), last)
+
+    def _on_own_scale(self, factor: Factor) -> Array:
+        """Over the y of a squeezed belief's own scale, on which its density has no pole."""
+        line, arm, belief = self.line, factor.about, factor.squeezed
+        assert belief
+        others = [each for each in self.factors if each is not factor]
+
+        def log_f(y: Array, some: Array) -> Array:
+            w = self.w[some]
+            s = line.crossing(w, arm, belief.forward(y))
+            own = belief.inner.log_kernel(y) - log_rate_along(line, arm, w, s)
+            return own + log_product(others, line, w, s)
+
+        s = edges_along(self.centres, self.spreads, self.lower, self.upper)
+        y = belief.backward(arm.value_at(*line.point(self.w, s)[:2]))
+        start = y[:, :1]
+        marks = first_edges([(start, 2.0), *belief.inner.landmarks()], start, np.inf)
+        edges = np.concatenate([np.where(np.isfinite(y), y, start), marks], axis=1)
+        logs = integrate(log_f, np.sort(edges), 200).log_masses
+        return np.where(logs < np.inf, logs, -np.inf)
+
+    def _by_panels(self) -> Array:
+        """For lines that are cut short, or have narrow peaks far apart."""
+        edges = edges_along(self.centres, self.spreads, self.lower, self.upper)
+
+        def log_f(s: Array, some: Array) -> Array:
+            return log_product(
+                [each.take(some) for each in self.factors], self.line, self.w[some], s
+            )
+
+        logs = integrate(log_f, edges, 200).log_masses
+        if all(factor.proper for factor in self.factors):  # an infinite total is only rounding
+            logs[logs == np.inf] = -np.inf
+        return logs
+
+    def _by_rule(
+        self,
+        rule: Trapezoid,
+        middle: Array,
+        core: Number,
+        apart: Array | None = None,
+        features: Array | None = None,
+    ) -> _Attempt:
+        """`features` is the log height of whatever is at each landmark, if that is known."""
+        s, widths = rule.nodes(middle, core, apart)
+        centres, spreads = self.centres, self.spreads
+        both = np.concatenate([s, centres], axis=1) if features is None else s
+        found = log_product(self.factors, self.line, self.w, both)
+        features = found[:, rule.count :] if features is None else features
+        kinked = any(factor.kinked for factor in self.factors)
+        totals, trusted = rule.integrals(found[:, : rule.count], widths, kinked)
+
+        # A second peak or a bend could lie between the nodes, or past them, too faint for the
+        # spectrum to show. The error from one falls exponentially with the nodes across it.
+        within = (centres >= s[:, :1]) & (centres <= s[:, -1:])
+        across = within * spreads / rule.spacing(centres - middle, core, apart)
+        unseen = features + np.log(spreads) - 10 * across > (totals - 19)[:, None]
+        if np.count_nonzero(unseen):
+            trusted &= ~unseen.any(axis=1)
+        if np.count_nonzero(trusted) == len(s) and not any(each.limited for each in self.factors):
+            return totals, trusted, None
+        top = np.fmax.reduce(found[:, : rule.count], axis=1, keepdims=True, initial=-np.inf)
+        low, high = self._span(s, np.fmax(found[:, : rule.count] - top, -700.0))
+        whole = (low > self.lower) & (high < self.upper) & (high > low) & (top > -np.inf)
+        trusted &= whole[:, 0]
+        span = np.where(whole, np.concatenate([low, high], axis=1), np.nan)
+        return totals, trusted, None if trusted.all() else span
+
+    def _span(self, s: Array, logs: Array) -> tuple[Array, Array]:
+        """The nodes just beyond the mass; or, where it outruns them, as far as its slope says."""
+        heavy, each, ends = logs > -_NEGLIGIBLE, np.arange(len(s)), []
+        for way, furthest in ((1, self.centres.min), (-1, self.centres.max)):
+            nodes, heights, first = s[:, ::way], logs[:, ::way], heavy[:, ::way].argmax(axis=1)
+            steps = (heights[:, 0] + _NEGLIGIBLE + 3) / np.maximum(heights[:, 1] - heights[:, 0], 0)
+            further = nodes[:, 0] + steps * (nodes[:, 0] - nodes[:, 1])
+            end = np.where(first > 0, nodes[each, first - 1], further)
+            # A level stretch has no slope to go by, but it ends at a bend.
+            sloping = np.abs(end - nodes[:, 0]) < _LEVEL_BEYOND
+            ends.append(
+                np.where(sloping | (first > 0), end, furthest(axis=1) - way * _TAIL)[:, None]
+            )
+        return ends[0], ends[1]

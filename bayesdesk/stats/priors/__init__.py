@@ -1,0 +1,1 @@
+"""The statistics of building priors and of challenging them."""

@@ -1,0 +1,102 @@
+"""A trial of means that are of logs, with its targets, truths and boundaries as medians or ratios.
+
+What has been seen, and the SDs, stay those of the logs.
+"""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from bayesdesk.progress import Progress, unwatched
+from bayesdesk.stats.distributions.distribution import Distribution
+from bayesdesk.stats.distributions.rescaling import rescaled
+from bayesdesk.stats.numerics.arrays import Array, quiet
+from bayesdesk.stats.numerics.scales import POSITIVE, REAL
+from bayesdesk.stats.sequential.design import Boundary, Design, Range, Seen, TrialModel
+from bayesdesk.stats.sequential.rules import Rules, Sizes, Target
+
+
+def log_of(value: float) -> float:
+    """The control value of a trial with one arm is 0, and is never used."""
+    return math.log(value) if value else 0.0
+
+
+def _logged(target: Target) -> Target:
+    return replace(target, value=log_of(target.value))
+
+
+@quiet
+def _exp(value: float) -> float:
+    return float(f"{np.exp(value):.14g}")
+
+
+@dataclass(frozen=True)
+class OnLogs(TrialModel):
+    inner: TrialModel
+
+    @property
+    def working(self) -> TrialModel:
+        return self.inner
+
+    @property
+    def unknown_sds(self) -> int:
+        return self.inner.unknown_sds
+
+    def design(self, rules: Rules) -> Design:
+        return _Unlogged(self, rules)
+
+    def observed(self, sizes: Sizes, seen: Seen) -> float:
+        return _exp(self.inner.observed(sizes, seen))
+
+    def truth_at(self, target: Target, control: float) -> float:
+        return _exp(self.inner.truth_at(_logged(target), log_of(control)))
+
+    def shifted(self, truth: float, sizes: Sizes, errors: float) -> float:
+        return _exp(self.inner.shifted(log_of(truth), sizes, errors))
+
+    def typical_posterior(self, quantity: str, sizes: Sizes, truth: Seen) -> Distribution | None:
+        found = self.inner.typical_posterior(quantity, sizes, tuple(map(log_of, truth)))
+        return found and rescaled(found, REAL, POSITIVE)
+
+
+class _Unlogged(Design):
+    def __init__(self, model: OnLogs, rules: Rules) -> None:
+        self.model, self.rules = model, rules
+        success = tuple((_logged(target), bar) for target, bar in rules.success)
+        stops = (
+            replace(stop, targets=tuple(map(_logged, stop.targets)))
+            for stop in (rules.futility, rules.efficacy)
+        )
+        self._inner = model.inner.design(Rules(rules.stages, success, *stops))
+
+    @property
+    def is_slow_to_predict(self) -> bool:
+        return self._inner.is_slow_to_predict
+
+    def can_succeed(self, progress: Progress = unwatched) -> bool:
+        return self._inner.can_succeed(progress)
+
+    def predictive(self, sizes: Sizes, seen: Seen, progress: Progress = unwatched) -> Range:
+        return self._inner.predictive(sizes, seen, progress)
+
+    def assurance(self, other: TrialModel, progress: Progress = unwatched) -> float:
+        return self._inner.assurance(other.working, progress)
+
+    def boundaries(self, progress: Progress = unwatched) -> list[list[Boundary]]:
+        return [list(map(_unlogged, each)) for each in self._inner.boundaries(progress)]
+
+    def boundary(self, stage: int, seen: Seen, progress: Progress = unwatched) -> Boundary | None:
+        found = self._inner.boundary(stage, seen, progress)
+        return found and _unlogged(found)
+
+    def endings(self, truths: Array, progress: Progress = unwatched) -> Array:
+        return self._inner.endings(np.vectorize(log_of)(truths), progress)
+
+
+def _unlogged(boundary: Boundary) -> Boundary:
+    futile, success = (
+        tuple((_exp(low), _exp(high)) for low, high in ranges)
+        for ranges in (boundary.futile, boundary.success)
+    )
+    return Boundary(futile, success, (0.0, math.inf))
