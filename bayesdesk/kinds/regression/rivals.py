@@ -14,7 +14,7 @@ from bayesdesk.progress import share
 from bayesdesk.stats.distributions.mixture import Mixture
 from bayesdesk.stats.distributions.summary import Summary
 from bayesdesk.stats.numerics.arrays import Array, quiet
-from bayesdesk.stats.regression.stacking import stacking_weights
+from bayesdesk.stats.regression.cross_validation import stacking_weights
 
 if TYPE_CHECKING:
     from bayesdesk.kinds.regression.kind import Regression

@@ -7,10 +7,10 @@ import numpy as np
 from bayesdesk.stats.classical import Classical, classical_estimate, wald_interval
 from bayesdesk.stats.distributions.families import ScaledInverseChi, StudentT
 from bayesdesk.stats.numerics.arrays import Array, quiet
-from bayesdesk.stats.regression.climbing import climb
 from bayesdesk.stats.regression.design import triangle
 from bayesdesk.stats.regression.inputs import Data
 from bayesdesk.stats.regression.models import Linear, Logistic
+from bayesdesk.stats.regression.posterior_mode import posterior_mode
 from bayesdesk.stats.regression.separation import is_separated, overlapping
 
 _NONE = Classical(None, None, None, None)
@@ -111,7 +111,7 @@ def _maximum_likelihood(model: Logistic, free: Array, level: float) -> list[Clas
     if not columns:
         return []
     zeros = np.zeros(len(free))
-    beta, _, rows = climb(model, zeros, zeros[:0], free, zeros, zeros, tolerance=1e-20)
+    beta, _, rows = posterior_mode(model, zeros, zeros[:0], free, zeros, zeros, tolerance=1e-20)
     errors = np.linalg.norm(np.linalg.inv(triangle(rows)), axis=1)
     pairs = zip(beta[free].tolist(), errors.tolist(), strict=True)
     each = [classical_estimate(estimate, se, level, 0.0) for estimate, se in pairs]

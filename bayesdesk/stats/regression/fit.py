@@ -82,7 +82,7 @@ class Fit(ABC):
         return self.combination(np.average(treated - untreated, axis=0, weights=weights))
 
     def leave_one_out(self, progress: Progress = unwatched) -> LeftOut:
-        from bayesdesk.stats.regression.left_out import leave_one_out  # which fits again
+        from bayesdesk.stats.regression.cross_validation import leave_one_out  # which fits again
 
         return leave_one_out(self, progress)
 
@@ -122,6 +122,6 @@ def band_levels(level: float) -> Array:
     return np.array([1 - level, 1, 1 + level]) / 2
 
 
-def evenly_chosen(weights: Array, count: int) -> Array:
+def systematic_resample(weights: Array, count: int) -> Array:
     """Indices of equal weight that stand for the weighted ones: systematic resampling."""
     return weights.cumsum()[:-1].searchsorted((np.arange(count) + 0.5) / count)

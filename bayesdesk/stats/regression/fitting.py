@@ -1,18 +1,18 @@
 """Choosing the method: exact if it can be, else importance sampling, else Markov chains."""
 
 from bayesdesk.progress import Progress, share, unwatched
-from bayesdesk.stats.regression.before_data import PriorFit
-from bayesdesk.stats.regression.exact import ExactFit
-from bayesdesk.stats.regression.existence import require_posterior
+from bayesdesk.stats.regression.checks.propriety import require_posterior
 from bayesdesk.stats.regression.fit import Fit
-from bayesdesk.stats.regression.grid import GridMaker
-from bayesdesk.stats.regression.importance import importance_sample
 from bayesdesk.stats.regression.inputs import SD, Data, Priors
-from bayesdesk.stats.regression.mcmc import run_chains
+from bayesdesk.stats.regression.linear.exact_fit import ExactFit
+from bayesdesk.stats.regression.linear.grid import GridMaker
 from bayesdesk.stats.regression.models import Linear
 from bayesdesk.stats.regression.parts import Part, count_cases, parts_of
-from bayesdesk.stats.regression.posterior import Posterior
-from bayesdesk.stats.regression.sampled import SampledFit
+from bayesdesk.stats.regression.sampling.importance import importance_sample
+from bayesdesk.stats.regression.sampling.mcmc import run_chains
+from bayesdesk.stats.regression.sampling.prior_fit import PriorFit
+from bayesdesk.stats.regression.sampling.sampled_fit import SampledFit
+from bayesdesk.stats.regression.sampling.target import Target
 
 _MOST_EXACT = 1_000_000  # cases × coefficients², which sets both the time and the memory
 
@@ -27,7 +27,7 @@ def fit(data: Data, priors: Priors, progress: Progress = unwatched) -> Fit:
     outer = bool(priors.shrunk) + (priors.treated_sd is not None)
     if isinstance(model, Linear) and _is_exact(parts[:SD], outer):
         return ExactFit(data, priors, GridMaker(model, priors, parts, progress).grid())
-    posterior = Posterior(model, priors)
+    posterior = Target(model, priors)
     draws = importance_sample(posterior, share(progress, 0, 0.5))
     return SampledFit(data, priors, draws or run_chains(posterior, share(progress, 0.5, 1)))
 

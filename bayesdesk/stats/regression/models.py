@@ -10,7 +10,7 @@ from bayesdesk.progress import Progress, unwatched
 from bayesdesk.stats.distributions.kernels import HALF_LOG_TWO_PI
 from bayesdesk.stats.numerics.arrays import Array, Number, distinct_rows, quiet
 from bayesdesk.stats.regression.design import Design, slices
-from bayesdesk.stats.regression.log_odds import CELLS, expanded, summed
+from bayesdesk.stats.regression.families.logistic_sums import CELLS, expanded, summed
 
 
 class Linear:

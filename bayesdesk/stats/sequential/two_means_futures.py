@@ -18,7 +18,7 @@ from bayesdesk.stats.numerics.arrays import Array, Number
 from bayesdesk.stats.numerics.qmc import uniform_points
 from bayesdesk.stats.numerics.scales import REAL
 from bayesdesk.stats.regression.parts import Part, taken_apart
-from bayesdesk.stats.regression.stand_ins import first_stand_in
+from bayesdesk.stats.regression.sampling.expectation_propagation import initial_site
 from bayesdesk.stats.sequential.courses import chi_square_at
 from bayesdesk.stats.sequential.rules import Sizes
 from bayesdesk.stats.sequential.two_means_posterior import Posteriors
@@ -43,7 +43,7 @@ class _Curve(NamedTuple):
 
 def _curves(belief: Distribution, se: float) -> Iterator[_Curve]:
     for part in taken_apart(belief, REAL):
-        mean, sd = first_stand_in([part])
+        mean, sd = initial_site([part])
         if part.is_gaussian:
             yield _Curve(part, mean, sd, None)
         else:

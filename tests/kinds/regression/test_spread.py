@@ -23,9 +23,9 @@ from bayesdesk.stats.distributions.points import point
 from bayesdesk.stats.numerics.scales import POSITIVE, REAL
 from bayesdesk.stats.regression.fitting import fit
 from bayesdesk.stats.regression.inputs import Data, Priors
-from bayesdesk.stats.regression.mcmc import run_chains
-from bayesdesk.stats.regression.posterior import Posterior
-from bayesdesk.stats.regression.sampled import SampledFit
+from bayesdesk.stats.regression.sampling.mcmc import run_chains
+from bayesdesk.stats.regression.sampling.sampled_fit import SampledFit
+from bayesdesk.stats.regression.sampling.target import Target
 
 
 def two_groups(treated, controls, covariates=1):
@@ -58,7 +58,7 @@ class BruteForce:
 
 
 def by_chains(data, priors):
-    return SampledFit(data, priors, run_chains(Posterior(data.model, priors), unwatched))
+    return SampledFit(data, priors, run_chains(Target(data.model, priors), unwatched))
 
 
 @pytest.mark.parametrize(

@@ -9,15 +9,15 @@ from stats.regression.cases import FLAT, LOG_FLAT, WEAK, cut, grouped, half_cauc
 from bayesdesk.stats.distributions.families import ScaledInverseChi, StudentT
 from bayesdesk.stats.distributions.summary import Summary
 from bayesdesk.stats.numerics.scales import REAL
-from bayesdesk.stats.regression import pareto
+from bayesdesk.stats.regression.checks.tail_indices import tail_powers
 from bayesdesk.stats.regression.classical import classical_regression
-from bayesdesk.stats.regression.convergence import r_hat_and_effective
+from bayesdesk.stats.regression.cross_validation import stacking_weights
 from bayesdesk.stats.regression.fitting import fit
 from bayesdesk.stats.regression.inputs import Data, NoFit, Priors
+from bayesdesk.stats.regression.sampling import psis
+from bayesdesk.stats.regression.sampling.convergence import r_hat_and_effective
+from bayesdesk.stats.regression.sampling.density_estimation import estimate_density
 from bayesdesk.stats.regression.separation import is_separated
-from bayesdesk.stats.regression.smoothing import smoothed
-from bayesdesk.stats.regression.stacking import stacking_weights
-from bayesdesk.stats.regression.tails import tail_powers
 
 
 def refusal(data, *beliefs, **others):
@@ -139,7 +139,7 @@ def test_stacking_finds_the_best_weights():
 @pytest.mark.parametrize("shape", [-0.3, 0.3, 0.9])
 def test_the_pareto_shape_of_a_known_tail(shape):
     ratios = 1 + stats.genpareto.ppf((np.arange(20_000) + 0.5) / 20_000, shape)
-    assert pareto.smoothed(np.log(ratios)[None])[1] == pytest.approx(shape, abs=0.04)
+    assert psis.pareto_smoothed(np.log(ratios)[None])[1] == pytest.approx(shape, abs=0.04)
 
 
 def test_the_checks_of_chains():
@@ -165,7 +165,7 @@ def test_the_checks_of_chains():
 )
 def test_smoothing_neither_widens_nor_shifts(truth):
     z = np.random.default_rng(1).permutation(truth.ppf((np.arange(16_384) + 0.5) / 16_384))
-    found = smoothed(z, np.ones(len(z)), REAL, truth.support(), np.inf)
+    found = estimate_density(z, np.ones(len(z)), REAL, truth.support(), np.inf)
     p = np.array([0.005, 0.025, 0.2, 0.5, 0.8, 0.975, 0.995])
     assert (np.abs(truth.cdf(found.quantile(p)) - p) < 0.012 * np.sqrt(p * (1 - p))).all()
     assert found.limits == truth.support()

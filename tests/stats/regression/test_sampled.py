@@ -24,13 +24,13 @@ from bayesdesk.stats.distributions.families import Gamma, Improper, Normal, Stud
 from bayesdesk.stats.distributions.mixture import mix
 from bayesdesk.stats.distributions.summary import Summary
 from bayesdesk.stats.numerics.scales import DIFFERENCE, POSITIVE, REAL, UNIT
-from bayesdesk.stats.regression import mcmc
+from bayesdesk.stats.regression.families.logistic_sums import expanded
+from bayesdesk.stats.regression.families.risk_difference import average_differences
 from bayesdesk.stats.regression.fitting import fit
 from bayesdesk.stats.regression.inputs import Data, NoFit, Priors
-from bayesdesk.stats.regression.log_odds import expanded
-from bayesdesk.stats.regression.posterior import Posterior
-from bayesdesk.stats.regression.risks import average_differences
-from bayesdesk.stats.regression.sampled import SampledFit
+from bayesdesk.stats.regression.sampling import mcmc
+from bayesdesk.stats.regression.sampling.sampled_fit import SampledFit
+from bayesdesk.stats.regression.sampling.target import Target
 
 P = np.array([0.025, 0.25, 0.5, 0.75, 0.975])
 weak, cauchy, flat = stats.norm(0, 2.5).pdf, stats.cauchy(0, 2.5).pdf, np.ones_like
@@ -115,7 +115,7 @@ def assert_marginal(found, grid, slot, tolerance):
 
 
 def by_chains(data, priors):
-    return SampledFit(data, priors, mcmc.run_chains(Posterior(data.model, priors), unwatched))
+    return SampledFit(data, priors, mcmc.run_chains(Target(data.model, priors), unwatched))
 
 
 @pytest.mark.parametrize("name", CASES)

@@ -12,7 +12,7 @@ from bayesdesk.stats.numerics.arrays import Array, Members
 
 
 @frozen
-class Pencil:
+class GSVD:
     """β = centre + axes @ w, where the w are independent with precisions t·a + b."""
 
     centre: Array  # the mean when t = 1
@@ -33,7 +33,7 @@ class Pencil:
         pull: Array | None = None,
         flat: int = 0,
         aims: Array | None = None,
-    ) -> "Pencil":
+    ) -> "GSVD":
         """For the log density -t |targets - A β|² / 2 - |aims - B β|² / 2 + pull · β.
 
         A is `first`, and square. B is `second`, and leaves `flat` directions alone. Nothing is
@@ -64,8 +64,8 @@ class Pencil:
             (left**2).sum(axis=-1) + ((aims - times(lower, centre)) ** 2).sum(axis=-1),
         )
 
-    def take(self, cases: Members) -> "Pencil":
-        return Pencil(*(value[cases] for value in vars(self).values()))
+    def take(self, cases: Members) -> "GSVD":
+        return GSVD(*(value[cases] for value in vars(self).values()))
 
     def given(self, t: Array) -> tuple[Array, Array]:
         """The means and variances of w, with a row for each t."""

@@ -10,15 +10,15 @@ import numpy as np
 from bayesdesk.progress import Progress, share, unwatched
 from bayesdesk.stats.numerics.arrays import Array, log_sum, quiet
 from bayesdesk.stats.numerics.qmc import student_points
-from bayesdesk.stats.regression.collapsed import CollapsedProposal
+from bayesdesk.stats.regression.checks.tail_indices import tail_powers
 from bayesdesk.stats.regression.fit import Method
 from bayesdesk.stats.regression.inputs import SD, SHRINKAGE
-from bayesdesk.stats.regression.laplace import Laplace
-from bayesdesk.stats.regression.pareto import effective_size, smoothed
 from bayesdesk.stats.regression.parts import all_cases, count_cases
-from bayesdesk.stats.regression.placing import bent, place
-from bayesdesk.stats.regression.posterior import LEAST_EFFECTIVE, Draws, Posterior
-from bayesdesk.stats.regression.tails import tail_powers
+from bayesdesk.stats.regression.sampling.collapsed import CollapsedProposal
+from bayesdesk.stats.regression.sampling.laplace import Laplace
+from bayesdesk.stats.regression.sampling.psis import effective_size, pareto_smoothed
+from bayesdesk.stats.regression.sampling.target import LEAST_EFFECTIVE, Draws, Target
+from bayesdesk.stats.regression.sampling.transport import quantile_maps, transport
 
 _MOST_CASES = 256
 _PILOT, _FEWEST, _USUAL, _MOST = 2048, 512, 16_384, 131_072  # draws
@@ -33,19 +33,19 @@ class _Proposal:
 
     is_bounded = False  # its weights may have a heavy tail
 
-    def __init__(self, posterior: Posterior, choices: Array, progress: Progress) -> None:
+    def __init__(self, posterior: Target, choices: Array, progress: Progress) -> None:
         self.posterior, self.choices, self.case = posterior, choices, posterior.case(choices)
         self.laplace = Laplace(posterior, [[part] for part in self.case], progress)
         size = self.laplace.size
         self.shift, self.factor = np.zeros(size), np.eye(size)
-        self.df = (3.0 + size) * (1 if bent(self.laplace) else 2)
+        self.df = (3.0 + size) * (1 if quantile_maps(self.laplace) else 2)
         self.efficiency, self.log_evidence = 0.0, 0.0
 
     def draw(self, count: int, progress: Progress = unwatched) -> tuple[Array, Array, Array]:
         """The scores, the states, and the log of posterior / proposal."""
         points, log_densities = student_points(count, len(self.shift), self.df)
         u = self.shift + points @ self.factor
-        states, logs = place(self.laplace, u)
+        states, logs = transport(self.laplace, u)
         logs += np.log(np.diag(self.factor)).sum() - log_densities
         logs += self.posterior.log_prior(states, self.case)
         logs += self.posterior.log_likelihood(states, progress)
@@ -79,7 +79,7 @@ class _Proposal:
 
 
 @quiet
-def importance_sample(posterior: Posterior, progress: Progress) -> Draws | None:
+def importance_sample(posterior: Target, progress: Progress) -> Draws | None:
     """None if the draws fail their checks."""
     if count_cases(posterior.parts) > _MOST_CASES:
         return None
@@ -133,7 +133,7 @@ def _checked_draws(
             for index, (proposal, count) in enumerate(zip(proposals, counts, strict=True))
         ]
         logs = np.concatenate([ratios - np.log(len(ratios)) for _, ratios in drawn])
-        (weights,), (k,) = smoothed(logs[None])
+        (weights,), (k,) = pareto_smoothed(logs[None])
         effective = float(effective_size(weights))
         if not (k < _MOST_K or is_bounded):
             return None

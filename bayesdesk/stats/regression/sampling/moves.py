@@ -6,11 +6,11 @@ import numpy as np
 
 from bayesdesk.progress import Progress
 from bayesdesk.stats.numerics.arrays import Array, log_sum
-from bayesdesk.stats.regression.chains import CHAINS, Chains
 from bayesdesk.stats.regression.design import triangle
 from bayesdesk.stats.regression.inputs import POSITIVES, SD, SDS, SHRINKAGE
 from bayesdesk.stats.regression.models import Linear
-from bayesdesk.stats.regression.stand_ins import tilted
+from bayesdesk.stats.regression.sampling.chains import CHAINS, Chains
+from bayesdesk.stats.regression.sampling.expectation_propagation import tilted
 
 # The states after one unknown takes new values and others follow it, and the log Jacobian.
 Carry = Callable[[Array], tuple[Array, Array]]
@@ -18,29 +18,29 @@ Carry = Callable[[Array], tuple[Array, Array]]
 _MOST_LEAPS = 48
 
 
-class Glide:
+class Hamiltonian:
     """Hamiltonian Monte Carlo for the smooth coefficients, on scales that follow the dial."""
 
     def __init__(self, chains: Chains) -> None:
         self.chains, laplace = chains, chains.laplace
         self.columns = chains.smooth.nonzero()[0]
-        self.pencil = laplace.pencil_of(chains.smooth[laplace.free], laplace.dial)
-        self.centre = laplace.state[self.columns] + self.pencil.centre
+        self.gsvd = laplace.gsvd_of(chains.smooth[laplace.free], laplace.dial)
+        self.centre = laplace.state[self.columns] + self.gsvd.centre
         self.axes = np.zeros((len(chains.smooth), len(self.columns)))
-        self.axes[self.columns] = self.pencil.axes
-        self.inverse = np.linalg.inv(self.pencil.axes)
+        self.axes[self.columns] = self.gsvd.axes
+        self.inverse = np.linalg.inv(self.gsvd.axes)
         self.factor = np.eye(len(self.columns))
         self.step = max(len(self.columns), 1) ** -0.25
 
     def _given(self, states: Array) -> tuple[Array, Array]:
-        return self.chains.laplace.given(self.pencil, states)
+        return self.chains.laplace.given(self.gsvd, states)
 
     def scores(self, states: Array) -> Array:
         means, sds = self._given(states)
         return ((states[:, self.columns] - self.centre) @ self.inverse.T - means) / sds
 
     def learn(self, states: Array) -> None:
-        """Stretch the axes to the shape of these draws, leaving out the wildest of them."""
+        """Scaling the axes to the shape of these draws, leaving out the wildest of them."""
         scores, size = self.scores(states), len(self.columns)
         scores -= np.median(scores, axis=0)
         lengths = np.linalg.norm(scores, axis=1)
@@ -77,7 +77,7 @@ class Glide:
         states[:, slot] = values
         means, sds = self._given(states)
         along = means + sds * self.scores(before)
-        states[:, self.columns] = self.centre + along @ self.pencil.axes.T
+        states[:, self.columns] = self.centre + along @ self.gsvd.axes.T
         return states, np.log(sds / self._given(before)[1]).sum(axis=1)
 
 
@@ -140,7 +140,7 @@ class Shear:
         return states, len(others) * logs
 
 
-class Walk:
+class RandomWalk:
     """A random step for one unknown, within the part of its belief that it is in."""
 
     def __init__(self, chains: Chains, slot: int, carry: Carry, step: float) -> None:
@@ -158,7 +158,7 @@ class Walk:
             self.step *= np.exp((taken[movable].mean() - 0.45) / 2)
 
 
-class Jump:
+class Independence:
     """A fresh value for one unknown, in any part of its belief. This is what crosses between peaks.
 
     Within a curve it comes from one of three Cauchy curves: at the prior, at what all else says,
@@ -221,7 +221,7 @@ class Jump:
         chains.consider(states, logs + back - self._log_density(values, choices), slot, choices)
 
 
-class Stretch:
+class Scaling:
     """Multiply coefficients, and their shrinkage, by one factor. Separated data leave that free."""
 
     def __init__(self, chains: Chains) -> None:

@@ -13,11 +13,15 @@ from bayesdesk.stats.numerics.arrays import Array, log_sum, quiet
 from bayesdesk.stats.numerics.scales import REAL, Scale
 from bayesdesk.stats.regression.blend import blend_of, blend_quantiles
 from bayesdesk.stats.regression.design import slices
-from bayesdesk.stats.regression.fit import Fit, Method, band_levels, evenly_chosen
-from bayesdesk.stats.regression.grid import Cases, Grid
+from bayesdesk.stats.regression.fit import Fit, Method, band_levels, systematic_resample
+from bayesdesk.stats.regression.gsvd import GSVD
 from bayesdesk.stats.regression.inputs import SD, Data, Priors
-from bayesdesk.stats.regression.pencil import Pencil
-from bayesdesk.stats.regression.weighed import Function, between_nodes, weighed
+from bayesdesk.stats.regression.linear.grid import Cases, Grid
+from bayesdesk.stats.regression.linear.scale_posterior import (
+    Function,
+    between_nodes,
+    scale_posterior,
+)
 
 _DEEPEST = 45.0  # a cell with less than e^-45 of the heaviest one's weight is dropped
 _FOR_PLOTS = 128  # cells
@@ -65,22 +69,22 @@ class ExactFit(Fit):
         return np.exp(2 * z[0]), np.exp(2 * z[1])
 
     @lazy
-    def _given(self) -> tuple[Pencil, Array, Array, Array]:
-        """The pencil of the cases that matter; the means and variances along its axes, by [case,
+    def _given(self) -> tuple[GSVD, Array, Array, Array]:
+        """The gsvd of the cases that matter; the means and variances along its axes, by [case,
         axis, SD]; and where each cell is among those cases and SDs."""
         cases, case = np.unique(self._case, return_inverse=True)
         columns, column = np.unique(self._column, return_inverse=True)
-        pencil = self.grid.cases.pencil.take(cases)
-        means, variances = pencil.given(self.grid.cases.t(self.grid.sds.z[columns]))
-        return pencil, means.mT, variances.mT, np.array([case, column])
+        gsvd = self.grid.cases.gsvd.take(cases)
+        means, variances = gsvd.given(self.grid.cases.t(self.grid.sds.z[columns]))
+        return gsvd, means.mT, variances.mT, np.array([case, column])
 
     def _normals(self, rows: Array, cells: Array | slice = slice(None)) -> tuple[Array, Array]:
         """The mean and variance of each row · β (down) in each cell, or some (across)."""
-        pencil, means, variances, places = self._given
+        gsvd, means, variances, places = self._given
         found = np.empty((2, len(rows), places[0, cells].size))
         for some in slices(len(rows), 500_000 // means[:, 0].size):
-            along, (case, column) = rows[some] @ pencil.axes, places[:, cells]
-            centres = (pencil.centre @ rows[some].T)[case]
+            along, (case, column) = rows[some] @ gsvd.axes, places[:, cells]
+            centres = (gsvd.centre @ rows[some].T)[case]
             found[0, some] = (centres + (along @ means)[case, :, column]).T
             found[1, some] = (along**2 @ variances)[case, :, column].T
         return found[0], found[1]
@@ -88,17 +92,19 @@ class ExactFit(Fit):
     def _blend(self, row: Array, scale: Scale, noise: float) -> Distribution:
         if scale is REAL and isinstance(sd := self._classical_sd, ScaledInverseChi):
             # With flat beliefs it is Student's t about least squares.
-            pencil, first_sd = self.grid.cases.pencil, np.exp(self.grid.cases.first_log_sd)
-            leverage = ((row @ pencil.axes[0] / first_sd) ** 2).sum()
+            gsvd, first_sd = self.grid.cases.gsvd, np.exp(self.grid.cases.first_log_sd)
+            leverage = ((row @ gsvd.axes[0] / first_sd) ** 2).sum()
             if spread := sd.typical * float(leverage + noise) ** 0.5:
-                return StudentT(sd.df, float(row @ pencil.centre[0]), spread)
+                return StudentT(sd.df, float(row @ gsvd.centre[0]), spread)
         means, variances = self._normals(row[None])
         spreads = np.sqrt(variances[0] + noise * self._variances[int(self.data.is_treated(row))])
         return blend_of(self._weights, means[0], spreads, scale, self._depths)
 
     @lazy
     def _plot_cells(self) -> tuple[Array, Array]:
-        cells, counts = np.unique(evenly_chosen(self._weights, _FOR_PLOTS), return_counts=True)
+        cells, counts = np.unique(
+            systematic_resample(self._weights, _FOR_PLOTS), return_counts=True
+        )
         heavy = (self._weights > 1e-5).nonzero()[0]
         if len(heavy) <= _FOR_PLOTS:
             return heavy, self._weights[heavy] / self._weights[heavy].sum()
@@ -160,7 +166,7 @@ class ExactFit(Fit):
             logs = log_sum((grid.logs + grid.sds.log_weights).reshape(len(rule.z), -1))[:, 0]
             log_f = [between_nodes(ends, logs[rule.part == k]) for k, ends in enumerate(rule.edges)]
         weights = np.bincount(self._nodes(slot), self._weights, len(rule.z))
-        return weighed(self.parts[slot], rule, weights, log_f)
+        return scale_posterior(self.parts[slot], rule, weights, log_f)
 
     def _log_likelihood_of_sd(self, z: Array) -> Array:
         cases, log_priors = self._likely_cases

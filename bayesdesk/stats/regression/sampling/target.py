@@ -14,7 +14,7 @@ from bayesdesk.stats.regression.fit import Method
 from bayesdesk.stats.regression.inputs import SD, SDS, SHRINKAGE, Priors
 from bayesdesk.stats.regression.models import Model
 from bayesdesk.stats.regression.parts import Part, parts_of
-from bayesdesk.stats.regression.shrinking import spreads_of
+from bayesdesk.stats.regression.shrinkage import spreads_of
 
 LEAST_EFFECTIVE = 10_000  # draws
 
@@ -28,7 +28,7 @@ class Draws:
     log_evidence: float
 
 
-class Posterior:
+class Target:
     def __init__(self, model: Model, priors: Priors) -> None:
         self.model, self.priors, self.parts = model, priors, parts_of(priors)
         self.shrunk, self.spreads = priors.shrunk, spreads_of(priors)

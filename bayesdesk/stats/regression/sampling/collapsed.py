@@ -13,9 +13,9 @@ from bayesdesk.stats.numerics.arrays import Array, log_sum
 from bayesdesk.stats.numerics.qmc import student_points, uniform_points
 from bayesdesk.stats.regression.design import slices
 from bayesdesk.stats.regression.inputs import SD, SHRINKAGE
-from bayesdesk.stats.regression.laplace import Laplace
-from bayesdesk.stats.regression.pareto import effective_size
-from bayesdesk.stats.regression.stand_ins import SCORES
+from bayesdesk.stats.regression.sampling.expectation_propagation import SCORES
+from bayesdesk.stats.regression.sampling.laplace import Laplace
+from bayesdesk.stats.regression.sampling.psis import effective_size
 
 _DF = 3.0
 _PILOTS, _PILOT = 3, 512
@@ -61,23 +61,21 @@ class CollapsedProposal:
         terms |= {slot: (each.root, each.target) for slot, each in laplace.groups.items()}
         found = {}
         for slot, (rows, aims) in terms.items():
-            both = np.column_stack(
-                [rows[:, laplace.free] @ laplace.pencil.axes, aims - rows @ peak]
-            )
+            both = np.column_stack([rows[:, laplace.free] @ laplace.gsvd.axes, aims - rows @ peak])
             found[slot] = both[:, :-1].T @ both
         return found
 
     def draw(self, count: int, progress: Progress = unwatched) -> tuple[Array, Array, Array]:
         """The logs that were drawn from the t, the states, and the log of posterior / proposal."""
-        laplace, pencil = self.laplace, self.laplace.pencil
+        laplace, gsvd = self.laplace, self.laplace.gsvd
         points, log_densities = student_points(count, len(self.slots), _DF)
         z = self.shift + points @ self.factor
         states = np.tile(laplace.state, (count, 1))
         states[:, self.slots] = near = np.clip(z, self.shift - 40, self.shift + 40)
         used = len(self.slots) + 1  # of the sequence's coordinates, by the t
-        half = special.ndtri(uniform_points(count // 2, used + len(pencil.axes))[:, used:])
+        half = special.ndtri(uniform_points(count // 2, used + len(gsvd.axes))[:, used:])
         noise = np.stack([half, -half], axis=1).reshape(count, -1)
-        logs = (noise**2 / 2 + HALF_LOG_TWO_PI).sum(axis=1) + pencil.log_volume
+        logs = (noise**2 / 2 + HALF_LOG_TWO_PI).sum(axis=1) + gsvd.log_volume
         logs += np.log(np.diag(self.factor)).sum() - log_densities
         scales = np.column_stack(
             [np.exp(-2 * states[:, s]) if s else np.ones(count) for s in self._squares]
@@ -86,7 +84,7 @@ class CollapsedProposal:
         for some in slices(count, 200_000 // squares[0].size):
             progress(some.start / count)
             w, log_volumes = _normal_draws(np.tensordot(scales[some], squares, 1), noise[some])
-            states[some, :SD][:, laplace.free] += w @ pencil.axes.T
+            states[some, :SD][:, laplace.free] += w @ gsvd.axes.T
             logs[some] += log_volumes
         logs += self.posterior.log_prior(states, self.case) + self.posterior.log_likelihood(states)
         return z, states, np.where((near == z).all(axis=1) & (logs < np.inf), logs, -np.inf)

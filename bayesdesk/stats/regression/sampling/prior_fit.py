@@ -10,14 +10,14 @@ from bayesdesk.stats.numerics.arrays import Array, log_sum, quiet
 from bayesdesk.stats.numerics.qmc import uniform_points
 from bayesdesk.stats.numerics.scales import REAL, Scale
 from bayesdesk.stats.regression.blend import blend_of
+from bayesdesk.stats.regression.checks.tail_indices import prior_powers
 from bayesdesk.stats.regression.fit import Fit, Method
 from bayesdesk.stats.regression.inputs import SHRINKAGE, Data, Priors
 from bayesdesk.stats.regression.parts import Part
-from bayesdesk.stats.regression.posterior import Draws
 from bayesdesk.stats.regression.rule import rule_for
-from bayesdesk.stats.regression.sampled import SampledFit
-from bayesdesk.stats.regression.shrinking import spreads_of
-from bayesdesk.stats.regression.tails import prior_powers
+from bayesdesk.stats.regression.sampling.sampled_fit import SampledFit
+from bayesdesk.stats.regression.sampling.target import Draws
+from bayesdesk.stats.regression.shrinkage import spreads_of
 
 _DRAWS = 16_384
 _SCORES = np.linspace(-5.5, 5.5, 441)

@@ -5,16 +5,22 @@ from scipy import special
 
 from bayesdesk.progress import Progress
 from bayesdesk.stats.numerics.arrays import Array, log_sum, quiet
-from bayesdesk.stats.regression.climbing import climb
 from bayesdesk.stats.regression.design import triangle
+from bayesdesk.stats.regression.gsvd import GSVD
 from bayesdesk.stats.regression.inputs import POSITIVES, SD, SDS, SHRINKAGE, TREATED_SD, NoFit
 from bayesdesk.stats.regression.models import Linear
 from bayesdesk.stats.regression.parts import Part
-from bayesdesk.stats.regression.pencil import Pencil
-from bayesdesk.stats.regression.posterior import Posterior
+from bayesdesk.stats.regression.posterior_mode import posterior_mode
 from bayesdesk.stats.regression.rule import LogLikelihood, rule_for
-from bayesdesk.stats.regression.shrinking import shrinkage_span
-from bayesdesk.stats.regression.stand_ins import SCORES, Tilted, first_stand_in, pooled, tilted
+from bayesdesk.stats.regression.sampling.expectation_propagation import (
+    SCORES,
+    Tilted,
+    initial_site,
+    pooled,
+    tilted,
+)
+from bayesdesk.stats.regression.sampling.target import Target
+from bayesdesk.stats.regression.shrinkage import shrinkage_span
 
 _ROUNDS = 8
 _MOST_LUMPINESS = 4.0
@@ -24,10 +30,10 @@ class Laplace:
     """For these parts of the beliefs: one of each for a case, or else all of them.
 
     Priors that are not normal get normal stand-ins. The `dial` is the shrinkage if that is
-    unknown, or else the smaller group's SD: the pencil follows how the coefficients change with it.
+    unknown, or else the smaller group's SD: the gsvd follows how the coefficients change with it.
     """
 
-    def __init__(self, posterior: Posterior, parts: list[list[Part]], progress: Progress) -> None:
+    def __init__(self, posterior: Target, parts: list[list[Part]], progress: Progress) -> None:
         self.posterior, self.parts = posterior, parts
         self.unknown = np.array([len(each) > 1 or each[0].value is None for each in parts])
         self.free = self.unknown[:SD]
@@ -39,7 +45,7 @@ class Laplace:
         self.awkward = [
             j for j, each in enumerate(parts[:SD]) if len(each) > 1 or not each[0].is_gaussian
         ]
-        self.centres, spreads = np.array([first_stand_in(each) for each in parts[:SD]]).T
+        self.centres, spreads = np.array([initial_site(each) for each in parts[:SD]]).T
         self.precisions = np.where(self.free, 1 / np.where(spreads > 0, spreads, 1.0) ** 2, 0)
         self.state = np.append(self.centres, self._first_positives())
         # What all else says of each awkward coefficient, and each of its parts in that light.
@@ -68,7 +74,7 @@ class Laplace:
         """Find the peak for the present stand-ins, SD and shrinkage."""
         posterior, state = self.posterior, self.state
         self.precisions[posterior.shrunk] = (posterior.spreads * np.exp(-state[SHRINKAGE])) ** 2
-        state[:SD], self.gradient, self.rows = climb(
+        state[:SD], self.gradient, self.rows = posterior_mode(
             posterior.model,
             state[:SD],
             state[SDS],
@@ -77,9 +83,9 @@ class Laplace:
             self.precisions,
             progress,
         )
-        self.pencil = self.pencil_of(np.ones(self.free.sum(), bool), self.dial)
+        self.gsvd = self.gsvd_of(np.ones(self.free.sum(), bool), self.dial)
 
-    def pencil_of(self, chosen: Array, dial: int | None) -> Pencil:
+    def gsvd_of(self, chosen: Array, dial: int | None) -> GSVD:
         """For some of the free coefficients, as a change from `state`, with the others held."""
         beta = self.state[:SD]
         columns = self.free.nonzero()[0][chosen]
@@ -98,18 +104,18 @@ class Laplace:
             scatter = self.groups[dial].squares * np.exp(-2 * self.state[dial])
             self._beyond = square[-1, -1] ** 2 + scatter
             rest = np.vstack([*scaled.values(), np.column_stack([np.diag(roots), targets])])
-            return Pencil.of(square[:-1, :-1], square[:-1, -1], rest[:, :-1], aims=rest[:, -1])
+            return GSVD.of(square[:-1, :-1], square[:-1, -1], rest[:, :-1], aims=rest[:, -1])
         turned = np.isin(columns, self.posterior.shrunk) & (dial == SHRINKAGE)
         rest = np.vstack([rows, np.diag(roots)[~turned]])
         pull = self.gradient[chosen] + roots * targets * ~turned
-        return Pencil.of(np.diag(roots * turned), targets * turned, rest, pull)
+        return GSVD.of(np.diag(roots * turned), targets * turned, rest, pull)
 
     @quiet
     def _revise(self, last: bool) -> bool:
         """Move the stand-ins, SD and shrinkage on, unless they have as good as settled."""
         moves, centres, precisions = [0.0], self.centres.copy(), self.precisions.copy()
         variances = np.zeros(len(self.free))
-        variances[self.free] = (self.pencil.axes**2).sum(axis=1)
+        variances[self.free] = (self.gsvd.axes**2).sum(axis=1)
         for j in self.awkward:
             peak, variance = self.state[j], variances[j]
             precision = max(1 / variance - precisions[j], 1e-8 / variance)
@@ -151,17 +157,17 @@ class Laplace:
 
     def _log_likelihood(self, slot: int) -> LogLikelihood:
         """Of the log SD or log shrinkage, with the coefficients integrated out."""
-        pencil = self.pencil
+        gsvd = self.gsvd
         if slot == SHRINKAGE:
             count = len(self.posterior.shrunk)
-            return lambda z, _: pencil.log_integral(self.t(z), -np.inf) - count * z
+            return lambda z, _: gsvd.log_integral(self.t(z), -np.inf) - count * z
         group = self.groups[slot]
         if slot == self.dial:
             return lambda z, _: (
-                pencil.log_integral(self.t(z)) - group.count * z - self.t(z) * self._beyond / 2
+                gsvd.log_integral(self.t(z)) - group.count * z - self.t(z) * self._beyond / 2
             )
         rows = group.root[:, self.free] * np.exp(-self.state[slot])
-        df = group.count - ((rows @ pencil.axes) ** 2).sum()
+        df = group.count - ((rows @ gsvd.axes) ** 2).sum()
         squares = group.squares_at(self.state[:SD])
         return lambda z, _: -df * z - squares * np.exp(-2 * z) / 2
 
@@ -186,18 +192,18 @@ class Laplace:
         return bool(other.lumpiness > _MOST_LUMPINESS or apart)
 
     def t(self, z: Array) -> Array:
-        """The pencil's t, with the dial at z."""
+        """The gsvd's t, with the dial at z."""
         return np.exp(2 * np.clip(self.state[self.dial] - z, -200, 200))
 
-    def given(self, pencil: Pencil, states: Array) -> tuple[Array, Array]:
-        """The means and SDs along a pencil's axes, at each state's SD and shrinkage."""
+    def given(self, gsvd: GSVD, states: Array) -> tuple[Array, Array]:
+        """The means and SDs along a gsvd's axes, at each state's SD and shrinkage."""
         t = np.ones(len(states)) if self.dial is None else self.t(states[:, self.dial])
         # It is mainly the dial's ratio to the other SDs that shapes the posterior; they scale it.
         growth = np.ones(len(states))
         if others := self.positives[1:]:
             changes = (states[:, others] - self.state[others]).mean(axis=1)
             growth = np.exp(2 * np.clip(changes, -100, 100))
-        means, variances = pencil.given(t * growth)
+        means, variances = gsvd.given(t * growth)
         return means, np.sqrt(variances * growth[:, None])
 
     @property

@@ -6,9 +6,9 @@ from bayesdesk.stats.distributions.families import StudentT
 from bayesdesk.stats.numerics.arrays import Array
 from bayesdesk.stats.numerics.qmc import SEED
 from bayesdesk.stats.regression.inputs import POSITIVES, SD, SDS, SHRINKAGE
-from bayesdesk.stats.regression.laplace import Laplace
-from bayesdesk.stats.regression.placing import place
-from bayesdesk.stats.regression.stand_ins import first_stand_in
+from bayesdesk.stats.regression.sampling.expectation_propagation import initial_site
+from bayesdesk.stats.regression.sampling.laplace import Laplace
+from bayesdesk.stats.regression.sampling.transport import transport
 
 CHAINS = 64
 _NORMAL = 1e12  # the degrees of freedom of a t that is a normal
@@ -32,7 +32,7 @@ class Chains:
         self._centres, self._precisions = np.zeros((2, len(curves)))
         self._dfs = np.full(len(curves), _NORMAL)
         for j in self.smooth.nonzero()[0].tolist():
-            centre, spread = first_stand_in(parts[j])
+            centre, spread = initial_site(parts[j])
             if j in students:
                 centre, spread, self._dfs[j] = (
                     students[j].location,
@@ -40,9 +40,9 @@ class Chains:
                     students[j].df,
                 )
             self._centres[j], self._precisions[j] = centre, spread**-2.0
-        self.states = place(laplace, self.random.standard_normal((CHAINS, laplace.size)))[0].copy(
-            "C"
-        )
+        self.states = transport(laplace, self.random.standard_normal((CHAINS, laplace.size)))[
+            0
+        ].copy("C")
         self.choices = np.zeros(self.states.shape, np.int16)
         self.own = np.zeros(self.states.shape)
         self.heights = np.full(CHAINS, -np.inf)

@@ -10,8 +10,8 @@ from bayesdesk.progress import Progress
 from bayesdesk.stats.numerics.arrays import Array, distinct_rows, log_sum, quiet
 from bayesdesk.stats.numerics.qmc import log_student, student_points
 from bayesdesk.stats.regression.inputs import SD, NoFit
-from bayesdesk.stats.regression.laplace import Laplace
-from bayesdesk.stats.regression.posterior import Posterior
+from bayesdesk.stats.regression.sampling.laplace import Laplace
+from bayesdesk.stats.regression.sampling.target import Target
 
 _MOST_ERROR = 0.07  # the standard error of the log evidence
 _POINTS, _DF = 16_384, 5.0
@@ -21,30 +21,30 @@ class _Scores:
     """Coordinates in which the coefficients do not widen with the SD or the shrinkage."""
 
     def __init__(self, laplace: Laplace) -> None:
-        self.laplace, self.pencil = laplace, laplace.pencil
+        self.laplace, self.gsvd = laplace, laplace.gsvd
         self.free, self.count = laplace.free.nonzero()[0], len(laplace.positives)
-        self.centre = laplace.state[:SD][self.free] + self.pencil.centre
+        self.centre = laplace.state[:SD][self.free] + self.gsvd.centre
 
     def of(self, states: Array) -> Array:
-        means, sds = self.laplace.given(self.pencil, states)
-        along = (states[:, self.free] - self.centre) @ np.linalg.inv(self.pencil.axes).T
+        means, sds = self.laplace.given(self.gsvd, states)
+        along = (states[:, self.free] - self.centre) @ np.linalg.inv(self.gsvd.axes).T
         return np.hstack([states[:, self.laplace.positives], (along - means) / sds])
 
     def log_posterior(self, scores: Array, progress: Progress) -> Array:
         laplace, posterior = self.laplace, self.laplace.posterior
         states = np.tile(laplace.state, (len(scores), 1))
         states[:, laplace.positives] = scores[:, : self.count]
-        means, sds = laplace.given(self.pencil, states)
+        means, sds = laplace.given(self.gsvd, states)
         along = means + sds * scores[:, self.count :]
-        states[:, self.free] = self.centre + along @ self.pencil.axes.T
+        states[:, self.free] = self.centre + along @ self.gsvd.axes.T
         logs = posterior.log_prior(states, [part for (part,) in laplace.parts])
         logs += posterior.log_likelihood(states, progress) + np.log(sds).sum(axis=1)
-        return np.where(logs < np.inf, logs, -np.inf) + self.pencil.log_volume
+        return np.where(logs < np.inf, logs, -np.inf) + self.gsvd.log_volume
 
 
 @quiet
 def bridged_evidence(
-    posterior: Posterior, states: Array, choices: Array, effective: float, progress: Progress
+    posterior: Target, states: Array, choices: Array, effective: float, progress: Progress
 ) -> float:
     """The draws come chain after chain. NaN if the estimate is too uncertain."""
     cases, index = distinct_rows(choices)

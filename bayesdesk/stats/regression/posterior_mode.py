@@ -9,7 +9,7 @@ from bayesdesk.stats.regression.models import Model
 
 
 @quiet
-def climb(
+def posterior_mode(
     model: Model,
     beta: Array,
     log_sds: Array,

@@ -13,12 +13,12 @@ from bayesdesk.stats.distributions.families import Normal
 from bayesdesk.stats.distributions.kernels import HALF_LOG_TWO_PI
 from bayesdesk.stats.numerics.arrays import Array, log_sum, quiet
 from bayesdesk.stats.regression.design import slices
+from bayesdesk.stats.regression.gsvd import GSVD
 from bayesdesk.stats.regression.inputs import SD, SHRINKAGE, TREATED_SD, NoFit, Priors
 from bayesdesk.stats.regression.models import Linear
 from bayesdesk.stats.regression.parts import Part, all_cases
-from bayesdesk.stats.regression.pencil import Pencil
 from bayesdesk.stats.regression.rule import Rule, rule_for
-from bayesdesk.stats.regression.shrinking import shrinkage_span, spreads_of
+from bayesdesk.stats.regression.shrinkage import shrinkage_span, spreads_of
 
 SD_DEPTH, _OUTER_DEPTH = 45.0, 32.0
 _REACH = 40.0  # of the search for the log SD, either way
@@ -27,16 +27,16 @@ _REACH = 40.0  # of the search for the log SD, either way
 @frozen
 class Cases:
     model: Linear  # the rows whose SD the columns are
-    first_log_sd: float  # where the pencil's t is 1
+    first_log_sd: float  # where the gsvd's t is 1
     choices: Array  # the part of each coefficient's belief
     log_weights: Array  # of those parts, with the scaling of all densities that the case fixes
-    pencil: Pencil
+    gsvd: GSVD
 
     def t(self, log_sd: Array) -> Array:
         return np.exp(2 * np.clip(self.first_log_sd - log_sd, -200, 200))
 
     def take(self, cases: Array) -> "Cases":
-        chosen = self.choices[cases], self.log_weights[cases], self.pencil.take(cases)
+        chosen = self.choices[cases], self.log_weights[cases], self.gsvd.take(cases)
         return Cases(self.model, self.first_log_sd, *chosen)
 
     @quiet
@@ -44,8 +44,8 @@ class Cases:
         """A row for each case and a column for each SD, with the coefficients integrated out."""
         t, model = self.t(log_sd), self.model
         logs = np.empty((len(self.choices), len(t)))
-        for some in slices(len(t), 100_000 // self.pencil.a.size):
-            logs[:, some] = self.pencil.log_integral(t[some])
+        for some in slices(len(t), 100_000 // self.gsvd.a.size):
+            logs[:, some] = self.gsvd.log_integral(t[some])
         scatter = -model.count * log_sd - t * model.squares * np.exp(-2 * self.first_log_sd) / 2
         return logs + scatter + self.log_weights[:, None]
 
@@ -77,7 +77,7 @@ class GridMaker:
 
     @quiet
     def grid(self) -> Grid:
-        """A pencil keeps its digits only near its first SD, so that moves to the likeliest one."""
+        """A gsvd keeps its digits only near its first SD, so that moves to the likeliest one."""
         for _ in range(8):
             grid = self._grid()
             logs = grid.logs + grid.sds.log_weights + self._each_case(grid.outer.log_weights)
@@ -139,7 +139,7 @@ class GridMaker:
         root, target = root * np.exp(-self.first_log_sd), target * np.exp(-self.first_log_sd)
         loose = flat[0].nonzero()[0].tolist()
         unheld = len(loose) - sum(group.design.span(loose).shape[1] for group in treated)
-        pencils = []
+        gsvds = []
         for some in slices(len(sds), 100_000 // size**2):
             self.done += (1 - self.done) / 25
             self.progress(self.done)
@@ -149,19 +149,15 @@ class GridMaker:
                 scale = np.exp(-z[some])
                 fixed = np.hstack([group.root * (free[some] * scale)[:, None], fixed])
                 aims = np.hstack([(group.target - means[some] @ group.root.T) * scale, aims])
-            pencils.append(Pencil.of(data, targets, fixed, flat=unheld, aims=aims))
-        pencil = Pencil(
-            *map(np.concatenate, zip(*(vars(p).values() for p in pencils), strict=True))
-        )
-        pencil.centre[:] = means + free * pencil.centre
-        pencil.axes[~free] = 0
+            gsvds.append(GSVD.of(data, targets, fixed, flat=unheld, aims=aims))
+        gsvd = GSVD(*map(np.concatenate, zip(*(vars(p).values() for p in gsvds), strict=True)))
+        gsvd.centre[:] = means + free * gsvd.centre
+        gsvd.axes[~free] = 0
         scalings = np.where(flat, HALF_LOG_TWO_PI, -np.log(sds)).sum(axis=1)
         for group in treated:
             scalings -= (group.count * z + group.squares * np.exp(-2 * z) / 2)[:, 0]
         log_weights = np.tile(self.log_weights, count) + scalings
-        return Cases(
-            model, self.first_log_sd, np.tile(self.choices, (count, 1)), log_weights, pencil
-        )
+        return Cases(model, self.first_log_sd, np.tile(self.choices, (count, 1)), log_weights, gsvd)
 
 
 def _possible(rule: Rule) -> Rule:

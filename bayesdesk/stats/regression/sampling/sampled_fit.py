@@ -9,14 +9,18 @@ from bayesdesk.stats.distributions.distribution import Distribution
 from bayesdesk.stats.distributions.kernels import HALF_LOG_TWO_PI
 from bayesdesk.stats.numerics.arrays import Array, distinct_rows, log_sum, quiet
 from bayesdesk.stats.numerics.scales import DIFFERENCE, POSITIVE, REAL, Scale
-from bayesdesk.stats.regression import pareto
+from bayesdesk.stats.regression.checks.tail_indices import tail_powers
 from bayesdesk.stats.regression.design import slices
-from bayesdesk.stats.regression.fit import Fit, band_levels, evenly_chosen
+from bayesdesk.stats.regression.families.risk_difference import average_differences, risks
+from bayesdesk.stats.regression.fit import Fit, band_levels, systematic_resample
 from bayesdesk.stats.regression.inputs import SD, TREATED_SD, Data, Priors
-from bayesdesk.stats.regression.posterior import Draws
-from bayesdesk.stats.regression.risks import average_differences, risks
-from bayesdesk.stats.regression.smoothing import SampledMixture, exact_values, smoothed
-from bayesdesk.stats.regression.tails import tail_powers
+from bayesdesk.stats.regression.sampling import psis
+from bayesdesk.stats.regression.sampling.density_estimation import (
+    SampledMixture,
+    estimate_density,
+    exact_values,
+)
+from bayesdesk.stats.regression.sampling.target import Draws
 
 _FOR_PLOTS = 4096  # draws
 _MOST_PIECES = 8  # of a distribution that are smoothed apart
@@ -48,7 +52,7 @@ class SampledFit(Fit):
         means, noise = states[:, :SD] @ row, _noise(len(states)) * np.exp(states[:, slot])
         power = min(self._powers[slot], self._powers[row.nonzero()[0]].min(initial=np.inf))
         z = np.concatenate([means + noise, means - noise])
-        return smoothed(z, np.tile(weights, 2), REAL, _WHOLE, power)
+        return estimate_density(z, np.tile(weights, 2), REAL, _WHOLE, power)
 
     def average_difference(
         self, treated: Array, untreated: Array, weights: Array, progress: Progress = unwatched
@@ -98,7 +102,9 @@ class SampledFit(Fit):
             if exact:
                 pieces.append(exact_values(own, weights[chosen], scale))
             else:
-                pieces.append(smoothed(own, weights[chosen], scale, (lower, upper), power, repeats))
+                pieces.append(
+                    estimate_density(own, weights[chosen], scale, (lower, upper), power, repeats)
+                )
             shares.append(share)
         if len(pieces) == 1:
             return pieces[0]
@@ -138,7 +144,7 @@ class SampledFit(Fit):
         """Fewer states, of equal weight."""
         # Opposite draws are taken in separate runs, or every choice might fall on the same side.
         order = np.argsort(np.arange(len(self.draws.weights)) % 2, kind="stable")
-        return self.draws.states[order[evenly_chosen(self.draws.weights[order], _FOR_PLOTS)]]
+        return self.draws.states[order[systematic_resample(self.draws.weights[order], _FOR_PLOTS)]]
 
     def _enough_for(self, rows: int) -> tuple[Array, Array]:
         """States and their weights. The more rows there are, the less each needs."""
@@ -186,12 +192,10 @@ class SampledFit(Fit):
             ratios = log_weights - own
             new = np.exp(ratios - log_sum(ratios))
             # Only one who changes the weights much can have given them a dangerous tail.
-            uneven = pareto.effective_size(new) < 0.8 * pareto.effective_size(weights)
+            uneven = psis.effective_size(new) < 0.8 * psis.effective_size(weights)
             if uneven.any():
-                new[uneven], k = pareto.smoothed(ratios[uneven])
-                failed[some][uneven] = ~(k < pareto.MOST_K) | (
-                    pareto.effective_size(new[uneven]) < 100
-                )
+                new[uneven], k = psis.pareto_smoothed(ratios[uneven])
+                failed[some][uneven] = ~(k < psis.MOST_K) | (psis.effective_size(new[uneven]) < 100)
             logs[some] = log_sum(np.log(new) + own)[:, 0]
             predictions[some] = (new * means).sum(axis=1)
             progress(some.stop / len(table))

@@ -4,13 +4,13 @@ import numpy as np
 
 from bayesdesk.stats.numerics.arrays import Array, quiet
 from bayesdesk.stats.regression.inputs import SD
-from bayesdesk.stats.regression.laplace import Laplace
-from bayesdesk.stats.regression.stand_ins import SCORES
+from bayesdesk.stats.regression.sampling.expectation_propagation import SCORES
+from bayesdesk.stats.regression.sampling.laplace import Laplace
 
 _NEARLY_NORMAL = 1.05  # as a lumpiness
 
 
-def bent(laplace: Laplace) -> dict[int, Array]:
+def quantile_maps(laplace: Laplace) -> dict[int, Array]:
     """The quantiles of each coefficient whose prior leaves it far from normal, as a limit may."""
     return {
         j: tilt.quantiles
@@ -20,28 +20,28 @@ def bent(laplace: Laplace) -> dict[int, Array]:
 
 
 @quiet
-def place(laplace: Laplace, u: Array) -> tuple[Array, Array]:
+def transport(laplace: Laplace, u: Array) -> tuple[Array, Array]:
     """The state that each row of scores stands for, and log |d state / d u|."""
-    pencil, free = laplace.pencil, laplace.free.nonzero()[0]
+    gsvd, free = laplace.gsvd, laplace.free.nonzero()[0]
     states = np.empty((len(laplace.state), len(u))).T  # each unknown's draws lie together
     states[:] = laplace.state
-    logs = np.full(len(u), pencil.log_volume)
+    logs = np.full(len(u), gsvd.log_volume)
     for index, slot in enumerate(laplace.positives):
         states[:, slot], slopes = _along(laplace.quantiles[slot], u[:, index])
         logs += np.log(slopes)
-    w = u[:, len(laplace.positives) :] @ pencil.turn
+    w = u[:, len(laplace.positives) :] @ gsvd.turn
     if laplace.dial is not None:
-        means, sds = laplace.given(pencil, states)
+        means, sds = laplace.given(gsvd, states)
         w = means + w * sds
         logs += np.log(sds).sum(axis=1)
-    centre, offsets = laplace.state[:SD][free] + pencil.centre, pencil.axes @ w.T
-    if quantiles := bent(laplace):
+    centre, offsets = laplace.state[:SD][free] + gsvd.centre, gsvd.axes @ w.T
+    if quantiles := quantile_maps(laplace):
         # Each moves to its own quantile, and the others follow by their regression on these.
         rows = free.searchsorted(list(quantiles))
-        spreads = np.linalg.norm(pencil.axes[rows], axis=1, keepdims=True)
+        spreads = np.linalg.norm(gsvd.axes[rows], axis=1, keepdims=True)
         scores = offsets[rows] / spreads
         values, slopes = map(np.array, zip(*map(_along, quantiles.values(), scores), strict=True))
-        follow = pencil.axes @ np.linalg.pinv(pencil.axes[rows] / spreads)
+        follow = gsvd.axes @ np.linalg.pinv(gsvd.axes[rows] / spreads)
         offsets += follow @ ((values - centre[rows, None]) / spreads - scores)
         offsets[rows] = values - centre[rows, None]
         logs += np.log(slopes / spreads).sum(axis=0)

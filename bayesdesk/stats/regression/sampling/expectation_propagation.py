@@ -74,7 +74,7 @@ def pooled(each: list[Tilted]) -> Landmark:
     return mean, np.sqrt(weights @ (sds**2 + (means - mean) ** 2))
 
 
-def first_stand_in(parts: list[Part]) -> Landmark:
+def initial_site(parts: list[Part]) -> Landmark:
     """A centre and a spread, from the prior alone. The spread of an improper one is infinite."""
     marks = [_outline(part) for part in parts]
     if len(parts) == 1:

@@ -11,7 +11,7 @@ from bayesdesk.stats.distributions.points import Points
 from bayesdesk.stats.numerics.arrays import Array, quiet
 from bayesdesk.stats.numerics.quadrature import Landmark
 from bayesdesk.stats.numerics.scales import POSITIVE, REAL, Scale
-from bayesdesk.stats.regression.log_spline import BINS, LogSpline, log_spline
+from bayesdesk.stats.regression.sampling.log_spline import BINS, LogSpline, log_spline
 
 _OUTLINE = np.array([0.16, 0.5, 0.84])
 _ALLOWED = 1.7  # the misfit of a CDF, in SDs of its own noise
@@ -37,7 +37,7 @@ def exact_values(z: Array, weights: Array, scale: Scale) -> Points:
 
 
 @quiet
-def smoothed(
+def estimate_density(
     z: Array,
     weights: Array,
     scale: Scale,
@@ -67,8 +67,8 @@ def smoothed(
         bins = np.clip((u - first) * (BINS / (last - first)), 0, BINS - 1).astype(np.intp)
         masses, squares = (np.bincount(bins, w, BINS) for w in (weights, repeats * weights**2))
         if spline := log_spline(np.linspace(first, last, BINS + 1), masses, squares):
-            return Splined(*shared, spline, (first, last), power)
-    return Joined(*shared, *_joints(z, weights, tolerance))
+            return LogSplineDensity(*shared, spline, (first, last), power)
+    return MonotoneCubicCDF(*shared, *_joints(z, weights, tolerance))
 
 
 def _quantiles(z: Array, weights: Array, p: Array) -> Array:
@@ -86,7 +86,7 @@ def _moments(z: Array, weights: Array, scale: Scale, power: float) -> Moments:
 
 
 @frozen
-class Smoothed(Bounded):
+class DensityEstimate(Bounded):
     scale: Scale
     bounds: tuple[float, float]
     centre: float
@@ -105,7 +105,7 @@ class Smoothed(Bounded):
 
 
 @frozen
-class Splined(Smoothed):
+class LogSplineDensity(DensityEstimate):
     """The usual kind. Its log density is a spline in u = arcsinh((z - centre) / unit)."""
 
     spline: LogSpline
@@ -129,7 +129,7 @@ class Splined(Smoothed):
 
 
 @frozen
-class Joined(Smoothed):
+class MonotoneCubicCDF(DensityEstimate):
     """For spikes, cliffs and few draws: rising cubics join some points of the draws' own CDF."""
 
     z: Array

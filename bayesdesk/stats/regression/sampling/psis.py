@@ -8,7 +8,7 @@ MOST_K = 0.7  # with a heavier tail than this, weighted averages cannot be trust
 
 
 @quiet
-def smoothed(logs: Array) -> tuple[Array, Array]:
+def pareto_smoothed(logs: Array) -> tuple[Array, Array]:
     """For each row of log ratios: weights that sum to 1, and the shape k of their upper tail."""
     count = logs.shape[1]
     size = int(min(count / 5, 3 * count**0.5))

@@ -3,11 +3,11 @@
 import numpy as np
 
 from bayesdesk.progress import Progress
+from bayesdesk.stats.regression.checks.tail_indices import growing_together, tail_powers
 from bayesdesk.stats.regression.inputs import SD, SHRINKAGE, Data, NoFit, Priors, Reason
 from bayesdesk.stats.regression.models import Linear
 from bayesdesk.stats.regression.parts import Part, parts_of, side
 from bayesdesk.stats.regression.separation import is_separated, separating
-from bayesdesk.stats.regression.tails import growing_together, tail_powers
 
 
 def require_posterior(data: Data, priors: Priors, progress: Progress) -> None:

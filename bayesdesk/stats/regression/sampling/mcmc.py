@@ -7,15 +7,21 @@ import numpy as np
 
 from bayesdesk.progress import Progress, share
 from bayesdesk.stats.numerics.arrays import Array, quiet
-from bayesdesk.stats.regression.bridge import bridged_evidence
-from bayesdesk.stats.regression.chains import CHAINS, Chains
-from bayesdesk.stats.regression.convergence import r_hat_and_effective
 from bayesdesk.stats.regression.fit import Method
 from bayesdesk.stats.regression.inputs import NoFit
-from bayesdesk.stats.regression.laplace import Laplace
 from bayesdesk.stats.regression.models import Logistic
-from bayesdesk.stats.regression.moves import Glide, Jump, Shear, Stretch, Walk
-from bayesdesk.stats.regression.posterior import LEAST_EFFECTIVE, Draws, Posterior
+from bayesdesk.stats.regression.sampling.bridge_sampling import bridged_evidence
+from bayesdesk.stats.regression.sampling.chains import CHAINS, Chains
+from bayesdesk.stats.regression.sampling.convergence import r_hat_and_effective
+from bayesdesk.stats.regression.sampling.laplace import Laplace
+from bayesdesk.stats.regression.sampling.moves import (
+    Hamiltonian,
+    Independence,
+    RandomWalk,
+    Scaling,
+    Shear,
+)
+from bayesdesk.stats.regression.sampling.target import LEAST_EFFECTIVE, Draws, Target
 
 MOST_R_HAT = 1.01
 _WARM_UP = (30, 40, 60, 40)  # sweeps; the moves learn from each stage but the last
@@ -32,34 +38,34 @@ class _Sweeps:
         self.chains, laplace = chains, chains.laplace
         self.moves: list[Move] = []
         self.in_turn: list[Move] = []
-        self.learners: list[Glide | Shear] = []
+        self.learners: list[Hamiltonian | Shear] = []
         self.count = 0
-        glide = Glide(chains) if chains.smooth.any() else None
+        glide = Hamiltonian(chains) if chains.smooth.any() else None
         if glide:
             self.moves.append(glide)
             self.learners.append(glide)
             if isinstance(chains.posterior.model, Logistic):
-                self.moves += [Stretch(chains)] * (6 if chains.posterior.shrunk else 2)
+                self.moves += [Scaling(chains)] * (6 if chains.posterior.shrunk else 2)
         for slot in laplace.positives:
             low, median, high = laplace.quantiles[slot][[12, 16, 20]].tolist()
             spread, alone = max((high - low) / 2, 1e-6), Shear(chains, slot)
             carry = partial(glide.carry, slot) if glide else alone
-            jump = Jump(chains, slot, carry, (median, 1.5 * spread))
+            jump = Independence(chains, slot, carry, (median, 1.5 * spread))
             jump.start()
             self.moves += [
                 jump,
-                Walk(chains, slot, carry, spread),
-                Walk(chains, slot, alone, spread),
+                RandomWalk(chains, slot, carry, spread),
+                RandomWalk(chains, slot, alone, spread),
             ]
         for j in laplace.awkward:
             shear = Shear(chains, j)
-            jump = Jump(chains, j, shear, laplace.cavities[j])
+            jump = Independence(chains, j, shear, laplace.cavities[j])
             jump.start()
             self.learners.append(shear)
             if chains.smooth[j]:
                 self.in_turn.append(jump)
             else:
-                self.moves += [jump, Walk(chains, j, shear, float(jump.spreads[:, 0].max()))]
+                self.moves += [jump, RandomWalk(chains, j, shear, float(jump.spreads[:, 0].max()))]
         chains.heights = chains.height(chains.states)
 
     def __call__(self, tuning: bool, tick: Progress) -> None:
@@ -94,7 +100,7 @@ class _Sweeps:
 
 
 @quiet
-def run_chains(posterior: Posterior, progress: Progress) -> Draws:
+def run_chains(posterior: Target, progress: Progress) -> Draws:
     chains = Chains(Laplace(posterior, posterior.parts, _held(progress, 0)))
     sweep = _Sweeps(chains)
     sweep.warm_up(share(progress, 0, 0.15))

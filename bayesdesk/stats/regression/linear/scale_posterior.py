@@ -21,7 +21,9 @@ Function = Callable[[Array], Array]
 _TO_COEFFICIENTS = np.linalg.inv(legendre.legvander(NODES, len(NODES) - 1)).T
 
 
-def weighed(parts: list[Part], rule: Rule, by_node: Array, log_f: list[Function]) -> Distribution:
+def scale_posterior(
+    parts: list[Part], rule: Rule, by_node: Array, log_f: list[Function]
+) -> Distribution:
     """From the posterior weight of each of the rule's nodes, and each part's log likelihood."""
     shares = np.bincount(rule.part, by_node, len(parts))
     found: list[Distribution] = []
@@ -37,12 +39,14 @@ def weighed(parts: list[Part], rule: Rule, by_node: Array, log_f: list[Function]
         z, shape = rule.z[own], by_node[own] / shares[index]
         centre = shape @ z
         spread = max(np.sqrt(shape @ (z - centre) ** 2), 1e-9)
-        found.append(_Weighed(part, log_f[index], (centre, spread), rule.edges[index].ravel()))
+        found.append(
+            _ScalePosterior(part, log_f[index], (centre, spread), rule.edges[index].ravel())
+        )
     return blend(POSITIVE, found, np.log(shares[shares > 0]))
 
 
 @frozen
-class _Weighed(Derived):
+class _ScalePosterior(Derived):
     part: Part
     log_f: Function
     landmark: Landmark

@@ -1,0 +1,1 @@
+"""Outcome families: each is a likelihood, with the parameters that it adds to the coefficients."""

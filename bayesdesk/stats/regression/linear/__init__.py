@@ -1,0 +1,1 @@
+"""The normal linear model, computed exactly as a mixture of normal posteriors."""
