@@ -1,7 +1,6 @@
 """The `bayesdesk` command. Only the chosen subcommand is imported."""
 
 import argparse
-import builtins
 import gc
 import importlib
 import io
@@ -49,17 +48,9 @@ def main(arguments: list[str] | None = None) -> int:
     parser.add_argument("--version", action="version", version=f"BayesDesk {__version__}")
     project = parser.parse_args(arguments).project
 
-    _stop_pyside_reading_imports()
     from bayesdesk.gui.application import open_window
 
     return open_window(project)
-
-
-def _stop_pyside_reading_imports() -> None:
-    """It reads the source of every module imported after it, in case that uses `__feature__`."""
-    import PySide6.QtCore  # noqa: F401  (this installs its hook)
-
-    builtins.__import__ = getattr(builtins, "__orig_import__", builtins.__import__)
 
 
 def _subcommand(name: str, arguments: list[str]) -> int:

@@ -1,4 +1,4 @@
-"""A dataclass that is quick to define and to make."""
+"""An immutable dataclass that is compared by identity."""
 
 from dataclasses import dataclass, field
 from typing import TypeVar, dataclass_transform
@@ -8,9 +8,8 @@ T = TypeVar("T")
 
 @dataclass_transform(frozen_default=True, eq_default=False, field_specifiers=(field,))
 def frozen(cls: type[T]) -> type[T]:
-    """Its fields never change, and it is equal only to itself.
+    """A frozen dataclass that is equal only to itself, since its fields may be arrays.
 
-    The type checker sees to the first. `dataclass(frozen=True)` would check it as the program runs,
-    but compiles four methods for each class, which is felt at start-up.
+    A `lazy` attribute still works: it is stored straight into the instance's `__dict__`.
     """
-    return dataclass(eq=False, repr=False)(cls)
+    return dataclass(frozen=True, eq=False, repr=False)(cls)

@@ -14,7 +14,6 @@ from pypdf import PdfWriter
 from pypdf.generic import (
     ArrayObject,
     BooleanObject,
-    DecodedStreamObject,
     DictionaryObject,
     Fit,
     NameObject,
@@ -63,7 +62,10 @@ class _Structure:
         self._elements: dict[Tag | None, Any] = {None: self._child("Document", self.root)}
 
     def _added(self, **entries: Any) -> Any:
-        return self._pdf._add_object(_dictionary(K=ArrayObject(), **entries))
+        """A reference to a new numbered object, which is what a tag's parent must be."""
+        made = _dictionary(K=ArrayObject(), **entries)
+        made.indirect_reference = None  # without this, its clone would not be given a number
+        return made.clone(self._pdf).indirect_reference
 
     def _child(self, kind: str, parent: Any) -> Any:
         child = self._added(S=NameObject(f"/{kind}"), P=parent)
@@ -100,7 +102,7 @@ def tagged(content: bytes, marks: Sequence[Sequence[Mark]], progress: Progress) 
             place = {"Pg": page.indirect_reference, "MCID": NumberObject(len(elements))}
             elements.append(structure.element(tag))
             elements[-1]["/K"].append(_dictionary(Type=NameObject("/MCR"), **place))
-        _rewrite(pdf, stream, b"".join(parts))
+        stream.set_data(b"".join(parts))
         page.update(_dictionary(StructParents=NumberObject(number)))
         owners += [NumberObject(number), elements]
     structure.root.get_object().update(_dictionary(ParentTree=_dictionary(Nums=owners)))
@@ -128,18 +130,12 @@ def untagged(content: bytes) -> bytes:
     return _finished(PdfWriter(clone_from=io.BytesIO(content)))
 
 
-def _rewrite(pdf: PdfWriter, stream: Any, data: bytes) -> None:
-    changed = DecodedStreamObject()
-    changed.set_data(data)
-    pdf._replace_object(stream.indirect_reference, changed.flate_encode())
-
-
 def _finished(pdf: PdfWriter) -> bytes:
     """Qt names a glyph by any character that looks like it, which spoils copying and searching."""
     pages: Any = pdf.pages
     fonts = {font.idnum: font for page in pages for font in page["/Resources"]["/Font"].values()}
     for letters in (font["/ToUnicode"] for font in fonts.values() if "/ToUnicode" in font):
-        _rewrite(pdf, letters, _RANGE.sub(_mended, letters.get_data()))
+        letters.set_data(_RANGE.sub(_mended, letters.get_data()))
     out = io.BytesIO()
     pdf.write(out)
     return out.getvalue()

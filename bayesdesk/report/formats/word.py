@@ -115,6 +115,11 @@ def _set_page(document: Document, report: Report) -> None:
             del document.part.package.rels[key]
 
 
+def _xml(paragraph: Any) -> Any:
+    """A paragraph's `w:p` element, for what python-docx has no method for."""
+    return paragraph.paragraph_format.element
+
+
 def _add_field(paragraph: Any, instruction: str, shown: str, bold: bool = False) -> None:
     """Something that Word keeps up to date, such as a page's or a figure's number."""
     for part in (
@@ -124,14 +129,14 @@ def _add_field(paragraph: Any, instruction: str, shown: str, bold: bool = False)
         f"<w:t>{shown}</w:t>",
         '<w:fldChar w:fldCharType="end"/>',
     ):
-        paragraph._p.append(parse_xml(f"<w:r {_W}>{_lettering(bold)}{part}</w:r>"))
+        _xml(paragraph).append(parse_xml(f"<w:r {_W}>{_lettering(bold)}{part}</w:r>"))
 
 
 def _paragraph(document: Document, text: str, style: str) -> Any:
     paragraph = document.add_paragraph(printable(text))
     if runs_leftwards(text):
         paragraph.runs[0].font.rtl = True
-    paragraph._p.style = _style_id(style)  # by its name, python-docx would search every style
+    _xml(paragraph).style = _style_id(style)  # by its name, python-docx would search every style
     return paragraph
 
 
@@ -171,9 +176,10 @@ def _add(document: Document, block: Block, room: float) -> None:
             paragraph.paragraph_format.keep_with_next = True
             paragraph.paragraph_format.space_before = Pt(5)
             paragraph.paragraph_format.space_after = Pt(0)
-            shape = paragraph.add_run().add_picture(io.BytesIO(image), Pt(room))
-            shape._inline.attrib.update({"distL": "0", "distR": "0"})
-            shape._inline.docPr.set("descr", one_line(block.alternative))
+            paragraph.add_run().add_picture(io.BytesIO(image), Pt(room))
+            (inline,) = _xml(paragraph).xpath(".//wp:inline")
+            inline.attrib.update({"distL": "0", "distR": "0"})
+            inline.docPr.set("descr", one_line(block.alternative))
             _add_caption(document, block).paragraph_format.space_after = Pt(10)
 
 
@@ -265,5 +271,5 @@ def _add_table(
         after.paragraph_format.space_before = Pt(4)
     else:
         after.paragraph_format.line_spacing, after.paragraph_format.space_after = Pt(7), Pt(0)
-    after._p.addprevious(parse_xml(table))
+    _xml(after).addprevious(parse_xml(table))
     return after.paragraph_format

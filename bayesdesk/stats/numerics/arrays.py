@@ -18,10 +18,6 @@ Members = int | Array
 # Log densities are -inf outside their range by design; NumPy need not warn about it.
 quiet = np.errstate(all="ignore")
 
-# Freeing one large block teaches glibc to keep blocks up to that size, which it would otherwise
-# hand back and fault in again for every temporary array: a tenth of the time of an integral.
-np.empty(1_500_000)
-
 
 def pick(value: Number, members: Members) -> Number:
     """The given members of a parameter. A plain number is the same for all of them."""
