@@ -10,10 +10,9 @@ from bayesdesk.analysis.posterior import Beliefs, Posterior, no_answer
 from bayesdesk.analysis.tallied import A
 from bayesdesk.errors import NoAnswer
 from bayesdesk.lazy import lazy
-from bayesdesk.stats.distributions.distribution import Continuous, Distribution
+from bayesdesk.stats.distributions.distribution import Continuous, Distribution, Points
 from bayesdesk.stats.distributions.likelihoods import Likelihood
 from bayesdesk.stats.distributions.mixture import Mixture
-from bayesdesk.stats.distributions.points import Points
 from bayesdesk.stats.distributions.summary import Track
 from bayesdesk.stats.distributions.updating import update
 from bayesdesk.stats.numerics.arrays import Array, Number

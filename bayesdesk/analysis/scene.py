@@ -11,9 +11,8 @@ from bayesdesk.language.units import PERCENT, Rounding
 from bayesdesk.lazy import lazy
 from bayesdesk.progress import Progress
 from bayesdesk.project.values import View
-from bayesdesk.stats.distributions.distribution import Distribution
+from bayesdesk.stats.distributions.distribution import Distribution, Points
 from bayesdesk.stats.distributions.hpd import Piece
-from bayesdesk.stats.distributions.points import Points
 from bayesdesk.stats.distributions.summary import Summary
 
 

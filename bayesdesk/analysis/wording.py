@@ -4,7 +4,7 @@ from bayesdesk.analysis.quantity import Claim
 from bayesdesk.analysis.scene import Scene, is_exact, rounding_for
 from bayesdesk.language import units
 from bayesdesk.language.grammar import about, unit_after
-from bayesdesk.stats.distributions.points import Points
+from bayesdesk.stats.distributions.distribution import Points
 from bayesdesk.stats.distributions.summary import Summary
 
 

@@ -16,10 +16,9 @@ from bayesdesk.analysis.result import Result
 from bayesdesk.analysis.scene import Scene
 from bayesdesk.errors import InputError
 from bayesdesk.project.values import Belief, Prior
-from bayesdesk.stats.distributions.distribution import Distribution
+from bayesdesk.stats.distributions.distribution import Distribution, Points
 from bayesdesk.stats.distributions.families import Beta, Gamma, Normal, StudentT
 from bayesdesk.stats.distributions.mixture import Mixture
-from bayesdesk.stats.distributions.points import Points
 from bayesdesk.stats.distributions.rescaling import centre_and_spread, natural_scale
 from bayesdesk.stats.numerics.scales import POSITIVE, REAL, UNIT, Scale
 from bayesdesk.stats.priors.mixture_approximation import approximate

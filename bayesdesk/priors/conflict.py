@@ -8,10 +8,9 @@ import numpy as np
 
 from bayesdesk.analysis.result import PriorResult, Result
 from bayesdesk.lazy import lazy
-from bayesdesk.stats.distributions.distribution import Continuous, Distribution
+from bayesdesk.stats.distributions.distribution import Continuous, Distribution, Points
 from bayesdesk.stats.distributions.likelihoods import Binomial, Likelihood, NormalEstimate, Poisson
 from bayesdesk.stats.distributions.mixture import Mixture
-from bayesdesk.stats.distributions.points import Points
 from bayesdesk.stats.distributions.prediction import (
     predict_counts,
     predict_estimate,

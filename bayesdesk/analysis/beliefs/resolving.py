@@ -12,7 +12,7 @@ from bayesdesk.analysis.quantity import Quantity
 from bayesdesk.errors import InputError, within
 from bayesdesk.frozen import frozen
 from bayesdesk.project.values import Belief, Quantile
-from bayesdesk.stats.distributions.distribution import Distribution
+from bayesdesk.stats.distributions.distribution import Distribution, point
 from bayesdesk.stats.distributions.families import Beta, Improper
 from bayesdesk.stats.distributions.fitting import (
     RECIPES,
@@ -22,7 +22,6 @@ from bayesdesk.stats.distributions.fitting import (
     fit_quantiles,
 )
 from bayesdesk.stats.distributions.mixture import mix
-from bayesdesk.stats.distributions.points import point
 from bayesdesk.stats.distributions.updating import truncate
 from bayesdesk.stats.numerics.scales import POSITIVE, REAL, UNIT, Scale
 from bayesdesk.stats.priors.opinion_pool import log_pool

@@ -11,9 +11,8 @@ from bayesdesk.figures.axes import Axis, number_axis, round_step
 from bayesdesk.figures.figure import Area, Curve, Figure, Handle, Label, Role, Rule, Side
 from bayesdesk.frozen import frozen
 from bayesdesk.language.units import Rounding, probability
-from bayesdesk.stats.distributions.distribution import Continuous, Distribution
+from bayesdesk.stats.distributions.distribution import Continuous, Distribution, Points
 from bayesdesk.stats.distributions.hpd import Piece
-from bayesdesk.stats.distributions.points import Points
 from bayesdesk.stats.numerics.arrays import Array, quiet
 
 _EXTENT = np.array([0.001, 0.02, 0.25, 0.75, 0.98, 0.999])

@@ -12,7 +12,7 @@ from bayesdesk.blocks.page import Page
 from bayesdesk.figures.figure import Curve, Figure, Label
 from bayesdesk.language import units
 from bayesdesk.language.grammar import about
-from bayesdesk.stats.distributions.points import Points
+from bayesdesk.stats.distributions.distribution import Points
 from bayesdesk.stats.distributions.summary import Summary
 
 

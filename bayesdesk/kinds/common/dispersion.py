@@ -15,10 +15,8 @@ from bayesdesk.blocks.page import Assumption
 from bayesdesk.errors import InputError, NoAnswer
 from bayesdesk.language.units import PLAIN
 from bayesdesk.project.values import Belief
-from bayesdesk.stats.distributions.distribution import Distribution
-from bayesdesk.stats.distributions.mixture import Mixture
-from bayesdesk.stats.distributions.outlines import blend
-from bayesdesk.stats.distributions.points import Points
+from bayesdesk.stats.distributions.distribution import Distribution, Points
+from bayesdesk.stats.distributions.mixture import Mixture, combine
 from bayesdesk.stats.numerics.arrays import Array
 from bayesdesk.stats.numerics.scales import POSITIVE
 
@@ -148,7 +146,7 @@ class WithDispersion(Posterior):
             return None
         if quantity != "dispersion":
             return self.rates.distribution(quantity)
-        return blend(POSITIVE, found, np.zeros(len(found)))
+        return combine(POSITIVE, found, np.zeros(len(found)))
 
     def weights(self, parameter: str) -> Array | None:
         if parameter != "dispersion":

@@ -19,8 +19,7 @@ from bayesdesk.language.units import PLAIN, Unit, capitalised, count
 from bayesdesk.lazy import lazy
 from bayesdesk.project import paths
 from bayesdesk.project.values import Belief, Prior, Row
-from bayesdesk.stats.distributions.distribution import Distribution
-from bayesdesk.stats.distributions.points import point
+from bayesdesk.stats.distributions.distribution import Distribution, point
 from bayesdesk.stats.distributions.prediction import predict_events
 from bayesdesk.stats.models.negative_binomial import (
     Cells,

@@ -23,8 +23,7 @@ from bayesdesk.kinds.common.patient_sheets import MEASURED
 from bayesdesk.project import paths
 from bayesdesk.project.values import Row
 from bayesdesk.stats.classical import Classical
-from bayesdesk.stats.distributions.distribution import Distribution
-from bayesdesk.stats.distributions.points import point
+from bayesdesk.stats.distributions.distribution import Distribution, point
 from bayesdesk.stats.models.normal.sample import Sample
 from bayesdesk.stats.numerics.scales import POSITIVE
 

@@ -27,9 +27,8 @@ from bayesdesk.language.units import PERCENT, RATIO, count
 from bayesdesk.priors.editing import with_belief
 from bayesdesk.project.values import Analysis, Belief, Prior, Row, View
 from bayesdesk.stats.classical import Classical, classical_proportion
-from bayesdesk.stats.distributions.distribution import Distribution
+from bayesdesk.stats.distributions.distribution import Distribution, point
 from bayesdesk.stats.distributions.likelihoods import Binomial
-from bayesdesk.stats.distributions.points import point
 from bayesdesk.stats.models import diagnostic
 from bayesdesk.stats.models.two_arm.classical import classical_two_proportions
 from bayesdesk.stats.numerics.arrays import Array

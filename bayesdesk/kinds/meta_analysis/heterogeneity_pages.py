@@ -16,9 +16,8 @@ from bayesdesk.blocks.page import Page, Table
 from bayesdesk.kinds.meta_analysis.wording import is_common, spread_in_words
 from bayesdesk.language.units import PERCENT, PLAIN, capitalised, p_value, probability
 from bayesdesk.output.json import summary_json
-from bayesdesk.stats.distributions.distribution import Distribution
+from bayesdesk.stats.distributions.distribution import Distribution, point
 from bayesdesk.stats.distributions.mixture import Mixture
-from bayesdesk.stats.distributions.points import point
 from bayesdesk.stats.distributions.summary import Summary
 from bayesdesk.stats.numerics.scales import POSITIVE, REAL, UNIT
 

@@ -12,8 +12,7 @@ from bayesdesk.kinds.regression.terms import Term
 from bayesdesk.language.units import listed
 from bayesdesk.lazy import lazy
 from bayesdesk.progress import Progress, unwatched
-from bayesdesk.stats.distributions.distribution import Distribution
-from bayesdesk.stats.distributions.points import point
+from bayesdesk.stats.distributions.distribution import Distribution, point
 from bayesdesk.stats.numerics.arrays import Array
 from bayesdesk.stats.regression.fit import Fit, LeftOut
 from bayesdesk.stats.regression.fitting import fit

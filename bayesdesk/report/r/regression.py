@@ -4,8 +4,8 @@ from bayesdesk.analysis.description import Factor, Linear
 from bayesdesk.analysis.r_code import comment, comparison, in_r, number, string
 from bayesdesk.analysis.scene import Scene
 from bayesdesk.language.reading import not_a_formula
+from bayesdesk.stats.distributions.distribution import Points
 from bayesdesk.stats.distributions.outlines import outline
-from bayesdesk.stats.distributions.points import Points
 from bayesdesk.stats.numerics.scales import REAL
 
 FUNCTIONS = """\

@@ -12,11 +12,10 @@ import numpy as np
 from numpy.polynomial import chebyshev
 from scipy import special
 
-from bayesdesk.stats.distributions.distribution import Continuous, Distribution
+from bayesdesk.stats.distributions.distribution import Continuous, Distribution, Points
 from bayesdesk.stats.distributions.interpolation import Curve
 from bayesdesk.stats.distributions.mixture import Mixture
 from bayesdesk.stats.distributions.outlines import outline, steep_ends
-from bayesdesk.stats.distributions.points import Points
 from bayesdesk.stats.numerics.arrays import Array, Number, log_sum, quiet
 from bayesdesk.stats.numerics.quadrature import DEGREE, NODES, TO_COEFFICIENTS, Landmark
 from bayesdesk.stats.numerics.scales import Scale

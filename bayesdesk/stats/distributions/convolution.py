@@ -8,19 +8,12 @@ import numpy as np
 from bayesdesk.frozen import frozen
 from bayesdesk.stats.distributions.averaging import Place, log_average, log_density
 from bayesdesk.stats.distributions.derived import Mapped
-from bayesdesk.stats.distributions.distribution import Continuous, Distribution, Moments
+from bayesdesk.stats.distributions.distribution import Continuous, Distribution, Moments, Points
 from bayesdesk.stats.distributions.families import Normal, StudentT
 from bayesdesk.stats.distributions.interpolation import Computed, Curve
-from bayesdesk.stats.distributions.mixture import Mixture
-from bayesdesk.stats.distributions.outlines import (
-    blend,
-    clusters,
-    outline,
-    steep_ends,
-    with_compromises,
-)
-from bayesdesk.stats.distributions.points import Points, tidied
-from bayesdesk.stats.numerics.arrays import Array, quiet
+from bayesdesk.stats.distributions.mixture import Mixture, combine
+from bayesdesk.stats.distributions.outlines import clusters, outline, steep_ends, with_compromises
+from bayesdesk.stats.numerics.arrays import Array, quiet, tidied
 from bayesdesk.stats.numerics.quadrature import Landmark
 from bayesdesk.stats.numerics.scales import REAL
 
@@ -56,7 +49,7 @@ def total(first: Distribution, second: Distribution) -> Distribution:
     for one, other in ((first, second), (second, first)):
         if isinstance(one, Mixture):
             kept = (one.log_weights > -np.inf).nonzero()[0]
-            return blend(
+            return combine(
                 REAL, [total(one.components[i], other) for i in kept], one.log_weights[kept]
             )
         if isinstance(one, Points) and len(one.values) == 1:
@@ -66,7 +59,7 @@ def total(first: Distribution, second: Distribution) -> Distribution:
         width = _outline(other)[1] if isinstance(other, Continuous) else 1e-300
         if len(parts := clusters(points, width)) > 1 or isinstance(other, Points):
             logs = np.array([weight for weight, _ in parts])
-            return blend(REAL, [total(_thinned(part), other) for _, part in parts], logs)
+            return combine(REAL, [total(_thinned(part), other) for _, part in parts], logs)
     if all(isinstance(each, Normal) and each.scale is REAL for each in (first, second)):
         (a, s), (b, t) = _outline(first), _outline(second)
         return Normal(a + b, np.hypot(s, t))

@@ -2,10 +2,11 @@
 
 from abc import abstractmethod
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
+from bayesdesk.frozen import frozen
 from bayesdesk.lazy import lazy
 from bayesdesk.stats.numerics.arrays import Array, Members, Number, pick, quiet
 from bayesdesk.stats.numerics.quadrature import (
@@ -18,9 +19,6 @@ from bayesdesk.stats.numerics.quadrature import (
 from bayesdesk.stats.numerics.scales import Scale
 from bayesdesk.stats.numerics.trapezoid import log_tail
 
-if TYPE_CHECKING:
-    from bayesdesk.stats.distributions.points import Points
-
 # Below this, a table's absolute accuracy is not six digits of a tail.
 SMALL_TAIL = 1e-4
 # Towards a finite end of the range, the density is also read at these z, beyond its mass.
@@ -30,6 +28,14 @@ _FAR = np.array([2.0, 5, 10, 20, 40, 80, 160, 320, 600, 700])
 Moments = tuple[float | None, float | None]
 # z, its log density and its CDF, each with a row for the nodes of each of some rising panels.
 Chart = tuple[Array, Array, Array]
+
+
+class Leaf(NamedTuple):
+    """A part of a distribution that is not itself a mixture."""
+
+    log_weight: Number
+    distribution: "Points | Continuous"
+    component: int = 0  # which component of the outermost mixture it came from
 
 
 class Distribution:
@@ -61,6 +67,23 @@ class Distribution:
     @abstractmethod
     def split(self) -> tuple["Points | None", "Continuous | None", float]:
         """The exact values, the part with a density, and the probability of the latter."""
+
+    @abstractmethod
+    def leaves(self, each_value: bool = False) -> list[Leaf]:
+        """The curves and lists of values that it is a mixture of, however deeply nested.
+
+        Those without weight are left out. With `each_value`, every exact value is a leaf.
+        """
+
+    @property
+    def component_weights(self) -> Array | None:
+        """The probability of each component or listed value; None for a single curve."""
+        return None
+
+    @property
+    def exact_value(self) -> float | None:
+        """The value, if the distribution is a point mass."""
+        return None
 
 
 class Continuous(Distribution):
@@ -140,6 +163,9 @@ class Continuous(Distribution):
 
     def split(self) -> tuple[None, "Continuous", float]:
         return None, self, 1.0
+
+    def leaves(self, each_value: bool = False) -> list[Leaf]:
+        return [Leaf(0.0, self)]
 
     def closed_peak(self, level: float) -> tuple[float | None, tuple[float, float]] | None:
         """The mode (None if flat) and highest-density interval, if there is a quick way to them."""
@@ -288,3 +314,76 @@ class Bounded(Continuous):
     def limits(self) -> tuple[float, float]:
         lower, upper = self.scale.to_x(np.array(self.bounds)).tolist()
         return lower, upper
+
+
+@frozen
+class Points(Distribution):
+    scale: Scale
+    values: Array  # in the order that they were given; may repeat
+    log_weights: Array  # shape (values,), or (members, values) for a stack
+    counts: bool = False  # the values are consecutive whole numbers
+
+    @lazy
+    def weights(self) -> Array:
+        return np.exp(self.log_weights)
+
+    @lazy
+    def distinct(self) -> tuple[Array, Array]:
+        """The different values in rising order, and the probability of each."""
+        if self.counts:
+            return self.values, self.weights
+        order = self.values.argsort()
+        values, starts = np.unique(self.values[order], return_index=True)
+        return values, np.add.reduceat(self.weights[..., order], starts, axis=-1)
+
+    @lazy
+    def _sums(self) -> tuple[Array, Array]:
+        """Probability of the first k values, and of the rest, for k from 0."""
+        weights = self.distinct[1]
+        zero = np.zeros((*weights.shape[:-1], 1))
+        first = np.concatenate([zero, weights], axis=-1).cumsum(axis=-1)
+        rest = np.concatenate([zero, weights[..., ::-1]], axis=-1).cumsum(axis=-1)[..., ::-1]
+        return first / first[..., -1:], rest / rest[..., :1]
+
+    def tails(self, x: Array) -> tuple[Array, Array]:
+        count = self.distinct[0].searchsorted(x, side="right")
+        below, above = self._sums
+        if below.ndim == 1 or count.ndim == 1:
+            return below[..., count], above[..., count]
+        return np.take_along_axis(below, count, -1), np.take_along_axis(above, count, -1)
+
+    def quantile(self, p: Array) -> Array:
+        # The margin lets a sum such as 0.1 + 0.4 reach 0.5 despite rounding.
+        short = self._sums[0][..., None, 1:-1] < p[..., None] * (1 - 1e-11)
+        return self.distinct[0][short.sum(axis=-1)]
+
+    def moments(self) -> Moments:
+        weights, values = self.weights[self.weights > 0], self.values[self.weights > 0]
+        if np.isinf(values).any():  # a ratio to an exact 0
+            return None, None
+        mean = weights @ values
+        return float(mean), float(np.sqrt(weights @ (values - mean) ** 2))
+
+    def split(self) -> tuple["Points", None, float]:
+        return self, None, 0.0
+
+    def leaves(self, each_value: bool = False) -> list[Leaf]:
+        if not each_value:
+            return [Leaf(0.0, self)]
+        return [
+            Leaf(log_weight, point(self.scale, self.values[index]), index)
+            for index, log_weight in enumerate(self.log_weights.tolist())
+            if log_weight > -np.inf
+        ]
+
+    @property
+    def component_weights(self) -> Array:
+        return self.weights
+
+    @property
+    def exact_value(self) -> float | None:
+        return self.values[0] if len(self.values) == 1 else None
+
+
+def point(scale: Scale, value: float) -> Points:
+    return Points(scale, np.array([float(value)]), np.zeros(1))

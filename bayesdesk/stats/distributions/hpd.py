@@ -3,8 +3,7 @@
 import numpy as np
 
 from bayesdesk.stats.distributions.charts import NEGLIGIBLE, TIE, charted_peaks
-from bayesdesk.stats.distributions.distribution import Continuous, Distribution
-from bayesdesk.stats.distributions.points import Points
+from bayesdesk.stats.distributions.distribution import Continuous, Distribution, Points
 from bayesdesk.stats.distributions.stencils import (
     CROSSING_STEP,
     STENCIL,

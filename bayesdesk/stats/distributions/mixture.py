@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import reduce
+from typing import TypeVar
 
 import numpy as np
 
@@ -12,10 +13,11 @@ from bayesdesk.stats.distributions.distribution import (
     Chart,
     Continuous,
     Distribution,
+    Leaf,
     Moments,
+    Points,
 )
 from bayesdesk.stats.distributions.families import Family
-from bayesdesk.stats.distributions.points import Points
 from bayesdesk.stats.distributions.product import Product
 from bayesdesk.stats.numerics.arrays import Array, Number, log_sum, quiet
 from bayesdesk.stats.numerics.quadrature import Landmark
@@ -23,6 +25,8 @@ from bayesdesk.stats.numerics.roots import solve_rising
 from bayesdesk.stats.numerics.scales import Scale
 
 _MOST_NODES = 4000  # in the outline of a mixture
+
+MaybeDistribution = TypeVar("MaybeDistribution", Distribution, Distribution | None)
 
 
 @frozen
@@ -34,6 +38,19 @@ class Mixture(Distribution):
     @lazy
     def weights(self) -> Array:
         return np.exp(self.log_weights)
+
+    @property
+    def component_weights(self) -> Array:
+        return self.weights
+
+    def leaves(self, each_value: bool = False) -> list[Leaf]:
+        logs = self.log_weights
+        return [
+            Leaf(log_weight + leaf.log_weight, leaf.distribution, index)
+            for index, log_weight in enumerate(logs.T[:, :, None] if logs.ndim > 1 else logs)
+            if np.any(log_weight > -np.inf)
+            for leaf in self.components[index].leaves(each_value)
+        ]
 
     @lazy
     def _parts(self) -> list[tuple[Number, Distribution]]:
@@ -133,13 +150,8 @@ class Mixture(Distribution):
         return np.where(np.abs(whole) < 1e-13, 0, whole) + small
 
     def _exact_values(self) -> list[float]:
-        values: list[float] = []
-        for _, component in self._parts:
-            if isinstance(component, Points):
-                values += component.values.tolist()
-            elif isinstance(component, Mixture):
-                values += component._exact_values()
-        return values
+        parts = (leaf.distribution for _, each in self._parts for leaf in each.leaves())
+        return [x for part in parts if isinstance(part, Points) for x in part.values.tolist()]
 
     @quiet
     def moments(self) -> tuple[float | None, float | None]:
@@ -345,7 +357,34 @@ def mix(scale: Scale, components: Sequence[Distribution], weights: Sequence[floa
     """The mixture with these relative weights. Exact values alone make one discrete prior."""
     log_weights = np.log(np.array(weights, dtype=float))
     log_weights -= log_sum(log_weights)
-    values = [c.values[0] for c in components if isinstance(c, Points) and len(c.values) == 1]
-    if len(values) == len(components):
+    values = [each.exact_value for each in components]
+    if None not in values:
         return Points(scale, np.array(values), log_weights)
     return Mixture(scale, tuple(components), log_weights)
+
+
+def combine(
+    scale: Scale, parts: Sequence[MaybeDistribution], log_weights: Array
+) -> MaybeDistribution:
+    """The mixture with these relative log weights, in its simplest form. None if any part is."""
+    found = tuple(part for part in parts if part is not None)
+    if len(found) < len(parts):
+        return parts[parts.index(None)]
+    if all(part is found[0] for part in found):
+        return found[0]
+    logs = log_weights - log_sum(log_weights)
+    lists = [part for part in parts if isinstance(part, Points)]
+    if len(lists) < len(parts):
+        return Mixture(scale, found, logs)
+    each = [part.log_weights + logs[..., index, None] for index, part in enumerate(lists)]
+    return Points(scale, np.concatenate([part.values for part in lists]), np.hstack(each))
+
+
+def map_leaves(
+    scale: Scale,
+    leaves: Sequence[Leaf],
+    transform: Callable[[Points | Continuous], MaybeDistribution],
+) -> MaybeDistribution:
+    """The mixture of what `transform` makes of each leaf, with the leaves' own weights."""
+    parts = [transform(leaf.distribution) for leaf in leaves]
+    return combine(scale, parts, np.array([leaf.log_weight for leaf in leaves]))

@@ -1,15 +1,12 @@
 """Rough pictures of a belief, which tell an integral where to look."""
 
-from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
 
-from bayesdesk.stats.distributions.distribution import Continuous, Distribution
+from bayesdesk.stats.distributions.distribution import Continuous, Distribution, Points
 from bayesdesk.stats.distributions.families import Normal
-from bayesdesk.stats.distributions.mixture import Mixture
-from bayesdesk.stats.distributions.points import Points
-from bayesdesk.stats.numerics.arrays import Array, log_sum
+from bayesdesk.stats.numerics.arrays import log_sum
 from bayesdesk.stats.numerics.quadrature import Landmark
 from bayesdesk.stats.numerics.scales import POSITIVE, Scale
 
@@ -81,13 +78,3 @@ def clusters(points: Points, width: float) -> list[tuple[float, Points]]:
         (total, Points(points.scale, values[group], logs[group] - total))
         for total, group in zip(totals, groups, strict=True)
     ]
-
-
-def blend(scale: Scale, components: Sequence[Distribution], logs: Array) -> Distribution:
-    """The mixture with these relative log weights, in its simplest form."""
-    if all(each is components[0] for each in components):
-        return components[0]
-    mixture = Mixture(scale, tuple(components), logs - log_sum(logs))
-    if all(isinstance(each, Points) for each in components):
-        return mixture.split()[0] or mixture
-    return mixture

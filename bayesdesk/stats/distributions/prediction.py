@@ -9,13 +9,12 @@ from numpy.polynomial import chebyshev
 
 from bayesdesk.frozen import frozen
 from bayesdesk.stats.distributions.averaging import Place, log_average
-from bayesdesk.stats.distributions.distribution import Distribution, Moments
+from bayesdesk.stats.distributions.distribution import Distribution, Moments, Points
 from bayesdesk.stats.distributions.families import Gamma, Normal
 from bayesdesk.stats.distributions.interpolation import Curve, Interpolant
 from bayesdesk.stats.distributions.likelihoods import Likelihood, Poisson
-from bayesdesk.stats.distributions.mixture import Mixture
-from bayesdesk.stats.distributions.outlines import blend, clusters, outline, with_compromises
-from bayesdesk.stats.distributions.points import Points
+from bayesdesk.stats.distributions.mixture import Mixture, combine
+from bayesdesk.stats.distributions.outlines import clusters, outline, with_compromises
 from bayesdesk.stats.distributions.updating import update
 from bayesdesk.stats.numerics.arrays import Array, Number, log_sum, quiet
 from bayesdesk.stats.numerics.quadrature import NODES, TO_COEFFICIENTS
@@ -159,7 +158,7 @@ def predict_estimate(belief: Distribution, se: float, scale: Scale = REAL) -> Di
     if len(parts) < 2 and not isinstance(belief, Mixture):
         return _blurred(belief, se, scale)
     found = [(w, predict_estimate(part, se, scale)) for w, part in parts if w > -np.inf]
-    return blend(scale, [each for _, each in found], np.array([w for w, _ in found]))
+    return combine(scale, [each for _, each in found], np.array([w for w, _ in found]))
 
 
 def _blurred(belief: Distribution, se: float, scale: Scale) -> "_Estimate":

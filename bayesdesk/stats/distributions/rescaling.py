@@ -4,10 +4,9 @@ import numpy as np
 from scipy import special
 
 from bayesdesk.frozen import frozen
-from bayesdesk.stats.distributions.distribution import Continuous, Distribution
+from bayesdesk.stats.distributions.distribution import Continuous, Distribution, Points
 from bayesdesk.stats.distributions.families import Improper, Normal
 from bayesdesk.stats.distributions.mixture import Mixture
-from bayesdesk.stats.distributions.points import Points
 from bayesdesk.stats.distributions.product import Product
 from bayesdesk.stats.numerics.arrays import Array, Number, quiet
 from bayesdesk.stats.numerics.quadrature import Landmark

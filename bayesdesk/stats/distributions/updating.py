@@ -7,10 +7,9 @@ import numpy as np
 
 from bayesdesk.frozen import frozen
 from bayesdesk.lazy import lazy
-from bayesdesk.stats.distributions.distribution import Continuous, Distribution
+from bayesdesk.stats.distributions.distribution import Continuous, Distribution, Points
 from bayesdesk.stats.distributions.likelihoods import Likelihood
 from bayesdesk.stats.distributions.mixture import Mixture
-from bayesdesk.stats.distributions.points import Points
 from bayesdesk.stats.distributions.product import Product
 from bayesdesk.stats.numerics.arrays import Array, Number, log_sum, quiet, side_by_side
 from bayesdesk.stats.numerics.scales import UNIT, Scale

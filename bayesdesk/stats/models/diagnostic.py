@@ -13,11 +13,10 @@ from scipy import special
 
 from bayesdesk.stats.distributions import kernels
 from bayesdesk.stats.distributions.derived import Mapped
-from bayesdesk.stats.distributions.distribution import Continuous, Distribution
+from bayesdesk.stats.distributions.distribution import Continuous, Distribution, Points
 from bayesdesk.stats.distributions.families import Beta
 from bayesdesk.stats.distributions.interpolant import DEEP, interpolate
 from bayesdesk.stats.distributions.mixture import Mixture
-from bayesdesk.stats.distributions.points import Points, tidied
 from bayesdesk.stats.models.two_arm.components import Pair, blended
 from bayesdesk.stats.models.two_arm.contours import (
     ArmValue,
@@ -30,7 +29,7 @@ from bayesdesk.stats.models.two_arm.contours import (
     logit_of_log,
 )
 from bayesdesk.stats.models.two_arm.contrasts import RiskRatio
-from bayesdesk.stats.numerics.arrays import Array, Number, log_sum, quiet
+from bayesdesk.stats.numerics.arrays import Array, Number, log_sum, quiet, tidied
 from bayesdesk.stats.numerics.scales import UNIT, Scale
 
 

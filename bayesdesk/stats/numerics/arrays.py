@@ -46,3 +46,17 @@ def distinct_rows(table: Array) -> tuple[Array, Array]:
     as_bytes = table.view(np.dtype((np.void, 8 * table.shape[1])))[:, 0]
     _, first, index = np.unique(as_bytes, return_index=True, return_inverse=True)
     return table[first], index
+
+
+@quiet
+def tidied(values: Array, size: Number = None) -> Array:
+    """Results of arithmetic on exact values, put back on the short decimals that rounding missed.
+
+    0.4 - 0.1 must be 0.3, or it falls on the wrong side of that threshold. `size` is that of the
+    numbers whose rounding a result carries, if they are larger than it. Other values stay put.
+    """
+    size = np.abs(values if size is None else size)
+    per_unit = 10.0 ** np.clip(14 - np.ceil(np.log10(size)), 0, 22)  # the powers that are exact
+    short = np.rint(values * per_unit) / per_unit
+    missed = np.abs(short - values) <= np.minimum(1e-15 * size, 1e-7 * np.abs(values))
+    return np.where(missed, short, values)

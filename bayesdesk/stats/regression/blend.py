@@ -5,11 +5,10 @@ from scipy import special
 
 from bayesdesk.frozen import frozen
 from bayesdesk.lazy import lazy
-from bayesdesk.stats.distributions.distribution import Continuous, Distribution, Moments
+from bayesdesk.stats.distributions.distribution import Continuous, Distribution, Moments, Points
 from bayesdesk.stats.distributions.interpolant import BODY, Interpolant, interpolate
 from bayesdesk.stats.distributions.kernels import HALF_LOG_TWO_PI
 from bayesdesk.stats.distributions.mixture import Mixture
-from bayesdesk.stats.distributions.points import Points
 from bayesdesk.stats.numerics.arrays import Array, quiet
 from bayesdesk.stats.numerics.quadrature import Landmark, first_edges
 from bayesdesk.stats.numerics.scales import REAL, Scale

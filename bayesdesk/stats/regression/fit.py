@@ -8,9 +8,8 @@ import numpy as np
 from bayesdesk.frozen import frozen
 from bayesdesk.lazy import lazy
 from bayesdesk.progress import Progress, unwatched
-from bayesdesk.stats.distributions.distribution import Distribution
+from bayesdesk.stats.distributions.distribution import Distribution, Points
 from bayesdesk.stats.distributions.likelihoods import Binomial
-from bayesdesk.stats.distributions.points import Points
 from bayesdesk.stats.distributions.prediction import predict_counts
 from bayesdesk.stats.numerics.arrays import Array
 from bayesdesk.stats.numerics.scales import REAL, UNIT, Scale

@@ -7,11 +7,10 @@ import numpy as np
 
 from bayesdesk.frozen import frozen
 from bayesdesk.lazy import lazy
-from bayesdesk.stats.distributions.distribution import Continuous, Distribution
+from bayesdesk.stats.distributions.distribution import Continuous, Distribution, Points
 from bayesdesk.stats.distributions.families import Improper, Normal
 from bayesdesk.stats.distributions.mixture import Mixture
 from bayesdesk.stats.distributions.outlines import outline
-from bayesdesk.stats.distributions.points import Points
 from bayesdesk.stats.numerics.arrays import Array, quiet
 from bayesdesk.stats.numerics.quadrature import Landmark
 from bayesdesk.stats.numerics.scales import POSITIVE, REAL, Scale

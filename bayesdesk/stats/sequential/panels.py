@@ -5,9 +5,8 @@ from functools import lru_cache
 import numpy as np
 from numpy.polynomial import legendre
 
-from bayesdesk.stats.distributions.distribution import Continuous, Distribution
+from bayesdesk.stats.distributions.distribution import Continuous, Distribution, Points
 from bayesdesk.stats.distributions.mixture import Mixture
-from bayesdesk.stats.distributions.points import Points
 from bayesdesk.stats.numerics.arrays import Array, quiet
 from bayesdesk.stats.numerics.scales import Scale
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from bayesdesk.progress import Progress, share, unwatched
-from bayesdesk.stats.distributions.points import point
+from bayesdesk.stats.distributions.distribution import point
 from bayesdesk.stats.numerics.arrays import Array, quiet
 from bayesdesk.stats.numerics.scales import POSITIVE
 from bayesdesk.stats.sequential.courses import Courses, pooled_courses

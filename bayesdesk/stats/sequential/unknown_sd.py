@@ -6,12 +6,11 @@ import numpy as np
 
 from bayesdesk.progress import Progress
 from bayesdesk.stats.distributions.averaging import log_density
-from bayesdesk.stats.distributions.distribution import Continuous, Distribution
+from bayesdesk.stats.distributions.distribution import Continuous, Distribution, Points, point
 from bayesdesk.stats.distributions.families import Improper, Normal
 from bayesdesk.stats.distributions.likelihoods import NormalEstimate
 from bayesdesk.stats.distributions.mixture import Mixture
 from bayesdesk.stats.distributions.outlines import outline
-from bayesdesk.stats.distributions.points import Points, point
 from bayesdesk.stats.distributions.updating import Updated, update
 from bayesdesk.stats.models.normal.sd_likelihood import Scatter
 from bayesdesk.stats.numerics.arrays import Array, log_sum, quiet

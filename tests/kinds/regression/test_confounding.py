@@ -14,7 +14,7 @@ from bayesdesk.kinds.regression.kind import Regression
 from bayesdesk.kinds.regression.stored import Rival
 from bayesdesk.output.answer import answer
 from bayesdesk.progress import unwatched
-from bayesdesk.stats.distributions.points import point
+from bayesdesk.stats.distributions.distribution import point
 from bayesdesk.stats.numerics.scales import POSITIVE
 from bayesdesk.stats.regression.inputs import Data, Priors
 from bayesdesk.stats.regression.propensity import Score, ScoredFit

@@ -18,8 +18,8 @@ from bayesdesk.output.answer import answer
 from bayesdesk.priors.locking import locked
 from bayesdesk.progress import unwatched
 from bayesdesk.project.values import Belief
+from bayesdesk.stats.distributions.distribution import point
 from bayesdesk.stats.distributions.families import Normal
-from bayesdesk.stats.distributions.points import point
 from bayesdesk.stats.numerics.scales import POSITIVE, REAL
 from bayesdesk.stats.regression.fitting import fit
 from bayesdesk.stats.regression.inputs import Data, Priors

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from scipy import integrate, optimize, special, stats
 
+from bayesdesk.stats.distributions.distribution import point
 from bayesdesk.stats.distributions.families import Beta
 from bayesdesk.stats.distributions.mixture import mix
-from bayesdesk.stats.distributions.points import point
 from bayesdesk.stats.distributions.summary import Summary
 from bayesdesk.stats.distributions.updating import truncate
 from bayesdesk.stats.models.diagnostic import likelihood_ratio, negative_predictive_value, post_test

@@ -6,9 +6,10 @@ from itertools import product
 import numpy as np
 import pytest
 
-from bayesdesk.stats.distributions.points import point, tidied
+from bayesdesk.stats.distributions.distribution import point
 from bayesdesk.stats.models import diagnostic
 from bayesdesk.stats.models.two_arm.posterior import compare_groups, contour_of
+from bayesdesk.stats.numerics.arrays import tidied
 from bayesdesk.stats.numerics.scales import POSITIVE, UNIT
 
 RISKS = [Fraction(each, 1000) for each in (1, 50, 100, 200, 300, 400, 600, 700, 750, 900, 999)]

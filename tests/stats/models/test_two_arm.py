@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 from scipy import integrate, optimize, special, stats
 
+from bayesdesk.stats.distributions.distribution import point
 from bayesdesk.stats.distributions.families import Beta, Gamma, Improper, Normal, StudentT
 from bayesdesk.stats.distributions.likelihoods import Binomial, Poisson
 from bayesdesk.stats.distributions.mixture import mix
-from bayesdesk.stats.distributions.points import point
 from bayesdesk.stats.distributions.prediction import predict_counts
 from bayesdesk.stats.distributions.summary import Summary
 from bayesdesk.stats.distributions.updating import truncate

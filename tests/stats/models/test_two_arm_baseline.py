@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 from scipy import special, stats
 
+from bayesdesk.stats.distributions.distribution import point
 from bayesdesk.stats.distributions.families import Beta, Gamma, Improper, Normal
 from bayesdesk.stats.distributions.likelihoods import Binomial, Poisson
 from bayesdesk.stats.distributions.mixture import mix
-from bayesdesk.stats.distributions.points import point
 from bayesdesk.stats.distributions.summary import Summary
 from bayesdesk.stats.distributions.updating import truncate
 from bayesdesk.stats.models.two_arm.posterior import compare_groups

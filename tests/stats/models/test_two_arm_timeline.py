@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
+from bayesdesk.stats.distributions.distribution import point
 from bayesdesk.stats.distributions.families import Beta, Gamma, Improper, Normal
 from bayesdesk.stats.distributions.likelihoods import Binomial, Poisson
-from bayesdesk.stats.distributions.points import point
 from bayesdesk.stats.distributions.summary import Summary, Track
 from bayesdesk.stats.distributions.updating import truncate
 from bayesdesk.stats.models.two_arm.posterior import compare_groups

@@ -3,10 +3,10 @@
 import numpy as np
 from scipy import special
 
+from bayesdesk.stats.distributions.distribution import point
 from bayesdesk.stats.distributions.families import Improper, Normal, StudentT
 from bayesdesk.stats.distributions.fitting import RECIPES
 from bayesdesk.stats.distributions.mixture import mix
-from bayesdesk.stats.distributions.points import point
 from bayesdesk.stats.distributions.updating import truncate
 from bayesdesk.stats.numerics.scales import POSITIVE, REAL
 from bayesdesk.stats.regression.inputs import Data

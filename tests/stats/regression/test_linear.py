@@ -15,9 +15,9 @@ from stats.regression.cases import (
     linear,
 )
 
+from bayesdesk.stats.distributions.distribution import point
 from bayesdesk.stats.distributions.families import Improper, Normal, ScaledInverseChi
 from bayesdesk.stats.distributions.mixture import mix
-from bayesdesk.stats.distributions.points import point
 from bayesdesk.stats.distributions.summary import Summary
 from bayesdesk.stats.numerics.scales import POSITIVE, REAL
 from bayesdesk.stats.regression.classical import classical_regression

@@ -6,7 +6,7 @@ from functools import cache, partial
 import numpy as np
 
 from bayesdesk.lazy import lazy
-from bayesdesk.stats.distributions.points import Points
+from bayesdesk.stats.distributions.distribution import Points
 from bayesdesk.stats.models.hierarchical import far_tails
 from bayesdesk.stats.models.hierarchical.blends import Blends
 from bayesdesk.stats.models.hierarchical.convolution import Blur

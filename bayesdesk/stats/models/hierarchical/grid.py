@@ -10,10 +10,9 @@ import numpy as np
 
 from bayesdesk.frozen import frozen
 from bayesdesk.lazy import lazy
-from bayesdesk.stats.distributions.distribution import Continuous
+from bayesdesk.stats.distributions.distribution import Continuous, Points
 from bayesdesk.stats.distributions.families import Improper, Normal
 from bayesdesk.stats.distributions.kernels import HALF_LOG_TWO_PI
-from bayesdesk.stats.distributions.points import Points
 from bayesdesk.stats.models.hierarchical.panels import (
     LAST_COEFFICIENTS,
     NOTHING,

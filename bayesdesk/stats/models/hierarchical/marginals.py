@@ -9,7 +9,7 @@ import numpy as np
 
 from bayesdesk.frozen import frozen
 from bayesdesk.lazy import lazy
-from bayesdesk.stats.distributions.distribution import Distribution, Moments
+from bayesdesk.stats.distributions.distribution import Distribution, Leaf, Moments
 from bayesdesk.stats.distributions.interpolant import Interpolant
 from bayesdesk.stats.models.hierarchical.panels import SIZE, WEIGHTS, Line, basis, roughness
 from bayesdesk.stats.numerics.arrays import Array, Number, quiet
@@ -74,6 +74,9 @@ class OnlyStack(Distribution, ABC):
 
     def split(self) -> tuple[None, None, float]:
         raise TypeError("A stack has no parts: ask one of its members.")
+
+    def leaves(self, each_value: bool = False) -> list[Leaf]:
+        return []
 
 
 @dataclass(eq=False)

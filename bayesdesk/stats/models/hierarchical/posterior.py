@@ -6,9 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from bayesdesk.lazy import lazy
-from bayesdesk.stats.distributions.distribution import Continuous, Distribution
+from bayesdesk.stats.distributions.distribution import Continuous, Distribution, Points
 from bayesdesk.stats.distributions.mixture import Mixture
-from bayesdesk.stats.distributions.points import Points
 from bayesdesk.stats.distributions.product import Product
 from bayesdesk.stats.distributions.summary import Track
 from bayesdesk.stats.models.hierarchical.fit import Fit, Stack

@@ -11,10 +11,9 @@ import numpy as np
 
 from bayesdesk.lazy import lazy
 from bayesdesk.stats.distributions.convolution import as_likelihood, linear, total
-from bayesdesk.stats.distributions.distribution import Continuous, Distribution
+from bayesdesk.stats.distributions.distribution import Continuous, Distribution, Points
 from bayesdesk.stats.distributions.families import Improper
 from bayesdesk.stats.distributions.mixture import Mixture
-from bayesdesk.stats.distributions.points import Points
 from bayesdesk.stats.distributions.updating import Updated, truncate, update
 from bayesdesk.stats.models.normal.posterior import Means, one_mean
 from bayesdesk.stats.models.normal.sample import Sample

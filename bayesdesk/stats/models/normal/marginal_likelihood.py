@@ -14,11 +14,10 @@ import numpy as np
 from bayesdesk.frozen import frozen
 from bayesdesk.lazy import lazy
 from bayesdesk.stats.distributions.averaging import Place, log_average, log_density
-from bayesdesk.stats.distributions.distribution import Continuous, Distribution
+from bayesdesk.stats.distributions.distribution import Continuous, Distribution, Points
 from bayesdesk.stats.distributions.families import Normal
 from bayesdesk.stats.distributions.interpolation import Computed, Interpolant
 from bayesdesk.stats.distributions.outlines import distinct, outline, steep_ends
-from bayesdesk.stats.distributions.points import Points
 from bayesdesk.stats.distributions.updating import Updated, update
 from bayesdesk.stats.models.normal.conjugate_algebra import TIES, Reading, Tally, tied_place
 from bayesdesk.stats.models.normal.sd_likelihood import Scatter, UnknownSd

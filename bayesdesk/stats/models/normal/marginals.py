@@ -6,19 +6,19 @@ from functools import partial
 import numpy as np
 
 from bayesdesk.stats.distributions.averaging import Place
-from bayesdesk.stats.distributions.distribution import Continuous, Distribution
+from bayesdesk.stats.distributions.distribution import Continuous, Distribution, Points, point
 from bayesdesk.stats.distributions.families import Normal, ScaledInverseChi, StudentT
 from bayesdesk.stats.distributions.interpolation import Computed, Curve
 from bayesdesk.stats.distributions.likelihoods import Likelihood, NormalEstimate
-from bayesdesk.stats.distributions.outlines import blend, clusters, distinct
-from bayesdesk.stats.distributions.points import Points, point, tidied
+from bayesdesk.stats.distributions.mixture import combine
+from bayesdesk.stats.distributions.outlines import clusters, distinct
 from bayesdesk.stats.distributions.updating import update
 from bayesdesk.stats.models.normal.conjugate_algebra import TIES, tied_place
 from bayesdesk.stats.models.normal.marginal_likelihood import NormalModel
 from bayesdesk.stats.models.normal.normal_blend import normal_blend
 from bayesdesk.stats.models.normal.predictive import Future, grid_prediction
 from bayesdesk.stats.models.normal.sd_likelihood import Scatter, UnknownSd
-from bayesdesk.stats.numerics.arrays import Array, Number, log_sum
+from bayesdesk.stats.numerics.arrays import Array, Number, log_sum, tidied
 from bayesdesk.stats.numerics.quadrature import Landmark
 from bayesdesk.stats.numerics.scales import POSITIVE, REAL
 
@@ -207,4 +207,4 @@ def _clusters(model: NormalModel, name: str) -> list[tuple[float, NormalModel]]:
 
 def _blend_of(parts: list[tuple[float, NormalModel]], found: list[Distribution]) -> Distribution:
     logs = [w + (part.log_evidence if part.groups else 0.0) for w, part in parts]
-    return blend(REAL, found, np.array(logs))
+    return combine(REAL, found, np.array(logs))

@@ -11,11 +11,10 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from bayesdesk.lazy import lazy
-from bayesdesk.stats.distributions.distribution import Continuous, Distribution
+from bayesdesk.stats.distributions.distribution import Continuous, Distribution, Points, point
 from bayesdesk.stats.distributions.families import Improper
-from bayesdesk.stats.distributions.mixture import Mixture
-from bayesdesk.stats.distributions.outlines import blend, outline
-from bayesdesk.stats.distributions.points import Points, point
+from bayesdesk.stats.distributions.mixture import Mixture, combine
+from bayesdesk.stats.distributions.outlines import outline
 from bayesdesk.stats.distributions.updating import truncate, update
 from bayesdesk.stats.models.normal.marginal_likelihood import NormalModel
 from bayesdesk.stats.models.normal.marginals import future_distribution, mean_distribution
@@ -77,8 +76,8 @@ class Means:
         if not self._settles(name):
             return None
         if name == "sd":
-            return blend(POSITIVE, self._of_each_case(name), self._log_weights)
-        return blend(REAL, self._of_each_case(name), self._log_weights)
+            return combine(POSITIVE, self._of_each_case(name), self._log_weights)
+        return combine(REAL, self._of_each_case(name), self._log_weights)
 
     @lazy
     @quiet
@@ -87,7 +86,7 @@ class Means:
         if not (self._samples and self._settles("mean")):
             return self.distribution("mean")
         found = [mean_distribution(case.model, "mean", whole=True) for case in self._likely]
-        return blend(REAL, found, self._log_weights)
+        return combine(REAL, found, self._log_weights)
 
     def _of_each_case(self, name: str) -> list[Distribution]:
         if name == "sd":
@@ -118,7 +117,7 @@ class Means:
         if not self._settles(name) or not (self._samples or self._beliefs["sd"].proper):
             return None
         found = [future_distribution(case.model, name, n) for case in self._likely]
-        return blend(REAL, found, self._log_weights)
+        return combine(REAL, found, self._log_weights)
 
     @lazy
     def _anchored(self) -> set[str]:

@@ -13,10 +13,9 @@ from numpy.polynomial import chebyshev, legendre
 from bayesdesk.frozen import frozen
 from bayesdesk.lazy import lazy
 from bayesdesk.stats.distributions.averaging import Place, log_density
-from bayesdesk.stats.distributions.distribution import Continuous, Distribution, Moments
+from bayesdesk.stats.distributions.distribution import Continuous, Distribution, Moments, Points
 from bayesdesk.stats.distributions.interpolation import Curve, Interpolant
 from bayesdesk.stats.distributions.outlines import distinct, outline
-from bayesdesk.stats.distributions.points import Points
 from bayesdesk.stats.models.normal.marginal_likelihood import NormalModel
 from bayesdesk.stats.numerics.arrays import Array, log_sum
 from bayesdesk.stats.numerics.quadrature import NODES, TO_COEFFICIENTS

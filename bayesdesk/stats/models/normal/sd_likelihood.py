@@ -9,12 +9,11 @@ from bayesdesk.frozen import frozen
 from bayesdesk.lazy import lazy
 from bayesdesk.stats.distributions import kernels
 from bayesdesk.stats.distributions.averaging import Place, log_average
-from bayesdesk.stats.distributions.distribution import Continuous, Distribution
+from bayesdesk.stats.distributions.distribution import Continuous, Distribution, Points
 from bayesdesk.stats.distributions.families import Improper, ScaledInverseChi
 from bayesdesk.stats.distributions.interpolation import Interpolant
 from bayesdesk.stats.distributions.likelihoods import Likelihood
 from bayesdesk.stats.distributions.outlines import outline, with_compromises
-from bayesdesk.stats.distributions.points import Points
 from bayesdesk.stats.distributions.updating import update
 from bayesdesk.stats.numerics.arrays import Array, Members, Number, pick
 from bayesdesk.stats.numerics.quadrature import Landmark

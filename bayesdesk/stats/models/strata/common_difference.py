@@ -10,12 +10,11 @@ from bayesdesk.frozen import frozen
 from bayesdesk.lazy import lazy
 from bayesdesk.stats.distributions.averaging import quantile_rule
 from bayesdesk.stats.distributions.convolution import linear, total
-from bayesdesk.stats.distributions.distribution import Distribution
+from bayesdesk.stats.distributions.distribution import Distribution, Points
 from bayesdesk.stats.distributions.families import Normal, StudentT
 from bayesdesk.stats.distributions.interpolation import Computed
 from bayesdesk.stats.distributions.kernels import HALF_LOG_TWO_PI
 from bayesdesk.stats.distributions.mixture import Mixture
-from bayesdesk.stats.distributions.points import Points
 from bayesdesk.stats.distributions.updating import Updated, update
 from bayesdesk.stats.models.normal.sd_likelihood import Scatter
 from bayesdesk.stats.numerics.arrays import Array, distinct_rows, log_sum, quiet

@@ -16,13 +16,12 @@ from bayesdesk.lazy import lazy
 from bayesdesk.stats.distributions import kernels
 from bayesdesk.stats.distributions.averaging import Place, log_average
 from bayesdesk.stats.distributions.derived import Function, Mapped, rescaled
-from bayesdesk.stats.distributions.distribution import Continuous, Distribution
+from bayesdesk.stats.distributions.distribution import Continuous, Distribution, Points, point
 from bayesdesk.stats.distributions.families import Improper
 from bayesdesk.stats.distributions.interpolant import BODY, Interpolant, interpolate
 from bayesdesk.stats.distributions.interpolation import Computed, Curve
-from bayesdesk.stats.distributions.mixture import Mixture
-from bayesdesk.stats.distributions.outlines import blend, outline, with_compromises
-from bayesdesk.stats.distributions.points import Points, point
+from bayesdesk.stats.distributions.mixture import Mixture, combine
+from bayesdesk.stats.distributions.outlines import outline, with_compromises
 from bayesdesk.stats.distributions.updating import Updated, update
 from bayesdesk.stats.models.strata.conditional_likelihood import THETA, Strata, smooth
 from bayesdesk.stats.models.two_arm.posterior import contour_of
@@ -96,7 +95,7 @@ class _Conditional(ABC):
                 parts = [self.marginal(belief.components[i]) for i in kept]
             else:
                 parts = [self._at(belief.values[i]) for i in kept]
-            return blend(self.scale, parts, belief.log_weights[kept])
+            return combine(self.scale, parts, belief.log_weights[kept])
         assert isinstance(belief, Continuous)
         curve = rescaled(belief.split()[1], self.given)
         centres, spreads = self.of(np.clip(curve.quantile_z(np.array([0.16, 0.5, 0.84])), -45, 45))

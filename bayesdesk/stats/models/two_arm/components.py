@@ -5,16 +5,15 @@ import numpy as np
 from bayesdesk.frozen import frozen
 from bayesdesk.lazy import lazy
 from bayesdesk.stats.distributions.derived import rescaled
-from bayesdesk.stats.distributions.distribution import Continuous, Distribution
+from bayesdesk.stats.distributions.distribution import Continuous, Distribution, Points, point
 from bayesdesk.stats.distributions.likelihoods import Likelihood
 from bayesdesk.stats.distributions.mixture import Mixture
-from bayesdesk.stats.distributions.points import Points, point, tidied
 from bayesdesk.stats.models.two_arm.contours import Baseline, Contour, Control, Link, Treatment
 from bayesdesk.stats.models.two_arm.contrasts import Difference, OddsRatio, RiskRatio
 from bayesdesk.stats.models.two_arm.factors import Factor
 from bayesdesk.stats.models.two_arm.joint_density import JointDensity, Piece
 from bayesdesk.stats.models.two_arm.point_mass_arm import PointMassArm
-from bayesdesk.stats.numerics.arrays import Array, Number, log_sum, quiet
+from bayesdesk.stats.numerics.arrays import Array, Number, log_sum, quiet, tidied
 from bayesdesk.stats.numerics.scales import UNIT, Scale
 
 

@@ -7,9 +7,8 @@ import numpy as np
 from bayesdesk.frozen import frozen
 from bayesdesk.lazy import lazy
 from bayesdesk.stats.distributions.derived import Derived, Mapped
-from bayesdesk.stats.distributions.distribution import Distribution
+from bayesdesk.stats.distributions.distribution import Distribution, point
 from bayesdesk.stats.distributions.mixture import Mixture
-from bayesdesk.stats.distributions.points import point
 from bayesdesk.stats.models.two_arm.contours import Contour, Link
 from bayesdesk.stats.models.two_arm.contrasts import (
     Contrast,

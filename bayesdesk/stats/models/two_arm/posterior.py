@@ -8,10 +8,9 @@ import numpy as np
 
 from bayesdesk.frozen import frozen
 from bayesdesk.lazy import lazy
-from bayesdesk.stats.distributions.distribution import Continuous, Distribution
+from bayesdesk.stats.distributions.distribution import Continuous, Distribution, Points
 from bayesdesk.stats.distributions.likelihoods import Likelihood
 from bayesdesk.stats.distributions.mixture import Mixture
-from bayesdesk.stats.distributions.points import Points
 from bayesdesk.stats.distributions.updating import Updated, update
 from bayesdesk.stats.models.two_arm.components import Pair
 from bayesdesk.stats.models.two_arm.contours import Baseline, Contour, Control, Treatment

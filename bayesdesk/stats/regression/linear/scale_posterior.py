@@ -7,9 +7,8 @@ from numpy.polynomial import legendre
 
 from bayesdesk.frozen import frozen
 from bayesdesk.stats.distributions.derived import Derived
-from bayesdesk.stats.distributions.distribution import Distribution
+from bayesdesk.stats.distributions.distribution import Distribution, point
 from bayesdesk.stats.distributions.outlines import blend
-from bayesdesk.stats.distributions.points import point
 from bayesdesk.stats.numerics.arrays import Array, quiet
 from bayesdesk.stats.numerics.quadrature import Landmark
 from bayesdesk.stats.numerics.scales import POSITIVE

@@ -5,9 +5,8 @@ from scipy import special
 
 from bayesdesk.frozen import frozen
 from bayesdesk.lazy import lazy
-from bayesdesk.stats.distributions.distribution import Bounded, Distribution, Moments
+from bayesdesk.stats.distributions.distribution import Bounded, Distribution, Moments, Points
 from bayesdesk.stats.distributions.mixture import Mixture
-from bayesdesk.stats.distributions.points import Points
 from bayesdesk.stats.numerics.arrays import Array, quiet
 from bayesdesk.stats.numerics.quadrature import Landmark
 from bayesdesk.stats.numerics.scales import POSITIVE, REAL, Scale
