@@ -1,8 +1,12 @@
-"""What a kind of analysis must supply. Everything else is written once, against this."""
+"""The core that every kind of analysis supplies. Everything else is written once, against this.
+
+All the rest is optional, and comes as *capabilities*: classes whose methods do nothing special
+until a kind inherits and overrides them. docs/architecture.md lists them.
+"""
 
 from abc import abstractmethod
-from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, Any, ClassVar
+from collections.abc import Iterator
+from typing import Any, ClassVar, TypeVar
 
 import numpy as np
 from msgspec.structs import replace
@@ -12,22 +16,17 @@ from bayesdesk.analysis.free_columns import FreeColumns
 from bayesdesk.analysis.posterior import Beliefs, Posterior
 from bayesdesk.analysis.quantity import Claim, Quantity, claims_about
 from bayesdesk.analysis.tallied import A, Tallied
-from bayesdesk.analysis.trial import Trial
-from bayesdesk.blocks.fields import Column, Field, Patients, QuickAdd
-from bayesdesk.blocks.page import Assumption, Page
+from bayesdesk.blocks.fields import Column, Field, Patients
 from bayesdesk.errors import Place
 from bayesdesk.lazy import lazy
 from bayesdesk.progress import Progress, unwatched
 from bayesdesk.project import paths
-from bayesdesk.project.values import Analysis, Margins, Prior, Row, options_of
+from bayesdesk.project.values import Analysis, Margins, Prior
 from bayesdesk.stats.classical import Classical
 from bayesdesk.stats.distributions.distribution import Distribution
-from bayesdesk.stats.distributions.likelihoods import Likelihood
 from bayesdesk.stats.distributions.summary import Summary, Track
-from bayesdesk.stats.numerics.arrays import Array
 
-if TYPE_CHECKING:
-    from bayesdesk.analysis.scene import Scene
+C = TypeVar("C")
 
 MAX_STEPS = 200
 
@@ -41,10 +40,7 @@ class Kind(Tallied[A]):
     manual: ClassVar[str]  # its page in docs/, where F1 leads
     size_label = "Patients"  # what the timeline counts
     rows_share_value = True  # so rows that differ by more than chance are a fault of the model
-    classical_interval = "confidence interval"  # its name, where it is given beside the answer
-    shows_arithmetic = False  # it has `component_log_likelihoods`
     history_on_request = False  # each step is a slow fit, so a saved record holds only the last
-    model_beliefs: frozenset[str] = frozenset()  # a prior chooses a model by having these or not
     patients: Patients | None = None  # how to import a sheet with one row for each patient
     free_columns: FreeColumns | None = None  # in its place, if she chooses the columns herself
 
@@ -73,28 +69,12 @@ class Kind(Tallied[A]):
     def belief_sets(self) -> list[tuple[str, ...]]:
         """The parameters that a prior must cover; several lists, where there is a choice."""
 
-    def belief_set_title(self, names: tuple[str, ...]) -> str:
-        quantity = self.quantities[names[0]]
-        return f"A prior on {quantity.phrase}" if quantity.contrast else "A prior on each group"
-
     @abstractmethod
     def presets(self) -> list[Prior]:
         """Ready-made priors that say little. The first is the default."""
 
-    def special_priors(self, base: Prior) -> list[Prior]:
-        """Further ready-made priors, which do say something. Each is a variation on `base`."""
-        return []
-
     def with_default_prior(self) -> A:
         return replace(self.analysis, priors=(self.presets()[0],))
-
-    def with_rows_changed(self, changed: A) -> A:
-        """`changed` is this analysis with other rows. A default may have to follow them."""
-        return changed
-
-    def with_model_fixed(self) -> A:
-        """For a lock: any choice of model that the data have made becomes a stated one."""
-        return self.analysis
 
     @abstractmethod
     def fields(self) -> list[Field]:
@@ -104,18 +84,8 @@ class Kind(Tallied[A]):
     def columns(self) -> list[Column]:
         """The data table's columns, after the label and date."""
 
-    def cell(self, row: Any, place: Place) -> Any:
-        """What the table shows for a cell that is empty, if the rest of the row implies it."""
-        return None
-
-    def with_cell(self, row: Any, place: Place, value: Any) -> Row:
-        return paths.put(row, place, value)
-
     def other_layouts(self) -> list[A]:
         """This analysis with other columns, which may suit a sheet that its own do not."""
-        return []
-
-    def quick_adds(self) -> list[QuickAdd]:
         return []
 
     def with_field(self, place: Place, value: Any) -> A:
@@ -131,10 +101,6 @@ class Kind(Tallied[A]):
 
     def check_options(self) -> None:  # noqa: B027
         """Raise InputError if an option, or `future`, cannot be right."""
-
-    def row_rules(self) -> object:
-        """All that `check_row` depends on. While it stays equal, a valid row stays valid."""
-        return options_of(self.analysis)
 
     @abstractmethod
     def check_row(self, row: Any) -> None:
@@ -172,86 +138,20 @@ class Kind(Tallied[A]):
         return posteriors[upto]
 
     @abstractmethod
-    def likelihood(self, quantity: str, start: int, stop: int) -> Distribution | None:
-        """What these rows say by themselves, scaled to an area of 1; None if nothing."""
+    def data_alone(
+        self, nuisances: Beliefs, quantity: str, start: int, stop: int
+    ) -> Distribution | None:
+        """The likelihood of these rows, scaled to an area of 1; None if they say nothing.
+
+        The parameters that `nuisances` names are integrated out under these beliefs.
+        """
 
     def nuisances(self, quantity: str) -> tuple[str, ...]:
         """The beliefs without which the data say nothing definite about this quantity."""
         return ()
 
-    def likelihood_given(
-        self, nuisances: Beliefs, quantity: str, start: int, stop: int
-    ) -> Distribution | None:
-        """`likelihood`, with those parameters integrated out under these beliefs."""
-        return self.likelihood(quantity, start, stop)
-
-    def is_one_sided(self, quantity: str, start: int, stop: int) -> bool:
-        """Whether these rows set no limit on one side. `likelihood` then owes something to a prior:
-        it serves to place a map or a check, and is never shown as the data alone."""
-        return False
-
     @abstractmethod
     def classical(self, upto: int) -> dict[str, Classical]: ...
-
-    def direct_data(self, quantity: str, start: int, stop: int) -> Likelihood | None:
-        """The exact likelihood of these rows, where it is one of this quantity alone."""
-        return None
-
-    def suspects(self, scene: "Scene") -> list[str]:
-        """The beliefs to check against the data for every answer: those that say something."""
-        says_little = [belief for preset in self.presets() for belief in preset.beliefs.values()]
-        return [
-            name
-            for name, belief in scene.prior.stated.items()
-            if belief not in says_little and belief != self.quantities[name].vague
-        ]
-
-    def shared_by_rows(self, scene: "Scene") -> str | None:
-        """The quantity that the model takes to be the same in every row, if there is one."""
-        return scene.name if self.rows_share_value else None
-
-    def most_batches(self, upto: int) -> float:
-        """Into how many batches the rows could be cut, each large enough to be compared."""
-        counts = [self.totals(0, upto)[0]]
-        for name in self.quantities:
-            data = self.direct_data(name, 0, upto)
-            counts += [getattr(data, key) for key in ("events", "non_events") if hasattr(data, key)]
-        return min(counts[1:] or counts) / 8
-
-    def more_output(self) -> dict[str, Any]:
-        """Further entries for `run --json`."""
-        return {}
-
-    def more_results(self, scene: "Scene") -> dict[str, Any]:
-        """Further entries for each prior in `run --json`."""
-        return {}
-
-    def more_exploration(self, scene: "Scene") -> dict[str, Any]:
-        """Further entries for each prior in `run --json --explore`."""
-        return {}
-
-    def component_log_likelihoods(self, before: Posterior, start: int, stop: int) -> Array:
-        """The log probability of these rows under each component of a mixture."""
-        raise NotImplementedError
-
-    def future_fields(self) -> list[Field]:
-        """What describes the observation to predict. Without any, there is no prediction."""
-        return []
-
-    def future_quantity(self) -> Quantity:
-        raise NotImplementedError
-
-    def predicted_around(self) -> tuple[str, str] | None:
-        """The quantity that a measurement scatters around, and a label that tells them apart."""
-        return None
-
-    def predict(self, posterior: Posterior) -> Distribution | None:
-        """The distribution of `analysis.future`, which is not None."""
-        raise NotImplementedError
-
-    def trial(self) -> Trial | None:
-        """How a trial with such data is planned and monitored. Without it, there is no plan."""
-        return None
 
     # The words
 
@@ -259,46 +159,15 @@ class Kind(Tallied[A]):
     def read_back(self, start: int, stop: int) -> str:
         """These rows in words, so that a slip shows: "18 of 32 patients responded (56%)"."""
 
-    def model(self) -> Description | None:
-        """For a report's methods and its R script. Without it, the checklist shows the gap."""
-        return None
-
-    def model_under(self, prior: Prior) -> Description | None:
-        """`model`, for a kind in which that depends on what the prior is about."""
-        return self.model()
-
-    def answer(self, scene: "Scene") -> str | None:
-        """The answer in a sentence or two, where the usual wording will not do."""
-        return None
-
-    def meaning(self, parameter: str, value: float) -> str:
-        """A sentence on what this value would mean, for a parameter that is hard to picture."""
-        return ""
-
-    def waiting_for(self, scene: "Scene") -> str:
-        """What must be given before an answer would mean anything, though one exists."""
-        return ""
-
-    def quotes_interval(self, upto: int) -> bool:
-        """Whether `read_back` gives the confidence interval already."""
-        return False
-
-    def without_data(self, scene: "Scene") -> str:
-        return "Enter your data in the table below, and the answer will follow."
-
-    def assumptions(self, scene: "Scene") -> list[Assumption]:
-        """The choices of model that the answer rests on."""
-        return []
-
-    def cautions(self, scene: "Scene") -> list[str]:
-        """Signs that the data were entered wrongly."""
-        return []
-
-    def pages(self, scene: "Scene") -> dict[str, tuple[str, Callable[[], Page]]]:
-        """Further tabs, by key: the title, and a function that makes the page."""
-        return {}
+    @abstractmethod
+    def describe(self, prior: Prior) -> Description:
+        """The model that this prior implies, for a report's methods and its R script."""
 
     # Shared by all kinds
+
+    def capability(self, wanted: type[C]) -> C:
+        """This kind, if it has that capability; or else a stand-in that does nothing special."""
+        return self if isinstance(self, wanted) else wanted()
 
     @lazy
     def quantities(self) -> dict[str, Quantity]:
@@ -324,12 +193,6 @@ class Kind(Tallied[A]):
 
     def thresholds(self, quantity: str) -> tuple[float, ...]:
         return self.analysis.thresholds.get(quantity, ())
-
-    def parameter_for(self, quantity: str, otherwise: str) -> str:
-        """The quantity if a prior can be about it, or else a comparison that one can be about."""
-        parameters = [name for names in self.belief_sets() for name in names]
-        contrasts = [name for name in parameters if self.quantities[name].contrast]
-        return quantity if quantity in parameters else contrasts[0] if contrasts else otherwise
 
     def null(self, quantity: str) -> float | None:
         """What a p-value is tested against: no effect, or else the first threshold."""

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from bayesdesk.analysis.capabilities import ExactData
 from bayesdesk.analysis.kind import Kind
 from bayesdesk.analysis.posterior import Beliefs, Posterior, no_answer
 from bayesdesk.analysis.tallied import A
@@ -48,7 +49,7 @@ class OneParameterPosterior(Posterior):
         return self.result.weights if isinstance(self.result, Mixture | Points) else None
 
 
-class OneParameterKind(Kind[A]):
+class OneParameterKind(Kind[A], ExactData):
     parameter: str
     shows_arithmetic = True
 
@@ -70,7 +71,9 @@ class OneParameterKind(Kind[A]):
         prior = beliefs[self.parameter]
         return OneParameterPosterior(self.parameter, prior, self.rows_likelihood(0, upto))
 
-    def likelihood(self, quantity: str, start: int, stop: int) -> Distribution | None:
+    def data_alone(
+        self, nuisances: Beliefs, quantity: str, start: int, stop: int
+    ) -> Distribution | None:
         likelihood = self.rows_likelihood(start, stop)
         return likelihood.normalised() if likelihood else None
 

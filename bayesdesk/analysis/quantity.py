@@ -2,6 +2,7 @@
 
 import dataclasses
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -43,6 +44,8 @@ class Quantity:
     counted_in: str = "patients"  # the unit of the yardstick
     # For any quantity:
     measure: str = ""  # the plain phrase for a ratio, where its own says more
+    # A sentence on what a value would mean, for a parameter that is hard to picture.
+    meaning: Callable[[float], str] | None = dataclasses.field(default=None, compare=False)
     detail: bool = False  # one of many alike: it is in no list of quantities and has no history
 
     @property

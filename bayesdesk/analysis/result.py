@@ -1,9 +1,10 @@
 """The result of an analysis: a pure function of it, computed piece by piece as it is read."""
 
-from collections.abc import Callable, Hashable
-from typing import Any, TypeVar
+from collections.abc import Callable
+from typing import Any
 
 from bayesdesk.analysis.beliefs.resolving import resolve
+from bayesdesk.analysis.capabilities import OffersModels, Predicts
 from bayesdesk.analysis.kind import Kind
 from bayesdesk.analysis.limits import MAX_COUNT
 from bayesdesk.analysis.posterior import Beliefs, Posterior
@@ -13,8 +14,6 @@ from bayesdesk.project.values import Analysis, Belief, Prior, model_of, options_
 from bayesdesk.stats.classical import Classical
 from bayesdesk.stats.distributions.distribution import Distribution
 from bayesdesk.stats.distributions.summary import Summary, Track
-
-T = TypeVar("T")
 
 # Called between pieces of long work. It may raise to abandon that work.
 Checkpoint = Callable[[], None]
@@ -27,7 +26,10 @@ def carry_on() -> None:
 def _classical_model(kind: Kind[Any]) -> dict[str, Belief | None]:
     """The classical result follows the first prior: what it is about, and its choice of model."""
     beliefs = kind.analysis.priors[0].beliefs
-    return {name: each if name in kind.model_beliefs else None for name, each in beliefs.items()}
+    return {
+        name: each if name in kind.capability(OffersModels).model_beliefs else None
+        for name, each in beliefs.items()
+    }
 
 
 class Result:
@@ -37,11 +39,10 @@ class Result:
         self.analysis: Analysis = kind.analysis
         self.rows = len(self.analysis.data)
         self._classical: dict[int, dict[str, Classical]] = {}
-        self._of_data: dict[Hashable, Any] = {}
         known: list[PriorResult] = []
         if previous and model_of(previous.analysis) == model_of(self.analysis):
             kind.reuse_data(previous.kind)
-            known, self._of_data = previous.priors, previous._of_data
+            known = previous.priors
             is_same_model = _classical_model(previous.kind) == _classical_model(kind)
             if is_same_model and _questions(previous.analysis) == _questions(self.analysis):
                 self._classical = previous._classical
@@ -52,14 +53,6 @@ class Result:
             for prior in self.analysis.priors
         ]
 
-    def of_data(self, key: Hashable, compute: Callable[[], T]) -> T:
-        """Something that depends on the data alone, kept while the priors change."""
-        if key not in self._of_data:
-            if len(self._of_data) > 50:
-                del self._of_data[next(iter(self._of_data))]
-            self._of_data[key] = compute()
-        return self._of_data[key]
-
     def likelihood(
         self, quantity: str, start: int, stop: int, prior: "PriorResult | None" = None
     ) -> Distribution | None:
@@ -67,7 +60,7 @@ class Result:
         rows, prior = (quantity, start, stop), prior or self.priors[0]
         given = prior.nuisances(quantity)
         key = "likelihood", *rows, *((name, prior.stated[name]) for name in given)
-        return self.of_data(key, lambda: self.kind.likelihood_given(given, *rows))
+        return self.kind.kept(key, lambda: self.kind.data_alone(given, *rows))
 
     def classical(self, upto: int) -> dict[str, Classical]:
         if upto not in self._classical:
@@ -142,7 +135,7 @@ class PriorResult:
             elif self.kind.analysis.future is None or posterior.problem:
                 distribution = None
             else:
-                distribution = self.kind.predict(posterior)
+                distribution = self.kind.capability(Predicts).predict(posterior)
             self._summaries[upto, quantity] = self.kind.summarise(distribution, quantity)
         return self._summaries[upto, quantity]
 

@@ -3,6 +3,7 @@
 from msgspec.structs import replace
 
 from bayesdesk.analysis.beliefs.stating import Part
+from bayesdesk.analysis.capabilities import ExactData
 from bayesdesk.analysis.quantity import Claim, Quantity, chance_of
 from bayesdesk.analysis.result import PriorResult, Result
 from bayesdesk.figures.axes import Axis
@@ -69,7 +70,7 @@ class Scene:
 
     def data_alone(self, start: int) -> Distribution | None:
         """The likelihood of the rows from `start`, unless it could not be drawn without a prior."""
-        if self.kind.is_one_sided(self.name, start, self.stop):
+        if self.kind.capability(ExactData).is_one_sided(self.name, start, self.stop):
             return None
         return self.result.likelihood(self.name, start, self.stop, self.prior)
 

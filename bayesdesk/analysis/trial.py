@@ -5,13 +5,13 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from bayesdesk.analysis.quantity import Quantity
+from bayesdesk.analysis.result import PriorResult
 from bayesdesk.language.units import PLAIN
 from bayesdesk.project.plan import Plan
 from bayesdesk.stats.distributions.distribution import Distribution
 from bayesdesk.stats.numerics.arrays import Array
 
 if TYPE_CHECKING:  # the statistics of planning are loaded only once there is a plan
-    from bayesdesk.analysis.result import PriorResult
     from bayesdesk.stats.sequential.design import TrialModel
 
 
@@ -51,7 +51,7 @@ class Trial(ABC):
         """What the plan's sums take for granted, though the analysis does not."""
         return ""
 
-    def outgrown(self, prior: "PriorResult", upto: int) -> str:
+    def outgrown(self, prior: PriorResult, upto: int) -> str:
         """Why the plan's model is not that of the answer after these rows, if it is not."""
         return ""
 
@@ -62,3 +62,11 @@ class Trial(ABC):
     def usual_truth(self, size: float) -> float:
         """A true value to start from, where the prior suggests none."""
         return 0.0
+
+
+class Plannable:
+    """The capability of planning and monitoring a trial."""
+
+    def trial(self) -> Trial | None:
+        """How a trial with such data is planned and monitored. Without it, there is no plan."""
+        return None

@@ -6,6 +6,7 @@ from msgspec.structs import asdict
 
 from bayesdesk.analysis.beliefs.resolving import LARGEST, require_possible, resolve
 from bayesdesk.analysis.beliefs.stating import parts
+from bayesdesk.analysis.capabilities import EditsRows, Predicts
 from bayesdesk.analysis.kind import Kind
 from bayesdesk.analysis.limits import (
     MAX_JOINT_PARTS,
@@ -16,7 +17,7 @@ from bayesdesk.analysis.limits import (
 from bayesdesk.analysis.rows import shared_ends
 from bayesdesk.errors import InputError, within
 from bayesdesk.language.reading import first_day
-from bayesdesk.project.values import Analysis, Prior, Row
+from bayesdesk.project.values import Analysis, Prior, Row, options_of
 
 
 def check_model(kind: Kind[Any], before: Analysis | None = None) -> None:
@@ -39,7 +40,7 @@ def check_model(kind: Kind[Any], before: Analysis | None = None) -> None:
     if len(analysis.data) > MAX_ROWS:
         raise InputError(f"An analysis can hold at most {MAX_ROWS:,} rows.", "data")
     if before and not (
-        type(before) is type(analysis) and type(kind)(before).row_rules() == kind.row_rules()
+        type(before) is type(analysis) and _row_rules(type(kind)(before)) == _row_rules(kind)
     ):
         before = None  # an option may change what a row needs
     if before is None or analysis.data is not before.data:
@@ -54,15 +55,23 @@ def check_model(kind: Kind[Any], before: Analysis | None = None) -> None:
                     raise type(error)(error.message, "data", index, *error.place) from None
 
 
+def _row_rules(kind: Kind[Any]) -> object:
+    """While this stays equal, a valid row stays valid."""
+    return kind.capability(EditsRows).row_rules() or options_of(kind.analysis)
+
+
 def _check_thresholds(kind: Kind[Any]) -> None:
-    names = [*kind.quantities, *(["predictive"] if kind.future_fields() else [])]
+    names = [
+        *kind.quantities,
+        *(["predictive"] if kind.capability(Predicts).future_fields() else []),
+    ]
     for name, thresholds in kind.analysis.thresholds.items():
         with within("thresholds", name):
             if name not in names:
                 raise InputError(f"Unknown key “{name}”. It must be one of: {', '.join(names)}.")
             if len(thresholds) > MAX_THRESHOLDS:
                 raise InputError(f"A quantity can have at most {MAX_THRESHOLDS} thresholds.")
-            quantity = kind.quantities.get(name) or kind.future_quantity()
+            quantity = kind.quantities.get(name) or kind.capability(Predicts).future_quantity()
             for index, threshold in enumerate(thresholds):
                 require_possible(threshold, quantity, index)
 

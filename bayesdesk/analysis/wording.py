@@ -2,10 +2,38 @@
 
 from bayesdesk.analysis.quantity import Claim
 from bayesdesk.analysis.scene import Scene, is_exact, rounding_for
+from bayesdesk.blocks.page import Assumption
 from bayesdesk.language import units
 from bayesdesk.language.grammar import about, unit_after
 from bayesdesk.stats.distributions.distribution import Points
 from bayesdesk.stats.distributions.summary import Summary
+
+
+class OwnWording:
+    """The capability of saying more than the usual answer does, or of saying it otherwise."""
+
+    def answer(self, scene: Scene) -> str | None:
+        """The answer in a sentence or two, where the usual wording will not do."""
+        return None
+
+    def assumptions(self, scene: Scene) -> list[Assumption]:
+        """The choices of model that the answer rests on."""
+        return []
+
+    def cautions(self, scene: Scene) -> list[str]:
+        """Signs that the data were entered wrongly."""
+        return []
+
+    def waiting_for(self, scene: Scene) -> str:
+        """What must be given before an answer would mean anything, though one exists."""
+        return ""
+
+    def without_data(self, scene: Scene) -> str:
+        return "Enter your data in the table below, and the answer will follow."
+
+    def classical_interval(self, upto: int) -> str:
+        """Its name beside the answer; or nothing, if `read_back` gives it already."""
+        return "confidence interval"
 
 
 def plain_answer(scene: Scene) -> str:

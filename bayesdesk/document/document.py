@@ -13,6 +13,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from bayesdesk.analysis.beliefs.stating import Part
+from bayesdesk.analysis.capabilities import EditsRows, OffersModels
 from bayesdesk.analysis.kind import Kind
 from bayesdesk.analysis.pages.timeline import Timeline
 from bayesdesk.document import saving, tasks
@@ -126,9 +127,9 @@ class Document(QObject):
         check(kind_of(analysis), analysis if checked else self.analysis)
         if analysis.data is not self.analysis.data:
             view = {"moment": None} | view
-            analysis = self.kind.with_rows_changed(analysis)
+            analysis = self.kind.capability(EditsRows).with_rows_changed(analysis)
         if is_locked(analysis) and not is_locked(self.analysis):
-            analysis = kind_of(analysis).with_model_fixed()
+            analysis = kind_of(analysis).capability(OffersModels).with_model_fixed() or analysis
         analysis = replace(analysis, view=replace(analysis.view, **view))
         self.edit_project(
             label, paths.put(self.project, ("analyses", self.project.current), analysis)

@@ -6,6 +6,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from bayesdesk.analysis.capabilities import EditsRows
 from bayesdesk.analysis.kind import Kind
 from bayesdesk.analysis.rows import Rows
 from bayesdesk.importing.importer import Reading, name_arms, outline
@@ -91,7 +92,7 @@ def merge(reading: Reading, target: str) -> Analysis:
         analysis = kind.free_columns.with_table(kind.analysis, before + rows + after, variables)
     else:
         analysis = replace(name_arms(kind, reading).analysis, data=before + rows + after)
-    return kind.with_rows_changed(replace(analysis, sources=tuple(sources)))
+    return kind.capability(EditsRows).with_rows_changed(replace(analysis, sources=tuple(sources)))
 
 
 def _has_same_outcome(kind: Kind[Any], reading: Reading) -> bool:

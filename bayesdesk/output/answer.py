@@ -6,6 +6,7 @@ from bayesdesk.analysis.wording import (
     EXACT_HELP,
     INTERVAL_HELP,
     MEDIAN_HELP,
+    OwnWording,
     is_rounded,
     plain_answer,
 )
@@ -17,7 +18,7 @@ from bayesdesk.stats.distributions.summary import Summary
 
 
 def answer(scene: Scene) -> Answer:
-    if needed := scene.kind.waiting_for(scene):
+    if needed := scene.kind.capability(OwnWording).waiting_for(scene):
         return Answer(needed, _data(scene) if scene.analysis.data else "")
     summary = scene.after
     if summary is None:
@@ -27,17 +28,17 @@ def answer(scene: Scene) -> Answer:
         return Answer(sentence, _data(scene) if scene.analysis.data else "")
     under = f"Under “{scene.prior.prior.name}”: " if len(scene.result.priors) > 1 else ""
     return Answer(
-        under + (scene.kind.answer(scene) or plain_answer(scene)),
+        under + (scene.kind.capability(OwnWording).answer(scene) or plain_answer(scene)),
         " ".join(filter(None, [_data(scene), _classical(scene)])),
         _key_figures(scene, summary),
         cautions(scene, summary),
-        tuple(scene.kind.assumptions(scene)),
+        tuple(scene.kind.capability(OwnWording).assumptions(scene)),
     )
 
 
 def _data(scene: Scene) -> str:
     if not scene.analysis.data:
-        return scene.kind.without_data(scene)
+        return scene.kind.capability(OwnWording).without_data(scene)
     if scene.moment == 0:
         return "This is the start of the timeline."
     left_out = scene.kind.left_out
@@ -51,11 +52,12 @@ def _data(scene: Scene) -> str:
 def _classical(scene: Scene) -> str:
     classical = scene.result.classical(scene.stop).get(scene.name)
     interval = classical and classical.interval
-    if not classical or not interval or scene.kind.quotes_interval(scene.stop):
+    called = scene.kind.capability(OwnWording).classical_interval(scene.stop)
+    if not (classical and interval and called):
         return ""
     interval = scene.quantity.possible(interval)
     write = scene.quantity.rounding(*interval)
-    name = f"{scene.level} {scene.kind.classical_interval}"
+    name = f"{scene.level} {called}"
     text = f"Without the prior, the {name} is {write.span(*interval)}"
     if classical.p_value is not None and classical.null is not None:
         against = "" if scene.quantity.contrast else f" against {write.unit.exact(classical.null)}"
@@ -109,7 +111,7 @@ def prior_in_words(scene: Scene, parameter: str) -> str:
     if summary is None:
         return "This prior is flat without end (improper), so the data alone will decide."
     write = rounding_for(summary, quantity)
-    meaning = scene.kind.meaning(parameter, summary.median)
+    meaning = quantity.meaning(summary.median) if quantity.meaning else ""
     if is_exact(summary):
         certain = f"This prior is certain of {write(summary.median)}. No data can move it."
         return f"{certain} {meaning}".strip()

@@ -8,6 +8,7 @@ from bayesdesk.analysis.beliefs.stating import parts
 from bayesdesk.analysis.quantity import chance_of
 from bayesdesk.analysis.result import PriorResult
 from bayesdesk.analysis.scene import Scene
+from bayesdesk.analysis.wording import OwnWording
 from bayesdesk.priors.pages import conflict
 from bayesdesk.stats.distributions.mixture import Mixture
 from bayesdesk.stats.distributions.summary import Summary
@@ -19,7 +20,7 @@ def cautions(scene: Scene, summary: Summary) -> tuple[str, ...]:
     found = _counted_twice(scene), _between_peaks(summary), _depends_on_default(scene, summary)
     return (
         *_rule_says_stop(scene),
-        *scene.kind.cautions(scene),
+        *scene.kind.capability(OwnWording).cautions(scene),
         *filter(None, found),
         *conflict.warnings(scene),
     )

@@ -7,7 +7,7 @@ import numpy as np
 from bayesdesk.analysis.result import PriorResult, Result
 from bayesdesk.analysis.scene import Scene
 from bayesdesk.decisions.expected_gain import choice_under, value_of_more
-from bayesdesk.output.json import Json, summary_json
+from bayesdesk.output.json import Json, MoreJson, summary_json
 from bayesdesk.priors.bayes_factors import rivals
 from bayesdesk.priors.conflict import batch_disagreement, conflict
 from bayesdesk.priors.tipping_point import TippingPoint, varied_scene
@@ -42,7 +42,7 @@ def exploration_json(result: Result) -> Json:
                     Scene(result, View(prior=index, quantity=result.analysis.view.quantity))
                 ),
                 "decision": _decision(result, prior),
-                **kind.more_exploration(Scene(result, View(prior=index))),
+                **kind.capability(MoreJson).more_exploration(Scene(result, View(prior=index))),
             }
             for index, prior in enumerate(result.priors)
         ],

@@ -7,11 +7,28 @@ from bayesdesk.analysis.beliefs.misfit import misfit_json
 from bayesdesk.analysis.quantity import chance_of, margin_claims
 from bayesdesk.analysis.result import Checkpoint, PriorResult, Result, carry_on
 from bayesdesk.analysis.scene import Scene
+from bayesdesk.analysis.wording import OwnWording
 from bayesdesk.priors.worth import by_elir, by_moments
 from bayesdesk.project.values import View
 from bayesdesk.stats.distributions.summary import Summary, Track
 
 Json = dict[str, Any]
+
+
+class MoreJson:
+    """The capability of adding to what `run --json` prints."""
+
+    def more_output(self) -> Json:
+        """Further entries for `run --json`."""
+        return {}
+
+    def more_results(self, scene: Scene) -> Json:
+        """Further entries for each prior in `run --json`."""
+        return {}
+
+    def more_exploration(self, scene: Scene) -> Json:
+        """Further entries for each prior in `run --json --explore`."""
+        return {}
 
 
 def result_json(result: Result, history: bool = False) -> Json:
@@ -26,7 +43,7 @@ def result_json(result: Result, history: bool = False) -> Json:
         "level": result.analysis.level,
         "thresholds": result.analysis.thresholds,
         "classical": {name: vars(each) for name, each in classical.items()},
-        **result.kind.more_output(),
+        **result.kind.capability(MoreJson).more_output(),
         "results": [prior_json(result, index, history) for index in range(len(result.priors))],
     }
 
@@ -38,7 +55,7 @@ def prior_json(result: Result, index: int, history: bool = False) -> Json:
     scene = Scene(result, View(prior=index))
     return {
         "name": prior.prior.name,
-        "assumed": [each.text for each in result.kind.assumptions(scene)],
+        "assumed": [each.text for each in result.kind.capability(OwnWording).assumptions(scene)],
         "prior": {name: _summary(prior, name, 0) for name in names},
         "posterior": {name: _summary(prior, name, rows) for name in names},
         "history": history_json(prior, list(result.kind.main_quantities), carry_on)
@@ -60,7 +77,7 @@ def prior_json(result: Result, index: int, history: bool = False) -> Json:
         **({"chances": chances} if (chances := _chances(prior)) else {}),
         "log_bayes_factor": result.log_bayes_factor(index),
         **({"plan": _plan(result, index)} if result.analysis.plan else {}),
-        **result.kind.more_results(scene),
+        **result.kind.capability(MoreJson).more_results(scene),
     }
 
 

@@ -4,7 +4,8 @@ import logging
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from bayesdesk.analysis.pages import benefit, numbers, predict, update
+from bayesdesk.analysis.capabilities import Predicts
+from bayesdesk.analysis.pages import OwnPages, Pages, benefit, numbers, predict, update
 from bayesdesk.analysis.pages.timeline import Timeline, posterior_timeline, timeline_axis
 from bayesdesk.analysis.result import Checkpoint
 from bayesdesk.analysis.scene import Scene
@@ -35,14 +36,14 @@ class Screen:
     make_page: Callable[[], Page] = Page
 
 
-def all_pages(scene: Scene) -> dict[str, tuple[str, Callable[[], Page]]]:
+def all_pages(scene: Scene) -> Pages:
     """Every page by its key, with its title. Keys that start alike up to a / share a tab."""
-    found: dict[str, tuple[str, Callable[[], Page]]] = {
+    found: Pages = {
         "update": ("Update", lambda: update.update_page(scene)),
     }
     if compared := benefit.contrast_scene(scene):
         found["benefit"] = "Benefit", lambda: benefit.benefit_page(compared)
-    found |= scene.kind.pages(scene)
+    found |= scene.kind.capability(OwnPages).pages(scene)
     found |= {
         "compare/curves": ("Curves", lambda: comparison.compare_page(scene)),
         "compare/forest": ("Forest plot", lambda: comparison.forest_page(scene)),
@@ -52,7 +53,9 @@ def all_pages(scene: Scene) -> dict[str, tuple[str, Callable[[], Page]]]:
         "check/worth": ("Worth", lambda: worth.worth_page(scene)),
         "check/scales": ("Other scales", lambda: worth.scales_page(scene)),
     }
-    if scene.kind.future_fields():  # a kind may have its own, which then goes here
+    if scene.kind.capability(
+        Predicts
+    ).future_fields():  # a kind may have its own, which then goes here
         found["predict"] = found.pop("predict", ("Predict", lambda: predict.predict_page(scene)))
     found["decide/actions"] = "Actions", lambda: decisions.actions_page(scene)
     found["decide/information"] = "Knowing more", lambda: decisions.information_page(scene)

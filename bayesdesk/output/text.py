@@ -2,6 +2,7 @@
 
 import textwrap
 
+from bayesdesk.analysis.pages import OwnPages
 from bayesdesk.analysis.pages.numbers import numbers_table
 from bayesdesk.analysis.result import Result
 from bayesdesk.analysis.scene import Scene
@@ -29,7 +30,11 @@ def result_text(result: Result, explore: bool = False) -> str:
         paragraphs += [lock_in_words(prior.prior.lock), found.sentence]
         paragraphs += [found.detail if result.rows else "", found.assumed, *found.cautions]
         blocks += [_wrapped(text) for text in paragraphs if text]
-        keys = ["benefit", *result.kind.pages(scene), *(["predict"] if analysis.future else [])]
+        keys = [
+            "benefit",
+            *result.kind.capability(OwnPages).pages(scene),
+            *(["predict"] if analysis.future else []),
+        ]
         keys += [*(_EXPLORING if explore else ()), "arithmetic"]
         keys += ["decide/actions", "decide/information"] if analysis.decision else []
         for key in (key for key in dict.fromkeys(keys) if key in pages):

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from bayesdesk.analysis.kind import Kind
 from bayesdesk.analysis.result import PriorResult
+from bayesdesk.analysis.trial import Plannable
 from bayesdesk.errors import InputError, NoAnswer, Place
 from bayesdesk.figures.axes import round_step
 from bayesdesk.language.reading import read_numbers
@@ -31,7 +32,7 @@ def first_plan(prior: PriorResult) -> Plan:
     Before any data it suggests a look for futility, halfway. A trial that is under way has its
     own rules or none, so it is given none.
     """
-    kind, trial = prior.kind, prior.kind.trial()
+    kind, trial = prior.kind, prior.kind.capability(Plannable).trial()
     assert trial is not None
     name = trial.quantities[0]
     quantity, so_far = kind.quantities[name], trial.sizes()[-1].max()

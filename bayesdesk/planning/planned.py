@@ -7,6 +7,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from bayesdesk.analysis.result import PriorResult
+from bayesdesk.analysis.trial import Plannable
 from bayesdesk.lazy import lazy
 from bayesdesk.planning.validation import stages_of
 from bayesdesk.progress import Progress, unwatched
@@ -46,7 +47,7 @@ class Planned:
 
     def __init__(self, prior: PriorResult, plan: Plan | None = None) -> None:
         """`plan` stands in for the analysis's own, to try another."""
-        plan, trial = plan or prior.kind.analysis.plan, prior.kind.trial()
+        plan, trial = plan or prior.kind.analysis.plan, prior.kind.capability(Plannable).trial()
         assert plan is not None and trial is not None
         self.prior, self.kind = prior, prior.kind
         self.plan: Plan = plan

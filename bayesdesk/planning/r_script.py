@@ -10,6 +10,7 @@ import numpy as np
 from bayesdesk.analysis.description import Description
 from bayesdesk.analysis.r_code import in_r, number, string, vector
 from bayesdesk.analysis.scene import Scene
+from bayesdesk.analysis.trial import Plannable
 from bayesdesk.errors import NoAnswer
 from bayesdesk.planning.monitoring import Monitor
 from bayesdesk.planning.planned import Planned
@@ -101,7 +102,7 @@ check_plan <- function(title, treated, control, joint, stages, success, futility
 
 
 def is_repeated(scene: Scene) -> bool:
-    trial = scene.kind.trial()
+    trial = scene.kind.capability(Plannable).trial()
     return bool(scene.analysis.plan and trial and trial.yes_or_no)
 
 

@@ -7,6 +7,7 @@ import msgspec
 from bayesdesk.analysis.pages.timeline import timeline_axis
 from bayesdesk.analysis.result import Checkpoint
 from bayesdesk.analysis.scene import Scene
+from bayesdesk.analysis.trial import Plannable
 from bayesdesk.blocks.page import Page
 from bayesdesk.blocks.page_to_report import page_blocks, today
 from bayesdesk.blocks.report import Block, Facts, Heading, Paragraph
@@ -26,7 +27,7 @@ _CAPTIONS = {
 
 
 def protocol_blocks(scene: Scene, checkpoint: Checkpoint) -> list[Block]:
-    trial = scene.kind.trial()
+    trial = scene.kind.capability(Plannable).trial()
     assert trial is not None
     how = "exact sums over every possible result" if trial.counts else "numerical integrals"
     blocks: list[Block] = [

@@ -147,7 +147,7 @@ class _Sizer:
 def sample_size(planned: Planned, result: Result, progress: Progress) -> SampleSize:
     sizer = _Sizer(planned, result.priors, progress)
     key = "size", planned.key, *sizer.design_prior.beliefs.items(), result.analysis.level
-    return result.of_data(key, lambda: _tried_sizes(planned, sizer))
+    return result.kind.kept(key, lambda: _tried_sizes(planned, sizer))
 
 
 def _tried_sizes(planned: Planned, sizer: _Sizer) -> SampleSize:

@@ -7,7 +7,7 @@ from msgspec import UNSET
 
 from bayesdesk.analysis.beliefs.resolving import require_possible
 from bayesdesk.analysis.kind import Kind
-from bayesdesk.analysis.trial import Trial
+from bayesdesk.analysis.trial import Plannable, Trial
 from bayesdesk.errors import InputError, within
 from bayesdesk.project.plan import Amount, Arms, Criterion, Plan, StopRule, Toxicity, total
 
@@ -17,7 +17,7 @@ _MOST_CELLS = 20_000_000  # looks × possible results, in two arms
 
 
 def check_plan(plan: Plan, kind: Kind[Any]) -> None:
-    trial = kind.trial()
+    trial = kind.capability(Plannable).trial()
     if trial is None:
         raise InputError("This kind of analysis cannot have a trial plan.")
     with within("n"):

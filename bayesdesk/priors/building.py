@@ -263,3 +263,10 @@ def _mixture(parts: list[Belief], weights: list[float]) -> Belief:
         return parts[0]
     pairs = zip(parts, weights, strict=True)
     return Belief(family="mixture", components=tuple(replace(part, weight=w) for part, w in pairs))
+
+
+def parameter_for(kind: Kind[Any], quantity: str, otherwise: str) -> str:
+    """The quantity if a prior can be about it, or else a comparison that one can be about."""
+    parameters = [name for names in kind.belief_sets() for name in names]
+    contrasts = [name for name in parameters if kind.quantities[name].contrast]
+    return quantity if quantity in parameters else contrasts[0] if contrasts else otherwise

@@ -6,7 +6,9 @@ from itertools import pairwise
 
 import numpy as np
 
+from bayesdesk.analysis.capabilities import ExactData
 from bayesdesk.analysis.result import PriorResult, Result
+from bayesdesk.analysis.scene import Scene
 from bayesdesk.lazy import lazy
 from bayesdesk.stats.distributions.distribution import Continuous, Distribution, Points
 from bayesdesk.stats.distributions.likelihoods import Binomial, Likelihood, NormalEstimate, Poisson
@@ -22,6 +24,7 @@ from bayesdesk.stats.priors import conflict as surprise
 SURPRISING = 0.05  # a two-sided predictive probability below this is a conflict
 DISAGREEING = 0.01  # batches are warned about below this p-value
 _MOST_BATCHES = 40
+_LEAST_IN_BATCH = 8  # events, and non-events, on average: the test's χ² is a large-sample one
 _MOST_COUNTS = 200_000
 
 
@@ -73,19 +76,55 @@ class Conflict:
         return min(2 * min(self.tails), self.in_gap, 1.0)
 
 
+class OwnChecks:
+    """The capability of saying what is checked against the data for every answer."""
+
+    rows_are_batches = True  # so rows that differ by more than chance are a fault of the model
+
+    def suspects(self, scene: Scene) -> list[str]:
+        """The beliefs to check: those that say something."""
+        kind = scene.kind
+        says_little = [belief for preset in kind.presets() for belief in preset.beliefs.values()]
+        return [
+            name
+            for name, belief in scene.prior.stated.items()
+            if belief not in says_little and belief != kind.quantities[name].vague
+        ]
+
+    def shared_by_rows(self, scene: Scene) -> str | None:
+        """The quantity that the model takes to be the same in every row, if there is one."""
+        return scene.name if self.rows_are_batches else None
+
+    def most_batches(self, result: Result, upto: int) -> float:
+        """Into how many batches the rows could be cut, each large enough to be compared."""
+        kind = result.kind
+        counts = [kind.totals(0, upto)[0]]
+        for name in kind.quantities:
+            data = kind.capability(ExactData).direct_data(name, 0, upto)
+            counts += [getattr(data, key) for key in ("events", "non_events") if hasattr(data, key)]
+        return min(counts[1:] or counts) / _LEAST_IN_BATCH
+
+    def batch_likelihood(
+        self, result: Result, quantity: str, start: int, stop: int
+    ) -> Distribution | None:
+        return result.kind.data_alone({}, quantity, start, stop)
+
+
 def conflict(result: Result, prior: PriorResult, parameter: str, upto: int) -> Conflict | None:
     """None without data, or with an improper prior, which predicts nothing."""
     before = prior.summary(parameter, 0)
     belief = before.distribution if before else prior.beliefs[parameter]
     if not belief.proper:
         return None
-    if not prior.nuisances(parameter) and (data := result.kind.direct_data(parameter, 0, upto)):
+    if not prior.nuisances(parameter) and (
+        data := result.kind.capability(ExactData).direct_data(parameter, 0, upto)
+    ):
         return Conflict(belief, data, exact=True)
     likelihood = result.likelihood(parameter, 0, upto, prior)
     if likelihood is None:
         return None
     scale = natural_scale(result.kind.quantities[parameter].scale)
-    estimate = result.of_data(
+    estimate = result.kind.kept(
         ("estimate", likelihood), lambda: centre_and_spread(likelihood, scale)
     )
     return Conflict(belief, NormalEstimate(*estimate, scale), exact=False) if estimate[1] else None
@@ -96,8 +135,9 @@ def batch_disagreement(result: Result, quantity: str, upto: int) -> surprise.Dis
 
     def compute() -> surprise.Disagreement | None:
         kind, sizes = result.kind, result.kind.running[: upto + 1, 0]
-        most = min(kind.most_batches(upto), _MOST_BATCHES * 1e3)
-        if upto < 2 or most < 2 or not kind.rows_share_value:
+        checks = kind.capability(OwnChecks)
+        most = min(checks.most_batches(result, upto), _MOST_BATCHES * 1e3)
+        if upto < 2 or most < 2 or not checks.rows_are_batches:
             return None
         least = sizes[-1] / (most if upto <= _MOST_BATCHES else min(most, _MOST_BATCHES))
         cuts = [0]
@@ -106,11 +146,12 @@ def batch_disagreement(result: Result, quantity: str, upto: int) -> surprise.Dis
         cuts[-1] = upto  # the remainder joins the last batch
         if len(cuts) < 3:
             return None
-        batches = list(filter(None, (kind.likelihood(quantity, *rows) for rows in pairwise(cuts))))
+        each = (checks.batch_likelihood(result, quantity, *rows) for rows in pairwise(cuts))
+        batches = list(filter(None, each))
         pooled = result.likelihood(quantity, 0, upto)
         return surprise.disagreement(batches, pooled) if pooled and len(batches) > 1 else None
 
-    return result.of_data(("disagreement", quantity, upto), compute)
+    return result.kind.kept(("disagreement", quantity, upto), compute)
 
 
 def one_in(p: float) -> str:

@@ -4,6 +4,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from bayesdesk.analysis.capabilities import OffersModels
 from bayesdesk.analysis.kind import Kind
 from bayesdesk.errors import Place
 from bayesdesk.priors.locking import with_amendments
@@ -44,3 +45,9 @@ def with_parameters(kind: Kind[Any], index: int, names: tuple[str, ...]) -> Anal
     old = kind.analysis.priors[index].beliefs
     beliefs = {name: old.get(name) or kind.quantities[name].vague for name in names}
     return with_belief(kind, ("priors", index, "beliefs"), beliefs)
+
+
+def belief_set_title(kind: Kind[Any], names: tuple[str, ...]) -> str:
+    first = kind.quantities[names[0]]
+    usual = f"A prior on {first.phrase}" if first.contrast else "A prior on each group"
+    return kind.capability(OffersModels).belief_set_title(names, usual)

@@ -7,10 +7,11 @@ import numpy as np
 from msgspec.structs import replace
 
 from bayesdesk.analysis.beliefs.resolving import resolve
+from bayesdesk.analysis.capabilities import ExactData
 from bayesdesk.analysis.quantity import Claim
 from bayesdesk.analysis.scene import Scene
 from bayesdesk.lazy import lazy
-from bayesdesk.priors.building import normal_belief, prior_about
+from bayesdesk.priors.building import normal_belief, parameter_for, prior_about
 from bayesdesk.project import paths
 from bayesdesk.project.values import Analysis, Prior
 from bayesdesk.stats.distributions.distribution import Continuous
@@ -27,7 +28,7 @@ ADOPTED = "From the map"
 
 def varied_scene(scene: Scene) -> Scene:
     """The scene about the parameter to vary: that on show if a prior can be about it."""
-    return scene.about(scene.kind.parameter_for(scene.name, scene.part.name))
+    return scene.about(parameter_for(scene.kind, scene.name, scene.part.name))
 
 
 @dataclass(frozen=True)
@@ -125,7 +126,7 @@ class TippingPoint:
             sorted((n, b) for n, b in self.prior(0, 1).beliefs.items() if n != self.scene.name)
         )
         key = "tipping", self.scene.name, self.scene.stop, self.claim, others
-        return self.scene.result.of_data(key, lambda: self._map(self._narrowest))
+        return self.scene.kind.kept(key, lambda: self._map(self._narrowest))
 
     @property
     def _widest(self) -> float:
@@ -144,7 +145,7 @@ class TippingPoint:
         if tipping is None or len(self.borders) != 1:
             return None
         centre, scene = np.array(self.borders), self.scene
-        if scene.kind.is_one_sided(scene.name, 0, scene.stop):
+        if scene.kind.capability(ExactData).is_one_sided(scene.name, 0, scene.stop):
             # With a count of 0, a wide enough prior is convinced by anything. A weak one is meant.
             weak = scene.result.likelihood(scene.name, 0, scene.stop, scene.prior)
             assert weak is not None

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from bayesdesk.analysis.capabilities import ExactData
 from bayesdesk.analysis.result import PriorResult, Result
 from bayesdesk.language.grammar import singular
 from bayesdesk.language.units import PLAIN, count
@@ -56,7 +57,7 @@ def by_elir(prior: PriorResult, parameter: str) -> float | None:
 
 def data_size(result: Result, parameter: str, upto: int) -> float:
     """The patients or exposure that bear on this parameter."""
-    data = result.kind.direct_data(parameter, 0, upto)
+    data = result.kind.capability(ExactData).direct_data(parameter, 0, upto)
     if isinstance(data, Binomial):
         return data.events + data.non_events
     return data.exposure if isinstance(data, Poisson) else result.kind.totals(0, upto)[0]
@@ -65,7 +66,7 @@ def data_size(result: Result, parameter: str, upto: int) -> float:
 def by_precision(result: Result, prior: PriorResult, parameter: str, upto: int) -> float | None:
     """For any belief: how much data like these would be as precise as it is."""
     likelihood, before = result.likelihood(parameter, 0, upto, prior), prior.summary(parameter, 0)
-    if likelihood is None or result.kind.is_one_sided(parameter, 0, upto):
+    if likelihood is None or result.kind.capability(ExactData).is_one_sided(parameter, 0, upto):
         return None
     belief = before.distribution if before else prior.beliefs[parameter]
     if not belief.proper:
@@ -80,7 +81,9 @@ def by_precision(result: Result, prior: PriorResult, parameter: str, upto: int) 
 def worth_beside_data(
     result: Result, prior: PriorResult, parameter: str, upto: int
 ) -> Worth | None:
-    direct = isinstance(result.kind.direct_data(parameter, 0, upto), Binomial | Poisson)
+    direct = isinstance(
+        result.kind.capability(ExactData).direct_data(parameter, 0, upto), Binomial | Poisson
+    )
     if direct and (found := worth_of(prior, parameter)):
         return found
     amount = by_precision(result, prior, parameter, upto)

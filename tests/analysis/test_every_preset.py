@@ -9,6 +9,7 @@ from helpers import is_valid
 from msgspec.structs import replace
 
 from bayesdesk import kinds
+from bayesdesk.analysis.capabilities import OffersModels
 from bayesdesk.analysis.result import Result
 from bayesdesk.analysis.scene import Scene
 from bayesdesk.bundled import example_files
@@ -64,7 +65,7 @@ def with_zero_cells(analysis):
 
 def ready_made(analysis):
     kind = kinds.kind_of(analysis)
-    return (*kind.presets(), *kind.special_priors(kind.presets()[0]))
+    return (*kind.presets(), *kind.capability(OffersModels).special_priors(kind.presets()[0]))
 
 
 def cases():

@@ -24,6 +24,7 @@ from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtWidgets import QApplication, QProgressDialog
 
 from bayesdesk import kinds
+from bayesdesk.analysis.capabilities import EditsRows
 from bayesdesk.analysis.result import Result
 from bayesdesk.analysis.scene import Scene
 from bayesdesk.bundled import example_files
@@ -160,7 +161,9 @@ def cases():
 def a_row(kind):
     row = kind.blank_row()
     for column in kind.columns():
-        row = kind.with_cell(row, column.place, 20) if column.required else row
+        row = (
+            kind.capability(EditsRows).with_cell(row, column.place, 20) if column.required else row
+        )
     return (row,)
 
 

@@ -9,6 +9,7 @@ from helpers import beta, mixture, output, parsed, point, proportion
 from msgspec import to_builtins
 from planning.stating import arms, normal, rule
 
+from bayesdesk.analysis.capabilities import OffersModels
 from bayesdesk.importing.export import as_csv, data_lines
 from bayesdesk.kinds import all_kinds, kind_named, kind_of
 
@@ -51,10 +52,10 @@ def test_users_text_is_only_ever_in_a_comment_or_a_string(write):
 
 def test_each_model_says_how_every_quantity_follows():
     for kind in (each(each.new()) for each in all_kinds()):
-        model = kind.model()
+        model = kind.describe(kind.analysis.priors[0])
         for stated in () if model.linear else kind.belief_sets():
             linked = {model.links[name][0] for name in stated if name in model.links}
-            assert set(kind.quantities) - kind.model_beliefs <= {
+            assert set(kind.quantities) - kind.capability(OffersModels).model_beliefs <= {
                 *stated,
                 *linked,
                 *model.formulas,

@@ -29,7 +29,10 @@ def test_three_known_figures_are_not_called_counts_or_summarised(write):
 def test_without_data_no_kind_says_that_any_were_modelled(name):
     kind = kinds.kind_of(kinds.kind_named(name).new())
     text = methods_paragraph(final_scene(Result(kind)), ())
-    assert "No data were entered" in text and kind.model().sentence not in text
+    assert (
+        "No data were entered" in text
+        and kind.describe(kind.analysis.priors[0]).sentence not in text
+    )
     assert "posterior" not in text.lower()
 
 

@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from bayesdesk.analysis.beliefs.mixing import describe
+from bayesdesk.analysis.capabilities import ExactData
 from bayesdesk.analysis.quantity import Quantity
 from bayesdesk.analysis.scene import Scene, is_exact, rounding_for, write_pieces
 from bayesdesk.analysis.wording import EXACT_HELP, INTERVAL_HELP, MEDIAN_HELP
@@ -158,7 +159,9 @@ def _classical(scene: Scene) -> Table | None:
 
 def has_arithmetic(scene: Scene) -> bool:
     belief = scene.prior.stated.get(scene.name)
-    plain = scene.kind.shows_arithmetic and not scene.prior.nuisances(scene.name)
+    plain = scene.kind.capability(ExactData).shows_arithmetic and not scene.prior.nuisances(
+        scene.name
+    )
     return bool(belief and belief.family == "mixture") and plain
 
 
@@ -169,7 +172,7 @@ def arithmetic_page(scene: Scene) -> Page:
     if before is None or after is None or scene.after is None:
         return Page(text="There is no answer to show the arithmetic of.")
     components = scene.prior.stated[scene.name].components or ()
-    logs = scene.kind.component_log_likelihoods(
+    logs = scene.kind.capability(ExactData).component_log_likelihoods(
         scene.prior.after(scene.start), scene.start, scene.stop
     )
     with np.errstate(divide="ignore"):

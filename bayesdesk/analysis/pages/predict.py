@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from bayesdesk.analysis.capabilities import Predicts
 from bayesdesk.analysis.pages.density_plot import Layer, axis_for, extent, sketch, tail_read_out
 from bayesdesk.analysis.pages.update import threshold_rules
 from bayesdesk.analysis.scene import Scene, rounding_for
@@ -17,11 +18,11 @@ from bayesdesk.stats.distributions.summary import Summary
 
 
 def predict_page(scene: Scene) -> Page:
-    quantity = scene.kind.future_quantity()
+    quantity = scene.kind.capability(Predicts).future_quantity()
     help = "Optional: a result whose chance of being exceeded you want to know."
     place = "thresholds", "predictive", 0
     threshold = Field(place, "Threshold", "number", help, quantity.unit, optional=True)
-    fields = (*scene.kind.future_fields(), threshold)
+    fields = (*scene.kind.capability(Predicts).future_fields(), threshold)
     if scene.analysis.future is None:
         return Page(text="Fill in what you want to predict.", fields=fields)
     after = scene.prior.summary("predictive", scene.stop)
@@ -29,7 +30,7 @@ def predict_page(scene: Scene) -> Page:
         return Page(text="Too little is known yet to predict anything.", fields=fields)
     label = "From prior and data" if scene.has_data else "From the prior alone"
     layers = []
-    if around := scene.kind.predicted_around():
+    if around := scene.kind.capability(Predicts).predicted_around():
         label = quantity.short
     if before := scene.has_data and scene.prior.summary("predictive", scene.start):
         name = f"Before row {scene.stop:,}" if scene.start else "From the prior alone"
@@ -71,7 +72,7 @@ def _with_interval(figure: Figure, average: Summary, name: str) -> Figure:
 def prediction_in_words(
     scene: Scene, summary: Summary, with_average: bool = True, lead: str = ""
 ) -> str:
-    quantity = scene.kind.future_quantity()
+    quantity = scene.kind.capability(Predicts).future_quantity()
     write, distribution = rounding_for(summary, quantity), summary.distribution
     level = ("at least " if isinstance(distribution, Points) else "") + units.a_or_an(scene.level)
     text = (
@@ -82,7 +83,7 @@ def prediction_in_words(
         chance = units.a_or_an(units.probability(summary.above[0]))
         threshold = quantity.unit.exact(summary.thresholds[0])
         text += f", and {chance} probability that it will be more than {threshold}"
-    around = scene.kind.predicted_around()
+    around = scene.kind.capability(Predicts).predicted_around()
     if around and with_average and (average := scene.prior.summary(around[0], scene.stop)):
         span = scene.interval(average, rounding_for(average, scene.kind.quantities[around[0]]))
         text += f". {around[1]} is known more closely: {span}"

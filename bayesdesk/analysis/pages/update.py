@@ -2,6 +2,7 @@
 
 import math
 
+from bayesdesk.analysis.capabilities import ExactData, Predicts
 from bayesdesk.analysis.pages.density_plot import Layer, axis_for, extent, sketch, tail_read_out
 from bayesdesk.analysis.quantity import Quantity
 from bayesdesk.analysis.scene import Scene
@@ -51,7 +52,7 @@ def update_page(scene: Scene) -> Page:
     figure = sketch(
         description, axis, layers, threshold_rules(scene, scene.name), handles, read_out
     )
-    one_sided = scene.kind.is_one_sided(scene.name, scene.start, scene.stop)
+    one_sided = scene.kind.capability(ExactData).is_one_sided(scene.name, scene.start, scene.stop)
     return Page(figure, note=_ONE_SIDED * (one_sided and scene.moment is None))
 
 
@@ -73,7 +74,9 @@ def _handles(scene: Scene) -> list[Handle]:
 
 
 def threshold_rules(scene: Scene, name: str) -> list[Rule]:
-    unit = (scene.kind.quantities.get(name) or scene.kind.future_quantity()).unit
+    unit = (
+        scene.kind.quantities.get(name) or scene.kind.capability(Predicts).future_quantity()
+    ).unit
     return [
         Rule(value, f"Threshold {unit.number(value)}{unit.symbol}", grip=f"{name} {index}")
         for index, value in enumerate(scene.kind.thresholds(name))

@@ -12,6 +12,7 @@ from PySide6.QtCore import QAbstractTableModel, QObject, Qt, Signal
 from PySide6.QtGui import QColor, QFont
 
 from bayesdesk.analysis import rows as row_tools
+from bayesdesk.analysis.capabilities import EditsRows
 from bayesdesk.analysis.limits import MAX_ROWS
 from bayesdesk.analysis.validation import check_row
 from bayesdesk.blocks.fields import Column
@@ -190,7 +191,8 @@ class DataModel(QAbstractTableModel):
         value = paths.get(self.rows[row], place)
         if (
             value is None
-            and (implied := self._document.kind.cell(self.rows[row], place)) is not None
+            and (implied := self._document.kind.capability(EditsRows).cell(self.rows[row], place))
+            is not None
         ):
             return heading.column.write(
                 float(f"{implied:.4g}") if isinstance(implied, float) else implied
@@ -381,5 +383,5 @@ class DataModel(QAbstractTableModel):
                     amount = row_tools.new_amount(totals[later], value, column)
                     changes[later] = paths.put(changes.get(later, rows[later]), place, amount)
                 value = row_tools.new_amount(value, totals[number - 1] if number else 0, column)
-            changes[number] = kind.with_cell(changes[number], place, value)
+            changes[number] = kind.capability(EditsRows).with_cell(changes[number], place, value)
         return changes

@@ -10,6 +10,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QApplication, QMenu
 
 from bayesdesk.analysis import rows as row_tools
+from bayesdesk.analysis.capabilities import EditsRows
 from bayesdesk.blocks.fields import Column, QuickAdd
 from bayesdesk.document.document import Document
 from bayesdesk.errors import InputError
@@ -99,7 +100,7 @@ class DataPanel(basic.Card):
         self.model.refresh()
         if moment:
             self.table.scrollTo(self.model.index(min(moment, len(self.model.rows)) - 1, 0))
-        quick_adds = self._document.kind.quick_adds()
+        quick_adds = self._document.kind.capability(EditsRows).quick_adds()
         if quick_adds != self._quick_adds:
             self._offer(quick_adds)
         self._enable()

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QMenu, QWidget
 
+from bayesdesk.analysis.capabilities import OffersModels
 from bayesdesk.analysis.result import Result
 from bayesdesk.analysis.scene import shown_quantity
 from bayesdesk.document import tasks
@@ -61,7 +62,10 @@ class PriorBuilder(QObject):
         self._offer(menu, "Standard Panel: Sceptic, Enthusiast…", self._panel_of_priors)
         self._offer(menu, "Consensus of Several Priors…", self._pool)
         menu.addSeparator()
-        for preset in (*document.kind.presets(), *document.kind.special_priors(self._prior)):
+        for preset in (
+            *document.kind.presets(),
+            *document.kind.capability(OffersModels).special_priors(self._prior),
+        ):
             self._offer(menu, preset.name, self._add, preset)
         name = self._parameter_on_show()
         if (value := document.kind.null(name)) is not None:
@@ -70,8 +74,8 @@ class PriorBuilder(QObject):
 
     def _parameter_on_show(self) -> str:
         kind = self._document.kind
-        return kind.parameter_for(
-            shown_quantity(kind.quantities, kind.analysis.view), self._document.part.name
+        return building.parameter_for(
+            kind, shown_quantity(kind.quantities, kind.analysis.view), self._document.part.name
         )
 
     def _fill_build_menu(self) -> None:
@@ -143,7 +147,7 @@ class PriorBuilder(QObject):
 
         kind, name = self._document.kind, self._parameter_on_show()
         if kind.quantities[name].contrast is None:  # with two groups, a sceptic doubts the effect
-            name = kind.parameter_for("", name)
+            name = building.parameter_for(kind, "", name)
         dialog = PanelDialog(self._panel, self._document, self._prior, name)
         if dialog.exec() and dialog.analysis:
             sceptic = len(dialog.analysis.priors) - 3

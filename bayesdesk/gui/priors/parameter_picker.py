@@ -4,10 +4,11 @@ from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
+from bayesdesk.analysis.capabilities import OffersModels
 from bayesdesk.analysis.scene import shown_quantity
 from bayesdesk.document.document import Document
 from bayesdesk.gui.widgets import basic, theme
-from bayesdesk.priors.editing import with_parameters
+from bayesdesk.priors.editing import belief_set_title, with_parameters
 
 _ROOM = 44  # letters, on a row of buttons
 
@@ -36,11 +37,13 @@ class ParameterPicker(QWidget):
         quantities, sets = document.kind.quantities, document.kind.belief_sets()
         beliefs = document.analysis.priors[int(part.place[1])].beliefs
         current = next(names for names in sets if set(names) == set(beliefs))
-        model = document.kind.model_beliefs  # the line under the answer changes these
+        model = document.kind.capability(
+            OffersModels
+        ).model_beliefs  # the line under the answer changes these
         sets = [names for names in sets if model & set(names) == model & set(current)]
         self.setVisible(len(current) > 1)
         short = {name: each.short or each.label for name, each in quantities.items()}
-        texts = map(document.kind.belief_set_title, sets)
+        texts = (belief_set_title(document.kind, names) for names in sets)
         self.sets.offer(list(zip(sets, texts, strict=True)), current)
         self.sets.setVisible(len(sets) > 1)
         offered = [(n, short[n], f"Your belief about {quantities[n].phrase}.") for n in current]

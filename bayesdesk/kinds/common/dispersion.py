@@ -29,6 +29,16 @@ UNKNOWN = Belief(
         Belief(family="gamma", shape=0.5, rate=0.25, weight=0.5, name="Some clustering"),
     ),
 )
+
+
+def _meaning(value: float) -> str:
+    if not value:
+        return "At 0, every patient has the same rate."
+    return (
+        f"At {value:.2g}, patients' own rates have an SD of {math.sqrt(value):.0%} of their mean."
+    )
+
+
 QUANTITY = Quantity(
     "the dispersion",
     POSITIVE,
@@ -36,6 +46,7 @@ QUANTITY = Quantity(
     short="Dispersion",
     families=("gamma", "log_normal", "half_normal", "point"),
     vague=UNKNOWN,
+    meaning=_meaning,
     detail=True,
 )
 
@@ -46,14 +57,6 @@ _CONTRADICTED = 0.01  # a p-value
 @lru_cache(maxsize=32)
 def may_be_none(belief: Distribution) -> bool:
     return bool(belief.cdf(np.zeros(1))[0] > 0)
-
-
-def meaning(value: float) -> str:
-    if not value:
-        return "At 0, every patient has the same rate."
-    return (
-        f"At {value:.2g}, patients' own rates have an SD of {math.sqrt(value):.0%} of their mean."
-    )
 
 
 def check_patients(group: Any) -> None:

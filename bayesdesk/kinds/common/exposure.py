@@ -4,12 +4,14 @@ from functools import partial
 from typing import Any
 
 from bayesdesk.analysis.beliefs.resolving import resolve
+from bayesdesk.analysis.capabilities import EditsRows, OffersModels
 from bayesdesk.analysis.kind import Kind
 from bayesdesk.analysis.limits import require_counts, require_size
 from bayesdesk.analysis.posterior import Beliefs, Posterior
 from bayesdesk.analysis.quantity import Quantity
 from bayesdesk.analysis.scene import Scene
 from bayesdesk.analysis.tallied import A
+from bayesdesk.analysis.wording import OwnWording
 from bayesdesk.blocks.fields import Column, Field
 from bayesdesk.blocks.page import Assumption
 from bayesdesk.errors import InputError, Place, within
@@ -17,6 +19,7 @@ from bayesdesk.kinds.common import binomial, dispersion
 from bayesdesk.language.grammar import singular
 from bayesdesk.language.units import PLAIN, Unit, capitalised, count
 from bayesdesk.lazy import lazy
+from bayesdesk.priors.conflict import OwnChecks
 from bayesdesk.project import paths
 from bayesdesk.project.values import Belief, Prior, Row
 from bayesdesk.stats.distributions.distribution import Distribution, point
@@ -120,7 +123,7 @@ class Exposure:
         )
 
 
-class ExposureKind(Kind[A]):
+class ExposureKind(Kind[A], EditsRows, OffersModels, OwnWording, OwnChecks):
     model_beliefs = frozenset({"dispersion"})
     # For each group, by its key in a row: where its exposure, events and listed patients are among
     # the tallies. A kind with one group has the key "".
@@ -143,9 +146,6 @@ class ExposureKind(Kind[A]):
             for key in ("patient_events", "patient_exposures"):
                 row = paths.put(row, (*place[:-1], key), None)
         return paths.put(row, place, value)
-
-    def meaning(self, parameter: str, value: float) -> str:
-        return dispersion.meaning(value) if parameter == "dispersion" else ""
 
     def units(self, group: str) -> tuple[Array, Array]:
         """The row of each of a group's counts; and its events, exposure and patients."""

@@ -9,12 +9,14 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from bayesdesk.analysis.capabilities import EditsRows
 from bayesdesk.analysis.joint_posterior import JointPosterior
 from bayesdesk.analysis.kind import Kind
 from bayesdesk.analysis.limits import require_size
 from bayesdesk.analysis.posterior import Beliefs
 from bayesdesk.analysis.scene import Scene
 from bayesdesk.analysis.tallied import A
+from bayesdesk.analysis.wording import OwnWording
 from bayesdesk.blocks.page import Assumption
 from bayesdesk.editing import without_quantities
 from bayesdesk.errors import InputError, Place
@@ -55,7 +57,7 @@ def _with_entry(analysis: Any, was: measurements.Entry, groups: tuple[Place, ...
     return replace(analysis, data=tuple(rows))
 
 
-class MeasuredKind(Kind[A]):
+class MeasuredKind(Kind[A], EditsRows, OwnWording):
     """On the log scale, the models are of the logs, and know nothing of that."""
 
     analysis: Any

@@ -12,6 +12,7 @@ import msgspec
 import numpy as np
 from msgspec.structs import replace
 
+from bayesdesk.analysis.pages import Pages
 from bayesdesk.analysis.quantity import chance_of
 from bayesdesk.analysis.result import PriorResult
 from bayesdesk.analysis.scene import Scene, rounding_for
@@ -23,7 +24,6 @@ from bayesdesk.stats.distributions.summary import Summary
 from bayesdesk.stats.models.normal.sample import Sample
 from bayesdesk.stats.numerics.arrays import Array
 
-Pages = dict[str, tuple[str, Callable[[], Page]]]
 Fields = dict[str, Any]
 
 _GRID = 6  # suppositions for each arm, at most

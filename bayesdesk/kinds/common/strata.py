@@ -10,10 +10,13 @@ import numpy as np
 from msgspec import UNSET
 from msgspec.structs import force_setattr, replace
 
+from bayesdesk.analysis.capabilities import OffersModels
 from bayesdesk.analysis.scene import Scene
+from bayesdesk.analysis.wording import OwnWording
 from bayesdesk.blocks.page import Assumption
 from bayesdesk.kinds.common.comparison import Comparison, ComparisonKind
 from bayesdesk.lazy import lazy
+from bayesdesk.priors.conflict import OwnChecks
 from bayesdesk.priors.locking import is_locked
 from bayesdesk.project.values import Source
 from bayesdesk.stats.models.strata.confounding import Confounding
@@ -83,7 +86,7 @@ def _holds_both(groups: Array, sizes: Array) -> Array:
     return _sums(groups, sizes)[groups].min(axis=1) > 0
 
 
-class StratifiedKind(ComparisonKind[S]):
+class StratifiedKind(ComparisonKind[S], OffersModels, OwnWording, OwnChecks):
     size_columns: tuple[int, int]  # of the two arms, among the tallies
     common: str  # the quantity that strata share
 

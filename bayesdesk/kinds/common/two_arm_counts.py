@@ -8,6 +8,7 @@ from typing import Any, cast
 import numpy as np
 from msgspec.structs import replace
 
+from bayesdesk.analysis.capabilities import ExactData
 from bayesdesk.analysis.joint_posterior import JointModel, JointPosterior
 from bayesdesk.analysis.posterior import Beliefs, Posterior
 from bayesdesk.analysis.scene import Scene
@@ -48,7 +49,7 @@ def _implied(
     return found or _WEAK
 
 
-class CountedComparison(StratifiedKind[S]):
+class CountedComparison(StratifiedKind[S], ExactData):
     scale: Scale  # of an arm
     model_names: Mapping[str, str]  # `TwoGroups`' name for a quantity, where it differs
 
@@ -67,9 +68,9 @@ class CountedComparison(StratifiedKind[S]):
     def higher_is(self) -> str:
         return binomial.higher_is(getattr(self.analysis, "event_is"))  # noqa: B009
 
-    def belief_set_title(self, names: tuple[str, ...]) -> str:
+    def belief_set_title(self, names: tuple[str, ...], usual: str) -> str:
         also = "control" in names and "treatment" not in names
-        return super().belief_set_title(names) + " and the controls" * also
+        return usual + " and the controls" * also
 
     def even_handed(self, **more: Belief) -> Prior:
         baseline = self.quantities["baseline"].vague
@@ -133,10 +134,7 @@ class CountedComparison(StratifiedKind[S]):
             for upto in some:
                 yield found.get(upto) or next(super().tracks(beliefs, [upto], quantity))
 
-    def likelihood(self, quantity: str, start: int, stop: int) -> Distribution | None:
-        return self.likelihood_given({}, quantity, start, stop)
-
-    def likelihood_given(
+    def data_alone(
         self, nuisances: Beliefs, quantity: str, start: int, stop: int
     ) -> Distribution | None:
         """A comparison's is under flat priors on the log odds or log rates, which add no events.

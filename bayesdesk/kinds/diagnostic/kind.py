@@ -4,18 +4,19 @@ tp ~ Binomial(tp + fn, sensitivity) and tn ~ Binomial(tn + fp, specificity). In 
 tp + fn ~ Binomial(everyone, prevalence). The three are independent, and the rest follow.
 """
 
-from collections.abc import Callable
 from typing import Any, Literal, cast
 
+from bayesdesk.analysis.capabilities import EditsRows, ExactData, Predicts
 from bayesdesk.analysis.description import Description
 from bayesdesk.analysis.kind import Kind
 from bayesdesk.analysis.limits import require_counts
 from bayesdesk.analysis.one_parameter import OneParameterPosterior
+from bayesdesk.analysis.pages import OwnPages, Pages
 from bayesdesk.analysis.posterior import Beliefs, Posterior
 from bayesdesk.analysis.quantity import Quantity
 from bayesdesk.analysis.scene import Scene, is_exact, rounding_for
+from bayesdesk.analysis.wording import OwnWording
 from bayesdesk.blocks.fields import Column, Field, QuickAdd
-from bayesdesk.blocks.page import Page
 from bayesdesk.errors import InputError, NoAnswer, Place
 from bayesdesk.kinds.common import binomial
 from bayesdesk.kinds.common import missing_outcomes as missing_tab
@@ -105,7 +106,7 @@ class DiagnosticPosterior(Posterior):
         return self._parts[parameter].weights(parameter)
 
 
-class Diagnostic(Kind[DiagnosticAnalysis]):
+class Diagnostic(Kind[DiagnosticAnalysis], Predicts, EditsRows, ExactData, OwnWording, OwnPages):
     analysis_type = DiagnosticAnalysis
     manual = "kinds/diagnostic.md"
     question = "What does this test result mean?"
@@ -253,7 +254,9 @@ class Diagnostic(Kind[DiagnosticAnalysis]):
         }
         return DiagnosticPosterior(parts, self.analysis)
 
-    def likelihood(self, quantity: str, start: int, stop: int) -> Distribution | None:
+    def data_alone(
+        self, nuisances: Beliefs, quantity: str, start: int, stop: int
+    ) -> Distribution | None:
         data = self.direct_data(quantity, start, stop)
         return data.normalised() if data else None
 
@@ -278,7 +281,7 @@ class Diagnostic(Kind[DiagnosticAnalysis]):
         assert self.analysis.future is not None
         return binomial.predict_count(posterior.distribution("ppv"), self.analysis.future.n)
 
-    def model(self) -> Description:
+    def describe(self, prior: Prior) -> Description:
         analysis, table = self.analysis, self.totals(0, len(self.analysis.data))[1:5]
         cohort = analysis.sampling == "cohort"
         return description.diagnostic(table, cohort, analysis.pre_test, signs(analysis.results))
@@ -315,7 +318,7 @@ class Diagnostic(Kind[DiagnosticAnalysis]):
     def answer(self, scene: Scene) -> str | None:
         return diagnostic_pages.answer(scene, self.condition)
 
-    def pages(self, scene: Scene) -> dict[str, tuple[str, Callable[[], Page]]]:
+    def pages(self, scene: Scene) -> Pages:
         posterior, chain = scene.prior.after(scene.stop), signs(self.analysis.results)
         assert isinstance(posterior, DiagnosticPosterior)
         return {

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from bayesdesk.analysis.scene import Scene, is_exact, rounding_for
-from bayesdesk.analysis.wording import lies
+from bayesdesk.analysis.wording import OwnWording, lies
 from bayesdesk.blocks.fields import Field
 from bayesdesk.blocks.page import Page, Table
 from bayesdesk.figures.axes import number_axis
@@ -89,7 +89,7 @@ def _table(scene: Scene, first: str, rows: list[tuple[str, str, str]]) -> Table:
 
 
 def thousand_people(scene: Scene, condition: str, fields: tuple[Field, ...]) -> Page:
-    if scene.kind.waiting_for(scene.about("ppv")):
+    if scene.kind.capability(OwnWording).waiting_for(scene.about("ppv")):
         text = (
             "With the sensitivity, specificity and prevalence, 1,000 people are drawn here. "
             "If one is uncertain, give it a range under Prior."

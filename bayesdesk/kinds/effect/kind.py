@@ -13,13 +13,17 @@ from msgspec.structs import replace
 from scipy import special
 
 from bayesdesk.analysis.beliefs.resolving import require_possible
+from bayesdesk.analysis.capabilities import EditsRows, Predicts
 from bayesdesk.analysis.description import Description
 from bayesdesk.analysis.kind import Kind
 from bayesdesk.analysis.limits import require_size
 from bayesdesk.analysis.one_parameter import OneParameterKind
 from bayesdesk.analysis.posterior import Beliefs, Posterior
 from bayesdesk.analysis.quantity import Quantity
+from bayesdesk.analysis.result import Result
 from bayesdesk.analysis.scene import Scene
+from bayesdesk.analysis.trial import Plannable
+from bayesdesk.analysis.wording import OwnWording
 from bayesdesk.blocks.fields import Column, Field
 from bayesdesk.blocks.page import Assumption
 from bayesdesk.errors import Place, within
@@ -31,6 +35,8 @@ from bayesdesk.kinds.common.trials import OfEstimates
 from bayesdesk.kinds.effect import description
 from bayesdesk.language.units import PERCENT, Rounding, count
 from bayesdesk.lazy import lazy
+from bayesdesk.output.json import MoreJson
+from bayesdesk.priors.conflict import OwnChecks
 from bayesdesk.project.values import Belief, Prior, Row, Value
 from bayesdesk.stats.classical import Classical, classical_estimate, normal_reach
 from bayesdesk.stats.distributions.distribution import Distribution
@@ -62,7 +68,16 @@ class EffectAnalysis(Comparison, frozen=True, kw_only=True, tag="effect"):
     unit: str = ""  # of a difference
 
 
-class Effect(OneParameterKind[EffectAnalysis], ComparisonKind[EffectAnalysis]):
+class Effect(
+    OneParameterKind[EffectAnalysis],
+    ComparisonKind[EffectAnalysis],
+    Predicts,
+    EditsRows,
+    Plannable,
+    OwnWording,
+    OwnChecks,
+    MoreJson,
+):
     analysis_type = EffectAnalysis
     manual = "kinds/published-results.md"
     question = "What does a published result mean?"
@@ -297,7 +312,7 @@ class Effect(OneParameterKind[EffectAnalysis], ComparisonKind[EffectAnalysis]):
             "effect": classical_estimate(pooled.estimate, pooled.se, level, neutral, self._scale)
         }
 
-    def most_batches(self, upto: int) -> float:
+    def most_batches(self, result: Result, upto: int) -> float:
         return math.inf  # each report has its own standard error
 
     def more_output(self) -> dict[str, Any]:
@@ -329,7 +344,7 @@ class Effect(OneParameterKind[EffectAnalysis], ComparisonKind[EffectAnalysis]):
         effect, future = posterior.distribution("effect"), self.analysis.future
         return predict_estimate(effect, future.se, self._scale) if effect and future else None
 
-    def model(self) -> Description:
+    def describe(self, prior: Prior) -> Description:
         if skewed := self._skewed(0, len(self.analysis.data)):
             return description.skewed_effect(skewed)
         reports, weight, weighted, _ = self.totals(0, len(self.analysis.data))
@@ -345,9 +360,10 @@ class Effect(OneParameterKind[EffectAnalysis], ComparisonKind[EffectAnalysis]):
         row = self.analysis.data[start + int(self.tallies[start:stop, 0].argmax())]
         return row if row.lower is not None else None
 
-    def quotes_interval(self, upto: int) -> bool:
+    def classical_interval(self, upto: int) -> str:
         row = self._only_interval(0, upto)
-        return row is not None and row.level == self.analysis.level
+        is_read_back = row is not None and row.level == self.analysis.level
+        return "" if is_read_back else super().classical_interval(upto)
 
     def read_back(self, start: int, stop: int) -> str:
         totals = self.totals(start, stop)

@@ -5,10 +5,13 @@ Each value ~ Normal(mean, sd), with the SD known or not.
 
 from typing import Any
 
+from bayesdesk.analysis.capabilities import Predicts
 from bayesdesk.analysis.description import Description
+from bayesdesk.analysis.pages import OwnPages, Pages
 from bayesdesk.analysis.posterior import Beliefs, Posterior
 from bayesdesk.analysis.quantity import Quantity
 from bayesdesk.analysis.scene import Scene
+from bayesdesk.analysis.trial import Plannable
 from bayesdesk.blocks.fields import Column, Field
 from bayesdesk.errors import Place
 from bayesdesk.kinds.common import binomial, measurements
@@ -45,7 +48,7 @@ class MeanAnalysis(Analysis, frozen=True, kw_only=True, tag="mean"):
     scale: measurements.ValueScale = "auto"
 
 
-class Mean(MeasuredKind[MeanAnalysis]):
+class Mean(MeasuredKind[MeanAnalysis], Predicts, Plannable, OwnPages):
     analysis_type = MeanAnalysis
     manual = "kinds/means.md"
     question = "What is the average?"
@@ -106,7 +109,9 @@ class Mean(MeasuredKind[MeanAnalysis]):
         own = self.on_working_scale(beliefs)
         return self.posterior(one_mean(own["mean"], own["sd"], self._sample(0, upto)), beliefs)
 
-    def likelihood(self, quantity: str, start: int, stop: int) -> Distribution | None:
+    def data_alone(
+        self, nuisances: Beliefs, quantity: str, start: int, stop: int
+    ) -> Distribution | None:
         name = "sd" if quantity == "sd" else "mean"
         found = data_alone(name, self.analysis.known_sd, self._sample(start, stop))
         return self.on_own_scale(name, found)
@@ -128,7 +133,7 @@ class Mean(MeasuredKind[MeanAnalysis]):
     def predict(self, posterior: Posterior) -> Distribution | None:
         return self.predict_group(posterior, "mean")
 
-    def model(self) -> Description:
+    def describe(self, prior: Prior) -> Description:
         sample = self._sample(0, len(self.analysis.data))
         return description.mean(sample, self.analysis.known_sd, self.logs)
 
@@ -139,6 +144,6 @@ class Mean(MeasuredKind[MeanAnalysis]):
         missing, unit = self.totals(start, stop)[3], measurements.unit_called(self.analysis.unit)
         return measurements.in_words(self._sample(start, stop), missing, unit, self.logs)
 
-    def pages(self, scene: Scene) -> missing_tab.Pages:
+    def pages(self, scene: Scene) -> Pages:
         found = self._sample(0, scene.stop), self.totals(0, scene.stop)[3]
         return missing_tab.measured(scene, {"": [found]}, self.stored)

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -13,7 +13,9 @@ from bayesdesk.analysis.quantity import chance_of
 from bayesdesk.analysis.scene import Scene, is_exact, rounding_for
 from bayesdesk.blocks.fields import Field
 from bayesdesk.blocks.page import Page, Table
-from bayesdesk.kinds.meta_analysis.wording import is_common, spread_in_words
+from bayesdesk.kinds.meta_analysis.model import MetaModel
+from bayesdesk.kinds.meta_analysis.question import spread_in_words
+from bayesdesk.kinds.meta_analysis.wording import is_common
 from bayesdesk.language.units import PERCENT, PLAIN, capitalised, p_value, probability
 from bayesdesk.output.json import summary_json
 from bayesdesk.stats.distributions.distribution import Distribution, point
@@ -21,11 +23,8 @@ from bayesdesk.stats.distributions.mixture import Mixture
 from bayesdesk.stats.distributions.summary import Summary
 from bayesdesk.stats.numerics.scales import POSITIVE, REAL, UNIT
 
-if TYPE_CHECKING:
-    from bayesdesk.kinds.meta_analysis.kind import MetaAnalysis
 
-
-def spread_page(kind: "MetaAnalysis", scene: Scene) -> Page:
+def spread_page(kind: MetaModel, scene: Scene) -> Page:
     scene = scene.about("tau")
     before, after, quantity = scene.prior.summary("tau", 0), scene.after, scene.quantity
     if after is None:
@@ -72,7 +71,7 @@ class _Rivalry:
     borrowed: bool  # her own prior has a common effect, so the usual one stands for the other
 
 
-def _rivalry(kind: "MetaAnalysis", scene: Scene) -> _Rivalry | None:
+def _rivalry(kind: MetaModel, scene: Scene) -> _Rivalry | None:
     beliefs, before = scene.prior.beliefs, scene.prior.summary("tau", 0)
     if before is None or not kind.studies(0, scene.stop) or scene.after is None:
         return None
@@ -92,7 +91,7 @@ def _rivalry(kind: "MetaAnalysis", scene: Scene) -> _Rivalry | None:
     return _Rivalry(factor, np.exp(logs).tolist(), effects, borrowed)
 
 
-def common_page(kind: "MetaAnalysis", scene: Scene) -> Page:
+def common_page(kind: MetaModel, scene: Scene) -> Page:
     scene = scene.about("effect")
     found = _rivalry(kind, scene)
     if found is None:
@@ -138,7 +137,7 @@ def common_page(kind: "MetaAnalysis", scene: Scene) -> Page:
     return Page(text=text, table=Table(headings, tuple(rows), chosen=2), note=note, fields=(field,))
 
 
-def as_json(kind: "MetaAnalysis", scene: Scene) -> dict[str, Any]:
+def as_json(kind: MetaModel, scene: Scene) -> dict[str, Any]:
     studies, found, without = kind.studies(0, scene.stop), _rivalry(kind, scene), []
     if len(studies) > 1 and scene.after:
         quantiles = kind.leaving_out(scene.prior.beliefs, scene.stop).quantiles.tolist()

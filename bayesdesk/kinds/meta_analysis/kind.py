@@ -1,94 +1,27 @@
-"""Meta-analysis: what do several studies say together?
+"""Meta-analysis: what do several studies say together?"""
 
-Each study's true effect ~ Normal(effect, tau), on the log scale for a ratio and the logit scale
-for a proportion. The integration and the pages are imported on first use: the start page needs
-neither.
-"""
+from typing import Any
 
-from collections.abc import Callable, Iterator
-from dataclasses import replace
-from typing import TYPE_CHECKING, Any
-
-import numpy as np
-
-from bayesdesk.analysis.beliefs.resolving import resolve
 from bayesdesk.analysis.description import Description
-from bayesdesk.analysis.posterior import Beliefs, Posterior, no_answer
+from bayesdesk.analysis.pages import OwnPages, Pages
 from bayesdesk.analysis.scene import Scene
-from bayesdesk.blocks.page import Assumption, Page
-from bayesdesk.errors import NoAnswer
-from bayesdesk.kinds.common.reported_estimate import skewed_curve
+from bayesdesk.analysis.wording import OwnWording
+from bayesdesk.blocks.page import Assumption
 from bayesdesk.kinds.meta_analysis import wording
-from bayesdesk.kinds.meta_analysis.question import MetaAnalysisAnalysis, MetaQuestion
-from bayesdesk.kinds.meta_analysis.studies import Study, StudyRow, likelihoods, means_of, table_of
-from bayesdesk.lazy import lazy
-from bayesdesk.progress import Progress, unwatched
-from bayesdesk.project.values import View
-from bayesdesk.stats.classical import Classical, classical_estimate
-from bayesdesk.stats.distributions.distribution import Distribution
-from bayesdesk.stats.distributions.families import Improper
-from bayesdesk.stats.distributions.summary import Summary, Track
-from bayesdesk.stats.models.hierarchical.classical import Pooled, dersimonian_laird, mantel_haenszel
-from bayesdesk.stats.models.hierarchical.two_by_two import smoothed_risks
-from bayesdesk.stats.numerics.arrays import Array
-from bayesdesk.stats.numerics.scales import UNIT
-
-if TYPE_CHECKING:
-    from bayesdesk.stats.models.hierarchical.posterior import RandomEffects
-
-MAX_PARTS = 60  # pairs of a part of each belief; each pair is a fit of its own
-_STEPS_AT_ONCE = 32
-_FEW = 3
-_FEW_EVENTS = 5  # in a cell; the usual rule for a normal approximation to a table
+from bayesdesk.kinds.meta_analysis.model import MetaModel
+from bayesdesk.kinds.meta_analysis.question import MetaAnalysisAnalysis
+from bayesdesk.output.json import MoreJson
+from bayesdesk.priors.conflict import OwnChecks
+from bayesdesk.project.values import Prior, View
 
 
-class MetaPosterior(Posterior):
-    def __init__(self, model: "RandomEffects", studies: list[Study]) -> None:
-        self.model = model
-        self._places = {f"study_{study.row + 1}": index for index, study in enumerate(studies)}
-
-    def distribution(self, quantity: str) -> Distribution | None:
-        if self.refusal:
-            return None
-        if quantity.startswith("study_"):  # a study without data is a new study
-            return self.model.distribution(self._places.get(quantity, "new_study"))
-        return self.model.distribution(quantity)
-
-    @lazy
-    def refusal(self) -> str:
-        if self.model.part_count > MAX_PARTS:
-            return (
-                "These mixtures have too many parts: the number in one belief times the number in "
-                f"the other can be at most {MAX_PARTS}."
-            )
-        if self.model.at_an_end:
-            return "The overall value cannot be exactly 0, or 100%: no study could differ from it."
-        return ""
-
-    @lazy
-    def problem(self) -> NoAnswer | None:
-        if self.refusal:
-            return NoAnswer(self.refusal, "beliefs")
-        return no_answer(self.log_evidence, "beliefs")
-
-    @property
-    def log_evidence(self) -> float:
-        return -np.inf if self.refusal else self.model.log_evidence
-
-    def weights(self, parameter: str) -> Array | None:
-        return None if self.refusal else self.model.weights(parameter)
-
-
-class MetaAnalysis(MetaQuestion):
+class MetaAnalysis(MetaModel, OwnWording, OwnPages, OwnChecks, MoreJson):
     analysis_type = MetaAnalysisAnalysis
     manual = "kinds/meta-analysis.md"
     question = "What do several studies say together?"
     description = "A meta-analysis, or earlier studies turned into a prior."
     size_label = "Studies"
-    rows_share_value = False
-    _last_summary: Summary | None = None
-    # The histories of the three quantities share their grids, which are too large to keep many.
-    _last_steps: "tuple[tuple[Any, RandomEffects], ...]" = ()
+    rows_share_value = rows_are_batches = False
 
     @classmethod
     def new(cls) -> MetaAnalysisAnalysis:
@@ -96,157 +29,6 @@ class MetaAnalysis(MetaQuestion):
             title="Meta-analysis", priors=(), data=(), view=View(page="studies")
         )
         return cls(blank).with_default_prior()
-
-    def tally(self, row: StudyRow) -> tuple[float, ...]:
-        """One study, and its estimate and SE."""
-        found = self.estimate_of(row)
-        return (1, *found) if found else (0, 0, 0)
-
-    @lazy
-    def _listed(self) -> list[Study]:
-        data, measure = self.analysis.data, self.analysis.measure
-        rows = np.flatnonzero(self.tallies[:, 0])
-        _, estimates, errors = self.tallies[rows].T
-        if self.of_risks and len(rows):
-            risks = smoothed_risks(self.tables)
-            errors = np.sqrt((risks * (1 - risks) / self.tables[:, 1::2]).sum(axis=1))
-        return [
-            Study(
-                i, data[i].label or f"Study {i + 1}", measure, table_of(data[i]), means_of(data[i]),
-                y, se, skewed_curve(data[i], measure.endswith("ratio")),
-            )
-            for i, y, se in zip(rows.tolist(), estimates.tolist(), errors.tolist(), strict=True)
-        ]  # fmt: skip
-
-    @lazy
-    def _studies(self) -> list[Study]:
-        return [study for study in self._listed if not study.silent]
-
-    @lazy
-    def _rows(self) -> Array:
-        return np.array([study.row for study in self._studies], int)
-
-    def listed(self, start: int, stop: int) -> list[Study]:
-        """The studies in these rows."""
-        return self._listed[int(self.running[start, 0]) : int(self.running[stop, 0])]
-
-    def studies(self, start: int, stop: int) -> list[Study]:
-        """Those of them that say something about the measure."""
-        return self._studies[slice(*self._rows.searchsorted([start, stop]))]
-
-    def fitted(
-        self, beliefs: Beliefs, studies: list[Study], chosen: Array | None = None
-    ) -> "RandomEffects":
-        from bayesdesk.stats.models.hierarchical.posterior import RandomEffects
-
-        return RandomEffects(
-            likelihoods(studies), beliefs["effect"], beliefs["tau"], self.plain.scale, chosen
-        )
-
-    def update(self, beliefs: Beliefs, upto: int) -> Posterior:
-        studies = self.studies(0, upto)
-        return MetaPosterior(self.fitted(beliefs, studies), studies)
-
-    def summarise(self, distribution: Distribution | None, quantity: str) -> Summary | None:
-        """Studies without data of their own all have the one distribution."""
-        if not quantity.startswith("study_") or self.thresholds(quantity):
-            return super().summarise(distribution, quantity)
-        last = self._last_summary
-        if last is None or last.distribution is not distribution:
-            last = self._last_summary = super().summarise(distribution, quantity)
-        return last
-
-    def tracks(self, beliefs: Beliefs, steps: list[int], quantity: str) -> Iterator[Track]:
-        counts = self._rows.searchsorted(steps)
-        refused = MetaPosterior(self.fitted(beliefs, []), []).refusal
-        empty = len(steps) if refused else int((counts == 0).sum())
-        if empty:
-            yield from [next(super().tracks(beliefs, [0], quantity))] * empty
-        # The first few studies leave so much open that they need a far wider grid than the rest.
-        early = max(int((counts <= _FEW).sum()) * any(s.exact for s in self._studies), empty)
-        cuts = sorted(
-            {*range(empty, early, _STEPS_AT_ONCE), *range(early, len(steps), _STEPS_AT_ONCE)}
-        )
-        for some in np.split(counts, cuts)[1:]:
-            key = beliefs["effect"], beliefs["tau"], *some.tolist()
-            model = next((model for known, model in self._last_steps if known == key), None)
-            if model is None:
-                chosen = 1.0 * (np.arange(some[-1]) < some[:, None])
-                model = self.fitted(beliefs, self._studies[: some[-1]], chosen)
-                self._last_steps = (*self._last_steps[-1:], (key, model))
-            yield model.track(quantity, self.analysis.level, self.marks(quantity))
-
-    def leaving_out(self, beliefs: Beliefs, upto: int, progress: Progress = unwatched) -> Track:
-        """The overall effect without each study in turn. There must be two or more."""
-        studies, pieces = self.studies(0, upto), []
-        others = 1 - np.eye(len(studies))
-        for start in range(0, len(studies), _STEPS_AT_ONCE):
-            progress(start / len(studies))
-            model = self.fitted(beliefs, studies, others[start : start + _STEPS_AT_ONCE])
-            pieces.append(model.track("effect", self.analysis.level, self.marks("effect")))
-        return Track.join(pieces)
-
-    def nuisances(self, quantity: str) -> tuple[str, ...]:
-        return ("tau",) if quantity in ("effect", "new_study") else ()
-
-    def likelihood(self, quantity: str, start: int, stop: int) -> Distribution | None:
-        usual = resolve(self.presets()[0].beliefs["tau"], self.quantities["tau"]).distribution
-        return self.likelihood_given({"tau": usual}, quantity, start, stop)
-
-    def likelihood_given(
-        self, nuisances: Beliefs, quantity: str, start: int, stop: int
-    ) -> Distribution | None:
-        """The posterior with no belief about the effect. That of tau levels off, so it has none."""
-        studies = self.studies(start, stop)
-        if not studies or not self.nuisances(quantity):
-            return None
-        beliefs = {"effect": Improper(self.plain.scale), "tau": nuisances["tau"]}
-        return MetaPosterior(self.fitted(beliefs, studies), studies).distribution(quantity)
-
-    def pooled(self, upto: int) -> Pooled | None:
-        _, estimates, errors = self.tallies[self._rows[self._rows < upto]].T
-        return dersimonian_laird(estimates, errors) if len(estimates) else None
-
-    def _by_z(self, found: tuple[float, float] | None, method: str) -> Classical:
-        if found is None:
-            return Classical(None, None, None, None)
-        scale = self.plain.scale
-        z = classical_estimate(*found, self.analysis.level, self.null("effect"), scale)
-        return replace(z, exact=None, se_of="log odds" if scale is UNIT else "", method=method)
-
-    def mantel_haenszel(self, upto: int) -> Classical | None:
-        """None unless every study counted events in two arms."""
-        tables = [study.table for study in self.listed(0, upto)]
-        if {*map(len, tables)} != {4}:
-            return None
-        found = mantel_haenszel(self.analysis.measure, np.array(tables, float))
-        return self._by_z(
-            found, "Mantel and Haenszel's common effect. It adds nothing to any cell."
-        )
-
-    @lazy
-    def is_sparse(self) -> bool:
-        """Whether most of the weight lies with tables too sparse for a normal approximation."""
-        if {len(study.table) for study in self._listed} != {4}:
-            return False
-        a, n, c, m = self.tables.T
-        sparse = np.min([a, n - a, c, m - c], axis=0) < _FEW_EVENTS
-        weights = np.array([study.se**-2 * (not study.silent) for study in self._listed])
-        return bool(2 * weights @ sparse >= weights.sum())
-
-    @property
-    def classical_interval(self) -> str:  # type: ignore[override]
-        method = "Mantel–Haenszel" if self.is_sparse else "DerSimonian–Laird"
-        return f"confidence interval ({method})"
-
-    def classical(self, upto: int) -> dict[str, Classical]:
-        pooled = self.pooled(upto)
-        effect = (self.is_sparse and self.mantel_haenszel(upto)) or self._by_z(
-            (pooled.estimate, pooled.se) if pooled else None,
-            "DerSimonian and Laird's average of the studies, each weighed by its precision.",
-        )
-        tau = pooled.tau if pooled and pooled.p_value is not None else None
-        return {"effect": effect, "tau": Classical(tau, None, None, None)}
 
     def more_output(self) -> dict[str, Any]:
         pooled, common = (f(len(self.analysis.data)) for f in (self.pooled, self.mantel_haenszel))
@@ -261,16 +43,13 @@ class MetaAnalysis(MetaQuestion):
 
         return heterogeneity_pages.as_json(self, scene)
 
-    def model(self) -> Description:
+    def describe(self, prior: Prior) -> Description:
         from bayesdesk.kinds.meta_analysis.description import described
 
         return described(self._listed, self.plain.scale, self.is_sparse)
 
     def read_back(self, start: int, stop: int) -> str:
         return wording.read_back(self, start, stop)
-
-    def meaning(self, parameter: str, value: float) -> str:
-        return wording.spread_in_words(self.plain, value) if parameter == "tau" else ""
 
     def answer(self, scene: Scene) -> str:
         return wording.answer(self, scene)
@@ -288,7 +67,7 @@ class MetaAnalysis(MetaQuestion):
     def cautions(self, scene: Scene) -> list[str]:
         return wording.cautions(self, scene) + self.reports.cautions(scene)
 
-    def pages(self, scene: Scene) -> dict[str, tuple[str, Callable[[], Page]]]:
+    def pages(self, scene: Scene) -> Pages:
         from bayesdesk.kinds.meta_analysis import heterogeneity_pages, map_prior, study_pages
 
         return {
@@ -305,3 +84,7 @@ class MetaAnalysis(MetaQuestion):
             ),
             "as_prior": ("Use as prior", lambda: map_prior.prior_page(self, scene)),
         }
+
+    def classical_interval(self, upto: int) -> str:
+        method = "Mantel–Haenszel" if self.is_sparse else "DerSimonian–Laird"
+        return f"confidence interval ({method})"

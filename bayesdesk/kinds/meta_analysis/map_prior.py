@@ -3,7 +3,7 @@
 import dataclasses
 from collections.abc import Iterator
 from functools import partial
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any, cast
 
 import numpy as np
 from msgspec.structs import replace
@@ -16,6 +16,7 @@ from bayesdesk.blocks.page import Button, Page
 from bayesdesk.editing import check
 from bayesdesk.errors import InputError
 from bayesdesk.kinds.effect.kind import Effect
+from bayesdesk.kinds.meta_analysis.model import MetaModel
 from bayesdesk.kinds.meta_analysis.wording import studies_in_words
 from bayesdesk.kinds.proportion.kind import Proportion
 from bayesdesk.kinds.two_proportions.kind import TwoProportions
@@ -29,14 +30,11 @@ from bayesdesk.stats.distributions.rescaling import centre_and_spread, rescaled
 from bayesdesk.stats.numerics.scales import REAL, UNIT
 from bayesdesk.stats.priors.effective_sample_size import BinomialYardstick, elir
 
-if TYPE_CHECKING:
-    from bayesdesk.kinds.meta_analysis.kind import MetaAnalysis
-
 _PROBABILITIES = np.linspace(0.002, 0.998, 250)
 _POOR_FIT = 0.01
 
 
-def prior_page(kind: "MetaAnalysis", scene: Scene) -> Page:
+def prior_page(kind: MetaModel, scene: Scene) -> Page:
     # A prior is made from all the studies, even while she is looking back.
     scene = Scene(scene.result, replace(scene.view, quantity="new_study", moment=None))
     if scene.after is None or not kind.studies(0, scene.stop):
@@ -93,14 +91,14 @@ def prior_page(kind: "MetaAnalysis", scene: Scene) -> Page:
     return Page(figure, text, note=note, buttons=tuple(buttons), warns=error > _POOR_FIT)
 
 
-def _history(kind: "MetaAnalysis") -> str:
+def _history(kind: MetaModel) -> str:
     studies = kind.listed(0, len(kind.analysis.data))
     if all(study.patients for study in studies):
         return f"{count(sum(study.patients for study in studies))} historical patients count"
     return studies_in_words(len(studies)) + (" counts" if len(studies) == 1 else " count")
 
 
-def _worth(kind: "MetaAnalysis", belief: Belief) -> tuple[str, str]:
+def _worth(kind: MetaModel, belief: Belief) -> tuple[str, str]:
     """The amount in words, and its method: ELIR, wherever that exists.
 
     For a comparison, one unit of data is as precise as the average in these studies.
@@ -123,7 +121,7 @@ def _worth(kind: "MetaAnalysis", belief: Belief) -> tuple[str, str]:
     return amount_in_words(worth, noun, about=True), method
 
 
-def _destinations(kind: "MetaAnalysis", prior: Prior, project: Project) -> dict[str, Project]:
+def _destinations(kind: MetaModel, prior: Prior, project: Project) -> dict[str, Project]:
     """The project with the prior in each place where it could go. `prior` has one belief."""
     found = {}
     for index, title, analysis, parameter in _places(kind, project):
@@ -146,7 +144,7 @@ def _destinations(kind: "MetaAnalysis", prior: Prior, project: Project) -> dict[
     return found
 
 
-def _places(kind: "MetaAnalysis", project: Project) -> Iterator[tuple[int, str, Analysis, str]]:
+def _places(kind: MetaModel, project: Project) -> Iterator[tuple[int, str, Analysis, str]]:
     """Each with its index in the project, its name in a menu, and the parameter.
 
     New analyses come first, so that a stray Enter changes none that she already has.
@@ -162,7 +160,7 @@ def _places(kind: "MetaAnalysis", project: Project) -> Iterator[tuple[int, str, 
     yield from sorted(_existing(kind, project), key=lambda place: ranks.get(place[-1], 2))
 
 
-def _existing(kind: "MetaAnalysis", project: Project) -> Iterator[tuple[int, str, Analysis, str]]:
+def _existing(kind: MetaModel, project: Project) -> Iterator[tuple[int, str, Analysis, str]]:
     titles = [analysis.title for analysis in project.analyses]
     for index, analysis in enumerate(project.analyses):
         target = kinds.kind_of(analysis)
@@ -174,11 +172,11 @@ def _existing(kind: "MetaAnalysis", project: Project) -> Iterator[tuple[int, str
                 yield index, f"{title}: {quantity.label}", analysis, name
 
 
-def _event_is(kind: "MetaAnalysis") -> Any:
+def _event_is(kind: MetaModel) -> Any:
     return {"better": "good", "worse": "bad"}.get(kind.analysis.higher_is, "unstated")
 
 
-def _new_study(kind: "MetaAnalysis") -> tuple[Analysis, str]:
+def _new_study(kind: MetaModel) -> tuple[Analysis, str]:
     """An empty analysis of a study like these, and its name for the measure."""
     old, title, event_is = kind.analysis, "New study", _event_is(kind)
     if old.measure == "proportion":

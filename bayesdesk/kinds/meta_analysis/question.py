@@ -3,12 +3,14 @@
 import dataclasses
 from abc import ABC
 from contextlib import suppress
-from typing import Any, Literal, get_args
+from functools import partial
+from typing import TYPE_CHECKING, Any, Literal, get_args
 
 import numpy as np
 from msgspec.structs import replace
 
 from bayesdesk.analysis.beliefs.resolving import LARGEST
+from bayesdesk.analysis.capabilities import EditsRows, OffersModels
 from bayesdesk.analysis.limits import require_size
 from bayesdesk.analysis.quantity import Quantity
 from bayesdesk.blocks.fields import Column, Field
@@ -27,9 +29,10 @@ from bayesdesk.kinds.meta_analysis.studies import (
     means_of,
     table_of,
 )
-from bayesdesk.language.units import PERCENT, PLAIN, Unit
+from bayesdesk.language.units import PERCENT, PLAIN, Rounding, Unit
 from bayesdesk.lazy import lazy
 from bayesdesk.project.values import Belief, Prior, Row
+from bayesdesk.stats.classical import normal_reach
 from bayesdesk.stats.models.hierarchical.classical import (
     dersimonian_laird,
     mean_difference,
@@ -38,6 +41,9 @@ from bayesdesk.stats.models.hierarchical.classical import (
 from bayesdesk.stats.models.hierarchical.two_by_two import smoothed_risks
 from bayesdesk.stats.numerics.arrays import Array
 from bayesdesk.stats.numerics.scales import POSITIVE, REAL, UNIT
+
+if TYPE_CHECKING:
+    pass
 
 MAX_STUDIES = 1000
 COMMON = Belief(family="point", value=0)
@@ -76,7 +82,7 @@ class MetaAnalysisAnalysis(Comparison, frozen=True, kw_only=True, tag="meta_anal
     common_chance: float = 0.5  # the prior probability of a common effect, where that is tested
 
 
-class MetaQuestion(ComparisonKind[MetaAnalysisAnalysis], ABC):
+class MetaQuestion(ComparisonKind[MetaAnalysisAnalysis], EditsRows, OffersModels, ABC):
     @lazy
     def forms(self) -> list[Form]:
         """The forms of study that the table has columns for; first, that for a new row."""
@@ -152,6 +158,7 @@ class MetaQuestion(ComparisonKind[MetaAnalysisAnalysis], ABC):
                 short="Heterogeneity",
                 families=("half_normal", "half_cauchy", "uniform", "log_normal", "point"),
                 vague=self._spreads()[0],
+                meaning=partial(spread_in_words, self.plain),
             ),
             "new_study": variant(f"{plain.phrase} in a new study", "New study", "in a new study"),
         } | {
@@ -392,3 +399,32 @@ def _check_measured(arm: StudyArm) -> None:
         raise Incomplete("The SD is needed.", "sd")
     if arm.n < 2:
         raise InputError("An SD needs at least 2 patients.", "n")
+
+
+_Z_95 = normal_reach(0.95)
+
+
+def spread_of(plain: Quantity, centre: float, tau: float) -> tuple[float, float]:
+    """Where 95% of true effects lie, around this overall value."""
+    z = plain.scale.to_z(centre) + _Z_95 * min(
+        tau, 1e15 if plain.scale is REAL else 100
+    ) * np.array([-1, 1])
+    low, high = plain.scale.to_x(z).tolist()
+    return low, high
+
+
+def spread_in_words(plain: Quantity, tau: float, centre: float | None = None) -> str:
+    if tau == 0:
+        return "Every study then has the same true value: a common effect."
+    middle = float(plain.scale.to_x(0.0)) if centre is None else centre
+    low, high = spread_of(plain, middle, tau)
+    write = Rounding(plain.unit, low, high)
+    if centre is not None:
+        span = f"lie between {write.span(low, high, 'and')}"
+    elif plain.scale is UNIT:
+        span = f"lie between {write.span(low, high, 'and')}, if overall it is 50%"
+    elif plain.unit.ratio:
+        span = f"be {write.span(low, high)} times the overall one"
+    else:
+        span = f"be within {write(high)} of the overall one"
+    return f"At that size, 95% of studies' true {plain.phrase.removeprefix('the ')}s would {span}."

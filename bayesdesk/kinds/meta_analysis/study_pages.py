@@ -1,7 +1,5 @@
 """The pages of a meta-analysis that have a line for each study."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from bayesdesk.analysis.pages.forest import Estimate, Lines, written
@@ -10,12 +8,10 @@ from bayesdesk.analysis.quantity import Quantity
 from bayesdesk.analysis.scene import Scene
 from bayesdesk.blocks.page import Page, Table
 from bayesdesk.figures.figure import Area, Curve, Rule
+from bayesdesk.kinds.meta_analysis.model import MetaModel
 from bayesdesk.kinds.meta_analysis.studies import Study
 from bayesdesk.language.units import PLAIN, capitalised, count, probability
 from bayesdesk.stats.distributions.hpd import Piece
-
-if TYPE_CHECKING:
-    from bayesdesk.kinds.meta_analysis.kind import MetaAnalysis
 
 _NO_STUDIES = Page(text="Enter your studies in the table, and each will have a line here.")
 _NO_ANSWER = Page(text="There is no answer yet to show the studies against.")
@@ -61,13 +57,13 @@ def _both(scene: Scene, studies: list[Study]) -> list[tuple[Estimate, Estimate]]
     return found
 
 
-def _common(kind: "MetaAnalysis", scene: Scene) -> Estimate | None:
+def _common(kind: MetaModel, scene: Scene) -> Estimate | None:
     """Mantel and Haenszel's result, where there is one."""
     found = kind.mantel_haenszel(scene.stop)
     return (found.estimate, found.wald) if found and found.wald else None
 
 
-def forest_page(kind: "MetaAnalysis", scene: Scene) -> Page:
+def forest_page(kind: MetaModel, scene: Scene) -> Page:
     scene, studies = scene.about("effect"), kind.listed(0, scene.stop)
     if not studies or scene.after is None:
         return _NO_ANSWER if studies else _NO_STUDIES
@@ -109,7 +105,7 @@ def _arms_in_words(study: Study) -> str:
     return " v ".join(arms)
 
 
-def table_page(kind: "MetaAnalysis", scene: Scene) -> Page:
+def table_page(kind: MetaModel, scene: Scene) -> Page:
     scene, studies = scene.about("effect"), kind.listed(0, scene.stop)
     if not studies or scene.after is None:
         return _NO_ANSWER if studies else _NO_STUDIES
@@ -132,7 +128,7 @@ def table_page(kind: "MetaAnalysis", scene: Scene) -> Page:
     return Page(table=Table(headings, tuple(rows), chosen=len(studies)), note=note)
 
 
-def without_page(kind: "MetaAnalysis", scene: Scene) -> Page:
+def without_page(kind: MetaModel, scene: Scene) -> Page:
     scene, studies = scene.about("effect"), kind.studies(0, scene.stop)
     if len(studies) < 2 or scene.after is None:
         return Page(text="With an answer from two studies or more, each is left out in turn here.")

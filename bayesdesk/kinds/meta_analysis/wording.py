@@ -1,30 +1,24 @@
 """A meta-analysis in words: the answer, the data read back, and what to beware of."""
 
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from bayesdesk.analysis.beliefs.resolving import resolve
-from bayesdesk.analysis.quantity import Quantity
 from bayesdesk.analysis.scene import Scene, is_exact, rounding_for
 from bayesdesk.analysis.wording import plain_answer
 from bayesdesk.blocks.page import Assumption
 from bayesdesk.kinds.common.comparison import ARMS
 from bayesdesk.kinds.common.reported_estimate import lopsided_in_words
-from bayesdesk.kinds.meta_analysis.question import COMMON
+from bayesdesk.kinds.meta_analysis.model import MetaModel
+from bayesdesk.kinds.meta_analysis.question import COMMON, spread_in_words
 from bayesdesk.kinds.meta_analysis.studies import Study, forms_of
 from bayesdesk.language.units import PERCENT, Rounding, capitalised, count, p_value
 from bayesdesk.priors.editing import with_belief
 from bayesdesk.project.values import Analysis, Belief
-from bayesdesk.stats.classical import normal_reach
 from bayesdesk.stats.distributions.summary import Summary
-from bayesdesk.stats.numerics.scales import REAL, UNIT
+from bayesdesk.stats.numerics.scales import REAL
 
-if TYPE_CHECKING:
-    from bayesdesk.kinds.meta_analysis.kind import MetaAnalysis
-
-_Z_95 = normal_reach(0.95)
 _CUSTOMARY = Belief(family="logit_normal", mu=0, sigma=2)  # for historical controls, as in RBesT
 
 
@@ -36,33 +30,7 @@ def is_common(tau: Summary) -> bool:
     return is_exact(tau) and tau.median == 0
 
 
-def spread_of(plain: Quantity, centre: float, tau: float) -> tuple[float, float]:
-    """Where 95% of true effects lie, around this overall value."""
-    z = plain.scale.to_z(centre) + _Z_95 * min(
-        tau, 1e15 if plain.scale is REAL else 100
-    ) * np.array([-1, 1])
-    low, high = plain.scale.to_x(z).tolist()
-    return low, high
-
-
-def spread_in_words(plain: Quantity, tau: float, centre: float | None = None) -> str:
-    if tau == 0:
-        return "Every study then has the same true value: a common effect."
-    middle = float(plain.scale.to_x(0.0)) if centre is None else centre
-    low, high = spread_of(plain, middle, tau)
-    write = Rounding(plain.unit, low, high)
-    if centre is not None:
-        span = f"lie between {write.span(low, high, 'and')}"
-    elif plain.scale is UNIT:
-        span = f"lie between {write.span(low, high, 'and')}, if overall it is 50%"
-    elif plain.unit.ratio:
-        span = f"be {write.span(low, high)} times the overall one"
-    else:
-        span = f"be within {write(high)} of the overall one"
-    return f"At that size, 95% of studies' true {plain.phrase.removeprefix('the ')}s would {span}."
-
-
-def answer(kind: "MetaAnalysis", scene: Scene) -> str:
+def answer(kind: MetaModel, scene: Scene) -> str:
     text, new, tau = plain_answer(scene), scene.about("new_study").after, scene.about("tau").after
     if scene.name == "tau" and tau:
         return f"{text} {spread_in_words(kind.plain, tau.median)}"
@@ -72,7 +40,7 @@ def answer(kind: "MetaAnalysis", scene: Scene) -> str:
     return f"{text} In a new study it could lie {where}."
 
 
-def read_back(kind: "MetaAnalysis", start: int, stop: int) -> str:
+def read_back(kind: MetaModel, start: int, stop: int) -> str:
     studies = kind.listed(start, stop)
     if not studies:
         return "no study yet"
@@ -93,7 +61,7 @@ def read_back(kind: "MetaAnalysis", start: int, stop: int) -> str:
     return f"{text}; events in {' and '.join(named)}"
 
 
-def assumptions(kind: "MetaAnalysis", scene: Scene) -> list[Assumption]:
+def assumptions(kind: MetaModel, scene: Scene) -> list[Assumption]:
     studies = kind.listed(0, scene.stop)
     if not studies:
         return []
@@ -116,7 +84,7 @@ def _offering(
     return Assumption(text, offer, edit, doubted)
 
 
-def _about_heterogeneity(kind: "MetaAnalysis", scene: Scene) -> Assumption:
+def _about_heterogeneity(kind: MetaModel, scene: Scene) -> Assumption:
     before, usual = scene.prior.summary("tau", 0), kind.presets()[0].beliefs["tau"]
     to_usual = partial(_offering, scene, name="tau", belief=usual)
     if before and is_common(before):
@@ -139,7 +107,7 @@ def _about_heterogeneity(kind: "MetaAnalysis", scene: Scene) -> Assumption:
     return _offering(scene, text, "Assume one for all", "tau", COMMON)
 
 
-def _about_overall(kind: "MetaAnalysis", scene: Scene) -> list[Assumption]:
+def _about_overall(kind: MetaModel, scene: Scene) -> list[Assumption]:
     """A belief about the log odds that is wide for most proportions is not wide for rare ones."""
     belief, pooled = scene.prior.stated["effect"], kind.pooled(scene.stop)
     if belief != _CUSTOMARY or not pooled or abs(pooled.estimate) < 2 * (belief.sigma or 0):
@@ -168,11 +136,11 @@ def _about_likelihoods(studies: list[Study]) -> list[str]:
     return said
 
 
-def cautions(kind: "MetaAnalysis", scene: Scene) -> list[str]:
+def cautions(kind: MetaModel, scene: Scene) -> list[str]:
     return [*_about_weight(kind, scene), *_about_empty_groups(kind, scene)]
 
 
-def _about_weight(kind: "MetaAnalysis", scene: Scene) -> list[str]:
+def _about_weight(kind: MetaModel, scene: Scene) -> list[str]:
     """What decides the answer, where the bulk of the studies do not."""
     studies, before = kind.studies(0, scene.stop), scene.prior.summary("tau", 0)
     if not studies:
@@ -202,7 +170,7 @@ def _about_weight(kind: "MetaAnalysis", scene: Scene) -> list[str]:
     return found
 
 
-def _about_empty_groups(kind: "MetaAnalysis", scene: Scene) -> list[str]:
+def _about_empty_groups(kind: MetaModel, scene: Scene) -> list[str]:
     rows = zip(kind.analysis.data[: scene.stop], kind.tallies[:, 0].tolist(), strict=False)
     for number, (row, counted) in enumerate(rows, 1):
         if row.included and not counted and "counts" in forms_of(row):

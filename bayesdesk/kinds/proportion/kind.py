@@ -5,11 +5,14 @@ events ~ Binomial(n, proportion)
 
 from collections.abc import Sequence
 
+from bayesdesk.analysis.capabilities import EditsRows, Predicts
 from bayesdesk.analysis.description import Description
 from bayesdesk.analysis.one_parameter import OneParameterKind
+from bayesdesk.analysis.pages import OwnPages, Pages
 from bayesdesk.analysis.posterior import Posterior
 from bayesdesk.analysis.quantity import Quantity
 from bayesdesk.analysis.scene import Scene
+from bayesdesk.analysis.trial import Plannable
 from bayesdesk.blocks.fields import Column, Field, QuickAdd
 from bayesdesk.kinds.common import binomial
 from bayesdesk.kinds.common import missing_outcomes as missing_tab
@@ -45,7 +48,7 @@ class ProportionAnalysis(Analysis, frozen=True, kw_only=True, tag="proportion"):
     event_is: binomial.EventIs = "unstated"
 
 
-class Proportion(OneParameterKind[ProportionAnalysis]):
+class Proportion(OneParameterKind[ProportionAnalysis], Predicts, EditsRows, Plannable, OwnPages):
     analysis_type = ProportionAnalysis
     manual = "kinds/proportion.md"
     question = "How often does something happen?"
@@ -124,7 +127,7 @@ class Proportion(OneParameterKind[ProportionAnalysis]):
         assert self.analysis.future is not None
         return binomial.predict_count(posterior.distribution("proportion"), self.analysis.future.n)
 
-    def model(self) -> Description:
+    def describe(self, prior: Prior) -> Description:
         return description.proportion(*self.totals(0, len(self.analysis.data)))
 
     def trial(self) -> OfPatients:
@@ -134,5 +137,5 @@ class Proportion(OneParameterKind[ProportionAnalysis]):
         n, events, missing = self.totals(start, stop)
         return binomial.counts_in_words(n, events, missing, self._event)
 
-    def pages(self, scene: Scene) -> missing_tab.Pages:
+    def pages(self, scene: Scene) -> Pages:
         return missing_tab.counted(scene, {"": self.running[scene.stop, None]})

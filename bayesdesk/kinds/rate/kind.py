@@ -5,11 +5,13 @@ events ~ Poisson(rate × exposure); or negative binomial, with a belief about th
 
 from collections.abc import Iterator, Sequence
 
+from bayesdesk.analysis.capabilities import Predicts
 from bayesdesk.analysis.description import Description
 from bayesdesk.analysis.kind import Kind
 from bayesdesk.analysis.one_parameter import OneParameterKind, OneParameterPosterior
 from bayesdesk.analysis.posterior import Beliefs, Posterior
 from bayesdesk.analysis.quantity import Quantity
+from bayesdesk.analysis.trial import Plannable
 from bayesdesk.blocks.fields import Column, Field
 from bayesdesk.kinds.common import binomial, descriptions, dispersion, exposure
 from bayesdesk.kinds.common.patient_sheets import FOLLOWED
@@ -47,7 +49,9 @@ class RateAnalysis(Analysis, frozen=True, kw_only=True, tag="rate"):
     per: float = 1  # for display only: the file's rates are per 1
 
 
-class Rate(exposure.ExposureKind[RateAnalysis], OneParameterKind[RateAnalysis]):
+class Rate(
+    exposure.ExposureKind[RateAnalysis], OneParameterKind[RateAnalysis], Predicts, Plannable
+):
     analysis_type = RateAnalysis
     manual = "kinds/rates.md"
     question = "What is the rate over time?"
@@ -121,14 +125,13 @@ class Rate(exposure.ExposureKind[RateAnalysis], OneParameterKind[RateAnalysis]):
     def direct_data(self, quantity: str, start: int, stop: int) -> Likelihood | None:
         return self.rows_likelihood(start, stop) if quantity == "rate" else None
 
-    def likelihood(self, quantity: str, start: int, stop: int) -> Distribution | None:
-        return super().likelihood(quantity, start, stop) if quantity == "rate" else None
-
-    def likelihood_given(
+    def data_alone(
         self, nuisances: Beliefs, quantity: str, start: int, stop: int
     ) -> Distribution | None:
-        data = self.clustered("", nuisances, start, stop) if quantity == "rate" else None
-        return data.normalised() if data else self.likelihood(quantity, start, stop)
+        if quantity != "rate":
+            return None
+        data = self.clustered("", nuisances, start, stop) or self.rows_likelihood(start, stop)
+        return data.normalised() if data else None
 
     def classical(self, upto: int) -> dict[str, Classical]:
         (at_risk, events, _), level, null = (
@@ -149,12 +152,10 @@ class Rate(exposure.ExposureKind[RateAnalysis], OneParameterKind[RateAnalysis]):
     def predict(self, posterior: Posterior) -> Distribution | None:
         return self.predict_group(posterior, "rate", "")
 
-    def model(self) -> Description:
-        return description.rate(*self.totals(0, len(self.analysis.data))[:2])
-
-    def model_under(self, prior: Prior) -> Description:
-        clustered = self.is_clustered(prior, len(self.analysis.data))
-        return descriptions.with_dispersion(self.model(), "") if clustered else self.model()
+    def describe(self, prior: Prior) -> Description:
+        rows = len(self.analysis.data)
+        model = description.rate(*self.totals(0, rows)[:2])
+        return descriptions.with_dispersion(model, "") if self.is_clustered(prior, rows) else model
 
     def trial(self) -> OfExposure:
         return OfExposure(self, 0)

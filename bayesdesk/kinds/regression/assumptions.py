@@ -66,7 +66,7 @@ def _level_group(kind: "Regression", scene: Scene) -> str:
 
 def _unlike_sds(kind: "Regression", scene: Scene) -> str:
     """The two residual SDs in words, if an F test tells them apart."""
-    dfs, squares = scene.result.of_data(
+    dfs, squares = scene.kind.kept(
         ("residuals by group", scene.stop),
         lambda: residuals_by_group(kind.data(scene.stop, two_sds=True)),
     )
@@ -94,4 +94,4 @@ def _is_unbalanced(kind: "Regression", scene: Scene) -> bool:
         each = special.chdtrc(1, scores.max()) * len(columns)  # Bonferroni
         return bool(min(each, special.chdtrc(len(columns), scores.sum())) < 0.05)
 
-    return scene.result.of_data(("unbalanced", scene.stop), test)
+    return scene.kind.kept(("unbalanced", scene.stop), test)

@@ -8,10 +8,12 @@ import numpy as np
 
 from bayesdesk.analysis.beliefs.resolving import resolve
 from bayesdesk.analysis.description import Description
+from bayesdesk.analysis.pages import OwnPages, Pages
 from bayesdesk.analysis.posterior import Beliefs, Posterior
 from bayesdesk.analysis.scene import Scene
 from bayesdesk.analysis.tallied import Tallied
-from bayesdesk.blocks.page import Assumption, Page
+from bayesdesk.analysis.wording import OwnWording
+from bayesdesk.blocks.page import Assumption
 from bayesdesk.kinds.common.binomial import FLAT
 from bayesdesk.kinds.common.measurements import VAGUE_SD
 from bayesdesk.kinds.regression import defaults, wording
@@ -22,6 +24,9 @@ from bayesdesk.kinds.regression.question import RegressionQuestion
 from bayesdesk.kinds.regression.stored import Cell, PatientRow, RegressionAnalysis, Rival
 from bayesdesk.kinds.regression.terms import Term, arms_of, terms_of
 from bayesdesk.lazy import lazy
+from bayesdesk.output.json import MoreJson
+from bayesdesk.priors.conflict import OwnChecks
+from bayesdesk.project.values import Prior
 from bayesdesk.stats.classical import Classical
 from bayesdesk.stats.distributions.distribution import Distribution
 from bayesdesk.stats.distributions.families import Improper
@@ -41,12 +46,12 @@ _MOST_KEPT = 32
 _MOST_CELLS_KEPT = 30_000_000  # in the matrices, and what each fit makes of its own
 
 
-class Regression(RegressionQuestion):
+class Regression(RegressionQuestion, OwnWording, OwnPages, OwnChecks, MoreJson):
     analysis_type = RegressionAnalysis
     manual = "kinds/regression.md"
     question = "Does it survive adjustment?"
     description = "Regression on a table of patients, and a prediction for a new one."
-    rows_share_value = False
+    rows_share_value = rows_are_batches = False
     history_on_request = True
 
     # The data
@@ -231,12 +236,7 @@ class Regression(RegressionQuestion):
     def nuisances(self, quantity: str) -> tuple[str, ...]:
         return tuple(name for name in self.quantities if name != quantity)
 
-    def likelihood(self, quantity: str, start: int, stop: int) -> Distribution | None:
-        flat = self.presets()[1].beliefs.items()
-        beliefs = {name: resolve(each, self.quantities[name]).distribution for name, each in flat}
-        return self.likelihood_given(beliefs, quantity, start, stop)
-
-    def likelihood_given(
+    def data_alone(
         self, nuisances: Beliefs, quantity: str, start: int, stop: int
     ) -> Distribution | None:
         """The posterior with a flat belief about this alone. One row by itself says nothing."""
@@ -282,9 +282,6 @@ class Regression(RegressionQuestion):
     def answer(self, scene: Scene) -> str:
         return wording.answer(self, scene)
 
-    def meaning(self, parameter: str, value: float) -> str:
-        return wording.meaning(self.analysis, parameter)
-
     def waiting_for(self, scene: Scene) -> str:
         if not self.analysis.data and not self.analysis.predictors:
             return self.without_data(scene)
@@ -309,10 +306,10 @@ class Regression(RegressionQuestion):
     def cautions(self, scene: Scene) -> list[str]:
         return wording.cautions(self, scene)
 
-    def model(self) -> Description:
+    def describe(self, prior: Prior) -> Description:
         return wording.model(self)
 
-    def pages(self, scene: Scene) -> dict[str, tuple[str, Callable[[], Page]]]:
+    def pages(self, scene: Scene) -> Pages:
         from bayesdesk.kinds.regression.pages import pages
 
         return pages(self, scene)

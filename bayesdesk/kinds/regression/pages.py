@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
+from bayesdesk.analysis.pages import Pages
 from bayesdesk.analysis.scene import Scene
 from bayesdesk.blocks.page import Button, Page
 from bayesdesk.kinds.regression import effects, fit_check, fitted, patient, predictors, rival_page
@@ -18,7 +19,7 @@ _NOTHING = Page(
 )
 
 
-def pages(kind: "Regression", scene: Scene) -> dict[str, tuple[str, Callable[[], Page]]]:
+def pages(kind: "Regression", scene: Scene) -> Pages:
     def of_fit(make: Callable[["Regression", Scene], Page]) -> Callable[[], Page]:
         def page() -> Page:
             if not kind.analysis.data and not kind.analysis.predictors:
@@ -31,7 +32,7 @@ def pages(kind: "Regression", scene: Scene) -> dict[str, tuple[str, Callable[[],
 
         return page
 
-    found: dict[str, tuple[str, Callable[[], Page]]] = {
+    found: Pages = {
         "model/effects": ("Forest plot", of_fit(effects.forest_page)),
         "model/table": ("Each effect", of_fit(effects.table_page)),
         "model/predictors": ("Predictors", partial(predictors.predictors_page, kind, scene)),

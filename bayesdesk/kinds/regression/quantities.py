@@ -1,6 +1,7 @@
 """What a regression reports, in words."""
 
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from bayesdesk.analysis.quantity import Contrast, Quantity
 from bayesdesk.kinds.common import measurements
@@ -9,9 +10,20 @@ from bayesdesk.kinds.regression.form import GROUP_SDS, SCORE, Form
 from bayesdesk.kinds.regression.stored import Predictor, RegressionAnalysis
 from bayesdesk.kinds.regression.terms import Factor, Term, arms_of
 from bayesdesk.language.grammar import as_noun, as_subject
-from bayesdesk.language.units import LOG_ODDS, LOG_RATIO, PERCENT, PLAIN, Unit, count, listed
+from bayesdesk.language.units import (
+    LOG_ODDS,
+    LOG_RATIO,
+    PERCENT,
+    PLAIN,
+    Unit,
+    count,
+    listed,
+)
 from bayesdesk.project.values import Belief
 from bayesdesk.stats.numerics.scales import DIFFERENCE, POSITIVE, REAL, UNIT
+
+if TYPE_CHECKING:
+    pass
 
 AVERAGE = "average_patient"
 _FAMILIES = ("normal", "student_t", "uniform", "point")
@@ -191,3 +203,19 @@ def future(analysis: RegressionAnalysis) -> Quantity:
     return Quantity(
         f"the number with {outcome_of(analysis)} among {count(n)} such patients", POSITIVE, PLAIN
     )
+
+
+def meaning(analysis: RegressionAnalysis, parameter: str, value: float) -> str:
+    """What a parameter that is hard to picture stands for, whatever its value."""
+    if parameter == "shrinkage":
+        on = "a log odds ratio" if analysis.is_binary else "an effect"
+        return f"It is the usual size of {on}, for one SD of a predictor."
+    if parameter == SCORE and SCORE not in analysis.by_name:
+        return "The score is the mix of predictors that best tells the two groups apart."
+    used = [each for each in analysis.predictors if each.used]
+    if parameter == "intercept" and used:
+        return (
+            "For that patient, "
+            f"{listed([value_in_words(each, each.reference) for each in used], 3)}."
+        )
+    return ""

@@ -1,17 +1,20 @@
 """All that the user states for a regression: its fields, columns and priors."""
 
+import dataclasses
+from functools import partial
 from itertools import product
 from typing import Any
 
 from msgspec.structs import replace
 
+from bayesdesk.analysis.capabilities import EditsRows, OffersModels, Predicts
 from bayesdesk.analysis.kind import Kind
 from bayesdesk.analysis.quantity import Quantity
 from bayesdesk.blocks.fields import Column, Field
 from bayesdesk.errors import Place
 from bayesdesk.kinds.common import binomial, measurements
 from bayesdesk.kinds.regression import checking, defaults, editing, quantities
-from bayesdesk.kinds.regression.form import Form
+from bayesdesk.kinds.regression.form import SCORE, Form
 from bayesdesk.kinds.regression.imported import FREE_COLUMNS
 from bayesdesk.kinds.regression.stored import (
     NewPatient,
@@ -50,7 +53,7 @@ def value_field(predictor: Predictor, place: Place, label: str, help: str) -> Fi
     return Field(place, label, "number", help, measurements.unit_called(predictor.unit))
 
 
-class RegressionQuestion(Kind[RegressionAnalysis]):
+class RegressionQuestion(Kind[RegressionAnalysis], Predicts, EditsRows, OffersModels):
     free_columns = FREE_COLUMNS
 
     @classmethod
@@ -83,7 +86,11 @@ class RegressionQuestion(Kind[RegressionAnalysis]):
         return defaults.presets(self.analysis, self.terms, self.form._replace(has_score=True))
 
     def describe_quantities(self) -> dict[str, Quantity]:
-        return quantities.describe(self.analysis, self.terms)
+        found = quantities.describe(self.analysis, self.terms)
+        for name in found.keys() & {"shrinkage", SCORE, "intercept"}:
+            meaning = partial(quantities.meaning, self.analysis, name)
+            found[name] = dataclasses.replace(found[name], meaning=meaning)
+        return found
 
     @lazy
     def _belief_sets(self) -> list[tuple[str, ...]]:
@@ -96,7 +103,7 @@ class RegressionQuestion(Kind[RegressionAnalysis]):
     def belief_sets(self) -> list[tuple[str, ...]]:
         return self._belief_sets
 
-    def belief_set_title(self, names: tuple[str, ...]) -> str:
+    def belief_set_title(self, names: tuple[str, ...], usual: str) -> str:
         form, fullest = Form.of(names, self.terms), self.fullest
         title = "Shrinkage, learnt from the data" if form.shrinks else "A prior on each effect"
         if form.shrinks and fullest.has_score:

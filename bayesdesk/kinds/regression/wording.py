@@ -10,7 +10,7 @@ from bayesdesk.analysis.wording import plain_answer
 from bayesdesk.kinds.common import measurements
 from bayesdesk.kinds.regression.defaults import WIDTH
 from bayesdesk.kinds.regression.design import encoded
-from bayesdesk.kinds.regression.form import SCORE, Form
+from bayesdesk.kinds.regression.form import Form
 from bayesdesk.kinds.regression.quantities import (
     arm_names,
     difference_name,
@@ -115,21 +115,6 @@ def _at_both(kind: "Regression", scene: Scene, term: Term) -> str:
         size = rounding_for(summary, kind.quantities[own])(summary.median)
         said.append(f"{size} where {value_in_words(partner, value)}")
     return f" For {first.label} it goes from {said[0]} to {said[1]}."
-
-
-def meaning(analysis: RegressionAnalysis, parameter: str) -> str:
-    if parameter == "shrinkage":
-        on = "a log odds ratio" if analysis.is_binary else "an effect"
-        return f"It is the usual size of {on}, for one SD of a predictor."
-    if parameter == SCORE and SCORE not in analysis.by_name:
-        return "The score is the mix of predictors that best tells the two groups apart."
-    used = [each for each in analysis.predictors if each.used]
-    if parameter == "intercept" and used:
-        return (
-            "For that patient, "
-            f"{listed([value_in_words(each, each.reference) for each in used], 3)}."
-        )
-    return ""
 
 
 def cautions(kind: "Regression", scene: Scene) -> list[str]:

@@ -12,10 +12,14 @@ import numpy as np
 from scipy import special
 
 from bayesdesk.analysis.beliefs.resolving import resolve
+from bayesdesk.analysis.capabilities import Predicts
 from bayesdesk.analysis.description import Description
+from bayesdesk.analysis.pages import OwnPages, Pages
 from bayesdesk.analysis.posterior import Beliefs, Posterior
 from bayesdesk.analysis.quantity import Quantity
+from bayesdesk.analysis.result import Result
 from bayesdesk.analysis.scene import Scene
+from bayesdesk.analysis.trial import Plannable
 from bayesdesk.blocks.fields import Column, Field
 from bayesdesk.blocks.page import Assumption
 from bayesdesk.errors import Place
@@ -67,7 +71,9 @@ class TwoMeansAnalysis(WithStrata, frozen=True, kw_only=True, tag="two_means"):
     scale: measurements.ValueScale = "auto"
 
 
-class TwoMeans(MeasuredKind[TwoMeansAnalysis], StratifiedKind[TwoMeansAnalysis]):
+class TwoMeans(
+    MeasuredKind[TwoMeansAnalysis], StratifiedKind[TwoMeansAnalysis], Predicts, Plannable, OwnPages
+):
     analysis_type = TwoMeansAnalysis
     manual = "kinds/means.md"
     question = "Do two averages differ?"
@@ -223,7 +229,7 @@ class TwoMeans(MeasuredKind[TwoMeansAnalysis], StratifiedKind[TwoMeansAnalysis])
     def nuisances(self, quantity: str) -> tuple[str, ...]:
         return SDS
 
-    def likelihood_given(
+    def data_alone(
         self, nuisances: Beliefs, quantity: str, start: int, stop: int
     ) -> Distribution | None:
         """Under flat means and 1/SD, with as many SDs as the prior has."""
@@ -236,7 +242,9 @@ class TwoMeans(MeasuredKind[TwoMeansAnalysis], StratifiedKind[TwoMeansAnalysis])
         model = self._model(self.on_working_scale(vague), start, stop)
         return self.posterior(model, vague).distribution(quantity)
 
-    def likelihood(self, quantity: str, start: int, stop: int) -> Distribution | None:
+    def batch_likelihood(
+        self, result: Result, quantity: str, start: int, stop: int
+    ) -> Distribution | None:
         """For comparing many batches, Welch's t is near enough, and far quicker."""
         known, samples = self.analysis.known_sd, self.samples(start, stop)
         name = "difference" if quantity == self.common else quantity
@@ -287,10 +295,7 @@ class TwoMeans(MeasuredKind[TwoMeansAnalysis], StratifiedKind[TwoMeansAnalysis])
     def predict(self, posterior: Posterior) -> Distribution | None:
         return self.predict_group(posterior, self._future_arm)
 
-    def model(self) -> Description:
-        return self.model_under(self.analysis.priors[0])
-
-    def model_under(self, prior: Prior) -> Description:
+    def describe(self, prior: Prior) -> Description:
         rows = len(self.analysis.data)
         sds = "sd_control", "sd_treatment"
         if self._shares_sd(prior, rows):
@@ -349,7 +354,7 @@ class TwoMeans(MeasuredKind[TwoMeansAnalysis], StratifiedKind[TwoMeansAnalysis])
             return []
         return ["One group's SD is over three times the other's. Was one of them an SE?"]
 
-    def pages(self, scene: Scene) -> missing_tab.Pages:
+    def pages(self, scene: Scene) -> Pages:
         tallies = self.stratum_tallies(scene.stop)
         arms: Any = {
             arm: [

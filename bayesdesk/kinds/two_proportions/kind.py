@@ -4,16 +4,18 @@ In each arm, events ~ Binomial(n, that arm's risk). Rows that are strata each ha
 baseline risk, and share an odds ratio.
 """
 
-from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, Literal
 
+from bayesdesk.analysis.capabilities import EditsRows, Predicts
 from bayesdesk.analysis.description import Description
+from bayesdesk.analysis.pages import OwnPages, Pages
 from bayesdesk.analysis.posterior import Beliefs, Posterior
 from bayesdesk.analysis.quantity import Quantity
 from bayesdesk.analysis.scene import Scene
+from bayesdesk.analysis.trial import Plannable
 from bayesdesk.blocks.fields import Column, Field, QuickAdd
-from bayesdesk.blocks.page import Assumption, Page
+from bayesdesk.blocks.page import Assumption
 from bayesdesk.editing import without_quantities
 from bayesdesk.errors import Place
 from bayesdesk.kinds.common import binomial
@@ -74,7 +76,9 @@ class TwoProportionsAnalysis(WithStrata, frozen=True, kw_only=True, tag="two_pro
     sampling: Literal["cohort", "case_control"] = "cohort"
 
 
-class TwoProportions(CountedComparison[TwoProportionsAnalysis]):
+class TwoProportions(
+    CountedComparison[TwoProportionsAnalysis], Predicts, EditsRows, Plannable, OwnPages
+):
     analysis_type = TwoProportionsAnalysis
     manual = "kinds/two-proportions.md"
     question = "Is one treatment better?"
@@ -228,7 +232,7 @@ class TwoProportions(CountedComparison[TwoProportionsAnalysis]):
         risk = None if self._case_control else posterior.distribution(future.arm)
         return binomial.predict_count(risk, future.n)
 
-    def model(self) -> Description:
+    def describe(self, prior: Prior) -> Description:
         rows = len(self.analysis.data)
         model = description.two_proportions(*(self._counts(arm, 0, rows) for arm in ARMS))
         if self.is_stratified(rows):
@@ -248,7 +252,7 @@ class TwoProportions(CountedComparison[TwoProportionsAnalysis]):
 
         return self.both_arms(in_words)
 
-    def pages(self, scene: Scene) -> dict[str, tuple[str, Callable[[], Page]]]:
+    def pages(self, scene: Scene) -> Pages:
         names = self.arm_name("treatment"), self.arm_name("control")
         people = {
             "people": ("100 patients", lambda: hundred_patients_page(scene, *names, self.event))

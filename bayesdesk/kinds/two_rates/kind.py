@@ -9,9 +9,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from bayesdesk.analysis.capabilities import Predicts
 from bayesdesk.analysis.description import Description
 from bayesdesk.analysis.posterior import Beliefs, Posterior
 from bayesdesk.analysis.quantity import Quantity
+from bayesdesk.analysis.trial import Plannable
 from bayesdesk.blocks.fields import Column, Field
 from bayesdesk.kinds.common import binomial, descriptions, dispersion, exposure
 from bayesdesk.kinds.common.comparison import ARMS, Arm
@@ -61,7 +63,12 @@ class TwoRatesAnalysis(WithStrata, frozen=True, kw_only=True, tag="two_rates"):
     per: float = 1  # for display only: the file's rates are per 1
 
 
-class TwoRates(exposure.ExposureKind[TwoRatesAnalysis], CountedComparison[TwoRatesAnalysis]):
+class TwoRates(
+    exposure.ExposureKind[TwoRatesAnalysis],
+    CountedComparison[TwoRatesAnalysis],
+    Predicts,
+    Plannable,
+):
     analysis_type = TwoRatesAnalysis
     manual = "kinds/rates.md"
     question = "Do two rates differ?"
@@ -224,11 +231,9 @@ class TwoRates(exposure.ExposureKind[TwoRatesAnalysis], CountedComparison[TwoRat
         future = self.analysis.future
         return self.predict_group(posterior, future.arm, future.arm) if future else None
 
-    def model(self) -> Description:
-        return description.two_rates(*(self._sums(arm, 0, len(self.analysis.data)) for arm in ARMS))
-
-    def model_under(self, prior: Prior) -> Description:
-        model, rows = self.model(), len(self.analysis.data)
+    def describe(self, prior: Prior) -> Description:
+        rows = len(self.analysis.data)
+        model = description.two_rates(*(self._sums(arm, 0, rows) for arm in ARMS))
         stratified = self.is_stratified(rows)
         if stratified:
             model = description.rates_in_strata(self.tables(self.stratum_tallies(rows)))

@@ -4,11 +4,12 @@ from collections.abc import Callable
 from functools import partial
 
 from bayesdesk.analysis.scene import Scene
+from bayesdesk.analysis.trial import Plannable
 from bayesdesk.blocks.page import Page
 
 
 def plan_pages(scene: Scene) -> dict[str, tuple[str, Callable[[], Page]]]:
-    trial = scene.kind.trial()
+    trial = scene.kind.capability(Plannable).trial()
     if trial is None:
         return {}
     titles = {"plan": "Plan"}

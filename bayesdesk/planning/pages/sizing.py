@@ -136,7 +136,7 @@ def search_page(scene: Scene, planned: Planned) -> Page:
             )
         )
     now = performance(planned, share(scene.progress, 0, 0.05))
-    best, simon = scene.result.of_data(
+    best, simon = scene.kind.kept(
         ("search", planned.key),
         lambda: (
             best_thresholds(planned, share(scene.progress, 0.05, 0.8)),

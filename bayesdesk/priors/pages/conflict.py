@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from bayesdesk.analysis.capabilities import ExactData
 from bayesdesk.analysis.pages.density_plot import Layer, axis_for, extent, sketch
 from bayesdesk.analysis.quantity import Quantity
 from bayesdesk.analysis.scene import Scene
@@ -13,6 +14,7 @@ from bayesdesk.priors.conflict import (
     DISAGREEING,
     SURPRISING,
     Conflict,
+    OwnChecks,
     batch_disagreement,
     conflict,
     one_in,
@@ -45,7 +47,7 @@ def conflict_page(scene: Scene) -> Page:
     layer = Layer("prior", "What the prior expected", predictive, [expected])
     write = Rounding(shown.unit, *((0, 0, 9) if counts else expected))
     # With a count of 0 the data give no estimate by themselves, so a weak prior is in this one.
-    one_sided = not counts and scene.kind.is_one_sided(name, 0, scene.stop)
+    one_sided = not counts and scene.kind.capability(ExactData).is_one_sided(name, 0, scene.stop)
     rule = Rule(seen, f"{'Estimated' if one_sided else 'Seen'}: {write.short(seen)}", strong=True)
     figure = sketch(label, axis, [layer], [rule])
     what = f"{write.short(seen)} {'were' if counts and seen != 1 else 'was'} seen"
@@ -74,7 +76,7 @@ def conflict_in_words(found: Conflict, quantity: Quantity) -> str:
 
 
 def batches_in_words(scene: Scene) -> str:
-    if (shared := scene.kind.shared_by_rows(scene)) is None:
+    if (shared := scene.kind.capability(OwnChecks).shared_by_rows(scene)) is None:
         return ""
     found = batch_disagreement(scene.result, shared, scene.stop)
     if found is None:
@@ -96,11 +98,11 @@ def warnings(scene: Scene) -> list[str]:
     if not scene.has_data:
         return []
     found = []
-    for name in scene.kind.suspects(scene):
+    for name in scene.kind.capability(OwnChecks).suspects(scene):
         check = conflict(scene.result, scene.prior, name, scene.stop)
         if check and check.is_surprising:
             found.append(conflict_in_words(check, scene.kind.quantities[name]))
             break
-    shared = scene.kind.shared_by_rows(scene)
+    shared = scene.kind.capability(OwnChecks).shared_by_rows(scene)
     batches = batch_disagreement(scene.result, shared, scene.stop) if shared else None
     return found + ([batches_in_words(scene)] if batches and batches.p_value < DISAGREEING else [])

@@ -7,6 +7,7 @@ import numpy as np
 from bayesdesk.analysis.beliefs.judgements import judged_points
 from bayesdesk.analysis.beliefs.misfit import misfit_in_words
 from bayesdesk.analysis.beliefs.resolving import FAMILY_LABELS, resolve
+from bayesdesk.analysis.capabilities import Predicts
 from bayesdesk.analysis.kind import Kind
 from bayesdesk.analysis.pages.density_plot import Layer, axis_for, extent, sketch
 from bayesdesk.analysis.pages.predict import prediction_in_words
@@ -68,11 +69,13 @@ def fit_in_words(fit: Fit, parameter: Quantity) -> str:
 def expected_data(kind: Kind[Any]) -> str:
     """What the prior on show, before any data, expects of the observation to predict."""
     scene = Scene(Result(kind), kind.analysis.view)
-    summary = scene.prior.summary("predictive", 0) if kind.future_fields() else None
+    summary = (
+        scene.prior.summary("predictive", 0) if kind.capability(Predicts).future_fields() else None
+    )
     if summary is None:
         return (
             ""
-            if not kind.future_fields()
+            if not kind.capability(Predicts).future_fields()
             else "The other beliefs are too vague for this prior to predict any data."
         )
     return f"If so: {prediction_in_words(scene, summary, with_average=False)}"

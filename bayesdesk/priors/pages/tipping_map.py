@@ -109,7 +109,7 @@ def _figure(tipping: TippingPoint) -> Figure:
         )
         return x, y, np.array([found.chance(scale.to_z(x), sd) for sd in tipping.sd(y)])
 
-    x, y, chances = scene.result.of_data(("tipping grid", found), grid)
+    x, y, chances = scene.kind.kept(("tipping grid", found), grid)
     curves, labels = [], []
     for level, along in ((0.5, 0.25), (0.8, 0.1), (tipping.bar, 0.7)):
         for line_x, line_y in _contours(x, y, chances, level):

@@ -14,7 +14,6 @@ from bayesdesk.analysis.description import Description
 from bayesdesk.analysis.r_code import comment, comparison, in_r, number, vector
 from bayesdesk.analysis.result import Result
 from bayesdesk.analysis.scene import Scene
-from bayesdesk.errors import InputError
 from bayesdesk.language.printable import one_line
 from bayesdesk.planning import r_script
 from bayesdesk.progress import Progress, share
@@ -84,9 +83,8 @@ _SCALES = {UNIT: "logit", POSITIVE: "log"}
 def script(results: Sequence[Result], progress: Progress) -> str:
     functions, parts = {_PREAMBLE: None}, []
     for done, result in enumerate(results):
-        scene, model, title = final_scene(result), result.kind.model(), one_line(title_of(result))
-        if model is None:
-            raise InputError(f"There is no R script for “{title}”: it is of a kind that has none.")
+        scene, title = final_scene(result), one_line(title_of(result))
+        model = result.kind.describe(scene.prior.prior)
         result.kind.progress = share(progress, done / len(results), done / len(results))
         parts.append(comment(f"---- {title} ----"))
         parts.append(f"# SHA-256 of the inputs: {checksum(result.analysis)}\n")
@@ -103,7 +101,7 @@ def script(results: Sequence[Result], progress: Progress) -> str:
             if model.linear:
                 parts.append(regression.posterior_in_r(each, model.linear, named))
             else:
-                model = result.kind.model_under(prior) or model
+                model = result.kind.describe(prior)
                 if model != written and not model.not_in_r:
                     parts += [f"{name} <- {vector(value)}" for name, value in model.data.items()]
                     parts.append(f"log_likelihood <- quote(\n  {model.log_likelihood})\n")

@@ -55,7 +55,6 @@ def checklist(kind: Kind[Any], sections: Collection[str]) -> list[Item]:
         [part.family for _, part in parts(belief)] == ["point"] for belief in main.beliefs.values()
     )
     has_data = any(row.included and kind.tally(row)[0] for row in kind.analysis.data)
-    no_model = "This kind of analysis does not describe its model." * (kind.model() is None)
     no_data = "There are no data, so there is no posterior." * (not has_data)
     unused = "There are no data, so no likelihood was used." * (
         not (has_data or kind.analysis.plan)
@@ -75,8 +74,8 @@ def checklist(kind: Kind[Any], sections: Collection[str]) -> list[Item]:
             ("sensitivity",),
             "No second prior, such as a sceptic's, is compared." * (len(different) < 2),
         ),
-        item("Statistical model", "The likelihood is stated.", ("methods",), no_model or unused),
-        item("Analytical technique", "The computation is described.", ("methods",), no_model),
+        item("Statistical model", "The likelihood is stated.", ("methods",), unused),
+        item("Analytical technique", "The computation is described.", ("methods",)),
         item("Central estimate", "The posterior median is given.", results, no_data),
         item(
             "Spread",

@@ -31,7 +31,7 @@ _FROM_THE_PRIOR = (
 
 def methods_paragraph(scene: Scene, sections: Collection[str]) -> str:
     prior = scene.prior.prior
-    model = scene.kind.model_under(prior)
+    model = scene.kind.describe(prior)
     said = [f"We made a Bayesian analysis of {scene.quantity.phrase}"]
     said += _model(scene, model)
     others = [each for each in scene.result.priors if each is not scene.prior]
@@ -51,23 +51,23 @@ def methods_paragraph(scene: Scene, sections: Collection[str]) -> str:
         each = [f"“{p.prior.name}” ({_beliefs(p, scene.prior, model)})" for p in others]
         joined = listed(each, len(each))
         said.append(f"To assess sensitivity to the prior, we repeated the analysis with {joined}.")
-    technique = model.technique(scene.prior.after(scene.stop)) if model else ""
+    technique = model.technique(scene.prior.after(scene.stop))
     said.append(_FROM_THE_PRIOR if technique == EXACT and not scene.has_data else technique)
     said.append(_reported(scene))
     said += _plan(scene) if scene.analysis.plan else []
-    if model and scene.has_data and "classical" in sections:
+    if scene.has_data and "classical" in sections:
         said += ["Classical results are given for comparison", model.classical]
     said.append(f"The analysis was made with BayesDesk {__version__}.")
     return sentences(*said)
 
 
-def _model(scene: Scene, model: Description | None) -> list[str]:
+def _model(scene: Scene, model: Description) -> list[str]:
     """Without data, a likelihood is used only to work out a plan."""
-    sentence = model.sentence if model else ""
+    sentence = model.sentence
     if scene.has_data:
         return [sentence]
     said = ["No data were entered, so the results follow from the prior alone"]
-    if sentence and scene.analysis.plan:
+    if scene.analysis.plan:
         said.append(f"To plan the trial, {sentence[0].lower()}{sentence[1:]}")
     return said
 
@@ -91,13 +91,13 @@ def _reported(scene: Scene) -> str:
     )
 
 
-def _beliefs(prior: PriorResult, main: PriorResult | None, model: Description | None) -> str:
+def _beliefs(prior: PriorResult, main: PriorResult | None, model: Description) -> str:
     """Of many beliefs, the defaults and those that another prior shares are each said once."""
     quantities, rest = prior.kind.quantities, ""
     names = list(prior.stated)
     if len(names) > FEW_BELIEFS and main:
         names, rest = differing(prior, main), "the main prior's"
-    elif len(names) > FEW_BELIEFS and model and model.defaults:
+    elif len(names) > FEW_BELIEFS and model.defaults:
         names = [name for name in names if prior.stated[name] != quantities[name].vague]
         rest = model.defaults
     groups = alike(prior, names)

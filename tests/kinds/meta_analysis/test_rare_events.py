@@ -141,7 +141,7 @@ def test_mantel_haenszel_agrees_with_metafor(measure, estimate, se):
 def test_the_classical_result_beside_sparse_tables_is_mantel_and_haenszels():
     for studies, name in ((MIXED[:4], "Mantel"), (STREPTOKINASE, "DerSimonian")):
         kind = kind_of(with_defaults("risk_ratio", studies))
-        assert name in kind.classical_interval
+        assert name in kind.classical_interval(0)
         assert kind.classical(len(studies))["effect"].method.startswith(name)
 
 
