@@ -8,7 +8,7 @@ from numpy.polynomial import legendre
 from bayesdesk.frozen import frozen
 from bayesdesk.stats.distributions.derived import Derived
 from bayesdesk.stats.distributions.distribution import Distribution, point
-from bayesdesk.stats.distributions.outlines import blend
+from bayesdesk.stats.distributions.mixture import combine
 from bayesdesk.stats.numerics.arrays import Array, quiet
 from bayesdesk.stats.numerics.quadrature import Landmark
 from bayesdesk.stats.numerics.scales import POSITIVE
@@ -41,7 +41,7 @@ def scale_posterior(
         found.append(
             _ScalePosterior(part, log_f[index], (centre, spread), rule.edges[index].ravel())
         )
-    return blend(POSITIVE, found, np.log(shares[shares > 0]))
+    return combine(POSITIVE, found, np.log(shares[shares > 0]))
 
 
 @frozen
