@@ -9,13 +9,7 @@ import numpy as np
 from bayesdesk.frozen import frozen
 from bayesdesk.lazy import lazy
 from bayesdesk.stats.numerics.arrays import Array, Members, Number, pick, quiet
-from bayesdesk.stats.numerics.quadrature import (
-    Landmark,
-    Table,
-    first_edges,
-    integrate,
-    integrate_bell,
-)
+from bayesdesk.stats.numerics.quadrature import Landmark, Table, first_edges, integrate
 from bayesdesk.stats.numerics.scales import Scale
 from bayesdesk.stats.numerics.trapezoid import log_tail
 
@@ -135,8 +129,6 @@ class Continuous(Distribution):
 
     @lazy
     def table(self) -> Table:
-        if self.bell and (table := integrate_bell(self.log_kernel, self._log_f, self.bell)):
-            return table
         edges = self.edges()
         return integrate(self._log_f if edges.ndim > 1 else lambda z, _: self.log_kernel(z), edges)
 

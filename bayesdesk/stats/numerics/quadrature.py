@@ -45,8 +45,6 @@ _ACROSS = NODES + 1
 # First panel edges, in spreads from a landmark. The far rungs are for heavy tails.
 _RUNGS = np.array([0.8, 2.2, 3.6, 5.2, 7.2, 10, 14, 22, 36, 64, 200, 1e3, 1e4, 1e6, 1e9, 1e14])
 _LADDER = np.concatenate([[-1e60, -1e30], -_RUNGS[::-1], _RUNGS, [1e30, 1e60]])
-_BELL = np.array([-12, -7.4, -4.6, -2.2, 0, 2.2, 4.6, 7.4, 12])  # all the edges for a normal curve
-_BELL_NODES = (_BELL[:-1, None] + np.diff(_BELL)[:, None] / 2 * _ACROSS).ravel()
 _QUARTERS = np.linspace(0, 1, 5)
 
 TOLERANCE = 1e-8  # on the last coefficients; the error of the integral is far smaller
@@ -207,28 +205,6 @@ def integrate_panels(log_f: LogFunction, edges: Array, logs: Array | None = None
     if np.count_nonzero(fits) == len(fits) and top[top.argmin()] > -1e299:
         return Table(stacked, member, left, half, shape * scaling[:, None], top + np.log(totals))
     return _refined(log_f, member, left, right, np.zeros(len(edges), bool), stacked, 2000, logs)
-
-
-@quiet
-def integrate_bell(
-    whole: Callable[[Array], Array], log_f: LogFunction, mark: Landmark
-) -> Table | None:
-    """For a concave log_f over the whole line. None unless it dies away as its landmark says.
-
-    `whole` is log_f for every member at once.
-    """
-    edges = mark[0] + mark[1] * _BELL
-    count = edges.size // len(_BELL)
-    if np.count_nonzero(edges[..., 1:] > edges[..., :-1]) < edges.size - count:
-        return None
-    z = mark[0] + mark[1] * _BELL_NODES
-    logs = _finite(whole(z)).reshape(count, -1)
-    ends = np.maximum(logs[:, 0], logs[:, -1])
-    if np.count_nonzero(ends < logs[:, len(_BELL_NODES) // 2] - _NEGLIGIBLE) < count:
-        return None
-    return integrate_panels(
-        log_f if edges.ndim > 1 else lambda z, _: whole(z), edges, logs.reshape(-1, len(NODES))
-    )
 
 
 def _refined(
