@@ -44,7 +44,7 @@ def solve_rising(f: Callable[[Array], Array], low: Array, high: Array) -> Array:
 def least_squares(
     residuals: Callable[[Array], Array], start: Array, worthwhile: float = 0.0
 ) -> tuple[Array, float]:
-    """The parameters that minimise Σ residuals², and that sum, by damped Gauss–Newton steps.
+    """The parameters that minimise Σ residuals², and that sum, by Levenberg–Marquardt steps.
 
     `residuals` takes several sets of parameters as rows, and answers with a row for each. It
     stops after five steps in a row that each gain less than the share `worthwhile` of the sum.
@@ -52,20 +52,22 @@ def least_squares(
     nudge = 1e-7
     probes = np.vstack([np.zeros(len(start)), nudge * np.eye(len(start))])
     best, rows = start, residuals(start + probes)
-    cost, idle = rows[0] @ rows[0], 0
+    cost, idle, damping = rows[0] @ rows[0], 0, 1.0
     for _ in range(200):
         if cost < 1e-24 or idle == 5 or not np.isfinite(rows).all():
             break
         slopes = (rows[1:] - rows[0]).T / nudge
-        step = np.linalg.lstsq(slopes, -rows[0], rcond=1e-12)[0]
-        step /= max(1.0, np.abs(step).max() / 2)
-        while np.abs(step).max() > 1e-13:
+        u, singular, vt = np.linalg.svd(slopes, full_matrices=False)
+        pull = singular * (u.T @ -rows[0])
+        while damping < 1e20:
+            step = pull / (singular**2 + damping * cost) @ vt
             trial = residuals(best + step + probes)
             if trial[0] @ trial[0] < cost:
                 idle = idle + 1 if trial[0] @ trial[0] > (1 - worthwhile) * cost else 0
                 best, rows, cost = best + step, trial, trial[0] @ trial[0]
+                damping /= 10
                 break
-            step /= 3
+            damping *= 10
         else:
             break
     return best, float(cost)
