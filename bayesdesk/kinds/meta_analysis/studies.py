@@ -144,11 +144,11 @@ def likelihoods(studies: list[Study]) -> "Studies":
     from bayesdesk.stats.models.hierarchical.binomial_study import (
         counted_study,  # not needed at start-up
     )
-    from bayesdesk.stats.models.hierarchical.studies import Curves, Estimates
+    from bayesdesk.stats.models.hierarchical.studies import NonNormalStudies, NormalStudies
 
     if not any(study.exact or study.skewed for study in studies):
-        return Estimates(*np.array([(s.estimate, s.se) for s in studies]).reshape(-1, 2).T)
-    return Curves([
+        return NormalStudies(*np.array([(s.estimate, s.se) for s in studies]).reshape(-1, 2).T)
+    return NonNormalStudies([
         counted_study(s.measure, s.table) if s.exact
         else s.skewed or NormalEstimate(s.estimate, s.se)
         for s in studies

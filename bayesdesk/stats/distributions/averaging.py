@@ -12,12 +12,13 @@ import numpy as np
 from numpy.polynomial import chebyshev
 from scipy import special
 
+from bayesdesk.stats.distributions.computed import ComputedDensity
 from bayesdesk.stats.distributions.distribution import Continuous, Distribution, Points
-from bayesdesk.stats.distributions.interpolation import Curve
 from bayesdesk.stats.distributions.mixture import Mixture
 from bayesdesk.stats.distributions.outlines import outline, steep_ends
 from bayesdesk.stats.numerics.arrays import Array, Number, log_sum, quiet
-from bayesdesk.stats.numerics.quadrature import DEGREE, NODES, TO_COEFFICIENTS, Landmark
+from bayesdesk.stats.numerics.chebyshev import DEGREE, NODES, TO_COEFFICIENTS
+from bayesdesk.stats.numerics.quadrature import Landmark
 from bayesdesk.stats.numerics.scales import Scale
 
 
@@ -76,7 +77,7 @@ def log_average(
         return log_density(belief, scale, z) + log_f(place, rows)
 
     marks = [*landmarks, outline(belief, scale), *steep_ends(belief, scale)]
-    if isinstance(belief, Curve) and belief.scale is scale:  # it may have several peaks
+    if isinstance(belief, ComputedDensity) and belief.scale is scale:  # it may have several peaks
         marks += belief.marks
     lowest = np.maximum(lower, limits[0])
     highest = np.maximum(np.minimum(upper, limits[1]), lowest)

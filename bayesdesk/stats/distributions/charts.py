@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 
 from bayesdesk.stats.distributions.distribution import Chart, Continuous
-from bayesdesk.stats.distributions.interpolant import Interpolant
+from bayesdesk.stats.distributions.interpolated import InterpolatedDensity
 from bayesdesk.stats.distributions.stencils import levelled, value_and_slope
-from bayesdesk.stats.numerics.quadrature import DEGREE, NODES, TO_COEFFICIENTS, TO_POWERS
+from bayesdesk.stats.numerics.chebyshev import DEGREE, NODES, TO_COEFFICIENTS, TO_POWERS
 
 TIE = 1e-9  # log densities closer than this are equal
 NEGLIGIBLE = 1e-9  # probability too small to be a peak, a piece or a gap
@@ -110,7 +110,7 @@ class _Panels:
         """Whether the density is infinite at that limit. An interpolant goes straight on."""
         curve, side = self.curve, end > 0
         endless = math.isinf(curve.z_limits[side]) and math.isfinite(curve.limits[side])
-        return isinstance(curve, Interpolant) and endless and curve.end_slopes[side] < 1
+        return isinstance(curve, InterpolatedDensity) and endless and curve.end_slopes[side] < 1
 
     def _top_near(self, node: int, level_ends: list[int]) -> tuple[float, float] | None:
         """The z and the height of the peak at a node that is higher than those beside it."""

@@ -7,10 +7,10 @@ import numpy as np
 
 from bayesdesk.frozen import frozen
 from bayesdesk.stats.distributions.averaging import Place, log_average, log_density
+from bayesdesk.stats.distributions.computed import ComputedDensity, ComputedLikelihood
 from bayesdesk.stats.distributions.derived import Mapped
 from bayesdesk.stats.distributions.distribution import Continuous, Distribution, Moments, Points
 from bayesdesk.stats.distributions.families import Normal, StudentT
-from bayesdesk.stats.distributions.interpolation import Computed, Curve
 from bayesdesk.stats.distributions.mixture import Mixture, combine
 from bayesdesk.stats.distributions.outlines import clusters, outline, steep_ends, with_compromises
 from bayesdesk.stats.numerics.arrays import Array, quiet, tidied
@@ -71,7 +71,7 @@ def total(first: Distribution, second: Distribution) -> Distribution:
     return _Sum(REAL, log_f, marks, lower, upper, terms=(points, other))
 
 
-def as_likelihood(of: Distribution) -> Computed:
+def as_likelihood(of: Distribution) -> ComputedLikelihood:
     """A density, which has no exact values, as a function to multiply a belief by."""
     if isinstance(of, Mixture):
         kept = (of.log_weights > -np.inf).nonzero()[0]
@@ -80,14 +80,14 @@ def as_likelihood(of: Distribution) -> Computed:
         def log_sum(x: Array) -> Array:
             return np.logaddexp.reduce([weight + part.log_f(x) for weight, part in parts])
 
-        return Computed(REAL, log_sum, [mark for _, part in parts for mark in part.marks])
+        return ComputedLikelihood(REAL, log_sum, [mark for _, part in parts for mark in part.marks])
     assert isinstance(of, Continuous)
 
     def log_f(x: Array) -> Array:
         inside = (x >= of.limits[0]) & (x <= of.limits[1])
         return np.where(inside, log_density(of, REAL, x), -np.inf)
 
-    return Computed(REAL, log_f, [_outline(of)])
+    return ComputedLikelihood(REAL, log_f, [_outline(of)])
 
 
 def _thinned(points: Points) -> Points:
@@ -126,11 +126,11 @@ def _log_convolution(
         peaks += [(x - end, tiny) for end, tiny in steep_ends(second, REAL)]
         return log_average(first, REAL, log_f, len(x), peaks, (x - upper, x - lower))[:, None]
 
-    return Computed.interpolating(REAL, exact, marks).log_f
+    return ComputedLikelihood.interpolating(REAL, exact, marks).log_f
 
 
 @frozen
-class _Sum(Curve):
+class _Sum(ComputedDensity):
     """Means add, and so do variances."""
 
     terms: tuple[Distribution, Distribution] = field(kw_only=True)

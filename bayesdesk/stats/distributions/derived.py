@@ -9,10 +9,10 @@ import numpy as np
 from bayesdesk.frozen import frozen
 from bayesdesk.lazy import lazy
 from bayesdesk.stats.distributions.distribution import Bounded, Chart, Continuous, Moments
-from bayesdesk.stats.distributions.interpolant import BODY, DEEP, Interpolant, interpolate
+from bayesdesk.stats.distributions.interpolated import BODY, DEEP, InterpolatedDensity, interpolate
 from bayesdesk.stats.distributions.product import Product
 from bayesdesk.stats.numerics.arrays import Array, Number, quiet
-from bayesdesk.stats.numerics.quadrature import Landmark, Table
+from bayesdesk.stats.numerics.quadrature import DensityTable, Landmark
 from bayesdesk.stats.numerics.scales import Scale
 
 Function = Callable[[Array], Array]
@@ -50,13 +50,13 @@ class Derived(Continuous):
 
 
 @frozen
-class Marginal(Derived):
+class MarginalDensity(Derived):
     """A density that costs an integral at each point.
 
     Its body serves plots, quantiles and peaks. The far tails are computed only when asked for.
     """
 
-    body: Interpolant
+    body: InterpolatedDensity
     log_f: Function
     log_rough: Function  # a cheap stand-in for `log_f`, whose far tails allow the same moments
     kinks: Array
@@ -75,7 +75,7 @@ class Marginal(Derived):
         return self.body.bounds
 
     @property
-    def table(self) -> Table:
+    def table(self) -> DensityTable:
         return self.body.table
 
     @property
@@ -83,7 +83,7 @@ class Marginal(Derived):
         return self.body.noise
 
     @lazy
-    def _deep(self) -> Interpolant:
+    def _deep(self) -> InterpolatedDensity:
         deep = interpolate(self.log_f, self.scale, self.z_limits, self.body.cuts, DEEP)
         return deep or self.body
 

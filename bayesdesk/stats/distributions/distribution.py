@@ -9,7 +9,7 @@ import numpy as np
 from bayesdesk.frozen import frozen
 from bayesdesk.lazy import lazy
 from bayesdesk.stats.numerics.arrays import Array, Members, Number, pick, quiet
-from bayesdesk.stats.numerics.quadrature import Landmark, Table, first_edges, integrate
+from bayesdesk.stats.numerics.quadrature import DensityTable, Landmark, first_edges, integrate
 from bayesdesk.stats.numerics.scales import Scale
 from bayesdesk.stats.numerics.trapezoid import log_tail
 
@@ -128,7 +128,7 @@ class Continuous(Distribution):
         return first_edges(self.landmarks(), *self.z_limits)
 
     @lazy
-    def table(self) -> Table:
+    def table(self) -> DensityTable:
         edges = self.edges()
         return integrate(self._log_f if edges.ndim > 1 else lambda z, _: self.log_kernel(z), edges)
 

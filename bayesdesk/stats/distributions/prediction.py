@@ -9,15 +9,16 @@ from numpy.polynomial import chebyshev
 
 from bayesdesk.frozen import frozen
 from bayesdesk.stats.distributions.averaging import Place, log_average
+from bayesdesk.stats.distributions.computed import ComputedDensity
 from bayesdesk.stats.distributions.distribution import Distribution, Moments, Points
 from bayesdesk.stats.distributions.families import Gamma, Normal
-from bayesdesk.stats.distributions.interpolation import Curve, Interpolant
 from bayesdesk.stats.distributions.likelihoods import Likelihood, Poisson
 from bayesdesk.stats.distributions.mixture import Mixture, combine
 from bayesdesk.stats.distributions.outlines import clusters, outline, with_compromises
 from bayesdesk.stats.distributions.updating import update
 from bayesdesk.stats.numerics.arrays import Array, Number, log_sum, quiet
-from bayesdesk.stats.numerics.quadrature import NODES, TO_COEFFICIENTS
+from bayesdesk.stats.numerics.chebyshev import NODES, TO_COEFFICIENTS
+from bayesdesk.stats.numerics.interpolation import LazyInterpolant
 from bayesdesk.stats.numerics.scales import POSITIVE, REAL, Scale
 
 # The likelihood of each of a column of counts.
@@ -173,11 +174,11 @@ def _blurred(belief: Distribution, se: float, scale: Scale) -> "_Estimate":
         return log_average(belief, scale, log_f, len(z), marks)[:, None]
 
     marks = [(shape[0], np.hypot(shape[1], se))]
-    return _Estimate(scale, Interpolant(exact, marks), marks, belief=belief, se=se)
+    return _Estimate(scale, LazyInterpolant(exact, marks), marks, belief=belief, se=se)
 
 
 @frozen
-class _Estimate(Curve):
+class _Estimate(ComputedDensity):
     """Its moments follow from the belief's."""
 
     belief: Distribution = field(kw_only=True)

@@ -14,7 +14,7 @@ import numpy as np
 from scipy import special
 
 from bayesdesk.frozen import frozen
-from bayesdesk.stats.distributions.interpolation import Curve
+from bayesdesk.stats.distributions.computed import ComputedDensity
 from bayesdesk.stats.distributions.kernels import HALF_LOG_TWO_PI
 from bayesdesk.stats.distributions.likelihoods import Likelihood
 from bayesdesk.stats.numerics.arrays import Array, Members, Number, quiet
@@ -130,5 +130,5 @@ class SkewedEstimates(Likelihood):
     def log_constant(self) -> Number:
         return -np.sum(HALF_LOG_TWO_PI + np.log(self.curves[:, 1]))
 
-    def normalised(self) -> Curve:
-        return Curve(self.scale, self.log_kernel, self.landmarks())
+    def normalised(self) -> ComputedDensity:
+        return ComputedDensity(self.scale, self.log_kernel, self.landmarks())

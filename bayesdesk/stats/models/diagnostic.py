@@ -15,7 +15,7 @@ from bayesdesk.stats.distributions import kernels
 from bayesdesk.stats.distributions.derived import Mapped
 from bayesdesk.stats.distributions.distribution import Continuous, Distribution, Points
 from bayesdesk.stats.distributions.families import Beta
-from bayesdesk.stats.distributions.interpolant import DEEP, interpolate
+from bayesdesk.stats.distributions.interpolated import DEEP, interpolate
 from bayesdesk.stats.distributions.mixture import Mixture
 from bayesdesk.stats.models.two_arm.components import Pair, blended
 from bayesdesk.stats.models.two_arm.contours import (

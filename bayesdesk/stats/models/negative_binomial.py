@@ -20,15 +20,16 @@ from scipy import special
 from bayesdesk.frozen import frozen
 from bayesdesk.lazy import lazy
 from bayesdesk.stats.distributions.averaging import quantile_rule
+from bayesdesk.stats.distributions.computed import ComputedLikelihood
 from bayesdesk.stats.distributions.distribution import Continuous, Distribution
 from bayesdesk.stats.distributions.families import Gamma
-from bayesdesk.stats.distributions.interpolation import Computed
 from bayesdesk.stats.distributions.likelihoods import Likelihood, Poisson
 from bayesdesk.stats.distributions.prediction import MOST_COUNTS, predict_counts
 from bayesdesk.stats.distributions.updating import Updated, truncate, update
 from bayesdesk.stats.models.two_arm.classical import log_factorial_ratio
 from bayesdesk.stats.numerics.arrays import Array, Members, distinct_rows, log_sum, pick, quiet
-from bayesdesk.stats.numerics.quadrature import DEGREE, NODES, TO_COEFFICIENTS, Landmark
+from bayesdesk.stats.numerics.chebyshev import DEGREE, NODES, TO_COEFFICIENTS
+from bayesdesk.stats.numerics.quadrature import Landmark
 from bayesdesk.stats.numerics.roots import greatest
 from bayesdesk.stats.numerics.scales import POSITIVE
 
@@ -146,7 +147,7 @@ class Cells:
         def log_f(log_d: Array) -> Array:
             return self.fit(np.array(theta), np.clip(log_d, NO_DISPERSION, _MOST_DISPERSION))[2]
 
-        rough = Computed(POSITIVE, log_f, [(-2.0, 2.0)])
+        rough = ComputedLikelihood(POSITIVE, log_f, [(-2.0, 2.0)])
         return Dispersion(update(_cut(belief, (self.count - 1) / _LEAST_WORTH), rough), log_f)
 
 
@@ -173,7 +174,7 @@ class Dispersion:
 
 
 @frozen
-class NegativeBinomial(Computed):
+class NegativeBinomial(ComputedLikelihood):
     """The likelihood of one group's rate. It has the same constant as `Poisson`'s."""
 
     dispersion: Dispersion

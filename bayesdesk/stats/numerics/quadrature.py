@@ -14,24 +14,22 @@ from numpy.polynomial import chebyshev
 from bayesdesk.frozen import frozen
 from bayesdesk.lazy import lazy
 from bayesdesk.stats.numerics.arrays import Array, Number, quiet
+from bayesdesk.stats.numerics.chebyshev import (
+    DEGREE,
+    LAST_COEFFICIENTS,
+    NODES,
+    TO_COEFFICIENTS,
+    WEIGHTS,
+    chebyshev_sum,
+)
 
 # log f(z), where row i of z belongs to member members[i] of the stack.
 LogFunction = Callable[[Array, Array], Array]
 # Where mass may be: a centre and a spread, on the working scale.
 Landmark = tuple[Number, Number]
 
-DEGREE = 16
-# Nodes include both ends of a panel, so a peak cannot hide between two panels.
-NODES = chebyshev.chebpts2(DEGREE + 1)
-TO_COEFFICIENTS = np.linalg.inv(chebyshev.chebvander(NODES, DEGREE)).T
-# Row k is T_k in powers of t, from T_k = 2t T_(k-1) - T_(k-2).
-TO_POWERS = np.eye(DEGREE + 1)
-for _k in range(2, DEGREE + 1):
-    TO_POWERS[_k] = 2 * np.append(0, TO_POWERS[_k - 1, :-1]) - TO_POWERS[_k - 2]
-_TO_LAST_COEFFICIENTS = TO_COEFFICIENTS[:, -2:].copy()
 _TO_AREA = TO_COEFFICIENTS @ chebyshev.chebint(np.eye(DEGREE + 1), lbnd=-1, axis=1)
 _AREA_AT_NODES = _TO_AREA @ chebyshev.chebvander(NODES, DEGREE + 1).T
-_WEIGHTS = _AREA_AT_NODES[:, -1].copy()
 # To the coefficients of the area, the height and the slope, side by side.
 _TO_DERIVATIVES = np.hstack(
     [np.pad(chebyshev.chebder(_TO_AREA, order, axis=1), ((0, 0), (0, order))) for order in range(3)]
@@ -39,7 +37,7 @@ _TO_DERIVATIVES = np.hstack(
 _ORDERS = np.arange(4.0 * DEGREE)
 _CELLS = 48  # to a panel, in the first search for a quantile
 _AREA_AT_CELLS = _TO_AREA @ chebyshev.chebvander(np.linspace(-1, 1, _CELLS + 1), DEGREE + 1).T
-_CHECKS = np.vstack([_WEIGHTS, _TO_LAST_COEFFICIENTS.T])
+_CHECKS = np.vstack([WEIGHTS, LAST_COEFFICIENTS.T])
 _ACROSS = NODES + 1
 
 # First panel edges, in spreads from a landmark. The far rungs are for heavy tails.
@@ -53,14 +51,14 @@ _EPSILON = np.finfo(float).eps
 
 
 @frozen
-class Table:
+class DensityTable:
     """The panels of every member, in order. Probabilities are good to about 1e-11, absolutely."""
 
     stacked: bool
     member: Array
     left: Array
     half_width: Array
-    heights: Array  # at the nodes, scaled so that heights @ _WEIGHTS is the panel's probability
+    heights: Array  # at the nodes, scaled so that heights @ WEIGHTS is the panel's probability
     log_masses: Array  # of each member: -inf if it has none, +inf if the integral diverges
 
     @property
@@ -74,11 +72,11 @@ class Table:
     @lazy
     def weights(self) -> Array:
         """Σ weights · g(nodes) is the expectation of a smooth g."""
-        return self.heights * _WEIGHTS
+        return self.heights * WEIGHTS
 
     @lazy
     def masses(self) -> Array:
-        return self.heights @ _WEIGHTS
+        return self.heights @ WEIGHTS
 
     @lazy
     def cdf_at_nodes(self) -> Array:
@@ -145,19 +143,6 @@ class Table:
         return z.reshape(target.shape) + self._undefined
 
 
-def chebyshev_sum(coefficients: Array, row: Array, t: Array) -> Array:
-    """Σ coefficients[row, k] T_k(t), for each t from -1 to 1 and the row that goes with it."""
-    if t.size < 110:  # T_k(t) = cos(k arccos t) takes more arithmetic, but far fewer calls
-        terms = np.cos(np.arccos(t)[..., None] * _ORDERS[: coefficients.shape[1]])
-        return np.add.reduce(terms * coefficients.take(row, axis=0), axis=-1)
-    # Clenshaw's recurrence
-    first, *middle, latest = coefficients.T.take(row, axis=1)
-    twice_t, before = 2 * t, 0.0
-    for coefficient in reversed(middle):
-        latest, before = coefficient + twice_t * latest - before, latest
-    return first + t * latest - before
-
-
 def first_edges(landmarks: list[Landmark], lower: Number, upper: Number) -> Array:
     """Panel edges that step away from each landmark, as far as the limits allow."""
     ladders = [
@@ -171,7 +156,7 @@ def first_edges(landmarks: list[Landmark], lower: Number, upper: Number) -> Arra
 
 
 @quiet
-def integrate(log_f: LogFunction, edges: Array, splits_per_member: int = 2000) -> Table:
+def integrate(log_f: LogFunction, edges: Array, splits_per_member: int = 2000) -> DensityTable:
     """Tabulate exp(log_f) between sorted `edges`: one row of them, or one for each member.
 
     `splits_per_member` ends the splitting of a function that is only rounding noise.
@@ -183,7 +168,7 @@ def integrate(log_f: LogFunction, edges: Array, splits_per_member: int = 2000) -
 
 
 @quiet
-def integrate_panels(log_f: LogFunction, edges: Array, logs: Array | None = None) -> Table:
+def integrate_panels(log_f: LogFunction, edges: Array, logs: Array | None = None) -> DensityTable:
     """The same with no search for the mass: `edges` are distinct and known to hold it all.
 
     `logs` is log_f at each panel's nodes, if the caller has a quicker way to that.
@@ -203,7 +188,9 @@ def integrate_panels(log_f: LogFunction, edges: Array, logs: Array | None = None
     error = last * last + before_last * before_last
     fits = error * scaling < TOLERANCE**2 / 4 * masses + 1e-50
     if np.count_nonzero(fits) == len(fits) and top[top.argmin()] > -1e299:
-        return Table(stacked, member, left, half, shape * scaling[:, None], top + np.log(totals))
+        return DensityTable(
+            stacked, member, left, half, shape * scaling[:, None], top + np.log(totals)
+        )
     return _refined(log_f, member, left, right, np.zeros(len(edges), bool), stacked, 2000, logs)
 
 
@@ -216,7 +203,7 @@ def _refined(
     stacked: bool,
     splits_per_member: int,
     logs: Array | None = None,
-) -> Table:
+) -> DensityTable:
     """Split each panel until its polynomial fits."""
     members = np.arange(len(diverges))
     logs = _at_nodes(log_f, member, left, right) if logs is None else logs
@@ -241,10 +228,12 @@ def _refined(
         logs = _at_nodes(log_f, member[new], left[new], right[new])
         shape[new], size[new], error[new] = _fit(logs, left[new], right[new])
 
-    total = np.add.reduceat(share * (shape @ _WEIGHTS), first)
+    total = np.add.reduceat(share * (shape @ WEIGHTS), first)
     log_masses = np.where(diverges, np.inf, np.where(top < -1e299, -np.inf, top + np.log(total)))
     heights = shape * (share / total[member])[:, None]
-    return Table(stacked, member, left, np.maximum((right - left) / 2, 1e-300), heights, log_masses)
+    return DensityTable(
+        stacked, member, left, np.maximum((right - left) / 2, 1e-300), heights, log_masses
+    )
 
 
 def _panels_with_mass(
@@ -281,7 +270,7 @@ def _fit(logs: Array, left: Array, right: Array) -> tuple[Array, ...]:
     shape = np.exp(logs - peak[:, None])
     # Splitting cannot remove the rounding of a huge log density, or of z itself.
     noise = _EPSILON * (4 * np.abs(peak) + 20 * np.abs(left) / half)
-    error = np.abs(shape @ _TO_LAST_COEFFICIENTS).sum(axis=1) - noise
+    error = np.abs(shape @ LAST_COEFFICIENTS).sum(axis=1) - noise
     return shape, np.maximum(peak + np.log(half), -1e300), error
 
 

@@ -6,7 +6,7 @@ from scipy import special
 from bayesdesk.frozen import frozen
 from bayesdesk.lazy import lazy
 from bayesdesk.stats.distributions.distribution import Continuous, Distribution, Moments, Points
-from bayesdesk.stats.distributions.interpolant import BODY, Interpolant, interpolate
+from bayesdesk.stats.distributions.interpolated import BODY, InterpolatedDensity, interpolate
 from bayesdesk.stats.distributions.kernels import HALF_LOG_TWO_PI
 from bayesdesk.stats.distributions.mixture import Mixture
 from bayesdesk.stats.numerics.arrays import Array, quiet
@@ -55,7 +55,7 @@ class Blend(Continuous):
         return self.weights[seen], self.centres[seen], self.spreads[seen]
 
     @lazy
-    def _quick(self) -> Interpolant | None:
+    def _quick(self) -> InterpolatedDensity | None:
         """With thousands of curves, the density is sampled once and then read from polynomials.
 
         They are in the heaviest curve's standard score, so that no unit is too large for them.

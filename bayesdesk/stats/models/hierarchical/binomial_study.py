@@ -11,7 +11,7 @@ import numpy as np
 from scipy import special
 
 from bayesdesk.lazy import lazy
-from bayesdesk.stats.distributions.interpolation import Curve, Interpolant
+from bayesdesk.stats.distributions.computed import ComputedDensity
 from bayesdesk.stats.distributions.kernels import HALF_LOG_TWO_PI
 from bayesdesk.stats.distributions.likelihoods import Binomial
 from bayesdesk.stats.models.hierarchical.classical import normal_estimate
@@ -22,6 +22,7 @@ from bayesdesk.stats.models.hierarchical.two_by_two import (
     log_profile_risk_ratio,
 )
 from bayesdesk.stats.numerics.arrays import Array, quiet
+from bayesdesk.stats.numerics.interpolation import LazyInterpolant
 from bayesdesk.stats.numerics.scales import REAL
 from bayesdesk.stats.numerics.trapezoid import waves
 
@@ -89,7 +90,9 @@ class CountedStudy:
             self.bend = bend_of_risk_ratio(table)
         elif measure == "odds_ratio":
             self.slopes = tuple(min(x.events, y.non_events) for x, y in (arms, arms[::-1]))
-            self._near = Interpolant(partial(log_conditional_odds_ratio, table), self.landmarks())
+            self._near = LazyInterpolant(
+                partial(log_conditional_odds_ratio, table), self.landmarks()
+            )
             self._log_kernel = self._log_conditional
         # With an empty cell, the likelihood stays level on one side: −1 below, or 1 above.
         self.level_side = int(not self.slopes[1]) - int(not self.slopes[0])
@@ -127,8 +130,8 @@ class CountedStudy:
         return special.log_ndtr(self.level_side * (mu - threshold) / spread)
 
     @lazy
-    def _curve(self) -> Curve:
-        return Curve(REAL, self.log_kernel, self.landmarks())
+    def _curve(self) -> ComputedDensity:
+        return ComputedDensity(REAL, self.log_kernel, self.landmarks())
 
 
 # Editing one row of the data leaves the work on the others standing.

@@ -13,8 +13,8 @@ from bayesdesk.stats.models.hierarchical.marginals import (
     sharpened,
     tabulate,
 )
-from bayesdesk.stats.models.hierarchical.panels import Line
 from bayesdesk.stats.numerics.arrays import Array, quiet
+from bayesdesk.stats.numerics.mesh import Mesh
 from bayesdesk.stats.numerics.roots import solve_rising
 from bayesdesk.stats.numerics.scales import Scale
 
@@ -86,5 +86,5 @@ class Blends(OnlyStack):
                 found[rows] = (heights[rows, None] @ cells)[:, 0]
             return np.log(found)
 
-        line, density = tabulate(log_f, Line(_FIRST_EDGES))
+        line, density = tabulate(log_f, Mesh(_FIRST_EDGES))
         return Marginals(self.scale, line, density, centre=middle, spread=unit)

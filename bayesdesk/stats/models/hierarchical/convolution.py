@@ -10,10 +10,10 @@ import numpy as np
 from numpy.polynomial import chebyshev, polynomial
 from scipy import special
 
-from bayesdesk.stats.models.hierarchical.grid import Grid
-from bayesdesk.stats.models.hierarchical.panels import SIZE, WEIGHTS, Line
+from bayesdesk.stats.models.hierarchical.grid import PosteriorGrid
 from bayesdesk.stats.numerics.arrays import Array, quiet
-from bayesdesk.stats.numerics.quadrature import DEGREE, NODES
+from bayesdesk.stats.numerics.chebyshev import DEGREE, NODES, SIZE, WEIGHTS
+from bayesdesk.stats.numerics.mesh import Mesh
 
 # From the moments of t on a panel to the factor for each node's weight.
 _FROM_MOMENTS = np.linalg.inv(polynomial.polyvander(NODES, DEGREE)) / WEIGHTS
@@ -47,8 +47,8 @@ def _legendre(count: int) -> tuple[Array, Array]:
 _GATHERINGS = [_gathered(NODES, count) for _, count in _FEWER]
 
 
-class Blur:
-    def __init__(self, grid: Grid, weights: Array, reach: float = _REACH) -> None:
+class NormalConvolution:
+    def __init__(self, grid: PosteriorGrid, weights: Array, reach: float = _REACH) -> None:
         """`weights` is like `grid.masses`, but may have other members.
 
         Each curve is followed for `reach` SDs at least.
@@ -67,7 +67,7 @@ class Blur:
         self._lows, self._highs = mu - reach * sd, mu + reach * sd
         self._wide = wide.reshape(members, len(mu)) / (_ROOT_TWO_PI * sd)
 
-    def _by_panel(self, line: Line, tau: Array, masses: Array, weights: Array) -> list[Array]:
+    def _by_panel(self, line: Mesh, tau: Array, masses: Array, weights: Array) -> list[Array]:
         """Keep the narrow curves for later, and give the centre, SD and weights of the rest."""
         members, halves = len(weights), line.halves
         top = _TINY * halves.min()

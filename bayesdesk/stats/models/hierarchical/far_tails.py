@@ -9,9 +9,16 @@ import numpy as np
 from scipy import special
 
 from bayesdesk.stats.distributions.distribution import Continuous, Moments
-from bayesdesk.stats.models.hierarchical.grid import Grid, Problem, Simple, Tilt, fit_grid
-from bayesdesk.stats.models.hierarchical.panels import SIZE, Line
+from bayesdesk.stats.models.hierarchical.grid import (
+    PosteriorGrid,
+    RandomEffectsModel,
+    Simple,
+    Tilt,
+    fit_grid,
+)
 from bayesdesk.stats.numerics.arrays import Array, Number, log_sum, quiet
+from bayesdesk.stats.numerics.chebyshev import SIZE
+from bayesdesk.stats.numerics.mesh import Mesh
 from bayesdesk.stats.numerics.scales import REAL
 
 _ABSURD = np.log([30.0, 100, 300, 1000, 10_000])  # values of tau, on the log scale
@@ -27,7 +34,9 @@ def _slope(belief: Simple, z: float) -> float:
 
 
 @quiet
-def diverges(problem: Problem, quantity: str = "", power: float = 0, rate: float = 0) -> Array:
+def diverges(
+    problem: RandomEffectsModel, quantity: str = "", power: float = 0, rate: float = 0
+) -> Array:
     """For each member, whether ∫ posterior × |z|^power × exp(rate z) is infinite, where z is the
     quantity on its working scale, or tau itself.
 
@@ -72,7 +81,7 @@ def _variance(quantity: str, variance: Number, tau: Array) -> Number:
 
 
 @quiet
-def far_tail(grid: Grid, quantity: str, z: float, side: int, members: Array) -> Array:
+def far_tail(grid: PosteriorGrid, quantity: str, z: float, side: int, members: Array) -> Array:
     """The probability below (side 0) or above (1) z, however small."""
     problem = replace(grid.problem, chosen=grid.problem.chosen[members])
     lines, sign = [grid.tau_line, grid.mu_line], 1 - 2 * side
@@ -83,10 +92,10 @@ def far_tail(grid: Grid, quantity: str, z: float, side: int, members: Array) -> 
         assert line is not None
         bounds = (z, line.bounds[1]) if side else (line.bounds[0], z)
         first = z - sign * line.halves.min() * np.array([0, 1, 4])
-        lines[index] = Line.within(np.append(line.edges, first), bounds)
+        lines[index] = Mesh.within(np.append(line.edges, first), bounds)
     else:
         if grid.mu_line:
-            lines[1] = Line.within(np.append(grid.mu_line.edges, z), grid.mu_line.bounds)
+            lines[1] = Mesh.within(np.append(grid.mu_line.edges, z), grid.mu_line.bounds)
 
         def tilt(mu: Array, variance: Number, tau: Array) -> Array:
             sd = np.sqrt(_variance(quantity, variance, tau))
@@ -97,7 +106,7 @@ def far_tail(grid: Grid, quantity: str, z: float, side: int, members: Array) -> 
 
 
 @quiet
-def moments(grid: Grid, quantity: str, exponential: bool) -> Moments:
+def moments(grid: PosteriorGrid, quantity: str, exponential: bool) -> Moments:
     """The mean and SD of the quantity's z (or of tau itself), or of exp z. One member only."""
     middle = 0.0 if quantity == "tau" else float((grid.masses * grid.mu).sum())
 
@@ -106,7 +115,7 @@ def moments(grid: Grid, quantity: str, exponential: bool) -> Moments:
             return tau, 0.0
         return mu - middle, _variance(quantity, variance, tau)
 
-    def covering(order: int) -> Grid | None:
+    def covering(order: int) -> PosteriorGrid | None:
         """A grid that holds this moment, with the untilted posterior on it."""
 
         def tilt(mu: Array, variance: Number, tau: Array) -> Array:
@@ -125,7 +134,7 @@ def moments(grid: Grid, quantity: str, exponential: bool) -> Moments:
         wider = fit_grid(grid.problem, tilt, (grid.tau_line, grid.mu_line))
         if not np.isfinite(wider.log_evidence[0]):
             return None
-        return Grid(grid.problem, wider.tau_line, wider.mu_line, None)
+        return PosteriorGrid(grid.problem, wider.tau_line, wider.mu_line, None)
 
     centre, spread = given(*_cells(grid))
     typical = float(np.exp((grid.masses * np.log(centre**2 + spread + 1e-200)).sum()))
@@ -140,7 +149,7 @@ def moments(grid: Grid, quantity: str, exponential: bool) -> Moments:
         sd = np.sqrt((found.masses * ((centre - shift) ** 2 + spread)).sum())
         return float(middle + shift), float(sd) if second else None
 
-    def log_moment(on: Grid, order: int) -> float:
+    def log_moment(on: PosteriorGrid, order: int) -> float:
         centre, spread = given(*_cells(on))
         logs = on.log_masses() + order * centre + order**2 * spread / 2
         # On another grid, the masses are shares of as much of the evidence as that grid holds.
@@ -152,7 +161,7 @@ def moments(grid: Grid, quantity: str, exponential: bool) -> Moments:
     return float(mean) if np.isfinite(mean) else None, float(sd) if np.isfinite(sd) else None
 
 
-def _lies_far_out(grid: Grid, tilt: Tilt) -> bool:
+def _lies_far_out(grid: PosteriorGrid, tilt: Tilt) -> bool:
     """Whether a ratio's moment owes anything to an absurd tau, going by the normal approximation.
 
     It is then at the very border of existing, and so huge that it is better said not to exist.
@@ -167,11 +176,11 @@ def _lies_far_out(grid: Grid, tilt: Tilt) -> bool:
     return bool(logs[count:].max(initial=-np.inf) > logs[:count].max() - 18)
 
 
-def _cells(grid: Grid) -> tuple[Array, Number, Array]:
+def _cells(grid: PosteriorGrid) -> tuple[Array, Number, Array]:
     return grid.mu, grid.variance, grid.tau[:, None]
 
 
-def _at_open_ends(grid: Grid, weights: Array) -> float:
+def _at_open_ends(grid: PosteriorGrid, weights: Array) -> float:
     """About how much of these weights lies beyond the grid, going by its outermost nodes."""
     total = 0.0
     for line, sums in ((grid.tau_line, weights.sum(axis=1)), (grid.mu_line, weights.sum(axis=0))):

@@ -9,11 +9,17 @@ from bayesdesk.lazy import lazy
 from bayesdesk.stats.distributions.distribution import Points
 from bayesdesk.stats.models.hierarchical import far_tails
 from bayesdesk.stats.models.hierarchical.blends import Blends
-from bayesdesk.stats.models.hierarchical.convolution import Blur
-from bayesdesk.stats.models.hierarchical.grid import Grid, Problem, covering, fit_grid
+from bayesdesk.stats.models.hierarchical.convolution import NormalConvolution
+from bayesdesk.stats.models.hierarchical.grid import (
+    PosteriorGrid,
+    RandomEffectsModel,
+    covering,
+    fit_grid,
+)
 from bayesdesk.stats.models.hierarchical.marginals import Marginals, tabulate
-from bayesdesk.stats.models.hierarchical.panels import SIZE, Line
 from bayesdesk.stats.numerics.arrays import Array, quiet
+from bayesdesk.stats.numerics.chebyshev import SIZE
+from bayesdesk.stats.numerics.mesh import Mesh
 from bayesdesk.stats.numerics.scales import POSITIVE, UNIT, Scale
 
 Stack = Marginals | Blends | Points
@@ -22,15 +28,15 @@ BATCH = 32  # members that share one set of panels
 _STEEP = 5.0  # the most that a study's log likelihood should change over one panel
 
 
-class Fit:
+class RandomEffectsFit:
     """Every member of the problem must have a posterior, if any quantity is to be asked for."""
 
-    def __init__(self, problem: Problem, scale: Scale) -> None:
+    def __init__(self, problem: RandomEffectsModel, scale: Scale) -> None:
         self.problem, self.scale = problem, scale
         self._stacks: dict[str | int, Stack] = {}
 
     @lazy
-    def grid(self) -> Grid:
+    def grid(self) -> PosteriorGrid:
         return fit_grid(self.problem)
 
     @lazy
@@ -89,7 +95,7 @@ class Fit:
             added = grid.tau**2 if quantity == "new_study" else 0
             blends = self._blend(grid.mu[..., 0], grid.variance[..., 0] + added)
             return blends if len(problem.chosen) > 1 else blends.tabulated()
-        blur = Blur(grid, grid.masses)
+        blur = NormalConvolution(grid, grid.masses)
         centre, variance = self._mu_given_tau
         first = self._first_line(centre, variance + grid.tau**2)
         return Marginals(self.scale, *tabulate(lambda z: np.log(blur(z)), first, problem.slack))
@@ -107,18 +113,18 @@ class Fit:
         total, first, second = sums.reshape(3, len(grid.heights), -1)
         return origin + first / total, np.maximum(second / total - (first / total) ** 2, 0)
 
-    def _first_line(self, centre: Array, variance: Array) -> Line:
+    def _first_line(self, centre: Array, variance: Array) -> Mesh:
         grid = self.grid
         masses = grid.tau_density * grid.tau_weights
         if grid.mu_line:
-            return Line.within(
+            return Mesh.within(
                 covering(masses, centre, np.sqrt(variance) + 1e-100, 5 * self.problem.slack**0.13)
             )
         # Around an exact value the density is infinite, if tau may be near 0.
         reach = 1e-100 + np.sqrt(variance[np.broadcast_to(masses > 1e-9, variance.shape)].max())
         steps = np.outer([-1, 1], [8, 3, 1, 0.3, 0.1, 0]).ravel() * reach
         likely = grid.mu[grid.mu_density.max(axis=0) > 1e-9]
-        return Line.within(
+        return Mesh.within(
             np.concatenate([likely.min() + steps, likely.max() + steps, likely[:40]])
         )
 
@@ -142,15 +148,17 @@ class Fit:
             steepest = (rises @ grid.masses.reshape(-1, SIZE).sum(axis=1)).max()
             if (parts := int(min(steepest / _STEEP + 1, 8))) > 1:
                 places = np.arange(len(line.halves) * parts + 1) / parts
-                finer = Line(np.interp(places, places[::parts], line.edges), line.bounds)
-                grid = Grid(self.problem, grid.tau_line, finer, None)
+                finer = Mesh(np.interp(places, places[::parts], line.edges), line.bounds)
+                grid = PosteriorGrid(self.problem, grid.tau_line, finer, None)
                 own = studies.log_shared(alone, grid.tau, grid.mu)
         others = np.subtract(
             np.where(grid.masses > 1e-60, np.log(grid.masses), -1e300), own, out=own
         )
         others -= others.max(axis=(1, 2), keepdims=True)
         np.exp(np.maximum(others, -600, out=others), out=others)
-        blur = Blur(grid, others, reach=30)  # a study may lie far out in what the others predict
+        blur = NormalConvolution(
+            grid, others, reach=30
+        )  # a study may lie far out in what the others predict
 
         def log_f(z: Array) -> Array:
             return np.log(blur(z)) + studies.log_own(which, z)

@@ -13,16 +13,10 @@ from bayesdesk.lazy import lazy
 from bayesdesk.stats.distributions.distribution import Continuous, Points
 from bayesdesk.stats.distributions.families import Improper, Normal
 from bayesdesk.stats.distributions.kernels import HALF_LOG_TWO_PI
-from bayesdesk.stats.models.hierarchical.panels import (
-    LAST_COEFFICIENTS,
-    NOTHING,
-    SIZE,
-    Line,
-    ladder,
-    roughness,
-)
-from bayesdesk.stats.models.hierarchical.studies import Estimates, Studies
+from bayesdesk.stats.models.hierarchical.studies import NormalStudies, Studies
 from bayesdesk.stats.numerics.arrays import Array, Number, quiet
+from bayesdesk.stats.numerics.chebyshev import LAST_COEFFICIENTS, SIZE, truncation_error
+from bayesdesk.stats.numerics.mesh import NOTHING, Mesh, ladder
 
 Simple = Continuous | Points
 # The log of a factor on the posterior, from mu's centre and variance in each cell, and from tau.
@@ -37,7 +31,7 @@ _LOG_TAU_BOUNDS = -1e12, 80.0
 
 
 @frozen
-class Problem:
+class RandomEffectsModel:
     studies: Studies
     chosen: Array
     effect: Simple
@@ -45,7 +39,7 @@ class Problem:
 
     @lazy
     def closed(self) -> bool:
-        normal = isinstance(self.studies, Estimates) or not self.chosen.any()
+        normal = isinstance(self.studies, NormalStudies) or not self.chosen.any()
         return normal and isinstance(self.effect, Normal | Improper)
 
     @property
@@ -81,11 +75,15 @@ class Problem:
         return mean * shrink + centre * (precision * sd**2 * shrink), sd**2 * shrink, evidence
 
 
-class Grid:
+class PosteriorGrid:
     """`masses[member, tau, mu]` add up to 1 for each member that has a posterior, else to 0."""
 
     def __init__(
-        self, problem: Problem, tau_line: Line | None, mu_line: Line | None, tilt: Tilt | None
+        self,
+        problem: RandomEffectsModel,
+        tau_line: Mesh | None,
+        mu_line: Mesh | None,
+        tilt: Tilt | None,
     ) -> None:
         """A parameter has no line if it has exact values, or is integrated in closed form."""
         self.problem, self.tau_line, self.mu_line = problem, tau_line, mu_line
@@ -131,7 +129,7 @@ class Grid:
         """For a grid with one member. Unlike `masses`, these never underflow."""
         return self._logs + np.log((self.scaling * self.tau_weights)[..., None] * self.mu_weights)
 
-    def improved(self, alive: Array) -> tuple[Line | None, Line | None]:
+    def improved(self, alive: Array) -> tuple[Mesh | None, Mesh | None]:
         """Better lines for these members. Every slice must be smooth, not only their sum."""
         tau_line = mu_line = None
         if self.tau_line:
@@ -142,7 +140,7 @@ class Grid:
                 self.tau_density[alive], errors[alive] / _TAU_TOLERANCE
             )
         if self.mu_line:
-            errors = self.tau_weights @ roughness(self.heights) * self.scaling
+            errors = self.tau_weights @ truncation_error(self.heights) * self.scaling
             mu_line = self.mu_line.improved(
                 self.mu_density[alive], errors[alive] / _MU_TOLERANCE, self.problem.slack
             )
@@ -160,7 +158,7 @@ class Grid:
         return found
 
 
-def _along(belief: Simple, line: Line | None) -> tuple[Array, Array, Array]:
+def _along(belief: Simple, line: Mesh | None) -> tuple[Array, Array, Array]:
     """The nodes on the working scale, their weights, and the log prior at each."""
     if isinstance(belief, Points):
         z = np.clip(belief.scale.to_z(belief.values), -1e15, 1e15)
@@ -175,13 +173,15 @@ def _along(belief: Simple, line: Line | None) -> tuple[Array, Array, Array]:
 
 @quiet
 def fit_grid(
-    problem: Problem, tilt: Tilt | None = None, start: tuple[Line | None, Line | None] | None = None
-) -> Grid:
+    problem: RandomEffectsModel,
+    tilt: Tilt | None = None,
+    start: tuple[Mesh | None, Mesh | None] | None = None,
+) -> PosteriorGrid:
     """Refine until every member is resolved. One that is improper has infinite evidence."""
     tau_line, mu_line = start or _first_lines(problem)
     endless = np.zeros(len(problem.chosen), bool)
     for _ in range(60):
-        grid = Grid(problem, tau_line, mu_line, tilt)
+        grid = PosteriorGrid(problem, tau_line, mu_line, tilt)
         endless |= grid.endless()
         alive = np.isfinite(grid.log_evidence) & ~endless
         better = grid.improved(alive) if alive.any() else (None, None)
@@ -192,7 +192,7 @@ def fit_grid(
     return grid
 
 
-def _first_lines(problem: Problem) -> tuple[Line | None, Line | None]:
+def _first_lines(problem: RandomEffectsModel) -> tuple[Mesh | None, Mesh | None]:
     studies, effect, tau = problem.studies, problem.effect, problem.tau
     tau_line = None
     if isinstance(tau, Continuous):
@@ -202,19 +202,21 @@ def _first_lines(problem: Problem) -> tuple[Line | None, Line | None]:
             guesses.append(np.log(np.hypot(studies.estimates.std(), studies.errors.min())))
         bounds = max(tau.z_limits[0], _LOG_TAU_BOUNDS[0]), min(tau.z_limits[1], _LOG_TAU_BOUNDS[1])
         anchor = np.clip(min(guesses, default=0.0), *bounds)
-        tau_line = Line.within(anchor + _TAU_EDGES, bounds)
+        tau_line = Mesh.within(anchor + _TAU_EDGES, bounds)
     if problem.closed or isinstance(effect, Points):
         return tau_line, None
     # Find where the mass would be if everything were normal: that is far cheaper to search.
     mean, sd = problem.mark
     stand_in = Normal(mean, sd) if sd < np.inf else Improper(effect.scale)
-    normal = Estimates(studies.estimates, studies.errors)
-    guide = fit_grid(Problem(normal, problem.chosen, stand_in, tau), None, (tau_line, None))
+    normal = NormalStudies(studies.estimates, studies.errors)
+    guide = fit_grid(
+        RandomEffectsModel(normal, problem.chosen, stand_in, tau), None, (tau_line, None)
+    )
     edges = covering(guide.masses, guide.mu, np.sqrt(guide.variance), 4.2 * problem.slack**0.1)
     if sd < np.inf and not effect.log_concave:  # it may keep a peak of its own
         edges = np.append(edges, mean + sd * np.array([-2, 2]))
     lower, upper = np.clip(effect.z_limits, -10 * _ENDLESS, 10 * _ENDLESS).tolist()
-    return guide.tau_line, Line.within(edges, (lower, upper))
+    return guide.tau_line, Mesh.within(edges, (lower, upper))
 
 
 def covering(masses: Array, centres: Array, spreads: Array, width: float) -> Array:

@@ -10,15 +10,23 @@ import numpy as np
 from bayesdesk.frozen import frozen
 from bayesdesk.lazy import lazy
 from bayesdesk.stats.distributions.distribution import Distribution, Leaf, Moments
-from bayesdesk.stats.distributions.interpolant import Interpolant
-from bayesdesk.stats.models.hierarchical.panels import SIZE, WEIGHTS, Line, basis, roughness
+from bayesdesk.stats.distributions.interpolated import InterpolatedDensity
 from bayesdesk.stats.numerics.arrays import Array, Number, quiet
-from bayesdesk.stats.numerics.quadrature import NODES, TO_COEFFICIENTS, Table
+from bayesdesk.stats.numerics.chebyshev import (
+    NODES,
+    SIZE,
+    TO_COEFFICIENTS,
+    WEIGHTS,
+    interpolation_matrix,
+    truncation_error,
+)
+from bayesdesk.stats.numerics.mesh import Mesh
+from bayesdesk.stats.numerics.quadrature import DensityTable
 from bayesdesk.stats.numerics.scales import REAL, UNIT, Scale
 
 # A log density is smoother than the density, whose table needs this many panels for each.
 _PARTS = 3
-_FINER = basis(((NODES + 1 + 2 * np.arange(_PARTS)[:, None]) / _PARTS - 1).ravel()).T
+_FINER = interpolation_matrix(((NODES + 1 + 2 * np.arange(_PARTS)[:, None]) / _PARTS - 1).ravel()).T
 _SLOPE = np.polynomial.chebyshev.chebder(np.eye(SIZE), axis=1)
 _TO_SLOPES = np.pad(_SLOPE, ((0, 0), (0, 1)))
 _TOLERANCE = 3e-3  # on the last coefficients of the density, before its panel is cut into parts
@@ -30,7 +38,7 @@ FarTail = Callable[[float, int, Array], Array]
 
 
 @quiet
-def tabulate(log_f: Callable[[Array], Array], line: Line, slack: float = 1) -> tuple[Line, Array]:
+def tabulate(log_f: Callable[[Array], Array], line: Mesh, slack: float = 1) -> tuple[Mesh, Array]:
     """A line that resolves every row of exp(log_f), and the density of each at its nodes."""
     known: dict[tuple[float, float], Array] = {}
     for attempt in range(60):
@@ -44,7 +52,7 @@ def tabulate(log_f: Callable[[Array], Array], line: Line, slack: float = 1) -> t
         logs = np.fmax(np.concatenate([known[panel] for panel in panels], axis=1), -1e300)
         density = np.exp(np.maximum(logs - logs.max(axis=1, keepdims=True), -650))
         density /= (density @ line.weights)[:, None]
-        better = line.improved(density, roughness(density) / _TOLERANCE, slack)
+        better = line.improved(density, truncation_error(density) / _TOLERANCE, slack)
         if better is None or attempt == 59:
             break
         line = better
@@ -84,7 +92,7 @@ class Marginals(OnlyStack):
     """Member m is at z = centre[m] + spread[m] × the position along the line."""
 
     scale: Scale
-    line: Line
+    line: Mesh
     density: Array
     bounds: tuple[float, float] = (-np.inf, np.inf)
     centre: Number = 0.0
@@ -105,7 +113,7 @@ class Marginals(OnlyStack):
         return np.log(self.density / self.spread + 1e-300).reshape(len(self.density), -1, SIZE)
 
     @lazy
-    def table(self) -> Table:
+    def table(self) -> DensityTable:
         logs, count = self.logs, len(self.logs)
         # The cap is for faint panels, which no polynomial need fit.
         finer = np.minimum(logs @ _FINER, logs.max(axis=2, keepdims=True) + 1)
@@ -114,7 +122,9 @@ class Marginals(OnlyStack):
         heights /= (heights @ WEIGHTS).sum(axis=1)[:, None, None]
         left = self.edges[:, :-1, None] + 2 * half[..., None] * np.arange(_PARTS)
         member, heights = np.arange(count).repeat(heights.shape[1]), heights.reshape(-1, SIZE)
-        return Table(True, member, left.ravel(), half.repeat(_PARTS), heights, np.zeros(count))
+        return DensityTable(
+            True, member, left.ravel(), half.repeat(_PARTS), heights, np.zeros(count)
+        )
 
     def quantile(self, p: Array) -> Array:
         return self.scale.to_x(self.quantile_z(p))
@@ -151,7 +161,7 @@ class Marginals(OnlyStack):
 
     @lazy
     def _rough(self) -> Array:
-        return roughness(self.logs)[..., 0] > 1e-2
+        return truncation_error(self.logs)[..., 0] > 1e-2
 
     def member(self, index: int) -> "Marginal":
         rough = self._rough[index]
@@ -215,18 +225,18 @@ class Marginals(OnlyStack):
 
 
 @frozen
-class Marginal(Interpolant):
+class Marginal(InterpolatedDensity):
     """One member of a stack."""
 
     stack: Marginals
     index: int
 
     @lazy
-    def table(self) -> Table:
+    def table(self) -> DensityTable:
         whole, count = self.stack.table, _PARTS * len(self.logs)
         own = slice(self.index * count, (self.index + 1) * count)
         parts = whole.left[own], whole.half_width[own], whole.heights[own]
-        return Table(False, np.zeros(count, int), *parts, np.zeros(1))
+        return DensityTable(False, np.zeros(count, int), *parts, np.zeros(1))
 
     def tails_z(self, z: Array) -> tuple[Array, Array]:
         if self.stack.far_tail is None:

@@ -10,8 +10,8 @@ from bayesdesk.stats.distributions.distribution import Continuous, Distribution,
 from bayesdesk.stats.distributions.mixture import Mixture
 from bayesdesk.stats.distributions.product import Product
 from bayesdesk.stats.distributions.summary import Track
-from bayesdesk.stats.models.hierarchical.fit import Fit, Stack
-from bayesdesk.stats.models.hierarchical.grid import Problem, Simple
+from bayesdesk.stats.models.hierarchical.fit import RandomEffectsFit, Stack
+from bayesdesk.stats.models.hierarchical.grid import RandomEffectsModel, Simple
 from bayesdesk.stats.models.hierarchical.marginals import Marginals
 from bayesdesk.stats.models.hierarchical.studies import Studies
 from bayesdesk.stats.numerics.arrays import Array, log_sum, quiet
@@ -65,13 +65,15 @@ class RandomEffects:
         self._found: dict[str | int, Distribution] = {}
 
     @lazy
-    def _parts(self) -> list[tuple[float, Fit, dict[str, int]]]:
+    def _parts(self) -> list[tuple[float, RandomEffectsFit, dict[str, int]]]:
         effects = list(simple_parts(self.beliefs["effect"], self.scale))
         taus = list(simple_parts(self.beliefs["tau"], POSITIVE))
         return [
             (
                 first + second,
-                Fit(Problem(self.studies, self.chosen, effect, tau), self.scale),
+                RandomEffectsFit(
+                    RandomEffectsModel(self.studies, self.chosen, effect, tau), self.scale
+                ),
                 {"effect": i, "tau": j},
             )
             for first, effect, i in effects
@@ -106,7 +108,7 @@ class RandomEffects:
         return float(self.log_evidences[0])
 
     @lazy
-    def _weighed(self) -> tuple[list[Fit], Array]:
+    def _weighed(self) -> tuple[list[RandomEffectsFit], Array]:
         """The parts that the data leave standing, and their log probabilities."""
         logs = self._logs - self.log_evidences[:, None]
         kept = np.flatnonzero((logs > -700).any(axis=0))

@@ -13,9 +13,14 @@ import numpy as np
 from bayesdesk.stats.distributions.likelihoods import NormalEstimate
 from bayesdesk.stats.distributions.skew_normal import SkewNormal
 from bayesdesk.stats.models.hierarchical.binomial_study import CountedStudy
-from bayesdesk.stats.models.hierarchical.panels import basis
-from bayesdesk.stats.models.hierarchical.tiles import TAU_STEP, TILE_SIZE, mu_edges, tiles_of
+from bayesdesk.stats.models.hierarchical.integrated_likelihood import (
+    TAU_STEP,
+    TILE_SIZE,
+    mu_edges,
+    tiles_of,
+)
 from bayesdesk.stats.numerics.arrays import Array
+from bayesdesk.stats.numerics.chebyshev import interpolation_matrix
 
 _NORMAL_SLOPE = 1e100  # it grows without end; but infinity could not be multiplied by 0
 
@@ -52,7 +57,7 @@ class Studies(ABC):
         return precision, origin + shift, (chosen @ np.log(weights) - scatter) / 2
 
 
-class Estimates(Studies):
+class NormalStudies(Studies):
     """estimate ~ Normal(true effect, se), and so ~ Normal(mu, √(se² + tau²))."""
 
     def __init__(self, estimates: Array, errors: Array) -> None:
@@ -67,7 +72,7 @@ class Estimates(Studies):
         return height - precision / 2 * (mu - centre) ** 2
 
 
-class Curves(Studies):
+class NonNormalStudies(Studies):
     """Studies whose likelihoods are not all normal: counts, or lopsided intervals."""
 
     def __init__(self, studies: Sequence[CountedStudy | SkewNormal | NormalEstimate]) -> None:
@@ -89,7 +94,7 @@ class Curves(Studies):
             if (members := chosen[:, index].nonzero()[0]).size:
                 logs[members] += curve.log_blurred(mu, tau[:, None])
         if rest := self._normal:
-            normal = Estimates(self.estimates[rest], self.errors[rest])
+            normal = NormalStudies(self.estimates[rest], self.errors[rest])
             logs += normal.log_shared(chosen[:, rest], tau, mu)
         return logs
 
@@ -126,5 +131,5 @@ class Curves(Studies):
 def _runs(tile: Array, fraction: Array) -> list[tuple[int, slice, Array]]:
     """For each run of points in one tile: the tile, the run, and the matrix that reads them."""
     cuts = [0, *(np.flatnonzero(tile[1:] != tile[:-1]) + 1).tolist(), len(tile)]
-    matrix = basis(2 * fraction - 1, TILE_SIZE)
+    matrix = interpolation_matrix(2 * fraction - 1, TILE_SIZE)
     return [(int(tile[a]), slice(a, b), matrix[a:b]) for a, b in pairwise(cuts)]

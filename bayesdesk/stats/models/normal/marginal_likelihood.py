@@ -14,14 +14,15 @@ import numpy as np
 from bayesdesk.frozen import frozen
 from bayesdesk.lazy import lazy
 from bayesdesk.stats.distributions.averaging import Place, log_average, log_density
+from bayesdesk.stats.distributions.computed import ComputedLikelihood
 from bayesdesk.stats.distributions.distribution import Continuous, Distribution, Points
 from bayesdesk.stats.distributions.families import Normal
-from bayesdesk.stats.distributions.interpolation import Computed, Interpolant
 from bayesdesk.stats.distributions.outlines import distinct, outline, steep_ends
 from bayesdesk.stats.distributions.updating import Updated, update
 from bayesdesk.stats.models.normal.conjugate_algebra import TIES, Reading, Tally, tied_place
 from bayesdesk.stats.models.normal.sd_likelihood import Scatter, UnknownSd
 from bayesdesk.stats.numerics.arrays import Array, Number, pick
+from bayesdesk.stats.numerics.interpolation import LazyInterpolant
 from bayesdesk.stats.numerics.quadrature import Landmark
 from bayesdesk.stats.numerics.scales import POSITIVE, REAL
 
@@ -102,13 +103,13 @@ class NormalModel:
             return np.broadcast_to(logs, column.shape).reshape(z.shape)
 
         # What the means add changes slowly with the log SD, however many patients there are.
-        smooth = Interpolant(at_sd, [(marks[0][0], 1.0)]) if self.hard else at_sd
+        smooth = LazyInterpolant(at_sd, [(marks[0][0], 1.0)]) if self.hard else at_sd
 
         def log_f(z: Array) -> Array:
             return sd.within.log_kernel(z) + sd.extended(smooth, z)
 
         spared = self._sparing(log_f, marks) if len(self.hard) == 2 else log_f
-        return update(sd.belief, Computed(POSITIVE, spared, marks))
+        return update(sd.belief, ComputedLikelihood(POSITIVE, spared, marks))
 
     def _sparing(self, log_f: OfLogSd, marks: list[Landmark]) -> OfLogSd:
         """log_f costs a double integral, which is not worth doing for an SD that has no chance."""

@@ -6,9 +6,9 @@ from functools import partial
 import numpy as np
 
 from bayesdesk.stats.distributions.averaging import Place
+from bayesdesk.stats.distributions.computed import ComputedDensity, ComputedLikelihood
 from bayesdesk.stats.distributions.distribution import Continuous, Distribution, Points, point
 from bayesdesk.stats.distributions.families import Normal, ScaledInverseChi, StudentT
-from bayesdesk.stats.distributions.interpolation import Computed, Curve
 from bayesdesk.stats.distributions.likelihoods import Likelihood, NormalEstimate
 from bayesdesk.stats.distributions.mixture import combine
 from bayesdesk.stats.distributions.outlines import clusters, distinct
@@ -42,11 +42,11 @@ def mean_distribution(model: NormalModel, name: str, whole: bool = False) -> Dis
     if isinstance(closed, Normal):
         likelihood = NormalEstimate(closed.mu, closed.sigma)
     elif closed:
-        likelihood = Computed(REAL, closed.log_kernel, closed.landmarks())
+        likelihood = ComputedLikelihood(REAL, closed.log_kernel, closed.landmarks())
     else:
         likelihood = _computed(rest, name, rest.landmarks(name, {}))
         if belief is None:
-            return Curve(REAL, likelihood.log_f, likelihood.marks, *_limits(model, name))
+            return ComputedDensity(REAL, likelihood.log_f, likelihood.marks, *_limits(model, name))
     assert belief is not None
     return update(belief, likelihood).distribution
 
@@ -148,7 +148,7 @@ def _quick_blend(model: NormalModel, name: str, n: float) -> Continuous | None:
     return normal_blend(sd, lambda z: _given_sd(model, name, n, np.exp(z)))
 
 
-def _computed(model: NormalModel, name: str, marks: list[Landmark]) -> Computed:
+def _computed(model: NormalModel, name: str, marks: list[Landmark]) -> ComputedLikelihood:
     marks = distinct(marks)
 
     def exact(x: Array) -> Array:
@@ -160,7 +160,7 @@ def _computed(model: NormalModel, name: str, marks: list[Landmark]) -> Computed:
             logs[pole] = model.log_total({name: beside})
         return logs
 
-    return Computed.interpolating(REAL, exact, marks)
+    return ComputedLikelihood.interpolating(REAL, exact, marks)
 
 
 def _limits(model: NormalModel, name: str) -> tuple[float, float]:

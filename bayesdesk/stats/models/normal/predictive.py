@@ -13,12 +13,13 @@ from numpy.polynomial import chebyshev, legendre
 from bayesdesk.frozen import frozen
 from bayesdesk.lazy import lazy
 from bayesdesk.stats.distributions.averaging import Place, log_density
+from bayesdesk.stats.distributions.computed import ComputedDensity
 from bayesdesk.stats.distributions.distribution import Continuous, Distribution, Moments, Points
-from bayesdesk.stats.distributions.interpolation import Curve, Interpolant
 from bayesdesk.stats.distributions.outlines import distinct, outline
 from bayesdesk.stats.models.normal.marginal_likelihood import NormalModel
 from bayesdesk.stats.numerics.arrays import Array, log_sum
-from bayesdesk.stats.numerics.quadrature import NODES, TO_COEFFICIENTS
+from bayesdesk.stats.numerics.chebyshev import NODES, TO_COEFFICIENTS
+from bayesdesk.stats.numerics.interpolation import LazyInterpolant
 from bayesdesk.stats.numerics.scales import POSITIVE, REAL
 
 _LEFT_OUT = 1e-13  # the probability of a part of the grid that may be ignored
@@ -70,7 +71,7 @@ def grid_prediction(
     typical = noise[sd_weights.argmax()]
     places = [outline(mean, REAL), *model.landmarks(name, {})]
     marks = distinct([(at, np.hypot(spread, typical)) for at, spread in filter(None, places)])
-    smooth = Interpolant(log_f, marks)
+    smooth = LazyInterpolant(log_f, marks)
     return _FromGrid(REAL, smooth, marks, mean=lambda: mean, model=model, n=n, exact=exact)
 
 
@@ -118,7 +119,7 @@ def _log_blend(centres: Array, spreads: Array, weights: Array) -> Callable[[Arra
 
 
 @frozen
-class Future(Curve):
+class Future(ComputedDensity):
     """The mean of n new patients. Its moments follow from those of their group's mean and SD."""
 
     mean: Callable[[], Distribution] = field(kw_only=True)

@@ -11,11 +11,11 @@ from bayesdesk.stats.distributions import kernels
 from bayesdesk.stats.distributions.averaging import Place, log_average
 from bayesdesk.stats.distributions.distribution import Continuous, Distribution, Points
 from bayesdesk.stats.distributions.families import Improper, ScaledInverseChi
-from bayesdesk.stats.distributions.interpolation import Interpolant
 from bayesdesk.stats.distributions.likelihoods import Likelihood
 from bayesdesk.stats.distributions.outlines import outline, with_compromises
 from bayesdesk.stats.distributions.updating import update
 from bayesdesk.stats.numerics.arrays import Array, Members, Number, pick
+from bayesdesk.stats.numerics.interpolation import LazyInterpolant
 from bayesdesk.stats.numerics.quadrature import Landmark
 from bayesdesk.stats.numerics.scales import POSITIVE
 
@@ -133,7 +133,7 @@ class UnknownSd:
             marks = self.landmarks([Scatter(df, df * np.exp(2 * peaks))])
             return log_average(self.belief, POSITIVE, log_f, len(peaks), marks)[:, None]
 
-        smooth = Interpolant(exact, [(self.landmarks([self.within])[0][0], 1.0)])
+        smooth = LazyInterpolant(exact, [(self.landmarks([self.within])[0][0], 1.0)])
         if not 0 < self.widest < np.inf:
             return smooth
         # A light-tailed belief rules a huge scatter out. Those integrals are slow, and never count.

@@ -9,10 +9,10 @@ import numpy as np
 from bayesdesk.frozen import frozen
 from bayesdesk.lazy import lazy
 from bayesdesk.stats.distributions.averaging import quantile_rule
+from bayesdesk.stats.distributions.computed import ComputedLikelihood
 from bayesdesk.stats.distributions.convolution import linear, total
 from bayesdesk.stats.distributions.distribution import Distribution, Points
 from bayesdesk.stats.distributions.families import Normal, StudentT
-from bayesdesk.stats.distributions.interpolation import Computed
 from bayesdesk.stats.distributions.kernels import HALF_LOG_TWO_PI
 from bayesdesk.stats.distributions.mixture import Mixture
 from bayesdesk.stats.distributions.updating import Updated, update
@@ -104,14 +104,16 @@ class Differences:
         return heights, origin + pull / precision, precision
 
     @lazy
-    def likelihood(self) -> Computed:
+    def likelihood(self) -> ComputedLikelihood:
         heights, centres, precisions = self._normals
         best = heights.argmax()
 
         def exact(x: Array) -> Array:
             return log_sum(heights - precisions * (x - centres) ** 2 / 2)
 
-        return Computed.interpolating(REAL, exact, [(centres[best], precisions[best] ** -0.5)])
+        return ComputedLikelihood.interpolating(
+            REAL, exact, [(centres[best], precisions[best] ** -0.5)]
+        )
 
     @lazy
     def variances(self) -> Array:

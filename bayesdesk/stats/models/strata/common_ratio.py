@@ -15,18 +15,19 @@ from bayesdesk.frozen import frozen
 from bayesdesk.lazy import lazy
 from bayesdesk.stats.distributions import kernels
 from bayesdesk.stats.distributions.averaging import Place, log_average
+from bayesdesk.stats.distributions.computed import ComputedDensity, ComputedLikelihood
 from bayesdesk.stats.distributions.derived import Function, Mapped, rescaled
 from bayesdesk.stats.distributions.distribution import Continuous, Distribution, Points, point
 from bayesdesk.stats.distributions.families import Improper
-from bayesdesk.stats.distributions.interpolant import BODY, Interpolant, interpolate
-from bayesdesk.stats.distributions.interpolation import Computed, Curve
+from bayesdesk.stats.distributions.interpolated import BODY, InterpolatedDensity, interpolate
 from bayesdesk.stats.distributions.mixture import Mixture, combine
 from bayesdesk.stats.distributions.outlines import outline, with_compromises
 from bayesdesk.stats.distributions.updating import Updated, update
 from bayesdesk.stats.models.strata.conditional_likelihood import THETA, Strata, smooth
 from bayesdesk.stats.models.two_arm.posterior import contour_of
 from bayesdesk.stats.numerics.arrays import Array, quiet
-from bayesdesk.stats.numerics.quadrature import NODES, Landmark
+from bayesdesk.stats.numerics.chebyshev import NODES
+from bayesdesk.stats.numerics.quadrature import Landmark
 from bayesdesk.stats.numerics.scales import POSITIVE, REAL, UNIT, Scale
 
 _FIRST_EDGES = np.array([-10, -3.2, 3.2, 10])  # in spreads from the centre
@@ -36,7 +37,7 @@ _BESIDE_NULL = 1e-9
 
 
 @frozen
-class _Signed(Interpolant):
+class _Signed(InterpolatedDensity):
     """It has the sign of its source, and so takes the chance of each side from there."""
 
     source: Continuous = field(kw_only=True)
@@ -70,7 +71,11 @@ class _Conditional(ABC):
 
     @quiet
     def log_mixed(
-        self, belief: Continuous, scale: Scale, z: Array, log_weight: Computed | None = None
+        self,
+        belief: Continuous,
+        scale: Scale,
+        z: Array,
+        log_weight: ComputedLikelihood | None = None,
     ) -> Array:
         """log ∫ belief(s) × weight(s) × density(z | s), for a column of z."""
 
@@ -106,7 +111,7 @@ class _Conditional(ABC):
             bounds = 0.0 if lower >= 0 else -self.reach, 0.0 if upper <= 0 else self.reach
             edges = np.append(edges, 0) if edges[0] < 0 < edges[-1] else edges
 
-        def tabulated(log_f: Function, edges: Array) -> Interpolant:
+        def tabulated(log_f: Function, edges: Array) -> InterpolatedDensity:
             body = interpolate(log_f, self.scale, bounds, edges, BODY)
             assert body is not None
             if not self.signed:
@@ -140,7 +145,7 @@ class _Conditional(ABC):
         if self.signed and s == 0:
             return point(self.scale, float(self.scale.to_x(0.0)))
         (centre,), (spread,) = self.of(s)
-        return Curve(self.scale, partial(self.log_density, s=s[0]), [(centre, spread)])
+        return ComputedDensity(self.scale, partial(self.log_density, s=s[0]), [(centre, spread)])
 
 
 class _Averaged(_Conditional):
@@ -181,9 +186,9 @@ class _Averaged(_Conditional):
             self._slopes = by[0] * arms.slopes[0].sum(axis=0) + by[1] * arms.slopes[1].sum(axis=0)
 
     @lazy
-    def log_slope(self) -> Computed:
+    def log_slope(self) -> ComputedLikelihood:
         """How fast z's mean rises with θ."""
-        return Computed(POSITIVE, smooth(np.log(self._slopes)), [])
+        return ComputedLikelihood(POSITIVE, smooth(np.log(self._slopes)), [])
 
     def log_density(self, z: Array, s: Array) -> Array:
         centre, shape = self._centre(s), np.exp(self._log_shape(s))
@@ -225,7 +230,7 @@ class _RatioGiven(_Conditional):
     def __init__(self, strata: Strata, averaged: _Averaged) -> None:
         self._averaged, self.given = averaged, averaged.scale
         of_theta, slope = strata.likelihood, averaged.log_slope
-        self._weight = Computed(
+        self._weight = ComputedLikelihood(
             POSITIVE, lambda s: of_theta.log_f(s) + slope.log_f(s), of_theta.marks
         )
         centre, spread = strata.landmark
@@ -236,7 +241,7 @@ class _RatioGiven(_Conditional):
             z = np.where(np.abs(z) < _BESIDE_NULL, _BESIDE_NULL, np.clip(z, -40, 40))
             return averaged.log_mixed(Improper(REAL), REAL, z, self._weight)[:, None]
 
-        self.likelihood = Computed.interpolating(self.given, exact, marks)
+        self.likelihood = ComputedLikelihood.interpolating(self.given, exact, marks)
 
     def log_density(self, z: Array, s: Array) -> Array:
         return self._weight.log_f(z) + self._averaged.log_density(s, z) - self.likelihood.log_f(s)

@@ -13,12 +13,14 @@ import numpy as np
 from scipy import special
 
 from bayesdesk.lazy import lazy
+from bayesdesk.stats.distributions.computed import ComputedLikelihood
 from bayesdesk.stats.distributions.distribution import Distribution
 from bayesdesk.stats.distributions.hypergeometric import given_margins
-from bayesdesk.stats.distributions.interpolation import Computed, Interpolant
 from bayesdesk.stats.models.negative_binomial import NO_DISPERSION, Cells, Counts, Dispersion
 from bayesdesk.stats.numerics.arrays import Array, distinct_rows, log_sum, quiet
-from bayesdesk.stats.numerics.quadrature import NODES, TO_COEFFICIENTS, Landmark, chebyshev_sum
+from bayesdesk.stats.numerics.chebyshev import NODES, TO_COEFFICIENTS, chebyshev_sum
+from bayesdesk.stats.numerics.interpolation import LazyInterpolant
+from bayesdesk.stats.numerics.quadrature import Landmark
 from bayesdesk.stats.numerics.scales import POSITIVE, UNIT, Scale
 
 # A stratum's functions of θ have no singularity within π of the real line, however large it is. So
@@ -68,7 +70,7 @@ class Strata(ABC):
     def landmark(self) -> Landmark: ...
 
     @lazy
-    def likelihood(self) -> Computed:
+    def likelihood(self) -> ComputedLikelihood:
         """Past the range of THETA, its log is a straight line."""
         ends = _EDGES[[0, -1]]
         logs = self._log_likelihood(np.concatenate([ends, ends + [_NEAR_END, -_NEAR_END]]))
@@ -80,7 +82,7 @@ class Strata(ABC):
             beyond = np.clip(theta - inside, -1e200, 1e200)
             return self._log_likelihood(inside) - np.maximum(-beyond * low, beyond * high)
 
-        return Computed(POSITIVE, log_f, [self.landmark])
+        return ComputedLikelihood(POSITIVE, log_f, [self.landmark])
 
 
 def _landmark(a: Array, b: Array, c: Array, d: Array, size: Array) -> Landmark:
@@ -179,7 +181,9 @@ class Rates(Strata):
         log_d, logs = np.array([NO_DISPERSION]), np.zeros(1)
         if self.dispersion:  # a coarse rule, as each node is a fit of every stratum
             log_d, logs = self.dispersion.rule(3 / 4)
-        return Interpolant(lambda at: log_sum(self.cells.fit(at, log_d)[2] + logs), [self.landmark])
+        return LazyInterpolant(
+            lambda at: log_sum(self.cells.fit(at, log_d)[2] + logs), [self.landmark]
+        )
 
     def _log_likelihood(self, theta: Array) -> Array:
         return self._curve(theta)

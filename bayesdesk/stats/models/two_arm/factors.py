@@ -4,7 +4,7 @@ import numpy as np
 
 from bayesdesk.frozen import frozen
 from bayesdesk.lazy import lazy
-from bayesdesk.stats.distributions.derived import Mapped, Marginal
+from bayesdesk.stats.distributions.derived import Mapped, MarginalDensity
 from bayesdesk.stats.distributions.distribution import Continuous
 from bayesdesk.stats.distributions.families import Beta
 from bayesdesk.stats.distributions.kernels import beta_peak
@@ -65,7 +65,7 @@ class Factor:
     def body(self) -> "Factor":
         """Without the far tails of a derived density, which are costly."""
         body = self.source.split()[1] if isinstance(self.source, Continuous) else None
-        smooth = isinstance(self.source, Marginal) and not len(self.source.kinks)
+        smooth = isinstance(self.source, MarginalDensity) and not len(self.source.kinks)
         return (
             self if body is None or body is self.source else Factor(self.about, body, smooth=smooth)
         )

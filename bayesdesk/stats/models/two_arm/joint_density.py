@@ -10,13 +10,13 @@ import numpy as np
 
 from bayesdesk.frozen import frozen
 from bayesdesk.lazy import lazy
-from bayesdesk.stats.distributions.derived import Function, Mapped, Marginal
+from bayesdesk.stats.distributions.derived import Function, Mapped, MarginalDensity
 from bayesdesk.stats.distributions.distribution import Continuous, Distribution
 from bayesdesk.stats.distributions.families import Beta
-from bayesdesk.stats.distributions.interpolant import (
+from bayesdesk.stats.distributions.interpolated import (
     BODY,
     Diverges,
-    Interpolant,
+    InterpolatedDensity,
     Singular,
     interpolate,
 )
@@ -100,7 +100,11 @@ class JointDensity(Piece):
         if quantity not in self._marginals:
             try:
                 found = self._integrated(quantity)
-                if isinstance(found, Marginal | SideBySide) and self.treatment and not self.link:
+                if (
+                    isinstance(found, MarginalDensity | SideBySide)
+                    and self.treatment
+                    and not self.link
+                ):
                     moments = contrast_moments(quantity, self.control.source, self.treatment.source)
                     found = replace(found, exact_moments=moments)
                 self._marginals[quantity] = found or -np.inf
@@ -108,7 +112,7 @@ class JointDensity(Piece):
                 self._marginals[quantity] = np.inf
         return self._marginals[quantity]
 
-    def _integrated(self, quantity: Contour) -> Marginal | SideBySide | Mapped | None:
+    def _integrated(self, quantity: Contour) -> MarginalDensity | SideBySide | Mapped | None:
         (lower, upper), (centre, spread) = self._bounds(quantity), self._landmark(quantity)
         centre = min(max(centre, lower), upper)
         vague = 0.7 < spread < 2 and any(mark[1] > 1.1 for mark in self._about_control.landmarks)
@@ -170,7 +174,7 @@ class JointDensity(Piece):
         edges: Array,
         kinks: Array,
         smooth_at_zero: bool = False,
-    ) -> Marginal | None:
+    ) -> MarginalDensity | None:
         log_f = partial(log_line_integrals, self._factors, line)
         scale = REAL if isinstance(line, Contrast) and line.side else line.scale
         kinks = kinks[np.isfinite(kinks)]
@@ -190,12 +194,12 @@ class JointDensity(Piece):
         if body is None:
             return None
         if self.link and shortcuts.has_light_tails(self.control, self.link, line):
-            return Marginal(body, log_f, self.link.source.log_kernel, kinks)
-        return Marginal(body, log_f, partial(log_line_heights, self._factors, line), kinks)
+            return MarginalDensity(body, log_f, self.link.source.log_kernel, kinks)
+        return MarginalDensity(body, log_f, partial(log_line_heights, self._factors, line), kinks)
 
     def _half(
         self, whole: Contrast, side: int, centre: float, spread: float, kinks: Array
-    ) -> Marginal | None:
+    ) -> MarginalDensity | None:
         """One side of the null, tabulated against its size, on which it is smooth."""
         ends = self._reach(whole, side)
         if ends[1] == 0:
@@ -218,7 +222,7 @@ class JointDensity(Piece):
         """The least and the greatest |w| on this side of the null."""
         return np.array(sorted(max(side * bound, 0.0) for bound in self._bounds(whole)))
 
-    def _on_side(self, whole: Contrast, side: int, inner: Marginal) -> Mapped:
+    def _on_side(self, whole: Contrast, side: int, inner: MarginalDensity) -> Mapped:
         """A half, as a distribution of the contrast itself."""
         ends = self._reach(whole, side)
         return Mapped(
@@ -269,7 +273,7 @@ class JointDensity(Piece):
         return values[np.isfinite(values)]
 
 
-def _top_of_cusp(half: Interpolant, whole: Contrast) -> tuple[float, float] | None:
+def _top_of_cusp(half: InterpolatedDensity, whole: Contrast) -> tuple[float, float] | None:
     """Where the fit ends, and the log density of w at the null if that is finite.
 
     Near the null the density is A - B e^(εu). The fit's straight continuation would overshoot A,

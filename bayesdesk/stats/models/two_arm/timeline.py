@@ -10,7 +10,6 @@ from dataclasses import fields
 import numpy as np
 
 from bayesdesk.stats.distributions.distribution import SMALL_TAIL, Continuous, Distribution
-from bayesdesk.stats.distributions.interpolant import FRACTIONS
 from bayesdesk.stats.distributions.likelihoods import Binomial, Likelihood, Poisson
 from bayesdesk.stats.distributions.summary import Track
 from bayesdesk.stats.distributions.updating import update
@@ -21,12 +20,8 @@ from bayesdesk.stats.models.two_arm.line_integrals import log_line_integrals
 from bayesdesk.stats.models.two_arm.normal_approximation import Guess
 from bayesdesk.stats.models.two_arm.posterior import TwoGroups, contour_of
 from bayesdesk.stats.numerics.arrays import Array, quiet
-from bayesdesk.stats.numerics.quadrature import (
-    TO_COEFFICIENTS,
-    Table,
-    chebyshev_sum,
-    integrate_panels,
-)
+from bayesdesk.stats.numerics.chebyshev import FRACTIONS, TO_COEFFICIENTS, chebyshev_sum
+from bayesdesk.stats.numerics.quadrature import DensityTable, integrate_panels
 
 # The log density at each w, for the step that goes with it.
 _LogDensity = Callable[[Array, Array], Array]
@@ -148,7 +143,7 @@ def _integrated(stack: list[Factor], quantity: Contour, level: float, thresholds
 
 def _tabulated(
     log_f: _LogDensity, steps: Array, edges: Array, wanted: Array, open_ends: list[int]
-) -> tuple[Array, Table] | None:
+) -> tuple[Array, DensityTable] | None:
     """Which of the wanted rows of edges pass the checks, and a table with a member for each.
 
     A row may rise or fall. The mass must have died away at its `open_ends`.

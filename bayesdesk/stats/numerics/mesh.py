@@ -1,20 +1,12 @@
 """Chebyshev panels that a whole stack of densities shares, so that sums are matrix products."""
 
-from functools import cache
-
 import numpy as np
-from numpy.polynomial import chebyshev
 
 from bayesdesk.frozen import frozen
 from bayesdesk.lazy import lazy
 from bayesdesk.stats.numerics.arrays import Array
-from bayesdesk.stats.numerics.quadrature import DEGREE, NODES, TO_COEFFICIENTS
+from bayesdesk.stats.numerics.chebyshev import FRACTIONS, SIZE, WEIGHTS, truncation_error
 
-SIZE = DEGREE + 1
-# Just inside each panel, since a density may jump or be infinite at an edge.
-FRACTIONS = np.clip((NODES + 1) / 2, 1e-13, 1 - 1e-13)
-WEIGHTS = TO_COEFFICIENTS @ chebyshev.chebval(1, chebyshev.chebint(np.eye(SIZE), lbnd=-1))
-LAST_COEFFICIENTS = TO_COEFFICIENTS[:, -2:].copy()
 NOTHING = -1e290  # the log density where there is none
 
 _LOG_TOLERANCE = 2e-6  # on the last coefficients of a log density
@@ -23,30 +15,13 @@ _DROPPED = 1e-16
 _MOST_PANELS = 250  # ends the splitting of a function that is only rounding noise
 
 
-def basis(t: Array, size: int = SIZE) -> Array:
-    """Row i gives a polynomial at t[i], from its values at so many Chebyshev nodes."""
-    angles = np.arccos(np.minimum(np.maximum(t, -1), 1))
-    return np.cos(angles[..., None] * np.arange(size)) @ _to_coefficients(size)
-
-
-@cache
-def _to_coefficients(size: int) -> Array:
-    return np.linalg.inv(chebyshev.chebvander(chebyshev.chebpts2(size), size - 1))
-
-
-def roughness(values: Array) -> Array:
-    """The size of the last coefficients on each panel; the last axis runs along the line."""
-    last = np.abs(values.reshape(-1, SIZE) @ LAST_COEFFICIENTS)
-    return (last[:, 0] + last[:, 1]).reshape(*values.shape[:-1], -1)
-
-
 @frozen
-class Line:
+class Mesh:
     edges: Array
     bounds: tuple[float, float] = (-np.inf, np.inf)
 
     @classmethod
-    def within(cls, edges: Array, bounds: tuple[float, float] = (-np.inf, np.inf)) -> "Line":
+    def within(cls, edges: Array, bounds: tuple[float, float] = (-np.inf, np.inf)) -> "Mesh":
         """From any first guess at the edges."""
         kept = np.array(sorted({*np.minimum(np.maximum(edges, bounds[0]), bounds[1]).tolist()}))
         if len(kept) < 2:  # the guess lies wholly beyond a bound
@@ -65,7 +40,7 @@ class Line:
     def weights(self) -> Array:
         return (self.halves[:, None] * WEIGHTS).ravel()
 
-    def improved(self, density: Array, errors: Array, slack: float = 1) -> "Line | None":
+    def improved(self, density: Array, errors: Array, slack: float = 1) -> "Mesh | None":
         """With rough panels split and open ends extended; None if there is nothing to improve.
 
         `density` has a row for each member, and `errors` is its roughness on each panel, as a
@@ -77,7 +52,7 @@ class Line:
         # Faint panels may be rougher, but not in full proportion: the tails keep some digits.
         allowed = np.sqrt(shares) + 1e-7
         excess = errors * halves / allowed
-        log_errors = np.minimum(roughness(np.log(density + 1e-300)), 1)
+        log_errors = np.minimum(truncation_error(np.log(density + 1e-300)), 1)
         excess = (
             np.maximum(excess, log_errors * np.sqrt(shares) / _LOG_TOLERANCE).max(axis=0) / slack
         )
@@ -96,7 +71,7 @@ class Line:
             found.append(edges[0] - halves[0] * np.array([4, 14]))
         if right:
             found.append(edges[-1] + halves[-1] * np.array([4, 14]))
-        return Line.within(np.concatenate(found), self.bounds)
+        return Mesh.within(np.concatenate(found), self.bounds)
 
 
 def ladder(centre: float, narrowest: float, low: float, high: float) -> Array:

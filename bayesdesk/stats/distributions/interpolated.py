@@ -14,13 +14,16 @@ from bayesdesk.frozen import frozen
 from bayesdesk.lazy import lazy
 from bayesdesk.stats.distributions.distribution import Bounded, Chart
 from bayesdesk.stats.numerics.arrays import Array, quiet
-from bayesdesk.stats.numerics.quadrature import (
+from bayesdesk.stats.numerics.chebyshev import (
     DEGREE,
+    FRACTIONS,
     NODES,
     TO_COEFFICIENTS,
-    Landmark,
-    Table,
     chebyshev_sum,
+)
+from bayesdesk.stats.numerics.quadrature import (
+    DensityTable,
+    Landmark,
     first_edges,
     integrate,
     integrate_panels,
@@ -37,8 +40,6 @@ _MOST_PANELS = 400  # ends the splitting of a function that is only rounding noi
 _ENDLESS = 1e11  # a density that has not died away by here never does
 _NOTHING = -1e300
 _CLIFF = 1e15  # the slope past an end where the mass has already stopped
-# Just inside each panel, since the density may jump or be infinite at an edge.
-FRACTIONS = np.clip((NODES + 1) / 2, 1e-13, 1 - 1e-13)
 _SEARCH = np.array([3.0, 30, 1000])
 _QUARTERS = np.linspace(0, 1, 5)
 _STARTS = 2 * _QUARTERS[:-1]
@@ -58,7 +59,7 @@ class Singular(Exception):
 
 
 @frozen
-class Interpolant(Bounded):
+class InterpolatedDensity(Bounded):
     """Beyond its panels, the log density carries on in a straight line."""
 
     scale: Scale
@@ -127,7 +128,7 @@ class Interpolant(Bounded):
 
     @lazy
     @quiet
-    def table(self) -> Table:
+    def table(self) -> DensityTable:
         """A few regular panels already say where the mass is, which saves searching for it."""
         cuts, slopes = self.cuts, self.end_slopes
 
@@ -174,7 +175,7 @@ def interpolate(
     edges: Array,
     depth: float,
     smooth_at_zero: bool = False,
-) -> Interpolant | None:
+) -> InterpolatedDensity | None:
     """Start from `edges`; add panels outwards, and split them, down to `depth` below the peak.
 
     None if there is no mass. With `smooth_at_zero`, raise Singular rather than close in on 0.
@@ -237,7 +238,9 @@ def interpolate(
         if len(left) > _MOST_PANELS or attempt == 59:
             break
         left, right, logs = left[~split], right[~split], logs[~split]
-    return Interpolant(scale, bounds, np.concatenate([left, right[-1:]]), logs, error > 1e-2, plain)
+    return InterpolatedDensity(
+        scale, bounds, np.concatenate([left, right[-1:]]), logs, error > 1e-2, plain
+    )
 
 
 def _nodes(left: Array, right: Array) -> Array:

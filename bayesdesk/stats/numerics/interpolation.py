@@ -1,30 +1,23 @@
-"""Stand-ins for smooth functions that cost an integral at every point."""
+"""Chebyshev interpolation of a costly log function."""
 
 import itertools
 from collections.abc import Callable, Sequence
-from typing import Any, Self
 
 import numpy as np
 
-from bayesdesk.frozen import frozen
-from bayesdesk.lazy import lazy
-from bayesdesk.stats.distributions.distribution import Continuous
-from bayesdesk.stats.distributions.likelihoods import Likelihood
-from bayesdesk.stats.numerics.arrays import Array, Members, quiet
-from bayesdesk.stats.numerics.quadrature import DEGREE, NODES, TO_COEFFICIENTS, TO_POWERS, Landmark
-from bayesdesk.stats.numerics.scales import REAL, Scale
+from bayesdesk.stats.numerics.arrays import Array, quiet
+from bayesdesk.stats.numerics.chebyshev import DEGREE, NODES, TO_COEFFICIENTS, TO_POWERS
+from bayesdesk.stats.numerics.quadrature import Landmark
 
 _RUNGS = np.array([1.6, 3.2, 5.5, 9, 15, 25, 45, 90, 180, 720])
 _LADDER = np.concatenate([-_RUNGS[::-1], [0], _RUNGS])
-_TOLERANCE = 5e-8  # on the last coefficients of a logarithm, so relative to the function itself
+_TOLERANCE = 5e-8
+_EPSILON = np.finfo(float).eps
 _CROWD = 14  # fewer points than this in a cell are not worth a polynomial
 _MOST_HALVINGS = 5  # in one call
-# A likelihood is taken as 0 beyond these, where squares or exponentials would overflow.
-_FARTHEST, _FARTHEST_LOG = 1e100, 1e4
-_EPSILON = np.finfo(float).eps
 
 
-class Interpolant:
+class LazyInterpolant:
     """A log function of z, as Chebyshev polynomials on cells of u = asinh((z - centre) / spread).
 
     A cell is fitted when several points first fall in it, and is halved if the fit is poor.
@@ -90,66 +83,3 @@ class Interpolant:
             edges = np.insert(edges, cells[~good] + 1, middle[~good])
             coefficients = np.insert(coefficients, cells[~good] + 1, np.nan, axis=1)
         return edges, coefficients, found[: len(lone)]
-
-
-@frozen
-class Computed(Likelihood):
-    """A likelihood without a formula: what is left when other unknowns are integrated out."""
-
-    scale: Scale
-    log_f: Callable[[Array], Array]
-    marks: list[Landmark]
-    log_concave = False
-
-    @classmethod
-    def interpolating(
-        cls, scale: Scale, exact: Callable[[Array], Array], marks: list[Landmark], **more: Any
-    ) -> Self:
-        """`exact` takes and gives a column, and is costly."""
-        smooth, reach = Interpolant(exact, marks), _FARTHEST if scale is REAL else _FARTHEST_LOG
-
-        def log_f(z: Array) -> Array:
-            inside = np.abs(z) < reach
-            return np.where(inside, smooth(np.where(inside, z, marks[0][0])), -np.inf)
-
-        return cls(scale, log_f, marks, **more)
-
-    @quiet
-    def log_kernel(self, z: Array) -> Array:
-        return self.log_f(z)
-
-    def landmarks(self) -> list[Landmark]:
-        return self.marks
-
-    def take(self, members: Members) -> Self:
-        return self
-
-    def normalised(self) -> "Curve":
-        """The area is taken on the working scale."""
-        return Curve(self.scale, self.log_f, self.marks)
-
-
-@frozen
-class Curve(Continuous):
-    """A distribution whose log kernel is computed, and so has a little noise."""
-
-    scale: Scale
-    log_f: Callable[[Array], Array]
-    marks: list[Landmark]
-    lower: float = -np.inf
-    upper: float = np.inf
-
-    @lazy
-    def noise(self) -> float:
-        return 2 * _TOLERANCE + 30 * _EPSILON * abs(self.log_mass)
-
-    @property
-    def limits(self) -> tuple[float, float]:
-        return max(self.lower, self.scale.lower), min(self.upper, self.scale.upper)
-
-    @quiet
-    def log_kernel(self, z: Array) -> Array:
-        return self.log_f(z)
-
-    def landmarks(self) -> list[Landmark]:
-        return self.marks
