@@ -46,7 +46,7 @@ class OneParameterPosterior(Posterior):
         )
 
     def weights(self, parameter: str) -> Array | None:
-        return self.result.weights if isinstance(self.result, Mixture | Points) else None
+        return self.result.component_weights
 
 
 class OneParameterKind(Kind[A], ExactData):

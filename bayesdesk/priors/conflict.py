@@ -10,9 +10,8 @@ from bayesdesk.analysis.capabilities import ExactData
 from bayesdesk.analysis.result import PriorResult, Result
 from bayesdesk.analysis.scene import Scene
 from bayesdesk.lazy import lazy
-from bayesdesk.stats.distributions.distribution import Continuous, Distribution, Points
+from bayesdesk.stats.distributions.distribution import Continuous, Distribution
 from bayesdesk.stats.distributions.likelihoods import Binomial, Likelihood, NormalEstimate, Poisson
-from bayesdesk.stats.distributions.mixture import Mixture
 from bayesdesk.stats.distributions.prediction import (
     predict_counts,
     predict_estimate,
@@ -58,7 +57,7 @@ class Conflict:
     @lazy
     def in_gap(self) -> float:
         """For a mixture, the chance of a result no likelier than this one; else 1."""
-        if not isinstance(self.belief, Mixture | Points) or min(self.tails) < 0.1:
+        if self.belief.component_weights is None or min(self.tails) < 0.1:
             return 1.0
         return surprise.share_less_likely(*self.picture[:2])
 

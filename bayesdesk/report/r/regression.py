@@ -4,7 +4,7 @@ from bayesdesk.analysis.description import Factor, Linear
 from bayesdesk.analysis.r_code import comment, comparison, in_r, number, string
 from bayesdesk.analysis.scene import Scene
 from bayesdesk.language.reading import not_a_formula
-from bayesdesk.stats.distributions.distribution import Points
+from bayesdesk.stats.distributions.distribution import Distribution
 from bayesdesk.stats.distributions.outlines import outline
 from bayesdesk.stats.numerics.scales import REAL
 
@@ -182,8 +182,8 @@ def posterior_in_r(scene: Scene, linear: Linear, title: str) -> str:
     )
 
 
-def _is_exact(belief: object) -> bool:
-    return isinstance(belief, Points) and len(belief.values) == 1
+def _is_exact(belief: Distribution) -> bool:
+    return belief.exact_value is not None
 
 
 def _belief(scene: Scene, name: str) -> str:

@@ -14,7 +14,6 @@ from scipy import special
 
 from bayesdesk.stats.distributions.computed import ComputedDensity
 from bayesdesk.stats.distributions.distribution import Continuous, Distribution, Points
-from bayesdesk.stats.distributions.mixture import Mixture
 from bayesdesk.stats.distributions.outlines import outline, steep_ends
 from bayesdesk.stats.numerics.arrays import Array, Number, log_sum, quiet
 from bayesdesk.stats.numerics.chebyshev import DEGREE, NODES, TO_COEFFICIENTS
@@ -89,15 +88,16 @@ def quantile_rule(of: Distribution, step: float) -> tuple[Array, Array]:
 
     It is the trapezoid rule in the normal score of the probability, for each part of a mixture.
     """
-    if isinstance(of, Continuous):
-        scores = np.arange(-6, 6 + step / 2, step)  # 1e-9 is left out at each end
-        return of.quantile(special.ndtr(scores)), -(scores**2) / 2 - log_sum(-(scores**2) / 2)
-    assert isinstance(of, Points | Mixture)
-    kept = (of.log_weights > -_NEGLIGIBLE - 10).nonzero()[0]
-    if isinstance(of, Points):
-        return of.values[kept], of.log_weights[kept]
-    values, logs = zip(*(quantile_rule(of.components[i], step) for i in kept), strict=True)
-    logs = tuple(of.log_weights[i] + each for i, each in zip(kept, logs, strict=True))
+    scores = np.arange(-6, 6 + step / 2, step)  # 1e-9 is left out at each end
+    normal = -(scores**2) / 2 - log_sum(-(scores**2) / 2)
+    rules = [
+        (part.values, weight + part.log_weights)
+        if isinstance(part, Points)
+        else (part.quantile(special.ndtr(scores)), weight + normal)
+        for weight, part, _ in of.leaves(each_value=True)
+        if weight > -_NEGLIGIBLE - 10
+    ]
+    values, logs = zip(*rules, strict=True)
     return np.concatenate(values), np.concatenate(logs)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import field
+from functools import partial
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from bayesdesk.stats.distributions.computed import ComputedDensity, ComputedLike
 from bayesdesk.stats.distributions.derived import Mapped
 from bayesdesk.stats.distributions.distribution import Continuous, Distribution, Moments, Points
 from bayesdesk.stats.distributions.families import Normal, StudentT
-from bayesdesk.stats.distributions.mixture import Mixture, combine
+from bayesdesk.stats.distributions.mixture import Mixture, combine, map_leaves
 from bayesdesk.stats.distributions.outlines import clusters, outline, steep_ends, with_compromises
 from bayesdesk.stats.numerics.arrays import Array, quiet, tidied
 from bayesdesk.stats.numerics.quadrature import Landmark
@@ -48,12 +49,9 @@ def total(first: Distribution, second: Distribution) -> Distribution:
     """X + Y. Mixtures are added part by part, so that a narrow one is not stepped over."""
     for one, other in ((first, second), (second, first)):
         if isinstance(one, Mixture):
-            kept = (one.log_weights > -np.inf).nonzero()[0]
-            return combine(
-                REAL, [total(one.components[i], other) for i in kept], one.log_weights[kept]
-            )
-        if isinstance(one, Points) and len(one.values) == 1:
-            return linear(other, one.values[0], 1.0)
+            return map_leaves(REAL, one.leaves(), partial(total, second=other))
+        if one.exact_value is not None:
+            return linear(other, one.exact_value, 1.0)
     points, other = (first, second) if isinstance(first, Points) else (second, first)
     if isinstance(points, Points):
         width = _outline(other)[1] if isinstance(other, Continuous) else 1e-300
@@ -74,8 +72,7 @@ def total(first: Distribution, second: Distribution) -> Distribution:
 def as_likelihood(of: Distribution) -> ComputedLikelihood:
     """A density, which has no exact values, as a function to multiply a belief by."""
     if isinstance(of, Mixture):
-        kept = (of.log_weights > -np.inf).nonzero()[0]
-        parts = [(of.log_weights[i], as_likelihood(of.components[i])) for i in kept]
+        parts = [(weight, as_likelihood(part)) for weight, part, _ in of.leaves()]
 
         def log_sum(x: Array) -> Array:
             return np.logaddexp.reduce([weight + part.log_f(x) for weight, part in parts])

@@ -377,5 +377,9 @@ class Points(Distribution):
         return self.values[0] if len(self.values) == 1 else None
 
 
+# What a model is written for: a distribution that is not a mixture of others.
+Simple = Points | Continuous
+
+
 def point(scale: Scale, value: float) -> Points:
     return Points(scale, np.array([float(value)]), np.zeros(1))

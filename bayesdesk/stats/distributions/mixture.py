@@ -16,6 +16,7 @@ from bayesdesk.stats.distributions.distribution import (
     Leaf,
     Moments,
     Points,
+    Simple,
 )
 from bayesdesk.stats.distributions.families import Family
 from bayesdesk.stats.distributions.product import Product
@@ -383,7 +384,7 @@ def combine(
 def map_leaves(
     scale: Scale,
     leaves: Sequence[Leaf],
-    transform: Callable[[Points | Continuous], MaybeDistribution],
+    transform: Callable[[Simple], MaybeDistribution],
 ) -> MaybeDistribution:
     """The mixture of what `transform` makes of each leaf, with the leaves' own weights."""
     parts = [transform(leaf.distribution) for leaf in leaves]

@@ -10,10 +10,10 @@ from numpy.polynomial import chebyshev
 from bayesdesk.frozen import frozen
 from bayesdesk.stats.distributions.averaging import Place, log_average
 from bayesdesk.stats.distributions.computed import ComputedDensity
-from bayesdesk.stats.distributions.distribution import Distribution, Moments, Points
+from bayesdesk.stats.distributions.distribution import Distribution, Leaf, Moments, Points, Simple
 from bayesdesk.stats.distributions.families import Gamma, Normal
 from bayesdesk.stats.distributions.likelihoods import Likelihood, Poisson
-from bayesdesk.stats.distributions.mixture import Mixture, combine
+from bayesdesk.stats.distributions.mixture import map_leaves
 from bayesdesk.stats.distributions.outlines import clusters, outline, with_compromises
 from bayesdesk.stats.distributions.updating import update
 from bayesdesk.stats.numerics.arrays import Array, Number, log_sum, quiet
@@ -37,18 +37,14 @@ def predict_counts(
 
     A count's probability is the evidence that it would give: ∫ belief × likelihood.
     """
-    logs = _log_probabilities(belief, model, counts, tolerance)
+    # One leaf at a time: a narrow one could be stepped over.
+    logs = _sum_of(
+        w + _log_probabilities(part, model, counts, tolerance) for w, part, _ in belief.leaves()
+    )
     return Points(REAL, counts, logs - log_sum(logs), counts=True)
 
 
-def _log_probabilities(
-    belief: Distribution, model: CountModel, counts: Array, tolerance: float
-) -> Array:
-    if isinstance(belief, Mixture):  # one component at a time: a narrow one could be stepped over
-        parts = zip(belief.log_weights, belief.components, strict=True)
-        return _sum_of(
-            w + _log_probabilities(c, model, counts, tolerance) for w, c in parts if w > -np.inf
-        )
+def _log_probabilities(belief: Simple, model: CountModel, counts: Array, tolerance: float) -> Array:
     if isinstance(belief, Points):
         likelihood = model(counts)
         points = zip(belief.log_weights, belief.values, strict=True)
@@ -60,7 +56,7 @@ def _log_probabilities(
             some.shape
         )
 
-    return _interpolated(exact, counts, max(tolerance, getattr(belief, "noise", 0)))
+    return _interpolated(exact, counts, max(tolerance, belief.noise))
 
 
 def _sum_of(logs: Iterable[Array]) -> Array:
@@ -118,18 +114,13 @@ class _Events(Points):
         below, above = super().tails(x)
         for i in ((np.minimum(below, above) < 1e7 * _LEFT_OUT) & (x >= 0)).nonzero()[0]:
             side = int(above[i] < below[i])
-            tail = np.exp(self._log_tail(self.belief, np.floor(x[i]), side))
+            tail = np.exp(self._log_tail(np.floor(x[i]), side))
             below[i], above[i] = (1 - tail, tail) if side else (tail, 1 - tail)
         return below, above
 
     @quiet
-    def _log_tail(self, belief: Distribution, count: float, side: int) -> Number:
+    def _log_tail(self, count: float, side: int) -> Number:
         """log P(K ≤ count) for side 0, and log P(K > count) for side 1."""
-        if isinstance(belief, Mixture):
-            parts = zip(belief.log_weights, belief.components, strict=True)
-            return float(
-                _sum_of(w + self._log_tail(c, count, side) for w, c in parts if w > -np.inf)
-            )
         # At a rate r, P(K > count) = P(Gamma(count + 1, exposure) ≤ r).
         border = Gamma(count + 1, self.exposure)
 
@@ -137,8 +128,11 @@ class _Events(Points):
             rates = np.exp(place.value)
             return np.log(border.tails(rates.ravel())[1 - side]).reshape(rates.shape)
 
-        marks = with_compromises(border.landmarks(), outline(belief, POSITIVE))
-        return log_average(belief, POSITIVE, log_f, 1, marks)[0]
+        def log_tail(part: Simple) -> Number:
+            marks = with_compromises(border.landmarks(), outline(part, POSITIVE))
+            return log_average(part, POSITIVE, log_f, 1, marks)[0]
+
+        return _sum_of(w + log_tail(part) for w, part, _ in self.belief.leaves())
 
 
 @quiet
@@ -147,19 +141,17 @@ def predict_estimate(belief: Distribution, se: float, scale: Scale = REAL) -> Di
 
     For a ratio, `scale` is POSITIVE, and `se` is that of the log.
     """
-    parts: list[tuple[float, Distribution]] = []
-    if isinstance(belief, Mixture):
-        parts = list(zip(belief.log_weights, belief.components, strict=True))
-    elif isinstance(belief, Points):
-        if len(belief.values) == 1:
-            return Normal(max(scale.to_z(belief.values[0]), -700), se, scale)
-        parts = [*clusters(belief, se)]
-    elif isinstance(belief, Normal) and belief.scale is scale:
-        return Normal(belief.mu, np.hypot(belief.sigma, se), scale)
-    if len(parts) < 2 and not isinstance(belief, Mixture):
-        return _blurred(belief, se, scale)
-    found = [(w, predict_estimate(part, se, scale)) for w, part in parts if w > -np.inf]
-    return combine(scale, [each for _, each in found], np.array([w for w, _ in found]))
+
+    def of_leaf(part: Simple) -> Distribution:
+        if part.exact_value is not None:
+            return Normal(max(scale.to_z(part.exact_value), -700), se, scale)
+        if isinstance(part, Normal) and part.scale is scale:
+            return Normal(part.mu, np.hypot(part.sigma, se), scale)
+        if isinstance(part, Points) and len(groups := clusters(part, se)) > 1:
+            return map_leaves(scale, [Leaf(*group) for group in groups], of_leaf)
+        return _blurred(part, se, scale)
+
+    return map_leaves(scale, belief.leaves(), of_leaf)
 
 
 def _blurred(belief: Distribution, se: float, scale: Scale) -> "_Estimate":

@@ -7,17 +7,18 @@ The two chances are independent, so the likelihood ratio is a risk ratio of two 
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 from scipy import special
 
 from bayesdesk.stats.distributions import kernels
 from bayesdesk.stats.distributions.derived import Mapped
-from bayesdesk.stats.distributions.distribution import Continuous, Distribution, Points
+from bayesdesk.stats.distributions.distribution import Continuous, Distribution, Points, Simple
 from bayesdesk.stats.distributions.families import Beta
 from bayesdesk.stats.distributions.interpolated import DEEP, interpolate
-from bayesdesk.stats.distributions.mixture import Mixture
-from bayesdesk.stats.models.two_arm.components import Pair, blended
+from bayesdesk.stats.distributions.mixture import Mixture, map_leaves
+from bayesdesk.stats.models.two_arm.components import Pair
 from bayesdesk.stats.models.two_arm.contours import (
     ArmValue,
     Contour,
@@ -66,23 +67,17 @@ def post_test(
     power = 1 if positives and negatives else positives + negatives
     if_ill = _base(sensitivity, positives, negatives)
     if_well = _base(specificity, negatives, positives)
+    ratio = cache(lambda: _ratio(if_ill, if_well))
 
-    def after(before: Distribution) -> Distribution | None:
+    def after(before: Simple) -> Distribution | None:
         if isinstance(before, Continuous):
             # One factor at a time, so that what is integrated is always smooth.
             odds = Pair(if_ill, Treatment(UNIT), before).marginal(_Times(UNIT, power))
             return odds and Pair(if_well, Treatment(UNIT), odds).marginal(_Times(UNIT, -power))
-        assert isinstance(before, Mixture | Points)
-        kept = (before.log_weights > -np.inf).nonzero()[0]
-        if isinstance(before, Mixture):
-            parts = [after(before.components[index]) for index in kept]
-        else:
-            ratio = _ratio(if_ill, if_well)
-            starts = UNIT.to_z(before.values[kept])
-            parts = [ratio and _straight(ratio, UNIT, start, power) for start in starts]
-        return blended(UNIT, parts, before.log_weights[kept])
+        found = ratio()
+        return found and _straight(found, UNIT, UNIT.to_z(before.values[0]), power)
 
-    return after(pre_test)
+    return map_leaves(UNIT, pre_test.leaves(each_value=True), after)
 
 
 def _ratio(top: Distribution, bottom: Distribution) -> Distribution | None:
@@ -125,14 +120,14 @@ def _each(
     of_curve: Callable[[Continuous], Distribution],
 ) -> Distribution:
     """A function of a belief, one component at a time."""
-    if isinstance(belief, Continuous):
-        return of_curve(belief)
-    assert isinstance(belief, Mixture | Points)
-    kept = belief.log_weights > -np.inf
-    if isinstance(belief, Points):
-        return Points(scale, of_values(belief.values[kept]), belief.log_weights[kept])
-    parts = (_each(belief.components[i], scale, of_values, of_curve) for i in kept.nonzero()[0])
-    return Mixture(scale, tuple(parts), belief.log_weights[kept])
+
+    def of_leaf(part: Simple) -> Distribution:
+        if isinstance(part, Continuous):
+            return of_curve(part)
+        kept = part.log_weights > -np.inf
+        return Points(scale, of_values(part.values[kept]), part.log_weights[kept])
+
+    return map_leaves(scale, belief.leaves(), of_leaf)
 
 
 def _straight_curve(curve: Continuous, scale: Scale, start: float, slope: float) -> Distribution:

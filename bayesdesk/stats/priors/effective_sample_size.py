@@ -11,7 +11,6 @@ import numpy as np
 
 from bayesdesk.stats.distributions.distribution import Continuous, Distribution
 from bayesdesk.stats.distributions.families import Beta, Gamma, Normal
-from bayesdesk.stats.distributions.mixture import Mixture
 from bayesdesk.stats.numerics.arrays import Array, quiet
 from bayesdesk.stats.numerics.quadrature import integrate
 from bayesdesk.stats.numerics.scales import REAL, UNIT, Scale
@@ -41,10 +40,9 @@ def elir(prior: Distribution, scale: Scale, variance: float = 1.0) -> float | No
 
 
 def _jumps(prior: Distribution, curve: Continuous) -> bool:
-    if isinstance(prior, Mixture):
-        parts = zip(prior.weights, prior.components, strict=True)
-        return any(_jumps(component, curve) for weight, component in parts if weight > 0)
-    return isinstance(prior, Continuous) and prior.limits != curve.limits
+    """Whether some component ends inside the range of the whole."""
+    parts = (leaf.distribution for leaf in prior.leaves())
+    return any(isinstance(part, Continuous) and part.limits != curve.limits for part in parts)
 
 
 def _by_parts(curve: Continuous, variance: float) -> float | None:

@@ -7,9 +7,8 @@ import numpy as np
 
 from bayesdesk.frozen import frozen
 from bayesdesk.lazy import lazy
-from bayesdesk.stats.distributions.distribution import Continuous, Distribution, Points
+from bayesdesk.stats.distributions.distribution import Continuous, Distribution
 from bayesdesk.stats.distributions.families import Improper, Normal
-from bayesdesk.stats.distributions.mixture import Mixture
 from bayesdesk.stats.distributions.outlines import outline
 from bayesdesk.stats.numerics.arrays import Array, quiet
 from bayesdesk.stats.numerics.quadrature import Landmark
@@ -114,26 +113,17 @@ def component_weights(
     belief: Distribution | None, parts: list[Part], weights: Array
 ) -> Array | None:
     """From the weights of a belief's parts to those of its top-level components."""
-    if not isinstance(belief, Mixture | Points) or len(belief.log_weights) < 2:
+    before = belief.component_weights if belief else None
+    if before is None or len(before) < 2:
         return None
-    return np.bincount([part.component for part in parts], weights, len(belief.log_weights))
+    return np.bincount([part.component for part in parts], weights, len(before))
 
 
 @lru_cache(maxsize=256)  # while one belief is dragged, the others keep what their parts worked out
 def taken_apart(belief: Distribution, scale: Scale) -> list[Part]:
-    if isinstance(belief, Continuous):
-        return [Part(scale, curve=belief)]
-    assert isinstance(belief, Mixture | Points)
-    parts = []
-    for index, log_weight in enumerate(belief.log_weights.tolist()):
-        if log_weight == -np.inf:
-            continue
-        if isinstance(belief, Points):
-            value = float(scale.to_z(belief.values[index]))
-            parts.append(Part(scale, log_weight, index, value=value))
-        else:
-            parts += [
-                Part(scale, log_weight + inner.log_weight, index, inner.curve, inner.value)
-                for inner in taken_apart(belief.components[index], scale)
-            ]
-    return parts
+    return [
+        Part(scale, log_weight, component, curve=part)
+        if isinstance(part, Continuous)
+        else Part(scale, log_weight, component, value=float(scale.to_z(part.values[0])))
+        for log_weight, part, component in belief.leaves(each_value=True)
+    ]

@@ -5,8 +5,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.polynomial import legendre
 
-from bayesdesk.stats.distributions.distribution import Continuous, Distribution, Points
-from bayesdesk.stats.distributions.mixture import Mixture
+from bayesdesk.stats.distributions.distribution import Distribution, Points, Simple
 from bayesdesk.stats.numerics.arrays import Array, quiet
 from bayesdesk.stats.numerics.scales import Scale
 
@@ -40,11 +39,12 @@ def shares_above(edges: Array, borders: Array) -> Array:
 @quiet
 def landmarks_of(belief: Distribution, scale: Scale) -> Array:
     """Where a belief changes, on the working scale of `scale`."""
+    return np.concatenate([_landmarks(leaf.distribution, scale) for leaf in belief.leaves()])
+
+
+def _landmarks(belief: Simple, scale: Scale) -> Array:
     if isinstance(belief, Points):
         return scale.to_z(belief.values)
-    if isinstance(belief, Mixture):
-        return np.concatenate([landmarks_of(part, scale) for part in belief.components])
-    assert isinstance(belief, Continuous)
     if not belief.landmarks():
         return np.empty(0)
     return belief.scale.convert(np.clip(belief.edges(), -_FAR, _FAR), scale)
@@ -56,13 +56,13 @@ def weighted_values(belief: Distribution, scale: Scale, cuts: Array) -> tuple[Ar
 
     `cuts` must resolve whatever is to be averaged over it, and reach as far as that does.
     """
+    rules = [(weight, *_rule(part, scale, cuts)) for weight, part, _ in belief.leaves()]
+    return np.hstack([z for _, z, _ in rules]), np.hstack([w + logs for w, _, logs in rules])
+
+
+def _rule(belief: Simple, scale: Scale, cuts: Array) -> tuple[Array, Array]:
     if isinstance(belief, Points):
         return np.clip(scale.to_z(belief.values), -_FAR, _FAR), belief.log_weights
-    if isinstance(belief, Mixture):
-        parts = [weighted_values(part, scale, cuts) for part in belief.components]
-        logs = [each + log for (_, each), log in zip(parts, belief.log_weights, strict=True)]
-        return np.concatenate([z for z, _ in parts]), np.concatenate(logs)
-    assert isinstance(belief, Continuous)
     edges = np.append(landmarks_of(belief, belief.scale), scale.convert(cuts, belief.scale))
     edges = np.clip(edges[~np.isnan(edges)], *np.clip(belief.z_limits, -_FAR, _FAR))
     z, weights = panels(np.unique(edges))

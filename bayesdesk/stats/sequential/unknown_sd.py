@@ -6,10 +6,14 @@ import numpy as np
 
 from bayesdesk.progress import Progress
 from bayesdesk.stats.distributions.averaging import log_density
-from bayesdesk.stats.distributions.distribution import Continuous, Distribution, Points, point
+from bayesdesk.stats.distributions.distribution import (
+    Distribution,
+    Points,
+    Simple,
+    point,
+)
 from bayesdesk.stats.distributions.families import Improper, Normal
 from bayesdesk.stats.distributions.likelihoods import NormalEstimate
-from bayesdesk.stats.distributions.mixture import Mixture
 from bayesdesk.stats.distributions.outlines import outline
 from bayesdesk.stats.distributions.updating import Updated, update
 from bayesdesk.stats.models.normal.sd_likelihood import Scatter
@@ -29,21 +33,21 @@ _AT_ONCE = 2000  # posteriors that need an integral each
 
 def is_closed_form(belief: Distribution) -> bool:
     """Whether this belief about a mean is updated without an integral, if the SD is known."""
-    if isinstance(belief, Mixture):
-        return all(map(is_closed_form, belief.components))
-    return isinstance(belief, Normal | Improper | Points) and belief.scale is REAL
+    parts = (leaf.distribution for leaf in belief.leaves())
+    return all(isinstance(x, Normal | Improper | Points) and x.scale is REAL for x in parts)
 
 
 def log_sd_nodes(belief: Distribution) -> tuple[Array, Array]:
     """Nodes for the log SD, and the log of each one's weight."""
+    rules = [(weight, *_log_sd_rule(part)) for weight, part, _ in belief.leaves()]
+    return np.hstack([z for _, z, _ in rules]), np.hstack([w + logs for w, _, logs in rules])
+
+
+def _log_sd_rule(belief: Simple) -> tuple[Array, Array]:
     if isinstance(belief, Points):
         return np.maximum(POSITIVE.to_z(belief.values), -_LOG_LIMIT), belief.log_weights
-    if isinstance(belief, Mixture):
-        alive = zip(belief.components, belief.log_weights, strict=True)
-        parts = [(*log_sd_nodes(part), log) for part, log in alive if log > -np.inf]
-        return np.hstack([z for z, _, _ in parts]), np.hstack([w + log for _, w, log in parts])
     found = outline(belief, POSITIVE)
-    assert isinstance(belief, Continuous) and found is not None
+    assert found is not None
     limits = np.clip(POSITIVE.to_z(np.array(belief.limits)), -_LOG_LIMIT, _LOG_LIMIT)
     z, weights = panels(np.unique(np.clip(found[0] + found[1] * _CUTS, *limits)))
     logs = np.log(weights) + log_density(belief, POSITIVE, z)

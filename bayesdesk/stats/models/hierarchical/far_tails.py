@@ -8,11 +8,10 @@ from dataclasses import replace
 import numpy as np
 from scipy import special
 
-from bayesdesk.stats.distributions.distribution import Continuous, Moments
+from bayesdesk.stats.distributions.distribution import Continuous, Moments, Simple
 from bayesdesk.stats.models.hierarchical.grid import (
     PosteriorGrid,
     RandomEffectsModel,
-    Simple,
     Tilt,
     fit_grid,
 )

@@ -10,7 +10,7 @@ import numpy as np
 
 from bayesdesk.frozen import frozen
 from bayesdesk.lazy import lazy
-from bayesdesk.stats.distributions.distribution import Continuous, Points
+from bayesdesk.stats.distributions.distribution import Continuous, Points, Simple
 from bayesdesk.stats.distributions.families import Improper, Normal
 from bayesdesk.stats.distributions.kernels import HALF_LOG_TWO_PI
 from bayesdesk.stats.models.hierarchical.studies import NormalStudies, Studies
@@ -18,7 +18,6 @@ from bayesdesk.stats.numerics.arrays import Array, Number, quiet
 from bayesdesk.stats.numerics.chebyshev import LAST_COEFFICIENTS, SIZE, truncation_error
 from bayesdesk.stats.numerics.mesh import NOTHING, Mesh, ladder
 
-Simple = Continuous | Points
 # The log of a factor on the posterior, from mu's centre and variance in each cell, and from tau.
 Tilt = Callable[[Array, Number, Array], Array]
 

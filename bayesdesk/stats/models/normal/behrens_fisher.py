@@ -11,9 +11,8 @@ import numpy as np
 
 from bayesdesk.lazy import lazy
 from bayesdesk.stats.distributions.convolution import as_likelihood, linear, total
-from bayesdesk.stats.distributions.distribution import Continuous, Distribution, Points
+from bayesdesk.stats.distributions.distribution import Continuous, Distribution
 from bayesdesk.stats.distributions.families import Improper
-from bayesdesk.stats.distributions.mixture import Mixture
 from bayesdesk.stats.distributions.updating import Updated, truncate, update
 from bayesdesk.stats.models.normal.posterior import Means, one_mean
 from bayesdesk.stats.models.normal.sample import Sample
@@ -129,7 +128,7 @@ class BehrensFisher:
     def weights(self, name: str) -> Array | None:
         if name == "difference":
             found = self.distribution(name)
-            return found.weights if isinstance(found, Mixture | Points) else None
+            return found.component_weights if found else None
         arm = name.removeprefix("sd_")
         model = self._model(arm)
         return model.weights("mean" if name == arm else "sd") if model else None

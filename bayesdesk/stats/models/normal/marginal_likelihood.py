@@ -15,7 +15,7 @@ from bayesdesk.frozen import frozen
 from bayesdesk.lazy import lazy
 from bayesdesk.stats.distributions.averaging import Place, log_average, log_density
 from bayesdesk.stats.distributions.computed import ComputedLikelihood
-from bayesdesk.stats.distributions.distribution import Continuous, Distribution, Points
+from bayesdesk.stats.distributions.distribution import Continuous, Distribution
 from bayesdesk.stats.distributions.families import Normal
 from bayesdesk.stats.distributions.outlines import distinct, outline, steep_ends
 from bayesdesk.stats.distributions.updating import Updated, update
@@ -62,9 +62,9 @@ class NormalModel:
     def exact(self) -> Given:
         """The beliefs that are a single value."""
         given = {
-            name: Place(belief.values[0])
+            name: Place(belief.exact_value)
             for name, belief in self.beliefs.items()
-            if isinstance(belief, Points) and len(belief.values) == 1
+            if belief.exact_value is not None
         }
         return given if self.sd.known is None else given | {"sd": Place(self.sd.known)}
 

@@ -1,45 +1,35 @@
-"""Normal data in one group, or in two that share an SD, under any independent beliefs.
+"""The posterior for normal data in one group, or in two that share an SD, under any priors.
 
-A mixture is taken apart: each choice of one component from every belief is a model of its own,
-and the answer blends those models by their evidence.
+The priors are independent. Mixtures are averaged over, with a `NormalModel` for each case.
 """
 
+from dataclasses import replace
 from functools import cache
-from itertools import product
-from typing import Literal, NamedTuple
+from typing import Literal
 
 import numpy as np
 
 from bayesdesk.lazy import lazy
-from bayesdesk.stats.distributions.distribution import Continuous, Distribution, Points, point
+from bayesdesk.stats.distributions.distribution import (
+    Continuous,
+    Distribution,
+    Leaf,
+    Simple,
+    point,
+)
 from bayesdesk.stats.distributions.families import Improper
-from bayesdesk.stats.distributions.mixture import Mixture, combine
+from bayesdesk.stats.distributions.model_averaging import ModelAverage
 from bayesdesk.stats.distributions.outlines import outline
-from bayesdesk.stats.distributions.updating import truncate, update
+from bayesdesk.stats.distributions.product import Product
+from bayesdesk.stats.distributions.updating import update
 from bayesdesk.stats.models.normal.marginal_likelihood import NormalModel
 from bayesdesk.stats.models.normal.marginals import future_distribution, mean_distribution
 from bayesdesk.stats.models.normal.sample import Sample
 from bayesdesk.stats.models.normal.sd_likelihood import LOG_SD_LIMIT, Scatter, UnknownSd
-from bayesdesk.stats.numerics.arrays import Array, log_sum, quiet
+from bayesdesk.stats.numerics.arrays import Array, quiet
 from bayesdesk.stats.numerics.scales import POSITIVE, REAL
 
-_TINY = 1e-200
-
-
-class _Leaf(NamedTuple):
-    """A part of a belief that is not itself a mixture."""
-
-    component: int  # of the outermost mixture
-    log_weight: float
-    belief: Distribution
-
-
-class _Case(NamedTuple):
-    """One component of each belief."""
-
-    components: dict[str, int]
-    log_weight: float  # prior weight × evidence
-    model: NormalModel
+_TINY = 1e-200  # a mean below this is taken as 0; its square is not representable
 
 
 class Means:
@@ -76,8 +66,8 @@ class Means:
         if not self._settles(name):
             return None
         if name == "sd":
-            return combine(POSITIVE, self._of_each_case(name), self._log_weights)
-        return combine(REAL, self._of_each_case(name), self._log_weights)
+            return self._average.marginal(POSITIVE, lambda model: model.sd_distribution)
+        return self._average.marginal(REAL, lambda model: mean_distribution(model, name))
 
     @lazy
     @quiet
@@ -85,39 +75,29 @@ class Means:
         """That of one group, right in its far tails too: another belief may pull it there."""
         if not (self._samples and self._settles("mean")):
             return self.distribution("mean")
-        found = [mean_distribution(case.model, "mean", whole=True) for case in self._likely]
-        return combine(REAL, found, self._log_weights)
-
-    def _of_each_case(self, name: str) -> list[Distribution]:
-        if name == "sd":
-            return [case.model.sd_distribution for case in self._likely]
-        return [mean_distribution(case.model, name) for case in self._likely]
+        return self._average.marginal(
+            REAL, lambda model: mean_distribution(model, "mean", whole=True)
+        )
 
     @quiet
     def weights(self, name: str) -> Array | None:
         """The posterior probability of each component, if this belief is a Mixture or Points."""
         name = "sd" if name.startswith("sd_") else name
         belief = self._beliefs.get(name)
-        if not isinstance(belief, Mixture | Points):
+        if belief is None or belief.component_weights is None:
             return None
         if not self._samples:
-            return belief.weights
+            return belief.component_weights
         if not self._settles(name):
             return None
-        shares = np.exp(self._log_weights)
-        if isinstance(belief, Points):
-            found = self._of_each_case(name)
-            return shares @ np.array([each.weights for each in found if isinstance(each, Points)])
-        indices = [case.components[name] for case in self._likely]
-        return np.bincount(indices, shares, len(belief.components))
+        return self._average.component_weights(name, belief, lambda: self.distribution(name))
 
     @quiet
     def predict(self, name: str, n: float) -> Distribution | None:
         """The mean of n new patients in this group; None if that mean or the SD is improper."""
         if not self._settles(name) or not (self._samples or self._beliefs["sd"].proper):
             return None
-        found = [future_distribution(case.model, name, n) for case in self._likely]
-        return combine(REAL, found, self._log_weights)
+        return self._average.marginal(REAL, lambda model: future_distribution(model, name, n))
 
     @lazy
     def _anchored(self) -> set[str]:
@@ -139,8 +119,7 @@ class Means:
     def _log_total(self) -> float:
         if any(_infinite_at_zero(belief) for belief in self._mean_beliefs.values()):
             return np.inf
-        total = float(log_sum(np.array([case.log_weight for case in self._cases])))
-        return total + self._known_sd_fit
+        return float(self._average.log_evidence) + self._known_sd_fit
 
     @lazy
     def _mean_beliefs(self) -> dict[str, Distribution]:
@@ -160,8 +139,7 @@ class Means:
 
     @lazy
     def _known_sd(self) -> bool:
-        sd = self._beliefs["sd"]
-        return isinstance(sd, Points) and len(sd.values) == 1
+        return self._beliefs["sd"].exact_value is not None
 
     @lazy
     def _known_sd_fit(self) -> float:
@@ -173,11 +151,11 @@ class Means:
         """More than the sum of squares would be, with each mean where its belief expects it."""
         gap = sum(abs(sample.mean) for sample in self._samples.values())
         for belief in self._mean_beliefs.values():
-            gap += max(_size(leaf.belief) for leaf in _leaves(belief))
+            gap += max(_size(leaf.distribution) for leaf in belief.leaves())
         return self._within.squares + gap**2 * sum(sample.n for sample in self._samples.values())
 
     @lazy
-    def _cases(self) -> list[_Case]:
+    def _average(self) -> ModelAverage[NormalModel]:
         within = Scatter(0, 0.0) if self._known_sd else self._within
         groups = {name: (sample.n, sample.mean) for name, sample in self._samples.items()}
         size = max((abs(mean) for _, mean in groups.values()), default=0.0)
@@ -185,52 +163,29 @@ class Means:
         sd_belief = self._beliefs["sd"]
         if not groups and not sd_belief.proper:
             sd_belief = point(POSITIVE, 1.0)  # any would do: nothing that is asked depends on it
-        cases = []
-        for sd_index, sd_weight, sd_leaf in _leaves(sd_belief):
-            sd = UnknownSd(sd_leaf, within, least, self._widest)
-            for choice in product(*map(_mean_leaves, self._mean_beliefs.values())):
-                chosen = dict(zip(self._mean_beliefs, choice, strict=True))
-                model = _model({name: leaf.belief for name, leaf in chosen.items()}, groups, sd)
-                log_weight = sd_weight + sum(leaf.log_weight for leaf in choice)
-                log_weight += model.log_evidence if groups else 0.0
-                components = {name: leaf.component for name, leaf in chosen.items()}
-                cases.append(_Case(components | {"sd": sd_index}, log_weight, model))
-        return cases
+        leaves = {"sd": sd_belief.leaves()}
+        sds = {each: UnknownSd(each, within, least, self._widest) for _, each, _ in leaves["sd"]}
+        leaves |= {name: _mean_leaves(belief) for name, belief in self._mean_beliefs.items()}
 
-    @lazy
-    def _likely(self) -> list[_Case]:
-        """The cases whose probability does not round to 0."""
-        top = max(case.log_weight for case in self._cases)
-        return [case for case in self._cases if case.log_weight > top - 745]
+        def fit(parts: dict[str, Simple]) -> NormalModel:
+            return _model(
+                {name: parts[name] for name in self._mean_beliefs}, groups, sds[parts["sd"]]
+            )
 
-    @lazy
-    def _log_weights(self) -> Array:
-        logs = np.array([case.log_weight for case in self._likely])
-        return logs - log_sum(logs)
+        return ModelAverage(leaves, fit, lambda model: model.log_evidence if groups else 0.0)
 
 
-def _leaves(belief: Distribution) -> list[_Leaf]:
-    if not isinstance(belief, Mixture):
-        return [_Leaf(0, 0.0, belief)]
-    return [
-        _Leaf(index, belief.log_weights[index] + leaf.log_weight, leaf.belief)
-        for index, component in enumerate(belief.components)
-        if belief.log_weights[index] > -np.inf
-        for leaf in _leaves(component)
-    ]
-
-
-def _mean_leaves(belief: Distribution) -> list[_Leaf]:
+def _mean_leaves(belief: Distribution) -> list[Leaf]:
     """A very vague gamma has mass below the smallest float. For a mean, that is a mass at 0."""
     leaves = []
-    for component, log_weight, part in _leaves(belief):
+    for log_weight, part, component in belief.leaves():
         if isinstance(part, Continuous) and part.limits[0] == 0 and part.proper:
             lost = part.cdf(np.array([_TINY]))[0]
             if lost > 1e-10:
-                leaves.append(_Leaf(component, log_weight + np.log(lost), point(REAL, 0.0)))
-                part = truncate(part, REAL, _TINY, np.inf).distribution
+                leaves.append(Leaf(log_weight + np.log(lost), point(REAL, 0.0), component))
+                part = replace(Product.of(part), lower=_TINY)
                 log_weight += np.log1p(-lost)
-        leaves.append(_Leaf(component, log_weight, part))
+        leaves.append(Leaf(log_weight, part, component))
     return leaves
 
 

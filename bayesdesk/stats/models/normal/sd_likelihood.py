@@ -9,7 +9,7 @@ from bayesdesk.frozen import frozen
 from bayesdesk.lazy import lazy
 from bayesdesk.stats.distributions import kernels
 from bayesdesk.stats.distributions.averaging import Place, log_average
-from bayesdesk.stats.distributions.distribution import Continuous, Distribution, Points
+from bayesdesk.stats.distributions.distribution import Continuous, Distribution
 from bayesdesk.stats.distributions.families import Improper, ScaledInverseChi
 from bayesdesk.stats.distributions.likelihoods import Likelihood
 from bayesdesk.stats.distributions.outlines import outline, with_compromises
@@ -91,8 +91,8 @@ class UnknownSd:
     @lazy
     def known(self) -> float | None:
         """The log SD, where the belief is one exact value."""
-        if isinstance(self.belief, Points) and len(self.belief.values) == 1:
-            return max(float(POSITIVE.to_z(self.belief.values[0])), -LOG_SD_LIMIT)
+        if self.belief.exact_value is not None:
+            return max(float(POSITIVE.to_z(self.belief.exact_value)), -LOG_SD_LIMIT)
         return None
 
     @lazy

@@ -11,10 +11,9 @@ from bayesdesk.lazy import lazy
 from bayesdesk.stats.distributions.averaging import quantile_rule
 from bayesdesk.stats.distributions.computed import ComputedLikelihood
 from bayesdesk.stats.distributions.convolution import linear, total
-from bayesdesk.stats.distributions.distribution import Distribution, Points
+from bayesdesk.stats.distributions.distribution import Distribution
 from bayesdesk.stats.distributions.families import Normal, StudentT
 from bayesdesk.stats.distributions.kernels import HALF_LOG_TWO_PI
-from bayesdesk.stats.distributions.mixture import Mixture
 from bayesdesk.stats.distributions.updating import Updated, update
 from bayesdesk.stats.models.normal.sd_likelihood import Scatter
 from bayesdesk.stats.numerics.arrays import Array, distinct_rows, log_sum, quiet
@@ -169,7 +168,7 @@ class CommonDifference:
 
     def weights(self, name: str) -> Array | None:
         found = None if name in ARMS else self.distribution(name)
-        return found.weights if isinstance(found, Mixture | Points) else None
+        return found.component_weights if found else None
 
     def predict(self, name: str, n: float) -> Distribution | None:
         if not np.isfinite(self.log_evidence):

@@ -295,4 +295,4 @@ class CommonRatio:
 
     def weights(self, which: str) -> Array | None:
         found = self._updated.distribution
-        return found.weights if which == "other" and isinstance(found, Mixture | Points) else None
+        return found.component_weights if which == "other" and found else None

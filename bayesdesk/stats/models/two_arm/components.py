@@ -1,13 +1,23 @@
-"""Two independent beliefs of any kind, taken apart into pieces of one curve or exact values."""
+"""The joint posterior of two arms under any two independent beliefs, averaged over their leaves.
+
+Two curves give a joint density, a curve and an exact value a line, and exact values a table.
+"""
 
 import numpy as np
 
 from bayesdesk.frozen import frozen
 from bayesdesk.lazy import lazy
 from bayesdesk.stats.distributions.derived import rescaled
-from bayesdesk.stats.distributions.distribution import Continuous, Distribution, Points, point
+from bayesdesk.stats.distributions.distribution import (
+    Continuous,
+    Distribution,
+    Leaf,
+    Points,
+    Simple,
+    point,
+)
 from bayesdesk.stats.distributions.likelihoods import Likelihood
-from bayesdesk.stats.distributions.mixture import Mixture
+from bayesdesk.stats.distributions.model_averaging import ModelAverage
 from bayesdesk.stats.models.two_arm.contours import Baseline, Contour, Control, Link, Treatment
 from bayesdesk.stats.models.two_arm.contrasts import Difference, OddsRatio, RiskRatio
 from bayesdesk.stats.models.two_arm.factors import Factor
@@ -17,42 +27,13 @@ from bayesdesk.stats.numerics.arrays import Array, Number, log_sum, quiet, tidie
 from bayesdesk.stats.numerics.scales import UNIT, Scale
 
 
-@frozen
-class _Part:
-    """A curve of a belief, or some of its exact values."""
-
-    what: Continuous | Array
-    log_weights: Array
-    owners: Array  # which of the belief's own components each came from
-
-
-def _parts(belief: Distribution, scale: Scale) -> list[_Part]:
-    """Its curves, and then all its exact values together. Those without weight are left out."""
-    curves: list[_Part] = []
-    exact: list[tuple[float, float, int]] = []
-
-    def gather(each: Distribution, log_weight: float, owner: int | None) -> None:
-        if isinstance(each, Continuous):
-            curve = rescaled(each, scale)
-            curves.append(_Part(curve, np.array([log_weight]), np.array([owner or 0])))
-            return
-        assert isinstance(each, Mixture | Points)
-        for index in (each.log_weights > -np.inf).nonzero()[0].tolist():
-            found = log_weight + each.log_weights[index], index if owner is None else owner
-            if isinstance(each, Points):
-                exact.append((each.values[index], *found))
-            else:
-                gather(each.components[index], *found)
-
-    gather(belief, 0.0, None)
-    return curves + ([_Part(*map(np.array, zip(*exact, strict=True)))] if exact else [])
-
-
-def _one_by_one(part: _Part) -> list[_Part]:
-    if isinstance(part.what, Continuous):
-        return [part]
-    columns = part.what[:, None], part.log_weights[:, None], part.owners[:, None]
-    return [_Part(*each) for each in zip(*columns, strict=True)]
+def _leaves(prior: Distribution, scale: Scale, partner: Distribution) -> list[Leaf]:
+    """Beside a curve each exact value is a line of its own; two lists of values make one table."""
+    each_value = any(isinstance(leaf.distribution, Continuous) for leaf in partner.leaves())
+    return [
+        Leaf(log_weight, rescaled(part, scale) if isinstance(part, Continuous) else part, component)
+        for log_weight, part, component in prior.leaves(each_value)
+    ]
 
 
 @frozen
@@ -77,20 +58,25 @@ class Pair:
         return _log_at(self.control_data, c) + _log_at(self.treatment_data, t)
 
     @lazy
-    def _pieces(self) -> list[tuple[_Part, _Part, Piece]]:
-        pieces = []
-        for first in _parts(self.control, self.link.arms):
-            for second in _parts(self.other, self.link.scale):
-                if isinstance(first.what, Continuous) or isinstance(second.what, Continuous):
-                    pieces += [(a, b) for a in _one_by_one(first) for b in _one_by_one(second)]
-                else:
-                    pieces.append((first, second))
-        return [(a, b, self._piece(a.what, b.what)) for a, b in pieces]
+    def _average(self) -> ModelAverage[Piece]:
+        leaves = {
+            "control": _leaves(self.control, self.link.arms, self.other),
+            "other": _leaves(self.other, self.link.scale, self.control),
+        }
+        return ModelAverage(
+            leaves,
+            lambda parts: self._piece(**parts),
+            lambda piece: 0.0 if self.is_prior else piece.log_masses,
+        )
+
+    @property
+    def _anchor(self) -> Contour:
+        """What the first belief is about."""
+        return Baseline(self.link.arms) if self.midway else Control(self.link.arms)
 
     @quiet
-    def _piece(self, control: Continuous | Array, other: Continuous | Array) -> Piece:
-        link, arms = self.link, self.link.arms
-        anchor = Baseline(arms) if self.midway else Control(arms)
+    def _piece(self, control: Simple, other: Simple) -> Piece:
+        link, arms, anchor = self.link, self.link.arms, self._anchor
         treated = Factor(Treatment(arms), self.treatment_data) if self.treatment_data else None
         controls = Factor(Control(arms), self.control_data) if self.control_data else None
         data = list(filter(None, (controls, treated)))
@@ -100,19 +86,20 @@ class Pair:
                 if isinstance(link, Link):
                     return JointDensity(belief, treated, Factor(link, other), controls)
                 return JointDensity(belief, Factor(link, other), None)
-            if isinstance(link, Link) and np.isinf(link.scale.to_z(other[0])):
+            if isinstance(link, Link) and np.isinf(link.scale.to_z(other.values[0])):
                 # A ratio of 0 makes the treatment arm 0. A difference of ±1 leaves no room at all,
                 # and neither leaves a baseline.
                 lost = isinstance(link, Difference) or self.midway
                 log_mass = -np.inf if lost else _log_at(self.treatment_data, 0.0)
                 return _Scaled(PointMassArm(Treatment(arms), 0.0, belief, []), log_mass)
-            return PointMassArm(link, other[0], belief, data)
+            return PointMassArm(link, other.values[0], belief, data)
         if not isinstance(other, Continuous):
-            return _Dots(control[:, None], other[None, :], self)
-        pins = isinstance(link, OddsRatio) or (isinstance(link, RiskRatio) and control[0] == 0)
-        if pins and np.isinf(arms.to_z(control[0])):
-            return _Pinned(control[0], link, other, self.log_likelihood(control[0], control[0]))
-        return PointMassArm(anchor, control[0], Factor(link, other), data)
+            return _ExactPairs(control, other, self)
+        value = control.values[0]
+        pins = isinstance(link, OddsRatio) or (isinstance(link, RiskRatio) and value == 0)
+        if pins and np.isinf(arms.to_z(value)):
+            return _Pinned(value, link, other, self.log_likelihood(value, value))
+        return PointMassArm(anchor, value, Factor(link, other), data)
 
     @property
     def may_lose_mass(self) -> bool:
@@ -120,61 +107,36 @@ class Pair:
         cuts = isinstance(self.link, Difference | RiskRatio) and not self.midway
         return cuts and self.link.arms is UNIT
 
-    @lazy
-    def _log_masses(self) -> list[Array]:
-        """For each piece, a row for each control value and a column for each other value."""
-        whole = not (self.has_data or self.may_lose_mass)
-        return [
-            first.log_weights[:, None] + second.log_weights + (0.0 if whole else piece.log_masses)
-            for first, second, piece in self._pieces
-        ]
+    @property
+    def is_prior(self) -> bool:
+        """Whether the pair is just the product of the two beliefs, whose total is 1."""
+        return not (self.has_data or self.may_lose_mass)
 
-    @lazy
+    @property
     def log_mass(self) -> float:
         """log ∫ beliefs × likelihood, over the possible pairs."""
-        if not self._pieces:
-            return -np.inf
-        return float(log_sum(np.concatenate([logs.ravel() for logs in self._log_masses])))
+        return float(self._average.log_evidence)
 
-    @quiet
     def weights(self, of_control: bool, count: int) -> Array:
         """The probability of each of one belief's `count` components."""
-        weights = np.zeros(count)
-        for (first, second, _), logs in zip(self._pieces, self._log_masses, strict=True):
-            shares = np.exp(logs - self.log_mass).sum(axis=int(of_control))
-            np.add.at(weights, (first if of_control else second).owners, shares)
-        return np.nan_to_num(weights)
+        if not np.isfinite(self.log_mass):
+            return np.zeros(count)
+        name, prior, quantity = (
+            ("control", self.control, self._anchor)
+            if of_control
+            else ("other", self.other, self.link)
+        )
+        found = self._average.component_weights(name, prior, lambda: self.marginal(quantity))
+        return np.ones(1) if found is None else found
 
     @quiet
     def marginal(self, quantity: Contour) -> Distribution | None:
         """None if there is no distribution, or the quantity may be 0/0."""
-        if len(self._pieces) == 1 and not isinstance(self._pieces[0][2], _Dots):
-            return self._pieces[0][2].marginal(quantity)
+        if len(pieces := self._average.models) == 1:
+            return pieces[0].marginal(quantity)
         if not np.isfinite(self.log_mass):
             return None
-        found: list[Distribution | None] = []
-        log_weights = []
-        for (_, _, piece), logs in zip(self._pieces, self._log_masses, strict=True):
-            total = log_sum(logs.ravel())
-            if np.exp(total - self.log_mass) == 0:
-                continue
-            log_weights.append(total - self.log_mass)
-            if isinstance(piece, _Dots):
-                found.append(piece.weighted(quantity, logs - total))
-            else:
-                found.append(piece.marginal(quantity))
-        return blended(quantity.scale, found, np.array(log_weights))
-
-
-def blended(scale: Scale, parts: list[Distribution | None], logs: Array) -> Distribution | None:
-    """The mixture of these parts with these log weights; None if any part is."""
-    found = tuple(part for part in parts if part is not None)
-    if len(found) < len(parts):
-        return None
-    if len(found) == 1:
-        return found[0]
-    mixture = Mixture(scale, found, logs)
-    return mixture.split()[0] if all(isinstance(part, Points) for part in found) else mixture
+        return self._average.marginal(quantity.scale, lambda piece: piece.marginal(quantity))
 
 
 def _log_at(likelihood: Likelihood | None, x: Number) -> Number:
@@ -220,12 +182,20 @@ class _Pinned(Piece):
 
 
 @frozen
-class _Dots(Piece):
-    """Both beliefs are exact values: a column of the one, and a row of the other."""
+class _ExactPairs(Piece):
+    """Both beliefs are exact values: a table with a row for each of the first."""
 
-    first: Array
-    other: Array
+    rows: Points
+    columns: Points
     pair: Pair
+
+    @property
+    def first(self) -> Array:
+        return self.rows.values[:, None]
+
+    @property
+    def other(self) -> Array:
+        return self.columns.values[None, :]
 
     @property
     def link(self) -> Contour:
@@ -252,15 +222,25 @@ class _Dots(Piece):
             return np.where((other == 1) | (c == 1), c, t)
         return tidied(c * other) if isinstance(self.link, Link) else other + 0 * c
 
-    @property
-    def log_masses(self) -> Array:
+    @lazy
+    @quiet
+    def _log_terms(self) -> Array:
+        """Prior weight × likelihood, for each pair."""
+        logs = self.rows.log_weights[:, None] + self.columns.log_weights
+        if self.pair.is_prior:
+            return logs
         possible = (self._treatment >= 0) & (self._treatment <= self.link.arms.upper)
-        return np.where(possible, self.pair.log_likelihood(self.control, self._treatment), -np.inf)
+        fit = self.pair.log_likelihood(self.control, self._treatment)
+        return np.where(possible, logs + fit, -np.inf)
+
+    @property
+    def log_masses(self) -> float:
+        return log_sum(self._log_terms.ravel())
 
     def marginal(self, quantity: Contour) -> Points | None:
-        return self.weighted(quantity, self.log_masses - log_sum(self.log_masses.ravel()))
-
-    def weighted(self, quantity: Contour, log_weights: Array) -> Points | None:
+        if not np.isfinite(self.log_masses):
+            return None
+        log_weights = self._log_terms - self.log_masses
         own = quantity == self.link
         values = self.other if own else _exact_value(quantity, self.control, self._treatment)
         values = self.first if self.pair.midway and isinstance(quantity, Baseline) else values
