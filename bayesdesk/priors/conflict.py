@@ -1,4 +1,4 @@
-"""Whether the data surprise a prior, and whether the batches agree with each other."""
+"""Prior–data conflict (Box's predictive check), and heterogeneity between batches."""
 
 import math
 from dataclasses import dataclass

@@ -10,7 +10,6 @@ from bayesdesk.project.plan import Plan
 from bayesdesk.project.values import Amendment, Analysis, Lock, Prior
 
 NOT_A_PROOF = "This is a record, not a proof: anyone who has the file can alter it."
-_MODEL_OPTIONS = ("strata", "sampling", "scale")  # of the kinds that have them
 
 
 def _now(analysis: Analysis) -> tuple[str, int]:
@@ -56,7 +55,7 @@ def with_amendments(before: Analysis, after: Analysis) -> Analysis:
 
 
 def _model(analysis: Analysis) -> dict[str, str]:
-    return {key: getattr(analysis, key) for key in _MODEL_OPTIONS if hasattr(analysis, key)}
+    return {key: getattr(analysis, key) for key in analysis.model_options}
 
 
 def _recorded(analysis: Analysis) -> Plan | None:

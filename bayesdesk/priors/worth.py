@@ -1,4 +1,4 @@
-"""What a belief is worth in data, and how much of the answer comes from it."""
+"""A prior's effective sample size, and its share of the answer."""
 
 from dataclasses import dataclass
 

@@ -1,7 +1,7 @@
 """Projects, analyses and priors. They are frozen: an edit makes a new value."""
 
 from collections.abc import Sized
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 from msgspec import UNSET
 from msgspec.structs import force_setattr, replace
@@ -153,6 +153,10 @@ class View(Value, frozen=True, kw_only=True):
 
 class Analysis(Value, frozen=True, kw_only=True, tag_field="kind"):
     """What every kind of analysis has. Each narrows `data` and `future`, and adds options."""
+
+    # The options that choose a model, so that changing one amends whatever is locked.
+    model_options: ClassVar[tuple[str, ...]] = ()
+    subject_option: ClassVar[str] = "outcome"  # the one that holds her name for what is studied
 
     title: str = ""
     notes: str = ""

@@ -16,16 +16,15 @@ from bayesdesk.project import paths
 from bayesdesk.report.choices import PAPERS, SECTIONS, Choices
 from bayesdesk.report.sections.analysis import Sections, final_scene
 
-_OUTCOMES = [("outcome",), ("outcome_name",), ("condition",)]
-
 
 def title_of(result: Result) -> str:
     """A title that she has left as it came is led by the outcome, if she has named one."""
     kind, title = result.kind, result.analysis.title.strip()
-    places = [each.place for each in kind.fields() if each.form == "text"]
-    named = [paths.get(result.analysis, place).strip() for place in _OUTCOMES if place in places]
-    if any(named) and title == kind.new().title:
-        return f"{capitalised(named[0])}: {title.lower()}"
+    place = (result.analysis.subject_option,)
+    is_asked = any(each.place == place for each in kind.fields())
+    subject = paths.get(result.analysis, place).strip() if is_asked else ""
+    if subject and title == kind.new().title:
+        return f"{capitalised(subject)}: {title.lower()}"
     return title or kind.question
 
 

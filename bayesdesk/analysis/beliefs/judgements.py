@@ -1,4 +1,4 @@
-"""Statements that are turned into a family's fields: chips in bins, and an earlier study."""
+"""Roulette chips and an earlier study (a power prior), turned into a family's fields."""
 
 import numpy as np
 

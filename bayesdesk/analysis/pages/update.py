@@ -1,4 +1,4 @@
-"""The plots that every kind has: Update, and Compare priors."""
+"""Prior, likelihood and posterior on one plot, and the axis and rules that other plots share."""
 
 import math
 

@@ -9,7 +9,7 @@ from bayesdesk.analysis.quantity import Quantity
 from bayesdesk.blocks.fields import Column, Field
 from bayesdesk.errors import InputError, Place
 from bayesdesk.language.units import PERCENT, PLAIN, Rounding, count
-from bayesdesk.project.values import Belief
+from bayesdesk.project.values import Belief, Value
 from bayesdesk.stats.distributions.distribution import Distribution
 from bayesdesk.stats.distributions.likelihoods import Binomial
 from bayesdesk.stats.distributions.prediction import predict_counts
@@ -115,3 +115,7 @@ def predict_count(belief: Distribution | None, n: int) -> Distribution | None:
     if belief is None:
         return None
     return predict_counts(belief, lambda k: Binomial(k, n - k), np.arange(n + 1.0))
+
+
+class FutureSample(Value, frozen=True):
+    n: int

@@ -9,7 +9,7 @@ from bayesdesk.blocks.fields import Field
 from bayesdesk.errors import within
 from bayesdesk.language.grammar import as_noun, as_subject
 from bayesdesk.language.units import RATIO, Unit, capitalised
-from bayesdesk.project.values import Analysis, Belief
+from bayesdesk.project.values import Analysis, Belief, Value
 from bayesdesk.stats.numerics.scales import POSITIVE, Scale
 
 Arm = Literal["treatment", "control"]
@@ -96,3 +96,8 @@ class ComparisonKind(Kind[C]):
 
     def both_arms(self, in_words: Callable[[Arm], str]) -> str:
         return "; ".join(f"{self.arm_name(arm)}, {in_words(arm)}" for arm in ARMS)
+
+
+class FutureArm(Value, frozen=True):
+    n: int
+    arm: Arm = "treatment"

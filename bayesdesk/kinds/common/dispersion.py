@@ -1,4 +1,4 @@
-"""Events that cluster in some patients or rows: what both kinds of rate do about that."""
+"""Overdispersion: the negative binomial's dispersion, as both kinds of rate state and report it."""
 
 import math
 from collections.abc import Callable, Mapping, Sequence

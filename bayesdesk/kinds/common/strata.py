@@ -4,7 +4,7 @@ import re
 from abc import abstractmethod
 from functools import partial
 from itertools import starmap
-from typing import Any, Literal, NamedTuple, TypeVar
+from typing import Any, ClassVar, Literal, NamedTuple, TypeVar
 
 import numpy as np
 from msgspec import UNSET
@@ -34,6 +34,8 @@ _BY_DESIGN = re.compile(
 
 
 class WithStrata(Comparison, frozen=True, kw_only=True):
+    model_options: ClassVar[tuple[str, ...]] = ("strata",)
+
     strata: Literal["auto", "rows", "none"] = _NOT_GIVEN
 
     def __post_init__(self) -> None:

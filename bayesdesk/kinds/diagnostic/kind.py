@@ -4,7 +4,7 @@ tp ~ Binomial(tp + fn, sensitivity) and tn ~ Binomial(tn + fp, specificity). In 
 tp + fn ~ Binomial(everyone, prevalence). The three are independent, and the rest follow.
 """
 
-from typing import Any, Literal, cast
+from typing import Any, ClassVar, Literal, cast
 
 from bayesdesk.analysis.capabilities import EditsRows, ExactData, Predicts
 from bayesdesk.analysis.description import Description
@@ -20,10 +20,10 @@ from bayesdesk.blocks.fields import Column, Field, QuickAdd
 from bayesdesk.errors import InputError, NoAnswer, Place
 from bayesdesk.kinds.common import binomial
 from bayesdesk.kinds.common import missing_outcomes as missing_tab
+from bayesdesk.kinds.common.binomial import FutureSample
 from bayesdesk.kinds.common.patient_sheets import TESTED
 from bayesdesk.kinds.diagnostic import description
 from bayesdesk.kinds.diagnostic import pages as diagnostic_pages
-from bayesdesk.kinds.proportion.kind import FutureSample
 from bayesdesk.language.units import PERCENT, RATIO, count
 from bayesdesk.priors.editing import with_belief
 from bayesdesk.project.values import Analysis, Belief, Prior, Row, View
@@ -48,6 +48,9 @@ class DiagnosticRow(Row, frozen=True, kw_only=True):
 
 
 class DiagnosticAnalysis(Analysis, frozen=True, kw_only=True, tag="diagnostic"):
+    model_options: ClassVar[tuple[str, ...]] = ("sampling",)
+    subject_option: ClassVar[str] = "condition"
+
     data: tuple[DiagnosticRow, ...]
     future: FutureSample | None = None
     sampling: Literal["cohort", "case_control"] = "cohort"

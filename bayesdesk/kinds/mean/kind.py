@@ -3,7 +3,7 @@
 Each value ~ Normal(mean, sd), with the SD known or not.
 """
 
-from typing import Any
+from typing import Any, ClassVar
 
 from bayesdesk.analysis.capabilities import Predicts
 from bayesdesk.analysis.description import Description
@@ -16,10 +16,10 @@ from bayesdesk.blocks.fields import Column, Field
 from bayesdesk.errors import Place
 from bayesdesk.kinds.common import binomial, measurements
 from bayesdesk.kinds.common import missing_outcomes as missing_tab
+from bayesdesk.kinds.common.binomial import FutureSample
 from bayesdesk.kinds.common.measured_kind import MeasuredKind
 from bayesdesk.kinds.common.trials import OfMeans
 from bayesdesk.kinds.mean import description
-from bayesdesk.kinds.proportion.kind import FutureSample
 from bayesdesk.lazy import lazy
 from bayesdesk.project.values import Analysis, Prior, Row
 from bayesdesk.stats.classical import Classical, classical_one_mean
@@ -38,6 +38,8 @@ class MeanRow(Row, frozen=True, kw_only=True):
 
 
 class MeanAnalysis(Analysis, frozen=True, kw_only=True, tag="mean"):
+    model_options: ClassVar[tuple[str, ...]] = ("scale",)
+
     data: tuple[MeanRow, ...]
     future: FutureSample | None = None
     known_sd: float | None = None

@@ -16,11 +16,12 @@ from bayesdesk.analysis.trial import Plannable
 from bayesdesk.blocks.fields import Column, Field, QuickAdd
 from bayesdesk.kinds.common import binomial
 from bayesdesk.kinds.common import missing_outcomes as missing_tab
+from bayesdesk.kinds.common.binomial import FutureSample
 from bayesdesk.kinds.common.patient_sheets import COUNTED
 from bayesdesk.kinds.common.trials import OfPatients
 from bayesdesk.kinds.proportion import description
 from bayesdesk.language.grammar import as_subject
-from bayesdesk.project.values import LEFT_OUT, Analysis, Prior, Row, Value, settle_events
+from bayesdesk.project.values import LEFT_OUT, Analysis, Prior, Row, settle_events
 from bayesdesk.stats.classical import Classical, classical_proportion
 from bayesdesk.stats.distributions.distribution import Distribution
 from bayesdesk.stats.distributions.likelihoods import Binomial
@@ -34,10 +35,6 @@ class ProportionRow(Row, frozen=True, kw_only=True):
 
     def __post_init__(self) -> None:
         settle_events(self, self.n)
-
-
-class FutureSample(Value, frozen=True):
-    n: int
 
 
 class ProportionAnalysis(Analysis, frozen=True, kw_only=True, tag="proportion"):

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Collection, Iterable, Sequence
-from typing import Literal
+from typing import ClassVar, Literal
 
 import numpy as np
 from msgspec.structs import force_setattr, replace
@@ -73,6 +73,8 @@ class NewPatient(Value, frozen=True, kw_only=True):
 
 
 class RegressionAnalysis(Analysis, frozen=True, kw_only=True, tag="regression"):
+    subject_option: ClassVar[str] = "outcome_name"
+
     data: tuple[PatientRow, ...]
     future: NewPatient | None = None
     outcome: Literal["continuous", "binary"] = "continuous"

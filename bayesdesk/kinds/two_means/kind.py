@@ -6,7 +6,7 @@ one belief for both, or the SD is known. Rows that are strata each have their ow
 
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from scipy import special
@@ -25,12 +25,11 @@ from bayesdesk.blocks.page import Assumption
 from bayesdesk.errors import Place
 from bayesdesk.kinds.common import binomial, measurements
 from bayesdesk.kinds.common import missing_outcomes as missing_tab
-from bayesdesk.kinds.common.comparison import ARMS, Arm
+from bayesdesk.kinds.common.comparison import ARMS, Arm, FutureArm
 from bayesdesk.kinds.common.measured_kind import SDS, MeasuredKind, with_sd_beliefs
 from bayesdesk.kinds.common.strata import StratifiedKind, WithStrata
 from bayesdesk.kinds.common.trials import OfMeans
 from bayesdesk.kinds.two_means import description
-from bayesdesk.kinds.two_proportions.kind import FutureArm
 from bayesdesk.lazy import lazy
 from bayesdesk.project.values import Prior, Row, Value
 from bayesdesk.stats.classical import Classical, classical_two_means, classical_welch, welch
@@ -62,6 +61,8 @@ class TwoMeansRow(Row, frozen=True, kw_only=True):
 
 
 class TwoMeansAnalysis(WithStrata, frozen=True, kw_only=True, tag="two_means"):
+    model_options: ClassVar[tuple[str, ...]] = ("strata", "scale")
+
     data: tuple[TwoMeansRow, ...]
     future: FutureArm | None = None
     known_sd: float | None = None

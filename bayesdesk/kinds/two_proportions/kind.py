@@ -5,7 +5,7 @@ baseline risk, and share an odds ratio.
 """
 
 from dataclasses import replace
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 from bayesdesk.analysis.capabilities import EditsRows, Predicts
 from bayesdesk.analysis.description import Description
@@ -20,7 +20,7 @@ from bayesdesk.editing import without_quantities
 from bayesdesk.errors import Place
 from bayesdesk.kinds.common import binomial
 from bayesdesk.kinds.common import missing_outcomes as missing_tab
-from bayesdesk.kinds.common.comparison import ARMS, Arm
+from bayesdesk.kinds.common.comparison import ARMS, Arm, FutureArm
 from bayesdesk.kinds.common.patient_sheets import COUNTED
 from bayesdesk.kinds.common.strata import WithStrata
 from bayesdesk.kinds.common.trials import OfPatients
@@ -63,12 +63,9 @@ class TwoProportionsRow(Row, frozen=True, kw_only=True):
     control: Counts = _NOBODY
 
 
-class FutureArm(Value, frozen=True):
-    n: int
-    arm: Arm = "treatment"
-
-
 class TwoProportionsAnalysis(WithStrata, frozen=True, kw_only=True, tag="two_proportions"):
+    model_options: ClassVar[tuple[str, ...]] = ("strata", "sampling")
+
     data: tuple[TwoProportionsRow, ...]
     future: FutureArm | None = None
     event: str = ""

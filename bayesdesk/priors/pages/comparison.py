@@ -1,4 +1,4 @@
-"""The priors side by side: a forest plot, and as rival models."""
+"""The priors side by side: their curves, a forest plot, and their Bayes factors."""
 
 import math
 

@@ -1,4 +1,4 @@
-"""Challenging a prior: what it is worth, how it looks on other scales, and what it predicted."""
+"""Prior–data conflict, and batches that disagree: the page, and the answer's warnings."""
 
 from dataclasses import replace
 
