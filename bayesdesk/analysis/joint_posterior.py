@@ -3,11 +3,10 @@
 from collections.abc import Mapping
 from typing import Any, Protocol
 
-from bayesdesk.analysis.posterior import Beliefs, Posterior, no_answer
+from bayesdesk.analysis.posterior import Beliefs, Posterior, is_always_possible, no_answer
 from bayesdesk.errors import NoAnswer
 from bayesdesk.lazy import lazy
-from bayesdesk.stats.distributions.distribution import Continuous, Distribution
-from bayesdesk.stats.distributions.product import Product
+from bayesdesk.stats.distributions.distribution import Distribution
 from bayesdesk.stats.numerics.arrays import Array
 
 
@@ -37,12 +36,8 @@ class JointPosterior(Posterior):
 
     @lazy
     def problem(self) -> NoAnswer | None:
-        beliefs = self._beliefs.values()
-        if all(
-            isinstance(each, Continuous) and each.proper and not isinstance(each, Product)
-            for each in beliefs
-        ):
-            return None  # whole, proper densities neither rule data out nor diverge
+        if is_always_possible(self._beliefs):
+            return None
         return no_answer(self.log_evidence, "beliefs")
 
     @property

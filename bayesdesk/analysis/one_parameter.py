@@ -6,12 +6,10 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from bayesdesk.analysis.capabilities import ExactData
-from bayesdesk.analysis.kind import Kind
-from bayesdesk.analysis.posterior import Beliefs, Posterior, no_answer
+from bayesdesk.analysis.effect import EffectKind
+from bayesdesk.analysis.posterior import Beliefs, Posterior
 from bayesdesk.analysis.tallied import A
-from bayesdesk.errors import NoAnswer
-from bayesdesk.lazy import lazy
-from bayesdesk.stats.distributions.distribution import Continuous, Distribution, Points
+from bayesdesk.stats.distributions.distribution import Continuous, Points
 from bayesdesk.stats.distributions.likelihoods import Likelihood
 from bayesdesk.stats.distributions.mixture import Mixture
 from bayesdesk.stats.distributions.summary import Track
@@ -19,37 +17,7 @@ from bayesdesk.stats.distributions.updating import update
 from bayesdesk.stats.numerics.arrays import Array, Number
 
 
-class OneParameterPosterior(Posterior):
-    def __init__(self, name: str, prior: Distribution, likelihood: Likelihood | None) -> None:
-        self.name, self.prior = name, prior
-        self.updated = update(prior, likelihood) if likelihood else None
-        self.result = self.updated.distribution if self.updated else prior
-
-    def distribution(self, quantity: str) -> Distribution | None:
-        return None if self.problem else self.result
-
-    @lazy
-    def problem(self) -> NoAnswer | None:
-        # A proper density can neither rule data out nor diverge, so it needs no evidence.
-        if isinstance(self.prior, Continuous) and self.prior.proper:
-            return None
-        return no_answer(self.log_evidence, "beliefs", self.name)
-
-    @property
-    def log_evidence(self) -> float:
-        return (
-            float(self.updated.log_evidence)
-            if self.updated
-            else 0.0
-            if self.prior.proper
-            else np.inf
-        )
-
-    def weights(self, parameter: str) -> Array | None:
-        return self.result.component_weights
-
-
-class OneParameterKind(Kind[A], ExactData):
+class OneParameterKind(EffectKind[A], ExactData):
     parameter: str
     shows_arithmetic = True
 
@@ -67,15 +35,10 @@ class OneParameterKind(Kind[A], ExactData):
     def direct_data(self, quantity: str, start: int, stop: int) -> Likelihood | None:
         return self.rows_likelihood(start, stop)
 
-    def update(self, beliefs: Beliefs, upto: int) -> Posterior:
-        prior = beliefs[self.parameter]
-        return OneParameterPosterior(self.parameter, prior, self.rows_likelihood(0, upto))
-
-    def data_alone(
-        self, nuisances: Beliefs, quantity: str, start: int, stop: int
-    ) -> Distribution | None:
-        likelihood = self.rows_likelihood(start, stop)
-        return likelihood.normalised() if likelihood else None
+    def effect_likelihood(
+        self, effect: str, nuisances: Beliefs, start: int, stop: int
+    ) -> Likelihood | None:
+        return self.rows_likelihood(start, stop) if effect == self.parameter else None
 
     def component_log_likelihoods(self, before: Posterior, start: int, stop: int) -> Array:
         prior, likelihood = before.distribution(self.parameter), self.rows_likelihood(start, stop)

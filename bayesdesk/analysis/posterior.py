@@ -6,10 +6,19 @@ from collections.abc import Mapping
 import numpy as np
 
 from bayesdesk.errors import NoAnswer
-from bayesdesk.stats.distributions.distribution import Distribution
+from bayesdesk.stats.distributions.distribution import Continuous, Distribution
+from bayesdesk.stats.distributions.product import Product
 from bayesdesk.stats.numerics.arrays import Array
 
 Beliefs = Mapping[str, Distribution]
+
+
+def is_always_possible(beliefs: Beliefs) -> bool:
+    """Whether all are whole, proper densities, which neither rule data out nor diverge."""
+    return all(
+        isinstance(each, Continuous) and not isinstance(each, Product) and each.proper
+        for each in beliefs.values()
+    )
 
 
 def no_answer(log_evidence: float, *place: str) -> NoAnswer | None:

@@ -1,6 +1,7 @@
 """How the conclusion depends on the prior's centre and strength."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,6 +9,7 @@ from msgspec.structs import replace
 
 from bayesdesk.analysis.beliefs.resolving import resolve
 from bayesdesk.analysis.capabilities import ExactData
+from bayesdesk.analysis.effect import kept_likelihood
 from bayesdesk.analysis.quantity import Claim
 from bayesdesk.analysis.scene import Scene
 from bayesdesk.lazy import lazy
@@ -89,27 +91,30 @@ class TippingPoint:
         belief = normal_belief(self.scene.quantity, centre, sd, digits)
         return prior_about(self.scene.kind, self.scene.prior.prior, self.scene.name, belief)
 
-    def _map(self, narrowest: float) -> Tipping | None:
+    def _log_likelihood(self) -> Callable[[Array], Array] | None:
+        """That of the varied parameter, on the map's scale, with the others integrated out."""
         scene, kind = self.scene, self.scene.kind
-        # Likelihood = posterior / prior, under any prior that is wide enough.
         wide = self.prior(self.estimate, self._widest, 12)
         beliefs = {n: resolve(b, kind.quantities[n]).distribution for n, b in wide.beliefs.items()}
-        prior, posterior = (
-            beliefs[scene.name],
-            kind.update(beliefs, scene.stop).distribution(scene.name),
-        )
-        curve = posterior.split()[1] if posterior else None
-        if curve is None:
+        if likelihood := kept_likelihood(kind, scene.name, beliefs, 0, scene.stop):
+            return lambda z: likelihood.log_kernel(self.scale.convert(z, likelihood.scale))
+        # Where the kind has no such curve, it is posterior / prior, under a prior that is wide.
+        prior, posterior = beliefs[scene.name], kind.update(beliefs, scene.stop)
+        found = posterior.distribution(scene.name)
+        if (curve := found.split()[1] if found else None) is None:
             return None
         assert isinstance(prior, Continuous)
 
-        def log_likelihood(z: Array) -> Array:
-            def log_density(of: Continuous) -> Array:
-                own = z if of.scale is self.scale else of.scale.to_z(self.scale.to_x(z))
-                return of.log_density_z(own) - of.scale.log_slope(own)
+        def log_density(of: Continuous, z: Array) -> Array:
+            own = self.scale.convert(z, of.scale)
+            return of.log_density_z(own) - of.scale.log_slope(own)
 
-            return log_density(curve) - log_density(prior)
+        return lambda z: log_density(curve, z) - log_density(prior, z)
 
+    def _map(self, narrowest: float) -> Tipping | None:
+        scene = self.scene
+        if (log_likelihood := self._log_likelihood()) is None:
+            return None
         region = self.scale.to_z(np.array([self.claim.low, self.claim.high])).tolist()
         limits = self.scale.to_z(
             np.array([scene.quantity.scale.lower, scene.quantity.scale.upper])

@@ -8,9 +8,9 @@ from typing import Any, ClassVar, Literal, cast
 
 from bayesdesk.analysis.capabilities import EditsRows, ExactData, Predicts
 from bayesdesk.analysis.description import Description
+from bayesdesk.analysis.effect import EffectPosterior
 from bayesdesk.analysis.kind import Kind
 from bayesdesk.analysis.limits import require_counts
-from bayesdesk.analysis.one_parameter import OneParameterPosterior
 from bayesdesk.analysis.pages import OwnPages, Pages
 from bayesdesk.analysis.posterior import Beliefs, Posterior
 from bayesdesk.analysis.quantity import Quantity
@@ -66,9 +66,7 @@ def signs(results: str) -> str:
 
 
 class DiagnosticPosterior(Posterior):
-    def __init__(
-        self, parts: dict[str, OneParameterPosterior], analysis: DiagnosticAnalysis
-    ) -> None:
+    def __init__(self, parts: dict[str, EffectPosterior], analysis: DiagnosticAnalysis) -> None:
         self._parts, self._analysis = parts, analysis
 
     def distribution(self, quantity: str) -> Distribution | None:
@@ -78,7 +76,9 @@ class DiagnosticPosterior(Posterior):
             return self.after_results(signs(self._analysis.results))
         if self.problem:
             return None
-        sensitivity, specificity, prevalence = (part.result for part in self._parts.values())
+        sensitivity, specificity, prevalence = (
+            part.updated.distribution for part in self._parts.values()
+        )
         if quantity == "ppv":
             return diagnostic.post_test(sensitivity, specificity, prevalence, 1, 0)
         if quantity == "npv":
@@ -88,7 +88,9 @@ class DiagnosticPosterior(Posterior):
     def after_results(self, chain: str) -> Distribution | None:
         if self.problem:
             return None
-        sensitivity, specificity, before = (part.result for part in self._parts.values())
+        sensitivity, specificity, before = (
+            part.updated.distribution for part in self._parts.values()
+        )
         if self._analysis.pre_test is not None:
             before = point(UNIT, self._analysis.pre_test)
         if not chain:
@@ -252,7 +254,7 @@ class Diagnostic(Kind[DiagnosticAnalysis], Predicts, EditsRows, ExactData, OwnWo
 
     def update(self, beliefs: Beliefs, upto: int) -> Posterior:
         parts = {
-            name: OneParameterPosterior(name, beliefs[name], self.direct_data(name, 0, upto))
+            name: EffectPosterior(name, {name: beliefs[name]}, self.direct_data(name, 0, upto))
             for name in PARAMETERS
         }
         return DiagnosticPosterior(parts, self.analysis)

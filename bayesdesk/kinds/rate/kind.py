@@ -7,8 +7,9 @@ from collections.abc import Iterator, Sequence
 
 from bayesdesk.analysis.capabilities import Predicts
 from bayesdesk.analysis.description import Description
+from bayesdesk.analysis.effect import EffectPosterior, kept_likelihood
 from bayesdesk.analysis.kind import Kind
-from bayesdesk.analysis.one_parameter import OneParameterKind, OneParameterPosterior
+from bayesdesk.analysis.one_parameter import OneParameterKind
 from bayesdesk.analysis.posterior import Beliefs, Posterior
 from bayesdesk.analysis.quantity import Quantity
 from bayesdesk.analysis.trial import Plannable
@@ -113,10 +114,17 @@ class Rate(
         at_risk, events, _ = totals
         return Poisson(events, at_risk)
 
+    def effect_likelihood(
+        self, effect: str, nuisances: Beliefs, start: int, stop: int
+    ) -> Likelihood | None:
+        if effect != "rate":
+            return None
+        return self.clustered("", nuisances, start, stop) or self.rows_likelihood(start, stop)
+
     def update(self, beliefs: Beliefs, upto: int) -> Posterior:
-        data = self.clustered("", beliefs, 0, upto) or self.rows_likelihood(0, upto)
-        rates = OneParameterPosterior("rate", beliefs["rate"], data)
-        return dispersion.WithDispersion(rates, self.dispersions(beliefs, upto))
+        data = kept_likelihood(self, "rate", beliefs, 0, upto)
+        rate = EffectPosterior("rate", {"rate": beliefs["rate"]}, data)
+        return dispersion.WithDispersion(rate, self.dispersions(beliefs, upto))
 
     def tracks(self, beliefs: Beliefs, steps: list[int], quantity: str) -> Iterator[Track]:
         plain = quantity == "rate" and not ("dispersion" in beliefs and self.nuisances(quantity))
@@ -124,14 +132,6 @@ class Rate(
 
     def direct_data(self, quantity: str, start: int, stop: int) -> Likelihood | None:
         return self.rows_likelihood(start, stop) if quantity == "rate" else None
-
-    def data_alone(
-        self, nuisances: Beliefs, quantity: str, start: int, stop: int
-    ) -> Distribution | None:
-        if quantity != "rate":
-            return None
-        data = self.clustered("", nuisances, start, stop) or self.rows_likelihood(start, stop)
-        return data.normalised() if data else None
 
     def classical(self, upto: int) -> dict[str, Classical]:
         (at_risk, events, _), level, null = (
