@@ -9,8 +9,9 @@ import numpy as np
 from stats.regression.cases import WEAK, half_cauchy, linear, logistic
 
 from bayesdesk.stats.distributions.families import Normal
+from bayesdesk.stats.regression.families.gaussian import Gaussian
 from bayesdesk.stats.regression.fitting import fit
-from bayesdesk.stats.regression.inputs import Data, Priors
+from bayesdesk.stats.regression.model import Priors
 from benchmarks.timing import median_ms, print_table, r_ms
 
 _P = np.array([0.025, 0.5, 0.975])
@@ -23,11 +24,17 @@ def _times(data, shrinks=False, repeats=11):
 
     def work():
         first = Normal(next(steps) / 100, 2.5)
-        sd = half_cauchy(1.0) if data.n is None else None
         others = [None if shrinks else WEAK] * (size - 1)
-        found = fit(data, Priors((first, *others), sd, half_cauchy(1.0), data.x.std(axis=0)))
+        found = fit(
+            data,
+            Priors(
+                (first, *others),
+                dict.fromkeys(("sd", "shrinkage"), half_cauchy(1.0)),
+                data.x.std(axis=0),
+            ),
+        )
         for j in range(size):
-            found.coefficient(j).quantile(_P)
+            found.marginal(j).quantile(_P)
         return found
 
     start = time.perf_counter()
@@ -66,7 +73,7 @@ def report():
     print_table(("Logistic", *headings), rows)
 
     walks = linear(172, slopes(101))
-    walks = Data(np.column_stack([walks.x[:, 0], walks.x[:, 1:].cumsum(axis=1)]), walks.y)
+    walks = Gaussian(np.column_stack([walks.x[:, 0], walks.x[:, 1:].cumsum(axis=1)]), walks.y)
     rows = []
     for name, data, shrinks in (
         ("Linear, 189 × 8", linear(189, slopes(8)), False),

@@ -1,6 +1,6 @@
 """What a regression assumes of the spread and of shrinkage, and the one step that changes each."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 from scipy import special
@@ -11,6 +11,7 @@ from bayesdesk.kinds.regression.editing import with_form
 from bayesdesk.kinds.regression.form import Form, treatment_column
 from bayesdesk.kinds.regression.quantities import arm_names, outcome_unit
 from bayesdesk.stats.regression.classical import residuals_by_group
+from bayesdesk.stats.regression.families.gaussian import Gaussian
 
 if TYPE_CHECKING:
     from bayesdesk.kinds.regression.kind import Regression
@@ -59,7 +60,8 @@ def _level_group(kind: "Regression", scene: Scene) -> str:
         kind.data(scene.stop, two_sds=True),
         arm_names(kind.by_name[kind.analysis.treatment]),
     )
-    treated = data.is_treated(data.x)
+    assert isinstance(data, Gaussian)
+    treated = data.group_of(data.x) == 1
     groups = zip(names, (data.y[treated], data.y[~treated]), strict=True)
     return next((name for name, y in groups if len(y) > 3 and not np.ptp(y)), "")
 
@@ -68,7 +70,7 @@ def _unlike_sds(kind: "Regression", scene: Scene) -> str:
     """The two residual SDs in words, if an F test tells them apart."""
     dfs, squares = scene.kind.kept(
         ("residuals by group", scene.stop),
-        lambda: residuals_by_group(kind.data(scene.stop, two_sds=True)),
+        lambda: residuals_by_group(cast(Gaussian, kind.data(scene.stop, two_sds=True))),
     )
     if dfs.min() < 1 or not squares.any():
         return ""
@@ -86,7 +88,7 @@ def _is_unbalanced(kind: "Regression", scene: Scene) -> bool:
 
     def test() -> bool:
         data, columns = kind.data(scene.stop), kind.covariates(kind.terms)
-        sizes = np.ones(len(data.y)) if data.n is None else data.n
+        sizes = data.n
         table = data.x[:, [treatment_column(kind.analysis, kind.terms) or 0, *columns]]
         table = table - np.average(table, axis=0, weights=sizes)
         products, squares = (table[:, 0] * sizes) @ table, sizes @ table**2

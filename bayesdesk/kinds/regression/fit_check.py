@@ -14,7 +14,7 @@ from bayesdesk.kinds.regression.stored import RegressionAnalysis
 from bayesdesk.language.units import Rounding, count, probability
 from bayesdesk.stats.numerics.arrays import Array, distinct_rows
 from bayesdesk.stats.numerics.inverse_cdf import beta_quantile, student_quantile
-from bayesdesk.stats.regression.fit import LeftOut
+from bayesdesk.stats.regression.cross_validation import LeftOut
 
 if TYPE_CHECKING:
     from bayesdesk.kinds.regression.kind import Regression

@@ -33,7 +33,9 @@ from bayesdesk.stats.distributions.families import Improper
 from bayesdesk.stats.distributions.summary import Summary
 from bayesdesk.stats.numerics.arrays import Array, distinct_rows
 from bayesdesk.stats.numerics.scales import REAL, UNIT
-from bayesdesk.stats.regression.inputs import Data
+from bayesdesk.stats.regression.families.family import PointwiseFamily
+from bayesdesk.stats.regression.families.gaussian import Gaussian
+from bayesdesk.stats.regression.families.logistic import Logistic
 
 # The fitting and the pages are imported on first use: the start page needs neither.
 if TYPE_CHECKING:
@@ -105,12 +107,16 @@ class Regression(RegressionQuestion, OwnWording, OwnPages, OwnChecks, MoreJson):
         model: Rival | None = None,
         needing: tuple[str, ...] = (),
         two_sds: bool = False,
-    ) -> Data:
-        def make() -> Data:
+    ) -> PointwiseFamily:
+        def make() -> PointwiseFamily:
             some, terms = self.patients_in(upto, needing), terms_of(self.analysis, model)
             treated = treatment_column(self.analysis, terms) if two_sds else None
-            sizes = some.n if self.analysis.is_binary else None
-            return Data(some.matrix(terms), some.y, sizes, treated)
+            x = some.matrix(terms)
+            return (
+                Logistic(x, some.y, some.n)
+                if self.analysis.is_binary
+                else Gaussian(x, some.y, treated)
+            )
 
         return self._keep((upto, model, needing, two_sds), make)
 
@@ -125,7 +131,7 @@ class Regression(RegressionQuestion, OwnWording, OwnPages, OwnChecks, MoreJson):
         self, beliefs: Beliefs, upto: int, model: Rival | None = None, needing: tuple[str, ...] = ()
     ) -> "RegressionPosterior":
         from bayesdesk.kinds.regression.posterior import RegressionPosterior, spreads_of
-        from bayesdesk.stats.regression.propensity import Score
+        from bayesdesk.stats.regression.propensity import PropensityScore
 
         def make() -> RegressionPosterior:
             terms = terms_of(self.analysis, model) if model else self.terms
@@ -133,7 +139,7 @@ class Regression(RegressionQuestion, OwnWording, OwnPages, OwnChecks, MoreJson):
             data, score = self.data(upto, model, needing, form.two_sds), None
             if form.has_score and treatment:
                 columns = treatment, self.covariates(terms), spreads_of(terms)
-                score = self._keep(data, lambda: Score.of(data, *columns))
+                score = self._keep(data, lambda: PropensityScore.of(data, *columns))
             return RegressionPosterior(terms, beliefs, data, score, upto, self.progress)
 
         return self._keep((frozenset(beliefs.items()), upto, model, needing), make)
@@ -206,9 +212,7 @@ class Regression(RegressionQuestion, OwnWording, OwnPages, OwnChecks, MoreJson):
         posterior = cast("RegressionPosterior", posterior)
         assert posterior.fit and self.analysis.future
         row = self.row_for(posterior.terms, self.analysis.future.x)
-        if self.analysis.is_binary:
-            return posterior.fit.new_events(row, self.analysis.future.n)
-        return posterior.fit.new_patient(row)
+        return posterior.fit.predictive(row, self.analysis.future.n)
 
     def suspects(self, scene: Scene) -> list[str]:
         """Each check is a fit, so the usual regression screens them. Defaults can be wrong too."""

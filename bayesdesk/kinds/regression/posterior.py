@@ -14,13 +14,15 @@ from bayesdesk.lazy import lazy
 from bayesdesk.progress import Progress, unwatched
 from bayesdesk.stats.distributions.distribution import Distribution, point
 from bayesdesk.stats.numerics.arrays import Array
-from bayesdesk.stats.regression.fit import Fit, LeftOut
+from bayesdesk.stats.regression.cross_validation import LeftOut, leave_one_out
+from bayesdesk.stats.regression.families.family import PointwiseFamily
+from bayesdesk.stats.regression.fit import RegressionFit
 from bayesdesk.stats.regression.fitting import fit
-from bayesdesk.stats.regression.inputs import SD, SHRINKAGE, TREATED_SD, Data, NoFit, Priors
-from bayesdesk.stats.regression.propensity import Score, ScoredFit
+from bayesdesk.stats.regression.model import SHRINKAGE, Priors
+from bayesdesk.stats.regression.propensity import PropensityScore, ScoredFit
+from bayesdesk.stats.regression.refusal import NoFit
 
 T = TypeVar("T")
-_SLOTS = {"sd": SD, "sd_control": SD, "sd_treatment": TREATED_SD, "shrinkage": SHRINKAGE}
 
 
 def spreads_of(terms: list[Term]) -> Array:
@@ -32,14 +34,14 @@ class RegressionPosterior(Posterior):
         self,
         terms: list[Term],
         beliefs: Beliefs,
-        data: Data,
-        score: Score | None,
+        data: PointwiseFamily,
+        score: PropensityScore | None,
         upto: int,
         progress: Progress,
     ) -> None:
         self.terms, self.beliefs, self.data, self.upto = terms, beliefs, data, upto
         self.score, self.index = score, {term.key: j for j, term in enumerate(terms)}
-        self.fit: Fit | None = None
+        self.fit: RegressionFit | None = None
         self._refusal: NoFit | None = None
         self._kept: dict[Hashable, Any] = {}
         try:
@@ -47,17 +49,14 @@ class RegressionPosterior(Posterior):
         except NoFit as refusal:
             self._refusal = refusal.with_traceback(None)
 
-    def _fit(self, beliefs: Beliefs, progress: Progress = unwatched) -> Fit:
+    def _fit(self, beliefs: Beliefs, progress: Progress = unwatched) -> RegressionFit:
         """A coefficient without a belief of its own is shrunk."""
         coefficients = tuple(beliefs.get(term.key) for term in self.terms)
-        shrinkage = beliefs.get("shrinkage") if None in coefficients else None
-        treated_sd, sd = None, beliefs.get("sd")
-        if self.data.treated is not None:
-            treated_sd, sd = (beliefs[name] for name in GROUP_SDS)
-        priors = Priors(coefficients, sd, shrinkage, spreads_of(self.terms), treated_sd)
+        named = {name: each for name, each in beliefs.items() if name not in self.index}
+        priors = Priors(coefficients, named, spreads_of(self.terms))
         if self.score is None:
             return fit(self.data, priors, progress)
-        return ScoredFit(self.data, priors, self.score, beliefs[SCORE], progress)
+        return ScoredFit(self.score, priors, beliefs[SCORE], progress)
 
     def kept(self, key: Hashable, compute: Callable[[], T]) -> T:
         """Something slow that follows from this fit."""
@@ -68,7 +67,7 @@ class RegressionPosterior(Posterior):
     def left_out(self, progress: Progress) -> LeftOut:
         fit = self.fit
         assert fit is not None
-        return self.kept("leave one out", lambda: fit.leave_one_out(progress))
+        return self.kept("leave one out", lambda: leave_one_out(fit, progress))
 
     def distribution(self, quantity: str) -> Distribution | None:
         if not len(self.data.y):  # beliefs are independent, so one flat one spoils no other
@@ -77,24 +76,24 @@ class RegressionPosterior(Posterior):
             if quantity in self.beliefs:
                 return self.beliefs[quantity] if self.beliefs[quantity].proper else None
             prior = self._proper_prior if quantity in self.index else None
-            return prior.coefficient(self.index[quantity]) if prior else None
-        if self.fit is None:
-            return None
+            return prior.marginal(self.index[quantity]) if prior else None
+        parameter = self._parameter(quantity)
+        return None if self.fit is None or parameter is None else self.fit.marginal(parameter)
+
+    def _parameter(self, quantity: str) -> int | str | None:
+        """What the fit calls this quantity, if the model has it."""
         if quantity in self.index:
-            return self.fit.coefficient(self.index[quantity])
+            return self.index[quantity]
         if quantity == SCORE:
-            fit = self.fit
-            return fit.wider.coefficient(len(self.terms)) if isinstance(fit, ScoredFit) else None
-        if quantity == "shrinkage":
-            return self.fit.shrinkage
-        if self.data.treated is None:  # a shared SD is each group's too
-            return self.fit.sd
-        if quantity == "sd":
-            return None
-        return self.fit.treated_sd if _SLOTS[quantity] == TREATED_SD else self.fit.sd
+            return len(self.terms) if self.score else None
+        if quantity == SHRINKAGE:
+            return None if self.index.keys() <= self.beliefs.keys() else SHRINKAGE
+        if quantity in GROUP_SDS and "sd" in self.data.parameters:  # a shared SD is each group's
+            return "sd"
+        return quantity if quantity in self.data.parameters else None
 
     @lazy
-    def _proper_prior(self) -> Fit | None:
+    def _proper_prior(self) -> RegressionFit | None:
         """With any exact value in place of each flat belief."""
         if not self.beliefs["shrinkage"].proper:
             return None
@@ -126,8 +125,8 @@ class RegressionPosterior(Posterior):
         return self.fit is not None and self.fit.method.name != "exact"
 
     def weights(self, parameter: str) -> Array | None:
-        slot = (_SLOTS | {SCORE: len(self.terms)} | self.index)[parameter]
-        return self.fit.weights(slot) if self.fit else None
+        found = self._parameter(parameter)
+        return None if self.fit is None or found is None else self.fit.weights(found)
 
 
 def _why(refusal: NoFit, labels: list[str], rows: int, coefficients: int) -> str:

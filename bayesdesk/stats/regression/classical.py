@@ -8,24 +8,24 @@ from bayesdesk.stats.classical import Classical, classical_estimate, wald_interv
 from bayesdesk.stats.distributions.families import ScaledInverseChi, StudentT
 from bayesdesk.stats.numerics.arrays import Array, quiet
 from bayesdesk.stats.regression.design import triangle
-from bayesdesk.stats.regression.inputs import Data
-from bayesdesk.stats.regression.models import Linear, Logistic
+from bayesdesk.stats.regression.families.family import OutcomeFamily
+from bayesdesk.stats.regression.families.gaussian import Gaussian
+from bayesdesk.stats.regression.families.least_squares import LeastSquares
 from bayesdesk.stats.regression.posterior_mode import posterior_mode
-from bayesdesk.stats.regression.separation import is_separated, overlapping
 
 _NONE = Classical(None, None, None, None)
 _WELCH = "By least squares. Its interval allows each group its own SD, as Welch's does."
 
 
-def classical_regression(data: Data, level: float) -> list[Classical]:
-    """One for each coefficient, and for a continuous outcome one more for each SD."""
-    model, size = data.model, data.x.shape[1]
+def classical_regression(family: OutcomeFamily, level: float) -> list[Classical]:
+    """An estimate for each coefficient, and then for each of the family's own parameters."""
+    size = family.design.x.shape[1]
     everything = list(range(size))
-    if isinstance(model, Logistic) and is_separated(model, dict.fromkeys(everything, 0)):
-        # In the limit, separated patients are fitted perfectly and say nothing of the rest.
-        rows = np.unique(model.sources[overlapping(model)])
-        model = Logistic(model.design.x[rows], model.events[rows], model.patients[rows])
-    design = model.design
+    if family.separation and family.separation.exists(dict.fromkeys(everything, 0)):
+        if (rest := family.without_separated()) is None:
+            return [_NONE] * size
+        family = rest
+    design = family.design
     # Columns that others can stand in for have no estimate. One of each such set stays in the fit.
     kept = everything
     if design.rank < size:
@@ -33,51 +33,50 @@ def classical_regression(data: Data, level: float) -> list[Classical]:
         for j in everything:
             kept += [j] * (design.span([*kept, j]).shape[1] > len(kept))
     free = np.isin(everything, kept)
-    if isinstance(model, Linear) and data.treated is not None:
-        found, last = _welch(data, free, level)
-    elif isinstance(model, Linear):
-        found, last = _least_squares(model, free, level), [_sd(model.df, model.squares, level)]
+    if not isinstance(family, Gaussian):
+        found, last = _maximum_likelihood(family, free, level), []
+    elif family.treated is None:
+        rows = family.pooled
+        found, last = _least_squares(rows, free, level), [_sd(rows.df, rows.squares, level)]
     else:
-        found, last = _maximum_likelihood(model, free, level), []
+        found, last = _welch(family, free, level)
     by_column = dict(zip(kept, found, strict=True))
     unknown = design.collinear(everything)
     return [_NONE if j in unknown else by_column[j] for j in everything] + last
 
 
-def _least_squares(model: Linear, free: Array, level: float) -> list[Classical]:
-    q, r = np.linalg.qr(model.root[:, free])
+def _least_squares(pooled: LeastSquares, free: Array, level: float) -> list[Classical]:
+    q, r = np.linalg.qr(pooled.root[:, free])
     inverse = np.linalg.inv(r)
-    estimates = (inverse @ (q.T @ model.target)).tolist()
-    if not (model.df and model.squares):  # the data cannot say how precise they are
+    estimates = (inverse @ (q.T @ pooled.target)).tolist()
+    if not (pooled.df and pooled.squares):  # the data cannot say how precise they are
         return [Classical(estimate, None, None, None) for estimate in estimates]
-    errors = (model.typical_sd * np.linalg.norm(inverse, axis=1)).tolist()
-    return [_by_t(*pair, model.df, level) for pair in zip(estimates, errors, strict=True)]
+    errors = (pooled.typical_sd * np.linalg.norm(inverse, axis=1)).tolist()
+    return [_by_t(*pair, pooled.df, level) for pair in zip(estimates, errors, strict=True)]
 
 
-def residuals_by_group(data: Data) -> tuple[Array, Array]:
+def residuals_by_group(family: Gaussian) -> tuple[Array, Array]:
     """For the controls and the treated: Σ (1 - leverage), and the squared residuals."""
-    model, treated = data.model, data.is_treated(data.x)
-    assert isinstance(model, Linear)
-    basis, groups = model.design.basis, np.array([~treated, treated])
+    pooled, treated = family.pooled, family.group_of(family.x) == 1
+    basis, groups = pooled.design.basis, np.array([~treated, treated])
     dfs = np.round(groups @ (1 - (basis**2).sum(axis=1)), 9)
-    squares = groups @ (data.y - basis @ model.target) ** 2
-    return dfs, squares * (squares > model.count * model.least_sd**2)
+    squares = groups @ (family.y - basis @ pooled.target) ** 2
+    return dfs, squares * (squares > pooled.count * pooled.least_sd**2)
 
 
 @quiet
-def _welch(data: Data, free: Array, level: float) -> tuple[list[Classical], list[Classical]]:
+def _welch(family: Gaussian, free: Array, level: float) -> tuple[list[Classical], list[Classical]]:
     """Least squares with a variance for each group, and Satterthwaite's degrees of freedom.
 
     An estimate is Σ a·y, so its variance is Σ over groups of s² Σ a². A group's s² is its squared
     residuals over its df, Σ (1 - leverage). With the treatment alone, this is Welch's test.
     """
-    model, treated = data.model, data.is_treated(data.x)
-    assert isinstance(model, Linear)
-    q, r = np.linalg.qr(model.root[:, free])
+    pooled, treated = family.pooled, family.group_of(family.x) == 1
+    q, r = np.linalg.qr(pooled.root[:, free])
     to_estimates = np.linalg.solve(r, q.T)
-    estimates = to_estimates @ model.target
-    dfs, squares = residuals_by_group(data)
-    shares = np.array([~treated, treated]) @ (model.design.basis @ to_estimates.T) ** 2
+    estimates = to_estimates @ pooled.target
+    dfs, squares = residuals_by_group(family)
+    shares = np.array([~treated, treated]) @ (pooled.design.basis @ to_estimates.T) ** 2
     matters = shares > 1e-14 * shares.sum(axis=0)
     variances = np.where(matters, shares * (squares / dfs)[:, None], 0)
     total = variances.sum(axis=0)
@@ -106,12 +105,12 @@ def _sd(df: float, squares: float, level: float) -> Classical:
     return Classical(sd, se, wald_interval(sd, se, level), (float(ends[0]), float(ends[1])))
 
 
-def _maximum_likelihood(model: Logistic, free: Array, level: float) -> list[Classical]:
+def _maximum_likelihood(family: OutcomeFamily, free: Array, level: float) -> list[Classical]:
     columns = free.nonzero()[0].tolist()
     if not columns:
         return []
     zeros = np.zeros(len(free))
-    beta, _, rows = posterior_mode(model, zeros, zeros[:0], free, zeros, zeros, tolerance=1e-20)
+    beta, _, rows = posterior_mode(family, zeros, zeros[:0], free, zeros, zeros, tolerance=1e-20)
     errors = np.linalg.norm(np.linalg.inv(triangle(rows)), axis=1)
     pairs = zip(beta[free].tolist(), errors.tolist(), strict=True)
     each = [classical_estimate(estimate, se, level, 0.0) for estimate, se in pairs]

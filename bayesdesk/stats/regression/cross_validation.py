@@ -1,18 +1,39 @@
-"""Leave-one-out prediction: by reweighting the one fit, and by fitting again where that fails."""
+"""Leave-one-out cross-validation, and stacking.
+
+The one fit is reweighted for each patient (Vehtari, Gelman and Gabry, 2017), and is made again
+without her where that fails.
+"""
 
 import numpy as np
 
-from bayesdesk.progress import Progress, share
+from bayesdesk.frozen import frozen
+from bayesdesk.progress import Progress, share, unwatched
 from bayesdesk.stats.numerics.arrays import Array, quiet
-from bayesdesk.stats.regression.fit import Fit, LeftOut
+from bayesdesk.stats.regression.fit import RegressionFit
 from bayesdesk.stats.regression.fitting import fit
-from bayesdesk.stats.regression.inputs import NoFit
+from bayesdesk.stats.regression.refusal import NoFit
 
-_MOST_REFITS, _MOST_BY_CHAINS = 30, 4
+_MOST_REFITS, _MOST_BY_CHAINS = 30, 4  # they bound the time; the rest are counted as doubtful
 
 
-def leave_one_out(whole: Fit, progress: Progress) -> LeftOut:
-    data, (rows, outcomes, counts) = whole.data, whole.data.patients
+@frozen
+class LeftOut:
+    """Each of the family's `observations`, as predicted from all the other patients.
+
+    NaN where they cannot predict her at all.
+    """
+
+    log_density: Array
+    prediction: Array  # the mean outcome, or the risk
+    doubtful: int  # patients whose value could not be checked or repaired
+    rows: Array
+    y: Array
+    counts: Array
+
+
+def leave_one_out(whole: RegressionFit, progress: Progress = unwatched) -> LeftOut:
+    family = whole.family
+    rows, outcomes, counts = family.observations
     if not len(rows):
         return LeftOut(np.zeros(0), np.zeros(0), 0, rows, outcomes, counts)
     logs, predictions, failed = whole.without_each(share(progress, 0, 0.5))
@@ -26,7 +47,7 @@ def leave_one_out(whole: Fit, progress: Progress) -> LeftOut:
         row, outcome = rows[entry], outcomes[entry]
         stage = share(progress, 0.5 + count * step, 0.5 + (count + 1) * step)
         try:
-            others = fit(data.without(row, outcome), whole.priors, stage)
+            others = fit(family.without(row, outcome), whole.model.priors, stage)
         except NoFit as error:
             if error.reason == "unreliable":
                 slow += 1
@@ -34,27 +55,20 @@ def leave_one_out(whole: Fit, progress: Progress) -> LeftOut:
                 logs[entry] = predictions[entry] = np.nan
             continue
         slow += others.method.name == "mcmc"
-        log_density = _log_density(whole, others, data.x[row], outcome)
+        log_density = _log_density(whole, others, family.x[row], outcome)
         if np.isfinite(log_density):
-            logs[entry], predictions[entry] = log_density, others.expected(data.x[row, None])[0]
+            logs[entry], predictions[entry] = log_density, others.expected(family.x[row, None])[0]
             failed[entry] = False
     return LeftOut(logs, predictions, int(counts[failed].sum()), rows, outcomes, counts)
 
 
 @quiet
-def _log_density(whole: Fit, others: Fit, x: Array, outcome: float) -> float:
+def _log_density(whole: RegressionFit, others: RegressionFit, x: Array, outcome: float) -> float:
     # p(her | the others) = p(all) / p(the others), which holds however far out she lies.
     ratio = whole.log_evidence - others.log_evidence
-    if whole.data.n is not None:
-        if np.isnan(ratio):
-            return float(np.log(others.expected((x if outcome else -x)[None])[0]))
-        # Each evidence counts the orders in which a row's events could have come.
-        return ratio - whole.data.model.log_constant + others.data.model.log_constant
     if np.isnan(ratio):
-        curve = others.new_patient(x).split()[1]
-        assert curve is not None
-        return float(curve.log_density_z(np.array([outcome]))[0])
-    return ratio
+        return others.family.log_predictive(others, x, outcome)
+    return ratio - whole.family.log_orderings + others.family.log_orderings
 
 
 def stacking_weights(log_densities: Array, counts: Array | None = None) -> Array:

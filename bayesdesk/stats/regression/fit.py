@@ -1,4 +1,4 @@
-"""What may be asked of a fitted regression, however it was computed."""
+"""The posterior of a regression, however it was computed."""
 
 from abc import ABC, abstractmethod
 from typing import Literal
@@ -6,19 +6,19 @@ from typing import Literal
 import numpy as np
 
 from bayesdesk.frozen import frozen
-from bayesdesk.lazy import lazy
 from bayesdesk.progress import Progress, unwatched
-from bayesdesk.stats.distributions.distribution import Distribution, Points
-from bayesdesk.stats.distributions.likelihoods import Binomial
-from bayesdesk.stats.distributions.prediction import predict_counts
+from bayesdesk.stats.distributions.distribution import Distribution
 from bayesdesk.stats.numerics.arrays import Array
-from bayesdesk.stats.numerics.scales import REAL, UNIT, Scale
-from bayesdesk.stats.regression.inputs import SD, SHRINKAGE, TREATED_SD, Data, Priors
-from bayesdesk.stats.regression.parts import component_weights, parts_of
+from bayesdesk.stats.numerics.scales import REAL, Scale
+from bayesdesk.stats.regression.families.family import PointwiseFamily
+from bayesdesk.stats.regression.model import RegressionModel
+from bayesdesk.stats.regression.parts import component_weights
 
 
 @frozen
 class Method:
+    """How a posterior was computed, with the diagnostics of its draws."""
+
     name: Literal["exact", "importance", "mcmc"]
     draws: int = 0
     effective: float = 0.0
@@ -26,64 +26,48 @@ class Method:
     r_hat: float | None = None
 
 
-@frozen
-class LeftOut:
-    """Each patient, as predicted from all the others. NaN where they cannot predict her at all.
-
-    There is an entry for each outcome that occurs in each row of the data.
-    """
-
-    log_density: Array
-    prediction: Array  # the mean outcome, or the risk
-    doubtful: int  # patients whose value could not be checked or repaired
-    rows: Array
-    y: Array  # the value, or 1 for an event and 0 for none
-    counts: Array  # of such patients
-
-
-class Fit(ABC):
+class RegressionFit(ABC):
     method: Method
 
-    def __init__(self, data: Data, priors: Priors) -> None:
-        self.data, self.priors, self.parts = data, priors, parts_of(priors)
-        self._coefficients: dict[int, Distribution] = {}
+    def __init__(self, model: RegressionModel) -> None:
+        self.model = model
+        self._marginals: dict[int, Distribution] = {}
 
-    def coefficient(self, j: int) -> Distribution:
-        if j not in self._coefficients:
-            self._coefficients[j] = self.combination(np.eye(1, self.data.x.shape[1], j)[0])
-        return self._coefficients[j]
+    @property
+    def family(self) -> PointwiseFamily:
+        """For the answers that are about single patients."""
+        assert isinstance(self.model.family, PointwiseFamily)
+        return self.model.family
 
-    @lazy
-    def sd(self) -> Distribution | None:
-        return None if self.priors.sd is None else self._positive(SD)
+    def marginal(self, parameter: int | str) -> Distribution:
+        """The posterior of a coefficient, by its index; or of another parameter, by its name."""
+        slot = self._slot(parameter)
+        if slot not in self._marginals:
+            self._marginals[slot] = self._marginal(slot)
+        return self._marginals[slot]
 
-    @lazy
-    def treated_sd(self) -> Distribution | None:
-        return None if self.priors.treated_sd is None else self._positive(TREATED_SD)
+    def _slot(self, parameter: int | str) -> int:
+        return self.model.slots[parameter] if isinstance(parameter, str) else parameter
 
-    @lazy
-    def shrinkage(self) -> Distribution | None:
-        return self._positive(SHRINKAGE) if self.priors.shrunk else None
+    def _marginal(self, slot: int) -> Distribution:
+        if self.model.is_log(slot):
+            return self._positive(slot)
+        return self.combination(np.eye(1, self.model.size, slot)[0])
 
-    def weights(self, j: int) -> Array | None:
-        """Of each top-level component of a mixture prior. `j` may also be of the POSITIVES."""
-        return component_weights(self.priors.slots[j], self.parts[j], self._part_weights(j))
+    def weights(self, parameter: int | str) -> Array | None:
+        """The posterior probability of each top-level component of a mixture prior."""
+        slot, model = self._slot(parameter), self.model
+        return component_weights(model.beliefs[slot], model.parts[slot], self._part_weights(slot))
 
-    def new_events(self, row: Array, n: int) -> Points:
-        """The number of events among n such patients."""
-        risk = self.combination(row, UNIT)
-        return predict_counts(risk, lambda k: Binomial(k, n - k), np.arange(n + 1.0))
+    def predictive(self, row: Array, n: int = 1) -> Distribution:
+        """The outcome of n new patients who share this row."""
+        return self.family.predictive(self, row, n)
 
     def average_difference(
         self, treated: Array, untreated: Array, weights: Array, progress: Progress = unwatched
     ) -> Distribution:
         """The weighted mean over rows of outcome(treated row) - outcome(untreated row)."""
         return self.combination(np.average(treated - untreated, axis=0, weights=weights))
-
-    def leave_one_out(self, progress: Progress = unwatched) -> LeftOut:
-        from bayesdesk.stats.regression.cross_validation import leave_one_out  # which fits again
-
-        return leave_one_out(self, progress)
 
     @property
     @abstractmethod
@@ -92,11 +76,11 @@ class Fit(ABC):
 
     @abstractmethod
     def combination(self, row: Array, scale: Scale = REAL) -> Distribution:
-        """Of row · β, taken as z on this scale: with UNIT, it is the risk of such patients."""
+        """The posterior of row · β, taken as z on this scale: with UNIT, it is a risk."""
 
     @abstractmethod
-    def new_patient(self, row: Array) -> Distribution:
-        """One new continuous outcome."""
+    def plus_residual(self, row: Array) -> Distribution:
+        """The posterior of row · β plus a normal residual, in a family that has SDs."""
 
     @abstractmethod
     def band(self, rows: Array, level: float) -> Array:
@@ -108,7 +92,7 @@ class Fit(ABC):
 
     @abstractmethod
     def without_each(self, progress: Progress) -> tuple[Array, Array, Array]:
-        """For each of `data.patients`, by reweighting: log density, prediction, and if it fails."""
+        """Leave-one-out by reweighting: each observation's log density, mean, and if it fails."""
 
     @abstractmethod
     def _positive(self, slot: int) -> Distribution: ...
@@ -122,5 +106,5 @@ def band_levels(level: float) -> Array:
 
 
 def systematic_resample(weights: Array, count: int) -> Array:
-    """Indices of equal weight that stand for the weighted ones: systematic resampling."""
+    """Indices of equal weight that stand for the weighted ones."""
     return weights.cumsum()[:-1].searchsorted((np.arange(count) + 0.5) / count)

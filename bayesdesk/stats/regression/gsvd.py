@@ -1,8 +1,9 @@
-"""A normal posterior whose precision is t·A'A + B'B, solved once for every t.
+"""The generalised singular value decomposition (GSVD) of a pair of matrices, A and B.
 
-With A the data and t = (first SD / SD)², that is a linear model at every SD; rows with another
-SD go in B. With A the shrinkage prior, it is one at every strength of shrinkage. Arrays may have a
-leading axis, one for each case.
+It diagonalises A'A and B'B together, so a normal posterior whose precision is t·A'A + B'B is solved
+once for every t. With A the data and t = (first SD / SD)², that is a linear model at every SD; rows
+with another SD go in B. With A the shrinkage prior, it is one at every strength of shrinkage.
+Arrays may have a leading axis, one for each case.
 """
 
 import numpy as np
@@ -74,7 +75,7 @@ class GSVD:
         return (t[:, None] - 1) * pulls[..., None, :] * variances, variances
 
     def log_integral(self, t: Array, least: float = 0.0) -> Array:
-        """Of the density over β, for each t, leaving out a factor √2π for each coefficient.
+        """The log integral of the density over β at each t, less log √2π for each coefficient.
 
         `least` keeps rounding from sinking the sum of squares. A pull lets that go below 0.
         """
@@ -85,7 +86,7 @@ class GSVD:
 
 
 def _told_apart(lower: Array, cosines: Array) -> Array:
-    """Rounding mixes up the axes whose cosines are all but 1. Their sines sort them out again."""
+    """The rotation that sorts out, by their sines, the axes whose cosines round to 1."""
     near = cosines[..., None, :] > 1 - 1e-6
     size = cosines.shape[-1]
     apart = np.diag(1.0 + np.arange(size)) * ~near  # this leaves the other axes as they are

@@ -12,8 +12,7 @@ from bayesdesk.stats.distributions.families import Improper, Normal
 from bayesdesk.stats.distributions.outlines import outline
 from bayesdesk.stats.numerics.arrays import Array, quiet
 from bayesdesk.stats.numerics.quadrature import Landmark
-from bayesdesk.stats.numerics.scales import POSITIVE, REAL, Scale
-from bayesdesk.stats.regression.inputs import SD, Priors
+from bayesdesk.stats.numerics.scales import REAL, Scale
 
 _FAR = 1e40  # where a tail has long settled into its power law
 
@@ -75,18 +74,6 @@ class Part:
             logs = logs + self.scale.log_slope(z) - curve.scale.log_slope(own)
         lower, upper = self.limits
         return np.where((z >= lower) & (z <= upper) & (logs < np.inf), logs, -np.inf)
-
-
-def parts_of(priors: Priors) -> list[list[Part]]:
-    """For each of `priors.slots`. An SD or a shrinkage that the model lacks is held at 1."""
-    coefficients, positives = priors.slots[:SD], priors.slots[SD:]
-    return [
-        *([Part(REAL)] if each is None else taken_apart(each, REAL) for each in coefficients),
-        *(
-            [Part(POSITIVE, value=0.0)] if each is None else taken_apart(each, POSITIVE)
-            for each in positives
-        ),
-    ]
 
 
 def side(parts: list[Part]) -> int:

@@ -1,16 +1,16 @@
-"""Finding the peak of a regression's likelihood, or of its posterior."""
+"""The maximum of a regression's likelihood, or of its product with normal priors."""
 
 import numpy as np
 
 from bayesdesk.progress import Progress, unwatched
 from bayesdesk.stats.numerics.arrays import Array, quiet
 from bayesdesk.stats.regression.design import triangle
-from bayesdesk.stats.regression.models import Model
+from bayesdesk.stats.regression.families.family import OutcomeFamily
 
 
 @quiet
 def posterior_mode(
-    model: Model,
+    family: OutcomeFamily,
     beta: Array,
     log_sds: Array,
     free: Array,
@@ -19,14 +19,14 @@ def posterior_mode(
     progress: Progress = unwatched,
     tolerance: float = 1e-6,
 ) -> tuple[Array, Array, Array]:
-    """The peak of the likelihood times normal priors, by Newton's method with step halving.
+    """The mode of the likelihood times normal priors, by Newton's method with step halving.
 
     Also the likelihood's gradient and its rows of curvature there, for the free coefficients.
     """
 
     def at(beta: Array) -> tuple[float, Array, Array]:
         progress(0.0)
-        value, gradient, rows = model.expand(beta, log_sds)
+        value, gradient, rows = family.expand(beta, log_sds)
         return value - precisions @ (beta - centres) ** 2 / 2, gradient[free], rows[:, free]
 
     height, gradient, rows = at(beta)

@@ -6,8 +6,6 @@ combination, the score x · γ, gets a coefficient ω with a belief of its own, 
 coefficient is  β = its shrunk part + ω γ.
 """
 
-from dataclasses import replace
-
 import numpy as np
 
 from bayesdesk.frozen import frozen
@@ -15,9 +13,10 @@ from bayesdesk.progress import Progress, unwatched
 from bayesdesk.stats.distributions.distribution import Distribution
 from bayesdesk.stats.numerics.arrays import Array, log_sum
 from bayesdesk.stats.numerics.scales import REAL, Scale
-from bayesdesk.stats.regression.fit import Fit, LeftOut
+from bayesdesk.stats.regression.families.family import OutcomeFamily
+from bayesdesk.stats.regression.fit import RegressionFit
 from bayesdesk.stats.regression.fitting import fit
-from bayesdesk.stats.regression.inputs import Data, Priors
+from bayesdesk.stats.regression.model import Priors
 
 # Ratios of the treatment's explained to unexplained variance, from none to nearly all.
 _SIGNALS = np.geomspace(1e-3, 1e3, 61)
@@ -25,21 +24,23 @@ _BALANCED = 1e-9  # the score's SD, in the treatment's; below it, the score is o
 
 
 @frozen
-class Score:
+class PropensityScore:
     slopes: Array  # γ, scaled so that the score has an SD of 1; 0 if the groups are balanced
-    data: Data  # with the score as a last column
+    family: OutcomeFamily  # with the score as a last column
 
     @classmethod
-    def of(cls, data: Data, treatment: int, columns: list[int], spreads: Array) -> "Score":
-        """From a ridge regression of one column on these others. No outcome is used."""
-        slopes = np.zeros(data.x.shape[1])
-        sizes = np.ones(len(data.y)) if data.n is None else data.n
+    def of(
+        cls, family: OutcomeFamily, treatment: int, columns: list[int], spreads: Array
+    ) -> "PropensityScore":
+        """The score from a ridge regression of one column on these others. No outcome is used."""
+        slopes = np.zeros(family.x.shape[1])
+        sizes = family.n
         if columns and sizes.sum():
-            table = data.x[:, [treatment, *columns]]
+            table = family.x[:, [treatment, *columns]]
             table = (table - np.average(table, axis=0, weights=sizes)) * np.sqrt(sizes)[:, None]
             x = table[:, 1:] / spreads[columns]
             slopes[columns] = _ridge(x, table[:, 0], sizes.sum()) / spreads[columns]
-        return cls(slopes, replace(data, x=np.column_stack([data.x, data.x @ slopes])))
+        return cls(slopes, family.with_x(np.column_stack([family.x, family.x @ slopes])))
 
 
 def _ridge(x: Array, t: Array, patients: float) -> Array:
@@ -62,23 +63,27 @@ def _ridge(x: Array, t: Array, patients: float) -> Array:
     return slopes * patients**0.5 / np.linalg.norm(x @ slopes)
 
 
-class ScoredFit(Fit):
+class ScoredFit(RegressionFit):
     """A fit with the score as one more column, asked about in terms of the others."""
 
     def __init__(
-        self, data: Data, priors: Priors, score: Score, belief: Distribution, progress: Progress
+        self, score: PropensityScore, priors: Priors, belief: Distribution, progress: Progress
     ) -> None:
-        super().__init__(data, priors)
+        """`belief` is about the score's coefficient, which comes after the last of the others."""
         assert priors.spreads is not None
         coefficients, spreads = (*priors.coefficients, belief), np.append(priors.spreads, 1)
         self.slopes = score.slopes
-        self.wider = fit(
-            score.data, replace(priors, coefficients=coefficients, spreads=spreads), progress
-        )
+        self.wider = fit(score.family, Priors(coefficients, priors.named, spreads), progress)
         self.method = self.wider.method
+        super().__init__(self.wider.model)
 
     def _scored(self, rows: Array) -> Array:
         return np.concatenate([rows, (rows @ self.slopes)[..., None]], axis=-1)
+
+    def _marginal(self, slot: int) -> Distribution:
+        if slot < len(self.slopes):
+            return self.combination(np.eye(1, len(self.slopes), slot)[0])
+        return self.wider.marginal(slot)
 
     @property
     def log_evidence(self) -> float:
@@ -87,8 +92,8 @@ class ScoredFit(Fit):
     def combination(self, row: Array, scale: Scale = REAL) -> Distribution:
         return self.wider.combination(self._scored(row), scale)
 
-    def new_patient(self, row: Array) -> Distribution:
-        return self.wider.new_patient(self._scored(row))
+    def plus_residual(self, row: Array) -> Distribution:
+        return self.wider.plus_residual(self._scored(row))
 
     def average_difference(
         self, treated: Array, untreated: Array, weights: Array, progress: Progress = unwatched
@@ -101,13 +106,6 @@ class ScoredFit(Fit):
 
     def expected(self, rows: Array) -> Array:
         return self.wider.expected(self._scored(rows))
-
-    def weights(self, j: int) -> Array | None:
-        """The score's own belief comes after the last coefficient's."""
-        return self.wider.weights(j)
-
-    def leave_one_out(self, progress: Progress = unwatched) -> LeftOut:
-        return self.wider.leave_one_out(progress)
 
     def without_each(self, progress: Progress) -> tuple[Array, Array, Array]:
         return self.wider.without_each(progress)

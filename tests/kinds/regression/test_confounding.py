@@ -16,16 +16,22 @@ from bayesdesk.output.answer import answer
 from bayesdesk.progress import unwatched
 from bayesdesk.stats.distributions.distribution import point
 from bayesdesk.stats.numerics.scales import POSITIVE
-from bayesdesk.stats.regression.inputs import Data, Priors
-from bayesdesk.stats.regression.propensity import Score, ScoredFit
+from bayesdesk.stats.regression.families.gaussian import Gaussian
+from bayesdesk.stats.regression.families.logistic import Logistic
+from bayesdesk.stats.regression.model import Priors
+from bayesdesk.stats.regression.propensity import PropensityScore, ScoredFit
 
 
 def test_the_score_adds_one_direction_to_the_priors_covariance():
     data, spreads = linear(14, [1, 0.5, -1, 0.3, 2]), np.array([1, 2, 0.5, 1, 1.0])
-    score = Score.of(data, 4, [1, 2, 3], spreads)
-    assert score.data.x[:, -1].std() == pytest.approx(1)
-    priors = Priors((WEAK, None, None, None, WEAK), point(POSITIVE, 1.0), half_cauchy(1.0), spreads)
-    answer = ScoredFit(data, priors, score, WEAK, unwatched)
+    score = PropensityScore.of(data, 4, [1, 2, 3], spreads)
+    assert score.family.x[:, -1].std() == pytest.approx(1)
+    priors = Priors(
+        (WEAK, None, None, None, WEAK),
+        {"sd": point(POSITIVE, 1.0), "shrinkage": half_cauchy(1.0)},
+        spreads,
+    )
+    answer = ScoredFit(score, priors, WEAK, unwatched)
     sizes, masses = log_steps(stats.halfcauchy.pdf, 1e-8, 1e4)
     sds = np.where([True, False, False, False, True], 2.5, sizes[:, None] / spreads)
     prior = sds[:, None] ** 2 * np.eye(5) + 2.5**2 * np.outer(score.slopes, score.slopes)
@@ -35,16 +41,16 @@ def test_the_score_adds_one_direction_to_the_priors_covariance():
         -(np.linalg.slogdet(2 * np.pi * covariances)[1] + solved @ data.y) / 2
     )
     means = weights @ (prior @ data.x.T @ solved[..., None])[..., 0] / weights.sum()
-    assert [answer.coefficient(j).moments()[0] for j in range(5)] == pytest.approx(means, rel=1e-5)
+    assert [answer.marginal(j).moments()[0] for j in range(5)] == pytest.approx(means, rel=1e-5)
     assert answer.log_evidence == pytest.approx(np.log(weights.sum()))
 
 
 def test_balanced_groups_have_no_score_and_grouped_rows_count_as_their_patients():
     x = np.array([[1, 0, 1], [1, 0, 3], [1, 1, 1], [1, 1, 3.0]])
-    assert not Score.of(Data(x, np.zeros(4)), 1, [2], np.ones(3)).slopes.any()
+    assert not PropensityScore.of(Gaussian(x, np.zeros(4)), 1, [2], np.ones(3)).slopes.any()
     x, sizes = linear(12, [0, 0, 0, 0]).x, np.arange(12) % 3 + 1
-    tables = Data(x, 0 * sizes, sizes), Data(x.repeat(sizes, axis=0), np.zeros(sizes.sum()))
-    grouped, single = (Score.of(data, 3, [1, 2], np.ones(4)).slopes for data in tables)
+    tables = Logistic(x, 0 * sizes, sizes), Gaussian(x.repeat(sizes, axis=0), np.zeros(sizes.sum()))
+    grouped, single = (PropensityScore.of(data, 3, [1, 2], np.ones(4)).slopes for data in tables)
     assert grouped == pytest.approx(single)
 
 

@@ -21,17 +21,18 @@ from bayesdesk.project.values import Belief
 from bayesdesk.stats.distributions.distribution import point
 from bayesdesk.stats.distributions.families import Normal
 from bayesdesk.stats.numerics.scales import POSITIVE, REAL
+from bayesdesk.stats.regression.cross_validation import leave_one_out
+from bayesdesk.stats.regression.families.gaussian import Gaussian
 from bayesdesk.stats.regression.fitting import fit
-from bayesdesk.stats.regression.inputs import Data, Priors
+from bayesdesk.stats.regression.model import Priors, RegressionModel
 from bayesdesk.stats.regression.sampling.mcmc import run_chains
 from bayesdesk.stats.regression.sampling.sampled_fit import SampledFit
-from bayesdesk.stats.regression.sampling.target import Target
 
 
 def two_groups(treated, controls, covariates=1):
     random, t = np.random.default_rng(4), np.repeat([1.0, 0.0], [treated, controls])
     x = np.column_stack([np.ones(len(t)), t, random.normal(size=(len(t), covariates))])
-    return Data(x, x.sum(axis=1) + (0.7 + 2 * t) * random.normal(size=len(t)), None, 1)
+    return Gaussian(x, x.sum(axis=1) + (0.7 + 2 * t) * random.normal(size=len(t)), 1)
 
 
 class BruteForce:
@@ -58,7 +59,8 @@ class BruteForce:
 
 
 def by_chains(data, priors):
-    return SampledFit(data, priors, run_chains(Target(data.model, priors), unwatched))
+    model = RegressionModel(data, priors)
+    return SampledFit(model, run_chains(model, unwatched))
 
 
 @pytest.mark.parametrize(
@@ -71,7 +73,7 @@ def by_chains(data, priors):
 )
 def test_every_method_agrees_with_brute_force(method, effect, name, tolerance):
     data, sd, p = two_groups(8, 12), half_cauchy(1.0), np.array([0.025, 0.5, 0.9])
-    answer = method(data, Priors((WEAK, effect, WEAK), sd, treated_sd=sd))
+    answer = method(data, Priors((WEAK, effect, WEAK), {"sd_control": sd, "sd_treatment": sd}))
     expected = BruteForce(data, np.array([0, -1.0, 0]), [2.5, 0.8, 2.5])
     assert answer.method.name == name
     assert answer.log_evidence == pytest.approx(expected.log_evidence, abs=3 * tolerance)
@@ -79,75 +81,104 @@ def test_every_method_agrees_with_brute_force(method, effect, name, tolerance):
         values = answer.combination(row).quantile(p)
         assert expected.cdf(row, values) == pytest.approx(p, abs=tolerance)
     for row in np.array([[1, 0, 0.5], [1, 1, 0.5]]):
-        values = answer.new_patient(row).quantile(p)
+        values = answer.predictive(row).quantile(p)
         assert expected.cdf(row, values, new=True) == pytest.approx(p, abs=tolerance)
-    means = [each.moments()[0] for each in (answer.sd, answer.treated_sd)]
+    means = [
+        each.moments()[0]
+        for each in (answer.marginal("sd_control"), answer.marginal("sd_treatment"))
+    ]
     assert means == pytest.approx(expected.weights @ expected.sds, rel=2 * tolerance)
 
 
 @pytest.mark.parametrize("sizes", [(3, 4), (15, 120), (2000, 5)])
 def test_flat_priors_give_the_behrens_fisher_distribution(sizes):
     data = two_groups(*sizes, covariates=0)
-    answer = fit(data, Priors((FLAT, FLAT), LOG_FLAT, treated_sd=LOG_FLAT))
+    answer = fit(data, Priors((FLAT, FLAT), {"sd_control": LOG_FLAT, "sd_treatment": LOG_FLAT}))
     arms = np.split(data.y, sizes[:1])
     treated, control = (stats.t(len(y) - 1, y.mean(), stats.sem(y)) for y in arms)
     p = np.array([0.025, 0.6])
     below = [
         integrate.quad(lambda u, d=d: treated.cdf(control.ppf(u) + d), 0, 1, epsabs=1e-9)[0]
-        for d in answer.coefficient(1).quantile(p)
+        for d in answer.marginal(1).quantile(p)
     ]
     assert below == pytest.approx(p, abs=1e-6)
-    chi_square = (sizes[0] - 1) * arms[0].var(ddof=1) / answer.treated_sd.quantile(p) ** 2
+    chi_square = (
+        (sizes[0] - 1) * arms[0].var(ddof=1) / answer.marginal("sd_treatment").quantile(p) ** 2
+    )
     assert stats.chi2.sf(chi_square, sizes[0] - 1) == pytest.approx(p, abs=1e-5)
 
 
 def test_exact_sds_and_an_exact_slope_give_weighted_least_squares():
     data = two_groups(6, 9, covariates=2)
     beliefs = FLAT, FLAT, FLAT, point(REAL, 0.5)
-    answer = fit(data, Priors(beliefs, point(POSITIVE, 0.7), treated_sd=point(POSITIVE, 3.0)))
+    answer = fit(
+        data,
+        Priors(beliefs, {"sd_control": point(POSITIVE, 0.7), "sd_treatment": point(POSITIVE, 3.0)}),
+    )
     x, weights = data.x[:, :3], np.where(data.x[:, 1], 3.0, 0.7) ** -2
     covariance = np.linalg.inv(x.T * weights @ x)
     means = covariance @ x.T @ (weights * (data.y - 0.5 * data.x[:, 3]))
-    assert answer.coefficient(1).moments() == pytest.approx((means[1], covariance[1, 1] ** 0.5))
+    assert answer.marginal(1).moments() == pytest.approx((means[1], covariance[1, 1] ** 0.5))
 
 
 @pytest.mark.parametrize(("sizes", "size"), [((20, 30), 4), ((4, 9), 16)])
 def test_shrinkage_beside_two_sds_agrees_with_its_exact_limit(sizes, size):
     data, sd, p = two_groups(*sizes, size), half_cauchy(1.0), np.array([0.025, 0.5, 0.975])
     narrow = cut(half_normal(1.0), 0.799, 0.801)
-    shrunk = fit(data, Priors((WEAK, WEAK, *[None] * size), sd, narrow, treated_sd=sd))
-    exact = fit(data, Priors((WEAK, WEAK, *[Normal(0.0, 0.8)] * size), sd, treated_sd=sd))
+    shrunk = fit(
+        data,
+        Priors(
+            (WEAK, WEAK, *[None] * size),
+            {"sd_control": sd, "sd_treatment": sd, "shrinkage": narrow},
+        ),
+    )
+    exact = fit(
+        data,
+        Priors((WEAK, WEAK, *[Normal(0.0, 0.8)] * size), {"sd_control": sd, "sd_treatment": sd}),
+    )
     assert shrunk.method.name == "importance"
-    assert exact.sd.cdf(shrunk.sd.quantile(p)) == pytest.approx(p, abs=0.007)
+    assert exact.marginal("sd_control").cdf(
+        shrunk.marginal("sd_control").quantile(p)
+    ) == pytest.approx(p, abs=0.007)
     for j in (1, 2):
-        values = shrunk.coefficient(j).quantile(p)
-        assert exact.coefficient(j).cdf(values) == pytest.approx(p, abs=0.007)
+        values = shrunk.marginal(j).quantile(p)
+        assert exact.marginal(j).cdf(values) == pytest.approx(p, abs=0.007)
 
 
 def test_more_predictors_than_patients_need_no_chains():
     data, sd, p = two_groups(6, 9, 20), Normal(1.0, 1.0, POSITIVE), np.array([0.05, 0.5, 0.95])
-    priors = Priors((WEAK, WEAK, *[None] * 20), sd, half_cauchy(1.0), treated_sd=sd)
+    priors = Priors(
+        (WEAK, WEAK, *[None] * 20),
+        {"sd_control": sd, "sd_treatment": sd, "shrinkage": half_cauchy(1.0)},
+    )
     shrunk = fit(data, priors)
     assert (shrunk.method.name, shrunk.method.pareto_k) == ("importance", None)
     sizes, masses = log_steps(stats.halfcauchy.pdf, 1e-3, 10, 0.4)
     each = [
-        fit(data, Priors((WEAK, WEAK, *[Normal(0.0, size)] * 20), sd, treated_sd=sd))
+        fit(
+            data,
+            Priors((WEAK, WEAK, *[Normal(0.0, size)] * 20), {"sd_control": sd, "sd_treatment": sd}),
+        )
         for size in sizes
     ]
     weights = masses * np.exp([one.log_evidence for one in each])
     assert shrunk.log_evidence == pytest.approx(np.log(weights.sum()), abs=0.02)
-    values = shrunk.coefficient(1).quantile(p)
-    below = weights @ [one.coefficient(1).cdf(values) for one in each] / weights.sum()
+    values = shrunk.marginal(1).quantile(p)
+    below = weights @ [one.marginal(1).cdf(values) for one in each] / weights.sum()
     assert below == pytest.approx(p, abs=0.012)
 
 
 @pytest.mark.parametrize(("effect", "tolerance"), [(WEAK, 1e-5), (cut(WEAK, -30, 30), 0.05)])
 def test_leaving_one_out_uses_her_own_groups_sd(effect, tolerance):
     data, sd = two_groups(10, 12), half_cauchy(1.0)
-    left_out = fit(data, Priors((WEAK, effect, WEAK), sd, treated_sd=sd)).leave_one_out()
+    left_out = leave_one_out(
+        fit(data, Priors((WEAK, effect, WEAK), {"sd_control": sd, "sd_treatment": sd}))
+    )
     for row in (0, 21):
-        others = fit(data.without(row, 0), Priors((WEAK,) * 3, sd, treated_sd=sd))
-        expected = others.new_patient(data.x[row]).log_density_z(data.y[row, None])[0]
+        others = fit(
+            data.without(row, 0), Priors((WEAK,) * 3, {"sd_control": sd, "sd_treatment": sd})
+        )
+        expected = others.predictive(data.x[row]).log_density_z(data.y[row, None])[0]
         assert left_out.log_density[row] == pytest.approx(expected, abs=tolerance)
 
 

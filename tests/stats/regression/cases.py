@@ -9,7 +9,8 @@ from bayesdesk.stats.distributions.fitting import RECIPES
 from bayesdesk.stats.distributions.mixture import mix
 from bayesdesk.stats.distributions.updating import truncate
 from bayesdesk.stats.numerics.scales import POSITIVE, REAL
-from bayesdesk.stats.regression.inputs import Data
+from bayesdesk.stats.regression.families.gaussian import Gaussian
+from bayesdesk.stats.regression.families.logistic import Logistic
 
 FLAT, LOG_FLAT = Improper(REAL), Improper(POSITIVE)
 WEAK, CAUCHY = Normal(0.0, 2.5), StudentT(1.0, 0.0, 2.5)
@@ -31,17 +32,17 @@ def predictors(random, rows, size):
 def linear(rows, beta, sd=1.0, seed=1):
     random = np.random.default_rng(seed)
     x = predictors(random, rows, len(beta))
-    return Data(x, x @ beta + sd * random.normal(size=rows))
+    return Gaussian(x, x @ beta + sd * random.normal(size=rows))
 
 
 def logistic(rows, beta, patients=1, seed=1):
     random = np.random.default_rng(seed)
     x = predictors(random, rows, len(beta))
     events = random.binomial(patients, special.expit(x @ beta)).astype(float)
-    return Data(x, events, np.full(rows, float(patients)))
+    return Logistic(x, events, np.full(rows, float(patients)))
 
 
 def grouped(*rows):
     """From rows of (dose, events, patients)."""
     dose, events, patients = np.array(rows, dtype=float).T
-    return Data(np.column_stack([np.ones(len(dose)), dose]), events, patients)
+    return Logistic(np.column_stack([np.ones(len(dose)), dose]), events, patients)

@@ -6,6 +6,9 @@ import mpmath
 import numpy as np
 from scipy import special, stats
 
+from bayesdesk.stats.regression.families.gaussian import Gaussian
+from bayesdesk.stats.regression.families.logistic import Logistic
+
 
 def least_squares(x, y):
     """Estimates, standard errors and the residual SD, from the normal equations in 80 digits."""
@@ -89,7 +92,7 @@ class Grid:
 
     def row_logs(self, row):
         y, means = self.data.y[row], self.beta @ self.data.x[row]
-        if self.data.n is None:
+        if isinstance(self.data, Gaussian):
             sd = self.points[:, -1]
             return -(((y - means) / sd) ** 2) / 2 - np.log(sd * np.sqrt(2 * np.pi))
         n = self.data.n[row]
@@ -113,7 +116,7 @@ class Grid:
     def left_out(self, row, y):
         """The log density of one patient of this row, from all the other patients."""
         own = self.row_logs(row)
-        if self.data.n is not None:
+        if isinstance(self.data, Logistic):
             own = special.log_expit((2 * y - 1) * self.beta @ self.data.x[row])
         return self.log_evidence - special.logsumexp(self.logs - own)
 

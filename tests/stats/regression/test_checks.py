@@ -9,20 +9,22 @@ from stats.regression.cases import FLAT, LOG_FLAT, WEAK, cut, grouped, half_cauc
 from bayesdesk.stats.distributions.families import ScaledInverseChi, StudentT
 from bayesdesk.stats.distributions.summary import Summary
 from bayesdesk.stats.numerics.scales import REAL
-from bayesdesk.stats.regression.checks.tail_indices import tail_powers
+from bayesdesk.stats.regression.checks.tail_indices import tail_indices
 from bayesdesk.stats.regression.classical import classical_regression
 from bayesdesk.stats.regression.cross_validation import stacking_weights
+from bayesdesk.stats.regression.families.gaussian import Gaussian
+from bayesdesk.stats.regression.families.logistic import Logistic
 from bayesdesk.stats.regression.fitting import fit
-from bayesdesk.stats.regression.inputs import Data, NoFit, Priors
+from bayesdesk.stats.regression.model import Priors, RegressionModel
+from bayesdesk.stats.regression.refusal import NoFit
 from bayesdesk.stats.regression.sampling import psis
 from bayesdesk.stats.regression.sampling.convergence import r_hat_and_effective
 from bayesdesk.stats.regression.sampling.density_estimation import estimate_density
-from bayesdesk.stats.regression.separation import is_separated
 
 
 def refusal(data, *beliefs, **others):
     with pytest.raises(NoFit) as caught:
-        fit(data, Priors(beliefs, **others))
+        fit(data, Priors(beliefs, others))
     return caught.value.reason, caught.value.columns
 
 
@@ -34,7 +36,7 @@ def test_separation_agrees_with_linear_programming():
         if np.linalg.matrix_rank(data.x) == data.x.shape[1]:
             verdicts.append(oracle.is_separated(data.x, data.y))
             columns = dict.fromkeys(range(data.x.shape[1]), 0)
-            assert is_separated(data.model, columns) == verdicts[-1], seed
+            assert data.separation.exists(columns) == verdicts[-1], seed
     assert 20 < sum(verdicts) < len(verdicts) - 20
 
 
@@ -47,14 +49,14 @@ def test_separation_names_its_columns():
         (mixed * (1 - x[:, 3]), (3,)),  # quasi-complete: no treated patient had the event
         (0 * ones, (0,)),
     ):
-        data = Data(x * [1, 1e6, 1, 1] + [0, 0, 1e9, 0], 1.0 * y, ones)
+        data = Logistic(x * [1, 1e6, 1, 1] + [0, 0, 1e9, 0], 1.0 * y, ones)
         assert refusal(data, *[FLAT] * 4) == ("separated", columns)
         assert classical_regression(data, 0.95)[columns[0]].estimate is None
 
 
 def test_quasi_separation_leaves_the_other_classical_estimates():
     x = np.array([[1.0, 0, 0], [1, 1, 0], [1, 0, 1], [1, 1, 1]])
-    data = Data(x, np.array([10.0, 21, 0, 0]), np.array([40.0, 50, 2, 1]))
+    data = Logistic(x, np.array([10.0, 21, 0, 0]), np.array([40.0, 50, 2, 1]))
     _, treatment, site = classical_regression(data, 0.95)
     assert treatment.estimate == pytest.approx(np.log(21 / 29 * 30 / 10))
     assert site.estimate is None
@@ -71,14 +73,14 @@ def test_a_flat_intercept_takes_a_power_from_the_tail_of_a_separating_slope():
     assert refusal(data, FLAT, None, shrinkage=half_cauchy(1.0)) == ("separated", (1,))
     for intercept, power in ((FLAT, 2), (WEAK, 3)):
         priors = Priors((intercept, StudentT(3.0, 0.0, 2.5)))
-        assert tail_powers(data.model, priors)[1] == power
+        assert tail_indices(RegressionModel(data, priors))[1] == power
     assert refusal(data, WEAK, LOG_FLAT) == ("unsupported", (1,))
 
 
 def test_a_limit_on_the_right_side_undoes_separation():
     data = grouped((0, 6, 15), (1, 0, 15))
     assert refusal(data, FLAT, cut(FLAT, upper=0.0)) == ("separated", (1,))
-    assert fit(data, Priors((FLAT, cut(FLAT, lower=-5.0)))).coefficient(1).limits[0] == -5
+    assert fit(data, Priors((FLAT, cut(FLAT, lower=-5.0)))).marginal(1).limits[0] == -5
 
 
 def test_collinear_columns_are_named_and_the_others_still_estimated():
@@ -95,15 +97,17 @@ def test_collinear_columns_are_named_and_the_others_still_estimated():
         pytest.approx(expected[3]),
     ]
     data.x[:, 3] = 0.1
-    assert refusal(Data(data.x, data.y), *[FLAT] * 5, sd=LOG_FLAT) == ("collinear", (3,))
+    assert refusal(Gaussian(data.x, data.y), *[FLAT] * 5, sd=LOG_FLAT) == ("collinear", (3,))
 
 
 def test_improper_priors_that_the_data_cannot_make_up_for():
     exact = linear(10, [1, 2, 3], sd=0)
     assert refusal(exact, WEAK, WEAK, WEAK, sd=half_cauchy(1.0))[0] == "perfect_fit"
     # This belief rules out a tiny SD, and then the posterior is that of no scatter in 7 df.
-    found = fit(exact, Priors((FLAT,) * 3, ScaledInverseChi(3.0, 1.0)))
-    assert found.sd.quantile(np.array([0.5])) == pytest.approx((3 / stats.chi2.median(10)) ** 0.5)
+    found = fit(exact, Priors((FLAT,) * 3, {"sd": ScaledInverseChi(3.0, 1.0)}))
+    assert found.marginal("sd").quantile(np.array([0.5])) == pytest.approx(
+        (3 / stats.chi2.median(10)) ** 0.5
+    )
     for rows in (0, 2, 3):
         assert refusal(linear(rows, [1, 2, 3]), FLAT, FLAT, FLAT, sd=LOG_FLAT)[0] == "too_few"
     assert refusal(linear(3, [1, 2, 3]), WEAK, WEAK, WEAK, sd=LOG_FLAT)[0] == "too_few"

@@ -1,42 +1,43 @@
-"""Whether there is a posterior at all. With an improper prior, the data may fail to supply one."""
+"""Whether the posterior is proper. With an improper prior, the data may fail to make it so."""
 
 import numpy as np
 
 from bayesdesk.progress import Progress
-from bayesdesk.stats.regression.checks.tail_indices import growing_together, tail_powers
-from bayesdesk.stats.regression.inputs import SD, SHRINKAGE, Data, NoFit, Priors, Reason
-from bayesdesk.stats.regression.models import Linear
-from bayesdesk.stats.regression.parts import Part, parts_of, side
-from bayesdesk.stats.regression.separation import is_separated, separating
+from bayesdesk.stats.regression.checks.tail_indices import growing_together, tail_indices
+from bayesdesk.stats.regression.families.least_squares import LeastSquares
+from bayesdesk.stats.regression.model import RegressionModel
+from bayesdesk.stats.regression.parts import Part, side
+from bayesdesk.stats.regression.refusal import NoFit, Reason
 
 
-def require_posterior(data: Data, priors: Priors, progress: Progress) -> None:
-    parts, model = parts_of(priors), data.model
-    flat = {j: side(each) for j, each in enumerate(parts[:SD]) if not each[0].proper}
+def require_posterior(model: RegressionModel, progress: Progress) -> None:
+    """Raises NoFit, with the reason, if it is not."""
+    parts, family = model.parts, model.family
+    flat = {j: side(each) for j, each in enumerate(parts[: model.size]) if not each[0].proper}
     if columns := tuple(j for j in flat if _is_infinite_at_zero(parts[j][0])):
         raise NoFit(
             "unsupported", columns, "A coefficient needs a prior with a finite total near 0."
         )
-    if not model.design.rank:
+    design = family.design
+    if not design.rank:
         if not all(each[0].proper for each in parts):
             raise NoFit("too_few", tuple(flat))
         return
-    if len(data.y) < len(flat):
+    if max(len(family.x), len(design.x)) < len(flat):
         raise NoFit("too_few", tuple(flat))
-    if columns := model.design.collinear(list(flat)):
-        raise NoFit("collinear", tuple(j for j in columns if j))
-    if isinstance(model, Linear):
-        for slots, rows, freed in growing_together(model, list(flat)):
-            _require_sd(rows, parts, slots, freed, rows is not model)
-    elif columns := separating(model, flat, progress):
+    if columns := design.collinear(list(flat)):
+        raise NoFit("collinear", design.predictors(columns))
+    for slots, rows, freed in growing_together(model, list(flat)):
+        _require_sd(model, rows, slots, freed)
+    if family.separation and (columns := family.separation.culprits(flat, progress)):
         raise NoFit("separated", columns)
-    if priors.shrunk:
-        _require_shrinkage(data, priors, parts[SHRINKAGE], list(flat))
+    if model.shrunk:
+        _require_shrinkage(model, list(flat))
     if flat:  # flat coefficients that can follow a heavy-tailed one may outweigh its tail
-        endless = np.flatnonzero(tail_powers(model, priors, progress)[:SD] <= 0).tolist()
+        endless = np.flatnonzero(tail_indices(model, progress)[: model.size] <= 0).tolist()
         if endless:
-            reason: Reason = "collinear" if isinstance(model, Linear) else "separated"
-            raise NoFit(reason, tuple(j for j in endless if j))
+            reason: Reason = "separated" if family.separation else "collinear"
+            raise NoFit(reason, design.predictors(endless))
 
 
 def _is_infinite_at_zero(part: Part) -> bool:
@@ -57,38 +58,34 @@ def _power_near_zero(part: Part) -> float:
     return round(high - low, 6) if low > -1e6 else np.inf
 
 
-def _require_sd(
-    model: Linear, parts: list[list[Part]], slots: list[int], flat: int, is_one_group: bool
-) -> None:
+def _require_sd(model: RegressionModel, rows: LeastSquares, slots: list[int], flat: int) -> None:
     """The likelihood is SD^-(rows - flat) for a large SD, and SD^-df for a small one if it fits."""
-    beliefs = [parts[slot] for slot in slots]
-    if sum(min(part.power for part in each) for each in beliefs) + model.count - flat <= 0:
+    beliefs, parts = [model.parts[slot] for slot in slots], model.parts[: model.size]
+    is_one_group = slots != model.sds
+    if sum(min(part.power for part in each) for each in beliefs) + rows.count - flat <= 0:
         raise NoFit("small_group" if is_one_group else "too_few")
     if any(all(part.limits[1] == -np.inf for part in each) for each in beliefs):
         raise NoFit("ruled_out", detail="The prior says that the SD is 0.")
-    free = [j for j, each in enumerate(parts[:SD]) if len(each) > 1 or each[0].value is None]
-    known = np.array([0.0 if j in free else each[0].value for j, each in enumerate(parts[:SD])])
-    span, misses = model.design.span(free), model.target - model.root @ known
+    free = [j for j, each in enumerate(parts) if len(each) > 1 or each[0].value is None]
+    known = np.array([0.0 if j in free else each[0].value for j, each in enumerate(parts)])
+    span, misses = rows.design.span(free), rows.target - rows.root @ known
     misses = misses - span @ (span.T @ misses)
-    if model.squares + misses @ misses > model.count * model.least_sd**2:
+    if rows.squares + misses @ misses > rows.count * rows.least_sd**2:
         return
-    df = model.count - span.shape[1]
+    df = rows.count - span.shape[1]
     if sum(min(map(_power_near_zero, each)) for each in beliefs) <= df:
         raise NoFit("small_group" if is_one_group else "perfect_fit" if df else "too_few")
 
 
-def _require_shrinkage(data: Data, priors: Priors, parts: list[Part], flat: list[int]) -> None:
-    if parts[0].proper:
+def _require_shrinkage(model: RegressionModel, flat: list[int]) -> None:
+    part, family = model.parts[model.shrinkage][0], model.family
+    if part.proper:
         return
-    if _power_near_zero(parts[0]) <= 0:  # the likelihood levels off as the shrinkage nears 0
+    if _power_near_zero(part) <= 0:  # the likelihood levels off as the shrinkage nears 0
         raise NoFit("unsupported", detail="The shrinkage needs a prior with a finite total near 0.")
-    model, columns = data.model, sorted(flat + priors.shrunk)
-    if parts[0].power + model.design.span(columns).shape[1] - len(flat) <= 0:
-        raise NoFit("too_few", tuple(priors.shrunk))
-    unbounded = parts[0].limits[1] == np.inf
-    if (
-        unbounded
-        and not isinstance(model, Linear)
-        and is_separated(model, dict.fromkeys(columns, 0))
-    ):
-        raise NoFit("separated", tuple(priors.shrunk))
+    columns = sorted(flat + model.shrunk)
+    if part.power + family.design.span(columns).shape[1] - len(flat) <= 0:
+        raise NoFit("too_few", tuple(model.shrunk))
+    separation = family.separation
+    if part.limits[1] == np.inf and separation and separation.exists(dict.fromkeys(columns, 0)):
+        raise NoFit("separated", tuple(model.shrunk))

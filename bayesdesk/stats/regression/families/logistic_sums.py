@@ -1,4 +1,4 @@
-"""Σ counts · log expit(signed @ point) for many points: the costly part of a logistic fit."""
+"""The logistic log likelihood, Σ counts · log expit(signed @ point), at many points."""
 
 import numpy as np
 from scipy import special
@@ -8,12 +8,12 @@ from bayesdesk.stats.numerics.arrays import Array
 from bayesdesk.stats.regression.design import slices
 
 CELLS = 2**16  # rows × points at one time, so that they stay in the processor's cache
-_STEADY = 0.15  # the SD of a margin that a cubic follows well
+_STEADY = 0.15  # the SD of a margin that a cubic follows well; the check below guards it
 _CHECKED = 64  # points of each kind
 
 
-def summed(signed: Array, counts: Array, points: Array, progress: Progress) -> Array:
-    """Row by row, in the precision of `signed`."""
+def direct_sum(signed: Array, counts: Array, points: Array, progress: Progress) -> Array:
+    """The sum row by row, in the precision of `signed`."""
     total = np.zeros(len(points))
     blocks = slices(len(signed), 1024)
     for draws in slices(len(points), CELLS // max(min(len(signed), 1024), 1)):
@@ -30,11 +30,11 @@ def summed(signed: Array, counts: Array, points: Array, progress: Progress) -> A
     return total
 
 
-def expanded(signed: Array, counts: Array, points: Array, progress: Progress) -> Array | None:
-    """With thousands of rows, most margins barely move, and one cubic stands for all of those.
+def cubic_sum(signed: Array, counts: Array, points: Array, progress: Progress) -> Array | None:
+    """The sum with one cubic Taylor series in place of all the margins that barely move.
 
-    It is checked against the full sum, at some of the points and at the furthest ones. None if it
-    fails, or would save nothing.
+    With thousands of rows, most are such. It is checked against the full sum, at some of the points
+    and at the furthest ones. None if it fails, or would save nothing.
     """
     size = signed.shape[1]
     if min(len(signed), len(points)) < 2000 or size**3 > 20 / (1 / len(signed) + 1 / len(points)):
@@ -49,11 +49,11 @@ def expanded(signed: Array, counts: Array, points: Array, progress: Progress) ->
     some = np.append(
         np.arange(0, len(points), len(points) // _CHECKED | 1), fall.argsort()[-_CHECKED:]
     )
-    exact = summed(rows, weights, points[some], share(progress, 0.5, 0.7))
+    exact = direct_sum(rows, weights, points[some], share(progress, 0.5, 0.7))
     # An error of 0.01 is 1% of a weight. Draws far out have little weight, so more is allowed.
     if not (np.abs(cubic[some] - exact) < 0.01 + 0.002 * fall[some] ** 2 / size).all():
         return None
-    return cubic + summed(signed[~steady], counts[~steady], points, share(progress, 0.7, 1))
+    return cubic + direct_sum(signed[~steady], counts[~steady], points, share(progress, 0.7, 1))
 
 
 def _cubic(

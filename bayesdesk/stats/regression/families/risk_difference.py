@@ -1,4 +1,4 @@
-"""Risks, and their average change with treatment, for many patients and many draws at once."""
+"""The standardised risk difference (g-computation), for many patients and draws at once."""
 
 import numpy as np
 
@@ -13,7 +13,7 @@ _ALLOWED = 0.03  # scatter of this many SDs widens the result by less than 0.05%
 
 @quiet
 def risks(log_odds: Array) -> Array:
-    """Several times quicker than scipy's expit."""
+    """expit; several times quicker than SciPy's."""
     return 1 / (1 + np.exp(-log_odds))
 
 

@@ -1,4 +1,4 @@
-"""Every answer of a linear model with normal, flat and exact beliefs, read from its grid."""
+"""The exact posterior of a normal linear model, as a mixture over the cells of its grid."""
 
 import numpy as np
 
@@ -13,26 +13,29 @@ from bayesdesk.stats.numerics.arrays import Array, log_sum, quiet
 from bayesdesk.stats.numerics.scales import REAL, Scale
 from bayesdesk.stats.regression.blend import blend_of, blend_quantiles
 from bayesdesk.stats.regression.design import slices
-from bayesdesk.stats.regression.fit import Fit, Method, band_levels, systematic_resample
+from bayesdesk.stats.regression.families.gaussian import Gaussian
+from bayesdesk.stats.regression.fit import Method, RegressionFit, band_levels, systematic_resample
 from bayesdesk.stats.regression.gsvd import GSVD
-from bayesdesk.stats.regression.inputs import SD, Data, Priors
-from bayesdesk.stats.regression.linear.grid import Cases, Grid
+from bayesdesk.stats.regression.linear.grid import Cases, ScaleGrid
 from bayesdesk.stats.regression.linear.scale_posterior import (
     Function,
     between_nodes,
     scale_posterior,
 )
+from bayesdesk.stats.regression.model import RegressionModel
 
 _DEEPEST = 45.0  # a cell with less than e^-45 of the heaviest one's weight is dropped
 _FOR_PLOTS = 128  # cells
 
 
-class ExactFit(Fit):
+class ExactFit(RegressionFit):
     method = Method("exact")
 
     @quiet
-    def __init__(self, data: Data, priors: Priors, grid: Grid) -> None:
-        super().__init__(data, priors)
+    def __init__(self, model: RegressionModel, grid: ScaleGrid) -> None:
+        super().__init__(model)
+        assert isinstance(model.family, Gaussian)
+        self._data, self._sd = model.family, model.sds[0]
         self.grid = grid
         self._per_outer = len(grid.logs) // len(grid.outer.z)
         self._log_priors = grid.outer.log_weights.repeat(self._per_outer)[:, None]
@@ -46,12 +49,12 @@ class ExactFit(Fit):
 
     @property
     def log_evidence(self) -> float:
-        return self._log_total + self.data.model.log_constant
+        return self._log_total + self._data.log_constant
 
     def combination(self, row: Array, scale: Scale = REAL) -> Distribution:
         return self._blend(row, scale, noise=0.0)
 
-    def new_patient(self, row: Array) -> Distribution:
+    def plus_residual(self, row: Array) -> Distribution:
         return self._blend(row, REAL, noise=1.0)
 
     def expected(self, rows: Array) -> Array:
@@ -59,7 +62,7 @@ class ExactFit(Fit):
 
     @lazy
     def _mean(self) -> Array:
-        return self._normals(np.eye(len(self.priors.coefficients)))[0] @ self._weights
+        return self._normals(np.eye(self.model.size))[0] @ self._weights
 
     @lazy
     def _variances(self) -> tuple[Array, Array]:
@@ -70,7 +73,7 @@ class ExactFit(Fit):
 
     @lazy
     def _given(self) -> tuple[GSVD, Array, Array, Array]:
-        """The gsvd of the cases that matter; the means and variances along its axes, by [case,
+        """The GSVD of the cases that matter; the means and variances along its axes, by [case,
         axis, SD]; and where each cell is among those cases and SDs."""
         cases, case = np.unique(self._case, return_inverse=True)
         columns, column = np.unique(self._column, return_inverse=True)
@@ -97,7 +100,7 @@ class ExactFit(Fit):
             if spread := sd.typical * float(leverage + noise) ** 0.5:
                 return StudentT(sd.df, float(row @ gsvd.centre[0]), spread)
         means, variances = self._normals(row[None])
-        spreads = np.sqrt(variances[0] + noise * self._variances[int(self.data.is_treated(row))])
+        spreads = np.sqrt(variances[0] + noise * self._variances[int(self._data.group_of(row))])
         return blend_of(self._weights, means[0], spreads, scale, self._depths)
 
     @lazy
@@ -121,17 +124,18 @@ class ExactFit(Fit):
 
     @quiet
     def without_each(self, progress: Progress) -> tuple[Array, Array, Array]:
-        """In a cell, a row of leverage h is missed by residual / (1 - h) ± SD / √(1 - h).
+        """Leave-one-out in closed form.
 
-        Without the row, each cell's weight is divided by the density that it gives that miss.
+        In a cell, a row of leverage h is missed by residual / (1 - h) ± SD / √(1 - h). Without the
+        row, each cell's weight is divided by the density that it gives that miss.
         """
-        x, y = self.data.x, self.data.y
+        x, y = self._data.x, self._data.y
         cells = (self._depths < 28).nonzero()[0]
         noises, at_edge = np.array(self._variances)[:, cells], self._depths[cells] > 22
         logs, predictions, failed = np.empty(len(y)), np.empty(len(y)), np.empty(len(y), bool)
         for some in slices(len(y), 1_000_000 // len(cells)):
             means, variances = self._normals(x[some], cells)
-            noise = noises[self.data.is_treated(x[some]).astype(int)]
+            noise = noises[self._data.group_of(x[some])]
             room = 1 - variances / noise
             # Where the row all but fixes its own fitted value, rounding leaves nothing to use.
             usable = room > 1e-9
@@ -148,25 +152,25 @@ class ExactFit(Fit):
 
     @lazy
     def _classical_sd(self) -> Distribution | None:
-        """Where every coefficient is flat, the data say of the SD just what their scatter does."""
-        model = self.grid.cases.model
-        is_flat = all(each[0].is_flat for each in self.parts[:SD])
-        if not (is_flat and self.data.treated is None and model.df and model.squares):
+        """The SD's posterior in closed form, where every coefficient is flat."""
+        rows, belief = self.grid.cases.rows, self.model.beliefs[self._sd]
+        is_flat = all(each[0].is_flat for each in self.model.parts[: self.model.size])
+        if not (is_flat and self._data.treated is None and rows.df and rows.squares):
             return None
-        assert self.priors.sd is not None
-        return update(self.priors.sd, Scatter(model.df, model.squares)).distribution
+        assert belief is not None
+        return update(belief, Scatter(rows.df, rows.squares)).distribution
 
     def _positive(self, slot: int) -> Distribution:
-        if slot == SD and self._classical_sd is not None:
+        if slot == self._sd and self._classical_sd is not None:
             return self._classical_sd
         grid = self.grid
-        rule = grid.sds if slot == SD else grid.outer
+        rule = grid.sds if slot == self._sd else grid.outer
         log_f: list[Function] = [self._log_likelihood_of_sd] * len(rule.edges)
-        if slot != SD:
+        if slot != self._sd:
             logs = log_sum((grid.logs + grid.sds.log_weights).reshape(len(rule.z), -1))[:, 0]
             log_f = [between_nodes(ends, logs[rule.part == k]) for k, ends in enumerate(rule.edges)]
         weights = np.bincount(self._nodes(slot), self._weights, len(rule.z))
-        return scale_posterior(self.parts[slot], rule, weights, log_f)
+        return scale_posterior(self.model.parts[slot], rule, weights, log_f)
 
     def _log_likelihood_of_sd(self, z: Array) -> Array:
         cases, log_priors = self._likely_cases
@@ -179,11 +183,13 @@ class ExactFit(Fit):
 
     def _nodes(self, slot: int) -> Array:
         """Each cell's node in the rule for the SD or the outer unknown."""
-        return self._column if slot == SD else self._case // self._per_outer
+        return self._column if slot == self._sd else self._case // self._per_outer
 
     def _part_weights(self, slot: int) -> Array:
-        if slot < 0:
-            chosen = (self.grid.sds if slot == SD else self.grid.outer).part[self._nodes(slot)]
+        if self.model.is_log(slot):
+            chosen = (self.grid.sds if slot == self._sd else self.grid.outer).part[
+                self._nodes(slot)
+            ]
         else:
             chosen = self.grid.cases.choices[self._case, slot]
-        return np.bincount(chosen, self._weights, len(self.parts[slot]))
+        return np.bincount(chosen, self._weights, len(self.model.parts[slot]))

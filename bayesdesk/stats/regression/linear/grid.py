@@ -13,21 +13,21 @@ from bayesdesk.stats.distributions.families import Normal
 from bayesdesk.stats.distributions.kernels import HALF_LOG_TWO_PI
 from bayesdesk.stats.numerics.arrays import Array, log_sum, quiet
 from bayesdesk.stats.regression.design import slices
+from bayesdesk.stats.regression.families.least_squares import LeastSquares
 from bayesdesk.stats.regression.gsvd import GSVD
-from bayesdesk.stats.regression.inputs import SD, SHRINKAGE, TREATED_SD, NoFit, Priors
-from bayesdesk.stats.regression.models import Linear
+from bayesdesk.stats.regression.model import RegressionModel
 from bayesdesk.stats.regression.parts import Part, all_cases
+from bayesdesk.stats.regression.refusal import NoFit
 from bayesdesk.stats.regression.rule import Rule, rule_for
-from bayesdesk.stats.regression.shrinkage import shrinkage_span, spreads_of
 
+# The rules follow the posterior down to e^-depth of its peak. test_linear checks six digits.
 SD_DEPTH, _OUTER_DEPTH = 45.0, 32.0
-_REACH = 40.0  # of the search for the log SD, either way
 
 
 @frozen
 class Cases:
-    model: Linear  # the rows whose SD the columns are
-    first_log_sd: float  # where the gsvd's t is 1
+    rows: LeastSquares  # the rows whose SD the columns are
+    first_log_sd: float  # where the GSVD's t is 1
     choices: Array  # the part of each coefficient's belief
     log_weights: Array  # of those parts, with the scaling of all densities that the case fixes
     gsvd: GSVD
@@ -37,21 +37,21 @@ class Cases:
 
     def take(self, cases: Array) -> "Cases":
         chosen = self.choices[cases], self.log_weights[cases], self.gsvd.take(cases)
-        return Cases(self.model, self.first_log_sd, *chosen)
+        return Cases(self.rows, self.first_log_sd, *chosen)
 
     @quiet
     def log_likelihoods(self, log_sd: Array) -> Array:
         """A row for each case and a column for each SD, with the coefficients integrated out."""
-        t, model = self.t(log_sd), self.model
+        t, rows = self.t(log_sd), self.rows
         logs = np.empty((len(self.choices), len(t)))
         for some in slices(len(t), 100_000 // self.gsvd.a.size):
             logs[:, some] = self.gsvd.log_integral(t[some])
-        scatter = -model.count * log_sd - t * model.squares * np.exp(-2 * self.first_log_sd) / 2
+        scatter = -rows.count * log_sd - t * rows.squares * np.exp(-2 * self.first_log_sd) / 2
         return logs + scatter + self.log_weights[:, None]
 
 
 @frozen
-class Grid:
+class ScaleGrid:
     cases: Cases  # every choice of parts at the first outer value, then at the second, and so on
     sds: Rule
     outer: Rule
@@ -60,14 +60,13 @@ class Grid:
 
 
 class GridMaker:
-    def __init__(
-        self, model: Linear, priors: Priors, parts: list[list[Part]], progress: Progress
-    ) -> None:
-        self.model, self.priors, self.parts, self.progress = model, priors, parts, progress
-        self.first_log_sd = float(np.log(model.typical_sd))
-        self.outer_slot = SHRINKAGE if priors.treated_sd is None else TREATED_SD
-        self.choices = all_cases(parts[:SD])
-        described = [np.array([_described(part) for part in each]) for each in parts[:SD]]
+    def __init__(self, model: RegressionModel, pooled: LeastSquares, progress: Progress) -> None:
+        self.model, self.pooled, self.progress = model, pooled, progress
+        self.groups, parts = model.family.groups, model.parts[: model.size]
+        self.first_log_sd = float(np.log(pooled.typical_sd))
+        self.outer_slot = model.sds[1] if model.sds[1:] else model.shrinkage
+        self.choices = all_cases(parts)
+        described = [np.array([_described(part) for part in each]) for each in parts]
         chosen = np.array(
             [each[index] for each, index in zip(described, self.choices.T, strict=True)]
         )
@@ -76,8 +75,8 @@ class GridMaker:
         self.done = 0.0
 
     @quiet
-    def grid(self) -> Grid:
-        """A gsvd keeps its digits only near its first SD, so that moves to the likeliest one."""
+    def grid(self) -> ScaleGrid:
+        """The grid, about the likeliest SD: a GSVD keeps its digits only near its first one."""
         for _ in range(8):
             grid = self._grid()
             logs = grid.logs + grid.sds.log_weights + self._each_case(grid.outer.log_weights)
@@ -87,26 +86,23 @@ class GridMaker:
             self.first_log_sd = likeliest
         raise NoFit("unreliable", detail="The posterior could not be located.")
 
-    def _sd_span(self, log_sd: float) -> tuple[float, float]:
-        return max(log_sd - _REACH, np.log(self.model.least_sd)), log_sd + _REACH
-
-    def _guess(self, group: Linear) -> tuple[float, float]:
-        """At a group's log SD and its spread; 0 for a spread that is not known."""
-        if group is self.model or not (group.squares and group.df):
+    def _guess(self, group: LeastSquares) -> tuple[float, float]:
+        """A guess at a group's log SD and its spread; 0 for a spread that is not known."""
+        if group is self.pooled or not (group.squares and group.df):
             return self.first_log_sd, 0.0
         return float(np.log(group.typical_sd)), min((2 * group.df) ** -0.5, 0.25)
 
-    def _grid(self) -> Grid:
-        if self.outer_slot == SHRINKAGE:
-            (guess, span), spread = shrinkage_span(self.model, self.priors, self.first_log_sd), 0.0
+    def _grid(self) -> ScaleGrid:
+        if self.outer_slot == self.model.shrinkage:
+            (guess, span), spread = self.model.shrinkage_span(self.first_log_sd), 0.0
         else:
-            guess, spread = self._guess(self.model.groups[1])
-            span = self._sd_span(guess)
-        parts = self.parts[self.outer_slot]
+            guess, spread = self._guess(self.groups[1])
+            span = self.pooled.log_sd_span(guess)
+        parts = self.model.parts[self.outer_slot]
         outer = _possible(rule_for(parts, self._log_evidences, guess, span, _OUTER_DEPTH, spread))
         cases = self._cases(outer.z)
         sds = self._sd_rule(cases, outer.log_weights)
-        return Grid(cases, sds, outer, self.outer_slot, cases.log_likelihoods(sds.z))
+        return ScaleGrid(cases, sds, outer, self.outer_slot, cases.log_likelihoods(sds.z))
 
     def _each_case(self, by_outer: Array) -> Array:
         return by_outer.repeat(len(self.choices))[:, None]
@@ -122,20 +118,22 @@ class GridMaker:
             self.progress(self.done)
             return log_sum((cases.log_likelihoods(z) + self._each_case(log_priors)).T)[:, 0]
 
-        (guess, spread), span = self._guess(cases.model), self._sd_span(self.first_log_sd)
-        return _possible(rule_for(self.parts[SD], log_f, guess, span, SD_DEPTH, spread))
+        (guess, spread), span = self._guess(cases.rows), self.pooled.log_sd_span(self.first_log_sd)
+        return _possible(
+            rule_for(self.model.parts[self.model.sds[0]], log_f, guess, span, SD_DEPTH, spread)
+        )
 
     def _cases(self, outer: Array) -> Cases:
-        """For these logs of the outer unknown."""
-        (model, *treated), size, count = self.model.groups, self.means.shape[1], len(outer)
+        """The cases at these logs of the outer unknown."""
+        (rows, *treated), size, count = self.groups, self.means.shape[1], len(outer)
         means, sds = np.tile(self.means, (count, 1)), np.tile(self.sds, (count, 1))
         z = self._each_case(outer)
-        sds[:, self.priors.shrunk] = np.exp(z) / spreads_of(self.priors)
+        sds[:, self.model.shrunk] = np.exp(z) / self.model.spreads
         # An exact coefficient is left out of the likelihood, and given a dummy prior.
         free, flat = sds > 0, np.isinf(sds)
         sds = np.where(free, sds, 1.0)
         root, target = np.zeros((size, size)), np.zeros(size)
-        root[: len(model.root)], target[: len(model.root)] = model.root, model.target
+        root[: len(rows.root)], target[: len(rows.root)] = rows.root, rows.target
         root, target = root * np.exp(-self.first_log_sd), target * np.exp(-self.first_log_sd)
         loose = flat[0].nonzero()[0].tolist()
         unheld = len(loose) - sum(group.design.span(loose).shape[1] for group in treated)
@@ -157,7 +155,7 @@ class GridMaker:
         for group in treated:
             scalings -= (group.count * z + group.squares * np.exp(-2 * z) / 2)[:, 0]
         log_weights = np.tile(self.log_weights, count) + scalings
-        return Cases(model, self.first_log_sd, np.tile(self.choices, (count, 1)), log_weights, gsvd)
+        return Cases(rows, self.first_log_sd, np.tile(self.choices, (count, 1)), log_weights, gsvd)
 
 
 def _possible(rule: Rule) -> Rule:

@@ -23,7 +23,7 @@ _TO_COEFFICIENTS = np.linalg.inv(legendre.legvander(NODES, len(NODES) - 1)).T
 def scale_posterior(
     parts: list[Part], rule: Rule, by_node: Array, log_f: list[Function]
 ) -> Distribution:
-    """From the posterior weight of each of the rule's nodes, and each part's log likelihood."""
+    """The posterior, from the weight of each of the rule's nodes and each part's likelihood."""
     shares = np.bincount(rule.part, by_node, len(parts))
     found: list[Distribution] = []
     for index in shares.nonzero()[0].tolist():

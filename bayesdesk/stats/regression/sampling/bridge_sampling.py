@@ -9,11 +9,11 @@ from scipy import special
 from bayesdesk.progress import Progress
 from bayesdesk.stats.numerics.arrays import Array, distinct_rows, log_sum, quiet
 from bayesdesk.stats.numerics.qmc import log_student, student_points
-from bayesdesk.stats.regression.inputs import SD, NoFit
+from bayesdesk.stats.regression.model import RegressionModel
+from bayesdesk.stats.regression.refusal import NoFit
 from bayesdesk.stats.regression.sampling.laplace import Laplace
-from bayesdesk.stats.regression.sampling.target import Target
 
-_MOST_ERROR = 0.07  # the standard error of the log evidence
+_MOST_ERROR = 0.07  # the standard error of the log evidence: 7% of a Bayes factor
 _POINTS, _DF = 16_384, 5.0
 
 
@@ -23,7 +23,7 @@ class _Scores:
     def __init__(self, laplace: Laplace) -> None:
         self.laplace, self.gsvd = laplace, laplace.gsvd
         self.free, self.count = laplace.free.nonzero()[0], len(laplace.positives)
-        self.centre = laplace.state[:SD][self.free] + self.gsvd.centre
+        self.centre = laplace.beta[self.free] + self.gsvd.centre
 
     def of(self, states: Array) -> Array:
         means, sds = self.laplace.given(self.gsvd, states)
@@ -31,29 +31,29 @@ class _Scores:
         return np.hstack([states[:, self.laplace.positives], (along - means) / sds])
 
     def log_posterior(self, scores: Array, progress: Progress) -> Array:
-        laplace, posterior = self.laplace, self.laplace.posterior
+        laplace, model = self.laplace, self.laplace.model
         states = np.tile(laplace.state, (len(scores), 1))
         states[:, laplace.positives] = scores[:, : self.count]
         means, sds = laplace.given(self.gsvd, states)
         along = means + sds * scores[:, self.count :]
         states[:, self.free] = self.centre + along @ self.gsvd.axes.T
-        logs = posterior.log_prior(states, [part for (part,) in laplace.parts])
-        logs += posterior.log_likelihood(states, progress) + np.log(sds).sum(axis=1)
+        logs = model.log_prior(states, [part for (part,) in laplace.parts])
+        logs += model.log_likelihood(states, progress) + np.log(sds).sum(axis=1)
         return np.where(logs < np.inf, logs, -np.inf) + self.gsvd.log_volume
 
 
 @quiet
 def bridged_evidence(
-    posterior: Target, states: Array, choices: Array, effective: float, progress: Progress
+    model: RegressionModel, states: Array, choices: Array, effective: float, progress: Progress
 ) -> float:
-    """The draws come chain after chain. NaN if the estimate is too uncertain."""
+    """The log evidence, from draws that come chain after chain. NaN if it is too uncertain."""
     cases, index = distinct_rows(choices)
     commonest = np.bincount(index).argmax()
     chosen, repeats = states[index == commonest], len(states) / effective
     share = len(chosen) / len(states)
     try:
-        case = posterior.case(cases[commonest].astype(int))
-        frame = _Scores(Laplace(posterior, [[part] for part in case], progress))
+        case = model.case(cases[commonest].astype(int))
+        frame = _Scores(Laplace(model, [[part] for part in case], progress))
     except NoFit:
         return np.nan
     # One half of the chains shapes a t, and the other half is compared with it.
@@ -83,6 +83,4 @@ def bridged_evidence(
     variance = spreads[0] / _POINTS + repeats * (spreads[1] / len(down) + (1 - share) / len(chosen))
     if not variance < _MOST_ERROR**2:
         return np.nan
-    return (
-        float(level + np.log(np.diag(factor)).sum() - np.log(share)) + posterior.model.log_constant
-    )
+    return float(level + np.log(np.diag(factor)).sum() - np.log(share)) + model.family.log_constant

@@ -5,7 +5,6 @@ import numpy as np
 from bayesdesk.stats.distributions.families import StudentT
 from bayesdesk.stats.numerics.arrays import Array
 from bayesdesk.stats.numerics.qmc import SEED
-from bayesdesk.stats.regression.inputs import POSITIVES, SD, SDS, SHRINKAGE
 from bayesdesk.stats.regression.sampling.expectation_propagation import initial_site
 from bayesdesk.stats.regression.sampling.laplace import Laplace
 from bayesdesk.stats.regression.sampling.transport import transport
@@ -15,20 +14,21 @@ _NORMAL = 1e12  # the degrees of freedom of a t that is a normal
 
 
 class Chains:
-    """A coefficient is `smooth` if its prior is flat, normal, shrunk or a t, and so has a gradient.
+    """The present state of every chain.
 
+    A coefficient is `smooth` if its prior is flat, normal, shrunk or a t, and so has a gradient.
     The log prior of an unknown that only its own moves change is kept in `own`, to save time.
     """
 
     def __init__(self, laplace: Laplace) -> None:
-        self.laplace, self.posterior = laplace, laplace.posterior
+        self.laplace, self.model = laplace, laplace.model
         self.random = np.random.default_rng(SEED)
         self.evaluations = 0  # of the likelihood, for all the chains at once
-        parts = self.posterior.parts
-        curves = [each[0].curve if len(each) == 1 else None for each in parts[:SD]]
+        parts = self.model.parts[: self.model.size]
+        curves = [each[0].curve if len(each) == 1 else None for each in parts]
         students = {j: curve for j, curve in enumerate(curves) if isinstance(curve, StudentT)}
         self.smooth = laplace.free.copy()
-        self.smooth[[j for j in laplace.awkward if j not in students]] = False
+        self.smooth[[j for j in laplace.non_normal if j not in students]] = False
         self._centres, self._precisions = np.zeros((2, len(curves)))
         self._dfs = np.full(len(curves), _NORMAL)
         for j in self.smooth.nonzero()[0].tolist():
@@ -49,40 +49,40 @@ class Chains:
 
     @property
     def normal_precisions(self) -> Array:
-        """Of the priors that hold a coefficient however far it strays."""
+        """The precisions of the priors that hold a coefficient however far it strays."""
         return np.where(self._dfs == _NORMAL, self._precisions, 0)
 
     def has_plain(self, slot: int) -> bool:
         """Whether an SD, or the shrinkage, has a belief of one curve. Any move may change it."""
-        first, *others = self.posterior.parts[slot]
+        first, *others = self.model.parts[slot]
         return first.curve is not None and not others
 
     def height(self, states: Array) -> Array:
         """The log posterior, without what `own` holds."""
         self.evaluations += 1
-        squares = (states[:, :SD] - self._centres) ** 2 * self._precisions
+        squares = (states[:, : self.model.size] - self._centres) ** 2 * self._precisions
         logs = np.log1p(squares / self._dfs) @ (self._dfs + 1) / -2
-        for slot in filter(self.has_plain, POSITIVES):
-            logs += self.posterior.parts[slot][0].log_density(states[:, slot])
-        return logs + self.posterior.log_shrunk(states) + self.posterior.log_likelihood(states)
+        for slot in filter(self.has_plain, (*self.model.sds, self.model.shrinkage)):
+            logs += self.model.parts[slot][0].log_density(states[:, slot])
+        return logs + self.model.log_shrunk(states) + self.model.log_likelihood(states)
 
     def gradient(self, states: Array) -> Array:
-        """For the coefficients. It is right for the smooth ones."""
+        """The log posterior's gradient in β. It is right for the smooth coefficients."""
         self.evaluations += 1
-        posterior, beta = self.posterior, states[:, :SD]
+        model, beta = self.model, states[:, : self.model.size]
         offsets = beta - self._centres
         pulls = offsets * self._precisions
         pulls *= (self._dfs + 1) / (self._dfs + offsets * pulls)
-        if shrunk := posterior.shrunk:
+        if shrunk := model.shrunk:
             pulls[:, shrunk] = (
-                beta[:, shrunk] * posterior.spreads**2 * np.exp(-2 * states[:, SHRINKAGE:])
+                beta[:, shrunk] * model.spreads**2 * np.exp(-2 * states[:, [model.shrinkage]])
             )
-        return posterior.model.gradient(beta, states[:, SDS]) - pulls
+        return model.family.gradient(*model.split(states)) - pulls
 
     def log_own(self, slot: int, values: Array, choices: Array) -> Array:
         """What `own` would hold for these values of one unknown."""
-        parts = self.posterior.parts[slot]
-        if self.has_plain(slot) if slot < 0 else self.smooth[slot]:
+        parts = self.model.parts[slot]
+        if self.has_plain(slot) if self.model.is_log(slot) else self.smooth[slot]:
             return np.zeros(CHAINS)
         if len(parts) == 1:
             return parts[0].log_density(values)

@@ -12,7 +12,6 @@ from bayesdesk.stats.distributions.kernels import HALF_LOG_TWO_PI
 from bayesdesk.stats.numerics.arrays import Array, log_sum
 from bayesdesk.stats.numerics.qmc import student_points, uniform_points
 from bayesdesk.stats.regression.design import slices
-from bayesdesk.stats.regression.inputs import SD, SHRINKAGE
 from bayesdesk.stats.regression.sampling.expectation_propagation import SCORES
 from bayesdesk.stats.regression.sampling.laplace import Laplace
 from bayesdesk.stats.regression.sampling.psis import effective_size
@@ -29,8 +28,8 @@ class CollapsedProposal:
     is_bounded = True
 
     def __init__(self, laplace: Laplace, choices: Array, progress: Progress) -> None:
-        self.laplace, self.posterior, self.choices = laplace, laplace.posterior, choices
-        self.case, self.slots = self.posterior.case(choices), laplace.positives
+        self.laplace, self.model, self.choices = laplace, laplace.model, choices
+        self.case, self.slots = self.model.case(choices), laplace.positives
         quantiles = np.array([laplace.quantiles[slot] for slot in self.slots])
         low, self.shift, high = quantiles[:, SCORES.searchsorted([-1, 0, 1])].T
         self.factor = np.diag(high - low)
@@ -49,14 +48,14 @@ class CollapsedProposal:
 
         By the slot whose square divides it, or None. On these axes, their sum is near the identity.
         """
-        laplace, posterior = self.laplace, self.posterior
-        peak, size = laplace.state[:SD], len(laplace.free)
+        laplace, model = self.laplace, self.model
+        peak, size = laplace.beta, len(laplace.free)
         own = np.sqrt(laplace.precisions)
         shrunk = np.zeros(size)
-        own[posterior.shrunk], shrunk[posterior.shrunk] = 0, posterior.spreads
+        own[model.shrunk], shrunk[model.shrunk] = 0, model.spreads
         terms: dict[int | None, tuple[Array, Array]] = {
             None: (np.diag(own), own * laplace.centres),
-            SHRINKAGE: (np.diag(shrunk), np.zeros(size)),
+            model.shrinkage: (np.diag(shrunk), np.zeros(size)),
         }
         terms |= {slot: (each.root, each.target) for slot, each in laplace.groups.items()}
         found = {}
@@ -78,15 +77,15 @@ class CollapsedProposal:
         logs = (noise**2 / 2 + HALF_LOG_TWO_PI).sum(axis=1) + gsvd.log_volume
         logs += np.log(np.diag(self.factor)).sum() - log_densities
         scales = np.column_stack(
-            [np.exp(-2 * states[:, s]) if s else np.ones(count) for s in self._squares]
+            [np.exp(-2 * states[:, s]) if s is not None else np.ones(count) for s in self._squares]
         )
         squares = np.array(list(self._squares.values()))
         for some in slices(count, 200_000 // squares[0].size):
             progress(some.start / count)
             w, log_volumes = _normal_draws(np.tensordot(scales[some], squares, 1), noise[some])
-            states[some, :SD][:, laplace.free] += w @ gsvd.axes.T
+            states[some, : self.model.size][:, laplace.free] += w @ gsvd.axes.T
             logs[some] += log_volumes
-        logs += self.posterior.log_prior(states, self.case) + self.posterior.log_likelihood(states)
+        logs += self.model.log_prior(states, self.case) + self.model.log_likelihood(states)
         return z, states, np.where((near == z).all(axis=1) & (logs < np.inf), logs, -np.inf)
 
 

@@ -1,4 +1,4 @@
-"""From weighted draws to a distribution with a smooth density."""
+"""Density estimation from weighted draws: a log-spline, or else a monotone cubic CDF."""
 
 import numpy as np
 from scipy import special
@@ -29,7 +29,7 @@ class SampledPoints(Points):
 
 @quiet
 def exact_values(z: Array, weights: Array, scale: Scale) -> Points:
-    """The values lose the rounding that their trip to the working scale gave them."""
+    """Draws of exact values, less the rounding that the working scale gave them."""
     distinct, index = np.unique(scale.to_x(z), return_inverse=True)
     values = np.array([float(f"{value:.14g}") for value in distinct])
     return SampledPoints(scale, values, np.log(np.bincount(index, weights) / weights.sum()))
@@ -44,9 +44,10 @@ def estimate_density(
     power: float,
     repeats: float = 1.0,
 ) -> Distribution:
-    """`z` and `bounds` are on the working scale, and P(|X| > x) falls as x to minus `power`.
+    """The distribution of weighted draws, with a smooth density.
 
-    It takes `repeats` of a chain's draws to be worth an independent one.
+    `z` and `bounds` are on the working scale, and `power` is the tail index. It takes `repeats` of
+    a chain's draws to be worth an independent one.
     """
     if not weights.all():
         z, weights = z[weights > 0], weights[weights > 0]
@@ -105,7 +106,7 @@ class DensityEstimate(Bounded):
 
 @frozen
 class LogSplineDensity(DensityEstimate):
-    """The usual kind. Its log density is a spline in u = arcsinh((z - centre) / unit)."""
+    """A density whose log is a spline in u = arcsinh((z - centre) / unit)."""
 
     spline: LogSpline
     span: tuple[float, float]  # of u; beyond it there were no draws

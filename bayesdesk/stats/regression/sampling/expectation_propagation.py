@@ -1,4 +1,8 @@
-"""A normal stand-in for a coefficient's prior: one that would leave much the same posterior."""
+"""Expectation propagation (Minka, 2001): a normal *site* in place of a coefficient's prior.
+
+The *cavity* is what all else says of the coefficient, and the *tilted* distribution is the cavity
+times the real prior. The site is chosen to leave the same mean and SD.
+"""
 
 from functools import lru_cache
 
@@ -18,7 +22,7 @@ _STEPS = np.geomspace(1e-6, 1, 25)  # in from a limit, where the mass may be pil
 
 @frozen
 class Tilted:
-    """One part of a prior times a normal curve, which sums up what all else says."""
+    """One part of a prior times the cavity."""
 
     log_mass: float
     mean: float
@@ -29,7 +33,7 @@ class Tilted:
 
 @quiet
 def tilted(part: Part, centre: float, spread: float, df: float = 1e30) -> Tilted:
-    """With `df`, the normal curve is a t instead."""
+    """The tilted distribution for a normal cavity; or with `df`, for a t."""
 
     def log_curve(x: Number) -> Number:
         return -(df + 1) / 2 * np.log1p(((x - centre) / spread) ** 2 / df)

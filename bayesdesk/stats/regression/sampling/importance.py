@@ -10,32 +10,32 @@ import numpy as np
 from bayesdesk.progress import Progress, share, unwatched
 from bayesdesk.stats.numerics.arrays import Array, log_sum, quiet
 from bayesdesk.stats.numerics.qmc import student_points
-from bayesdesk.stats.regression.checks.tail_indices import tail_powers
+from bayesdesk.stats.regression.checks.tail_indices import tail_indices
 from bayesdesk.stats.regression.fit import Method
-from bayesdesk.stats.regression.inputs import SD, SHRINKAGE
+from bayesdesk.stats.regression.model import RegressionModel
 from bayesdesk.stats.regression.parts import all_cases, count_cases
 from bayesdesk.stats.regression.sampling.collapsed import CollapsedProposal
+from bayesdesk.stats.regression.sampling.draws import LEAST_EFFECTIVE, Draws
 from bayesdesk.stats.regression.sampling.laplace import Laplace
 from bayesdesk.stats.regression.sampling.psis import effective_size, pareto_smoothed
-from bayesdesk.stats.regression.sampling.target import LEAST_EFFECTIVE, Draws, Target
 from bayesdesk.stats.regression.sampling.transport import quantile_maps, transport
 
-_MOST_CASES = 256
+_MOST_CASES = 256  # each needs a proposal of its own, so the chains are then used
 _PILOT, _FEWEST, _USUAL, _MOST = 2048, 512, 16_384, 131_072  # draws
 _MOST_NUMBERS = 8_000_000  # draws × unknowns
-_HEAVY = 3.5  # as the power of a tail
+_HEAVY = 3.5  # a lower tail index than this is left to the chains
 _MOST_K = 0.5  # beyond this the weights have no variance, and the effective size no meaning
 _FAINT = 25.0  # a case with less than e^-25 of the posterior gets no draws
 
 
 class _Proposal:
-    """scores = shift + t points @ factor, which `place` then turns into states."""
+    """scores = shift + t points @ factor, which `transport` then turns into states."""
 
     is_bounded = False  # its weights may have a heavy tail
 
-    def __init__(self, posterior: Target, choices: Array, progress: Progress) -> None:
-        self.posterior, self.choices, self.case = posterior, choices, posterior.case(choices)
-        self.laplace = Laplace(posterior, [[part] for part in self.case], progress)
+    def __init__(self, model: RegressionModel, choices: Array, progress: Progress) -> None:
+        self.model, self.choices, self.case = model, choices, model.case(choices)
+        self.laplace = Laplace(model, [[part] for part in self.case], progress)
         size = self.laplace.size
         self.shift, self.factor = np.zeros(size), np.eye(size)
         self.df = (3.0 + size) * (1 if quantile_maps(self.laplace) else 2)
@@ -47,8 +47,8 @@ class _Proposal:
         u = self.shift + points @ self.factor
         states, logs = transport(self.laplace, u)
         logs += np.log(np.diag(self.factor)).sum() - log_densities
-        logs += self.posterior.log_prior(states, self.case)
-        logs += self.posterior.log_likelihood(states, progress)
+        logs += self.model.log_prior(states, self.case)
+        logs += self.model.log_likelihood(states, progress)
         return u, states, np.where(logs < np.inf, logs, -np.inf)
 
     def adapt(self, rounds: int, progress: Progress) -> None:
@@ -79,32 +79,34 @@ class _Proposal:
 
 
 @quiet
-def importance_sample(posterior: Target, progress: Progress) -> Draws | None:
-    """None if the draws fail their checks."""
-    if count_cases(posterior.parts) > _MOST_CASES:
+def importance_sample(model: RegressionModel, progress: Progress) -> Draws | None:
+    """Weighted draws from the posterior; or None if they fail their checks."""
+    if count_cases(model.parts) > _MOST_CASES:
         return None
-    powers = tail_powers(posterior.model, posterior.priors, share(progress, 0, 0))
+    powers = tail_indices(model, share(progress, 0, 0))
     # Where the data leave a very heavy tail, a t can pass its checks and still fall short of it.
     # The exception is a tail of the shrinkage so faint that the first proposal fits closely.
-    heavy = np.flatnonzero(powers[:SD] < _HEAVY)
-    if any(posterior.parts[j][0].proper and j not in posterior.shrunk for j in heavy):
+    heavy = np.flatnonzero(powers[: model.size] < _HEAVY)
+    if any(model.parts[j][0].proper and j not in model.shrunk for j in heavy):
         return None
-    cases, proposals = all_cases(posterior.parts), []
+    cases, proposals = all_cases(model.parts), []
     for index, choices in enumerate(cases):
         stage = share(progress, 0.2 * index / len(cases), 0.2 * (index + 1) / len(cases))
-        proposals.append(_Proposal(posterior, choices, stage))
+        proposals.append(_Proposal(model, choices, stage))
         laplace = proposals[-1].laplace
-        if any(map(laplace.is_lumpy, laplace.awkward)):
+        if any(map(laplace.is_lumpy, laplace.non_normal)):
             return None
         proposals[-1].adapt(4, stage)
     logs = np.array([proposal.log_evidence for proposal in proposals])
     if not np.isfinite(logs).all():
         return None
     proposals = [each for each in proposals if each.log_evidence > logs.max() - _FAINT]
-    is_doubtful = powers[SHRINKAGE] < _HEAVY and min(each.efficiency for each in proposals) < 0.6
+    is_doubtful = (
+        powers[model.shrinkage] < _HEAVY and min(each.efficiency for each in proposals) < 0.6
+    )
     if not is_doubtful and (draws := _checked_draws(proposals, share(progress, 0.2, 1))):
         return draws
-    if all(len(each.laplace.positives) == 3 and not each.laplace.awkward for each in proposals):
+    if all(len(each.laplace.positives) == 3 and not each.laplace.non_normal for each in proposals):
         held = share(progress, 1, 1)
         collapsed = [CollapsedProposal(each.laplace, each.choices, held) for each in proposals]
         return _checked_draws(collapsed, held)
@@ -143,7 +145,7 @@ def _checked_draws(
                 np.array([proposal.choices for proposal in proposals]).T.repeat(counts, axis=1).T
             )
             method = Method("importance", len(weights), effective, None if is_bounded else float(k))
-            log_evidence = float(log_sum(logs)) + proposals[0].posterior.model.log_constant
+            log_evidence = float(log_sum(logs)) + proposals[0].model.family.log_constant
             return Draws(states, choices, weights, method, log_evidence)
         total = _USUAL // 2 * int(np.ceil(2.3 * total / _USUAL * LEAST_EFFECTIVE / effective))
     return None

@@ -1,4 +1,4 @@
-"""A spline for the log density of binned draws, by maximum likelihood.
+"""Log-spline density estimation (Kooperberg and Stone, 1991), from binned draws.
 
 Unlike a kernel estimate, it does not widen the distribution, and it may stop dead at a limit.
 """
@@ -30,8 +30,9 @@ class LogSpline:
 
 
 def log_spline(edges: Array, masses: Array, squares: Array) -> LogSpline | None:
-    """Knots are added until the CDF is as near the draws' as their noise warrants, if it ever is.
+    """The maximum-likelihood spline, or None if none fits.
 
+    Knots are added until the CDF is as near the draws' as their noise warrants.
     `masses` and `squares` are the sums of the weights in each bin, and of their squares.
     """
     if masses.max() > _MOST_IN_BIN:
@@ -61,7 +62,7 @@ def log_spline(edges: Array, masses: Array, squares: Array) -> LogSpline | None:
 
 
 def _basis(u: Array, knots: Array, bell: bool) -> Array:
-    """Of the natural cubic splines, which are straight beyond the outer knots.
+    """A basis of the natural cubic splines, which are straight beyond the outer knots.
 
     With `bell`, also of the normal curves. The fit then has the very mean and SD of the draws.
     """

@@ -8,11 +8,12 @@ import numpy as np
 from bayesdesk.progress import Progress, share
 from bayesdesk.stats.numerics.arrays import Array, quiet
 from bayesdesk.stats.regression.fit import Method
-from bayesdesk.stats.regression.inputs import NoFit
-from bayesdesk.stats.regression.models import Logistic
+from bayesdesk.stats.regression.model import RegressionModel
+from bayesdesk.stats.regression.refusal import NoFit
 from bayesdesk.stats.regression.sampling.bridge_sampling import bridged_evidence
 from bayesdesk.stats.regression.sampling.chains import CHAINS, Chains
 from bayesdesk.stats.regression.sampling.convergence import r_hat_and_effective
+from bayesdesk.stats.regression.sampling.draws import LEAST_EFFECTIVE, Draws
 from bayesdesk.stats.regression.sampling.laplace import Laplace
 from bayesdesk.stats.regression.sampling.moves import (
     Hamiltonian,
@@ -21,9 +22,8 @@ from bayesdesk.stats.regression.sampling.moves import (
     Scaling,
     Shear,
 )
-from bayesdesk.stats.regression.sampling.target import LEAST_EFFECTIVE, Draws, Target
 
-MOST_R_HAT = 1.01
+MOST_R_HAT = 1.01  # as Vehtari and others (2021) recommend
 _WARM_UP = (30, 40, 60, 40)  # sweeps; the moves learn from each stage but the last
 _FIRST_CHECK, _MOST_KEPT = 256, 1024  # sweeps
 _MOST_WORK = 1e8  # in evaluations of one row for all the chains: about half a minute
@@ -40,16 +40,16 @@ class _Sweeps:
         self.in_turn: list[Move] = []
         self.learners: list[Hamiltonian | Shear] = []
         self.count = 0
-        glide = Hamiltonian(chains) if chains.smooth.any() else None
-        if glide:
-            self.moves.append(glide)
-            self.learners.append(glide)
-            if isinstance(chains.posterior.model, Logistic):
-                self.moves += [Scaling(chains)] * (6 if chains.posterior.shrunk else 2)
+        hamiltonian = Hamiltonian(chains) if chains.smooth.any() else None
+        if hamiltonian:
+            self.moves.append(hamiltonian)
+            self.learners.append(hamiltonian)
+            if chains.model.family.separation:
+                self.moves += [Scaling(chains)] * (6 if chains.model.shrunk else 2)
         for slot in laplace.positives:
             low, median, high = laplace.quantiles[slot][[12, 16, 20]].tolist()
             spread, alone = max((high - low) / 2, 1e-6), Shear(chains, slot)
-            carry = partial(glide.carry, slot) if glide else alone
+            carry = partial(hamiltonian.carry, slot) if hamiltonian else alone
             jump = Independence(chains, slot, carry, (median, 1.5 * spread))
             jump.start()
             self.moves += [
@@ -57,7 +57,7 @@ class _Sweeps:
                 RandomWalk(chains, slot, carry, spread),
                 RandomWalk(chains, slot, alone, spread),
             ]
-        for j in laplace.awkward:
+        for j in laplace.non_normal:
             shear = Shear(chains, j)
             jump = Independence(chains, j, shear, laplace.cavities[j])
             jump.start()
@@ -91,7 +91,7 @@ class _Sweeps:
         """A chain that started in a wall of the likelihood, or past a limit, copies another."""
         chains = self.chains
         lost = ~np.isfinite(chains.heights)
-        if isinstance(chains.posterior.model, Logistic):
+        if chains.model.family.separation:
             lost |= chains.heights < np.median(chains.heights) - 30 - 3 * chains.laplace.size
         if not lost.all():
             others = chains.random.choice(np.flatnonzero(~lost), lost.sum())
@@ -100,12 +100,13 @@ class _Sweeps:
 
 
 @quiet
-def run_chains(posterior: Target, progress: Progress) -> Draws:
-    chains = Chains(Laplace(posterior, posterior.parts, _held(progress, 0)))
+def run_chains(model: RegressionModel, progress: Progress) -> Draws:
+    chains = Chains(Laplace(model, model.parts, _held(progress, 0)))
     sweep = _Sweeps(chains)
     sweep.warm_up(share(progress, 0, 0.15))
-    model = posterior.model
-    rows = _OVERHEAD + (len(model.signed) if isinstance(model, Logistic) else 0)
+    # A family with sufficient statistics never visits its rows.
+    separation = model.family.separation
+    rows = _OVERHEAD + (len(separation.signed) if separation else 0)
     kept: list[tuple[Array, Array]] = []
     done, wanted, thinning, start = 0, _FIRST_CHECK, 1, 0.15
     while True:
@@ -135,7 +136,7 @@ def run_chains(posterior: Target, progress: Progress) -> Draws:
     # Chain after chain, and with each unknown's draws together.
     states, choices = (each.T.reshape(-1, count).T for each in (states, choices))
     method = Method("mcmc", count, effective, r_hat=r_hat)
-    log_evidence = bridged_evidence(posterior, states, choices, effective, _held(progress, 1))
+    log_evidence = bridged_evidence(model, states, choices, effective, _held(progress, 1))
     return Draws(states, choices, np.full(count, 1 / count), method, log_evidence)
 
 

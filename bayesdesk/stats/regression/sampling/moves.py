@@ -7,8 +7,6 @@ import numpy as np
 from bayesdesk.progress import Progress
 from bayesdesk.stats.numerics.arrays import Array, log_sum
 from bayesdesk.stats.regression.design import triangle
-from bayesdesk.stats.regression.inputs import POSITIVES, SD, SDS, SHRINKAGE
-from bayesdesk.stats.regression.models import Linear
 from bayesdesk.stats.regression.sampling.chains import CHAINS, Chains
 from bayesdesk.stats.regression.sampling.expectation_propagation import tilted
 
@@ -65,7 +63,7 @@ class Hamiltonian:
         first = random.standard_normal(sds.shape)
         momenta = first + kick() / 2
         for left in reversed(range(min(int(1.7 / self.step) + 1, _MOST_LEAPS))):
-            states[:, :SD] += (steps * momenta @ self.factor * sds) @ self.axes.T
+            states[:, : chains.model.size] += (steps * momenta @ self.factor * sds) @ self.axes.T
             momenta += kick() / (1 if left else 2)
         taken = chains.consider(states, (first**2 - momenta**2).sum(axis=1) / 2)
         if tuning:
@@ -90,7 +88,8 @@ class Shear:
     def __init__(self, chains: Chains, slot: int) -> None:
         self.chains, self.slot = chains, slot
         self.directions = np.zeros((2, chains.states.shape[1]))
-        if slot >= 0:
+        self.is_log = chains.model.is_log(slot)
+        if not self.is_log:
             laplace = chains.laplace
             rows = np.zeros((len(laplace.rows), len(laplace.free)))
             rows[:, laplace.free] = laplace.rows
@@ -99,18 +98,18 @@ class Shear:
     def _direction(self, rows: Array, precisions: Array) -> Array:
         others = [j for j in self.chains.smooth.nonzero()[0].tolist() if j != self.slot]
         r = triangle(np.vstack([rows, np.diag(np.sqrt(precisions))])[:, [*others, self.slot]])
-        direction = np.zeros(len(precisions) + len(POSITIVES))
+        direction = np.zeros(self.chains.states.shape[1])
         direction[others] = -np.linalg.solve(r[:-1, :-1], r[:-1, -1])
         return direction
 
     def learn(self, states: Array) -> None:
         laplace, values = self.chains.laplace, states[:, self.slot]
-        if self.slot < 0 or not self.chains.smooth[self.slot]:
+        if self.is_log or not self.chains.smooth[self.slot]:
             return
         far = states[np.abs(values - np.median(values)).argmax()]
         precisions = np.maximum(self.chains.normal_precisions, 1e-6 * laplace.precisions)
-        precisions[laplace.posterior.shrunk] = laplace.precisions[laplace.posterior.shrunk]
-        rows = laplace.posterior.model.expand(far[:SD], far[SDS])[2]
+        precisions[laplace.model.shrunk] = laplace.precisions[laplace.model.shrunk]
+        rows = laplace.model.family.expand(*laplace.model.split(far))[2]
         self.directions[1] = self._direction(rows, precisions)
 
     def __call__(self, values: Array) -> tuple[Array, Array]:
@@ -118,7 +117,8 @@ class Shear:
         directions = self.directions[self.chains.random.integers(2, size=CHAINS)]
         states = before + (values - before[:, self.slot])[:, None] * directions
         states[:, self.slot] = values
-        if self.slot < 0 or not self.chains.has_plain(SD):
+        sds = self.chains.model.sds
+        if self.is_log or not (sds and self.chains.has_plain(sds[0])):
             return states, np.zeros(CHAINS)
         return self._with_sd(states, directions)
 
@@ -127,25 +127,28 @@ class Shear:
 
         That is the way between believing the data and believing a prior that contradicts them.
         """
-        chains, slot, model = self.chains, self.slot, self.chains.posterior.model
-        assert isinstance(model, Linear)
+        chains, slot, model = self.chains, self.slot, self.chains.model
+        rows = model.family.pooled
+        assert rows is not None
         others = [j for j in chains.smooth.nonzero()[0].tolist() if j != slot]
         peak, lines = chains.laplace.state, [chains.states.copy(), states.copy()]
         for line in lines:
             line[:, others] = (peak + (line[:, slot] - peak[slot])[:, None] * directions)[:, others]
-        before, after = (model.squares_at(line[:, :SD]) + model.least_sd**2 for line in lines)
+        before, after = (
+            rows.squares_at(line[:, : model.size]) + rows.least_sd**2 for line in lines
+        )
         logs = np.log(after / before) / 2 * chains.random.integers(2, size=CHAINS)
         states[:, others] += np.expm1(logs)[:, None] * (states - lines[1])[:, others]
-        states[:, SD] += logs
+        states[:, model.sds[0]] += logs
         return states, len(others) * logs
 
 
 class RandomWalk:
-    """A random step for one unknown, within the part of its belief that it is in."""
+    """Random-walk Metropolis for one unknown, within the part of its belief that it is in."""
 
     def __init__(self, chains: Chains, slot: int, carry: Carry, step: float) -> None:
         self.chains, self.slot, self.carry, self.step = chains, slot, carry, step
-        self.movable = np.array([part.curve is not None for part in chains.posterior.parts[slot]])
+        self.movable = np.array([part.curve is not None for part in chains.model.parts[slot]])
 
     def __call__(self, tuning: bool, tick: Progress) -> None:
         chains, random = self.chains, self.chains.random
@@ -159,7 +162,7 @@ class RandomWalk:
 
 
 class Independence:
-    """A fresh value for one unknown, in any part of its belief. This is what crosses between peaks.
+    """An independence sampler for one unknown, over all parts of its belief. It crosses peaks.
 
     Within a curve it comes from one of three Cauchy curves: at the prior, at what all else says,
     and at the compromise between the two.
@@ -171,7 +174,7 @@ class Independence:
         self, chains: Chains, slot: int, carry: Carry, cavity: tuple[float, float]
     ) -> None:
         self.chains, self.slot, self.carry = chains, slot, carry
-        parts = chains.posterior.parts[slot]
+        parts = chains.model.parts[slot]
         tilts = [tilted(part, *cavity) for part in parts]
         logs = np.array([[tilt.log_mass for tilt in tilts], [part.log_weight for part in parts]])
         self.chances = np.array([0.7, 0.25]) @ np.exp(logs - log_sum(logs)) + 0.05 / len(parts)
@@ -185,7 +188,9 @@ class Independence:
         ]
         self.centres, self.spreads = np.moveaxis(np.array(marks, dtype=float), -1, 0)
         self.centres = (
-            np.maximum(self.centres, chains.laplace.spans[slot][0]) if slot < 0 else self.centres
+            np.maximum(self.centres, chains.laplace.spans[slot][0])
+            if chains.model.is_log(slot)
+            else self.centres
         )
         self.spreads *= 0.7
 
@@ -203,7 +208,7 @@ class Independence:
         """Scatter the chains over every part and curve, so that a failure to cross will show."""
         chains, slot = self.chains, self.slot
         choices = self._choose(self.chances)
-        curve = self._choose(self._SHARES) * (slot >= 0)
+        curve = self._choose(self._SHARES) * (not chains.model.is_log(slot))
         spreads = np.minimum(self.spreads[choices, curve], self.spreads[choices, 2])
         values = self.centres[choices, curve] + spreads * chains.random.standard_normal(CHAINS)
         possible = (values > self.limits[choices, 0]) & (values < self.limits[choices, 1])
@@ -222,12 +227,13 @@ class Independence:
 
 
 class Scaling:
-    """Multiply coefficients, and their shrinkage, by one factor. Separated data leave that free."""
+    """A move that multiplies β and the shrinkage by one factor, which separation leaves free."""
 
     def __init__(self, chains: Chains) -> None:
         self.chains, self.step = chains, 0.3
         self.columns = chains.smooth.nonzero()[0]
-        self.slot = SHRINKAGE if chains.has_plain(SHRINKAGE) else None
+        slot = chains.model.shrinkage
+        self.slot = slot if chains.has_plain(slot) else None
 
     def __call__(self, tuning: bool, tick: Progress) -> None:
         chains, random = self.chains, self.chains.random

@@ -1,4 +1,4 @@
-"""With no rows, the fit is the prior."""
+"""The prior, as the fit to no rows."""
 
 import numpy as np
 from scipy import special
@@ -10,16 +10,15 @@ from bayesdesk.stats.numerics.arrays import Array, log_sum, quiet
 from bayesdesk.stats.numerics.qmc import uniform_points
 from bayesdesk.stats.numerics.scales import REAL, Scale
 from bayesdesk.stats.regression.blend import blend_of
-from bayesdesk.stats.regression.checks.tail_indices import prior_powers
-from bayesdesk.stats.regression.fit import Fit, Method
-from bayesdesk.stats.regression.inputs import SHRINKAGE, Data, Priors
+from bayesdesk.stats.regression.checks.tail_indices import prior_tail_indices
+from bayesdesk.stats.regression.fit import Method, RegressionFit
+from bayesdesk.stats.regression.model import RegressionModel
 from bayesdesk.stats.regression.parts import Part
 from bayesdesk.stats.regression.rule import rule_for
+from bayesdesk.stats.regression.sampling.draws import Draws
 from bayesdesk.stats.regression.sampling.sampled_fit import SampledFit
-from bayesdesk.stats.regression.sampling.target import Draws
-from bayesdesk.stats.regression.shrinkage import spreads_of
 
-_DRAWS = 16_384
+_DRAWS = 16_384  # as for importance sampling
 _SCORES = np.linspace(-5.5, 5.5, 441)
 
 
@@ -27,34 +26,36 @@ class PriorFit(SampledFit):
     method = Method("exact")
     log_evidence = 0.0
 
-    def __init__(self, data: Data, priors: Priors) -> None:
-        Fit.__init__(self, data, priors)
+    def __init__(self, model: RegressionModel) -> None:
+        RegressionFit.__init__(self, model)
 
     @lazy
     def draws(self) -> Draws:
-        """Needed only for sums of coefficients that are not normal, and for bands."""
-        uniform = uniform_points(_DRAWS, len(self.parts))
-        drawn = [_drawn(parts, u) for parts, u in zip(self.parts, uniform.T, strict=True)]
+        """Draws from the prior, for sums of coefficients that are not normal, and for bands."""
+        uniform = uniform_points(_DRAWS, len(self.model.parts))
+        drawn = [_drawn(parts, u) for parts, u in zip(self.model.parts, uniform.T, strict=True)]
         states, choices = (np.array(each).T for each in zip(*drawn, strict=True))
-        states[:, self.priors.shrunk] *= np.exp(states[:, SHRINKAGE:]) / spreads_of(self.priors)
+        states[:, self.model.shrunk] *= (
+            np.exp(states[:, [self.model.shrinkage]]) / self.model.spreads
+        )
         return Draws(states, choices, np.full(_DRAWS, 1 / _DRAWS), self.method, 0.0)
 
     @lazy
     def _powers(self) -> Array:
-        return prior_powers(self.priors)
+        return prior_tail_indices(self.model)
 
-    def coefficient(self, j: int) -> Distribution:
-        return self.priors.coefficients[j] or super().coefficient(j)
+    def _marginal(self, slot: int) -> Distribution:
+        return self.model.beliefs[slot] or super()._marginal(slot)
 
     def combination(self, row: Array, scale: Scale = REAL) -> Distribution:
         mean = variance = 0.0
         for j in row.nonzero()[0].tolist():
-            prior = self.priors.coefficients[j]
+            prior = self.model.beliefs[j]
             if isinstance(prior, Normal) and prior.scale is REAL:
                 mean, variance = mean + row[j] * prior.mu, variance + (row[j] * prior.sigma) ** 2
             elif prior is not None:
                 return super().combination(row, scale)
-        shrunk = ((row[self.priors.shrunk] / spreads_of(self.priors)) ** 2).sum()
+        shrunk = ((row[self.model.shrunk] / self.model.spreads) ** 2).sum()
         if variance and not shrunk:
             return Normal(float(mean), float(variance**0.5), scale)
         z, weights, depths = self._shrinkages
@@ -64,7 +65,7 @@ class PriorFit(SampledFit):
     @lazy
     @quiet
     def _shrinkages(self) -> tuple[Array, Array, Array]:
-        parts = self.parts[SHRINKAGE]
+        parts = self.model.parts[self.model.shrinkage]
         guess = float(
             np.clip(max(p.outline[0] if p.outline else p.limits[0] for p in parts), -100, 100)
         )
@@ -72,13 +73,8 @@ class PriorFit(SampledFit):
         logs = rule.log_weights
         return rule.z, np.exp(logs - log_sum(logs)), logs.max() - logs
 
-    def _positive(self, slot: int) -> Distribution:
-        prior = self.priors.slots[slot]
-        assert prior is not None
-        return prior
-
     def _part_weights(self, slot: int) -> Array:
-        return np.exp([part.log_weight for part in self.parts[slot]])
+        return np.exp([part.log_weight for part in self.model.parts[slot]])
 
 
 def _drawn(parts: list[Part], uniform: Array) -> tuple[Array, Array]:

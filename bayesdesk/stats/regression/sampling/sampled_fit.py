@@ -1,4 +1,4 @@
-"""Every answer of a regression, read from weighted draws."""
+"""The posterior of a regression, read from weighted draws."""
 
 import numpy as np
 from scipy import special
@@ -6,21 +6,20 @@ from scipy import special
 from bayesdesk.lazy import lazy
 from bayesdesk.progress import Progress, unwatched
 from bayesdesk.stats.distributions.distribution import Distribution
-from bayesdesk.stats.distributions.kernels import HALF_LOG_TWO_PI
 from bayesdesk.stats.numerics.arrays import Array, distinct_rows, log_sum, quiet
 from bayesdesk.stats.numerics.scales import DIFFERENCE, POSITIVE, REAL, Scale
-from bayesdesk.stats.regression.checks.tail_indices import tail_powers
+from bayesdesk.stats.regression.checks.tail_indices import tail_indices
 from bayesdesk.stats.regression.design import slices
-from bayesdesk.stats.regression.families.risk_difference import average_differences, risks
-from bayesdesk.stats.regression.fit import Fit, band_levels, systematic_resample
-from bayesdesk.stats.regression.inputs import SD, TREATED_SD, Data, Priors
+from bayesdesk.stats.regression.families.gaussian import Gaussian
+from bayesdesk.stats.regression.fit import RegressionFit, band_levels, systematic_resample
+from bayesdesk.stats.regression.model import RegressionModel
 from bayesdesk.stats.regression.sampling import psis
 from bayesdesk.stats.regression.sampling.density_estimation import (
     SampledMixture,
     estimate_density,
     exact_values,
 )
-from bayesdesk.stats.regression.sampling.target import Draws
+from bayesdesk.stats.regression.sampling.draws import Draws
 
 _FOR_PLOTS = 4096  # draws
 _MOST_PIECES = 8  # of a distribution that are smoothed apart
@@ -28,9 +27,9 @@ _LEAST_DIFFERENCE = 1e-10
 _WHOLE = (-np.inf, np.inf)
 
 
-class SampledFit(Fit):
-    def __init__(self, data: Data, priors: Priors, draws: Draws) -> None:
-        super().__init__(data, priors)
+class SampledFit(RegressionFit):
+    def __init__(self, model: RegressionModel, draws: Draws) -> None:
+        super().__init__(model)
         self.draws, self.method = draws, draws.method
 
     @property
@@ -39,17 +38,18 @@ class SampledFit(Fit):
 
     @lazy
     def _powers(self) -> Array:
-        return tail_powers(self.data.model, self.priors)
+        return tail_indices(self.model)
 
     def combination(self, row: Array, scale: Scale = REAL) -> Distribution:
         used = row.nonzero()[0]
         z = self.draws.states[:, used] @ row[used]
         return self._distribution(z, scale, used, row[None, used])
 
-    def new_patient(self, row: Array) -> Distribution:
+    def plus_residual(self, row: Array) -> Distribution:
         states, weights = self.draws.states, self.draws.weights
-        slot = TREATED_SD if self.data.is_treated(row) else SD
-        means, noise = states[:, :SD] @ row, _noise(len(states)) * np.exp(states[:, slot])
+        assert isinstance(self.family, Gaussian)
+        slot = self.model.sds[self.family.group_of(row)]
+        means, noise = states[:, : len(row)] @ row, _noise(len(states)) * np.exp(states[:, slot])
         power = min(self._powers[slot], self._powers[row.nonzero()[0]].min(initial=np.inf))
         z = np.concatenate([means + noise, means - noise])
         return estimate_density(z, np.tile(weights, 2), REAL, _WHOLE, power)
@@ -57,10 +57,10 @@ class SampledFit(Fit):
     def average_difference(
         self, treated: Array, untreated: Array, weights: Array, progress: Progress = unwatched
     ) -> Distribution:
-        if self.data.n is None:
+        if self.family.mean_scale is REAL:
             return super().average_difference(treated, untreated, weights)
-        beta = self.draws.states[:, :SD]
-        differences = average_differences(treated, untreated, weights, beta, progress)
+        beta = self.model.split(self.draws.states)[0]
+        differences = self.family.average_differences(treated, untreated, weights, beta, progress)
         changes = distinct_rows(treated - untreated)[0]
         used = np.flatnonzero(changes.any(axis=0))
         z = np.clip(DIFFERENCE.to_z(differences), -30, 30)
@@ -77,7 +77,7 @@ class SampledFit(Fit):
     def _distribution(
         self, z: Array, scale: Scale, used: Array, rows: Array, signs_only: bool = False
     ) -> Distribution:
-        """Of z, which is rows @ the `used` unknowns, or merely has the sign that those all have.
+        """The distribution of z, which is rows @ the `used` unknowns, or merely has their sign.
 
         Draws from different parts of their beliefs are smoothed apart, so that an exact value
         stays exact, a narrow peak stays narrow, and each part keeps its limits.
@@ -112,7 +112,7 @@ class SampledFit(Fit):
 
     def _pieces(self, used: Array) -> list[tuple[Array | slice, Array]]:
         """Groups of draws, each with the lower and upper limits of the used unknowns in it."""
-        tables = [np.array([part.limits for part in self.parts[j]]) for j in used]
+        tables = [np.array([part.limits for part in self.model.parts[j]]) for j in used]
         if all(len(table) == 1 for table in tables):
             return [(slice(None), np.array(tables).reshape(-1, 2))]
         choices = self.draws.choices[:, used]
@@ -137,7 +137,9 @@ class SampledFit(Fit):
         return pieces
 
     def _part_weights(self, slot: int) -> Array:
-        return np.bincount(self.draws.choices[:, slot], self.draws.weights, len(self.parts[slot]))
+        return np.bincount(
+            self.draws.choices[:, slot], self.draws.weights, len(self.model.parts[slot])
+        )
 
     @lazy
     def _even(self) -> Array:
@@ -157,23 +159,24 @@ class SampledFit(Fit):
         places = np.minimum((band_levels(level) * _FOR_PLOTS).astype(int), _FOR_PLOTS - 1)
         found = np.empty((3, len(rows)))
         for some in slices(len(rows), 100):
-            found[:, some] = np.sort(rows[some] @ self._even[:, :SD].T)[:, places].T
+            found[:, some] = np.sort(rows[some] @ self._even[:, : rows.shape[1]].T)[:, places].T
         return found
 
     def expected(self, rows: Array) -> Array:
-        if self.data.n is None:
-            return rows @ (self.draws.weights @ self.draws.states[:, :SD])
-        beta, weights = self._enough_for(len(rows))
+        if self.family.mean_scale is REAL:
+            return rows @ (self.draws.weights @ self.model.split(self.draws.states)[0])
+        states, weights = self._enough_for(len(rows))
+        beta = self.model.split(states)[0]
         found = np.empty(len(rows))
         for some in slices(len(rows), 100_000 // len(beta)):
-            found[some] = risks(rows[some] @ beta[:, :SD].T) @ weights
+            found[some] = self.family.means(rows[some], beta) @ weights
         return found
 
     @quiet
     def without_each(self, progress: Progress) -> tuple[Array, Array, Array]:
-        """Without a patient, each draw's weight is divided by the likelihood that it gives her."""
-        data, (rows, outcomes, _) = self.data, self.data.patients
-        table, index = distinct_rows(np.column_stack([data.x[rows], outcomes]))
+        """PSIS-LOO: each draw's weight is divided by the likelihood that it gives the patient."""
+        family, (rows, outcomes, _) = self.family, self.family.observations
+        table, index = distinct_rows(np.column_stack([family.x[rows], outcomes]))
         states, weights = self._enough_for(len(table) // 3)
         states, log_weights = states[weights > 0], np.log(weights[weights > 0])
         logs, predictions, failed = (
@@ -182,13 +185,9 @@ class SampledFit(Fit):
             np.zeros(len(table), bool),
         )
         for some in slices(len(table), 200_000 // len(states)):
-            means, y = table[some, :-1] @ states[:, :SD].T, table[some, -1:]
-            if data.n is None:
-                z = states.T[np.where(data.is_treated(table[some, :-1]), TREATED_SD, SD)]
-                own = -(((y - means) * np.exp(-z)) ** 2) / 2 - z - HALF_LOG_TWO_PI
-            else:
-                softplus = np.maximum(means, 0) + np.log1p(np.exp(-np.abs(means)))
-                own, means = y * means - softplus, np.exp(means - softplus)
+            own, means = family.pointwise(
+                table[some, :-1], table[some, -1], *self.model.split(states)
+            )
             ratios = log_weights - own
             new = np.exp(ratios - log_sum(ratios))
             # Only one who changes the weights much can have given them a dangerous tail.

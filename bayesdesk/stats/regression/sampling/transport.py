@@ -1,9 +1,8 @@
-"""From standard normal scores to states, through the normal approximation and its corrections."""
+"""A transport map from standard normal scores to states: Laplace's approximation, corrected."""
 
 import numpy as np
 
 from bayesdesk.stats.numerics.arrays import Array, quiet
-from bayesdesk.stats.regression.inputs import SD
 from bayesdesk.stats.regression.sampling.expectation_propagation import SCORES
 from bayesdesk.stats.regression.sampling.laplace import Laplace
 
@@ -34,7 +33,7 @@ def transport(laplace: Laplace, u: Array) -> tuple[Array, Array]:
         means, sds = laplace.given(gsvd, states)
         w = means + w * sds
         logs += np.log(sds).sum(axis=1)
-    centre, offsets = laplace.state[:SD][free] + gsvd.centre, gsvd.axes @ w.T
+    centre, offsets = laplace.beta[free] + gsvd.centre, gsvd.axes @ w.T
     if quantiles := quantile_maps(laplace):
         # Each moves to its own quantile, and the others follow by their regression on these.
         rows = free.searchsorted(list(quantiles))
