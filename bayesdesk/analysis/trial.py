@@ -2,7 +2,6 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
 
 from bayesdesk.analysis.quantity import Quantity
 from bayesdesk.analysis.result import PriorResult
@@ -10,9 +9,7 @@ from bayesdesk.language.units import PLAIN
 from bayesdesk.project.plan import Plan
 from bayesdesk.stats.distributions.distribution import Distribution
 from bayesdesk.stats.numerics.arrays import Array
-
-if TYPE_CHECKING:  # the statistics of planning are loaded only once there is a plan
-    from bayesdesk.stats.sequential.design import TrialModel
+from bayesdesk.stats.sequential.design import Seen, TrialModel
 
 
 class Trial(ABC):
@@ -36,7 +33,7 @@ class Trial(ABC):
     usual_size: float = 100  # of an arm, in a new plan
 
     @abstractmethod
-    def model(self, beliefs: Mapping[str, Distribution], plan: Plan) -> "TrialModel":
+    def model(self, beliefs: Mapping[str, Distribution], plan: Plan) -> TrialModel:
         """Raises NoAnswer, with the reason, if this prior cannot be planned with."""
 
     @abstractmethod
@@ -44,8 +41,8 @@ class Trial(ABC):
         """Row i holds the pair of sizes after i rows of data."""
 
     @abstractmethod
-    def seen(self, upto: int) -> tuple[float, ...]:
-        """The events; or the means, and what else `design.Seen` lists."""
+    def seen(self, upto: int) -> Seen:
+        """The sufficient statistics of so many rows."""
 
     def supposes(self, beliefs: Mapping[str, Distribution]) -> str:
         """What the plan's sums take for granted, though the analysis does not."""

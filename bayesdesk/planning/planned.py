@@ -14,10 +14,12 @@ from bayesdesk.progress import Progress, unwatched
 from bayesdesk.project.plan import Amount, Arms, Criterion, Plan, StopRule
 from bayesdesk.stats.distributions.families import Beta
 from bayesdesk.stats.numerics.arrays import Array
-from bayesdesk.stats.sequential.counted import Counted
-from bayesdesk.stats.sequential.design import Design, Operating, TrialModel
+from bayesdesk.stats.sequential.counts.model import CountModel
+from bayesdesk.stats.sequential.counts.sampling import BinomialSampling
+from bayesdesk.stats.sequential.design import Design, OperatingCharacteristics, TrialModel
+from bayesdesk.stats.sequential.methods import new_design
+from bayesdesk.stats.sequential.normal.models import UnknownSdModel
 from bayesdesk.stats.sequential.rules import Rules, Stop, Target
-from bayesdesk.stats.sequential.sampling import Patients
 
 
 @lru_cache(maxsize=8)
@@ -28,12 +30,12 @@ def _shared(model: TrialModel) -> TrialModel:
 
 @lru_cache(maxsize=8)  # pages, the timeline and each new row of data all ask for the same design
 def design_of(model: TrialModel, rules: Rules) -> Design:
-    return _shared(model).design(rules)
+    return new_design(_shared(model), rules)
 
 
 @lru_cache(maxsize=4)
 def _toxicity_model(a: float, b: float) -> TrialModel:
-    return Counted(Patients(), Beta(a, b))
+    return CountModel(BinomialSampling(), Beta(a, b))
 
 
 def forget() -> None:
@@ -82,6 +84,11 @@ class Planned:
     @lazy
     def model(self) -> TrialModel:
         return self.model_under(self.prior)
+
+    @property
+    def with_unknown_sds(self) -> UnknownSdModel | None:
+        """The model on its working scale, if its boundaries depend on the observed SDs."""
+        return model if isinstance(model := self.model.working, UnknownSdModel) else None
 
     @property
     def supposes(self) -> str:
@@ -177,9 +184,16 @@ class Planned:
             dtype=float,
         ).reshape(-1, 2)
 
-    def operating(self, truths: Sequence[Amount], progress: Progress = unwatched) -> Operating:
+    def operating(
+        self, truths: Sequence[Amount], progress: Progress = unwatched
+    ) -> OperatingCharacteristics:
         """Of the rules as they are run, with every look."""
         safe, rule = None, self.plan.toxicity
         if self.toxicity and rule and rule.truth is not None:
-            safe = 1 - self.toxicity.endings(np.array([[rule.truth, 0]]))[0, :, 1].cumsum()
-        return self.design.operating(self.pairs(truths), progress, safe)
+            safe = (
+                1
+                - self.toxicity.stopping_probabilities(np.array([[rule.truth, 0]]))[
+                    0, :, 1
+                ].cumsum()
+            )
+        return self.design.operating_characteristics(self.pairs(truths), progress, safe)

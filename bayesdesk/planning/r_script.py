@@ -143,7 +143,7 @@ def _answers(planned: Planned, scene: Scene) -> tuple[list[float], list[float], 
     now = Monitor(planned, scene.progress).at(scene.stop)
     others = [truth for truth in planned.plan.truths if truth != planned.null]
     truths = planned.pairs([planned.null, *others[-_MOST_TRUTHS:]])
-    found = planned.design.operating(truths, scene.progress)
+    found = planned.design.operating_characteristics(truths, scene.progress)
     boundaries = [each for stage in planned.design.boundaries() for each in stage]
     ours = [
         sum(high - low + 1 for each in boundaries for low, high in getattr(each, verdict))
@@ -152,7 +152,7 @@ def _answers(planned: Planned, scene: Scene) -> tuple[list[float], list[float], 
     ours += np.column_stack([found.success, found.early_stop, found.expected_n]).ravel().tolist()
     if math.isnan(now.predictive):
         return [], truths.ravel().tolist(), ours
-    return [*now.sizes, *now.seen], truths.ravel().tolist(), [now.predictive, *ours]
+    return [*now.sizes, *now.seen[:2]], truths.ravel().tolist(), [now.predictive, *ours]
 
 
 def _prior(scene: Scene, model: Description) -> list[str]:

@@ -20,6 +20,7 @@ from bayesdesk.stats.distributions.families import Beta
 from bayesdesk.stats.distributions.summary import Summary
 from bayesdesk.stats.numerics.arrays import Array
 from bayesdesk.stats.sequential.design import Design
+from bayesdesk.stats.sequential.methods import new_design
 
 NEEDS_HOPE = "Give a true value that you hope for, on the side that counts as success."
 _LONGEST_TOOTH = 40  # sizes
@@ -88,11 +89,13 @@ class _Sizer:
         trying = Planned(planned.prior, plan)
         if self.sizing.aim == "width":
             return plan, self._width(trying), math.nan
-        design = trying.ready_model.design(trying.rules)
+        design = new_design(trying.ready_model, trying.rules)
         truths = trying.pairs(
             [planned.null, planned.null if planned.hoped is None else planned.hoped]
         )
-        false_positive, power = design.operating(truths, self._report).success.tolist()
+        false_positive, power = design.operating_characteristics(
+            truths, self._report
+        ).success.tolist()
         return (
             plan,
             power if self.sizing.aim == "power" else self._assurance(trying, design),

@@ -11,7 +11,7 @@ from bayesdesk.planning.sample_size import NEEDS_HOPE
 from bayesdesk.progress import Progress, share
 from bayesdesk.project import paths
 from bayesdesk.project.plan import Plan, StopRule
-from bayesdesk.stats.sequential.simon import Simon, simon_designs
+from bayesdesk.stats.sequential.simon import SimonDesign, simon_designs
 
 # Round thresholds, which a protocol can state.
 _SUCCESS = (np.r_[500:800:20, 800:900:10, 900:990:5, 990:1000] / 1000).tolist()
@@ -85,7 +85,7 @@ def _rank(found: Performance) -> tuple[float, float]:
     return round(found.expected_n, 9), -round(found.power, 9)
 
 
-def simon_for(planned: Planned, progress: Progress) -> tuple[Simon, Simon] | None:
+def simon_for(planned: Planned, progress: Progress) -> tuple[SimonDesign, SimonDesign] | None:
     """For one arm of patients. Under a `below` rule, its responses are those without the event."""
     wanted, hoped = planned.plan.search, planned.hoped
     if not (wanted and planned.trial.yes_or_no) or planned.plan.sizes[1] or hoped is None:

@@ -114,9 +114,9 @@ def test_exact_sds_predict_from_the_priors_alone_as_a_known_sd_does():
 )
 def test_a_prior_that_is_not_normal_predicts_alike_by_both_methods(effect):
     row = arms({"n": 18, "mean": 0.5, "sd": 1.2}, {"n": 18, "mean": 0, "sd": 0.9})
-    own = planned(means(SHARED | {"difference": effect}, (30, 30), {}, row))
-    first, second = (
-        model.design(own.rules).predictive((18, 18), own.trial.seen(1))
-        for model in (own.model, own.model.widened())
+    flat, wide = (
+        planned(means(SHARED | {"difference": effect, "control": belief}, (30, 30), {}, row))
+        for belief in (FLAT, normal(0, 1000))
     )
+    first, second = (each.design.predictive((18, 18), each.trial.seen(1)) for each in (flat, wide))
     assert second == approx(first, abs=3e-3)

@@ -23,11 +23,11 @@ from bayesdesk.stats.distributions.families import Improper, Normal
 from bayesdesk.stats.models.normal.sample import Sample
 from bayesdesk.stats.numerics.arrays import Array
 from bayesdesk.stats.numerics.scales import POSITIVE, REAL
+from bayesdesk.stats.sequential.design import Seen, TrialModel
 
 if TYPE_CHECKING:
     from bayesdesk.analysis.result import PriorResult
     from bayesdesk.kinds.common.measured_kind import MeasuredKind
-    from bayesdesk.stats.sequential.design import TrialModel
 
 _NUISANCES = ("control", "baseline", "dispersion", "sd", "sd_treatment", "sd_control")
 _FLAT = Improper(REAL)
@@ -54,9 +54,8 @@ class _Tallied(Trial):
     def sizes(self) -> Array:
         return np.pad(self.kind.running[:, self.columns], ((0, 0), (0, 2 - len(self.columns))))
 
-    def seen(self, upto: int) -> tuple[float, ...]:
-        treatment, control, *_ = *(self.kind.running[upto, i + 1] for i in self.columns), 0.0
-        return treatment, control
+    def seen(self, upto: int) -> Seen:
+        return Seen(*(self.kind.running[upto, i + 1] for i in self.columns))
 
     def pending(self, upto: int) -> float:
         if self.to_missing is None:
@@ -85,15 +84,18 @@ class _OfCounts(_Tallied):
         "rate_ratio": "ratio",
     }
 
-    def model(self, beliefs: Beliefs, plan: Plan) -> "TrialModel":
-        from bayesdesk.stats.sequential.counted import Counted
-        from bayesdesk.stats.sequential.sampling import Exposure, Patients
+    def model(self, beliefs: Beliefs, plan: Plan) -> TrialModel:
+        from bayesdesk.stats.sequential.counts.model import CountModel
+        from bayesdesk.stats.sequential.counts.sampling import BinomialSampling, PoissonSampling
 
-        sampling, midway = Patients() if self.yes_or_no else Exposure(0), "baseline" in beliefs
+        sampling, midway = (
+            BinomialSampling() if self.yes_or_no else PoissonSampling(0),
+            "baseline" in beliefs,
+        )
         control = beliefs.get("baseline" if midway else "control")
         other = next(name for name in beliefs if name not in _NUISANCES)
         if control is None:
-            return Counted(sampling, beliefs[other])
+            return CountModel(sampling, beliefs[other])
         if not (control.proper or plan.sizes[1]):
             raise NoAnswer(_NO_CONTROLS)
         if midway and control.split()[0]:
@@ -101,7 +103,7 @@ class _OfCounts(_Tallied):
                 "A trial cannot be planned with an exact value of the baseline. Give it a range."
             )
         link: Any = self.names.get(other, other)
-        return Counted(sampling, beliefs[other], control, link, midway)
+        return CountModel(sampling, beliefs[other], control, link, midway)
 
 
 class OfPatients(_OfCounts):
@@ -129,7 +131,7 @@ class OfExposure(_OfCounts):
         self.noun, self.usual_size = self.truth.counted_in, 2 * kind.analysis.per
         self.most_looks = 10 if self.arms else 50
 
-    def model(self, beliefs: Beliefs, plan: Plan) -> "TrialModel":
+    def model(self, beliefs: Beliefs, plan: Plan) -> TrialModel:
         if _clusters(beliefs.get("dispersion")):
             raise NoAnswer(
                 "This prior expects events to cluster, which a plan of rates cannot follow. Plan "
@@ -181,30 +183,36 @@ class OfMeans(_Tallied):
             )
         self.result = replace(kind.quantities[self.quantities[0]], phrase=phrase, short="")
 
-    def seen(self, upto: int) -> tuple[float, ...]:
+    def seen(self, upto: int) -> Seen:
         samples = self.samples(upto)
         squares, df = sum(each.squares for each in samples), sum(each.df for each in samples)
         treatment, control, *_ = *(sample.mean for sample in samples), 0.0
         pooled = (squares / df) ** 0.5 if df else 0.0
         if not self.arms:
-            return treatment, control, pooled
+            return Seen(treatment, control, pooled)
         own = ((each.squares / each.df) ** 0.5 if each.df else 0.0 for each in samples)
-        return treatment, control, pooled, *own, samples[1].n
+        return Seen(treatment, control, pooled, next(own), next(own), samples[1].n)
 
     def usual_truth(self, size: float) -> float:
         mean = 0.0 if self.arms else self.seen(len(self.kind.analysis.data))[0]
         return float(f"{self.truth.scale.to_x(mean):.2g}")
 
-    def model(self, beliefs: Beliefs, plan: Plan) -> "TrialModel":
-        from bayesdesk.stats.sequential.on_logs import OnLogs, log_of
+    def model(self, beliefs: Beliefs, plan: Plan) -> TrialModel:
+        from bayesdesk.stats.sequential.normal.log_scale import LogScaleModel, log_of
 
         control = plan.control_truth or 0
         if self.kind.logs:
-            return OnLogs(self._model(self.kind.on_working_scale(beliefs), plan, log_of(control)))
+            return LogScaleModel(
+                self._model(self.kind.on_working_scale(beliefs), plan, log_of(control))
+            )
         return self._model(beliefs, plan, control)
 
-    def _model(self, beliefs: Beliefs, plan: Plan, control: float) -> "TrialModel":
-        from bayesdesk.stats.sequential.estimated import Borrowing, Estimated, Scattered, TwoMeans
+    def _model(self, beliefs: Beliefs, plan: Plan, control: float) -> TrialModel:
+        from bayesdesk.stats.sequential.normal.models import (
+            BorrowingModel,
+            KnownSdModel,
+            UnknownSdModel,
+        )
 
         sd = self.known_sd or plan.sd
         if sd is None:
@@ -212,23 +220,19 @@ class OfMeans(_Tallied):
         if not self.arms:
             belief = beliefs["mean"]
             if self.known_sd:
-                return Estimated(belief, sd)
-            return Scattered(belief, sd, sd_belief=beliefs["sd"])
+                return KnownSdModel(belief, sd)
+            return UnknownSdModel(belief, (beliefs["sd"],), (sd, sd))
         if not (beliefs["control"].proper or plan.sizes[1]):
             raise NoAnswer(_NO_CONTROLS)
         belief = beliefs.get("difference", _FLAT)
         arms = _normal_or_flat(beliefs.get("treatment", _FLAT)), _normal_or_flat(beliefs["control"])
-        if not self.known_sd and "sd" not in beliefs:
-            sds = beliefs["sd_treatment"], beliefs["sd_control"]
-            control = control if any(arms) else 0
-            return TwoMeans(belief, sd, REAL, True, sds, arms, plan.sd_control or sd, control)
-        if not self.known_sd and any(arms):
-            shared = (beliefs["sd"],)
-            return TwoMeans(belief, sd, REAL, True, shared, arms, sd, control)
         if not self.known_sd:
-            return Scattered(belief, sd, REAL, True, beliefs["sd"])
+            names = ("sd",) if "sd" in beliefs else ("sd_treatment", "sd_control")
+            sds = sd, sd if "sd" in beliefs else plan.sd_control or sd
+            sd_beliefs = tuple(beliefs[name] for name in names)
+            return UnknownSdModel(belief, sd_beliefs, sds, True, arms, control if any(arms) else 0)
         if not any(arms):
-            return Estimated(belief, sd, REAL, True)
+            return KnownSdModel(belief, sd, REAL, True)
         if not (isinstance(belief, Normal | Improper) and belief.scale is REAL):
             raise NoAnswer(
                 "With a known SD and a prior on the control group's mean, a trial can be planned "
@@ -239,7 +243,7 @@ class OfMeans(_Tallied):
                 "With a known SD and a prior on a group's own mean, error rates can be computed "
                 "for one look at most. Plan one look, or make the control group's prior flat."
             )
-        return Borrowing.of(beliefs, sd)
+        return BorrowingModel.of(beliefs, sd)
 
 
 def _normal_or_flat(belief: Distribution) -> Normal | None:
@@ -270,13 +274,13 @@ class OfEstimates(_Tallied):
     def sizes(self) -> Array:
         return np.round(super().sizes() * self._se_of_one(self.kind.analysis.plan) ** 2, 6)
 
-    def seen(self, upto: int) -> tuple[float, ...]:
+    def seen(self, upto: int) -> Seen:
         weight, weighted = self.kind.running[upto, 1:3]
-        return float(self.truth.scale.to_x(weighted / weight if weight else 0.0)), 0.0
+        return Seen(float(self.truth.scale.to_x(weighted / weight if weight else 0.0)))
 
-    def model(self, beliefs: Beliefs, plan: Plan) -> "TrialModel":
-        from bayesdesk.stats.sequential.estimated import Estimated
+    def model(self, beliefs: Beliefs, plan: Plan) -> TrialModel:
+        from bayesdesk.stats.sequential.normal.models import KnownSdModel
 
         if self.needs_sd and plan.sd is None:
             raise NoAnswer(_NEEDS_SD)
-        return Estimated(beliefs["effect"], self._se_of_one(plan), self.truth.scale)
+        return KnownSdModel(beliefs["effect"], self._se_of_one(plan), self.truth.scale)

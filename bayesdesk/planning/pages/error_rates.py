@@ -12,7 +12,7 @@ from bayesdesk.planning.pages import words
 from bayesdesk.planning.planned import Planned
 from bayesdesk.project.plan import Arms, StopRule
 from bayesdesk.stats.numerics.arrays import Array
-from bayesdesk.stats.sequential.design import Operating
+from bayesdesk.stats.sequential.design import OperatingCharacteristics
 
 _POINTS = 49
 _MOST_MARKS = 4
@@ -44,7 +44,7 @@ class _Curves:
             planned, f"True value: {truth.label[0].lower()}{truth.label[1:]}", planned.span
         )
         self.x = _along(planned, self.axis)
-        self.found: Operating = planned.operating(self.x.tolist(), scene.progress)
+        self.found: OperatingCharacteristics = planned.operating(self.x.tolist(), scene.progress)
 
     def _marks(self) -> tuple[Rule, ...]:
         """Each can be dragged. With two arms, the null follows from the control's value."""
@@ -125,7 +125,7 @@ def success_page(scene: Scene, planned: Planned) -> Page:
     [end, *others], needs = planned.design.boundaries()[-1], ""
     if not others:
         result = words.ranges_in_words(planned, end.success, end.possible) or "out of reach"
-        sd = f", with {words.sds_in_words(planned)}" if planned.model.unknown_sds else ""
+        sd = f", with {words.sds_in_words(planned)}" if planned.with_unknown_sds else ""
         if mean := words.control_mean_in_words(planned):
             sd += f" and {mean}"
         needs = f"At the end, {planned.trial.result.phrase} must be {result}{sd}. "
@@ -176,7 +176,7 @@ def errors_page(scene: Scene, planned: Planned) -> Page:
         notes.insert(
             0, f"The true control is {words.truth_in_words(planned, planned.control_truth)}."
         )
-    if planned.model.unknown_sds:
+    if planned.with_unknown_sds:
         notes.append(f"Patients truly vary with {words.sds_in_words(planned)}.")
     if plan.toxicity:
         rate = plan.toxicity.truth

@@ -30,12 +30,12 @@ def monitor_page(scene: Scene, planned: Planned) -> Page:
         notes.append("Later boundaries assume that the controls keep their pace.")
     if planned.trial.pending(now.upto) and not (now.is_over or now.is_beyond):
         notes.append("Unknown outcomes count as still to come.")
-    if planned.model.unknown_sds:
+    if planned.with_unknown_sds:
         figures = (
             words.sds_in_words(planned, now.seen),
             words.control_mean_in_words(planned, now.seen),
         )
-        source = "so far" if now.seen[2] else "assumed"
+        source = "so far" if now.seen.pooled_sd else "assumed"
         notes.append(f"The boundaries are for {', and '.join(filter(None, figures))}, as {source}.")
     if planned.trial.rows_are_reports and scene.kind.totals(0, now.upto)[0] > 1:
         notes.append("Results are added up: untick any that a later one includes.")
@@ -196,7 +196,7 @@ def looks_table(scene: Scene, planned: Planned, dated: bool) -> Table | None:
         then = moment.planned
         observed = then.model.observed(moment.sizes, moment.seen)
         result = "–" if math.isnan(observed) else words.result_in_words(planned, observed)
-        result += f" v {moment.seen[1]:,.0f}" if then.counts_controls else ""
+        result += f" v {moment.seen.control:,.0f}" if then.counts_controls else ""
         rows.append(
             (
                 (dated and scene.analysis.data[moment.upto - 1].date) or f"Row {moment.upto:,}",

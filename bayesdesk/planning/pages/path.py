@@ -27,7 +27,7 @@ def _boundaries(monitor: Monitor, upto: int) -> list[Boundary]:
     for stage, (sizes, row) in enumerate(zip(planned.rules.stages, rows, strict=True)):
         then, progress = monitor.at(row), share(monitor.progress, stage / len(rows), 1)
         if planned.counts_controls:
-            pace = then.seen[1] / then.sizes[1] if then.sizes[1] else planned.control_truth
+            pace = then.seen.control / then.sizes[1] if then.sizes[1] else planned.control_truth
             each = then.design.boundaries(progress)[stage]
             chosen.append(each[min(max(round(sizes[1] * pace), 0), len(each) - 1)])
         else:

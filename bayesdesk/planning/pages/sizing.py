@@ -20,7 +20,7 @@ from bayesdesk.planning.threshold_search import Performance, best_thresholds, pe
 from bayesdesk.planning.validation import check_plan
 from bayesdesk.progress import share
 from bayesdesk.project.plan import Sizing, total
-from bayesdesk.stats.sequential.simon import MOST_PATIENTS, Simon
+from bayesdesk.stats.sequential.simon import MOST_PATIENTS, SimonDesign
 
 
 def _width_unit(planned: Planned) -> Unit:
@@ -186,7 +186,7 @@ def search_page(scene: Scene, planned: Planned) -> Page:
     return Page(table=table, note=note, buttons=(use,))
 
 
-def _rates(found: Performance | Simon) -> tuple[str, ...]:
+def _rates(found: Performance | SimonDesign) -> tuple[str, ...]:
     chances = found.false_positive, found.power, found.early_stop
     return *map(words.rate, chances), f"{found.expected_n:,.1f}"
 
@@ -198,7 +198,7 @@ def _bayesian(planned: Planned, found: Performance) -> tuple[str, ...]:
     return bar, stop, *_rates(found), words.amount(total(plan.n))
 
 
-def _simon(planned: Planned, design: Simon) -> tuple[str, ...]:
+def _simon(planned: Planned, design: SimonDesign) -> tuple[str, ...]:
     if planned.rises:
         rules = f"≥ {design.r + 1} of {design.n}", f"≤ {design.r1} of {design.n1}"
     else:

@@ -13,8 +13,8 @@ from bayesdesk.planning.pages import words
 from bayesdesk.planning.pages.error_rates import rates_in_words
 from bayesdesk.planning.planned import Planned
 from bayesdesk.progress import Progress
-from bayesdesk.stats.sequential.design import Boundary
-from bayesdesk.stats.sequential.estimated import Borrowing
+from bayesdesk.stats.sequential.design import Boundary, Seen
+from bayesdesk.stats.sequential.normal.models import BorrowingModel
 
 Line = tuple[str, ...]
 
@@ -64,7 +64,7 @@ def _by_sd(planned: Planned, progress: Progress) -> list[Line]:
     for stage, name in enumerate(names):
         progress(stage / len(names))
         for sd in (assumed if share == 1 else float(f"{share * assumed:.2g}") for share in shares):
-            if boundary := planned.design.boundary(stage, (0, 0, sd), progress):
+            if boundary := planned.design.boundary(stage, Seen(pooled_sd=sd), progress):
                 lines.append((name, PLAIN.number(sd), *_cells(planned, boundary)))
     return lines
 
@@ -75,7 +75,7 @@ def stopping_page(scene: Scene, planned: Planned) -> Page:
     if planned.counts_controls and trial.arms:
         lines = _by_controls(planned, scene.progress)
         more = (f"Events, {shortened(trial.arms[1])}",)
-    elif planned.model.unknown_sds:
+    elif planned.with_unknown_sds:
         lines, more = _by_sd(planned, scene.progress), ("SD seen",)
         known += " and the SD (Monitor has the limits for any SD)"
     else:
@@ -87,13 +87,14 @@ def stopping_page(scene: Scene, planned: Planned) -> Page:
         f"Find the row for the {trial.noun}{known}, and read {trial.result.phrase}{whose}. "
         "With any other result, or between looks, go on."
     )
-    if planned.model.unknown_sds == 2 and planned.plan.sizes[1] and trial.arms:
+    model = planned.with_unknown_sds
+    if model and len(model.sd_beliefs) == 2 and planned.plan.sizes[1] and trial.arms:
         ratio = (planned.plan.sd_control or planned.plan.sd or 1) / (planned.plan.sd or 1)
         other = "the same" if ratio == 1 else f"{PLAIN.number(ratio, 2)} times that"
         note += f" The SD is that with {trial.arms[0]}, and with {trial.arms[1]} it is {other}."
     if mean := words.control_mean_in_words(planned):
         note += f" The limits are for {mean}, and the estimate is without the prior."
-    elif isinstance(planned.model.working, Borrowing):
+    elif isinstance(planned.model.working, BorrowingModel):
         note += " The estimate is the posterior mean, which includes the prior."
     text, warns = _summary(scene, planned)
     return Page(text=text, warns=warns, table=Table(headings, tuple(_merged(lines, 0))), note=note)
@@ -127,7 +128,9 @@ def toxicity_page(scene: Scene, planned: Planned) -> Page:
         for name, [each] in zip(names, design.boundaries(scene.progress), strict=True)
     ]
     rates = sorted({rule.above / 2, rule.above, min(rule.above + 0.2, (1 + rule.above) / 2)})
-    stops = design.operating(np.array([[rate, 0] for rate in rates]), scene.progress).success
+    stops = design.operating_characteristics(
+        np.array([[rate, 0] for rate in rates]), scene.progress
+    ).success
     chances = ", ".join(
         f"{words.rate(stop)} at {PERCENT.exact(rate, 3)}"
         for rate, stop in zip(rates, stops, strict=True)

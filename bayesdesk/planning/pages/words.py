@@ -10,8 +10,7 @@ from bayesdesk.language.grammar import unit_after
 from bayesdesk.language.units import PERCENT, PLAIN, Rounding
 from bayesdesk.planning.planned import Planned
 from bayesdesk.project.plan import Criterion, Plan, StopRule
-from bayesdesk.stats.sequential.design import Range, Seen
-from bayesdesk.stats.sequential.estimated import TwoMeans
+from bayesdesk.stats.sequential.design import NO_DATA, Range, Seen
 from bayesdesk.stats.sequential.rules import Sizes
 
 
@@ -42,13 +41,11 @@ def at_hoped(planned: Planned) -> str:
     return text
 
 
-def sds_in_words(planned: Planned, seen: Seen = ()) -> str:
+def sds_in_words(planned: Planned, seen: Seen = NO_DATA) -> str:
     """As seen so far, or else as assumed: "an SD of 12"; "SDs of 12 with drug and 8 with none"."""
-    model, trial = planned.model.working, planned.trial
-    if isinstance(model, TwoMeans):
-        sds = model.line(seen)[: model.unknown_sds]
-    else:
-        sds = (seen and seen[2] or planned.plan.sd or 0,)
+    model, trial = planned.with_unknown_sds, planned.trial
+    assert model is not None
+    sds = model.nuisance(seen)[: len(model.sd_beliefs)]
     first, *others = (trial.sd_unit.exact(sd, 3) for sd in sds)
     if not (others and trial.arms and planned.plan.sizes[1]):
         return f"an SD of {first}"
@@ -57,15 +54,14 @@ def sds_in_words(planned: Planned, seen: Seen = ()) -> str:
     return f"SDs of {first} with {trial.arms[0]} and {others[0]} with {trial.arms[1]}"
 
 
-def control_mean_in_words(planned: Planned, seen: Seen = ()) -> str:
+def control_mean_in_words(planned: Planned, seen: Seen = NO_DATA) -> str:
     """Where the boundaries depend on it."""
-    model, truth = planned.model.working, planned.trial.truth
-    if not (isinstance(model, TwoMeans) and model.borrows):
+    model, truth = planned.with_unknown_sds, planned.trial.truth
+    if not (model and model.borrows):
         return ""
     centre = "mean" if model is planned.model else "geometric mean"
-    return (
-        f"a control {centre} of {truth.unit.exact(float(truth.scale.to_x(model.line(seen)[2])), 4)}"
-    )
+    level = float(truth.scale.to_x(model.nuisance(seen)[2]))
+    return f"a control {centre} of {truth.unit.exact(level, 4)}"
 
 
 def claim(planned: Planned, criterion: Criterion, value: float | None = None) -> str:

@@ -1,7 +1,8 @@
-"""What every model of a trial supplies, and the error rates that follow from it."""
+"""The interface of a sequential design, and its operating characteristics."""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,15 +12,27 @@ from bayesdesk.stats.distributions.distribution import Distribution
 from bayesdesk.stats.numerics.arrays import Array
 from bayesdesk.stats.sequential.rules import Rules, Sizes, Target
 
-# What has been seen in treatment and control: the events; or the means, then their pooled SD, and
-# for two means each arm's SD and the number of controls.
-Seen = tuple[float, ...]
 Range = tuple[float, float]
+Truth = tuple[float, float]  # the true value in treatment and in control
+
+
+class Seen(NamedTuple):
+    """The sufficient statistics so far. What a model lacks, or has not yet seen, is 0."""
+
+    treatment: float = 0.0  # the events, the mean or the estimate
+    control: float = 0.0
+    pooled_sd: float = 0.0
+    treatment_sd: float = 0.0
+    control_sd: float = 0.0
+    controls: float = 0.0  # how many the control mean is of
+
+
+NO_DATA = Seen()
 
 
 @dataclass(frozen=True)
 class Boundary:
-    """The results that end the trial at one stage, as ranges that include their ends."""
+    """The stopping boundary at one stage: ranges of results, which include their ends."""
 
     futile: tuple[Range, ...]  # at the final stage, those that fail
     success: tuple[Range, ...]
@@ -27,8 +40,8 @@ class Boundary:
 
 
 @frozen
-class Operating:
-    """For each truth."""
+class OperatingCharacteristics:
+    """The probabilities of success and of stopping early, and the expected size, by truth."""
 
     success: Array
     early_stop: Array
@@ -37,28 +50,20 @@ class Operating:
 
 
 class TrialModel(ABC):
-    """A prior, and how the data arise. Equal models compare equal, so their work is shared."""
-
-    @property
-    def unknown_sds(self) -> int:
-        """How many SDs between patients are integrated out."""
-        return 0
+    """A prior and a sampling model. Equal models compare equal, so their work is shared."""
 
     @property
     def working(self) -> "TrialModel":
-        """The model itself, or that of the logs."""
+        """The model on its working scale: itself, or that of the logs."""
         return self
 
-    @abstractmethod
-    def design(self, rules: Rules) -> "Design": ...
-
     def reaching(self, highest: float, rules: Rules) -> "TrialModel":
-        """The same model, made ready for these rules and for true values up to the highest."""
+        """The same model, listing enough results for these rules and truths up to the highest."""
         return self
 
     def observed(self, sizes: Sizes, seen: Seen) -> float:
-        """The result that the boundaries are about; NaN if there is none yet."""
-        return seen[0]
+        """The statistic that the boundaries are about; NaN if there is none yet."""
+        return seen.treatment
 
     @abstractmethod
     def truth_at(self, target: Target, control: float) -> float:
@@ -69,8 +74,8 @@ class TrialModel(ABC):
         """The treated arm's true value that lies so many standard errors from this one."""
 
     @abstractmethod
-    def typical_posterior(self, quantity: str, sizes: Sizes, truth: Seen) -> Distribution | None:
-        """After the result that is expected at this truth."""
+    def typical_posterior(self, quantity: str, sizes: Sizes, truth: Truth) -> Distribution | None:
+        """The posterior after the result that is expected at this truth."""
 
 
 class Design(ABC):
@@ -90,7 +95,7 @@ class Design(ABC):
 
     @abstractmethod
     def predictive(self, sizes: Sizes, seen: Seen, progress: Progress = unwatched) -> Range:
-        """The probabilities of success and of failure at the final size; NaN if there are none."""
+        """The predictive probabilities of final success and failure; NaN if there are none."""
 
     @abstractmethod
     def assurance(self, other: TrialModel, progress: Progress = unwatched) -> float:
@@ -101,29 +106,32 @@ class Design(ABC):
         """For each stage, a boundary for each count of control events; or else just one."""
 
     def boundary(self, stage: int, seen: Seen, progress: Progress = unwatched) -> Boundary | None:
-        """The one that holds for these events in the controls, or this SD; None if not listed."""
+        """The boundary for these events in the controls, or these SDs; None if not listed."""
         return self.boundaries(progress)[stage][0]
 
     @abstractmethod
-    def endings(self, truths: Array, progress: Progress = unwatched) -> Array:
-        """The probability of each ending, by [truth, stage, fails or succeeds].
+    def stopping_probabilities(self, truths: Array, progress: Progress = unwatched) -> Array:
+        """The probability of ending at each stage, by [truth, stage, fails or succeeds].
 
         A row of `truths` is the true value in treatment and in control.
         """
 
-    def operating(
+    def operating_characteristics(
         self, truths: Array, progress: Progress = unwatched, safe: Array | None = None
-    ) -> Operating:
-        """`safe` is the probability that an independent toxicity rule has not stopped the trial
-        by each stage."""
-        ends = self.endings(truths, progress)
+    ) -> OperatingCharacteristics:
+        """The stopping probabilities, summed over the stages.
+
+        `safe` is the probability that an independent toxicity rule has not stopped the trial by
+        each stage.
+        """
+        ends = self.stopping_probabilities(truths, progress)
         wins, going = ends[..., 1], np.clip(1 - ends.sum(axis=2).cumsum(axis=1), 0, 1)[:, :-1]
         stopped = ends[:, :-1].sum(axis=(1, 2))
         if safe is not None:
             wins, going = wins * safe, going * safe[:-1]
             stopped = 1 - going[:, -1] if going.size else stopped
         totals = np.sum(self.rules.stages, axis=1)
-        return Operating(
+        return OperatingCharacteristics(
             np.minimum(wins.sum(axis=1), 1),
             np.minimum(stopped, 1),
             np.minimum(wins[:, :-1].sum(axis=1), 1),

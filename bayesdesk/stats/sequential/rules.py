@@ -1,4 +1,4 @@
-"""What a trial's rules say, given the probabilities that they are about."""
+"""A trial's success criteria and stopping rules, by posterior or predictive probability."""
 
 import math
 from collections.abc import Callable
@@ -21,7 +21,7 @@ _TIE = 1e-9
 
 @dataclass(frozen=True)
 class Target:
-    """That a quantity is strictly above, or strictly below, a value."""
+    """The hypothesis that a quantity is strictly above, or strictly below, a value."""
 
     quantity: str
     value: float
@@ -40,7 +40,7 @@ Chance = Callable[[Target], Number]
 
 @dataclass(frozen=True)
 class Stop:
-    """When to stop at a look. Either threshold is enough."""
+    """The thresholds for stopping at a look. Either is enough."""
 
     predictive: float | None = None
     posterior: float | None = None
@@ -49,6 +49,8 @@ class Stop:
 
 @dataclass(frozen=True)
 class Rules:
+    """When the trial is analysed, and what makes it succeed or stop."""
+
     stages: tuple[Sizes, ...]  # the looks, and then the final size
     success: tuple[tuple[Target, float], ...]  # each with the probability that it must exceed
     futility: Stop = Stop()
@@ -67,11 +69,11 @@ class Rules:
         return self.futility.predictive is not None or self.efficacy.predictive is not None
 
     def succeeds(self, chance: Chance) -> Number:
-        """At the final size."""
+        """Whether every success criterion is met, at the final size."""
         return np.all([chance(target) > bar + _TIE for target, bar in self.success], axis=0)
 
     def at_look(self, chance: Chance, win: Array, lose: Array) -> Array:
-        """FUTILE, CONTINUE or SUCCESS. Where rules of both sorts apply, futility prevails.
+        """The verdict at a look: FUTILE, CONTINUE or SUCCESS. Futility prevails over efficacy.
 
         `win` is the predictive probability of success. `lose` is 1 - win, but keeps its digits,
         so that thresholds of 0% and 100% mean impossible and certain.

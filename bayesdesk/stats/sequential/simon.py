@@ -1,4 +1,4 @@
-"""Simon's two-stage designs (1989), by exhaustive search."""
+"""Simon's optimal and minimax two-stage designs (1989), by exhaustive search."""
 
 from dataclasses import dataclass
 from functools import cache
@@ -8,13 +8,13 @@ import numpy as np
 from bayesdesk.progress import Progress, unwatched
 from bayesdesk.stats.numerics.arrays import Array
 from bayesdesk.stats.numerics.scales import UNIT
-from bayesdesk.stats.sequential.sampling import Patients
+from bayesdesk.stats.sequential.counts.sampling import BinomialSampling
 
-MOST_PATIENTS = 200
+MOST_PATIENTS = 200  # the search ends here, and the page says so
 
 
 @dataclass(frozen=True)
-class Simon:
+class SimonDesign:
     """Stop after n1 patients with at most r1 responses. Succeed with more than r in all n."""
 
     r1: int
@@ -29,16 +29,16 @@ class Simon:
 
 def simon_designs(
     null: float, hoped: float, limit: float, power: float, progress: Progress = unwatched
-) -> tuple[Simon, Simon] | None:
+) -> tuple[SimonDesign, SimonDesign] | None:
     """The optimal design (least expected size) and the minimax (least n). `hoped` > `null`."""
     z = UNIT.to_z(np.array([null, hoped]))
 
     @cache
     def chances(n: int) -> Array:
-        """Of each count, by [truth, count]."""
-        return np.exp(Patients().log_chances(np.arange(n + 1.0), n, z)).T
+        """The binomial probabilities, by [truth, count]."""
+        return np.exp(BinomialSampling().log_chances(np.arange(n + 1.0), n, z)).T
 
-    found: list[Simon] = []
+    found: list[SimonDesign] = []
     for n in range(2, MOST_PATIENTS + 1):
         # The expected size rises again well before n is twice the least that will do.
         last = min(2 * found[0].n + 10, MOST_PATIENTS) if found else MOST_PATIENTS
@@ -63,8 +63,10 @@ def simon_designs(
     return found[-1], min(found, key=lambda each: (each.n, each.expected_n))
 
 
-def _best(first: Array, second: Array, finals: Array, limit: float, power: float) -> Simon | None:
-    """For given sizes of the stages: the highest r1 that will do, which stops most often."""
+def _best(
+    first: Array, second: Array, finals: Array, limit: float, power: float
+) -> SimonDesign | None:
+    """The design with these stages that stops most often: the highest r1 that will do."""
     n1, n2 = first.shape[1] - 1, second.shape[1] - 1
     at_least = np.pad(second[:, ::-1].cumsum(axis=1)[:, ::-1], ((0, 0), (0, 1)))
     # P(success) = Σ over x > r1 of P(x in stage 1) × P(more than r - x in stage 2)
@@ -78,4 +80,4 @@ def _best(first: Array, second: Array, finals: Array, limit: float, power: float
     r = max(int(allowed[allowed[:, 0] == r1, 1].min()), r1)
     stop = float(first[0, : r1 + 1].sum())
     false_positive, reached = success[:, r1, r].tolist()
-    return Simon(r1, n1, r, n1 + n2, false_positive, reached, stop, n1 + (1 - stop) * n2)
+    return SimonDesign(r1, n1, r, n1 + n2, false_positive, reached, stop, n1 + (1 - stop) * n2)

@@ -1,4 +1,4 @@
-"""How events arise in an arm: among patients (binomial), or over exposure (Poisson)."""
+"""The sampling distribution of an arm's count: binomial or Poisson."""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
@@ -11,14 +11,15 @@ from bayesdesk.stats.distributions.likelihoods import Binomial, Likelihood, Pois
 from bayesdesk.stats.numerics.arrays import Array, Number, quiet
 from bayesdesk.stats.numerics.scales import POSITIVE, UNIT, Scale
 
-# Below the lowest panel, on the working scale: a count of 0 has no lower end.
+# Panels on the working scale. These two give tables to 1e-6, as test_counts checks.
+# Beyond the last of the even panels: the likelihood of a count of 0 has no lower end.
 _TAIL = np.array([1, 2.2, 4, 7, 11, 16, 24, 36, 60, 110, 250, 700])
 _PANEL = 2.5  # standard errors
-_BLOCK = 16
+_BLOCK = 16  # counts that share exponentials; any value that cannot overflow gives the same result
 
 
 class Sampling(ABC):
-    """log P(count | size, truth) = log_ways + statistics · natural."""
+    """An exponential family: log P(count | size, truth) = log_ways + statistics · natural."""
 
     scale: ClassVar[Scale]
 
@@ -33,11 +34,11 @@ class Sampling(ABC):
 
     @abstractmethod
     def statistics(self, count: Array, size: Number) -> Array:
-        """Two columns."""
+        """The sufficient statistics, as two columns."""
 
     @abstractmethod
     def natural(self, z: Array) -> Array:
-        """Two rows, from truths on the working scale."""
+        """The natural parameters, as two rows, from truths on the working scale."""
 
     @abstractmethod
     def cuts(self, most: float, size: float) -> Array:
@@ -45,7 +46,7 @@ class Sampling(ABC):
 
     @abstractmethod
     def shifted(self, truth: float, step: float) -> float:
-        """Moved by `step` standard errors of a sample whose size is 1."""
+        """The truth, moved by `step` standard errors of a sample whose size is 1."""
 
     def log_chances(self, counts: Array, size: float, z: Array) -> Array:
         """log P(count | truth), by [count, truth]."""
@@ -81,7 +82,9 @@ class Sampling(ABC):
 
 
 @dataclass(frozen=True)
-class Patients(Sampling):
+class BinomialSampling(Sampling):
+    """Events among a number of patients."""
+
     scale = UNIT
 
     def counts(self, size: float) -> Array:
@@ -113,7 +116,9 @@ class Patients(Sampling):
 
 
 @dataclass(frozen=True)
-class Exposure(Sampling):
+class PoissonSampling(Sampling):
+    """Events over an amount of exposure."""
+
     most: int  # events have no upper limit, so this many are listed
     scale = POSITIVE
 

@@ -1,4 +1,7 @@
-"""The line of possible estimates, cut into the pieces on which a trial's rules give one verdict."""
+"""Stopping boundaries for an estimate: the roots at which a probability crosses its threshold.
+
+They are found for several values of the nuisance statistics at once, each of which is a *column*.
+"""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -14,23 +17,37 @@ from bayesdesk.stats.numerics.scales import Scale
 from bayesdesk.stats.sequential.design import Boundary, Range
 from bayesdesk.stats.sequential.rules import FUTILE, SUCCESS, Rules, Target
 
-# Several lines are cut at once. This is a function of estimates, and of the line that each is on.
+# A function of estimates, and of the column that goes with each.
 OfEstimates = Callable[[Array, Array], Array]
 ChanceAt = Callable[[Target, Array, Array], Array]  # likewise, for the probability of a target
 
 # Where boundaries are looked for, in standard errors from each target: out to 1,500.
-ERRORS = np.sinh(np.linspace(-8, 8, 49))
-_SHOWN = 3.0  # SDs between patients
+FINE_GRID = np.sinh(np.linspace(-8, 8, 49))
+COARSE_GRID = FINE_GRID[::2]
+_SHOWN = 3.0  # SDs between patients, as docs/methods/planning.md states
 
 
 class Scan(NamedTuple):
-    grid: Array  # for each line, the estimates between which its edges are looked for
-    se: Array  # for each line
+    """The brackets and the tolerance of a search for boundaries."""
+
+    grid: Array  # for each column, the estimates between which its edges are looked for
+    se: Array  # for each column
     close: float  # the standard errors within which an edge is found, more or less
+
+    @classmethod
+    def around(
+        cls, centres: Array, se: Array, errors: Array, close: float, more: Sequence[float] = ()
+    ) -> "Scan":
+        """So many errors from each centre; and halfway between two, where a window would be."""
+        around = (centres[:, None] + se[:, None, None] * errors).reshape(len(se), -1)
+        between = np.tile([*(centres[1:] + centres[:-1]) / 2, *more], (len(se), 1))
+        return cls(np.sort(np.hstack([around, between])), se, close)
 
 
 @frozen
-class Stage:
+class Regions:
+    """The decision regions at one stage: the ranges of the estimate that have each verdict."""
+
     edges: Array  # from -inf to inf
     verdicts: Array  # between each edge and the next
 
@@ -44,9 +61,10 @@ class Stage:
         )
         return Boundary(futile, success, (scale.lower, scale.upper))
 
-    def near(self, centres: Array, sd: float) -> "Stage":
-        """Under a light-tailed prior, an absurdly good result is put down to a huge SD, and fails.
+    def near(self, centres: Array, sd: float) -> "Regions":
+        """The same, without edges that are far beyond the one nearest to a target.
 
+        Under a light-tailed prior, an absurdly good result is put down to a huge SD, and fails.
         The verdicts and error rates allow for that, but a stopping table is clearer without it.
         """
         edges = self.edges[1:-1]
@@ -55,41 +73,43 @@ class Stage:
         distances = np.abs(edges[:, None] - centres).min(axis=1)
         first, last = np.flatnonzero(distances <= distances.min() + _SHOWN * sd)[[0, -1]]
         kept = np.concatenate([[-np.inf], edges[first : last + 1], [np.inf]])
-        return Stage(kept, self.verdicts[first : last + 2])
+        return Regions(kept, self.verdicts[first : last + 2])
 
     def middles_of_success(self) -> list[float]:
-        """A narrow window of success must not be stepped over when a look is scanned."""
+        """The middle of each finite window of success, which a look's scan must not step over."""
         return [sum(ends) / 2 for ends in self.ranges(SUCCESS) if np.isfinite(sum(ends))]
 
 
-def at_the_end(rules: Rules, scan: Scan, chance: ChanceAt) -> list[Stage]:
-    def judge(x: Array, lines: Array) -> Array:
-        return np.where(rules.succeeds(lambda target: chance(target, x, lines)), SUCCESS, FUTILE)
+def final_regions(rules: Rules, scan: Scan, chance: ChanceAt) -> list[Regions]:
+    """The regions of success and failure at the final size, for each column."""
+
+    def judge(x: Array, columns: Array) -> Array:
+        return np.where(rules.succeeds(lambda target: chance(target, x, columns)), SUCCESS, FUTILE)
 
     return _cut(scan, [(partial(chance, target), [bar]) for target, bar in rules.success], judge)
 
 
-def at_a_look(
+def interim_regions(
     rules: Rules,
     scan: Scan,
     chance: ChanceAt,
     win: OfEstimates | None,
-) -> list[Stage]:
-    """`win` is the predictive probability of success, if the rules need it."""
+) -> list[Regions]:
+    """The regions at a look. `win` is the predictive probability, if the rules need it."""
     stops = rules.futility, rules.efficacy
     bars = [stop.predictive for stop in stops if stop.predictive and stop.predictive < 1]
     levels: list[tuple[OfEstimates, list[float]]] = [(win, bars)] if win and bars else []
     levels += [(partial(chance, t), [stop.posterior or 0]) for stop in stops for t in stop.targets]
 
-    def judge(x: Array, lines: Array) -> Array:
-        wins = win(x, lines) if win and rules.predicts else 0 * x
-        return rules.at_look(lambda target: chance(target, x, lines), wins, 1 - wins)
+    def judge(x: Array, columns: Array) -> Array:
+        wins = win(x, columns) if win and rules.predicts else 0 * x
+        return rules.at_look(lambda target: chance(target, x, columns), wins, 1 - wins)
 
     return _cut(scan, levels, judge)
 
 
 def never_sure(win: Array) -> Array:
-    """While both success and failure can happen, neither is rounded to no chance at all."""
+    """The probability, kept from rounding to 0 or 1 while both outcomes can happen."""
     return np.clip(win, 1e-300, 1 - 2e-16)
 
 
@@ -97,12 +117,12 @@ def _cut(
     scan: Scan,
     levels: Sequence[tuple[OfEstimates, Sequence[float]]],
     judge: OfEstimates,
-) -> list[Stage]:
-    """Cut each line wherever a probability crosses one of its levels, and judge each piece."""
+) -> list[Regions]:
+    """The regions between the roots at which a probability crosses one of its levels."""
     grid, se, close = scan
     found = [_crossings(f, np.array(bars), grid, close) for f, bars in levels]
     x, on = (np.concatenate([[], *(each[i] for each in found)]) for i in (0, 1))
-    cuts = [np.unique(x[on == line]) for line in range(len(grid))]
+    cuts = [np.unique(x[on == column]) for column in range(len(grid))]
     inside = [
         (np.append(at[:1] - step, at) + np.append(at, at[-1:] + step)) / 2
         if len(at)
@@ -115,25 +135,25 @@ def _cut(
     for at, verdicts in zip(cuts, np.split(judged, np.cumsum(counts)[:-1]), strict=True):
         changes = verdicts[1:] != verdicts[:-1]
         edges = np.concatenate([[-np.inf], at[changes], [np.inf]])
-        stages.append(Stage(edges, verdicts[np.append(True, changes)]))
+        stages.append(Regions(edges, verdicts[np.append(True, changes)]))
     return stages
 
 
 def _crossings(f: OfEstimates, bars: Array, grid: Array, close: float) -> tuple[Array, Array]:
-    """Where f crosses any of these levels, and on which line."""
+    """Where f crosses any of these levels, and in which column."""
     values = f(grid.ravel(), np.arange(len(grid)).repeat(grid.shape[1])).reshape(grid.shape)
     over = values > bars[:, None, None]
-    bar, lines, cells = (over[..., 1:] != over[..., :-1]).nonzero()
+    bar, columns, cells = (over[..., 1:] != over[..., :-1]).nonzero()
     if not len(cells):
-        return np.empty(0), lines
-    signs, ends = np.where(over[bar, lines, cells], -1, 1), grid[lines, [cells, cells + 1]]
+        return np.empty(0), columns
+    signs, ends = np.where(over[bar, columns, cells], -1, 1), grid[columns, [cells, cells + 1]]
     level, tried, scores = special.ndtri(bars[bar]), np.full(len(bar), np.nan), np.zeros(len(bar))
 
     def excess(x: Array) -> Array:
-        """As a normal score, which is nearly straight. A root is not chased into rounding."""
+        """The excess as a normal score, which is nearly straight; 0 once it is close enough."""
         new = x != tried  # roots that have been found stay put, while the others are sought
         if new.any():
-            tried[new], scores[new] = x[new], special.ndtri(never_sure(f(x[new], lines[new])))
+            tried[new], scores[new] = x[new], special.ndtri(never_sure(f(x[new], columns[new])))
         return np.where(np.abs(scores - level) < close, 0, signs * (scores - level))
 
-    return solve_rising(excess, *ends), lines
+    return solve_rising(excess, *ends), columns

@@ -1,5 +1,7 @@
-"""Every possible pair of counts at once: its prior probability, and what it would lead one to
-believe. Tables are indexed by [treatment events, control events]."""
+"""The prior predictive probability of every possible count, and the posterior after each.
+
+Tables are indexed by [treatment events, control events].
+"""
 
 from functools import partial
 
@@ -18,20 +20,25 @@ from bayesdesk.stats.models.two_arm.posterior import contour_of
 from bayesdesk.stats.numerics.arrays import Array, log_sum, quiet
 from bayesdesk.stats.numerics.scales import UNIT, Scale
 from bayesdesk.stats.regression.parts import taken_apart
-from bayesdesk.stats.sequential.panels import landmarks_of, panels, shares_above, weighted_values
+from bayesdesk.stats.sequential.counts.sampling import Sampling
+from bayesdesk.stats.sequential.gauss_rules import (
+    gauss_legendre,
+    landmarks_of,
+    shares_above,
+    weighted_values,
+)
 from bayesdesk.stats.sequential.rules import Sizes, Target
-from bayesdesk.stats.sequential.sampling import Sampling
 
 # Around a kink, panels shrink geometrically: the integrand may go like a square root there.
 _AROUND = np.append(np.outer([-1, 1], 0.5 * 0.15 ** np.arange(7)), 0)
 # For a smooth prior on the baseline and the ratio: panels are so many of its SDs wide, and reach so
 # far on the working scale, where the baseline's log density must have fallen by so much.
 _PANEL, _REACH, _FAINT = 2.5, 42.0, 18.0
-_MOST_PANELS = 250
+_MOST_PANELS = 250  # beyond it the general method serves; test_default_models checks both
 
 
 @frozen
-class Outcomes:
+class OutcomeTable:
     log_chance: Array  # before any data, up to a constant; +inf where the posterior is improper
     posterior: dict[Target, Array]  # NaN where there is no posterior
 
@@ -55,15 +62,19 @@ def one_arm(
     counts: Array,
     size: float,
     targets: tuple[Target, ...],
-) -> Outcomes:
+) -> OutcomeTable:
+    """The table for one arm, by one stacked update."""
     posterior, logs = _one_arm(sampling, belief, counts, size)
     known = np.isfinite(logs)
-    return Outcomes(logs, {t: np.where(known, t.chance(posterior), np.nan) for t in targets})
+    return OutcomeTable(logs, {t: np.where(known, t.chance(posterior), np.nan) for t in targets})
 
 
-class TwoArms:
-    """The control arm's value is integrated over nodes that all outcomes share, so a whole table
-    is one product of matrices: [treatment count, node] × [node, control count]."""
+class TwoArmTables:
+    """The table for two arms, by quadrature over the control arm's true value.
+
+    All outcomes share the nodes, so a whole table is one product of matrices:
+    [treatment count, node] × [node, control count].
+    """
 
     def __init__(
         self,
@@ -87,7 +98,7 @@ class TwoArms:
         self.cuts = sampling.cuts(most, size)
 
     @quiet
-    def independent(self, treatment: Distribution) -> Outcomes:
+    def independent(self, treatment: Distribution) -> OutcomeTable:
         """P(target) = ∫ P(treatment is past the border | control) × the control's posterior."""
         stack, logs = _one_arm(self.sampling, treatment, self.counts[0], self.sizes[0])
         control_logs = _one_arm(self.sampling, self.control, self.counts[1], self.sizes[1])[1]
@@ -102,11 +113,11 @@ class TwoArms:
             else:
                 chance = target.chance(stack)
             found[target] = np.where(np.isfinite(logs), chance, np.nan)
-        return Outcomes(logs, found)
+        return OutcomeTable(logs, found)
 
     @quiet
-    def linked(self, link: str, belief: Distribution, progress: Progress) -> Outcomes:
-        """With a belief about a contrast, each control node has its own integral over that."""
+    def linked(self, link: str, belief: Distribution, progress: Progress) -> OutcomeTable:
+        """The table under a prior on a contrast: each control node has an integral over that."""
         contour, lines = contour_of(link, self.scale), list(map(self._line, self.targets))
         assert isinstance(contour, Link)
         points, curve, _ = belief.split()
@@ -156,10 +167,10 @@ class TwoArms:
         top = weights.max(axis=1)
         whole, *parts = inner @ np.exp(weights - top[:, None]).T
         found = {t: part / whole for t, part in zip(self.targets, parts, strict=True)}
-        return Outcomes(np.log(whole) + top, found)
+        return OutcomeTable(np.log(whole) + top, found)
 
     def _log_baseline(self, z: Array) -> Array:
-        """Its belief must hold no exact values."""
+        """The baseline's log prior density. That belief must hold no exact values."""
         parts = taken_apart(self.baseline, self.scale)
         return np.asarray(np.logaddexp.reduce([p.log_weight + p.log_density(z) for p in parts]))
 
@@ -191,14 +202,14 @@ class TwoArms:
         edges: Array,
         lines: list[tuple[Contour, float]],
         progress: Progress,
-    ) -> Outcomes:
-        """With shared treated nodes too, a table is [count, zt] × [zt, zc] × [zc, count]."""
+    ) -> OutcomeTable:
+        """The table with shared treated nodes too: [count, zt] × [zt, zc] × [zc, count]."""
         assert isinstance(belief, Continuous)
         links = [(line, w) for line, w in lines if isinstance(line, Link) and w]
         more = [np.append(line.control(self.cuts, w), self._kinks(line, w)) for line, w in links]
         cuts = np.concatenate([edges, *more])
         cuts = np.unique(np.clip(cuts[~np.isnan(cuts)], edges[0], edges[-1]))
-        (zt, by_zt), (zc, by_zc) = panels(edges), panels(cuts)
+        (zt, by_zt), (zc, by_zc) = gauss_legendre(edges), gauss_legendre(cuts)
         logs = belief.log_kernel(zt[:, None] - zc) - belief.log_mass
         joint = _exp(logs + self._log_baseline((zt[:, None] + zc) / 2))
         treated, controls = (
@@ -215,7 +226,7 @@ class TwoArms:
             )
             part = treated @ (joint * (above if target.above else 1 - above)) @ controls.T
             found[target] = np.clip(part / whole, 0, 1)
-        return Outcomes(np.log(whole), found)
+        return OutcomeTable(np.log(whole), found)
 
     def _line(self, target: Target) -> tuple[Contour, float]:
         contour = contour_of(target.quantity, self.scale)
@@ -229,7 +240,7 @@ class TwoArms:
         return link.value(zc, np.clip(zt, -1e8, 1e8))
 
     def _kinks(self, contour: Link, w: float) -> Array:
-        """Around the control values at which this contrast takes treatment out of its range."""
+        """Cuts around the control values at which this contrast takes treatment out of range."""
         z = contour.control(np.array([-600.0, 600.0]), w)
         return (z[np.abs(z) < 100, None] + _AROUND).ravel()
 
@@ -243,7 +254,7 @@ class TwoArms:
 
 
 def _exp(logs: Array) -> Array:
-    """What is too small to count is 0, as products that underflow are very slow."""
+    """exp, with 0 below 1e-100, as products that underflow are very slow."""
     return np.exp(np.maximum(logs, -230)) * (logs > -230)
 
 

@@ -1,4 +1,4 @@
-"""A trial of means that are of logs, with its targets, truths and boundaries as medians or ratios.
+"""A trial of log-normal values, with its targets, truths and boundaries as medians or ratios.
 
 What has been seen, and the SDs, stay those of the logs.
 """
@@ -13,12 +13,12 @@ from bayesdesk.stats.distributions.distribution import Distribution
 from bayesdesk.stats.distributions.rescaling import rescaled
 from bayesdesk.stats.numerics.arrays import Array, quiet
 from bayesdesk.stats.numerics.scales import POSITIVE, REAL
-from bayesdesk.stats.sequential.design import Boundary, Design, Range, Seen, TrialModel
+from bayesdesk.stats.sequential.design import Boundary, Design, Range, Seen, TrialModel, Truth
 from bayesdesk.stats.sequential.rules import Rules, Sizes, Target
 
 
 def log_of(value: float) -> float:
-    """The control value of a trial with one arm is 0, and is never used."""
+    """The log; or 0 for 0, which is the unused control value of a trial with one arm."""
     return math.log(value) if value else 0.0
 
 
@@ -32,19 +32,12 @@ def _exp(value: float) -> float:
 
 
 @dataclass(frozen=True)
-class OnLogs(TrialModel):
+class LogScaleModel(TrialModel):
     inner: TrialModel
 
     @property
     def working(self) -> TrialModel:
         return self.inner
-
-    @property
-    def unknown_sds(self) -> int:
-        return self.inner.unknown_sds
-
-    def design(self, rules: Rules) -> Design:
-        return _Unlogged(self, rules)
 
     def observed(self, sizes: Sizes, seen: Seen) -> float:
         return _exp(self.inner.observed(sizes, seen))
@@ -55,20 +48,24 @@ class OnLogs(TrialModel):
     def shifted(self, truth: float, sizes: Sizes, errors: float) -> float:
         return _exp(self.inner.shifted(log_of(truth), sizes, errors))
 
-    def typical_posterior(self, quantity: str, sizes: Sizes, truth: Seen) -> Distribution | None:
-        found = self.inner.typical_posterior(quantity, sizes, tuple(map(log_of, truth)))
+    def typical_posterior(self, quantity: str, sizes: Sizes, truth: Truth) -> Distribution | None:
+        found = self.inner.typical_posterior(quantity, sizes, (log_of(truth[0]), log_of(truth[1])))
         return found and rescaled(found, REAL, POSITIVE)
 
 
-class _Unlogged(Design):
-    def __init__(self, model: OnLogs, rules: Rules) -> None:
-        self.model, self.rules = model, rules
-        success = tuple((_logged(target), bar) for target, bar in rules.success)
-        stops = (
-            replace(stop, targets=tuple(map(_logged, stop.targets)))
-            for stop in (rules.futility, rules.efficacy)
-        )
-        self._inner = model.inner.design(Rules(rules.stages, success, *stops))
+def on_logs(rules: Rules) -> Rules:
+    """The same rules, with the log of each target's value."""
+    success = tuple((_logged(target), bar) for target, bar in rules.success)
+    stops = (
+        replace(stop, targets=tuple(map(_logged, stop.targets)))
+        for stop in (rules.futility, rules.efficacy)
+    )
+    return Rules(rules.stages, success, *stops)
+
+
+class LogScaleDesign(Design):
+    def __init__(self, model: LogScaleModel, rules: Rules, inner: Design) -> None:
+        self.model, self.rules, self._inner = model, rules, inner
 
     @property
     def is_slow_to_predict(self) -> bool:
@@ -90,8 +87,8 @@ class _Unlogged(Design):
         found = self._inner.boundary(stage, seen, progress)
         return found and _unlogged(found)
 
-    def endings(self, truths: Array, progress: Progress = unwatched) -> Array:
-        return self._inner.endings(np.vectorize(log_of)(truths), progress)
+    def stopping_probabilities(self, truths: Array, progress: Progress = unwatched) -> Array:
+        return self._inner.stopping_probabilities(np.vectorize(log_of)(truths), progress)
 
 
 def _unlogged(boundary: Boundary) -> Boundary:

@@ -11,38 +11,38 @@ from bayesdesk.stats.distributions.updating import update
 from bayesdesk.stats.models.two_arm.contours import Link
 from bayesdesk.stats.models.two_arm.posterior import LinkName, compare_groups, contour_of
 from bayesdesk.stats.numerics.arrays import Array
-from bayesdesk.stats.sequential.design import Design, Seen, TrialModel
-from bayesdesk.stats.sequential.lattice import Lattice
-from bayesdesk.stats.sequential.outcomes import Outcomes, TwoArms, one_arm
+from bayesdesk.stats.sequential.counts.outcome_table import OutcomeTable, TwoArmTables, one_arm
+from bayesdesk.stats.sequential.counts.sampling import PoissonSampling, Sampling
+from bayesdesk.stats.sequential.design import TrialModel, Truth
 from bayesdesk.stats.sequential.rules import Rules, Sizes, Target
-from bayesdesk.stats.sequential.sampling import Exposure, Sampling
 
-MOST_EVENTS = 3000  # that are listed over the exposure of one arm
-MOST_EVENTS_IN_TWO = 1000
-_KEPT_CELLS = 2_000_000
+# The most events that are listed over an arm's exposure. Tables grow as the square of these.
+_MOST_EVENTS, _MOST_EVENTS_IN_TWO = 3000, 1000
+_KEPT_CELLS = 2_000_000  # it only bounds memory
 
 
 @dataclass(frozen=True)
-class Counted(TrialModel):
+class CountModel(TrialModel):
+    """A prior for one arm; or for the control arm, and for the treated arm or a contrast."""
+
     sampling: Sampling
     belief: Distribution  # about `link`
     control: Distribution | None = None
     link: LinkName = "treatment"
     midway: bool = False  # `control` is about the baseline between the arms
-    _tables: dict[tuple[Sizes, tuple[Target, ...]], Outcomes] = field(
+    _tables: dict[tuple[Sizes, tuple[Target, ...]], OutcomeTable] = field(
         default_factory=dict, compare=False, init=False
     )
 
-    def design(self, rules: Rules) -> Design:
-        return Lattice(self, rules)
-
     def reaching(self, highest: float, rules: Rules) -> TrialModel:
         return (
-            _listing_enough(self, rules, highest) if isinstance(self.sampling, Exposure) else self
+            _listing_enough(self, rules, highest)
+            if isinstance(self.sampling, PoissonSampling)
+            else self
         )
 
-    def table(self, sizes: Sizes, targets: tuple[Target, ...], progress: Progress) -> Outcomes:
-        """Of every count. It is kept, as moving a probability threshold does not change it."""
+    def table(self, sizes: Sizes, targets: tuple[Target, ...], progress: Progress) -> OutcomeTable:
+        """The table of every count. It is kept, as moving a threshold does not change it."""
         found = self._tables.get((sizes, targets))
         if found is None:
             counts = self.sampling.counts(sizes[0]), self.sampling.counts(sizes[1])
@@ -58,15 +58,16 @@ class Counted(TrialModel):
         sizes: Sizes,
         targets: tuple[Target, ...] = (),
         progress: Progress = unwatched,
-    ) -> Outcomes:
+    ) -> OutcomeTable:
+        """The table of these counts alone."""
         if self.control is None:
             return one_arm(self.sampling, self.belief, counts[0], sizes[0], targets)
-        arms = TwoArms(self.sampling, self.control, counts, sizes, targets, self.midway)
+        arms = TwoArmTables(self.sampling, self.control, counts, sizes, targets, self.midway)
         if self.link == "treatment":
             return arms.independent(self.belief)
         if not (self.control.proper or sizes[1]) or not (self.belief.proper or sizes[0]):
             nothing = np.full((len(counts[0]), len(counts[1])), np.nan)
-            return Outcomes(np.full(nothing.shape, np.inf), dict.fromkeys(targets, nothing))
+            return OutcomeTable(np.full(nothing.shape, np.inf), dict.fromkeys(targets, nothing))
         return arms.linked(self.link, self.belief, progress)
 
     def truth_at(self, target: Target, control: float) -> float:
@@ -81,7 +82,7 @@ class Counted(TrialModel):
     def shifted(self, truth: float, sizes: Sizes, errors: float) -> float:
         return self.sampling.shifted(truth, errors * sum(1 / n for n in sizes if n) ** 0.5)
 
-    def typical_posterior(self, quantity: str, sizes: Sizes, truth: Seen) -> Distribution | None:
+    def typical_posterior(self, quantity: str, sizes: Sizes, truth: Truth) -> Distribution | None:
         treated, controls = (
             self.sampling.likelihood(round(value * size), size) if size else None
             for value, size in zip(truth, sizes, strict=True)
@@ -97,10 +98,10 @@ class Counted(TrialModel):
         )
 
 
-def _listing_enough(model: Counted, rules: Rules, highest_rate: float) -> Counted:
+def _listing_enough(model: CountModel, rules: Rules, highest_rate: float) -> CountModel:
     """The model, listing as many events as these rules need at true rates up to the highest."""
     final = rules.stages[-1]
-    limit, expected = MOST_EVENTS_IN_TWO if final[1] else MOST_EVENTS, highest_rate * max(final)
+    limit, expected = _MOST_EVENTS_IN_TWO if final[1] else _MOST_EVENTS, highest_rate * max(final)
     most = expected + 7 * expected**0.5 + 12
     if final[1] and most <= limit:
         # A prediction from an early look spreads more widely than the final count does.
@@ -119,4 +120,4 @@ def _listing_enough(model: Counted, rules: Rules, highest_rate: float) -> Counte
             "plan",
             "n",
         )
-    return replace(model, sampling=Exposure(int(most)))
+    return replace(model, sampling=PoissonSampling(int(most)))

@@ -16,14 +16,14 @@ _FAR = 1e7  # on the working scale; only a shape below 1e-5 leaves any mass beyo
 _LOG_TINY = -690.0
 
 
-def panels(edges: Array) -> tuple[Array, Array]:
+def gauss_legendre(edges: Array) -> tuple[Array, Array]:
     """Nodes and weights for integrating from the first edge to the last."""
     half = np.diff(edges)[:, None] / 2
     return (edges[:-1, None] + half * (_NODES + 1)).ravel(), (half * _WEIGHTS).ravel()
 
 
 def shares_above(edges: Array, borders: Array) -> Array:
-    """What multiplies the weights of `panels` to integrate only above each border: [node, border].
+    """Factors for those weights that integrate only above each border, by [node, border].
 
     In the panel that holds a border, the polynomial through the nodes is integrated from there.
     """
@@ -65,14 +65,14 @@ def _rule(belief: Simple, scale: Scale, cuts: Array) -> tuple[Array, Array]:
         return np.clip(scale.to_z(belief.values), -_FAR, _FAR), belief.log_weights
     edges = np.append(landmarks_of(belief, belief.scale), scale.convert(cuts, belief.scale))
     edges = np.clip(edges[~np.isnan(edges)], *np.clip(belief.z_limits, -_FAR, _FAR))
-    z, weights = panels(np.unique(edges))
+    z, weights = gauss_legendre(np.unique(edges))
     logs = np.log(weights) + belief.log_kernel(z) - (belief.log_mass if belief.proper else 0)
     kept = logs > _LOG_TINY
     return np.clip(belief.scale.convert(z[kept], scale), -_FAR, _FAR), logs[kept]
 
 
 @quiet
-def condensed(z: Array, weights: Array, count: int) -> tuple[Array, Array]:
+def golub_welsch(z: Array, weights: Array, count: int) -> tuple[Array, Array]:
     """For each row of weighted values, a Gauss rule of so few nodes (Golub and Welsch).
 
     It is made for asinh of the standardised value, so that long tails do not take all the nodes.
