@@ -12,6 +12,7 @@ from pytest import approx
 from reading import text_of
 
 from bayesdesk import kinds
+from bayesdesk.analysis.trial import Plannable
 from bayesdesk.cli import main
 from bayesdesk.planning.editing import with_lock, with_plan_entry
 from bayesdesk.project import file
@@ -144,7 +145,9 @@ def test_long_work_shows_its_progress_and_can_be_cancelled(user):
 
 
 @pytest.mark.parametrize(
-    "kind", [kind for kind in kinds.all_kinds() if kind(kind.new()).trial()], ids=lambda k: k.name()
+    "kind",
+    [kind for kind in kinds.all_kinds() if issubclass(kind, Plannable)],
+    ids=lambda k: k.name(),
 )
 def test_every_kind_can_start_a_plan(user, kind):
     user.ask(kind.name())
