@@ -10,13 +10,10 @@ from bayesdesk.lazy import lazy
 from bayesdesk.stats.distributions.distribution import Continuous
 from bayesdesk.stats.distributions.likelihoods import Likelihood
 from bayesdesk.stats.numerics.arrays import Array, Members, quiet
-from bayesdesk.stats.numerics.interpolation import (
-    LazyInterpolant,
-)
+from bayesdesk.stats.numerics.interpolation import TOLERANCE, LazyInterpolant
 from bayesdesk.stats.numerics.quadrature import Landmark
 from bayesdesk.stats.numerics.scales import REAL, Scale
 
-_TOLERANCE = 5e-8  # on the last coefficients of a logarithm, so relative to the function itself
 # A likelihood is taken as 0 beyond these, where squares or exponentials would overflow.
 _FARTHEST, _FARTHEST_LOG = 1e100, 1e4
 _EPSILON = np.finfo(float).eps
@@ -71,7 +68,7 @@ class ComputedDensity(Continuous):
 
     @lazy
     def noise(self) -> float:
-        return 2 * _TOLERANCE + 30 * _EPSILON * abs(self.log_mass)
+        return 2 * TOLERANCE + 30 * _EPSILON * abs(self.log_mass)
 
     @property
     def limits(self) -> tuple[float, float]:

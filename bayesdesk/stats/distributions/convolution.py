@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from bayesdesk.frozen import frozen
-from bayesdesk.stats.distributions.averaging import Place, log_average, log_density
+from bayesdesk.stats.distributions.averaging import log_average, log_density
 from bayesdesk.stats.distributions.computed import ComputedDensity, ComputedLikelihood
 from bayesdesk.stats.distributions.derived import Mapped
 from bayesdesk.stats.distributions.distribution import Continuous, Distribution, Moments, Points
@@ -15,6 +15,7 @@ from bayesdesk.stats.distributions.families import Normal, StudentT
 from bayesdesk.stats.distributions.mixture import Mixture, combine, map_leaves
 from bayesdesk.stats.distributions.outlines import clusters, outline, steep_ends, with_compromises
 from bayesdesk.stats.numerics.arrays import Array, quiet, tidied
+from bayesdesk.stats.numerics.nested_quadrature import Place
 from bayesdesk.stats.numerics.quadrature import Landmark
 from bayesdesk.stats.numerics.scales import REAL
 

@@ -9,10 +9,12 @@ import numpy as np
 from bayesdesk.frozen import frozen
 from bayesdesk.lazy import lazy
 from bayesdesk.stats.distributions.distribution import Bounded, Chart, Continuous, Moments
-from bayesdesk.stats.distributions.interpolated import BODY, DEEP, InterpolatedDensity, interpolate
+from bayesdesk.stats.distributions.interpolated import InterpolatedDensity, interpolate
 from bayesdesk.stats.distributions.product import Product
 from bayesdesk.stats.numerics.arrays import Array, Number, quiet
-from bayesdesk.stats.numerics.quadrature import DensityTable, Landmark
+from bayesdesk.stats.numerics.density_table import DensityTable
+from bayesdesk.stats.numerics.interpolation import BODY, DEEP
+from bayesdesk.stats.numerics.quadrature import Landmark
 from bayesdesk.stats.numerics.scales import Scale
 
 Function = Callable[[Array], Array]

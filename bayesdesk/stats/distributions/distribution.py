@@ -9,7 +9,8 @@ import numpy as np
 from bayesdesk.frozen import frozen
 from bayesdesk.lazy import lazy
 from bayesdesk.stats.numerics.arrays import Array, Members, Number, pick, quiet
-from bayesdesk.stats.numerics.quadrature import DensityTable, Landmark, first_edges, integrate
+from bayesdesk.stats.numerics.density_table import DensityTable
+from bayesdesk.stats.numerics.quadrature import Landmark, first_edges, integrate
 from bayesdesk.stats.numerics.scales import Scale
 from bayesdesk.stats.numerics.trapezoid import log_tail
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.polynomial import chebyshev
 
 from bayesdesk.frozen import frozen
-from bayesdesk.stats.distributions.averaging import Place, log_average
+from bayesdesk.stats.distributions.averaging import log_average
 from bayesdesk.stats.distributions.computed import ComputedDensity
 from bayesdesk.stats.distributions.distribution import Distribution, Leaf, Moments, Points, Simple
 from bayesdesk.stats.distributions.families import Gamma, Normal
@@ -19,6 +19,7 @@ from bayesdesk.stats.distributions.updating import update
 from bayesdesk.stats.numerics.arrays import Array, Number, log_sum, quiet
 from bayesdesk.stats.numerics.chebyshev import NODES, TO_COEFFICIENTS
 from bayesdesk.stats.numerics.interpolation import LazyInterpolant
+from bayesdesk.stats.numerics.nested_quadrature import Place
 from bayesdesk.stats.numerics.scales import POSITIVE, REAL, Scale
 
 # The likelihood of each of a column of counts.

@@ -16,7 +16,7 @@ from bayesdesk.stats.distributions import kernels
 from bayesdesk.stats.distributions.derived import Mapped
 from bayesdesk.stats.distributions.distribution import Continuous, Distribution, Points, Simple
 from bayesdesk.stats.distributions.families import Beta
-from bayesdesk.stats.distributions.interpolated import DEEP, interpolate
+from bayesdesk.stats.distributions.interpolated import interpolate
 from bayesdesk.stats.distributions.mixture import Mixture, map_leaves
 from bayesdesk.stats.models.two_arm.components import Pair
 from bayesdesk.stats.models.two_arm.contours import (
@@ -31,6 +31,7 @@ from bayesdesk.stats.models.two_arm.contours import (
 )
 from bayesdesk.stats.models.two_arm.contrasts import RiskRatio
 from bayesdesk.stats.numerics.arrays import Array, Number, log_sum, quiet, tidied
+from bayesdesk.stats.numerics.interpolation import DEEP
 from bayesdesk.stats.numerics.scales import UNIT, Scale
 
 

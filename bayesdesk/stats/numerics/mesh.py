@@ -1,32 +1,38 @@
-"""Chebyshev panels that a whole stack of densities shares, so that sums are matrix products."""
+"""Chebyshev panels that a whole stack of densities shares, so that sums are matrix products.
+
+Each density is both integrated and interpolated on them, so both of its errors are checked.
+"""
+
+from collections.abc import Callable
 
 import numpy as np
 
 from bayesdesk.frozen import frozen
 from bayesdesk.lazy import lazy
-from bayesdesk.stats.numerics.arrays import Array
-from bayesdesk.stats.numerics.chebyshev import FRACTIONS, SIZE, WEIGHTS, truncation_error
+from bayesdesk.stats.numerics.arrays import Array, quiet
+from bayesdesk.stats.numerics.chebyshev import SIZE, WEIGHTS, nodes_between, truncation_error
+from bayesdesk.stats.numerics.interpolation import distinct_edges
+from bayesdesk.stats.numerics.refinement import NOTHING, Cuts, Panels, further_edges, refine
 
-NOTHING = -1e290  # the log density where there is none
-
-_LOG_TOLERANCE = 2e-6  # on the last coefficients of a log density
-_FOLLOWED = 3e-13  # a line is extended while its end has more probability than this
-_DROPPED = 1e-16
-_MOST_PANELS = 250  # ends the splitting of a function that is only rounding noise
+# On the last coefficients. Both are checked by the meta-analysis tests, against brute force.
+_LOG_TOLERANCE = 2e-6  # of a log density
+_DENSITY_TOLERANCE = 3e-3  # of a density that is only read through its log, on finer panels
+_FOLLOWED = 6e-13  # a mesh is extended while the height × width at its end is above this
+_DROPPED = 1e-16  # and its outer panels are dropped if their probability is below this
+_MOST_PANELS = 250  # more would only chase rounding noise
 
 
 @frozen
 class Mesh:
+    """Panels side by side, which may be extended as far as the bounds."""
+
     edges: Array
     bounds: tuple[float, float] = (-np.inf, np.inf)
 
     @classmethod
     def within(cls, edges: Array, bounds: tuple[float, float] = (-np.inf, np.inf)) -> "Mesh":
         """From any first guess at the edges."""
-        kept = np.array(sorted({*np.minimum(np.maximum(edges, bounds[0]), bounds[1]).tolist()}))
-        if len(kept) < 2:  # the guess lies wholly beyond a bound
-            kept = np.unique(np.clip(kept[0] + np.ptp(edges) * np.array([-1, 0, 1]), *bounds))
-        return cls(kept, bounds)
+        return cls(distinct_edges(edges, bounds, np.ptp(edges)), bounds)
 
     @lazy
     def halves(self) -> Array:
@@ -34,48 +40,61 @@ class Mesh:
 
     @lazy
     def nodes(self) -> Array:
-        return (self.edges[:-1, None] + 2 * self.halves[:, None] * FRACTIONS).ravel()
+        return nodes_between(self.edges[:-1], self.edges[1:]).ravel()
 
     @lazy
     def weights(self) -> Array:
         return (self.halves[:, None] * WEIGHTS).ravel()
 
-    def improved(self, density: Array, errors: Array, slack: float = 1) -> "Mesh | None":
-        """With rough panels split and open ends extended; None if there is nothing to improve.
+    def cuts(self, density: Array, errors: Array, slack: float = 1) -> Cuts:
+        """The next round of refinement, for these densities: a row at the nodes for each member.
 
-        `density` has a row for each member, and `errors` is its roughness on each panel, as a
-        multiple of what is allowed. `slack` multiplies all that is allowed.
+        `errors` is their truncation error on each panel, as a multiple of what is allowed. `slack`
+        multiplies all that is allowed.
         """
-        edges, halves = self.edges, self.halves
-        heights = density.reshape(len(density), -1, SIZE) * halves[:, None]
-        shares = heights @ WEIGHTS
+        halves = self.halves
+        shares = density.reshape(len(density), -1, SIZE) @ WEIGHTS * halves
         # Faint panels may be rougher, but not in full proportion: the tails keep some digits.
-        allowed = np.sqrt(shares) + 1e-7
-        excess = errors * halves / allowed
+        root = np.sqrt(shares)
         log_errors = np.minimum(truncation_error(np.log(density + 1e-300)), 1)
-        excess = (
-            np.maximum(excess, log_errors * np.sqrt(shares) / _LOG_TOLERANCE).max(axis=0) / slack
-        )
-        excess[halves < 1e-13 * np.abs(edges[1:])] = 0
-        rough = (excess > 1) & (len(halves) < _MOST_PANELS)
-        left = heights[:, 0, 0].max() > _FOLLOWED and edges[0] > self.bounds[0]
-        right = heights[:, -1, -1].max() > _FOLLOWED and edges[-1] < self.bounds[1]
-        if not (left or right or rough.any()):
-            return None
-        kept = (shares.max(axis=0) > _DROPPED).nonzero()[0]
-        found = [edges[kept[0] : kept[-1] + 2]]
-        for panel in rough.nonzero()[0]:
-            parts = 4 if excess[panel] > 2e4 else 2
-            found.append(edges[panel] + 2 * halves[panel] * np.arange(1, parts) / parts)
-        if left:
-            found.append(edges[0] - halves[0] * np.array([4, 14]))
-        if right:
-            found.append(edges[-1] + halves[-1] * np.array([4, 14]))
-        return Mesh.within(np.concatenate(found), self.bounds)
+        excess = np.maximum(errors * halves / (root + 1e-7), log_errors * root / _LOG_TOLERANCE)
+        excess = excess.max(axis=0) / slack
+        excess[(halves < 1e-13 * np.abs(self.edges[1:])) | (len(halves) >= _MOST_PANELS)] = 0
+        parts = np.where(excess > 2e4, 4, np.where(excess > 1, 2, 1))  # quarters save a round
+        highest = np.log(density.max(axis=0) + 1e-300).reshape(-1, SIZE)
+        below, above = further_edges(self.edges, highest, self.bounds, np.log(_FOLLOWED))
+        kept = ((shares.max(axis=0) > _DROPPED) | (parts > 1)).nonzero()[0]
+        parts[: 0 if len(below) else kept[0]] = 0
+        parts[len(parts) if len(above) else kept[-1] + 1 :] = 0
+        return Cuts(parts, below, above)
+
+    def refined(self, cuts: Cuts) -> "Mesh":
+        """Itself, if no cut is needed."""
+        if not cuts.needed:
+            return self
+        left, right, _, _ = cuts.apply(self.edges[:-1], self.edges[1:])
+        return Mesh(np.append(left, right[-1]), self.bounds)
 
 
-def ladder(centre: float, narrowest: float, low: float, high: float) -> Array:
-    """Edges around a peak with this SD, that step outwards until they pass `low` and `high`."""
-    rungs = narrowest * 2 * 2.6 ** np.arange(60)
-    down, up = (rungs[: rungs.searchsorted(reach) + 1] for reach in (centre - low, high - centre))
-    return centre + np.concatenate([-down[::-1], up])
+@quiet
+def tabulate(log_f: Callable[[Array], Array], mesh: Mesh, slack: float = 1) -> tuple[Mesh, Array]:
+    """A mesh that resolves every row of exp(log_f), and the density of each at its nodes."""
+
+    def sample(member: Array, left: Array, right: Array) -> Panels:
+        """The errors are measured later, when the densities have been normalised."""
+        logs = np.fmax(log_f(nodes_between(left, right).ravel()), NOTHING)
+        logs = logs.reshape(len(logs), -1, SIZE).swapaxes(0, 1)
+        return Panels(member, left, right, logs, logs.max(axis=2), np.zeros(len(left)))
+
+    def densities(panels: Panels) -> tuple[Mesh, Array]:
+        found = Mesh(panels.edges, mesh.bounds)
+        logs = (panels.logs - panels.peak.max(axis=0)[:, None]).swapaxes(0, 1)
+        density = np.exp(np.maximum(logs.reshape(len(logs), -1), -650))
+        return found, density / (density @ found.weights)[:, None]
+
+    def choose_cuts(panels: Panels) -> Cuts:
+        found, density = densities(panels)
+        return found.cuts(density, truncation_error(density) / _DENSITY_TOLERANCE, slack)
+
+    first = sample(np.zeros(len(mesh.halves), int), mesh.edges[:-1], mesh.edges[1:])
+    return densities(refine(sample, first, choose_cuts, 4 * _MOST_PANELS))

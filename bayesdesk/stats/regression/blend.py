@@ -6,10 +6,11 @@ from scipy import special
 from bayesdesk.frozen import frozen
 from bayesdesk.lazy import lazy
 from bayesdesk.stats.distributions.distribution import Continuous, Distribution, Moments, Points
-from bayesdesk.stats.distributions.interpolated import BODY, InterpolatedDensity, interpolate
+from bayesdesk.stats.distributions.interpolated import InterpolatedDensity, interpolate
 from bayesdesk.stats.distributions.kernels import HALF_LOG_TWO_PI
 from bayesdesk.stats.distributions.mixture import Mixture
 from bayesdesk.stats.numerics.arrays import Array, quiet
+from bayesdesk.stats.numerics.interpolation import BODY
 from bayesdesk.stats.numerics.quadrature import Landmark, first_edges
 from bayesdesk.stats.numerics.scales import REAL, Scale
 from bayesdesk.stats.regression.design import slices

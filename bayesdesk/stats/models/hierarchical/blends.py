@@ -6,15 +6,9 @@ import numpy as np
 from scipy import special
 
 from bayesdesk.lazy import lazy
-from bayesdesk.stats.models.hierarchical.marginals import (
-    FarTail,
-    Marginals,
-    OnlyStack,
-    sharpened,
-    tabulate,
-)
+from bayesdesk.stats.models.hierarchical.marginals import FarTail, Marginals, OnlyStack, sharpened
 from bayesdesk.stats.numerics.arrays import Array, quiet
-from bayesdesk.stats.numerics.mesh import Mesh
+from bayesdesk.stats.numerics.mesh import Mesh, tabulate
 from bayesdesk.stats.numerics.roots import solve_rising
 from bayesdesk.stats.numerics.scales import Scale
 

@@ -16,10 +16,10 @@ from bayesdesk.stats.models.hierarchical.grid import (
     covering,
     fit_grid,
 )
-from bayesdesk.stats.models.hierarchical.marginals import Marginals, tabulate
+from bayesdesk.stats.models.hierarchical.marginals import Marginals
 from bayesdesk.stats.numerics.arrays import Array, quiet
 from bayesdesk.stats.numerics.chebyshev import SIZE
-from bayesdesk.stats.numerics.mesh import Mesh
+from bayesdesk.stats.numerics.mesh import Mesh, tabulate
 from bayesdesk.stats.numerics.scales import POSITIVE, UNIT, Scale
 
 Stack = Marginals | Blends | Points

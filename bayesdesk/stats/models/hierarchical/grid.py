@@ -16,7 +16,8 @@ from bayesdesk.stats.distributions.kernels import HALF_LOG_TWO_PI
 from bayesdesk.stats.models.hierarchical.studies import NormalStudies, Studies
 from bayesdesk.stats.numerics.arrays import Array, Number, quiet
 from bayesdesk.stats.numerics.chebyshev import LAST_COEFFICIENTS, SIZE, truncation_error
-from bayesdesk.stats.numerics.mesh import NOTHING, Mesh, ladder
+from bayesdesk.stats.numerics.mesh import Mesh
+from bayesdesk.stats.numerics.refinement import NOTHING
 
 # The log of a factor on the posterior, from mu's centre and variance in each cell, and from tau.
 Tilt = Callable[[Array, Number, Array], Array]
@@ -110,7 +111,7 @@ class PosteriorGrid:
         self.heights = np.exp(np.maximum(logs, -500, out=logs), out=logs)
         by_tau = self.heights @ self.mu_weights
         total = by_tau @ self.tau_weights
-        self.log_evidence = np.where(top > NOTHING / 1e10, top + np.log(total), -np.inf)
+        self.log_evidence = np.where(top > NOTHING / 10, top + np.log(total), -np.inf)
         self.scaling = np.where(np.isfinite(self.log_evidence), 1 / total, 0.0)[:, None]
         self.tau_density = by_tau * self.scaling
 
@@ -128,21 +129,19 @@ class PosteriorGrid:
         """For a grid with one member. Unlike `masses`, these never underflow."""
         return self._logs + np.log((self.scaling * self.tau_weights)[..., None] * self.mu_weights)
 
-    def improved(self, alive: Array) -> tuple[Mesh | None, Mesh | None]:
-        """Better lines for these members. Every slice must be smooth, not only their sum."""
-        tau_line = mu_line = None
-        if self.tau_line:
+    def refined(self, alive: Array) -> tuple[Mesh | None, Mesh | None]:
+        """The next meshes for these members. Every slice must be smooth, not only their sum."""
+        tau_line, mu_line = self.tau_line, self.mu_line
+        if tau_line:
             last = LAST_COEFFICIENTS.T @ self.heights.reshape(-1, SIZE, len(self.mu_weights))
             errors = (np.abs(last) @ self.mu_weights).sum(axis=1).reshape(len(alive), -1)
-            errors *= self.scaling
-            tau_line = self.tau_line.improved(
-                self.tau_density[alive], errors[alive] / _TAU_TOLERANCE
-            )
-        if self.mu_line:
-            errors = self.tau_weights @ truncation_error(self.heights) * self.scaling
-            mu_line = self.mu_line.improved(
-                self.mu_density[alive], errors[alive] / _MU_TOLERANCE, self.problem.slack
-            )
+            errors *= self.scaling / _TAU_TOLERANCE
+            tau_line = tau_line.refined(tau_line.cuts(self.tau_density[alive], errors[alive]))
+        if mu_line:
+            errors = self.tau_weights @ truncation_error(self.heights)
+            errors *= self.scaling / _MU_TOLERANCE
+            cuts = mu_line.cuts(self.mu_density[alive], errors[alive], self.problem.slack)
+            mu_line = mu_line.refined(cuts)
         return tau_line, mu_line
 
     def endless(self) -> Array:
@@ -183,10 +182,9 @@ def fit_grid(
         grid = PosteriorGrid(problem, tau_line, mu_line, tilt)
         endless |= grid.endless()
         alive = np.isfinite(grid.log_evidence) & ~endless
-        better = grid.improved(alive) if alive.any() else (None, None)
-        if not any(better):
+        if not alive.any() or (better := grid.refined(alive)) == (tau_line, mu_line):
             break
-        tau_line, mu_line = better[0] or tau_line, better[1] or mu_line
+        tau_line, mu_line = better
     grid.log_evidence[endless] = np.inf
     return grid
 
@@ -235,5 +233,12 @@ def covering(masses: Array, centres: Array, spreads: Array, width: float) -> Arr
         ends = np.maximum(starts, edges[-1] + widths)
         edges.append(np.minimum.reduce(ends, where=stops > edges[-1], initial=end))
     if len(edges) < 3 or edges[-1] < end:
-        return ladder(centres[depth.argmin()], spreads[depth.argmin()], edges[0], end)
+        return _ladder(centres[depth.argmin()], spreads[depth.argmin()], edges[0], end)
     return np.array(edges)
+
+
+def _ladder(centre: float, narrowest: float, low: float, high: float) -> Array:
+    """Edges around a peak with this SD, that step outwards until they pass `low` and `high`."""
+    rungs = narrowest * 2 * 2.6 ** np.arange(60)
+    down, up = (rungs[: rungs.searchsorted(reach) + 1] for reach in (centre - low, high - centre))
+    return centre + np.concatenate([-down[::-1], up])

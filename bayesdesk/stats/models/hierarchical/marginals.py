@@ -20,8 +20,8 @@ from bayesdesk.stats.numerics.chebyshev import (
     interpolation_matrix,
     truncation_error,
 )
+from bayesdesk.stats.numerics.density_table import DensityTable
 from bayesdesk.stats.numerics.mesh import Mesh
-from bayesdesk.stats.numerics.quadrature import DensityTable
 from bayesdesk.stats.numerics.scales import REAL, UNIT, Scale
 
 # A log density is smoother than the density, whose table needs this many panels for each.
@@ -29,34 +29,11 @@ _PARTS = 3
 _FINER = interpolation_matrix(((NODES + 1 + 2 * np.arange(_PARTS)[:, None]) / _PARTS - 1).ravel()).T
 _SLOPE = np.polynomial.chebyshev.chebder(np.eye(SIZE), axis=1)
 _TO_SLOPES = np.pad(_SLOPE, ((0, 0), (0, 1)))
-_TOLERANCE = 3e-3  # on the last coefficients of the density, before its panel is cut into parts
 _LEFT_OUT = 1e-18  # a node's probability, below which a partial density may be far too low
 _SMALL_TAIL = 1e-6  # below this, the panels do not hold six digits of a tail
 
 # The tail below (side 0) or above (1) a value on the working scale, for these members.
 FarTail = Callable[[float, int, Array], Array]
-
-
-@quiet
-def tabulate(log_f: Callable[[Array], Array], line: Mesh, slack: float = 1) -> tuple[Mesh, Array]:
-    """A line that resolves every row of exp(log_f), and the density of each at its nodes."""
-    known: dict[tuple[float, float], Array] = {}
-    for attempt in range(60):
-        edges = line.edges.tolist()
-        panels = list(zip(edges, edges[1:], strict=False))
-        new = [index for index, panel in enumerate(panels) if panel not in known]
-        if new:
-            logs = log_f(line.nodes.reshape(-1, SIZE)[new].ravel())
-            pieces = logs.reshape(len(logs), -1, SIZE).swapaxes(0, 1)
-            known.update(zip((panels[index] for index in new), pieces, strict=True))
-        logs = np.fmax(np.concatenate([known[panel] for panel in panels], axis=1), -1e300)
-        density = np.exp(np.maximum(logs - logs.max(axis=1, keepdims=True), -650))
-        density /= (density @ line.weights)[:, None]
-        better = line.improved(density, truncation_error(density) / _TOLERANCE, slack)
-        if better is None or attempt == 59:
-            break
-        line = better
-    return line, density
 
 
 def sharpened(

@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bayesdesk.stats.distributions.averaging import Place
 from bayesdesk.stats.distributions.kernels import HALF_LOG_TWO_PI
 from bayesdesk.stats.numerics.arrays import Number
+from bayesdesk.stats.numerics.nested_quadrature import Place
 
 # treatment = control + difference, so each is the first of the others plus or minus the second.
 TIES = {

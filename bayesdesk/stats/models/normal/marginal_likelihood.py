@@ -13,7 +13,7 @@ import numpy as np
 
 from bayesdesk.frozen import frozen
 from bayesdesk.lazy import lazy
-from bayesdesk.stats.distributions.averaging import Place, log_average, log_density
+from bayesdesk.stats.distributions.averaging import log_average, log_density
 from bayesdesk.stats.distributions.computed import ComputedLikelihood
 from bayesdesk.stats.distributions.distribution import Continuous, Distribution
 from bayesdesk.stats.distributions.families import Normal
@@ -23,6 +23,7 @@ from bayesdesk.stats.models.normal.conjugate_algebra import TIES, Reading, Tally
 from bayesdesk.stats.models.normal.sd_likelihood import Scatter, UnknownSd
 from bayesdesk.stats.numerics.arrays import Array, Number, pick
 from bayesdesk.stats.numerics.interpolation import LazyInterpolant
+from bayesdesk.stats.numerics.nested_quadrature import Place
 from bayesdesk.stats.numerics.quadrature import Landmark
 from bayesdesk.stats.numerics.scales import POSITIVE, REAL
 

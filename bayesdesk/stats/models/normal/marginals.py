@@ -5,7 +5,6 @@ from functools import partial
 
 import numpy as np
 
-from bayesdesk.stats.distributions.averaging import Place
 from bayesdesk.stats.distributions.computed import ComputedDensity, ComputedLikelihood
 from bayesdesk.stats.distributions.distribution import Continuous, Distribution, Points, point
 from bayesdesk.stats.distributions.families import Normal, ScaledInverseChi, StudentT
@@ -19,6 +18,7 @@ from bayesdesk.stats.models.normal.normal_blend import normal_blend
 from bayesdesk.stats.models.normal.predictive import Future, grid_prediction
 from bayesdesk.stats.models.normal.sd_likelihood import Scatter, UnknownSd
 from bayesdesk.stats.numerics.arrays import Array, Number, log_sum, tidied
+from bayesdesk.stats.numerics.nested_quadrature import Place
 from bayesdesk.stats.numerics.quadrature import Landmark
 from bayesdesk.stats.numerics.scales import POSITIVE, REAL
 

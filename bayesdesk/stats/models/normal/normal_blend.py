@@ -12,11 +12,12 @@ from scipy import special
 
 from bayesdesk.frozen import frozen
 from bayesdesk.lazy import lazy
-from bayesdesk.stats.distributions.averaging import Place, log_average
+from bayesdesk.stats.distributions.averaging import log_average
 from bayesdesk.stats.distributions.distribution import Continuous
 from bayesdesk.stats.distributions.kernels import HALF_LOG_TWO_PI
 from bayesdesk.stats.models.normal.sd_likelihood import LOG_SD_LIMIT
 from bayesdesk.stats.numerics.arrays import Array, quiet
+from bayesdesk.stats.numerics.nested_quadrature import Place
 from bayesdesk.stats.numerics.quadrature import Landmark
 from bayesdesk.stats.numerics.scales import POSITIVE, REAL
 

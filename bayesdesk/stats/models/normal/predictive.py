@@ -12,7 +12,7 @@ from numpy.polynomial import chebyshev, legendre
 
 from bayesdesk.frozen import frozen
 from bayesdesk.lazy import lazy
-from bayesdesk.stats.distributions.averaging import Place, log_density
+from bayesdesk.stats.distributions.averaging import log_density
 from bayesdesk.stats.distributions.computed import ComputedDensity
 from bayesdesk.stats.distributions.distribution import Continuous, Distribution, Moments, Points
 from bayesdesk.stats.distributions.outlines import distinct, outline
@@ -20,6 +20,7 @@ from bayesdesk.stats.models.normal.marginal_likelihood import NormalModel
 from bayesdesk.stats.numerics.arrays import Array, log_sum
 from bayesdesk.stats.numerics.chebyshev import NODES, TO_COEFFICIENTS
 from bayesdesk.stats.numerics.interpolation import LazyInterpolant
+from bayesdesk.stats.numerics.nested_quadrature import Place
 from bayesdesk.stats.numerics.scales import POSITIVE, REAL
 
 _LEFT_OUT = 1e-13  # the probability of a part of the grid that may be ignored

@@ -8,7 +8,7 @@ import numpy as np
 from bayesdesk.frozen import frozen
 from bayesdesk.lazy import lazy
 from bayesdesk.stats.distributions import kernels
-from bayesdesk.stats.distributions.averaging import Place, log_average
+from bayesdesk.stats.distributions.averaging import log_average
 from bayesdesk.stats.distributions.distribution import Continuous, Distribution
 from bayesdesk.stats.distributions.families import Improper, ScaledInverseChi
 from bayesdesk.stats.distributions.likelihoods import Likelihood
@@ -16,6 +16,7 @@ from bayesdesk.stats.distributions.outlines import outline, with_compromises
 from bayesdesk.stats.distributions.updating import update
 from bayesdesk.stats.numerics.arrays import Array, Members, Number, pick
 from bayesdesk.stats.numerics.interpolation import LazyInterpolant
+from bayesdesk.stats.numerics.nested_quadrature import Place
 from bayesdesk.stats.numerics.quadrature import Landmark
 from bayesdesk.stats.numerics.scales import POSITIVE
 

@@ -14,12 +14,12 @@ from scipy import special
 from bayesdesk.frozen import frozen
 from bayesdesk.lazy import lazy
 from bayesdesk.stats.distributions import kernels
-from bayesdesk.stats.distributions.averaging import Place, log_average
+from bayesdesk.stats.distributions.averaging import log_average
 from bayesdesk.stats.distributions.computed import ComputedDensity, ComputedLikelihood
 from bayesdesk.stats.distributions.derived import Function, Mapped, rescaled
 from bayesdesk.stats.distributions.distribution import Continuous, Distribution, Points, point
 from bayesdesk.stats.distributions.families import Improper
-from bayesdesk.stats.distributions.interpolated import BODY, InterpolatedDensity, interpolate
+from bayesdesk.stats.distributions.interpolated import InterpolatedDensity, interpolate
 from bayesdesk.stats.distributions.mixture import Mixture, combine
 from bayesdesk.stats.distributions.outlines import outline, with_compromises
 from bayesdesk.stats.distributions.updating import Updated, update
@@ -27,6 +27,8 @@ from bayesdesk.stats.models.strata.conditional_likelihood import THETA, Strata, 
 from bayesdesk.stats.models.two_arm.posterior import contour_of
 from bayesdesk.stats.numerics.arrays import Array, quiet
 from bayesdesk.stats.numerics.chebyshev import NODES
+from bayesdesk.stats.numerics.interpolation import BODY
+from bayesdesk.stats.numerics.nested_quadrature import Place
 from bayesdesk.stats.numerics.quadrature import Landmark
 from bayesdesk.stats.numerics.scales import POSITIVE, REAL, UNIT, Scale
 

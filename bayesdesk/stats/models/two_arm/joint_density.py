@@ -13,13 +13,7 @@ from bayesdesk.lazy import lazy
 from bayesdesk.stats.distributions.derived import Function, Mapped, MarginalDensity
 from bayesdesk.stats.distributions.distribution import Continuous, Distribution
 from bayesdesk.stats.distributions.families import Beta
-from bayesdesk.stats.distributions.interpolated import (
-    BODY,
-    Diverges,
-    InterpolatedDensity,
-    Singular,
-    interpolate,
-)
+from bayesdesk.stats.distributions.interpolated import InterpolatedDensity, interpolate
 from bayesdesk.stats.distributions.likelihoods import Binomial
 from bayesdesk.stats.distributions.mixture import SideBySide
 from bayesdesk.stats.models.two_arm import shortcuts
@@ -31,6 +25,7 @@ from bayesdesk.stats.models.two_arm.known_lines import log_line_integrals_near
 from bayesdesk.stats.models.two_arm.line_integrals import log_line_heights, log_line_integrals
 from bayesdesk.stats.models.two_arm.normal_approximation import Guess
 from bayesdesk.stats.numerics.arrays import Array, Number, quiet
+from bayesdesk.stats.numerics.interpolation import BODY, Diverges, Singular
 from bayesdesk.stats.numerics.quadrature import Landmark
 from bayesdesk.stats.numerics.scales import REAL, UNIT
 

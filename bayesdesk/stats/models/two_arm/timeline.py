@@ -21,7 +21,8 @@ from bayesdesk.stats.models.two_arm.normal_approximation import Guess
 from bayesdesk.stats.models.two_arm.posterior import TwoGroups, contour_of
 from bayesdesk.stats.numerics.arrays import Array, quiet
 from bayesdesk.stats.numerics.chebyshev import FRACTIONS, TO_COEFFICIENTS, chebyshev_sum
-from bayesdesk.stats.numerics.quadrature import DensityTable, integrate_panels
+from bayesdesk.stats.numerics.density_table import DensityTable
+from bayesdesk.stats.numerics.quadrature import integrate_panels
 
 # The log density at each w, for the step that goes with it.
 _LogDensity = Callable[[Array, Array], Array]
