@@ -12,11 +12,10 @@ import numpy as np
 from msgspec.structs import replace
 
 from bayesdesk.analysis.description import Description
-from bayesdesk.analysis.free_columns import FreeColumns
 from bayesdesk.analysis.posterior import Beliefs, Posterior
 from bayesdesk.analysis.quantity import Claim, Quantity, claims_about
 from bayesdesk.analysis.tallied import A, Tallied
-from bayesdesk.blocks.fields import Column, Field, Patients
+from bayesdesk.blocks.fields import Column, Field
 from bayesdesk.errors import Place
 from bayesdesk.lazy import lazy
 from bayesdesk.progress import Progress, unwatched
@@ -39,10 +38,7 @@ class Kind(Tallied[A]):
     description: ClassVar[str]
     manual: ClassVar[str]  # its page in docs/, where F1 leads
     size_label = "Patients"  # what the timeline counts
-    rows_share_value = True  # so rows that differ by more than chance are a fault of the model
     history_on_request = False  # each step is a slow fit, so a saved record holds only the last
-    patients: Patients | None = None  # how to import a sheet with one row for each patient
-    free_columns: FreeColumns | None = None  # in its place, if she chooses the columns herself
 
     def __init__(self, analysis: A) -> None:
         super().__init__(analysis)
@@ -83,10 +79,6 @@ class Kind(Tallied[A]):
     @abstractmethod
     def columns(self) -> list[Column]:
         """The data table's columns, after the label and date."""
-
-    def other_layouts(self) -> list[A]:
-        """This analysis with other columns, which may suit a sheet that its own do not."""
-        return []
 
     def with_field(self, place: Place, value: Any) -> A:
         """The analysis after one field is typed in."""

@@ -1,6 +1,5 @@
 """Declarations of what the user can type. Forms, the data table and import are built from them."""
 
-from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -82,19 +81,3 @@ class QuickAdd:
     key: str
     row: Any
     help: str
-
-
-# For each column, by role, a value for each patient. None is missing.
-PatientCells = Mapping[str, Sequence[Any]]
-
-
-@dataclass(frozen=True)
-class Patients:
-    """How a sheet with one row for each patient becomes rows of data.
-
-    A "choice" column has two choices, and its cells are True for the first. `summarise` is
-    given the patients of one step and one arm, and returns the values of that arm's fields.
-    """
-
-    columns: tuple[Column, ...]
-    summarise: Callable[[PatientCells], dict[str, Any]]

@@ -15,22 +15,19 @@ from bayesdesk.blocks.fields import Field
 from bayesdesk.commands import about_file
 from bayesdesk.editing import check
 from bayesdesk.errors import InputError
-from bayesdesk.importing import importer, merging, questions
-from bayesdesk.importing.account import account_of
-from bayesdesk.importing.layout import Table
-from bayesdesk.importing.predictors.columns import SORTS
-from bayesdesk.importing.predictors.headers import PREFIX
-from bayesdesk.importing.predictors.patterns import EVERY, is_several
-from bayesdesk.importing.predictors.roles import PREDICTOR, FreeRoles
-from bayesdesk.importing.readers.files import open_sheets
-from bayesdesk.importing.readers.sheet import Sheet
-from bayesdesk.importing.readers.text import SEPARATORS
+from bayesdesk.importing import merging, questions
+from bayesdesk.importing.formats.files import open_sheets
+from bayesdesk.importing.formats.sheet import Sheet
+from bayesdesk.importing.formats.text import SEPARATORS
+from bayesdesk.importing.importer import reader_for
+from bayesdesk.importing.reader import Reader, Settings
+from bayesdesk.importing.reading import Reading
 from bayesdesk.importing.report import Choices, Question, option
+from bayesdesk.importing.roles import PREDICTOR
 from bayesdesk.importing.vocabulary import words
+from bayesdesk.language.units import counted
 from bayesdesk.project import file
 from bayesdesk.project.values import Project
-
-Pairs = list[tuple[str, str]]
 
 _TITLE = Field(("title",), "Title", "text")
 
@@ -55,12 +52,9 @@ def run(options: Namespace) -> None:
     settings, choices = _pairs(options.set, "--set"), _choices(options)
     title = options.data.stem.encode(errors="surrogateescape").decode(errors="replace")
     kind = kinds.kind_of(replace(kinds.kind_named(options.kind).new(), title=title))
-    later: Pairs = []
-    if kind.free_columns:  # it has no options to speak of until it has its columns
-        choices, later = _for_free_columns(choices, settings)
-    else:
-        kind = _with_options(kind, settings)
-    _check_keys(kind, choices)
+    choices, first, later = reader_for(kind).from_command_line(choices, settings)
+    kind = _with_options(kind, first)
+    _check_keys(reader_for(kind), choices)
     choices = dataclasses.replace(choices, options=frozenset(k.split(".")[0] for k, _ in settings))
     if options.output.resolve() == options.data.resolve():
         raise InputError("The project would replace the spreadsheet. Give -o another name.")
@@ -80,17 +74,17 @@ def run(options: Namespace) -> None:
     from bayesdesk.document.saving import write_atomically  # bad input need not wait for Qt
 
     write_atomically(options.output, file.encode(project))
-    print(*account_of(reading), f"Wrote {options.output}.", sep="\n")
+    print(*_account(reading), f"Wrote {options.output}.", sep="\n")
 
 
-def _pairs(texts: list[str], flag: str) -> Pairs:
+def _pairs(texts: list[str], flag: str) -> Settings:
     for text in texts:
         if "=" not in text:
             raise InputError(f"{flag} needs the form NAME=VALUE, not “{text}”.")
     return [(key.strip(), value.strip()) for key, _, value in (t.partition("=") for t in texts)]
 
 
-def _with_options(kind: Kind[Any], settings: Pairs) -> Kind[Any]:
+def _with_options(kind: Kind[Any], settings: Settings) -> Kind[Any]:
     for key, text in settings:
         fields = {".".join(map(str, field.place)): field for field in (_TITLE, *kind.fields())}
         if key not in fields:
@@ -126,41 +120,16 @@ def _choices(options: Namespace) -> Choices:
     )
 
 
-def _for_free_columns(choices: Choices, settings: Pairs) -> tuple[Choices, Pairs]:
-    """Two options say how the sheet is read. With no predictor named, all that suit are used."""
-    columns, said = dict(choices.columns), dict(settings)
-    if "treatment" in said:
-        columns["arm"] = said.pop("treatment")
-    if "outcome" in said:
-        choices = choices.saying(outcome=(said.pop("outcome"),))
-    is_named = choices.predictors is not None or any(role.startswith(PREFIX) for role in columns)
-    predictors = choices.predictors if is_named else (EVERY,)
-    return Choices(columns, choices.values, predictors), list(said.items())
-
-
-def _check_keys(kind: Kind[Any], choices: Choices) -> None:
-    keys = importer.keys(kind)
+def _check_keys(reader: Reader[Any], choices: Choices) -> None:
     for key in choices.values:
-        if (key.rpartition(".")[2] if kind.free_columns else key) not in keys:
-            raise InputError(f"--value: “{key}” is not one of: {', '.join(keys)}.")
+        if not reader.knows(key):
+            raise InputError(f"--value: “{key}” is not one of: {', '.join(reader.keys())}.")
 
 
-def _check_names(table: Table, found: FreeRoles, choices: Choices) -> None:
-    """An answer about a column that is mistyped would otherwise be ignored."""
-    for key in choices.values:
-        if (role := key.rpartition(".")[0]) and role not in found.found:
-            raise InputError(f"--value {key}: no column has the role “{role}”.")
-    for text in (text for sort in SORTS for text in choices.all(sort)):
-        if PREFIX + text not in found.found and not is_several(table, text):
-            table.index_of(text)
-
-
-def _read(
-    sheets: list[Sheet], kind: Kind[Any], choices: Choices, options: Namespace
-) -> importer.Reading:
-    reading = importer.read(_sheet(sheets, options.sheet, kind, choices), kind, choices)
-    if reading.table and isinstance(reading.roles, FreeRoles):
-        _check_names(reading.table, reading.roles, choices)
+def _read(sheets: list[Sheet], kind: Kind[Any], choices: Choices, options: Namespace) -> Reading:
+    reader = reader_for(kind)
+    reading = reader.read(_sheet(sheets, options.sheet, kind, choices), choices)
+    reader.require_answers_apply(reading)
     problem = _guesses(reading) or reading.problem
     if isinstance(problem, Question):
         raise InputError(f"{problem.message} {problem.remedy}")
@@ -186,16 +155,35 @@ def _sheet(sheets: list[Sheet], name: str, kind: Kind[Any], choices: Choices) ->
     raise InputError(f"{problem}. Give --sheet with one of {names}.")
 
 
-def _guesses(reading: importer.Reading) -> Question | None:
+def _guesses(reading: Reading) -> Question | None:
     """The window shows a guess for her to confirm. Here nobody would see it in time."""
     table, found = reading.table, reading.roles
     if not (table and found and found.guessed) or found.lacking:
         return None
     guessed = [role for role in found.found if role in found.guessed]
     options = " ".join(option("column", r, table.reference(found.found[r])) for r in guessed)
-    counts = [role for role in guessed if role == "count" or (role == "n" and "y" in found.found)]
-    otherwise = "".join(f" or --column {role}= if it is not a count" for role in counts)
+    count = found.frequency
+    otherwise = f" or --column {count}= if it is not a count" * (count in guessed)
     return Question(
         f"The headers do not show which column is {words.quoted(guessed)}.",
         f"Say so, as in: {options}{otherwise}. {table.in_words()}",
     )
+
+
+def _account(reading: Reading) -> list[str]:
+    """What was read from the sheet, in lines of text."""
+    table, found, report = reading.table, reading.roles, reading.report
+    assert table and found
+    size = counted(len(reading.rows), "row")
+    lines = [f"Read {reading.sheet.source} into {size} of data: {reading.read_back}."]
+    lines += reading.meaning()
+    predictors = found.predictors
+    for index in sorted({i for role, i in found.found.items() if role not in predictors}):
+        used = ", ".join(role for role, each in found.found.items() if each == index)
+        lines.append(f"  {used}: “{table.title(index)}” ({report.how.get(index, 'text')})")
+    lines += reader_for(reading.kind).about_model(reading)
+    if steps := report.settings.get("steps"):
+        lines.append(f"One step for {steps.options[steps.value].lower()} (--value steps=…).")
+    lines += reading.account()
+    lines += reading.not_stored(12)
+    return lines + [f"Caution: {caution}" for caution in report.cautions]

@@ -1,17 +1,23 @@
-"""From a spreadsheet to rows of data, and back. `importer` is the way in.
+"""From a spreadsheet to rows of data, and back.
 
-    files                   bytes → Sheet: cells as text, using text, workbook or labelled
-    layout                  Sheet → Table: the header and the lines of data, less any footers
-    roles, proposing        which column holds what, using usual_headers
-    questions               which kind of analysis the columns fit, using designs
-    grain                   what one row is, using totals, visits, studies and same_patients
-    measures, units         what each number is; codes and dates find those that mean “unknown”
-    identifiers             which columns could identify someone
-    batches, patients       Table → rows, using lines, compound, numbers, dates and labels
-    free                    the last two steps, for an outcome and predictors of her own choosing
-    merging                 rows → the analysis that holds them
-    attempts                all of it again, each time that she answers in the window
+A kind declares how, in `analysis.sheets`. `importer` chooses its reader, and is the way in. Each
+line below imports only from those above it.
 
-Headers are judged in the English of `glossary`. Whatever is assumed, left out or in doubt on the
-way is written in a Report.
+    vocabulary/        what a header or a cell usually means, in the English of its glossary
+    formats/           a file's bytes → Sheet: cells as text
+    report             what she has said (Choices), and all that is assumed, left out or asked
+    table, footers     Sheet → Table: the header and the lines of data
+    identifiers        which columns could identify someone
+    designs            whether the table has times to an event, or is before and after
+    roles, lines       which column has which role, and the cells of each
+    values/            a column's cells → numbers, dates or labels
+    grain/             what one row is: no total, and no patient or study twice
+    reading, reader    the result; the steps to it, and what a reader supplies to them
+    fixed/             the reader for a kind's own columns: batches, arms or patients
+    predictors/        the reader for an outcome and predictors of her own choosing
+    importer           which of the two
+    questions          which kind of analysis a sheet fits
+    merging            rows → the analysis that holds them
+    attempts           all of it again, each time that she answers in the window
+    export             rows and results → CSV or xlsx
 """

@@ -6,9 +6,9 @@ from typing import Any
 from bayesdesk.analysis.kind import Kind
 from bayesdesk.errors import InputError
 from bayesdesk.importing import importer, merging, questions
-from bayesdesk.importing.importer import Reading
-from bayesdesk.importing.predictors.roles import FreeRoles
-from bayesdesk.importing.readers.sheet import Sheet
+from bayesdesk.importing.formats.sheet import Sheet
+from bayesdesk.importing.predictors.roles import PredictorRoles
+from bayesdesk.importing.reading import Reading
 from bayesdesk.importing.report import BLANK, Choices, Labels
 from bayesdesk.importing.vocabulary import words
 from bayesdesk.progress import Progress, share
@@ -39,7 +39,7 @@ class Attempt:
         if choices is None:
             choices, target = merging.recognise(sheet, kind)
         if request.objection:
-            reading = importer.outline(sheet, kind, choices)
+            reading = importer.reader_for(kind).outline(sheet, choices)
             reading.roles, reading.problem = None, InputError(request.objection)
             return cls(replace(request, choices=choices), reading, None, kind)
         kind = questions.fitting_layout([sheet], kind, choices)
@@ -98,12 +98,12 @@ class Attempt:
 
     def with_predictors(self, indexes: set[int]) -> Request:
         table, found = self.reading.table, self.reading.roles
-        assert table and isinstance(found, FreeRoles)
+        assert table and isinstance(found, PredictorRoles)
         return self._with(found.with_predictors(table, indexes, self.choices))
 
     def with_treatment(self, role: str) -> Request:
         table, found = self.reading.table, self.reading.roles
-        assert table and isinstance(found, FreeRoles)
+        assert table and isinstance(found, PredictorRoles)
         return self._with(found.with_treatment(table, role, self.choices))
 
     def with_label(self, found: Labels, spelling: str, key: str) -> Request:

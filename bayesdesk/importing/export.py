@@ -1,24 +1,21 @@
 """Data and results as CSV or xlsx. Her text stays text: it can never become a formula."""
 
 import csv
-import dataclasses
 import io
 import math
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from typing import Any
-
-from msgspec.structs import replace
 
 from bayesdesk.analysis.kind import Kind
 from bayesdesk.analysis.quantity import chance_of
 from bayesdesk.analysis.result import Result
+from bayesdesk.analysis.sheets import spec_of
 from bayesdesk.blocks.fields import Column
 from bayesdesk.errors import InputError
-from bayesdesk.importing.layout import Table
 from bayesdesk.importing.roles import INCLUDED
-from bayesdesk.importing.values.units import time_in
-from bayesdesk.language.reading import not_a_formula, without_apostrophe
+from bayesdesk.importing.table import CONTINUED
+from bayesdesk.importing.vocabulary.units import time_in
+from bayesdesk.language.reading import not_a_formula
 from bayesdesk.progress import Progress, in_pieces, share, unwatched
 from bayesdesk.project import paths
 
@@ -30,7 +27,6 @@ _RESULTS = (
 )  # fmt: skip
 _LONGEST_CELL = 32_767  # characters, in xlsx
 _MOST_VALUES = 1200  # each takes up to 26 characters
-_CONTINUED = "continued"  # under “included”
 
 
 def data_lines(kind: Kind[Any]) -> Iterator[Line]:
@@ -39,21 +35,23 @@ def data_lines(kind: Kind[Any]) -> Iterator[Line]:
     It also says what a new analysis would otherwise assume wrongly: that its rows are separate
     studies, their measure, and the unit of time.
     """
-    columns, analysis = kind.all_columns(), kind.analysis
+    columns, analysis, spec = kind.all_columns(), kind.analysis, spec_of(kind)
     headers = [column.role for column in columns]
-    if not (kind.rows_share_value or kind.free_columns):
+    if spec.row_type.published and spec.row_type.separate:
         headers[0] = "study"
-    if time_in(unit := getattr(analysis, "exposure_unit", "")):
+    if time_in(unit := spec.option(analysis, "exposure_unit")):
         headers = [f"{h} ({unit})" if h.endswith("exposure") else h for h in headers]
-    measure = getattr(analysis, "measure", "")
-    unusual = [measure.replace("_", " ")] * (measure != getattr(kind.new(), "measure", ""))
+    if unit := spec.option(analysis, "time_unit"):
+        headers = [f"{h} ({unit})" if h == "time" else h for h in headers]
+    measure = spec.option(analysis, "measure")
+    unusual = [measure.replace("_", " ")] * (measure != spec.option(kind.new(), "measure"))
     yield [*headers, *["measure"] * len(unusual), INCLUDED.role]
     for row in analysis.data:
         values = [paths.get(row, column.place) for column in columns]
         longest = max((len(each) for each in values if isinstance(each, tuple)), default=0)
         yield [*map(_cell, columns, _part(values, 0)), *unusual, _cell(INCLUDED, row.included)]
         for start in range(_MOST_VALUES, longest, _MOST_VALUES):
-            yield [*map(_cell, columns, _part(values, start)), *unusual, _CONTINUED]
+            yield [*map(_cell, columns, _part(values, start)), *unusual, CONTINUED]
 
 
 def _part(values: list[Any], start: int) -> list[Any]:
@@ -62,45 +60,6 @@ def _part(values: list[Any], start: int) -> list[Any]:
         each[start : start + _MOST_VALUES] if isinstance(each, tuple) else None if start else each
         for each in values
     ]
-
-
-def rejoined(table: Table) -> Table:
-    """An exported table with each row on one line again."""
-    last = len(table.headers) - 1
-    if not table.is_exported or _CONTINUED not in table.cells(last):
-        return table
-    rows: dict[int, list[str]] = {}
-    above = -1  # the number of the last line that was used
-    for number, line in zip(table.numbers, table.lines, strict=True):
-        if line[last] != _CONTINUED:
-            row = rows[number] = list(line)
-        elif above != number - 1:  # its row was left out
-            continue
-        else:
-            for index, header in enumerate(table.headers[:last]):
-                if line[index] and header != "measure":
-                    row[index] += f"; {without_apostrophe(line[index])}"
-        above = number
-    return dataclasses.replace(table, numbers=list(rows), lines=list(rows.values()))
-
-
-def with_exported_columns(kind: Kind[Any], table: Table) -> Kind[Any]:
-    """The kind as it was when it exported this table, as far as its columns go.
-
-    Those follow its rows: a meta-analysis offers counts and estimates only if it holds both.
-    """
-    own = {column.role for column in kind.columns()}
-    fields = set(table.headers[2:-1]) - {"measure"}  # those between the date and “included”
-    if not (table.is_exported and own < fields):
-        return kind
-    rows = []  # one for each column that is in use
-    for index, header in enumerate(table.headers):
-        if header in fields and any(cell.strip("0.·") for cell in table.cells(index)):
-            with suppress(AttributeError, LookupError, TypeError):  # she may have added a column
-                place = tuple(header.split("."))
-                if not paths.get(kind.blank_row(), place):
-                    rows.append(paths.put(kind.blank_row(), place, 1))
-    return type(kind)(replace(kind.analysis, data=(*kind.analysis.data, *rows)))
 
 
 def _cell(column: Column, value: Any) -> str | float | None:

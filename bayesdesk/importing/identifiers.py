@@ -11,11 +11,11 @@ from collections.abc import Callable
 from enum import Enum
 from itertools import groupby, pairwise
 
-from bayesdesk.importing.layout import Table
-from bayesdesk.importing.values import dates
-from bayesdesk.importing.vocabulary import words
+from bayesdesk.importing.table import Table
+from bayesdesk.importing.vocabulary import dates, words
 from bayesdesk.importing.vocabulary.given_names import GIVEN_NAMES
 from bayesdesk.importing.vocabulary.glossary import english, unaccented
+from bayesdesk.language import strata
 from bayesdesk.lazy import lazy
 
 
@@ -38,10 +38,9 @@ class Identifier(Enum):
 
 KEYS = tuple(Identifier)[:5]
 DOUBTFUL = (Identifier.POSSIBLE, Identifier.SHARED)
-CENTRES = ("stratum", "centre", "site", "hospital", "clinic", "ward", "institution", "inst", "icu")
-_STUDIES = ("study", "trial")  # where patients of several are in one sheet
-_MATCHED = ("pair", "match", "set")
-_AREAS = ("practice", "region", "country")
+# A header must be one of these by itself, so it can be a word that in a label would be too loose.
+_CENTRES = (*strata.CENTRES, "institution", "inst", "icu")
+_MATCHED = (strata.PAIR, "match", "set")
 _ABOUT_A_CENTRE = {
     "number", "id", "code", "name", "recruiting", "randomisation", "treating", "matched", "gp",
 }  # fmt: skip
@@ -73,7 +72,7 @@ _PART_OF_NAME = re.compile(
 _BIRTH = re.compile(r"^birth$|\b(birth (date|years|days|months)|(date|years) birth)\b")
 _CONTACT = re.compile(r"\b(address|post ?code|phone|e ?mail)\b")
 _CATEGORY = re.compile(
-    rf"\b({'|'.join(CENTRES)}|group|arm|treat\w*|drug|regimen|diagnosis|procedure|operation|type|"
+    rf"\b({'|'.join(_CENTRES)}|group|arm|treat\w*|drug|regimen|diagnosis|procedure|operation|type|"
     r"race|ethnic\w*|region|country|city|state|status|outcome|category|class|cause|specialty|unit|"
     r"home|practice|facility|batch|lot|location|department|service|team|area|district|county|"
     r"insurance|payer|occupation|education|religion|language|marital|species|organism|pathogen|"
@@ -104,7 +103,7 @@ _ORDINARY = re.compile(
     r"control|placebo|total|american|asian|white|black|surgery|school|batch|study|none|very|"
     r"good|poor|agree|disagree|current|former|single|married|male|female|self|"
     r"senior|junior|present|absent|\w*employed|"
-    rf"jan(uary)?|feb(ruary)?|\w+day|{_STAFF}|{_RELATIVE}|mother|{'|'.join(CENTRES)})\b"
+    rf"jan(uary)?|feb(ruary)?|\w+day|{_STAFF}|{_RELATIVE}|mother|{'|'.join(_CENTRES)})\b"
 )
 _CITATION = re.compile(r"[^\W\d]{2}.*(\W(19|20)\d\d[a-z]?\b|\bet al\b)")
 _REACHES = re.compile(
@@ -181,7 +180,7 @@ def _by_header(column: _Column) -> Identifier | None:
         if pattern(header):
             return sort
     if _SHARED_NUMBER.fullmatch(header):
-        rows_each = 15 if re.search("|".join(_STUDIES), header) else 5
+        rows_each = 15 if re.search("|".join(strata.STUDIES), header) else 5
         few = len(column.values) <= min(len(column.cells) / rows_each, 40)
         return None if few and not _are_record_numbers(column) else Identifier.RECORD
     # “Child” may be a Child–Pugh class, and “case” may say case or control.
@@ -307,7 +306,7 @@ def _look_like_names(column: _Column) -> bool:
 
 def _if_numbering(column: _Column) -> Identifier | None:
     """Short numbers, where a sheet usually says who each row is: in its first columns."""
-    if column.is_amount or column.header in CENTRES:
+    if column.is_amount or column.header in _CENTRES:
         return None
     if column.index < 3 and _counts_up_in_runs(column):
         return Identifier.POSSIBLE
@@ -347,13 +346,14 @@ def is_matching(header: str) -> bool:
 
 def _place_in(header: str) -> str:
     named = set(english(header).split()) - _ABOUT_A_CENTRE
-    named = named - set(_STUDIES) or named  # “Study site” is a site
+    named = named - set(strata.STUDIES) or named  # “Study site” is a site
     return named.pop() if len(named) == 1 else ""
 
 
 def centre_rank(table: Table, index: int) -> int | None:
     """If the column gives each patient's centre or other stratum: 0 for the surest such header."""
-    places, header = (*_MATCHED, *CENTRES, *_STUDIES, *_AREAS), _place_in(table.headers[index])
+    places = (*_MATCHED, *_CENTRES, *strata.STUDIES, *strata.AREAS)
+    header = _place_in(table.headers[index])
     if header not in places or (header not in _MATCHED and sort_of(table, index)):
         return None
     # Not a sample: the two of a pair may be far apart. And a few may have lost their partner.

@@ -1,19 +1,15 @@
 """The cells in use, by role, each holding one figure."""
 
-import re
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from operator import itemgetter
 from typing import Any, NoReturn
 
-from bayesdesk.importing.layout import Line, Table
 from bayesdesk.importing.report import Question, Report
 from bayesdesk.importing.roles import Roles
-from bayesdesk.importing.values import compound, stored
+from bayesdesk.importing.table import Line, Table
 from bayesdesk.importing.vocabulary import words
-from bayesdesk.language.reading import one_of_each_shape, without_apostrophe
-
-_SPREADS = {"sd": "Standard deviations", "se": "Standard errors"}
+from bayesdesk.language.reading import one_of_each_shape
 
 
 @dataclass
@@ -94,74 +90,3 @@ class Lines:
 
 class BadRow(Question):
     """A row that must be corrected or left out."""
-
-
-def lines_of(table: Table, roles: Roles, report: Report) -> Lines:
-    lines = Lines(table, roles, report, list(table.numbers), {}, {}, {}, list(table.lines))
-    owners: dict[int, str] = {}
-    cells_at = lines.fetched = table.columns({0, *roles.found.values()})  # the first names a row
-    for role, index in roles.found.items():  # a column's own role comes before those it fills
-        column, owner = roles.offered[role], roles.offered[owners.setdefault(index, role)]
-        if owner is column or not (column.is_numeric and owner.is_numeric):
-            lines.cells[role], lines.origins[role] = list(cells_at[index]), index
-    stored.read_as_meant(lines)
-    for role, cells in lines.cells.items():
-        if roles.offered[role].form == "numbers":  # an exported list may start with a minus
-            cells[:] = map(without_apostrophe, cells)
-    if roles.layout != "patient":
-        for role in [role for role in lines.cells if roles.offered[role].is_numeric]:
-            _split(lines, role)
-    for role, index in roles.found.items():
-        if role not in lines.cells:
-            raise Question(
-                f"“{table.title(index)}” cannot be both {owners[index]} and {role}.",
-                "Give each a column of its own.",
-            )
-    return lines
-
-
-def _split(lines: Lines, role: str) -> None:
-    """Share out the figures of cells like 44/124 (35%) among their roles."""
-    offered, cells = lines.roles.offered, lines.cells[role]
-    column = offered[role]
-
-    def cells_of(other: str) -> list[str]:
-        lines.origins.setdefault(other, lines.origins[role])
-        return lines.cells.setdefault(other, [""] * len(cells))
-
-    split = {text: parts for text in set(cells) if (parts := compound.parts(column, text))}
-    for index, text in enumerate(list(cells) if split else ()):
-        for key, part in split.get(text, {}).items():
-            if key == "share":
-                lines.shares.setdefault(role, {})[lines.numbers[index]] = part
-                continue
-            keys = {"size": ("n", "exposure")}.get(key, (key,))
-            keys = (_spread(lines, role),) if key == "spread" else keys
-            other = compound.sibling(column, offered, *keys)
-            if other is None:
-                lines.refuse(index, role, f"“{text}” is not a number.")
-            there = cells_of(other)[index]
-            if other != role and there and re.sub(r"\D", "", there) != re.sub(r"\D", "", part):
-                lines.refuse(index, role, f"“{text}” disagrees with “{there}” in the same row.")
-            cells_of(other)[index] = part
-    if split:
-        lines.tell(role, "several figures in each cell")
-    size = compound.size_in_header(lines.header(role)) if column.place[-1] in compound.LEADS else ""
-    other = compound.sibling(column, offered, "n")
-    if size and other and lines.roles.found.get(other) == lines.origins[role]:
-        if not any(cells_of(other)) and sum(map(words.is_figure, cells)) > 1:
-            raise Question(
-                f"“{lines.header(role)}” gives one number of patients for several rows, which "
-                "would count the same patients again in each. Keep the one row that you need.",
-                "Leave the others out with --value skip=ROW.",
-            )
-        if not any(cells_of(other)):
-            cells_of(other)[:] = [size if cell else "" for cell in cells]
-
-
-def _spread(lines: Lines, role: str) -> str:
-    """Taking an SE for an SD would make the data seem far more certain than they are."""
-    header = set(words.plain(lines.header(role)).split())
-    stated = "se" if header & {"se", "sem"} else "sd" if "sd" in header else ""
-    doubt = f"The second figures in “{lines.header(role)}” could be SDs or standard errors."
-    return lines.report.settle("spread", "After each mean", _SPREADS, stated, doubt)

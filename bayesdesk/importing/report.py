@@ -2,11 +2,12 @@
 
 import shlex
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from bayesdesk.errors import InputError
-from bayesdesk.importing.vocabulary.words import brief, plain, rows_listed
+from bayesdesk.importing.vocabulary.words import brief, meaning, plain, quoted, rows_listed
+from bayesdesk.language.units import counted
 
 BLANK = "blank"  # a reason for leaving a row out
 
@@ -27,6 +28,12 @@ class Choices:
 
     def one(self, key: str) -> str:
         return self.all(key)[-1] if self.all(key) else ""
+
+    def keys_by_meaning(
+        self, keys: Iterable[str], meaning: Callable[[str], str] = meaning
+    ) -> dict[str, str]:
+        """The key that she has put each label under, by the label's meaning."""
+        return {meaning(text): key for key in keys for text in self.all(key)}
 
     def saying(self, **values: tuple[str, ...]) -> "Choices":
         return replace(self, values={**self.values, **values})
@@ -71,6 +78,16 @@ class Labels:
     header: str
     options: Mapping[str, str]  # the words for each key
     labels: list[Label]
+
+    def in_words(self) -> str:
+        """“Died”: event is “yes” (4); no event is “no” (3); missing is “pending” (1)."""
+        parts = []
+        for key, name in self.options.items():
+            if labels := [label for label in self.labels if label.value == key]:
+                texts = [text for label in labels for text in label.spellings]
+                rows = counted(sum(label.rows for label in labels), "row")
+                parts.append(f"{quoted(texts, 8)} as {name.lower()} ({rows})")
+        return f"In “{self.header}”, read {'; '.join(parts)}."
 
 
 @dataclass

@@ -1,12 +1,12 @@
-"""What a column of a table can hold. The roles come from the kind's own declarations."""
+"""The roles that columns have in one table, and those that every kind shares."""
 
-from dataclasses import dataclass, replace
-from typing import Any, ClassVar
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import ClassVar
 
-from bayesdesk.analysis.kind import Kind
 from bayesdesk.blocks.fields import Column
-from bayesdesk.importing.layout import Table
 from bayesdesk.importing.report import Choices
+from bayesdesk.importing.table import Table
 from bayesdesk.importing.vocabulary import words
 
 # What one line of a sheet can be.
@@ -31,15 +31,43 @@ INCLUDED = Column(
     choices=(("included", "Counted"), ("excluded", "Kept, but not counted")),
 )  # fmt: skip
 NON_EVENTS = "non_events"  # a role that is not stored: with the events, it gives n
+PREDICTOR = "predictor"  # a use of a column; its role is then x.NAME
+PREFIX = "x."  # of a predictor's role, and so of its header in exported data
+
+_MEASURED = ("outcome", "values", "mean", "sd")
 
 
 @dataclass(frozen=True)
 class Roles:
+    """Which column has which role. `PredictorRoles` extends this for columns that she chooses."""
+
     layout: str
     offered: dict[str, Column]  # by role
     found: dict[str, int]  # the index of each role's column
     guessed: frozenset[str] = frozenset()  # roles that no header vouches for
+    alternatives: tuple[tuple[str, ...], ...] = ()  # sets of roles, of which one is needed
+    unsuitable: Mapping[int, str] = field(default_factory=dict)  # why a column is not proposed
     has_codes: ClassVar[bool] = False  # whether its small numbers may stand for categories
+    keeps_percent_sign: ClassVar[bool] = False  # as the unit of a measurement
+
+    @property
+    def outcome(self) -> str:
+        """The role of a patient's outcome."""
+        return "outcome"
+
+    @property
+    def frequency(self) -> str:
+        """The role that says how many patients a patient's line stands for, if any can."""
+        return COUNT.role
+
+    @property
+    def predictors(self) -> dict[str, int]:
+        return {role: index for role, index in self.found.items() if role.startswith(PREFIX)}
+
+    @property
+    def leading(self) -> list[str]:
+        """The roles for which she chooses a column, as well as choosing each column's role."""
+        return []
 
     @property
     def lacking(self) -> list[Column]:
@@ -51,8 +79,30 @@ class Roles:
             for group in dict.fromkeys(c.place[:-1] for c in columns if c.usual):
                 own = [c for c in columns if c.is_numeric and c.place[:-1] == group]
                 needed += [] if group in lists else own[:2]
+        if self.alternatives:
+            nearest = min(self.alternatives, key=lambda roles: len(set(roles) - self.found.keys()))
+            needed += map(self.offered.__getitem__, nearest)
         known = {*self.found, *(role.replace(NON_EVENTS, "n") for role in self.found)}
         return [column for column in needed if column.role not in known]
+
+    def request(self) -> str:
+        """Asks her for the columns that are lacking."""
+        text = f"Choose the column for {words.quoted([column.title for column in self.lacking])}."
+        if any(map(self.stand_in, self.lacking)):
+            text += (
+                " “Out of” is everyone, with or without the event. For a column of only those who"
+                " did not have it, choose “Without the event” instead."
+            )
+        return text
+
+    def as_typed(self, role: str) -> str:
+        """The role's usual name on the command line."""
+        return role
+
+    def is_measured(self, role: str, header: str, said: Choices) -> bool:
+        """Whether the role is known to be an amount on her own scale: no count, ratio or share."""
+        column = self.offered[role]
+        return column.form in ("number", "numbers") and column.place[-1] in _MEASURED
 
     def key(self, role: str, answer: str) -> str:
         """The key in Choices.values for an answer about one column."""
@@ -88,30 +138,3 @@ class Roles:
             columns[owners[index]] = ""
         columns |= {role: table.reference(index)} if role else {}
         return replace(said, columns=columns).saying(rows=(self.layout,))
-
-
-def arms_of(kind: Kind[Any]) -> list[str]:
-    heads = {column.place[0] for column in kind.columns() if len(column.place) > 1}
-    return [arm for arm, _ in ARM.choices if arm in heads]
-
-
-def offered(kind: Kind[Any]) -> dict[str, dict[str, Column]]:
-    """The roles, by name, in each layout that suits the kind."""
-    label, date, *columns = kind.all_columns()
-    places = {column.place for column in columns}
-    columns += [
-        Column(
-            (*c.place[:-1], NON_EVENTS), "Without the event", "count", "In place of the total.",
-            group=c.group, adds_up=c.adds_up,
-        )
-        for c in columns
-        if c.place[-1] == "n" and (*c.place[:-1], "events") in places
-    ]  # fmt: skip
-    arms = arms_of(kind)
-    layouts = {"batch": [label, date, *columns, INCLUDED]}
-    if arms:
-        own = [replace(c, place=c.place[1:], group="") for c in columns if c.place[0] == arms[0]]
-        layouts["arm"] = [label, date, ARM, *own]
-    if kind.patients:  # no label: it would be a name or a hospital number
-        layouts["patient"] = [date, *[ARM, CENTRE] * bool(arms), *kind.patients.columns, COUNT]
-    return {name: {c.role: c for c in each} for name, each in layouts.items()}

@@ -35,8 +35,9 @@ def models():
     for path in example_files():
         for analysis in kinds.load(path).project.analyses:
             kind = kinds.kind_of(analysis)
-            sort = analysis.outcome if kind.free_columns else getattr(analysis, "measure", "")
-            data = analysis.data[: MOST_PATIENTS if kind.free_columns else MOST_ROWS]
+            of_patients = kind.name() == "regression"
+            sort = analysis.outcome if of_patients else getattr(analysis, "measure", "")
+            data = analysis.data[: MOST_PATIENTS if of_patients else MOST_ROWS]
             small = replace(analysis, data=data, plan=None, decision=None, view=View())
             if data:
                 found.setdefault(f"{kind.name()} {sort}".strip(), small)

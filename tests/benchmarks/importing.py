@@ -14,7 +14,7 @@ from pathlib import Path
 
 from bayesdesk import kinds
 from bayesdesk.importing import importer, merging
-from bayesdesk.importing.readers.files import open_sheets
+from bayesdesk.importing.formats.files import open_sheets
 from bayesdesk.importing.report import Choices
 
 ROWS = 100_000

@@ -6,7 +6,7 @@ import pytest
 
 from bayesdesk import kinds
 from bayesdesk.importing import questions
-from bayesdesk.importing.readers import text
+from bayesdesk.importing.formats import text
 
 SURNAMES = ["Achterberg", "Quiroga", "Vasquez", "Oyelaran", "Thistle", "Marchetti", "Dlamini"]
 TRIALS = "Trial,Events treatment,Total treatment,Events control,Total control\n"

@@ -4,7 +4,7 @@ import pytest
 
 from bayesdesk import kinds
 from bayesdesk.importing import questions
-from bayesdesk.importing.readers import text
+from bayesdesk.importing.formats import text
 
 ARMS = "treatment.events treatment.n control.events control.n"
 TRIALS = "trial,author,tpos,tneg,cpos,cneg,ablat\n1,Ash,4,96,10,40,44\n2,Birch,1,9,2,8,55\n"

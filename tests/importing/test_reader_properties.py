@@ -14,7 +14,7 @@ from bayesdesk.blocks.fields import Field
 from bayesdesk.bundled import example_files
 from bayesdesk.errors import InputError
 from bayesdesk.importing import importer, merging
-from bayesdesk.importing.readers import text
+from bayesdesk.importing.formats import text
 from bayesdesk.importing.report import Choices
 from bayesdesk.language import reading
 from bayesdesk.language.units import PERCENT

@@ -9,8 +9,8 @@ from bayesdesk import kinds
 from bayesdesk.editing import check
 from bayesdesk.importing import export, importer, merging, questions
 from bayesdesk.importing.attempts import Attempt, Request
-from bayesdesk.importing.readers import files, text
-from bayesdesk.importing.readers.sheet import Sheet
+from bayesdesk.importing.formats import files, text
+from bayesdesk.importing.formats.sheet import Sheet
 from bayesdesk.importing.report import Choices
 from bayesdesk.progress import Cancelled, unwatched
 

@@ -13,7 +13,7 @@ from bayesdesk import kinds
 from bayesdesk.bundled import example_files
 from bayesdesk.importing import export, questions
 from bayesdesk.importing.attempts import Attempt, Request
-from bayesdesk.importing.readers import files
+from bayesdesk.importing.formats import files
 from bayesdesk.progress import unwatched
 
 RELEASED = sorted(Path(__file__).parents[1].glob("project/format1/*.bayesdesk"))

@@ -13,7 +13,7 @@ import pytest
 import xlsxwriter
 
 from bayesdesk.errors import InputError
-from bayesdesk.importing.readers import files, sheet, text
+from bayesdesk.importing.formats import files, sheet, text
 from bayesdesk.progress import Cancelled
 
 FILES = Path(__file__).with_name("files")

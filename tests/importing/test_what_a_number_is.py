@@ -7,7 +7,7 @@ import pytest
 from bayesdesk import kinds
 from bayesdesk.importing import questions
 from bayesdesk.importing.attempts import Attempt, Request
-from bayesdesk.importing.readers import text
+from bayesdesk.importing.formats import text
 from bayesdesk.progress import unwatched
 
 ARMS = "treatment.events treatment.n control.events control.n"

@@ -15,7 +15,7 @@ from scipy import stats
 
 from bayesdesk import kinds
 from bayesdesk.importing import export, importer
-from bayesdesk.importing.readers import files, sheet, workbook
+from bayesdesk.importing.formats import files, sheet, workbook
 from bayesdesk.importing.report import Choices
 from bayesdesk.progress import Cancelled
 

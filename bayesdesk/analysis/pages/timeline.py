@@ -6,6 +6,7 @@ import numpy as np
 
 from bayesdesk.analysis.result import Checkpoint
 from bayesdesk.analysis.scene import Scene
+from bayesdesk.analysis.sheets import spec_of
 from bayesdesk.figures.axes import Axis, date_axis, number_axis
 from bayesdesk.figures.figure import Area, Curve, Figure, Label, Rule
 from bayesdesk.frozen import frozen
@@ -119,7 +120,7 @@ def timeline_axis(scene: Scene) -> tuple[Axis, Array, str]:
         label, positions = "Rows", np.arange(scene.result.rows + 1.0)
     else:
         label = scene.kind.size_label
-        if scene.kind.free_columns:  # an imported table's order may not be that of recruitment
+        if not spec_of(scene.kind).row_type.in_sequence:  # it may not be that of recruitment
             label += ", in the order of the rows"
     end = float(positions[-1])
     axis = number_axis(label, 0, end, PLAIN, (0, end), ticks=5, least_step=1 if end >= 1 else 0)

@@ -14,6 +14,7 @@ from PySide6.QtGui import QColor, QFont
 from bayesdesk.analysis import rows as row_tools
 from bayesdesk.analysis.capabilities import EditsRows
 from bayesdesk.analysis.limits import MAX_ROWS
+from bayesdesk.analysis.sheets import SheetSpec, spec_of
 from bayesdesk.analysis.validation import check_row
 from bayesdesk.blocks.fields import Column
 from bayesdesk.document.document import Document
@@ -82,7 +83,8 @@ class DataModel(QAbstractTableModel):
         self.drafts: dict[int, Draft] = {}
         # Drafts of the analyses that are not on screen, with the rows that they belong to.
         self._set_aside: dict[int, tuple[row_tools.Rows, dict[int, Draft]]] = {}
-        self._entering = self._free_columns = False
+        self._entering = False
+        self._spec = SheetSpec()
 
     def refresh(self) -> None:
         document = self._document
@@ -100,7 +102,7 @@ class DataModel(QAbstractTableModel):
         reset = current != self._analysis or places[0] != places[1]
         if reset:
             self.beginResetModel()
-            self._free_columns = bool(document.kind.free_columns)
+            self._spec = spec_of(document.kind)
             self._set_aside[self._analysis] = self.rows, self.drafts
             then, drafts = self._set_aside.pop(current, (None, {}))
             self.drafts = drafts if then is rows and current != self._analysis else {}
@@ -158,13 +160,12 @@ class DataModel(QAbstractTableModel):
     @property
     def invitation(self) -> str:
         """What to do while there are no rows."""
-        if self._free_columns:
-            return "Paste a table with its headers, or drop a spreadsheet here."
-        return "Type in the row above, paste rows, or drop a spreadsheet here."
+        return self._spec.invitation
 
     def is_seldom_used(self, column: int) -> bool:
         """A table of patients and their predictors seldom has labels or dates."""
-        return self.headings[column].column.place in _ABOUT_ROW and self._free_columns
+        is_about_row = self.headings[column].column.place in _ABOUT_ROW
+        return is_about_row and not self._spec.row_type.in_sequence
 
     def groups(self) -> list[tuple[str, list[int]]]:
         """The headings that span columns, each with its columns."""
@@ -239,7 +240,7 @@ class DataModel(QAbstractTableModel):
     def _is_lacking(self, row: int, column: int) -> bool:
         """Whether a patient's row is stored without a predictor that the model needs."""
         own = self.headings[column].column
-        if not (own.place[0] == "x" and own.usual and row < len(self.rows)):
+        if not (self._spec.is_needed(own) and row < len(self.rows)):
             return False
         return self.rows[row].included and paths.get(self.rows[row], own.place) is None
 

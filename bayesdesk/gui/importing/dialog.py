@@ -17,6 +17,7 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFrame, QScrollArea, QW
 
 from bayesdesk import kinds
 from bayesdesk.analysis.kind import Kind
+from bayesdesk.analysis.sheets import spec_of
 from bayesdesk.errors import InputError, Place
 from bayesdesk.gui.importing import sections
 from bayesdesk.gui.importing.options import UNANSWERED, Option, Options
@@ -26,10 +27,11 @@ from bayesdesk.gui.widgets import basic, theme
 from bayesdesk.gui.widgets.waiting import with_progress
 from bayesdesk.importing import merging, questions
 from bayesdesk.importing.attempts import Attempt, Request
+from bayesdesk.importing.formats import text
+from bayesdesk.importing.formats.files import open_sheets
+from bayesdesk.importing.formats.sheet import Sheet
+from bayesdesk.importing.importer import reader_for
 from bayesdesk.importing.lines import BadRow
-from bayesdesk.importing.readers import text
-from bayesdesk.importing.readers.files import open_sheets
-from bayesdesk.importing.readers.sheet import Sheet
 from bayesdesk.importing.report import Choices
 from bayesdesk.language.units import capitalised, counted
 from bayesdesk.progress import Cancelled, Progress, share
@@ -45,14 +47,14 @@ _ENCODINGS = {
     "cp932": "Japanese", "cp949": "Korean", "latin_1": "Latin-1",
 }  # fmt: skip
 _WAITING = "Reading the sheet…"
-_FROM_SHEETS = (("measure",), ("entry",), ("sampling",))  # options that a sheet may decide
 
 
-def _changes(before: Analysis, after: Analysis) -> list[str]:
+def _changes(before: Kind[Any], after: Kind[Any]) -> list[str]:
     """What the import would do to her analysis, apart from its data."""
-    was, now = (getattr(each, "measure", "").replace("_", " ") for each in (before, after))
+    measures = (spec_of(each).option(each.analysis, "measure") for each in (before, after))
+    was, now = (measure.replace("_", " ") for measure in measures)
     found = [f"The measure will change from {was} to {now}."] * (was != now)
-    if before.priors != after.priors:
+    if before.analysis.priors != after.analysis.priors:
         found.append("The priors and thresholds will start afresh, as they are on another scale.")
     return found
 
@@ -220,18 +222,15 @@ class ImportDialog(QDialog):
             pick = partial(Request, now.sheet, now.kind, now.choices)
             return [Option("target", "Where", targets, now.target, pick, wide=True)]
         asked = [("measure",)] * reading.report.asks_for_measure
-        # With a measurement for each patient, “I have n, mean and SD” would be untrue.
-        found = reading.roles
-        are_measured = found and found.layout == "patient" and kind.rows_share_value
+        reader = reader_for(kind)
         own = [
             Option(
                 str(field.place[-1]), field.label, dict(field.choices),
                 UNANSWERED if field.place in asked else paths.get(kind.analysis, field.place),
                 partial(self._with_option, field.place),
             )
-            for field in ([] if kind.free_columns or now.objection else kind.fields())
-            if field.form == "choice" and (not self._own or field.place in _FROM_SHEETS)
-            if not (field.place == ("entry",) and are_measured)
+            for field in ([] if now.objection else reader.options(reading.roles))
+            if not self._own or field.place[0] in reader.spec.settles
         ]  # fmt: skip
         if self._own:
             return own
@@ -288,17 +287,17 @@ class ImportDialog(QDialog):
         reading, problem = self._attempt.reading, self._attempt.reading.problem
         cautions, account = list(reading.report.cautions), reading.account(with_labels=False)
         if self._own:
-            cautions += _changes(self._own.analysis, reading.kind.analysis)
+            cautions += _changes(self._own, reading.kind)
         if problem:
             hint = " Correct the sheet, or untick the row." * isinstance(problem, BadRow)
             self.summary.setText(problem.message + hint)
         else:
             size = counted(len(reading.rows), "row")
             self.summary.setText(f"{capitalised(reading.read_back)}.")
-            steps = "" if reading.variables else ", each a step of the timeline"
+            steps = ", each a step of the timeline" * spec_of(reading.kind).row_type.in_sequence
             account = [f"That makes {size} of data{steps}.", *account]
         basic.show_text(self.meaning, "" if problem else "\n".join(reading.meaning()))
-        if reading.table and reading.roles and not reading.roles.lacking:
+        if reading.table and reading.roles and reading.has_columns:
             if reading.roles.guessed:
                 cautions.append("The headers do not say what every column is: check each one.")
             account += reading.not_stored()

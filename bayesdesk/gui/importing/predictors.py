@@ -6,8 +6,8 @@ from PySide6.QtWidgets import QHeaderView, QPushButton, QTableWidget, QTableWidg
 
 from bayesdesk.gui.results.table import RIGHT, Index
 from bayesdesk.gui.widgets import basic, theme
-from bayesdesk.importing.importer import Reading
-from bayesdesk.importing.predictors.roles import FreeRoles
+from bayesdesk.importing.reading import Reading
+from bayesdesk.importing.roles import PREDICTOR
 
 Flag, Tick = Qt.ItemFlag, Qt.CheckState
 Selecting = QItemSelectionModel.SelectionFlag
@@ -88,8 +88,9 @@ class Predictors(QWidget):
 
     def show_reading(self, reading: Reading) -> None:
         table, roles = reading.table, reading.roles
-        self.setVisible(isinstance(roles, FreeRoles))
-        if not (table and isinstance(roles, FreeRoles)):
+        are_offered = roles is not None and PREDICTOR in roles.uses()
+        self.setVisible(are_offered)
+        if not (table and roles and are_offered):
             return
         self._chosen = set(roles.predictors.values())
         self._open = set(range(len(table.headers))) - set(roles.found.values()) | self._chosen

@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QHeaderView, QTableView
 
 from bayesdesk.gui.results.table import LEFT, RIGHT, ROOT, Index, Role
 from bayesdesk.gui.widgets import basic, theme
-from bayesdesk.importing.importer import Reading
 from bayesdesk.importing.lines import BadRow
+from bayesdesk.importing.reading import Reading
 from bayesdesk.importing.report import Question
 from bayesdesk.importing.vocabulary import words
 from bayesdesk.language.reading import is_number

@@ -4,10 +4,10 @@ from collections.abc import Callable
 from functools import partial
 
 from bayesdesk.gui.importing.options import Option, Section
-from bayesdesk.importing import roles
 from bayesdesk.importing.attempts import Attempt, Request
-from bayesdesk.importing.predictors.columns import SORT_TOPIC, SORTS
-from bayesdesk.importing.predictors.roles import FreeRoles
+from bayesdesk.importing.importer import reader_for
+from bayesdesk.importing.predictors.sorts import SORT_TOPIC, SORTS
+from bayesdesk.importing.roles import LAYOUTS
 from bayesdesk.importing.vocabulary import words
 
 _MANY = 3  # questions of one sort, beyond which she can answer all at once
@@ -36,11 +36,12 @@ def _settings(attempt: Attempt, topic: str) -> list[Option]:
 
 def _model(attempt: Attempt) -> list[Option]:
     table, found, report = attempt.reading.table, attempt.reading.roles, attempt.reading.report
-    if not (table and isinstance(found, FreeRoles)):
+    if not (table and found):
         return []
-    role, titles = found.outcome, {i: table.title(i) for i in range(len(table.headers))}
-    pick = partial(attempt.with_role, role=role)
-    options = [Option(role, found.uses()[role], titles, found.found.get(role, ""), pick)]
+    titles, options = {i: table.title(i) for i in range(len(table.headers))}, []
+    for role in found.leading:
+        pick = partial(attempt.with_role, role=role)
+        options.append(Option(role, found.uses()[role], titles, found.found.get(role, ""), pick))
     options += _settings(attempt, "outcome")
     if report.treatments:
         names = {"": "None"} | report.treatments
@@ -73,8 +74,8 @@ def _sorts(attempt: Attempt) -> list[Option]:
 
 def _layout(attempt: Attempt) -> list[Option]:
     kind, found = attempt.request.kind, attempt.reading.roles
-    if not found or kind.free_columns:
+    if not found:
         return []
-    layouts = {name: roles.LAYOUTS[name] for name in roles.offered(kind)}
+    layouts = {name: LAYOUTS[name] for name in reader_for(kind).layouts()}
     option = Option("rows", "Each row is", layouts, found.layout, _answer(attempt, "rows"))
     return [option] if len(layouts) > 1 else []

@@ -5,6 +5,7 @@ import math
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QSlider
 
+from bayesdesk.analysis.sheets import spec_of
 from bayesdesk.document.document import Document
 from bayesdesk.gui.plots.plot import Plot
 from bayesdesk.gui.widgets import basic, theme
@@ -83,7 +84,8 @@ class TimelinePanel(basic.Card):
         shows += [("success", "Success")] if self._document.analysis.plan else []
         self.shows.offer(shows, view.timeline_shows)
         kind = self._document.kind
-        size = "in row order" if kind.free_columns else f"by {kind.size_label.lower()}"
+        in_sequence = spec_of(kind).row_type.in_sequence
+        size = f"by {kind.size_label.lower()}" if in_sequence else "in row order"
         self.by.offer([("size", size), ("row", "by row"), ("date", "by date")], view.timeline_by)
         # One position for the prior, one for each row, and a last for all the rows together.
         self.slider.setRange(0, rows + 1)

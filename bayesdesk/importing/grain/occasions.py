@@ -5,9 +5,10 @@ import re
 
 from bayesdesk.importing import identifiers
 from bayesdesk.importing.lines import Lines
-from bayesdesk.importing.values import dates
-from bayesdesk.importing.values.units import DAYS
+from bayesdesk.importing.values import columns
+from bayesdesk.importing.vocabulary import dates
 from bayesdesk.importing.vocabulary.glossary import english
+from bayesdesk.importing.vocabulary.units import DAYS
 
 _HEADER = re.compile(
     r"\b(visit|time ?point|occasion|wave|period|session|instance|event name|follow ?up)\b|"
@@ -43,7 +44,7 @@ def put_in_order(lines: Lines, patients: list[list[int]], visits: list[str]) -> 
 def _days(lines: Lines) -> list[str | None]:
     """Dates that are not to be stored can still give the order."""
     if "date" in lines.cells:
-        return dates.read_column(lines, "date")
+        return columns.read(lines, "date")
     table = lines.table
     for index in range(len(table.headers)):
         is_dated = table.sample(index) and all(map(dates.is_in_full, table.sample(index)))

@@ -5,14 +5,12 @@
 """
 
 from itertools import compress, pairwise
-from typing import Any
 
-from bayesdesk.analysis.kind import Kind
+from bayesdesk.analysis.sheets import RowType
+from bayesdesk.importing.formats.sheet import require_rows
 from bayesdesk.importing.grain import same_patients, studies, totals, visits
 from bayesdesk.importing.lines import Lines
-from bayesdesk.importing.predictors.headers import PREFIX
-from bayesdesk.importing.readers.sheet import require_rows
-from bayesdesk.importing.roles import ARM, CENTRE
+from bayesdesk.importing.roles import ARM, CENTRE, PREFIX
 from bayesdesk.importing.vocabulary import words
 from bayesdesk.language.units import counted
 
@@ -21,19 +19,19 @@ _BLANKS = {"down": "The label above it", "none": "Not known"}
 _SAMPLE = 200  # lines
 
 
-def settle(lines: Lines, kind: Kind[Any]) -> None:
+def settle(lines: Lines, row_type: RowType) -> None:
     if lines.table.is_exported:
         lines.report.each_row = "Each row is a row of exported data."
     elif lines.roles.layout == "patient" and "events" not in lines.cells:
         _of_patients(lines)
     else:
-        _of_batches(lines, kind)
+        _of_batches(lines, row_type)
 
 
 def _of_patients(lines: Lines) -> None:
-    outcome = "y" if "y" in lines.cells else "outcome"
+    outcome = lines.roles.outcome
     totals.drop_from_patients(lines, outcome)
-    are_counted = bool({"count", "n"} & lines.cells.keys())
+    are_counted = lines.roles.frequency in lines.cells
     key = None if are_counted else visits.patient_column(lines)
     names = None if key is None else visits.names_in(lines, key)
     if key is not None and names and _stands_above_blanks(names):
@@ -49,17 +47,17 @@ def _of_patients(lines: Lines) -> None:
     lines.report.each_row = lines.report.each_row or f"Each row is {what}."
 
 
-def _of_batches(lines: Lines, kind: Kind[Any]) -> None:
+def _of_batches(lines: Lines, row_type: RowType) -> None:
     _carry_labels(lines)
-    if not kind.free_columns:
+    are_batches = lines.roles.layout != "patient"  # and not patients counted by their predictors
+    if are_batches:
         _drop_headings(lines)
     totals.drop_from_batches(lines)
-    of_studies = studies.are_studies(kind)
-    if lines.roles.layout != "patient":
-        studies.settle_repeats(lines, of_studies)
+    if are_batches:
+        studies.settle_repeats(lines, row_type.published)
         same_patients.settle(lines)
-    what = "a study" if of_studies else "a batch of patients"
-    lines.report.each_row = f"Each row is {'one arm of ' * (lines.roles.layout == 'arm')}{what}."
+    part = "one arm of " * (lines.roles.layout == "arm")
+    lines.report.each_row = f"Each row is {part}{row_type.noun}."
 
 
 def _drop_headings(lines: Lines) -> None:

@@ -3,12 +3,10 @@
 import dataclasses
 import re
 from collections import defaultdict
-from typing import Any
 
-from bayesdesk.analysis.kind import Kind
-from bayesdesk.importing.layout import Table
 from bayesdesk.importing.lines import Lines
 from bayesdesk.importing.report import BLANK, Question, Report, Setting, option
+from bayesdesk.importing.table import Table
 from bayesdesk.importing.vocabulary import words
 from bayesdesk.importing.vocabulary.glossary import english
 
@@ -24,10 +22,6 @@ _STEM = re.compile(r"\D+(19|20)\d\d")  # the author and the year
 _ALL = "all"
 _FEW = 12  # different numbers, which may be codes for outcomes
 _MOST = 400  # choices
-
-
-def are_studies(kind: Kind[Any]) -> bool:
-    return not kind.rows_share_value or any(c.place == ("estimate",) for c in kind.columns())
 
 
 def with_one_outcome(table: Table, report: Report) -> Table:

@@ -15,8 +15,7 @@ from typing import NamedTuple
 
 from bayesdesk.errors import InputError
 from bayesdesk.importing.lines import Lines
-from bayesdesk.importing.values import dates
-from bayesdesk.importing.vocabulary import words
+from bayesdesk.importing.vocabulary import dates, words
 from bayesdesk.importing.vocabulary.glossary import english
 from bayesdesk.language import reading
 
@@ -301,7 +300,7 @@ def _amount(text: str) -> float | None:
     return None
 
 
-def drop_from_patients(lines: Lines, outcome: str = "outcome") -> None:
+def drop_from_patients(lines: Lines, outcome: str) -> None:
     """Under a list of patients may stand their total or mean, and among them subtotals."""
     firsts, size = lines.column(0), len(lines.numbers)
     found = set(range(_summary_start(lines, loosely=True), size))

@@ -7,13 +7,12 @@ from itertools import chain
 from statistics import fmean
 
 from bayesdesk.importing import identifiers
+from bayesdesk.importing.formats.sheet import stored_number
 from bayesdesk.importing.grain import occasions
 from bayesdesk.importing.identifiers import Identifier
 from bayesdesk.importing.lines import Lines
-from bayesdesk.importing.predictors import amounts
-from bayesdesk.importing.readers.sheet import stored_number
 from bayesdesk.importing.roles import ARM, CENTRE
-from bayesdesk.importing.values import labels, numbers
+from bayesdesk.importing.values import amounts, labels, numbers
 from bayesdesk.importing.vocabulary import words
 from bayesdesk.language.units import counted, listed
 
@@ -176,10 +175,12 @@ def _ask(
     ways = ["first", "last"]
     if outcome in differing and ARM.role not in differing:  # in a crossover, each has both arms
         cells = [cell for cell in lines.survey(outcome).texts if not words.is_missing(cell)]
-        is_binary = lines.roles.offered[outcome].form == "choice" or (
-            outcome == "y" and (len(cells) <= 2 or not amounts.are_amounts(cells))
-        )
-        ways += ["any"] if is_binary else ["mean", "change"]
+        column = lines.roles.offered[outcome]  # with choices and a number's form, it may be either
+        is_either = column.form == "choice" or len(cells) <= 2 or not amounts.are_amounts(cells)
+        if len(column.choices) == 2 and is_either:
+            ways.append("any")
+        elif column.is_numeric:
+            ways += ["mean", "change"]
     if "exposure" in lines.cells and ARM.role not in differing:
         ways = ["sum", "first", "last"]
     options = {way: _WAYS[way] for way in ways}

@@ -1,9 +1,10 @@
-"""A table whose outcome and predictors she chooses herself, for a kind with `free_columns`.
+"""Reads an outcome and predictors of her own choosing, for a kind that declares `FreeColumns`.
 
-roles, proposing   which column holds what, using headers, patterns and suitable
-outcomes           its column → measurements, or events
-predictors         a column → amounts or categories
+reader             the steps, in order
+roles, proposing   which column holds what, using names and suitable
+outcomes           the outcome's type, and its values
+sorts              a predictor → amounts or categories, using categories
 treatment          which predictor is the treatment; each one's reference
-rows               the table → a row of data for each line
-joining            its variables, with those that the analysis has
+rows               lines → a row of data for each
+joining            the sheet's variables, with those that the analysis has
 """

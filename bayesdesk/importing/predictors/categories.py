@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from bayesdesk.analysis.free_columns import Level
+from bayesdesk.analysis.sheets import Level
 from bayesdesk.importing.lines import Lines
 from bayesdesk.importing.values import missing_codes, numbers
 from bayesdesk.importing.vocabulary import words

@@ -3,22 +3,26 @@
 from dataclasses import replace
 from typing import Any
 
-from bayesdesk.analysis.free_columns import Variable, Variables
 from bayesdesk.analysis.kind import Kind
+from bayesdesk.analysis.sheets import FreeColumns, Variable, Variables
 from bayesdesk.errors import InputError
 from bayesdesk.importing.predictors.categories import name_of
 from bayesdesk.importing.vocabulary import words
 
 
 def joined(
-    kind: Kind[Any], new: Variables, rows_stay: bool, same_outcome: bool, cautions: list[str]
+    kind: Kind[Any],
+    free: FreeColumns,
+    new: Variables,
+    rows_stay: bool,
+    same_outcome: bool,
+    cautions: list[str],
 ) -> Variables:
     """`rows_stay` if some rows of the analysis will be beside the new ones.
 
     `same_outcome` if the outcome was read as in an earlier sheet, so that her name for it stays.
     """
-    assert kind.free_columns
-    held = kind.free_columns.variables(kind.analysis)
+    held = free.variables(kind.analysis)
     outcome = _outcome(
         held.outcome, new.outcome, rows_stay or same_outcome or not kind.analysis.data
     )
@@ -32,8 +36,8 @@ def joined(
         if gone and kind.analysis.data:
             cautions.append(f"This takes {words.quoted(gone)} out of the model, with any priors.")
         return replace(new, outcome=outcome)
-    if held.is_binary != new.is_binary:
-        was = "yes or no" if held.is_binary else "a measurement"
+    if held.outcome_type != new.outcome_type:
+        was = free.outcome_type(held.outcome_type).title.lower()
         raise InputError(
             f"The outcome of the rows that are here already is {was}, and this is not."
         )
@@ -56,5 +60,5 @@ def joined(
 def _outcome(held: Variable, new: Variable, is_same: bool) -> Variable:
     """The name and unit that she has typed come first."""
     if is_same or not new.name:
-        return Variable(held.name or new.name, new.unit or held.unit)
+        return replace(new, name=held.name or new.name, unit=new.unit or held.unit)
     return new

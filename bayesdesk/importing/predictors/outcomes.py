@@ -1,65 +1,122 @@
-"""Reads the outcome: a measurement, a yes or no, or the events among several patients."""
+"""Reads the outcome, in one of the types that the kind declares: an event, number or category."""
 
 import re
-from dataclasses import replace
-from typing import Any
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
-from bayesdesk.analysis.free_columns import Variable, Variables
-from bayesdesk.analysis.kind import Kind
 from bayesdesk.analysis.limits import MAX_COUNT
+from bayesdesk.analysis.sheets import FreeColumns, OutcomeType, Variable, Variables
 from bayesdesk.errors import InputError
-from bayesdesk.importing.batches import add_non_events
 from bayesdesk.importing.lines import Lines
-from bayesdesk.importing.predictors import amounts, headers
-from bayesdesk.importing.predictors.roles import FreeRoles
+from bayesdesk.importing.predictors import categories
 from bayesdesk.importing.roles import NON_EVENTS
-from bayesdesk.importing.values import labels, numbers
+from bayesdesk.importing.values import amounts, columns, labels, numbers
 from bayesdesk.importing.vocabulary import words
 from bayesdesk.language.reading import is_number
 from bayesdesk.language.units import PLAIN, counted
 
-Fields = dict[str, list[Any]]  # y, events and n, for each line
+Fields = dict[str, list[Any]]  # y, events, n and any further fields, for each line
 
-_SORTS = {"binary": "Yes or no", "continuous": "A measurement"}
 _NAMELESS = ("y", "outcome", "events", "result", "status")
 _TIMED = re.compile(r"(?:outcome|result|status)( (?:at|after|by|on) .+)", re.IGNORECASE)
 _GRADES = 4
 _SAMPLE = 2000  # cells
 
 
-def read(lines: Lines, kind: Kind[Any], held: Variables) -> tuple[Variable, bool, Fields]:
-    """Its name and unit, whether it is binary, and its values."""
-    assert isinstance(lines.roles, FreeRoles)
-    role = lines.roles.outcome
-    variable = headers.variable(lines.table, lines.origins[role])
-    fields: Fields = {}
-    is_binary = role == "events" or _is_binary(lines, held if kind.analysis.data else None)
-    if not is_binary:
-        if "n" in lines.cells:
-            raise InputError("A measurement needs a row for each patient, and so no “Out of”.")
-        variable = replace(variable, unit=amounts.drop_unit(lines, role, variable.unit))
-        fields["y"] = amounts.read_column(lines, role)
-        _caution_about_grades(lines, fields["y"])
-    elif role == "y":
-        as_numbers = {True: 1.0, False: 0.0, None: None}
-        fields["y"] = list(map(as_numbers.get, labels.read_column(lines, role)))
-    if {"n", NON_EVENTS} & lines.cells.keys():
-        fields = _counts(lines, fields.get("y", [None] * len(lines.numbers)))
-    return _named(lines, variable, is_binary), is_binary, fields
+class Outcome(NamedTuple):
+    variable: Variable
+    type: OutcomeType
+    fields: Fields
 
 
-def _is_binary(lines: Lines, held: Variables | None) -> bool:
+class _Form(NamedTuple):
+    noun: str
+    read: Callable[[Lines, Variable, Variable], tuple[Variable, Fields]]  # as headed, and as held
+    in_words: Callable[[Outcome, list[Any], int], str]  # with each known y, and all the patients
+
+
+def read(lines: Lines, spec: FreeColumns, held: Variables | None) -> Outcome:
+    """`held` is what the analysis has, if it has rows."""
+    type = _type(lines, spec, spec.outcome_type(held.outcome_type) if held else None)
+    if type.form != "event" and {"n", NON_EVENTS} & lines.cells.keys():
+        raise InputError(f"{type.title} needs a row for each patient, and so no “Out of”.")
+    headed = amounts.variable(lines.table, lines.origins[lines.roles.outcome])
+    variable, fields = _FORMS[type.form].read(lines, headed, held.outcome if held else Variable(""))
+    fields |= {column.role: columns.read(lines, column.role) for column in type.columns}
+    return Outcome(variable, type, fields)
+
+
+def _type(lines: Lines, spec: FreeColumns, held: OutcomeType | None) -> OutcomeType:
+    """As she says; or else the first that suits the cells, and has just the further columns."""
+    further = {c.role for each in spec.outcome_types for c in each.columns} & lines.cells.keys()
+    usable = [each for each in spec.outcome_types if {c.role for c in each.columns} == further]
+    form = "event" if lines.roles.outcome == "events" else _likely_form(lines, held)
+    default = next((each.name for each in usable if each.form == form), "")
+    if default and lines.roles.outcome == "events":
+        return spec.outcome_type(default)
+    titles = {each.name: each.title for each in spec.outcome_types}
+    doubt = f"What sort of outcome is “{lines.header(lines.roles.outcome)}”?"
+    found = spec.outcome_type(
+        lines.report.settle("outcome", "It is", titles, default, doubt, topic="outcome")
+    )
+    if found not in usable:
+        raise InputError(f"These columns do not suit the outcome's type, “{found.title}”.")
+    return found
+
+
+def _likely_form(lines: Lines, held: OutcomeType | None) -> str:
     missing = numbers.missing_in(lines, "y")
     cells = [cell for cell in lines.cells["y"] if cell not in missing]
     if not cells and "events" not in lines.cells and not held:
         raise InputError(f"“{lines.header('y')}” has no values, so it cannot be the outcome.")
+    are_few = len(cells) <= 2 and all(map(is_number, cells))  # a patient or two more
+    if held and (are_few or held.form == "category"):
+        return held.form
     sample = cells[:: len(cells) // _SAMPLE + 1]
     figures = [cell for cell in dict.fromkeys(sample) if cell[-1:].isdigit() or cell[:1].isdigit()]
-    is_binary = not amounts.are_amounts(sample) or len(set(map(words.meaning, figures))) <= 2
-    if held and not held.is_binary and len(cells) <= 2 and all(map(is_number, cells)):
-        is_binary = False  # a patient or two more
-    default = "binary" if is_binary else "continuous"
-    return lines.report.settle("outcome", "It is", _SORTS, default, topic="outcome") == "binary"
+    is_either = not amounts.are_amounts(sample) or len(set(map(words.meaning, figures))) <= 2
+    return "event" if is_either else "number"
+
+
+def _name(lines: Lines, headed: Variable) -> str:
+    is_nameless = words.plain(headed.name) in _NAMELESS or not lines.table.header_row
+    return "" if is_nameless else headed.name
+
+
+def _read_numbers(lines: Lines, headed: Variable, held: Variable) -> tuple[Variable, Fields]:
+    unit = amounts.drop_unit(lines, "y", headed.unit)
+    y = amounts.read_column(lines, "y")
+    _caution_about_grades(lines, y)
+    return Variable(_name(lines, headed), unit), {"y": y}
+
+
+def _read_categories(lines: Lines, headed: Variable, held: Variable) -> tuple[Variable, Fields]:
+    y, levels = categories.read_column(lines, "y", held.levels)
+    lines.tell("y", counted(len(levels), "label"))
+    return Variable(_name(lines, headed), levels=tuple(levels)), {"y": y}
+
+
+def _read_events(lines: Lines, headed: Variable, held: Variable) -> tuple[Variable, Fields]:
+    y: list[float | None] = [None] * len(lines.numbers)
+    if "y" in lines.cells:
+        y = list(map({True: 1.0, False: 0.0, None: None}.get, labels.read_column(lines, "y")))
+    fields = _counts(lines, y) if {"n", NON_EVENTS} & lines.cells.keys() else {"y": y}
+    return Variable(_event_name(lines, headed)), fields
+
+
+def _event_name(lines: Lines, headed: Variable) -> str:
+    """The name says which label is the event, where that is not just a yes."""
+    name = _name(lines, headed)
+    found = lines.report.labels["y"].labels if "y" in lines.report.labels else []
+    events = [words.uncoded(label.spellings[0]) for label in found if label.value == "event"]
+    if not events or list(map(words.meaning, events)) == [words.YES]:
+        return name
+    event = words.brief(" or ".join(events), 40)
+    is_word = not words.is_figure(event) and words.meaning(event) != words.NO
+    when = _TIMED.fullmatch(name)
+    if is_word and (when or not name):
+        return event + (when[1] if when else "")
+    return f"{headed.name} = {event}"
 
 
 def _caution_about_grades(lines: Lines, y: list[float | None]) -> None:
@@ -75,7 +132,7 @@ def _counts(lines: Lines, y: list[float | None]) -> Fields:
     """With a yes or no in place of the events, all of a row's patients share that outcome."""
     roles = [role for role in ("events", "n", NON_EVENTS) if role in lines.cells]
     counts = {role: numbers.read_column(lines, role) for role in roles}
-    add_non_events(lines, counts)
+    columns.add_non_events(lines, counts)
     events = counts.get("events", y)
     found: list[tuple[Any, Any, Any]] = []
     for index, (own, some, n) in enumerate(zip(y, events, counts["n"], strict=True)):
@@ -97,24 +154,6 @@ def _counts(lines: Lines, y: list[float | None]) -> Fields:
     return {key: [row[i] for row in found] for i, key in enumerate(("y", "events", "n"))}
 
 
-def _named(lines: Lines, variable: Variable, is_binary: bool) -> Variable:
-    """The name says which label is the event, where that is not just a yes."""
-    is_nameless = words.plain(variable.name) in _NAMELESS or not lines.table.header_row
-    name = "" if is_nameless else variable.name
-    if not is_binary:
-        return Variable(name, variable.unit)
-    found = lines.report.labels["y"].labels if "y" in lines.report.labels else []
-    events = [words.uncoded(label.spellings[0]) for label in found if label.value == "event"]
-    if not events or list(map(words.meaning, events)) == [words.YES]:
-        return Variable(name)
-    event = words.brief(" or ".join(events), 40)
-    is_word = not words.is_figure(event) and words.meaning(event) != words.NO
-    when = _TIMED.fullmatch(name)
-    if is_word and (is_nameless or when):
-        return Variable(event + (when[1] if when else ""))
-    return Variable(f"{variable.name} = {event}")
-
-
 def given(fields: Fields) -> list[Any]:
     """Each line's outcome or events; None if it has neither."""
     if "n" not in fields:
@@ -122,16 +161,35 @@ def given(fields: Fields) -> list[Any]:
     return [y if n is None else n for y, n in zip(fields["y"], fields["n"], strict=True)]
 
 
-def in_words(variables: Variables, fields: Fields) -> str:
+def noun(outcome: Outcome) -> str:
+    return _FORMS[outcome.type.form].noun
+
+
+def in_words(outcome: Outcome) -> str:
     """59 of 189 patients had the event (31%)."""
-    known = [y for y in fields["y"] if y is not None]
-    n = len(known) + sum(filter(None, fields.get("n", ())))
-    if not n:
-        return "no outcomes yet"
-    patients, outcome = counted(n, "patient"), variables.outcome
-    if variables.is_binary:
-        events = round(sum(known)) + sum(filter(None, fields.get("events", ())))
-        return f"{events:,} of {patients} had the event ({events / n:.0%})"
+    known = [y for y in outcome.fields["y"] if y is not None]
+    n = len(known) + sum(filter(None, outcome.fields.get("n", ())))
+    return _FORMS[outcome.type.form].in_words(outcome, known, n) if n else "no outcomes yet"
+
+
+def _events_in_words(outcome: Outcome, known: list[float], n: int) -> str:
+    events = round(sum(known)) + sum(filter(None, outcome.fields.get("events", ())))
+    return f"{events:,} of {counted(n, 'patient')} had the event ({events / n:.0%})"
+
+
+def _numbers_in_words(outcome: Outcome, known: list[float], n: int) -> str:
     low, high = (PLAIN.number(end(known)) for end in (min, max))
-    name = f"“{outcome.name}”" if outcome.name else "the outcome"
-    return f"{patients}, {name} from {low} to {high} {outcome.unit}".strip()
+    name = f"“{outcome.variable.name}”" if outcome.variable.name else "the outcome"
+    return f"{counted(n, 'patient')}, {name} from {low} to {high} {outcome.variable.unit}".strip()
+
+
+def _categories_in_words(outcome: Outcome, known: list[Any], n: int) -> str:
+    levels = list(map(categories.name_of, outcome.variable.levels))
+    return f"{counted(n, 'patient')}, with the outcomes {words.quoted(levels, 12)}"
+
+
+_FORMS = {
+    "event": _Form("a yes or no", _read_events, _events_in_words),
+    "number": _Form("a measurement", _read_numbers, _numbers_in_words),
+    "category": _Form("a category", _read_categories, _categories_in_words),
+}

@@ -1,45 +1,38 @@
 """Which column is the outcome, and which are predictors: as she has said, or as seems likely."""
 
+from collections.abc import Collection
 from itertools import filterfalse, islice
 from typing import Any
 
-from bayesdesk.analysis.free_columns import Variable
 from bayesdesk.analysis.kind import Kind
+from bayesdesk.analysis.sheets import FreeColumns, Variable
 from bayesdesk.blocks.fields import Column
 from bayesdesk.errors import InputError
 from bayesdesk.importing import identifiers
-from bayesdesk.importing.layout import Table
-from bayesdesk.importing.predictors import headers, suitable
-from bayesdesk.importing.predictors.headers import PREFIX
-from bayesdesk.importing.predictors.patterns import EVERY, columns_named, is_several
-from bayesdesk.importing.predictors.roles import FIXED, PREDICTOR, FreeRoles
+from bayesdesk.importing.predictors import names, suitable
+from bayesdesk.importing.predictors.names import EVERY, columns_named, is_several
+from bayesdesk.importing.predictors.roles import FIXED, PredictorRoles
 from bayesdesk.importing.predictors.treatment import is_arm
 from bayesdesk.importing.report import Choices, Question
-from bayesdesk.importing.roles import ARM, NON_EVENTS
+from bayesdesk.importing.roles import ARM, NON_EVENTS, PREDICTOR, PREFIX
+from bayesdesk.importing.table import Table
 from bayesdesk.importing.vocabulary import words
 
 _FEW = 6  # columns, which are all proposed; from more, she would want to choose
 _FREQUENCY = ("n", "freq", "frequency", "count")
 
 
-def known_headers(kind: Kind[Any], choices: Choices) -> set[str]:
-    """In plain form. Not “y” and “n”, which may be a patient's yes and no."""
-    assert kind.free_columns
-    held = kind.free_columns.variables(kind.analysis)
-    names = {"outcome", "events", "date", "included", "age", "sex", "id", held.outcome.name}
-    names |= {*choices.columns.values(), *(choices.predictors or ())}
-    names |= {start + each.name for each in held.predictors for start in ("", PREFIX)}
-    return set(map(words.plain, names)) - {"", "y", "n"}
-
-
-def assign(table: Table, kind: Kind[Any], choices: Choices) -> FreeRoles:
+def assign(table: Table, kind: Kind[Any], free: FreeColumns, choices: Choices) -> PredictorRoles:
     """The roles that she has given, and a proposal for the rest."""
-    free = kind.free_columns
-    assert free is not None
     held = free.variables(kind.analysis)
-    variables = headers.variables(table, held.predictors, free.reserved)
+    types = {each.name: each for each in free.outcome_types}
+    fixed = FIXED | {column.role: column for each in types.values() for column in each.columns}
+    said_type = types.get(choices.one("outcome"))
+    variables = names.variables(table, held.predictors, free.reserved)
     unsuitable = suitable.unsuitable(table, free.most_levels)
-    said = {_full_role(role, free.reserved): header for role, header in choices.columns.items()}
+    said = {
+        _full_role(role, fixed, free.reserved): header for role, header in choices.columns.items()
+    }
     found = {role: table.index_of(header) for role, header in said.items() if header}
     texts = choices.predictors or ()
     taken = {*found.values(), *(table.index_of(t) for t in texts if not is_several(table, t))}
@@ -48,7 +41,11 @@ def assign(table: Table, kind: Kind[Any], choices: Choices) -> FreeRoles:
     guessed = {} if said or table.header_row else _by_position(table, kind)
     guessed = {role: i for role, i in guessed.items() if not identifiers.sort_of(table, i)}
     found |= guessed
-    guessed = guessed or _propose_fixed(table, held.outcome, said, taken, found)
+    if not guessed:
+        # A time is taken for part of the outcome only if the outcome is known to have one.
+        further = (said_type or types[held.outcome_type]).columns
+        wanted = fixed if names.is_export(table) else FIXED | {c.role: c for c in further}
+        guessed = _propose_fixed(table, wanted, held.outcome, said, taken, found)
 
     unused = [index for index in range(len(variables)) if index not in found.values()]
     suiting = [index for index in unused if index not in unsuitable]
@@ -61,11 +58,11 @@ def assign(table: Table, kind: Kind[Any], choices: Choices) -> FreeRoles:
         role = roles.setdefault(index, PREFIX + variables[index].name)
         if found.setdefault(role, index) != index:
             raise InputError(f"Two predictors would be called “{variables[index].name}”.")
-    offered = FIXED | {role: _column(role) for role in found if role.startswith(PREFIX)}
+    offered = fixed | {role: _column(role) for role in found if role.startswith(PREFIX)}
     treatment = "" if arm is None else roles[arm]
-    return FreeRoles(
+    return PredictorRoles(
         "patient", offered, found, frozenset(guessed),
-        variables=variables, unsuitable=unsuitable,
+        variables=variables, unsuitable=unsuitable, outcome_type=said_type,
         treatment=treatment if ARM.role in said else None,
     )  # fmt: skip
 
@@ -75,15 +72,15 @@ def _column(role: str) -> Column:
     return Column(("x", name), name, "number")
 
 
-def _full_role(role: str, reserved: tuple[str, ...]) -> str:
+def _full_role(role: str, fixed: Collection[str], reserved: tuple[str, ...]) -> str:
     if role.startswith(PREFIX):
         name = role.removeprefix(PREFIX)
         if not name.strip() or name in reserved:
             raise InputError(f"A predictor cannot be called “{name}”. Give it another name.")
         return role
     name = {"outcome": "y", "treatment": ARM.role}.get(role.casefold(), role.casefold())
-    if name not in (*FIXED, ARM.role):
-        known = ", ".join(["outcome", PREDICTOR, f"{PREFIX}NAME", ARM.role, *FIXED])
+    if name not in (*fixed, ARM.role):
+        known = ", ".join(["outcome", PREDICTOR, f"{PREFIX}NAME", ARM.role, *fixed])
         raise InputError(f"“{role}” is not a role of this kind. The roles are: {known}.")
     return name
 
@@ -98,7 +95,12 @@ def _by_position(table: Table, kind: Kind[Any]) -> dict[str, int]:
 
 
 def _propose_fixed(
-    table: Table, outcome: Variable, said: dict[str, str], taken: set[int], found: dict[str, int]
+    table: Table,
+    fixed: dict[str, Column],
+    outcome: Variable,
+    said: dict[str, str],
+    taken: set[int],
+    found: dict[str, int],
 ) -> dict[str, int]:
     """Add to `found` what the headers suggest. Returns the roles that are only a guess."""
     plain = {
@@ -108,23 +110,19 @@ def _propose_fixed(
     }
     guessed = {}
 
-    def take(role: str, *names: str, is_sure: bool = True) -> None:
-        for index in (plain[name] for name in names if name in plain):
+    def take(role: str, *headers: str, is_sure: bool = True) -> None:
+        for index in (plain[name] for name in headers if name in plain):
             if role in said or role in found or index in found.values():
                 continue
-            if (
-                role == "date"
-                and not headers.is_export(table)
-                and identifiers.sort_of(table, index)
-            ):
+            if role == "date" and not names.is_export(table) and identifiers.sort_of(table, index):
                 continue
             cells = list(islice(filterfalse(words.is_missing, table.cells(index)), 60))
-            if cells and (FIXED[role].form != "count" or words.mostly(words.is_figure, cells)):
+            if cells and (fixed[role].form != "count" or words.mostly(words.is_figure, cells)):
                 found[role] = index
                 guessed.update({} if is_sure else {role: index})
 
-    if headers.is_export(table):  # elsewhere a label may be a name
-        for role in FIXED:
+    if names.is_export(table):  # elsewhere a label may be a name
+        for role in fixed:
             take(role, role)
     if "events" not in found:
         take(
@@ -141,6 +139,8 @@ def _propose_fixed(
         take("y", *FIXED["y"].headers, is_sure=False)
         if "y" in found and len(set(map(words.meaning, table.sample(found["y"])))) <= 2:
             take("n", *_FREQUENCY, is_sure=False)
+    for role in fixed.keys() - FIXED.keys():
+        take(role, role, *fixed[role].headers)
     take("date", "date")
     take("included", "included")
     return guessed
@@ -157,6 +157,6 @@ def _named(table: Table, text: str, suiting: list[int]) -> list[int]:
 
 
 def _proposed(table: Table, suiting: list[int]) -> list[int]:
-    if len(suiting) <= _FEW or headers.is_export(table):
+    if len(suiting) <= _FEW or names.is_export(table):
         return suiting
     return [i for i in suiting if is_arm(table.headers[i], table.sample(i))][:1]

@@ -3,14 +3,12 @@
 from dataclasses import dataclass, replace
 from typing import ClassVar
 
-from bayesdesk.analysis.free_columns import Variable
+from bayesdesk.analysis.sheets import OutcomeType, Variable
 from bayesdesk.blocks.fields import Column
-from bayesdesk.importing.layout import Table
-from bayesdesk.importing.predictors.headers import PREFIX
 from bayesdesk.importing.report import Choices
-from bayesdesk.importing.roles import ARM, INCLUDED, NON_EVENTS, Roles
+from bayesdesk.importing.roles import ARM, INCLUDED, NON_EVENTS, PREDICTOR, PREFIX, Roles
+from bayesdesk.importing.table import Table
 
-PREDICTOR = "predictor"  # a use of a column; its role is then x.NAME
 # Of Choices.values. Each can also be said of one column, as x.age.missing.
 KEYS = (
     "event", "no_event", "categories", "numbers", "codes", "is", "limit", "reference", "treatment",
@@ -30,23 +28,33 @@ _COLUMNS = (
     Column(("label",), "Label", "text"),
     INCLUDED,
 )
-FIXED = {column.role: column for column in _COLUMNS}  # all but the predictors
+FIXED = {column.role: column for column in _COLUMNS}  # for every type of outcome
 
 
 @dataclass(frozen=True, kw_only=True)
-class FreeRoles(Roles):
+class PredictorRoles(Roles):
     variables: list[Variable]  # what each column would be called, as a predictor
-    unsuitable: dict[int, str]  # why a column is not proposed
     treatment: str | None  # its role, or "" for none; None if she has not said
+    outcome_type: OutcomeType | None  # if she has said
     has_codes: ClassVar[bool] = True
+    keeps_percent_sign: ClassVar[bool] = True
 
     @property
-    def predictors(self) -> dict[str, int]:
-        return {role: index for role, index in self.found.items() if role.startswith(PREFIX)}
+    def fixed(self) -> dict[str, Column]:
+        """The roles other than the predictors'."""
+        return {role: c for role, c in self.offered.items() if not role.startswith(PREFIX)}
 
     @property
     def outcome(self) -> str:
         return "events" if "events" in self.found and "y" not in self.found else "y"
+
+    @property
+    def frequency(self) -> str:
+        return "n" if "y" in self.found else ""
+
+    @property
+    def leading(self) -> list[str]:
+        return [self.outcome]
 
     @property
     def lacking(self) -> list[Column]:
@@ -54,14 +62,28 @@ class FreeRoles(Roles):
             return [] if {"n", NON_EVENTS} & self.found.keys() else [self.offered["n"]]
         if NON_EVENTS in self.found:
             return [self.offered["events"]]
-        return [] if "y" in self.found else [OUTCOME]
+        needed = OUTCOME, *(self.outcome_type.columns if self.outcome_type else ())
+        return [column for column in needed if column.role not in self.found]
+
+    def request(self) -> str:
+        if self.lacking == [OUTCOME]:
+            return "Choose the outcome, and the columns that may predict it."
+        return super().request()
+
+    def as_typed(self, role: str) -> str:
+        return "outcome" if role == OUTCOME.role else role
+
+    def is_measured(self, role: str, header: str, said: Choices) -> bool:
+        if role.startswith(PREFIX):
+            return header in said.all("numbers")
+        return role == "y" and self.outcome_type is not None and self.outcome_type.form == "number"
 
     def key(self, role: str, answer: str) -> str:
         """99 may be a code in one column and a weight in the next."""
         return f"{role}.{answer}"
 
     def uses(self) -> dict[str, str]:
-        found = {role: column.label for role, column in FIXED.items()}
+        found = {role: column.label for role, column in self.fixed.items()}
         return {"y": found.pop("y"), PREDICTOR: "Predictor"} | found
 
     def use_of(self, index: int) -> str:
@@ -78,7 +100,7 @@ class FreeRoles(Roles):
             choices = self.with_predictors(table, set(self.predictors.values()) - {index}, said)
         own = table.reference(index)
         had = [name for name, header in choices.columns.items() if header == own]
-        had += [name for name in FIXED if self.found.get(name) == index]
+        had += [name for name in self.fixed if self.found.get(name) == index]
         rivals = {"y": ("events", NON_EVENTS), "events": ("y",)}.get(role, ())
         columns = {**choices.columns, **dict.fromkeys((*had, *rivals), "")}
         return replace(choices, columns=columns | ({role: own} if role else {}))
@@ -88,7 +110,7 @@ class FreeRoles(Roles):
         roles = {index: role for role, index in self.predictors.items()}
         columns = {name: "" for name, header in said.columns.items() if not header}
         for role, index in self.found.items():
-            if role in FIXED:
+            if not role.startswith(PREFIX):
                 columns[role] = "" if index in indexes else table.reference(index)
         for index in sorted(indexes):
             role = roles.get(index, PREFIX + self.variables[index].name)

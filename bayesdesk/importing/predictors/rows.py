@@ -7,18 +7,15 @@ from dataclasses import replace
 from itertools import repeat
 from typing import Any
 
-from bayesdesk.analysis.free_columns import FreeColumns, Variable, Variables
 from bayesdesk.analysis.kind import Kind
 from bayesdesk.analysis.rows import Rows
+from bayesdesk.analysis.sheets import FreeColumns, Variable, Variables
 from bayesdesk.errors import InputError
-from bayesdesk.importing.layout import Table
 from bayesdesk.importing.lines import Lines
-from bayesdesk.importing.predictors import columns as predictors
-from bayesdesk.importing.predictors import outcomes, treatment
-from bayesdesk.importing.predictors.headers import PREFIX
-from bayesdesk.importing.predictors.roles import FreeRoles
-from bayesdesk.importing.readers.sheet import require_rows
-from bayesdesk.importing.values import dates, labels
+from bayesdesk.importing.predictors import outcomes, sorts, treatment
+from bayesdesk.importing.predictors.roles import PredictorRoles
+from bayesdesk.importing.roles import PREFIX
+from bayesdesk.importing.values import columns
 from bayesdesk.importing.vocabulary import words
 from bayesdesk.language.units import counted
 from bayesdesk.progress import Progress, in_pieces, share
@@ -26,28 +23,18 @@ from bayesdesk.progress import Progress, in_pieces, share
 Columns = dict[str, list[Any]]  # a value for each line, by name
 
 
-def require_room(table: Table, roles: FreeRoles, free: FreeColumns) -> None:
-    """Before any cell is read."""
-    size, lines = len(roles.predictors), len(table.lines)
-    if size > free.most_predictors:
-        raise InputError(f"That is {size:,} predictors. The limit is {free.most_predictors}.")
-    require_rows(lines)
-    if lines * (size + 1) > free.most_cells:
-        raise InputError(
-            f"{lines:,} rows of {size} predictors go past the limit of {free.most_cells:,} values."
-        )
-
-
-def read_rows(lines: Lines, kind: Kind[Any], progress: Progress) -> tuple[Rows, Variables, str]:
+def read_rows(
+    lines: Lines, kind: Kind[Any], free: FreeColumns, progress: Progress
+) -> tuple[Rows, Variables, str]:
     """The rows, their variables, and the two in words."""
-    roles, free = lines.roles, kind.free_columns
-    assert isinstance(roles, FreeRoles) and free
+    roles = lines.roles
+    assert isinstance(roles, PredictorRoles)
     held = free.variables(kind.analysis)
     if not kind.analysis.data:  # what it had is forgotten along with its rows
         held = replace(held, predictors=(), treatment="")
     doubts: list[InputError] = []  # every column is read, so that she sees all there is to answer
     with _noting(doubts):
-        outcome, is_binary, fields = outcomes.read(lines, kind, held)
+        outcome = outcomes.read(lines, free, held if kind.analysis.data else None)
     known = {PREFIX + each.name: each for each in held.predictors}
     found: dict[str, Variable] = {}
     x: Columns = {}
@@ -55,7 +42,7 @@ def read_rows(lines: Lines, kind: Kind[Any], progress: Progress) -> tuple[Rows, 
         progress(0.8 * done / len(roles.predictors))
         own = replace(roles.variables[index], name=role.removeprefix(PREFIX))
         with _noting(doubts):
-            found[role], x[own.name] = predictors.read(
+            found[role], x[own.name] = sorts.read(
                 lines, role, own, known.get(role), free.most_levels
             )
     report = lines.report
@@ -71,17 +58,16 @@ def read_rows(lines: Lines, kind: Kind[Any], progress: Progress) -> tuple[Rows, 
             )
     if doubts:
         raise _with_like_doubts(doubts)
-    report.figures["y"] = _what_they_are(lines, outcome, is_binary, list(found.values()))
+    report.figures["y"] = _what_they_are(lines, outcome, list(found.values()))
     treated = report.treatment.removeprefix(PREFIX)
-    variables = Variables(outcome, is_binary, tuple(found.values()), treated)
-    rows = _rows(lines, kind, x, fields | _other_fields(lines), share(progress, 0.8, 1))
-    return rows, variables, _in_words(lines, roles, variables, fields, x)
+    variables = Variables(outcome.variable, outcome.type.name, tuple(found.values()), treated)
+    rows = _rows(lines, kind, x, outcome.fields | _other_fields(lines), share(progress, 0.8, 1))
+    return rows, variables, _in_words(lines, outcome, x)
 
 
-def _what_they_are(lines: Lines, outcome: Variable, is_binary: bool, found: list[Variable]) -> str:
-    assert isinstance(lines.roles, FreeRoles)
-    sort = "a count" if "events" in lines.cells else "a yes or no" if is_binary else "a measurement"
-    unit = f", in {outcome.unit}" if outcome.unit else ""
+def _what_they_are(lines: Lines, outcome: outcomes.Outcome, found: list[Variable]) -> str:
+    sort = "a count" if "events" in lines.cells else outcomes.noun(outcome)
+    unit = f", in {outcome.variable.unit}" if outcome.variable.unit else ""
     text = f"“{lines.header(lines.roles.outcome)}” is {sort}{unit}"
     amounts = [
         f"{each.name} ({each.unit})" if each.unit else each.name
@@ -101,8 +87,8 @@ def _noting(doubts: list[InputError]) -> Iterator[None]:
 
 
 def _with_like_doubts(doubts: list[InputError]) -> InputError:
-    first, others = doubts[0], [d.header for d in doubts[1:] if isinstance(d, predictors.Coded)]
-    if isinstance(first, predictors.Coded) and others:
+    first, others = doubts[0], [d.header for d in doubts[1:] if isinstance(d, sorts.Coded)]
+    if isinstance(first, sorts.Coded) and others:
         first.remedy += (
             f" Likewise for {words.quoted(others, 12)}; or answer for all of them with "
             "--value codes=categories or --value codes=numbers."
@@ -111,13 +97,10 @@ def _with_like_doubts(doubts: list[InputError]) -> InputError:
 
 
 def _other_fields(lines: Lines) -> Columns:
-    found: Columns = {}
-    if "date" in lines.cells:
-        found["date"] = dates.read_column(lines, "date")
-    if "label" in lines.cells:
-        found["label"] = labels.read_texts(lines, "label")
-    if "included" in lines.cells:
-        found["included"] = [each is not False for each in labels.read_column(lines, "included")]
+    roles = [role for role in ("date", "label", "included") if role in lines.cells]
+    found: Columns = {role: columns.read(lines, role) for role in roles}
+    if "included" in found:
+        found["included"] = [each is not False for each in found["included"]]
     return found
 
 
@@ -135,24 +118,23 @@ def _rows(lines: Lines, kind: Kind[Any], x: Columns, fields: Columns, progress: 
     return tuple(rows)
 
 
-def _in_words(
-    lines: Lines, roles: FreeRoles, variables: Variables, fields: Columns, x: Columns
-) -> str:
+def _in_words(lines: Lines, outcome: outcomes.Outcome, x: Columns) -> str:
     if not x:
         lines.report.cautions.append("There are no predictors, so nothing is adjusted for.")
-    text = f"{outcomes.in_words(variables, fields)}, with {counted(len(x), 'predictor')}"
-    columns = [(lines.header(roles.outcome), outcomes.given(fields)), *x.items()]
+    text = f"{outcomes.in_words(outcome)}, with {counted(len(x), 'predictor')}"
+    needed = [(lines.header(lines.roles.outcome), outcomes.given(outcome.fields)), *x.items()]
+    needed += [(lines.header(c.role), outcome.fields[c.role]) for c in outcome.type.columns]
     size = len(lines.numbers)
-    if lacking := _note_missing(lines, columns):
+    if lacking := _note_missing(lines, needed):
         text += f"; {size - lacking:,} of the {size:,} rows are complete"
     return text
 
 
-def _note_missing(lines: Lines, columns: list[tuple[str, list[Any]]]) -> int:
+def _note_missing(lines: Lines, needed: list[tuple[str, list[Any]]]) -> int:
     """Returns how many rows lack a value."""
     gaps = {
         name: {index for index, value in enumerate(values) if value is None}
-        for name, values in columns
+        for name, values in needed
         if None in values
     }
     if not gaps:

@@ -3,11 +3,11 @@
 import re
 
 from bayesdesk.importing import identifiers
-from bayesdesk.importing.layout import Table
-from bayesdesk.importing.predictors import amounts
-from bayesdesk.importing.predictors.headers import PREFIX, is_export
-from bayesdesk.importing.values import dates
-from bayesdesk.importing.vocabulary import words
+from bayesdesk.importing.predictors.names import is_export
+from bayesdesk.importing.roles import PREFIX
+from bayesdesk.importing.table import Table
+from bayesdesk.importing.values import amounts
+from bayesdesk.importing.vocabulary import dates, words
 from bayesdesk.importing.vocabulary.glossary import english
 from bayesdesk.language.reading import is_number, one_of_each_shape
 

@@ -2,13 +2,13 @@
 
 from dataclasses import replace
 
-from bayesdesk.analysis.free_columns import Variable, Variables
+from bayesdesk.analysis.sheets import Variable, Variables
 from bayesdesk.errors import InputError
 from bayesdesk.importing.lines import Lines
 from bayesdesk.importing.predictors import categories
-from bayesdesk.importing.predictors.headers import PREFIX
-from bayesdesk.importing.predictors.roles import FreeRoles
+from bayesdesk.importing.predictors.roles import PredictorRoles
 from bayesdesk.importing.report import Question, Setting, option
+from bayesdesk.importing.roles import PREFIX
 from bayesdesk.importing.vocabulary import words
 
 
@@ -18,7 +18,7 @@ def is_arm(header: str, labels: list[str]) -> bool:
     return len(meanings) == 2 and (is_named or bool(meanings & words.ARM_WORDS["control"]))
 
 
-def chosen(lines: Lines, roles: FreeRoles, found: dict[str, Variable], held: Variables) -> str:
+def chosen(lines: Lines, roles: PredictorRoles, found: dict[str, Variable], held: Variables) -> str:
     """Its role: as she says; or as it was; or else that of an arm whose control is plain."""
     if roles.treatment is not None:
         return roles.treatment

@@ -1,1 +1,1 @@
-"""What one cell says: a number and its unit, a date, a label or a missing value."""
+"""Reads the cells of a column whose role is known, as numbers, dates or labels."""

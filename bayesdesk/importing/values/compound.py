@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 
 from bayesdesk.blocks.fields import Column
-from bayesdesk.importing.layout import Table
+from bayesdesk.importing.table import Table
 
 # The fields whose cells may bring others with them.
 LEADS = ("events", "mean", "estimate")

@@ -1,33 +1,57 @@
-"""Reads a column that says one of two things: event or not, treatment or control."""
+"""Reads a column of labels, each of which stands for one of its role's choices."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any
 
 from bayesdesk.errors import InputError
-from bayesdesk.importing.designs import says_case_or_control
 from bayesdesk.importing.lines import Lines
 from bayesdesk.importing.report import Label, Labels, Question, option
 from bayesdesk.importing.vocabulary import words
 from bayesdesk.importing.vocabulary.glossary import english
-from bayesdesk.importing.vocabulary.words import NO, YES
+from bayesdesk.importing.vocabulary.words import NO, YES, says_case_or_control
 from bayesdesk.language import reading
 from bayesdesk.language.units import counted
 
 MAX_LABELS = 30  # more different things than this is the wrong column
 
 
+# Is given the keys so far, by the meaning of each label, and the labels that have none. Adds more.
+_Inference = Callable[[dict[str, str], list[str]], None]
+
+
 def read_column(
     lines: Lines, role: str, usual: Mapping[str, set[str]] | None = None
 ) -> list[bool | None]:
-    """True for the column's first choice, False for its second, and None for neither.
+    """True for the first of the column's two choices, False for the second, None for neither.
 
     For arms, `usual` holds the labels that name each beyond doubt; yes and no then mean nothing.
     """
-    column, cells, header = lines.roles.offered[role], lines.cells[role], lines.header(role)
-    first, second = (key for key, _ in column.choices)
+    first, second = (key for key, _ in lines.roles.offered[role].choices)
     neither = {"exclude": "Leave out"} if usual else {lines.roles.key(role, "missing"): "Missing"}
+    found = _labels(lines, role, neither, partial(_infer, first=first, second=second, usual=usual))
+    _require_named_labels(lines, found, first, second)
+    return _values(lines, found, {first: True, second: False})
+
+
+def read_levels(lines: Lines, role: str) -> list[str | None]:
+    """The key of each cell's choice, among any number. A cell may give a choice's key or words."""
+    choices = lines.roles.offered[role].choices
+    named = {words.meaning(text): key for key, shown in choices for text in (key, shown)}
+
+    def infer(keys: dict[str, str], unsettled: list[str]) -> None:
+        keys |= {each: named[each] for each in unsettled if each in named}
+
+    found = _labels(lines, role, {lines.roles.key(role, "missing"): "Missing"}, infer)
+    return _values(lines, found, {key: key for key, _ in choices})
+
+
+def _labels(lines: Lines, role: str, neither: dict[str, str], infer: _Inference) -> Labels:
+    """What the column says, and what each thing stands for. The report is told."""
+    column, header = lines.roles.offered[role], lines.header(role)
     options = dict(column.choices) | neither
-    rows = Counter(cells)
+    rows = Counter(lines.cells[role])
     meaning = words.meaning_among(rows)
     spellings = defaultdict(list)
     for text in rows:
@@ -37,9 +61,9 @@ def read_column(
                 f"“{header}” cannot be the {column.label.lower()}: it says more than {MAX_LABELS} "
                 f"different things, such as {words.quoted(list(rows)[:3])}."
             )
-    said = {meaning(text): key for key in options for text in lines.report.choices.all(key)}
-    keys = {each: next(iter(neither)) for each in spellings if words.is_missing(each)} | said
-    _infer(keys, [each for each in spellings if each not in keys], first, second, usual)
+    keys = {each: next(iter(neither)) for each in spellings if words.is_missing(each)}
+    keys |= lines.report.choices.keys_by_meaning(options, meaning)
+    infer(keys, [each for each in spellings if each not in keys])
     labels = [
         Label(texts, sum(rows[text] for text in texts), keys.get(each, ""))
         for each, texts in spellings.items()
@@ -47,19 +71,30 @@ def read_column(
     labels.sort(key=lambda label: words.is_missing(meaning(label.spellings[0])))
     found = lines.report.labels[role] = Labels(role, header, options, labels)
     lines.tell(role, counted(len(labels), "label"))
+    return found
+
+
+def _require_named_labels(lines: Lines, found: Labels, first: str, second: str) -> None:
+    """A label that she has mistyped would turn every row around."""
+    texts = [text for label in found.labels for text in label.spellings]
+    meaning = words.meaning_among(texts)
+    present = {YES, NO, *map(meaning, texts)}
+    said = lines.report.choices.keys_by_meaning(found.options, meaning)
     for key, other in ((first, second), (second, first)):
         named = [each for each in said if said[each] == key]
-        absent = named and not any(each in spellings or each in (YES, NO) for each in named)
-        if absent and other not in said.values():  # mistyped, it would turn every row around
+        if named and present.isdisjoint(named) and other not in said.values():
+            wanted = words.quoted(list(lines.report.choices.all(key)))
             raise Question(
-                f"No row of “{header}” says {words.quoted(list(lines.report.choices.all(key)))}. "
-                f"It says {words.quoted([label.spellings[0] for label in labels])}.",
+                f"No row of “{found.header}” says {wanted}. "
+                f"It says {words.quoted([label.spellings[0] for label in found.labels])}.",
                 f"If that is so, name the other label too, with --value {other}=TEXT.",
             )
-    _require_settled(lines, role, found)
-    truth = {first: True, second: False}
-    values = {text: truth.get(label.value) for label in labels for text in label.spellings}
-    return list(map(values.__getitem__, cells))
+
+
+def _values(lines: Lines, found: Labels, by_key: Mapping[str, Any]) -> list[Any]:
+    _require_settled(lines, found.role, found)
+    values = {text: by_key.get(label.value) for label in found.labels for text in label.spellings}
+    return list(map(values.__getitem__, lines.cells[found.role]))
 
 
 def _infer(
@@ -98,7 +133,8 @@ def _require_settled(lines: Lines, role: str, found: Labels) -> None:
     if not unsettled:
         return
     first, *_ = found.options
-    if len(unsettled) == 2 and not any(label.value == first for label in found.labels):
+    is_either = len(unsettled) == 2 == len(lines.roles.offered[role].choices)
+    if is_either and not any(label.value == first for label in found.labels):
         what = "the treated group" if role == "arm" else f"“{found.options[first]}”"
         raise Question(
             f"“{found.header}” says {words.quoted(unsettled)}. Which is {what}?",
@@ -122,14 +158,3 @@ def _as_typed(text: str) -> str:
     if "·" in text and reading.is_number(text):
         return text.replace("·", ".")
     return " ".join(reading.without_apostrophe(text).split())
-
-
-def in_words(found: Labels) -> str:
-    """“Died”: event is “yes” (4); no event is “no” (3); missing is “pending” (1)."""
-    parts = []
-    for key, name in found.options.items():
-        if labels := [label for label in found.labels if label.value == key]:
-            texts = [text for label in labels for text in label.spellings]
-            rows = counted(sum(label.rows for label in labels), "row")
-            parts.append(f"{words.quoted(texts, 8)} as {name.lower()} ({rows})")
-    return f"In “{found.header}”, read {'; '.join(parts)}."

@@ -51,7 +51,7 @@ def question_among_words(lines: Lines, role: str, texts: list[str]) -> None:
 
 def _ask(lines: Lines, role: str, found: list[str], why: str) -> None:
     options = {lines.roles.key(role, key): text for key, text in _MEANINGS.items()}
-    said = {words.meaning(text): key for key in options for text in lines.report.choices.all(key)}
+    said = lines.report.choices.keys_by_meaning(options)
     rows = Counter(lines.cells[role])
     labels = [Label([text], rows[text], said.get(words.meaning(text), "")) for text in found]
     lines.report.labels[role] = Labels(role, lines.header(role), options, labels)

@@ -1,1 +1,1 @@
-"""What headers and cells usually mean."""
+"""What a header or a cell usually means, judged by its text alone."""

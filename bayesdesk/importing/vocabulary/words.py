@@ -174,3 +174,8 @@ def rows_listed(numbers: list[int]) -> str:
     """“row 4”, or “3 rows (4, 9, 12)”."""
     firsts = ", ".join(map(str, numbers[:8])) + (", …" if numbers[8:] else "")
     return f"{len(numbers):,} rows ({firsts})" if numbers[1:] else f"row {firsts}"
+
+
+def says_case_or_control(labels: list[str]) -> bool:
+    found = {english(uncoded(label)).removesuffix("s") for label in set(labels)}
+    return found == {"case", "control"}

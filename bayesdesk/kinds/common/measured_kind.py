@@ -21,7 +21,6 @@ from bayesdesk.blocks.page import Assumption
 from bayesdesk.editing import without_quantities
 from bayesdesk.errors import InputError, Place
 from bayesdesk.kinds.common import binomial, log_scale, measurements
-from bayesdesk.kinds.common.patient_sheets import MEASURED
 from bayesdesk.project import paths
 from bayesdesk.project.values import Row
 from bayesdesk.stats.classical import Classical
@@ -61,7 +60,6 @@ class MeasuredKind(Kind[A], EditsRows, OwnWording):
     """On the log scale, the models are of the logs, and know nothing of that."""
 
     analysis: Any
-    patients = MEASURED
     groups: tuple[Place, ...]  # where each group's figures are in a row
     usual_sds: tuple[str, ...]  # the beliefs about an SD that is not known
     log_names: dict[str, str]  # the quantities that have another name on the log scale

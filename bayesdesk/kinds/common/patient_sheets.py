@@ -5,7 +5,8 @@ from collections import Counter
 from dataclasses import replace
 from typing import Any
 
-from bayesdesk.blocks.fields import Column, PatientCells, Patients
+from bayesdesk.analysis.sheets import PatientCells, PatientSheet
+from bayesdesk.blocks.fields import Column
 
 _OUTCOME = Column(
     ("outcome",), "Outcome", "choice", "Whether this patient had the event.",
@@ -30,7 +31,7 @@ _VALUE = Column(
 )  # fmt: skip
 _EVENTS = Column(
     ("outcome",), "Patient's events", "count", "How many events this patient had, or yes or no.",
-    required=True,
+    required=True, headers=("events", "event"),
 )  # fmt: skip
 _EXPOSURE = Column(
     ("exposure",), "Exposure", "number", "This patient's time at risk.",
@@ -73,7 +74,7 @@ def _events_in_time(cells: PatientCells) -> dict[str, Any]:
     return totals | lists
 
 
-COUNTED = Patients((_OUTCOME,), _counts)
-TESTED = Patients((_TEST, _CONDITION), _two_by_two)
-MEASURED = Patients((_VALUE,), _values)
-FOLLOWED = Patients((_EVENTS, _EXPOSURE), _events_in_time)
+COUNTED = PatientSheet((_OUTCOME,), _counts)
+TESTED = PatientSheet((_TEST, _CONDITION), _two_by_two)
+MEASURED = PatientSheet((_VALUE,), _values)
+FOLLOWED = PatientSheet((_EVENTS, _EXPOSURE), _events_in_time)

@@ -15,6 +15,7 @@ from bayesdesk.analysis.scene import Scene
 from bayesdesk.analysis.wording import OwnWording
 from bayesdesk.blocks.page import Assumption
 from bayesdesk.kinds.common.comparison import Comparison, ComparisonKind
+from bayesdesk.language.strata import AREAS, CENTRES, MATCHED_SET, PAIR, STUDIES, is_run_of_patients
 from bayesdesk.lazy import lazy
 from bayesdesk.priors.conflict import OwnChecks
 from bayesdesk.priors.locking import is_locked
@@ -25,12 +26,9 @@ from bayesdesk.stats.numerics.arrays import Array
 _NOT_GIVEN: Any = UNSET
 _ALONE = object()  # the group of a row that needs no other
 _NO_ROW, _ITSELF = -1, -2  # in place of the first row of a group
-_RUN_OF_PATIENTS = re.compile(r"Patients [\d,]+–[\d,]+|No date")  # as import labels them
 _AFTER_ENROLMENT = re.compile(r"death|died|event|outcome|discharge|last|exit|follow|\bend", re.I)
-_BY_DESIGN = re.compile(
-    r"\b(centre|center|site|hospital|ward|clinic|unit|practice|country|region|study|trial|stratum"
-    r"|pair|matched set)\b"
-)
+_STRATA = (*CENTRES, "center", "unit", *STUDIES, *AREAS, PAIR, MATCHED_SET)
+_BY_DESIGN = re.compile(rf"\b({'|'.join(_STRATA)})\b")
 
 
 class WithStrata(Comparison, frozen=True, kw_only=True):
@@ -70,7 +68,7 @@ def _group(label: str, date: str | None, source: Source | None) -> object:
     """What rows that belong together have in common. None, for one that is in no stratum: the next
     few patients of a sheet, or those of one date of death, may have been picked by outcome."""
     if label:
-        return None if _RUN_OF_PATIENTS.fullmatch(label) else label.strip().casefold()
+        return None if is_run_of_patients(label) else label.strip().casefold()
     if source and source.values.get("rows") == ("patient",):
         is_enrolment = not _AFTER_ENROLMENT.search(source.columns.get("date", ""))
         return ("month", date[:7]) if date and is_enrolment else None

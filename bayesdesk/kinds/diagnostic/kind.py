@@ -15,6 +15,7 @@ from bayesdesk.analysis.pages import OwnPages, Pages
 from bayesdesk.analysis.posterior import Beliefs, Posterior
 from bayesdesk.analysis.quantity import Quantity
 from bayesdesk.analysis.scene import Scene, is_exact, rounding_for
+from bayesdesk.analysis.sheets import FixedColumns, Importable
 from bayesdesk.analysis.wording import OwnWording
 from bayesdesk.blocks.fields import Column, Field, QuickAdd
 from bayesdesk.errors import InputError, NoAnswer, Place
@@ -111,12 +112,13 @@ class DiagnosticPosterior(Posterior):
         return self._parts[parameter].weights(parameter)
 
 
-class Diagnostic(Kind[DiagnosticAnalysis], Predicts, EditsRows, ExactData, OwnWording, OwnPages):
+class Diagnostic(
+    Kind[DiagnosticAnalysis], Predicts, EditsRows, ExactData, OwnWording, OwnPages, Importable
+):
     analysis_type = DiagnosticAnalysis
     manual = "kinds/diagnostic.md"
     question = "What does this test result mean?"
     description = "The chance of disease, from sensitivity, specificity and prevalence."
-    patients = TESTED
 
     @classmethod
     def new(cls) -> DiagnosticAnalysis:
@@ -207,6 +209,9 @@ class Diagnostic(Kind[DiagnosticAnalysis], Predicts, EditsRows, ExactData, OwnWo
                 ("tn", "Test −", "Do not", "True negatives."),
             )
         ] + [binomial.missing_column()]
+
+    def sheet_spec(self) -> FixedColumns:
+        return FixedColumns(patients=TESTED, settles=("sampling",))
 
     def blank_row(self) -> DiagnosticRow:
         return DiagnosticRow(tp=0, fn=0, fp=0, tn=0)

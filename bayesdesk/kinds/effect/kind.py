@@ -22,6 +22,7 @@ from bayesdesk.analysis.posterior import Beliefs, Posterior
 from bayesdesk.analysis.quantity import Quantity
 from bayesdesk.analysis.result import Result
 from bayesdesk.analysis.scene import Scene
+from bayesdesk.analysis.sheets import REPORTS, FixedColumns, Importable
 from bayesdesk.analysis.trial import Plannable
 from bayesdesk.analysis.wording import OwnWording
 from bayesdesk.blocks.fields import Column, Field
@@ -77,6 +78,7 @@ class Effect(
     OwnWording,
     OwnChecks,
     MoreJson,
+    Importable,
 ):
     analysis_type = EffectAnalysis
     manual = "kinds/published-results.md"
@@ -213,6 +215,9 @@ class Effect(
                 **instead,
             ),
         ]
+
+    def sheet_spec(self) -> FixedColumns:
+        return FixedColumns(row_type=REPORTS, settles=("measure",))
 
     def blank_row(self) -> EffectRow:
         return EffectRow()

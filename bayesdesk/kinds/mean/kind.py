@@ -11,6 +11,7 @@ from bayesdesk.analysis.pages import OwnPages, Pages
 from bayesdesk.analysis.posterior import Beliefs, Posterior
 from bayesdesk.analysis.quantity import Quantity
 from bayesdesk.analysis.scene import Scene
+from bayesdesk.analysis.sheets import FixedColumns, Importable
 from bayesdesk.analysis.trial import Plannable
 from bayesdesk.blocks.fields import Column, Field
 from bayesdesk.errors import Place
@@ -18,6 +19,7 @@ from bayesdesk.kinds.common import binomial, measurements
 from bayesdesk.kinds.common import missing_outcomes as missing_tab
 from bayesdesk.kinds.common.binomial import FutureSample
 from bayesdesk.kinds.common.measured_kind import MeasuredKind
+from bayesdesk.kinds.common.patient_sheets import MEASURED
 from bayesdesk.kinds.common.trials import OfMeans
 from bayesdesk.kinds.mean import description
 from bayesdesk.lazy import lazy
@@ -50,7 +52,7 @@ class MeanAnalysis(Analysis, frozen=True, kw_only=True, tag="mean"):
     scale: measurements.ValueScale = "auto"
 
 
-class Mean(MeasuredKind[MeanAnalysis], Predicts, Plannable, OwnPages):
+class Mean(MeasuredKind[MeanAnalysis], Predicts, Plannable, OwnPages, Importable):
     analysis_type = MeanAnalysis
     manual = "kinds/means.md"
     question = "What is the average?"
@@ -84,6 +86,9 @@ class Mean(MeasuredKind[MeanAnalysis], Predicts, Plannable, OwnPages):
 
     def columns(self) -> list[Column]:
         return measurements.columns(self.analysis)
+
+    def sheet_spec(self) -> FixedColumns:
+        return FixedColumns(patients=MEASURED, settles=("unit", "entry"))
 
     def blank_row(self) -> MeanRow:
         return MeanRow()

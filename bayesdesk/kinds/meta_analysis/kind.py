@@ -21,7 +21,7 @@ class MetaAnalysis(MetaModel, OwnWording, OwnPages, OwnChecks, MoreJson):
     question = "What do several studies say together?"
     description = "A meta-analysis, or earlier studies turned into a prior."
     size_label = "Studies"
-    rows_share_value = rows_are_batches = False
+    rows_are_batches = False
 
     @classmethod
     def new(cls) -> MetaAnalysisAnalysis:

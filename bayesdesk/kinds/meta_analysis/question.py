@@ -13,6 +13,7 @@ from bayesdesk.analysis.beliefs.resolving import LARGEST
 from bayesdesk.analysis.capabilities import EditsRows, OffersModels
 from bayesdesk.analysis.limits import require_size
 from bayesdesk.analysis.quantity import Quantity
+from bayesdesk.analysis.sheets import ARM_NAMES, STUDIES, FixedColumns, Importable, Option
 from bayesdesk.blocks.fields import Column, Field
 from bayesdesk.errors import Incomplete, InputError, Place
 from bayesdesk.kinds.common import binomial
@@ -82,7 +83,7 @@ class MetaAnalysisAnalysis(Comparison, frozen=True, kw_only=True, tag="meta_anal
     common_chance: float = 0.5  # the prior probability of a common effect, where that is tested
 
 
-class MetaQuestion(ComparisonKind[MetaAnalysisAnalysis], EditsRows, OffersModels, ABC):
+class MetaQuestion(ComparisonKind[MetaAnalysisAnalysis], EditsRows, OffersModels, Importable, ABC):
     @lazy
     def forms(self) -> list[Form]:
         """The forms of study that the table has columns for; first, that for a new row."""
@@ -298,7 +299,7 @@ class MetaQuestion(ComparisonKind[MetaAnalysisAnalysis], EditsRows, OffersModels
         cleared = replace(changed.analysis, thresholds={}, margins={}, decision=None)
         return type(self)(cleared).with_default_prior()
 
-    def other_layouts(self) -> list[MetaAnalysisAnalysis]:
+    def _other_layouts(self) -> list[MetaAnalysisAnalysis]:
         if self.analysis.data:
             return []
         changes = ("entry", "counts"), ("entry", "estimates"), ("measure", "proportion")
@@ -326,6 +327,14 @@ class MetaQuestion(ComparisonKind[MetaAnalysisAnalysis], EditsRows, OffersModels
             for form in self.forms
             for column in by_form[form]
         ]
+
+    def sheet_spec(self) -> FixedColumns:
+        unit: tuple[Option, ...] = ("unit",) if self._in_her_unit else ()
+        return FixedColumns(
+            row_type=STUDIES,
+            settles=("measure", "entry", *unit, *ARM_NAMES),
+            other_layouts=self._other_layouts,
+        )
 
     def blank_row(self) -> StudyRow:
         return StudyRow()

@@ -12,6 +12,7 @@ from bayesdesk.analysis.pages import OwnPages, Pages
 from bayesdesk.analysis.posterior import Posterior
 from bayesdesk.analysis.quantity import Quantity
 from bayesdesk.analysis.scene import Scene
+from bayesdesk.analysis.sheets import FixedColumns, Importable
 from bayesdesk.analysis.trial import Plannable
 from bayesdesk.blocks.fields import Column, Field, QuickAdd
 from bayesdesk.kinds.common import binomial
@@ -45,12 +46,13 @@ class ProportionAnalysis(Analysis, frozen=True, kw_only=True, tag="proportion"):
     event_is: binomial.EventIs = "unstated"
 
 
-class Proportion(OneParameterKind[ProportionAnalysis], Predicts, EditsRows, Plannable, OwnPages):
+class Proportion(
+    OneParameterKind[ProportionAnalysis], Predicts, EditsRows, Plannable, OwnPages, Importable
+):
     analysis_type = ProportionAnalysis
     manual = "kinds/proportion.md"
     question = "How often does something happen?"
     description = "One group, counted: responses, complications, uptake."
-    patients = COUNTED
     parameter = "proportion"
 
     @classmethod
@@ -81,6 +83,9 @@ class Proportion(OneParameterKind[ProportionAnalysis], Predicts, EditsRows, Plan
 
     def columns(self) -> list[Column]:
         return binomial.count_columns(self._event)
+
+    def sheet_spec(self) -> FixedColumns:
+        return FixedColumns(patients=COUNTED)
 
     @property
     def _event(self) -> str:

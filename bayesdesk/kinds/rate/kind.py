@@ -12,6 +12,7 @@ from bayesdesk.analysis.kind import Kind
 from bayesdesk.analysis.one_parameter import OneParameterKind
 from bayesdesk.analysis.posterior import Beliefs, Posterior
 from bayesdesk.analysis.quantity import Quantity
+from bayesdesk.analysis.sheets import FixedColumns, Importable
 from bayesdesk.analysis.trial import Plannable
 from bayesdesk.blocks.fields import Column, Field
 from bayesdesk.kinds.common import binomial, descriptions, dispersion, exposure
@@ -51,13 +52,16 @@ class RateAnalysis(Analysis, frozen=True, kw_only=True, tag="rate"):
 
 
 class Rate(
-    exposure.ExposureKind[RateAnalysis], OneParameterKind[RateAnalysis], Predicts, Plannable
+    exposure.ExposureKind[RateAnalysis],
+    OneParameterKind[RateAnalysis],
+    Predicts,
+    Plannable,
+    Importable,
 ):
     analysis_type = RateAnalysis
     manual = "kinds/rates.md"
     question = "What is the rate over time?"
     description = "Events in time at risk: infections per 1,000 catheter-days."
-    patients = FOLLOWED
     parameter = "rate"
     group_columns = {"": [0, 1, 2]}
 
@@ -97,6 +101,9 @@ class Rate(
 
     def columns(self) -> list[Column]:
         return self._exposure.columns()
+
+    def sheet_spec(self) -> FixedColumns:
+        return FixedColumns(patients=FOLLOWED, settles=("exposure_unit",))
 
     def blank_row(self) -> RateRow:
         return RateRow(events=0, exposure=0)

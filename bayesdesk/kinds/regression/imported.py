@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from bayesdesk.analysis.free_columns import FreeColumns, Variable, Variables
+from bayesdesk.analysis.sheets import FreeColumns, OutcomeType, Variable, Variables
 from bayesdesk.kinds.regression import checking, editing
 from bayesdesk.kinds.regression.stored import PatientRow, Predictor, RegressionAnalysis
 
@@ -12,7 +12,7 @@ from bayesdesk.kinds.regression.stored import PatientRow, Predictor, RegressionA
 def _variables(analysis: RegressionAnalysis) -> Variables:
     return Variables(
         Variable(analysis.outcome_name, analysis.unit),
-        analysis.is_binary,
+        analysis.outcome,
         tuple(Variable(p.name, p.unit, p.levels, p.reference) for p in analysis.predictors),
         analysis.treatment,
     )
@@ -25,7 +25,7 @@ def _with_table(
         analysis,
         rows,
         offered=[_predictor(each, rows) for each in variables.predictors],
-        outcome="binary" if variables.is_binary else "continuous",
+        outcome=variables.outcome_type,
         outcome_name=variables.outcome.name,
         unit=variables.outcome.unit,
         treatment=variables.treatment,
@@ -42,10 +42,14 @@ def _predictor(variable: Variable, rows: Sequence[PatientRow]) -> Predictor:
 
 
 FREE_COLUMNS = FreeColumns(
-    _variables,
-    _with_table,
-    checking.AVOIDED,
-    checking.MAX_PREDICTORS,
-    checking.MAX_LEVELS,
-    checking.MAX_CELLS,
+    outcome_types=(
+        OutcomeType("binary", "Yes or no", "event"),
+        OutcomeType("continuous", "A measurement", "number"),
+    ),
+    variables=_variables,
+    with_table=_with_table,
+    reserved=checking.AVOIDED,
+    most_predictors=checking.MAX_PREDICTORS,
+    most_levels=checking.MAX_LEVELS,
+    most_cells=checking.MAX_CELLS,
 )

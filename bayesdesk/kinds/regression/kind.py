@@ -53,7 +53,7 @@ class Regression(RegressionQuestion, OwnWording, OwnPages, OwnChecks, MoreJson):
     manual = "kinds/regression.md"
     question = "Does it survive adjustment?"
     description = "Regression on a table of patients, and a prediction for a new one."
-    rows_share_value = rows_are_batches = False
+    rows_are_batches = False
     history_on_request = True
 
     # The data

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from bayesdesk.analysis.capabilities import EditsRows, OffersModels, Predicts
 from bayesdesk.analysis.kind import Kind
 from bayesdesk.analysis.quantity import Quantity
+from bayesdesk.analysis.sheets import FreeColumns, Importable
 from bayesdesk.blocks.fields import Column, Field
 from bayesdesk.errors import Place
 from bayesdesk.kinds.common import binomial, measurements
@@ -53,9 +54,7 @@ def value_field(predictor: Predictor, place: Place, label: str, help: str) -> Fi
     return Field(place, label, "number", help, measurements.unit_called(predictor.unit))
 
 
-class RegressionQuestion(Kind[RegressionAnalysis], Predicts, EditsRows, OffersModels):
-    free_columns = FREE_COLUMNS
-
+class RegressionQuestion(Kind[RegressionAnalysis], Predicts, EditsRows, OffersModels, Importable):
     @classmethod
     def new(cls) -> RegressionAnalysis:
         blank = RegressionAnalysis(
@@ -202,6 +201,9 @@ class RegressionQuestion(Kind[RegressionAnalysis], Predicts, EditsRows, OffersMo
             )
             for each in analysis.predictors
         ]  # fmt: skip
+
+    def sheet_spec(self) -> FreeColumns:
+        return FREE_COLUMNS
 
     def blank_row(self) -> PatientRow:
         return PatientRow()

@@ -19,6 +19,7 @@ from bayesdesk.analysis.posterior import Beliefs, Posterior
 from bayesdesk.analysis.quantity import Quantity
 from bayesdesk.analysis.result import Result
 from bayesdesk.analysis.scene import Scene
+from bayesdesk.analysis.sheets import ARM_NAMES, FixedColumns, Importable
 from bayesdesk.analysis.trial import Plannable
 from bayesdesk.blocks.fields import Column, Field
 from bayesdesk.blocks.page import Assumption
@@ -27,6 +28,7 @@ from bayesdesk.kinds.common import binomial, measurements
 from bayesdesk.kinds.common import missing_outcomes as missing_tab
 from bayesdesk.kinds.common.comparison import ARMS, Arm, FutureArm
 from bayesdesk.kinds.common.measured_kind import SDS, MeasuredKind, with_sd_beliefs
+from bayesdesk.kinds.common.patient_sheets import MEASURED
 from bayesdesk.kinds.common.strata import StratifiedKind, WithStrata
 from bayesdesk.kinds.common.trials import OfMeans
 from bayesdesk.kinds.two_means import description
@@ -73,7 +75,12 @@ class TwoMeansAnalysis(WithStrata, frozen=True, kw_only=True, tag="two_means"):
 
 
 class TwoMeans(
-    MeasuredKind[TwoMeansAnalysis], StratifiedKind[TwoMeansAnalysis], Predicts, Plannable, OwnPages
+    MeasuredKind[TwoMeansAnalysis],
+    StratifiedKind[TwoMeansAnalysis],
+    Predicts,
+    Plannable,
+    OwnPages,
+    Importable,
 ):
     analysis_type = TwoMeansAnalysis
     manual = "kinds/means.md"
@@ -137,6 +144,9 @@ class TwoMeans(
             for arm in ARMS
             for c in measurements.columns(self.analysis, (arm,), self.arm_title(arm))
         ]
+
+    def sheet_spec(self) -> FixedColumns:
+        return FixedColumns(patients=MEASURED, settles=("unit", "entry", *ARM_NAMES))
 
     def blank_row(self) -> TwoMeansRow:
         return TwoMeansRow()

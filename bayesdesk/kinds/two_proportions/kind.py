@@ -7,12 +7,15 @@ baseline risk, and share an odds ratio.
 from dataclasses import replace
 from typing import Any, ClassVar, Literal
 
+from msgspec import structs
+
 from bayesdesk.analysis.capabilities import EditsRows, Predicts
 from bayesdesk.analysis.description import Description
 from bayesdesk.analysis.pages import OwnPages, Pages
 from bayesdesk.analysis.posterior import Beliefs, Posterior
 from bayesdesk.analysis.quantity import Quantity
 from bayesdesk.analysis.scene import Scene
+from bayesdesk.analysis.sheets import ARM_NAMES, FixedColumns, Importable
 from bayesdesk.analysis.trial import Plannable
 from bayesdesk.blocks.fields import Column, Field, QuickAdd
 from bayesdesk.blocks.page import Assumption
@@ -74,13 +77,12 @@ class TwoProportionsAnalysis(WithStrata, frozen=True, kw_only=True, tag="two_pro
 
 
 class TwoProportions(
-    CountedComparison[TwoProportionsAnalysis], Predicts, EditsRows, Plannable, OwnPages
+    CountedComparison[TwoProportionsAnalysis], Predicts, EditsRows, Plannable, OwnPages, Importable
 ):
     analysis_type = TwoProportionsAnalysis
     manual = "kinds/two-proportions.md"
     question = "Is one treatment better?"
     description = "Two groups, counted: deaths, cures or relapses in a trial."
-    patients = COUNTED
     default_outcome = "the risk"
     scale, common, size_columns = UNIT, "odds_ratio", (1, 4)
     model_names = {"risk_difference": "difference", "risk_ratio": "ratio"}
@@ -164,6 +166,11 @@ class TwoProportions(
             for arm in ARMS
             for c in binomial.count_columns(self.event, (arm,), self.arm_title(arm))
         ]
+
+    def sheet_spec(self) -> FixedColumns:
+        return FixedColumns(
+            patients=COUNTED, settles=("sampling", *ARM_NAMES), by_exposure=_by_exposure
+        )
 
     def blank_row(self) -> TwoProportionsRow:
         return TwoProportionsRow()
@@ -263,3 +270,14 @@ class TwoProportions(
     def assumptions(self, scene: Scene) -> list[Assumption]:
         only = Assumption("A case–control study gives an odds ratio, and no risks.")
         return [only] * self._case_control + super().assumptions(scene)
+
+
+def _by_exposure(row: Any, arm_of_cases: str) -> tuple[Any, int]:
+    """The transposed table: its groups are the exposed and the rest, and its events the cases."""
+    cases, controls = (row.treatment, row.control)[:: 1 if arm_of_cases == "treatment" else -1]
+    exposed, others = cases.events + controls.events, cases.n - cases.events
+    treatment = structs.replace(cases, n=exposed, missing=0)
+    control = structs.replace(cases, events=others, n=cases.n + controls.n - exposed, missing=0)
+    return structs.replace(
+        row, treatment=treatment, control=control
+    ), cases.missing + controls.missing

@@ -13,6 +13,7 @@ from bayesdesk.analysis.capabilities import Predicts
 from bayesdesk.analysis.description import Description
 from bayesdesk.analysis.posterior import Beliefs, Posterior
 from bayesdesk.analysis.quantity import Quantity
+from bayesdesk.analysis.sheets import ARM_NAMES, FixedColumns, Importable
 from bayesdesk.analysis.trial import Plannable
 from bayesdesk.blocks.fields import Column, Field
 from bayesdesk.kinds.common import binomial, descriptions, dispersion, exposure
@@ -68,12 +69,12 @@ class TwoRates(
     CountedComparison[TwoRatesAnalysis],
     Predicts,
     Plannable,
+    Importable,
 ):
     analysis_type = TwoRatesAnalysis
     manual = "kinds/rates.md"
     question = "Do two rates differ?"
     description = "Events in time at risk, in two groups or two periods."
-    patients = FOLLOWED
     default_outcome = "the rate"
     scale, common, size_columns = POSITIVE, "rate_ratio", (1, 3)
     model_names = {"rate_difference": "difference", "rate_ratio": "ratio"}
@@ -125,6 +126,9 @@ class TwoRates(
 
     def columns(self) -> list[Column]:
         return [c for arm in ARMS for c in self._exposure.columns((arm,), self.arm_title(arm))]
+
+    def sheet_spec(self) -> FixedColumns:
+        return FixedColumns(patients=FOLLOWED, settles=("exposure_unit", *ARM_NAMES))
 
     def blank_row(self) -> TwoRatesRow:
         return TwoRatesRow()

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from bayesdesk.analysis.kind import Kind
 from bayesdesk.analysis.scene import Scene
+from bayesdesk.analysis.sheets import spec_of
 from bayesdesk.blocks.fields import Column
 from bayesdesk.blocks.page_to_report import pictures, sentences
 from bayesdesk.blocks.report import Block, Facts, Grid, Paragraph
@@ -30,7 +31,7 @@ def may_show_patients(kind: Kind[Any]) -> bool:
     """Whether any row, or one arm of it, could point to a patient. In doubt, it could."""
     rows, columns = kind.analysis.data, kind.columns()
     if kind.size_label != Kind.size_label:  # time at risk does not say how many people it is
-        return kind.patients is not None and len(rows) > 1
+        return not spec_of(kind).row_type.published and len(rows) > 1
     raw = [column.place for column in columns if column.form == "numbers"]
     missing = [column.place for column in columns if column.place[-1] == "missing"]
     arms = [column.place for column in columns if column.place[1:] == ("n",) and column.group]

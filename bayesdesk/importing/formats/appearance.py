@@ -17,7 +17,7 @@ from typing import Any
 
 from lxml import etree
 
-from bayesdesk.importing.readers.sheet import require_room
+from bayesdesk.importing.formats.sheet import require_room
 from bayesdesk.progress import Progress, share
 
 # Rows and columns count from 0.

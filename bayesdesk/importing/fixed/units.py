@@ -1,21 +1,21 @@
-"""Settles the unit of an exposure, a measurement or a count, from its header or else by asking."""
+"""Settles the unit of an exposure, time, measurement or count: by its header, or by asking."""
 
 import re
 from collections.abc import Callable
 from typing import Any
 
 from bayesdesk.analysis.kind import Kind
+from bayesdesk.analysis.sheets import spec_of
 from bayesdesk.errors import InputError
+from bayesdesk.importing.fixed.steps import with_option
 from bayesdesk.importing.lines import Lines
-from bayesdesk.importing.predictors import amounts, headers
-from bayesdesk.importing.values import numbers
+from bayesdesk.importing.values import amounts, numbers
 from bayesdesk.importing.vocabulary import words
 from bayesdesk.importing.vocabulary.glossary import english
+from bayesdesk.importing.vocabulary.units import DAYS, is_percentage, time_in
 from bayesdesk.language.reading import read_number
 from bayesdesk.language.units import listed
 
-DAYS = {"years": 365.25, "months": 365.25 / 12, "weeks": 7, "days": 1, "hours": 1 / 24}
-_TIME = re.compile(rf"\b({'|'.join(DAYS)})\b")
 _WHOSE = re.compile(
     r"\b(catheter|ventilator|bed|line|device|person|child|woman|resident|cycle|working|nursing|"
     r"dialysis|theatre|tube|implant|athlete|player)\b"
@@ -26,28 +26,15 @@ _OWN = "header"
 _SHARES = {"percent": "Percentages", "count": "Numbers of patients"}
 
 
-def time_in(header: str) -> str:
-    """The unit of time that a header names, if it is that of a time at risk."""
-    text = english(header)
-    found = _TIME.search(text)
-    is_other = re.search(
-        r"\b(age|rate|incidence|date|visit|mean|median|average)\b|\bper\b(?! 1)", text
-    )
-    return found[0] if found and not is_other else ""
-
-
-def is_percentage(header: str) -> bool:
-    """“Deaths (%)” is one, and “Deaths, n (%)” is not."""
-    found = set(english(header).split())
-    return "percent" in found and not found & {"n", "number", "count"}
-
-
 def settle(lines: Lines, kind: Kind[Any]) -> Kind[Any]:
     """The kind with the sheet's unit, if it has none yet. `lines` is told how to convert cells."""
     places = {role: lines.roles.offered[role].place[-1] for role in lines.cells}
-    options = {field.place for field in kind.fields()}
-    if exposures := [role for role in places if places[role] == "exposure"]:
+    settles = spec_of(kind).settles
+    exposures = [role for role in places if places[role] == "exposure"]
+    if exposures and "exposure_unit" in settles:
         kind = _of_exposures(lines, kind, exposures)
+    if "time" in places and "time_unit" in settles:
+        kind = _of_times(lines, kind)
     measured = [
         role
         for role in places
@@ -55,7 +42,7 @@ def settle(lines: Lines, kind: Kind[Any]) -> Kind[Any]:
         if lines.roles.offered[role].form != "count"
     ]
     if measured:
-        kind = _of_measurements(lines, kind, measured, ("unit",) in options)
+        kind = _of_measurements(lines, kind, measured, "unit" in settles)
     for role in (role for role in places if places[role] == "events"):
         _of_events(lines, role)
     counts = [r for r in lines.cells if lines.roles.offered[r].form == "count"]
@@ -73,7 +60,8 @@ def _is_untouched(kind: Kind[Any]) -> bool:
 
 
 def _of_exposures(lines: Lines, kind: Kind[Any], roles: list[str]) -> Kind[Any]:
-    held = kind.analysis.exposure_unit or ("" if _is_untouched(kind) else _DEFAULT)
+    held = spec_of(kind).option(kind.analysis, "exposure_unit")
+    held = held or ("" if _is_untouched(kind) else _DEFAULT)
     stated = [_exposure_unit(lines, role, held) for role in roles]
     wanted = held or stated[0]
     for role, unit in zip(roles, stated, strict=True):
@@ -90,9 +78,27 @@ def _of_exposures(lines: Lines, kind: Kind[Any], roles: list[str]) -> Kind[Any]:
             lines.conversions[role] = _times(factor)
     if wanted in (held, _DEFAULT):
         return kind
-    kind = type(kind)(kind.with_field(("exposure_unit",), wanted))
+    kind = with_option(kind, "exposure_unit", wanted)
     is_small = time_in(wanted) in ("days", "hours") and "per" not in lines.report.choices.options
-    return type(kind)(kind.with_field(("per",), 1000)) if is_small else kind
+    return with_option(kind, "per", 1000) if is_small else kind
+
+
+def _of_times(lines: Lines, kind: Kind[Any]) -> Kind[Any]:
+    """For times to an event. The option `time_unit` is one of DAYS."""
+    header, held = lines.header("time"), spec_of(kind).option(kind.analysis, "time_unit")
+    is_hers = "time_unit" in lines.report.choices.options or not _is_untouched(kind)
+    options = {time: time.capitalize() for time in DAYS}
+    doubt = f"“{header}” does not say its unit. What is it measured in?"
+    unit = time_in(header) or lines.report.settle(
+        "unit", "Time is in", options, held * is_hers, doubt
+    )
+    lines.report.figures["time"] = f"“{header}” is in {unit}"
+    if not is_hers:
+        return with_option(kind, "time_unit", unit)
+    if unit != held:
+        lines.report.figures["time"] += f", and is converted to {held}"
+        lines.conversions["time"] = _times(DAYS[unit] / DAYS[held])
+    return kind
 
 
 def _times(factor: float) -> Callable[[float], float]:
@@ -126,7 +132,7 @@ def _of_measurements(lines: Lines, kind: Kind[Any], roles: list[str], has_unit: 
     units = {}
     for role in roles:
         header = lines.header(role)
-        unit = headers.variable(lines.table, lines.origins[role]).unit
+        unit = amounts.variable(lines.table, lines.origins[role]).unit
         is_shown = any("%" in cell for cell in lines.table.sample(lines.origins[role]))
         if lines.roles.offered[role].form == "number":
             unit = amounts.drop_unit(lines, role, unit)
@@ -135,7 +141,7 @@ def _of_measurements(lines: Lines, kind: Kind[Any], roles: list[str], has_unit: 
         lines.report.figures[role] = f"“{header}” is {what}" + f", in {unit}" * bool(unit)
         if what == "a mean" and "median" in english(header).split():
             lines.report.cautions.append(f"“{header}” is taken as a mean, though it says median.")
-    held = kind.analysis.unit if has_unit else ""
+    held = spec_of(kind).option(kind.analysis, "unit")
     found = {unit.casefold(): unit for unit in units.values() if unit}
     if len(found) > 1:
         raise InputError(f"The groups are in different units: {listed(list(found.values()))}.")
@@ -143,7 +149,7 @@ def _of_measurements(lines: Lines, kind: Kind[Any], roles: list[str], has_unit: 
         return kind
     (unit,) = found.values()
     if not held:
-        return type(kind)(kind.with_field(("unit",), unit))
+        return with_option(kind, "unit", unit)
     if english(held) != english(unit):
         doubt = f"This sheet is in {unit}, but the analysis is in {held}. Are they the same?"
         lines.report.settle("same", f"{unit} and {held} are", {"yes": "The same"}, "", doubt)

@@ -4,13 +4,13 @@ import re
 from dataclasses import replace
 from typing import Any
 
-from bayesdesk.analysis.free_columns import Variable
+from bayesdesk.analysis.sheets import Variable
 from bayesdesk.errors import InputError
 from bayesdesk.importing.lines import Lines
-from bayesdesk.importing.predictors import amounts, categories, suitable
-from bayesdesk.importing.predictors.patterns import columns_named, is_several
+from bayesdesk.importing.predictors import categories, suitable
+from bayesdesk.importing.predictors.names import columns_named, is_several
 from bayesdesk.importing.report import Question, Setting, option
-from bayesdesk.importing.values import numbers
+from bayesdesk.importing.values import amounts, numbers
 from bayesdesk.importing.vocabulary import words
 
 CATEGORIES, NUMBERS = "categories", "numbers"

@@ -9,9 +9,11 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from bayesdesk.analysis.kind import Kind
+from bayesdesk.analysis.sheets import spec_of
 from bayesdesk.errors import InputError
+from bayesdesk.importing.fixed.steps import other_layouts, with_option
+from bayesdesk.importing.formats.sheet import stored_number
 from bayesdesk.importing.lines import Lines
-from bayesdesk.importing.readers.sheet import stored_number
 from bayesdesk.importing.report import Question
 from bayesdesk.importing.values import numbers
 from bayesdesk.importing.vocabulary import words
@@ -70,14 +72,14 @@ def stated(header: str) -> Stated:
 def settle(lines: Lines, kind: Kind[Any]) -> Kind[Any]:
     """The kind with the measure that the sheet is in. `lines` is told how to convert its cells."""
     _settle_spreads(lines)
-    field = next((each for each in kind.fields() if each.place == ("measure",)), None)
-    if field is None or kind.analysis.measure == "proportion":
+    if _measure_of(kind) not in _MEASURES:  # it has none, or one that compares nothing
         return kind
-    options = {value: text for value, text in field.choices if value != "proportion"}
+    field = next(each for each in kind.fields() if each.place == ("measure",))
+    options = {value: text for value, text in field.choices if value in _MEASURES}
     header = lines.header("estimate") if "estimate" in lines.cells else ""
     said = _in_sheet(lines, header)
     usable = {m: changed for m in options if (changed := _with_measure(kind, m))}
-    if said == _STANDARDISED and (said not in options or kind.analysis.measure == _DIFFERENCE):
+    if said == _STANDARDISED and (said not in options or _measure_of(kind) == _DIFFERENCE):
         is_hers = "measure" in lines.report.choices.options or kind.analysis.data
         said = _DIFFERENCE if is_hers or said not in options else said
     measure = _measure(lines, kind, {m: options[m] for m in usable}, said, header)
@@ -88,16 +90,20 @@ def settle(lines: Lines, kind: Kind[Any]) -> Kind[Any]:
     return usable[measure]
 
 
+def _measure_of(kind: Kind[Any]) -> str:
+    return spec_of(kind).option(kind.analysis, "measure")
+
+
 def _one(noun: str) -> str:
     return f"{'an' if noun[0] in 'aeiou' else 'a'} {noun}"
 
 
 def _with_measure(kind: Kind[Any], measure: str) -> Kind[Any] | None:
     """With the same columns, if that measure can have them."""
-    if measure == kind.analysis.measure:
+    if measure == _measure_of(kind):
         return kind
-    changed, roles = type(kind)(kind.with_field(("measure",), measure)), _roles(kind)
-    others = (type(kind)(each) for each in changed.other_layouts() if each.measure == measure)
+    changed, roles = with_option(kind, "measure", measure), _roles(kind)
+    others = (each for each in other_layouts(changed) if _measure_of(each) == measure)
     return next((each for each in (changed, *others) if _roles(each) == roles), None)
 
 
@@ -125,7 +131,7 @@ def _in_sheet(lines: Lines, header: str) -> str:
 
 
 def _measure(lines: Lines, kind: Kind[Any], options: dict[str, str], said: str, header: str) -> str:
-    report, own = lines.report, str(kind.analysis.measure)
+    report, own = lines.report, _measure_of(kind)
     said = said if said in options else ""
     if not header and ("measure" in report.choices.options or kind.analysis.data):
         return own  # counts give any measure
@@ -143,7 +149,9 @@ def _measure(lines: Lines, kind: Kind[Any], options: dict[str, str], said: str, 
             report.settle("same", "The estimates are", {"yes": f"All {options[own]}s"}, "", doubt)
         return own
     is_plain = not (header and lines.table.header_row) or _OWN_NAME.fullmatch(english(header))
-    default = said or (own if is_plain or own != kind.new().measure else "")
+    default = said or (
+        own if is_plain or own != spec_of(kind).option(kind.new(), "measure") else ""
+    )
     doubt = f"“{header}” does not say which measure it holds. Which is it?"
     if not header and not said and own == _DIFFERENCE and _on_several_scales(lines):
         default = ""

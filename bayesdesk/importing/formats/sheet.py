@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
 from bayesdesk.analysis.limits import MAX_ROWS
@@ -15,6 +15,8 @@ MAX_LINES = MAX_ROWS + 50_000  # with room for titles, blank rows and notes
 MAX_COLUMNS = 2000
 MAX_CELLS = 20_000_000  # as text they take up to 1.4 GB, and the import must fit in 3 GB
 _SPARE_CELLS = 100_000  # for headers, titles and notes
+MOST_TRIED = 10  # sheets of a workbook, when a question or a layout is proposed
+_TOP = 300  # lines of each
 
 UNCALCULATED = "#FORMULA"  # in place of a formula whose result the file does not hold
 
@@ -35,7 +37,7 @@ class Sheet:
     name: str = ""  # within a workbook
     separator: str = ""
     notes: tuple[str, ...] = ()  # what she must be told of how the file was read
-    # These two are by column. `stored.read_as_meant` applies them, once its role is known.
+    # These two are by column. `values.cells` applies them, once its role is known.
     merged: Mapping[int, Mapping[int, str]] = field(default_factory=dict)  # figures, by row number
     codes: Mapping[int, Mapping[str, str]] = field(default_factory=dict)  # each label's number
     # SPSS and Stata describe each variable. Their first line is the header, and the rest are data.
@@ -44,6 +46,11 @@ class Sheet:
     @property
     def source(self) -> str:
         return f"{self.file} ({self.name})" if self.name else self.file
+
+
+def tops(sheets: list[Sheet]) -> list[Sheet]:
+    """As much of a file as is enough to find the columns in."""
+    return [replace(sheet, lines=sheet.lines[:_TOP]) for sheet in sheets[:MOST_TRIED]]
 
 
 def require_room(lines: int, columns: int, other_cells: int = 0) -> None:

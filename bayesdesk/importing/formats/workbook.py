@@ -13,14 +13,14 @@ from typing import Any
 import python_calamine as calamine
 
 from bayesdesk.errors import InputError
-from bayesdesk.importing.readers.appearance import (
+from bayesdesk.importing.formats.appearance import (
     Appearance,
     Cells,
     Merges,
     appearances,
     column_number,
 )
-from bayesdesk.importing.readers.sheet import (
+from bayesdesk.importing.formats.sheet import (
     MAX_UNPACKED_BYTES,
     UNCALCULATED,
     Sheet,

@@ -1,4 +1,4 @@
-"""What batches and patients have in common: arms, and turning fields into checked rows."""
+"""What the steps of reading share: a kind's arms and options, and making checked rows."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -7,10 +7,12 @@ import msgspec
 
 from bayesdesk.analysis.kind import Kind
 from bayesdesk.analysis.rows import Rows
+from bayesdesk.analysis.sheets import ARM_NAMES, FixedColumns, spec_of
 from bayesdesk.analysis.validation import check_row
 from bayesdesk.errors import InputError
+from bayesdesk.importing.formats.sheet import require_rows
 from bayesdesk.importing.lines import Lines
-from bayesdesk.importing.readers.sheet import require_rows
+from bayesdesk.importing.roles import ARM
 from bayesdesk.importing.values import labels
 from bayesdesk.importing.vocabulary import words
 from bayesdesk.importing.vocabulary.glossary import english
@@ -26,9 +28,11 @@ class Step(NamedTuple):
 
 def read_arms(lines: Lines, kind: Kind[Any]) -> list[bool | None]:
     """True for the treated arm. The names that she has given the arms count as their labels."""
-    named = {str(c.place[0]): words.meaning(c.group) for c in kind.columns() if c.group}
+    spec = spec_of(kind)
+    names = zip(words.ARM_WORDS, (spec.option(kind.analysis, n) for n in ARM_NAMES), strict=True)
+    named = {arm: words.meaning(name or arm) for arm, name in names}
     own = set(named.values())
-    usual = {arm: (names - own) | {named[arm]} for arm, names in words.ARM_WORDS.items()}
+    usual = {arm: (some - own) | {named[arm]} for arm, some in words.ARM_WORDS.items()}
     if english(lines.header("arm")) in words.EXPOSURE_HEADERS:
         usual = {
             "treatment": usual["treatment"] | {words.YES},
@@ -59,3 +63,35 @@ def check_rows(
             if role not in lines.origins and len(error.place) > 1:  # each arm has its own line
                 lead += f"In the {error.place[0]} group: "
             lines.refuse(step.line, role, lead + error.message)
+
+
+def arms_of(kind: Kind[Any]) -> list[str]:
+    heads = {column.place[0] for column in kind.columns() if len(column.place) > 1}
+    return [arm for arm, _ in ARM.choices if arm in heads]
+
+
+def with_option(kind: Kind[Any], name: str, value: Any) -> Kind[Any]:
+    return type(kind)(kind.with_field((name,), value))
+
+
+def fixed_spec(kind: Kind[Any]) -> FixedColumns:
+    spec = spec_of(kind)
+    assert isinstance(spec, FixedColumns)
+    return spec
+
+
+def other_layouts(kind: Kind[Any]) -> list[Kind[Any]]:
+    return list(map(type(kind), fixed_spec(kind).other_layouts()))
+
+
+def with_arm_names(kind: Kind[Any], names: dict[str, str]) -> Kind[Any]:
+    """These names, by arm, for the arms that have none yet."""
+    spec = spec_of(kind)
+    new = {
+        option: names[arm]
+        for arm, option in zip(words.ARM_WORDS, ARM_NAMES, strict=True)
+        if arm in names and option in spec.settles and not spec.option(kind.analysis, option)
+    }
+    named = type(kind)(msgspec.structs.replace(kind.analysis, **new))
+    named.reuse_data(kind)
+    return named

@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable
 
 from bayesdesk.blocks.fields import Column
-from bayesdesk.importing.layout import Table
 from bayesdesk.importing.roles import NON_EVENTS
+from bayesdesk.importing.table import Table
 from bayesdesk.importing.vocabulary import words
 from bayesdesk.importing.vocabulary.glossary import english
 from bayesdesk.importing.vocabulary.words import mostly
@@ -34,8 +34,8 @@ _CONVENTIONS = (
     {"estimate": ("giv mean",), "se": ("giv se",)},
     {"events": ("xi",), "n": ("ni",)},
 )
+# For a field of this name and form in any kind, besides those that its column declares
 _MORE_HEADERS = {
-    ("outcome", "count"): ("events", "event"),
     ("sd", "number"): ("variance",),
     ("n", "count"): ("sample size", "randomised", "randomized", "analysed", "population"),
 }

@@ -1,20 +1,27 @@
-"""Reads a column of numbers that may have a unit in its cells, or a few words among them."""
+"""Reads a patient's measurement: its unit, in the header or the cells, and any words among it."""
 
 import re
 from collections import Counter
 
 from bayesdesk.analysis.beliefs.resolving import LARGEST
+from bayesdesk.analysis.sheets import Variable
 from bayesdesk.errors import InputError
 from bayesdesk.importing.lines import Lines
-from bayesdesk.importing.predictors.headers import is_unit
 from bayesdesk.importing.report import Label, Labels, Question, option
+from bayesdesk.importing.roles import PREFIX
+from bayesdesk.importing.table import Table
 from bayesdesk.importing.values import numbers
 from bayesdesk.importing.values.labels import MAX_LABELS
 from bayesdesk.importing.vocabulary import words
-from bayesdesk.language.reading import by_shape, is_number
+from bayesdesk.importing.vocabulary.units import is_unit
+from bayesdesk.language.reading import by_shape, is_number, without_apostrophe
 
 _WITH_UNIT = re.compile(r"([-−+]?[\d.,·]+)\s*(\D.*)")
 _LIMIT = re.compile(r"(?:[<>]=?|[≤≥~≈])\s*(.+)|(.+?)\s*\+")
+_LONGEST = 60  # characters of a name
+_BRACKETS = re.compile(r"(.+?)\s*(?:\(([^()]+)\)|, (\S+))")
+# Colons and square brackets mark the parts of a term.
+_NOT_IN_NAMES = str.maketrans(":[]（）", " ()()")
 
 
 def _parts(text: str) -> tuple[str, str] | None:
@@ -82,7 +89,7 @@ def _settle(lines: Lines, role: str, strays: list[str]) -> None:
         )
     missing, limit = (lines.roles.key(role, key) for key in ("missing", "limit"))
     options = {missing: "Missing"} | ({limit: "That number"} if any(map(_limit, strays)) else {})
-    said = {words.meaning(text): key for key in options for text in choices.all(key)}
+    said = choices.keys_by_meaning(options)
     keys = {text: said.get(words.meaning(text), "") for text in strays}
     keys |= {text: "" for text in strays if keys[text] == limit and not _limit(text)}
     rows = Counter(lines.cells[role])
@@ -97,3 +104,20 @@ def _settle(lines: Lines, role: str, strays: list[str]) -> None:
             + (f", and likewise for {words.quoted(unsettled[1:])}." if unsettled[1:] else "."),
         )
     lines.rewrite(role, {text: _limit(text) if keys[text] == limit else "" for text in strays})
+
+
+def variable(table: Table, index: int) -> Variable:
+    """The name and unit in a header: “Weight (kg)” is Weight, in kg.
+
+    Brackets that hold no unit, as in “BP (systolic)”, are part of the name.
+    """
+    name = _whole(table, index)
+    if (match := _BRACKETS.fullmatch(name)) and is_unit(unit := (match[2] or match[3]).strip()):
+        return Variable(match[1], unit)
+    unit = "".join(table.units[index : index + 1]).strip("()[] ")
+    return Variable(words.brief(name, _LONGEST), unit if is_unit(unit) else "")
+
+
+def _whole(table: Table, index: int) -> str:
+    header = without_apostrophe(table.title(index)).removeprefix(PREFIX)
+    return " ".join(header.translate(_NOT_IN_NAMES).split()) or f"Column {index + 1}"

@@ -4,8 +4,8 @@ import re
 from pathlib import Path
 
 from bayesdesk.errors import InputError
-from bayesdesk.importing.readers import text
-from bayesdesk.importing.readers.sheet import MAX_FILE_BYTES, Sheet
+from bayesdesk.importing.formats import text
+from bayesdesk.importing.formats.sheet import MAX_FILE_BYTES, Sheet
 from bayesdesk.progress import Progress, unwatched
 
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # xlsx and ods; xls
@@ -52,13 +52,11 @@ def _read(
     content: bytes, name: str, encoding: str, separator: str, progress: Progress
 ) -> list[Sheet]:
     if content.startswith(_WORKBOOKS):
-        from bayesdesk.importing.readers.workbook import (
-            read_workbook,  # its library is slow to load
-        )
+        from bayesdesk.importing.formats.workbook import read_workbook
 
         return read_workbook(content, name, progress)
     if content.startswith(_SPSS) or _STATA.match(content):
-        from bayesdesk.importing.readers.spss_stata import read_labelled  # likewise
+        from bayesdesk.importing.formats.spss_stata import read_labelled  # likewise
 
         program = "SPSS" if content.startswith(_SPSS) else "Stata"
         return [read_labelled(content, name, program, encoding, progress)]

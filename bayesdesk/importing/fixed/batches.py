@@ -6,13 +6,13 @@ from typing import Any
 
 from bayesdesk.analysis import rows as row_tools
 from bayesdesk.analysis.kind import Kind
+from bayesdesk.analysis.sheets import spec_of
 from bayesdesk.errors import InputError
-from bayesdesk.importing import steps
+from bayesdesk.importing.fixed import steps
+from bayesdesk.importing.fixed.steps import Step, arms_of
 from bayesdesk.importing.lines import Lines
 from bayesdesk.importing.report import Setting
-from bayesdesk.importing.roles import NON_EVENTS, arms_of
-from bayesdesk.importing.steps import Step
-from bayesdesk.importing.values import compound, dates, labels, numbers
+from bayesdesk.importing.values import columns, compound
 from bayesdesk.importing.vocabulary import words
 from bayesdesk.progress import Progress, share
 
@@ -33,8 +33,8 @@ def read_batches(
     values: dict[str, list[Any]] = {}
     for done, role in enumerate(lines.cells):
         progress(0.4 * done / len(lines.cells))
-        values[role] = _read(lines, role, kind)
-    add_non_events(lines, values)
+        values[role] = steps.read_arms(lines, kind) if role == "arm" else columns.read(lines, role)
+    columns.add_non_events(lines, values)
     _check_shares(lines, values)
     arms = values.pop("arm", None)
     groups = defaultdict(list)  # the roles of each arm; or of the whole row, under ()
@@ -62,8 +62,9 @@ def read_batches(
             found.append(Step(index, fields | figures))
     _drop_padding(found, lines)
     compares = arms_of(kind) and "estimate" not in lines.cells and not lines.table.is_exported
-    if compares and not kind.rows_share_value:
+    if compares and spec_of(kind).row_type.separate:
         found = _with_both_arms(found, lines)
+    _list_levels(found, kind)
     return _as_new_counts(lines, kind, found, before, share(progress, 0.7, 1))
 
 
@@ -80,32 +81,6 @@ def _add_level(lines: Lines) -> None:
         lines.report.settings["level"] = Setting("The intervals are", options, level.rstrip("%"))
         lines.report.note(f"The intervals are taken to be {level.rstrip('%')}% intervals.")
         cells[:] = [cell or level.replace(",", ".") for cell in cells]
-
-
-def _read(lines: Lines, role: str, kind: Kind[Any]) -> list[Any]:
-    form = lines.roles.offered[role].form
-    if role == "arm":
-        return list(steps.read_arms(lines, kind))
-    if form == "choice":
-        return list(labels.read_column(lines, role))
-    if form == "date":
-        return list(dates.read_column(lines, role))
-    if form == "text":
-        return list(labels.read_texts(lines, role))
-    return numbers.read_column(lines, role)
-
-
-def add_non_events(lines: Lines, values: dict[str, list[Any]]) -> None:
-    """A 2×2 table gives those with and without the event. Their sum is what is stored."""
-    for role in [role for role in values if role.endswith(NON_EVENTS)]:
-        events, size = (role.replace(NON_EVENTS, key) for key in ("events", "n"))
-        pairs = zip(values[events], values.pop(role), strict=True)
-        sums = [None if None in pair else sum(pair) for pair in pairs]
-        for index, n in enumerate(values.setdefault(size, sums)):
-            if None not in (n, sums[index]) and n != sums[index]:
-                lines.refuse(index, role, "With the events, this does not add up to the total.")
-        lines.cells.setdefault(size, lines.cells[role])
-        lines.origins.setdefault(size, lines.origins[role])
 
 
 def _check_shares(lines: Lines, values: dict[str, list[Any]]) -> None:
@@ -206,6 +181,14 @@ def _drop_padding(found: list[Step], lines: Lines) -> None:
                 del step.fields[str(column.place[0])]
 
 
+def _list_levels(found: list[Step], kind: Kind[Any]) -> None:
+    """Columns such as treatment.0 and treatment.1 are stored as one list of counts."""
+    levels = Counter(str(c.place[0]) for c in kind.columns() if isinstance(c.place[-1], int))
+    for name, size in levels.items():
+        for step in (step for step in found if name in step.fields):
+            step.fields[name] = [step.fields[name].get(str(level), 0) for level in range(size)]
+
+
 def _as_new_counts(
     lines: Lines,
     kind: Kind[Any],
@@ -213,7 +196,7 @@ def _as_new_counts(
     before: row_tools.Rows,
     progress: Progress,
 ) -> row_tools.Rows:
-    columns, report = kind.columns(), lines.report
+    own, report = kind.columns(), lines.report
     rows = steps.to_rows(found, lines, kind, progress)
     summed = [role for role in lines.cells if lines.roles.offered[role].adds_up]
     if not summed:
@@ -228,13 +211,13 @@ def _as_new_counts(
     step = -1 if all(days) and days == sorted(days, reverse=True) != sorted(days) else 1
     if counts == "new":
         if not (lines.has_total or report.choices.one("counts")) and row_tools.never_fall(
-            rows[::step], columns
+            rows[::step], own
         ):
             report.cautions.append("The counts never fall: check that they are not running totals.")
         return rows
     earlier, found = before if counts == "continued" else (), found[::step]
     try:
-        rows = row_tools.from_running_totals(rows[::step], columns, earlier)
+        rows = row_tools.from_running_totals(rows[::step], own, earlier)
     except InputError as error:
         role = ".".join(map(str, error.place[2:]))
         lines.refuse(found[int(error.place[1]) - len(earlier)].line, role, error.message)

@@ -2,20 +2,23 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
 from bayesdesk.analysis.kind import Kind
+from bayesdesk.analysis.sheets import FixedColumns
 from bayesdesk.blocks.fields import Column
 from bayesdesk.errors import InputError
-from bayesdesk.importing import designs, identifiers
-from bayesdesk.importing.grain import studies
+from bayesdesk.importing import identifiers
+from bayesdesk.importing.fixed import measures, usual_headers
+from bayesdesk.importing.fixed.steps import arms_of
 from bayesdesk.importing.identifiers import Identifier
-from bayesdesk.importing.layout import Table
 from bayesdesk.importing.report import Choices, Question
-from bayesdesk.importing.roles import ARM, CENTRE, COUNT, NON_EVENTS, Roles, offered
-from bayesdesk.importing.values import compound, dates, measures, units
-from bayesdesk.importing.vocabulary import usual_headers, words
+from bayesdesk.importing.roles import ARM, CENTRE, COUNT, INCLUDED, NON_EVENTS, PREDICTOR, Roles
+from bayesdesk.importing.table import Table
+from bayesdesk.importing.values import compound
+from bayesdesk.importing.vocabulary import dates, units, words
 from bayesdesk.importing.vocabulary.glossary import english
 from bayesdesk.importing.vocabulary.words import mostly
 from bayesdesk.language import reading
@@ -29,35 +32,53 @@ _UNLIKE = {  # words that rule a field out
 }
 
 
-def known_headers(kind: Kind[Any], choices: Choices) -> set[str]:
-    """In plain form."""
-    columns = [column for layout in offered(kind).values() for column in layout.values()]
-    names = {name for column in columns for group in usual_headers.names(column) for name in group}
-    return (names | set(map(words.plain, choices.columns.values()))) - {""}
+def offered(kind: Kind[Any], spec: FixedColumns) -> dict[str, Roles]:
+    """Each layout that suits the kind, with its roles, none of them found yet."""
+    label, date, *columns = kind.all_columns()
+    places = {column.place for column in columns}
+    columns += [
+        Column(
+            (*c.place[:-1], NON_EVENTS), "Without the event", "count", "In place of the total.",
+            group=c.group, adds_up=c.adds_up,
+        )
+        for c in columns
+        if c.place[-1] == "n" and (*c.place[:-1], "events") in places
+    ]  # fmt: skip
+    arms = arms_of(kind)
+    layouts = [_layout("batch", [label, date, *columns, INCLUDED])]
+    if arms:
+        own = [replace(c, place=c.place[1:], group="") for c in columns if c.place[0] == arms[0]]
+        layouts.append(_layout("arm", [label, date, ARM, *own]))
+    if sheet := spec.patients:  # no label: it would be a name or a hospital number
+        groups = [ARM, CENTRE] if arms else [ARM] * sheet.with_arm
+        patient = _layout("patient", [date, *groups, *sheet.columns, COUNT])
+        layouts.append(replace(patient, alternatives=sheet.alternatives))
+    return {each.layout: each for each in layouts}
 
 
-def assign(table: Table, kind: Kind[Any], choices: Choices) -> Roles:
-    """The roles that she has given, and a proposal for the rest."""
-    layouts = offered(kind)
+def _layout(name: str, columns: list[Column]) -> Roles:
+    return Roles(name, {column.role: column for column in columns}, {})
+
+
+def assign(table: Table, layouts: dict[str, Roles], choices: Choices, of_studies: bool) -> Roles:
+    """The roles that she has given, and a proposal for the rest, in the layout that suits best."""
     if choices.predictors is not None:
-        _full_role("predictor", layouts)
+        _full_role(PREDICTOR, layouts)
     said = {_full_role(role, layouts): header for role, header in choices.columns.items()}
     if wanted := choices.one("rows"):
         if wanted not in layouts:
             raise Question(f"A row cannot be “{wanted}”.", f"It can be: {', '.join(layouts)}.")
         layouts = {wanted: layouts[wanted]}
-    used = [role for role, header in said.items() if header]
-    own = {name: _in_layout(said, roles) for name, roles in layouts.items()}
-    suitable = {
-        name: roles
+    own = {name: _in_layout(said, roles.offered) for name, roles in layouts.items()}
+    options = [
+        _propose(table, roles, own[name], of_studies)
         for name, roles in layouts.items()
-        if all(role in roles for role, header in own[name].items() if header)
-    }
-    if not suitable:
-        listing = "; or ".join(", ".join(roles) for roles in layouts.values())
+        if all(role in roles.offered for role, header in own[name].items() if header)
+    ]
+    if not options:
+        used = [role for role, header in said.items() if header]
+        listing = "; or ".join(", ".join(roles.offered) for roles in layouts.values())
         raise InputError(f"These roles do not go together: {', '.join(used)}. Use {listing}.")
-    of_studies = studies.are_studies(kind)
-    options = [_propose(table, name, suitable[name], own[name], of_studies) for name in suitable]
     complete = [each for each in options if not each.lacking]
     if complete:
         return max(complete, key=lambda each: not _would_list_patients(table, each))
@@ -74,13 +95,14 @@ def _in_layout(said: dict[str, str], roles: dict[str, Column]) -> dict[str, str]
 
 
 def _lists_outcomes(table: Table, roles: Roles) -> bool:
-    """Whether an outcome column repeats two labels, as only a list of patients would."""
+    """Whether an outcome column repeats a few labels, as only a list of patients would."""
     if "outcome" not in roles.found or roles.offered["outcome"].form != "choice":
         return False
     index = roles.found["outcome"]
     cells = table.sample(index)
     named = words.plain(table.headers[index]) == "outcome" or not mostly(words.is_figure, cells)
-    return named and len(set(map(words.meaning, cells))) == 2 < len(cells)
+    labels = len(set(map(words.meaning, cells)))
+    return named and 1 < labels <= len(roles.offered["outcome"].choices) and labels < len(cells)
 
 
 def _named(roles: Roles) -> int:
@@ -104,23 +126,23 @@ def _names_patients(table: Table) -> bool:
     return any(sort in identifiers.KEYS for sort in identifiers.in_table(table).values())
 
 
-def _full_role(role: str, layouts: dict[str, dict[str, Column]]) -> str:
+def _full_role(role: str, layouts: dict[str, Roles]) -> str:
     """An arm's name alone stands for the cell that holds all its figures, such as 44/124."""
-    known = dict.fromkeys(name for layout in layouts.values() for name in layout)
+    known = dict.fromkeys(name for layout in layouts.values() for name in layout.offered)
     for name in (role, role.casefold(), *(f"{role.casefold()}.{lead}" for lead in compound.LEADS)):
         if name in known:
             return name
     raise InputError(f"“{role}” is not a role of this kind. The roles are: {', '.join(known)}.")
 
 
-def _propose(
-    table: Table, layout: str, roles: dict[str, Column], said: dict[str, str], of_studies: bool
-) -> Roles:
+def _propose(table: Table, layout: Roles, said: dict[str, str], of_studies: bool) -> Roles:
+    roles = layout.offered
     found = {role: table.index_of(header) for role, header in said.items() if header}
+    so_far = replace(layout, found=found)  # it follows what is added to `found`
     found |= usual_headers.by_convention(table, roles, said)
     found |= _by_design(table, roles, said, found, of_studies)
     free = [c for role, c in roles.items() if role not in (*said, *found, CENTRE.role)]
-    doubtful = _add_by_header(table, Roles(layout, roles, found), free)
+    doubtful = _add_by_header(table, so_far, free)
     found |= {
         r: i for r, i in usual_headers.of_other_arm(table, roles, found).items() if r not in said
     }
@@ -132,7 +154,7 @@ def _propose(
             doubtful -= pair.keys()
     for column in sorted(free, key=lambda each: each.form == "text"):
         unused = (i for i in range(len(table.headers)) if i not in found.values())
-        matches = [i for i in unused if _plainly_is(table, i, Roles(layout, roles, found), column)]
+        matches = [i for i in unused if _plainly_is(table, i, so_far, column)]
         takes_first = column.form == "text" or column.role in ("estimate", "se")
         if column.role not in found and matches and (takes_first or not matches[1:]):
             found[column.role] = matches[0]
@@ -141,7 +163,7 @@ def _propose(
     if usual_headers.translated(counts) in _MAY_NOT_COUNT:
         doubtful.add("count")
     found |= compound.filled_by(table, roles, found)
-    return Roles(layout, roles, found, frozenset(doubtful))
+    return replace(so_far, guessed=frozenset(doubtful))
 
 
 def _add_by_header(table: Table, roles: Roles, free: list[Column]) -> set[str]:
@@ -187,7 +209,7 @@ def _by_design(
         picks["label"] = sorted(named, key=lambda i: mostly(words.is_figure, table.sample(i)))
     if "outcome" in roles and roles["outcome"].form == "choice":
         has_outcome = any(english(table.headers[i]) == "outcome" for i in unused)
-        cases = [i for i in unused if designs.says_case_or_control(table.sample(i))]
+        cases = [i for i in unused if words.says_case_or_control(table.sample(i))]
         picks["outcome"] = [] if has_outcome else cases
     return {role: some[0] for role, some in picks.items() if some and role not in (*said, *found)}
 
@@ -236,7 +258,7 @@ def _could_be(table: Table, index: int, column: Column, roles: Roles) -> bool:
         return False
     if column.form == "count" and _holds_percentages(table, index):
         return False
-    if column.role == "outcome" and column.form == "choice":  # “Died” may say how many did
+    if column.role == "outcome" and len(column.choices) == 2:  # “Died” may say how many did
         return not mostly(lambda cell: cell.isdigit() and cell not in ("0", "1", "2"), cells)
     return not column.is_numeric or not cells or mostly(words.is_figure, cells)
 
@@ -322,7 +344,7 @@ def _guess(table: Table, roles: Roles, said: dict[str, str]) -> Roles:
         picks = {wanted[0].role: fitting[0]} if len(fitting) == 1 else {}
     found = roles.found | picks
     found |= compound.filled_by(table, roles.offered, found)
-    return Roles(roles.layout, roles.offered, found, roles.guessed | frozenset(picks))
+    return replace(roles, found=found, guessed=roles.guessed | frozenset(picks))
 
 
 def _has_a_study_each(table: Table, roles: Roles) -> bool:

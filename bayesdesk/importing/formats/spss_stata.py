@@ -11,7 +11,7 @@ import numpy as np
 import pyreadstat
 
 from bayesdesk.errors import InputError
-from bayesdesk.importing.readers.sheet import MAX_CELLS, Sheet, require_room, stored_number, visible
+from bayesdesk.importing.formats.sheet import MAX_CELLS, Sheet, require_room, stored_number, visible
 from bayesdesk.importing.vocabulary import words
 from bayesdesk.language.units import counted
 from bayesdesk.progress import Progress, in_pieces, share

@@ -3,17 +3,19 @@
 import re
 import statistics
 from collections.abc import Callable, Collection, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import filterfalse, islice
 from operator import itemgetter
 from typing import Any
 
 from bayesdesk.errors import InputError
 from bayesdesk.importing.footers import footer_start
-from bayesdesk.importing.readers.sheet import Sheet
+from bayesdesk.importing.formats.sheet import Sheet
 from bayesdesk.importing.report import BLANK, Question, Report
 from bayesdesk.importing.vocabulary import words
-from bayesdesk.language.reading import is_number
+from bayesdesk.language.reading import is_number, without_apostrophe
+
+CONTINUED = "continued"  # under “included” in an export: the line has more of the row above
 
 _TOP = 80  # lines in which the header is looked for
 _WIDEST = 20  # columns that are enough to tell a header from a patient
@@ -132,7 +134,7 @@ def find_table(sheet: Sheet, is_known: Callable[[str], bool], report: Report) ->
         if not row.isdecimal() or len(row) > 9 or not 0 < int(row) <= len(sheet.lines):
             raise InputError(f"There is no row “{row}” to leave out.")
         report.left_out[int(row)] = "as you asked"
-    return Table(sheet, at + 1, headers, *_body(sheet, at, len(headers), report), units)
+    return _rejoined(Table(sheet, at + 1, headers, *_body(sheet, at, len(headers), report), units))
 
 
 def _filled(line: Line) -> int:
@@ -305,3 +307,23 @@ def _note_test(firsts: list[str], width: int) -> Callable[[Line, bool], bool]:
         return size > usual + 2 or (unlike and (below_gap or sentence))
 
     return is_note
+
+
+def _rejoined(table: Table) -> Table:
+    """An exported table with each row on one line again."""
+    last = len(table.headers) - 1
+    if not table.is_exported or CONTINUED not in table.cells(last):
+        return table
+    rows: dict[int, list[str]] = {}
+    above = -1  # the number of the last line that was used
+    for number, line in zip(table.numbers, table.lines, strict=True):
+        if line[last] != CONTINUED:
+            row = rows[number] = list(line)
+        elif above != number - 1:  # its row was left out
+            continue
+        else:
+            for index, header in enumerate(table.headers[:last]):
+                if line[index] and header != "measure":
+                    row[index] += f"; {without_apostrophe(line[index])}"
+        above = number
+    return replace(table, numbers=list(rows), lines=list(rows.values()))

@@ -1,4 +1,4 @@
-"""Rows of data from a table in which each line is a patient. Only their sums are kept."""
+"""Rows of data from a table in which each line is a patient, as the kind's `PatientSheet` says."""
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -8,57 +8,69 @@ from typing import Any
 from bayesdesk.analysis.kind import MAX_STEPS, Kind
 from bayesdesk.analysis.limits import MAX_ROWS
 from bayesdesk.analysis.rows import Rows
+from bayesdesk.analysis.sheets import PatientSheet
 from bayesdesk.errors import InputError
 from bayesdesk.figures.axes import round_step
-from bayesdesk.importing import identifiers, steps
+from bayesdesk.importing import identifiers
+from bayesdesk.importing.fixed import steps
+from bayesdesk.importing.fixed.steps import Step
 from bayesdesk.importing.lines import Lines
-from bayesdesk.importing.predictors import amounts
 from bayesdesk.importing.roles import CENTRE
-from bayesdesk.importing.steps import Step
-from bayesdesk.importing.values import dates, labels, numbers
+from bayesdesk.importing.values import columns, labels, numbers
 from bayesdesk.importing.vocabulary import words
+from bayesdesk.language import strata
 from bayesdesk.language.units import counted
 from bayesdesk.progress import Progress, in_pieces, share
 
 # The fields that name a step, and the indexes of its patients' lines.
 Group = tuple[dict[str, Any], Sequence[int]]
 
-_READERS: dict[str, Callable[[Lines, str], list[Any]]] = {
-    "choice": labels.read_column, "count": numbers.read_column, "number": amounts.read_column,
-}  # fmt: skip
 
-
-def read_patients(lines: Lines, kind: Kind[Any], progress: Progress) -> Rows:
-    assert kind.patients is not None
+def read_patients(lines: Lines, kind: Kind[Any], sheet: PatientSheet, progress: Progress) -> Rows:
+    own = [c for c in sheet.columns if c.role in lines.cells and c.role != "label"]
     values: dict[str, list[Any]] = {}
-    for done, column in enumerate(kind.patients.columns):
-        progress(0.2 * done / len(kind.patients.columns))
-        values[column.role] = _READERS[column.form](lines, column.role)
-        if column.form == "choice":
+    for done, column in enumerate(own):
+        progress(0.2 * done / len(own))
+        values[column.role] = columns.read(lines, column.role)
+        if len(column.choices) == 2:
             lines.report.figures[column.role] = f"“{lines.header(column.role)}” is a yes or no"
     arms = steps.read_arms(lines, kind) if "arm" in lines.cells else None
     progress(0.3)
-    days = dates.read_column(lines, "date") if "date" in lines.cells else None
+    days = columns.read(lines, "date") if "date" in lines.cells else None
     progress(0.4)
     _check_amounts(lines, values)
     everyone = _everyone(lines, values, arms)
-    summarise = kind.patients.summarise
+    if arms is not None and sheet.with_arm:
+        values["arm"], arms = arms, None
 
-    def summary(indexes: Sequence[int]) -> dict[str, Any]:
-        return summarise({role: [each[i] for i in indexes] for role, each in values.items()})
+    def added_up(indexes: Sequence[int]) -> Any:
+        cells = {role: [each[i] for i in indexes] for role, each in values.items()}
+        try:
+            part = sheet.add_up(cells)
+        except InputError as error:
+            lines.refuse(indexes[0], ".".join(map(str, error.place)), error.message)
+        if part is None:
+            lines.report.left_out |= {lines.numbers[i]: "with a missing value" for i in indexes}
+        return part
 
-    groups, found = _groups(lines, everyone, days), []
+    groups, found = _groups(lines, everyone, days, sheet.row_each), []
     for piece in in_pieces(groups, len(groups), share(progress, 0.5, 0.8)):
         for fields, indexes in piece:
-            if arms is None:
-                fields |= summary(indexes)
-            else:
-                if treated := [index for index in indexes if arms[index]]:
-                    fields["treatment"] = summary(treated)
-                if controls := [index for index in indexes if not arms[index]]:
-                    fields["control"] = summary(controls)
-            found.append(Step(indexes[0], fields))
+            figures = added_up(indexes) if arms is None else _by_arm(added_up, indexes, arms)
+            if figures:
+                found.append(Step(indexes[0], fields | figures))
     return steps.to_rows(found, lines, kind, share(progress, 0.8, 1))
+
+
+def _by_arm(
+    added_up: Callable[[Sequence[int]], Any], indexes: Sequence[int], arms: list[bool | None]
+) -> dict[str, Any]:
+    found = {}
+    if (treated := [index for index in indexes if arms[index]]) and (part := added_up(treated)):
+        found["treatment"] = part
+    if (others := [index for index in indexes if not arms[index]]) and (part := added_up(others)):
+        found["control"] = part
+    return found
 
 
 def _check_amounts(lines: Lines, values: dict[str, list[Any]]) -> None:
@@ -95,11 +107,15 @@ def _everyone(
     return list(chain.from_iterable(repeat(index, counts[index]) for index in everyone))
 
 
-def _groups(lines: Lines, everyone: Sequence[int], days: list[str | None] | None) -> list[Group]:
+def _groups(
+    lines: Lines, everyone: Sequence[int], days: list[str | None] | None, row_each: bool
+) -> list[Group]:
     """The steps of the timeline. With dates, they are in order of date, and the undated last."""
-    by = _grouping(lines, len(everyone), days)
+    if "label" in lines.cells:
+        return _by_name(lines, "label", everyone)
+    by = "patient" if row_each else _grouping(lines, len(everyone), days)
     if by == CENTRE.role:
-        return _by_centre(lines, everyone)
+        return _by_name(lines, by, everyone)
     if days and by in ("date", "month"):
         members = defaultdict(list)
         length = 10 if by == "date" else 7
@@ -107,7 +123,9 @@ def _groups(lines: Lines, everyone: Sequence[int], days: list[str | None] | None
         for index in everyone:
             members[short[days[index]]].append(index)
         order = sorted(members, key=lambda day: day or "~")
-        return [({"date": day} if day else {"label": "No date"}, members[day]) for day in order]
+        return [
+            ({"date": day} if day else {"label": strata.NO_DATE}, members[day]) for day in order
+        ]
     if days:
         everyone = sorted(everyone, key=lambda index: days[index] or "~")
     size = {"patient": 1, "all": max(len(everyone), 1)}.get(by) or int(by)
@@ -116,23 +134,27 @@ def _groups(lines: Lines, everyone: Sequence[int], days: list[str | None] | None
         indexes = everyone[start : start + size]
         fields: dict[str, Any] = {"date": days[indexes[-1]]} if days else {}
         if size > 1:
-            fields["label"] = f"Patients {start + 1:,}–{start + len(indexes):,}"
+            fields["label"] = strata.run_of_patients(start + 1, start + len(indexes))
         groups.append((fields, indexes))
     return groups
 
 
-def _by_centre(lines: Lines, everyone: Sequence[int]) -> list[Group]:
-    """Centres may differ in their baseline and their allocation, so they are not added up."""
-    header, members = lines.header(CENTRE.role), defaultdict(list)
-    texts = dict(zip(lines.cells[CENTRE.role], labels.read_texts(lines, CENTRE.role), strict=True))
+def _by_name(lines: Lines, role: str, everyone: Sequence[int]) -> list[Group]:
+    """A row for each centre or group. They may differ in baseline and allocation."""
+    header, members = lines.header(role), defaultdict(list)
+    texts = dict(zip(lines.cells[role], labels.read_texts(lines, role), strict=True))
     names: dict[str, str] = {}
     for number, (text, name) in enumerate(texts.items(), 1):
         name = f"{header} {name}" if words.is_figure(name) else name
-        name = f"Matched set {number}" if identifiers.is_matching(header) else name
+        name = (
+            f"{strata.MATCHED_SET.capitalize()} {number}"
+            if identifiers.is_matching(header)
+            else name
+        )
         name = f"No {header.lower()}" if words.is_missing(text) else name
         texts[text] = names.setdefault(name.casefold(), name)
     for index in everyone:
-        members[texts[lines.cells[CENTRE.role][index]]].append(index)
+        members[texts[lines.cells[role][index]]].append(index)
     lines.report.note(f"Each “{header}” has a row of its own, so that they are not added up.")
     return [({"label": name}, indexes) for name, indexes in members.items()]
 

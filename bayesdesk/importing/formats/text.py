@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from bayesdesk.errors import InputError
-from bayesdesk.importing.readers.sheet import MAX_COLUMNS, MAX_LINES, Sheet, require_room, visible
+from bayesdesk.importing.formats.sheet import MAX_COLUMNS, MAX_LINES, Sheet, require_room, visible
 from bayesdesk.language.reading import is_number
 from bayesdesk.progress import Progress, in_pieces, unwatched
 

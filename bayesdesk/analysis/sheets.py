@@ -1,0 +1,155 @@
+"""How a spreadsheet becomes a kind's rows: all that a kind declares to the importer.
+
+A kind inherits `Importable` and returns one of two specifications. With `FixedColumns`, the roles
+and their usual headers are those of `Kind.columns`, and of a `PatientSheet` if there is one. With
+`FreeColumns`, she chooses an outcome and predictors among the sheet's own columns.
+
+The importer knows roles by their names, in whichever kind they are: `outcome`, `events`, `n`,
+`exposure`, `time`, `mean`, `sd`, `values`, `estimate`, and the arms `treatment` and `control`.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar, Literal
+
+from bayesdesk.analysis.kind import Kind
+from bayesdesk.blocks.fields import Column
+from bayesdesk.project.values import Analysis
+
+# The fields of an analysis that a sheet can settle. With `exposure_unit` goes `per`.
+Option = Literal[
+    "measure", "entry", "unit", "exposure_unit", "time_unit", "sampling", "treatment_name",
+    "control_name",
+]  # fmt: skip
+ARM_NAMES: tuple[Option, ...] = "treatment_name", "control_name"
+
+# The designs that are recognised in a sheet. A kind that does not claim one is said not to fit it.
+Design = Literal["time_to_event", "before_and_after"]
+
+
+@dataclass(frozen=True)
+class RowType:
+    """What one row of data is."""
+
+    noun: str
+    published: bool = False  # its label is a citation: it may name a person, and may not repeat
+    separate: bool = False  # it is never added to the others, so it needs both arms by itself
+    in_sequence: bool = True  # rows are the steps of a timeline, known by their labels and dates
+
+
+BATCHES = RowType("a batch of patients")
+REPORTS = RowType("a study", published=True)
+STUDIES = RowType("a study", published=True, separate=True)
+
+
+@dataclass(frozen=True, kw_only=True)
+class SheetSpec:
+    """What both specifications have."""
+
+    row_type: RowType = BATCHES
+    settles: tuple[Option, ...] = ()
+    designs: tuple[Design, ...] = ()
+    invitation: ClassVar[str] = "Type in the row above, paste rows, or drop a spreadsheet here."
+
+    def option(self, analysis: Analysis, name: Option) -> str:
+        """The value of an option that a sheet can settle; "" if it is not one of them."""
+        return getattr(analysis, name) if name in self.settles else ""
+
+    def is_needed(self, column: Column) -> bool:
+        """Whether a row that is stored without this cell is not counted."""
+        return False
+
+
+# For each role that the sheet has, a value for each patient. None is missing.
+PatientCells = Mapping[str, Sequence[Any]]
+
+
+@dataclass(frozen=True)
+class PatientSheet:
+    """How a sheet with one line for each patient becomes rows of data.
+
+    One of the `columns` is the `outcome`. The cells of a "choice" column are True for the first of
+    two choices, or the key of one of more. With a column `label`, each label makes one row.
+
+    `add_up` is given the patients of one row, or of one arm of it if `Kind.columns` has arms. It
+    returns what a project file would hold there, or None to leave them out, or raises InputError.
+    """
+
+    columns: tuple[Column, ...]
+    add_up: Callable[[PatientCells], Any]
+    alternatives: tuple[tuple[str, ...], ...] = ()  # sets of roles, of which one is needed
+    row_each: bool = False  # patients are never added to each other
+    with_arm: bool = False  # though the row has no arms, `add_up` gets `arm`: True if treated
+
+
+@dataclass(frozen=True, kw_only=True)
+class FixedColumns(SheetSpec):
+    patients: PatientSheet | None = None
+    batches: bool = True  # a line may be a whole row of data, as it always is in an export
+    # This analysis with other columns, which may suit a sheet that its own do not.
+    other_layouts: Callable[[], Sequence[Analysis]] = tuple
+    # For a case–control table whose groups are the cases and the controls: given a row and the arm
+    # of the cases, the row with the exposed as the treated, and how many are of unknown exposure.
+    by_exposure: Callable[[Any, str], tuple[Any, int]] | None = None
+
+
+Level = float | str
+
+
+@dataclass(frozen=True)
+class Variable:
+    name: str
+    unit: str = ""
+    levels: tuple[Level, ...] = ()  # its categories, in order; without any, it is a number
+    reference: Level | None = None  # the category that the others are compared with
+
+
+@dataclass(frozen=True)
+class OutcomeType:
+    """A type of outcome. Its `y` is 1 or 0 for an "event", or a "number", or a "category"."""
+
+    name: str  # as in --set outcome=
+    title: str  # in a list to choose from
+    form: Literal["event", "number", "category"]
+    columns: tuple[Column, ...] = ()  # further fields of the row, such as the time to the event
+
+
+@dataclass(frozen=True)
+class Variables:
+    outcome: Variable
+    outcome_type: str  # its name
+    predictors: tuple[Variable, ...]
+    treatment: str = ""  # the name of a predictor with two categories
+
+
+@dataclass(frozen=True, kw_only=True)
+class FreeColumns(SheetSpec):
+    """A row has `x`, a cell for each predictor by name, with either `y`, or `events` and `n`."""
+
+    outcome_types: tuple[OutcomeType, ...]
+    variables: Callable[[Any], Variables]  # those that an analysis has
+    # The analysis with these rows as all its data. Predictors that it had keep their settings.
+    with_table: Callable[[Any, Sequence[Any], Variables], Analysis]
+    reserved: tuple[str, ...]  # names that no predictor may have
+    most_predictors: int
+    most_levels: int
+    most_cells: int  # rows × coefficients
+    row_type: RowType = RowType("a batch of patients", in_sequence=False)  # with `events` and `n`
+    invitation: ClassVar[str] = "Paste a table with its headers, or drop a spreadsheet here."
+
+    def outcome_type(self, name: str) -> OutcomeType:
+        return {each.name: each for each in self.outcome_types}[name]
+
+    def is_needed(self, column: Column) -> bool:
+        return column.place[0] == "x" and column.usual
+
+
+class Importable:
+    """The capability. Without it, each line of a sheet is one row, in the kind's own columns."""
+
+    def sheet_spec(self) -> SheetSpec:
+        return FixedColumns()
+
+
+def spec_of(kind: Kind[Any]) -> SheetSpec:
+    return kind.capability(Importable).sheet_spec()
