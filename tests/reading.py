@@ -6,6 +6,8 @@ import docx
 import pypdf
 from docx.table import Table
 
+from bayesdesk.figures.shapes import Box
+
 FORMATS = (".pdf", ".docx", ".html")
 
 
@@ -35,6 +37,13 @@ def lines_of(path):
 
 def text_of(path):
     return " ".join(" ".join(lines_of(path)).split())
+
+
+def extent_of(text, typeface):
+    """The box that a Text shape's letters take."""
+    width = typeface.width(text.text, text.size, text.bold)
+    left = text.x - width * {"start": 0, "middle": 0.5, "end": 1}[text.anchor]
+    return Box(left, text.y - 0.75 * text.size, left + width, text.y + 0.15 * text.size)
 
 
 def _word_text(item):

@@ -1,20 +1,43 @@
-"""A figure as plain data. Whatever draws it decides nothing."""
+"""A figure as data: its axes, and the marks on them, in the axes' own values.
 
-from collections.abc import Callable
+A new kind of mark is one subclass of `Mark`, given to a figure in `more_marks`.
+"""
+
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Literal
 
+import numpy as np
+
 from bayesdesk.figures.axes import Axis
+from bayesdesk.figures.frame import Frame
+from bayesdesk.figures.palettes import mixed
+from bayesdesk.figures.shapes import Dots, Polygon, Polyline, Raster, Shape
 from bayesdesk.frozen import frozen
 from bayesdesk.stats.numerics.arrays import Array
 
-# A role has the same colour and line style everywhere.
+# A role has the same line style everywhere, and the ink of its name unless a mark names another.
 Role = Literal["prior", "data", "posterior", "neutral"]
 Side = Literal["left", "centre", "right"]
 
+_DASHES = {"prior": (4.0, 2.0), "data": (1.2, 1.8)}
+_ARROWHEAD = np.array([[1.5, -4, -4], [0, -2.2, 2.2]])  # in strokes, pointing right
+
+
+class Mark:
+    """Something drawn on a figure's axes. Labels keep clear of its shapes."""
+
+    def clipped(self, frame: Frame) -> Iterator[Shape]:
+        """The shapes that are cut off at the edges of the frame."""
+        yield from ()
+
+    def on_top(self, frame: Frame) -> Iterator[Shape]:
+        """The shapes that go over every mark's clipped ones, and may overhang the edges."""
+        yield from ()
+
 
 @frozen
-class Curve:
+class Curve(Mark):
     role: Role
     x: Array
     y: Array
@@ -23,14 +46,48 @@ class Curve:
     dots: bool = False  # a dot at each point, as well as the line
     scatter: bool = False  # small translucent dots alone, one for each patient
     arrows: tuple[int, ...] = ()  # an interval runs off the axis at the left (-1) or right (1)
+    ink: str = ""
 
     def arrowheads(self) -> list[tuple[float, float, int]]:
         """The x and y of each tip, and the way that it points."""
         return [(self.x[0 if way < 0 else -1], self.y[0], way) for way in self.arrows]
 
+    def clipped(self, frame: Frame) -> Iterator[Shape]:
+        if len(self.x) < 2 and not (self.stems or self.scatter):
+            return
+        x, y, stroke = frame.across(self.x), frame.down(self.y), frame.style.stroke
+        known = np.isfinite(x + y)
+        x, y, colour = x[known], y[known], self._colour(frame)
+        pen = colour, (0.9 if self.faint else 1.45) * stroke, _DASHES.get(self.role, ())
+        if self.scatter:
+            yield Dots(x, y, 1.7 * stroke, colour, 0.5 if len(x) < 300 else 0.3)
+        elif self.stems:
+            for at, top in zip(x.tolist(), y.tolist(), strict=True):
+                yield Polyline((at, at), (top, frame.box.bottom), *pen)
+        elif len(x) > 1:
+            yield Polyline(x, y, *pen)
+
+    def on_top(self, frame: Frame) -> Iterator[Shape]:
+        style, colour = frame.style, self._colour(frame)
+        if self.dots or self.stems:
+            x, y = frame.across(self.x), frame.down(self.y)
+            seen, radius = frame.holds(x, y), (1.7 if len(x) > 12 else 2.4) * style.stroke
+            # A prior's dots are rings, so that they differ without colour too.
+            centre = style.palette["surface"] if self.role == "prior" else ""
+            yield Dots(x[seen], y[seen], radius, colour, centre=centre)
+        for tip_x, tip_y, way in self.arrowheads():
+            x, y, (along, up) = frame.across(tip_x), frame.down(tip_y), style.stroke * _ARROWHEAD
+            if frame.holds(x, y):
+                yield Polygon(x + way * along, y + up, colour)
+
+    def _colour(self, frame: Frame) -> str:
+        palette = frame.style.palette
+        colour = palette[self.ink or self.role]
+        return mixed(colour, palette["surface"], 0.6) if self.faint else colour
+
 
 @frozen
-class Area:
+class Area(Mark):
     """A filled outline."""
 
     role: Role
@@ -38,33 +95,32 @@ class Area:
     y: Array
     strength: float  # opacity
     bare_edge: bool = False  # no curve runs along it
+    ink: str = ""
+
+    def clipped(self, frame: Frame) -> Iterator[Shape]:
+        colour = frame.style.palette[self.ink or self.role.replace("posterior", "shade")]
+        if len(self.x):
+            x, y = frame.across(self.x), frame.down(self.y)
+            yield Polygon(x, y, colour, self.strength)
 
 
 @frozen
-class Heat:
-    """A grid that fills the figure, from the bottom left. Each cell is an opacity of the
-    posterior's colour, from 0 to 1."""
+class Heat(Mark):
+    """A heat map that fills the figure, from the bottom left.
+
+    Each cell is an opacity of the posterior's colour, from 0 to 1.
+    """
 
     opacities: Array  # a row for each step up the y axis
     smooth: bool = True  # the cells are samples of something continuous
     read_out: Callable[[float, float], str] | None = None  # for the pointer at x, y
 
-
-@dataclass(frozen=True)
-class Label:
-    """Text that sits on a point, and is nudged if it would cover another."""
-
-    role: Role
-    text: str
-    x: float
-    y: float
-    side: Side = "centre"
-    faint: bool = False
-    leeway: float = 1.6  # a faint label that must move more lines than this is left out
+    def clipped(self, frame: Frame) -> Iterator[Shape]:
+        yield Raster(frame.box, self.opacities[::-1], frame.style.palette["shade"], self.smooth)
 
 
 @dataclass(frozen=True)
-class Rule:
+class Rule(Mark):
     """A line across the figure. With a `grip`, it can be dragged.
 
     A grip such as "plan/truths/0" is the place in the analysis that it moves.
@@ -76,6 +132,30 @@ class Rule:
     grip: str = ""
     strong: bool = False
     sides: tuple[str, str] | None = None  # what lies to its left and right
+
+    def on_top(self, frame: Frame) -> Iterator[Shape]:
+        box, style = frame.box, frame.style
+        if self.upright:
+            x, y = (float(frame.across(self.value)),) * 2, (box.top, box.bottom)
+        else:
+            x, y = (box.left, box.right), (float(frame.down(self.value)),) * 2
+        ink, width = ("text", 1.3) if self.strong else ("muted", 0.7)
+        if frame.holds(x[0], y[0]):
+            yield Polyline(x, y, style.palette[ink], width * style.stroke)
+
+
+@dataclass(frozen=True)
+class Label:
+    """Text that belongs to a point, and goes in the clearest place near it."""
+
+    role: Role
+    text: str
+    x: float
+    y: float
+    side: Side = "centre"
+    faint: bool = False
+    leeway: float = 1.6  # on screen, a faint label with no place within so many lines is left out
+    ink: str = ""
 
 
 @dataclass(frozen=True)
@@ -99,9 +179,15 @@ class Figure:
     handles: tuple[Handle, ...] = ()
     read_out: Callable[[float], str] | None = None  # what to say when the pointer is at x
     heat: Heat | None = None
-    # A figure with a line for each tick of its y axis has text to the right of each, by height.
-    # It scrolls if the lines do not fit.
+    # A figure with a row for each tick of its y axis may have text to the right of each, by height.
     line_notes: tuple[tuple[float, str], ...] = ()
+    more_marks: tuple[Mark, ...] = ()
+
+    @property
+    def marks(self) -> tuple[Mark, ...]:
+        """From the back to the front."""
+        heat = (self.heat,) if self.heat else ()
+        return *heat, *self.areas, *self.rules, *self.curves, *self.more_marks
 
 
 @dataclass(frozen=True)
@@ -113,7 +199,7 @@ class People:
 
 @dataclass(frozen=True)
 class IconArray:
-    """An icon array: one icon for each person, in reading order."""
+    """One icon for each person, in reading order."""
 
     title: str
     columns: int
@@ -125,21 +211,27 @@ _MOST_ROWS = 40  # on one page
 
 
 def listed_rows(panel: Panel) -> int:
-    """An upright axis without a name is a list of rows, as in a forest plot."""
+    """How many rows it lists. A y axis without a name has a row at each tick, one unit apart."""
     return len(panel.y_axis.ticks) if isinstance(panel, Figure) and not panel.y_axis.label else 0
+
+
+def rows_between(figure: Figure, low: float, high: float) -> Figure:
+    """A list of rows, with only those that are wholly between two heights."""
+    ticks, notes = (
+        tuple(row for row in rows if low + 0.4 < row[0] < high - 0.4)
+        for rows in (figure.y_axis.ticks, figure.line_notes)
+    )
+    curves = tuple(c for c in figure.curves if c.y.max() > low + 0.2 and c.y.min() < high - 0.3)
+    return replace(figure, y_axis=Axis("", low, high, ticks), curves=curves, line_notes=notes)
 
 
 def page_sized(panel: Panel) -> list[Panel]:
     """A list of rows that is too long for a page, as several figures with the same x axis."""
     if isinstance(panel, IconArray) or listed_rows(panel) <= _MOST_ROWS:
         return [panel]
-    ticks, pieces = sorted(panel.y_axis.ticks, reverse=True), list[Panel]()
-    half = (ticks[0][0] - ticks[-1][0]) / (len(ticks) - 1) / 2
-    for start in range(0, len(ticks), _MOST_ROWS):
-        shown = tuple(ticks[start : start + _MOST_ROWS])
-        axis = replace(panel.y_axis, low=shown[-1][0] - half, high=shown[0][0] + half, ticks=shown)
-        pieces.append(replace(panel, y_axis=axis))
-    return pieces
+    heights = sorted((height for height, _ in panel.y_axis.ticks), reverse=True)
+    pages = (heights[start : start + _MOST_ROWS] for start in range(0, len(heights), _MOST_ROWS))
+    return [rows_between(panel, page[-1] - 0.5, page[0] + 0.5) for page in pages]
 
 
 def in_words(panel: Panel) -> str:

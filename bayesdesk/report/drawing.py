@@ -1,37 +1,27 @@
-"""The one drawer: lays out any figures or crowds as shapes, for every file and report."""
+"""Figures on paper: their size and lettering."""
 
 from collections.abc import Sequence
 
 from bayesdesk.blocks.report import Picture
-from bayesdesk.figures.figure import (
-    IconArray,
-    Panel,
-    listed_rows,
-)
-from bayesdesk.report import look
-from bayesdesk.report.crowds import crowd_shapes
-from bayesdesk.report.plots import Plot
-from bayesdesk.report.shapes import Box, Drawing, Shape
+from bayesdesk.figures import palettes
+from bayesdesk.figures.figure import IconArray, Panel, listed_rows
+from bayesdesk.figures.frame import Style
+from bayesdesk.figures.layout import side_by_side
+from bayesdesk.figures.shapes import Box, Drawing
+from bayesdesk.report.look import TYPEFACE
 
-_GAP = 14  # between panels
-_ROW = 12.5  # for each line of a forest plot
+_ROW = 12.5  # points for each row of a forest plot
 
 
 def draw(
     panels: Sequence[Panel], width: float, height: float, grey: bool = False, margin: float = 0
 ) -> Drawing:
-    inks, shapes = look.GREY if grey else look.COLOUR, list[Shape]()
-    each = (width - 2 * margin - _GAP * (len(panels) - 1)) / len(panels)
+    each = (width - 2 * margin) / len(panels)
     # Lettering stays at a journal's 7 or 8 points, and grows only on a poster or a slide.
-    size = 7.0 if each < 200 else max(8.0, min(each / 65, height / 28))
-    for index, panel in enumerate(panels):
-        left = margin + index * (each + _GAP)
-        box = Box(left, margin, left + each, height - margin)
-        if isinstance(panel, IconArray):
-            shapes += crowd_shapes(panel, box, inks, size)
-        else:
-            shapes += Plot(panel, box, inks, size).shapes()
-    return Drawing(width, height, shapes)
+    size = 7.0 if each < 210 else max(8.0, min(each / 65, height / 28))
+    style = Style(palettes.GREY if grey else palettes.LIGHT, TYPEFACE, size, 1.3 * size)
+    whole = Box(margin, margin, width - margin, height - margin)
+    return Drawing(width, height, side_by_side(panels, whole, style))
 
 
 def draw_picture(picture: Picture, width: float) -> Drawing:

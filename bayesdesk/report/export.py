@@ -8,7 +8,7 @@ from bayesdesk.errors import InputError
 from bayesdesk.progress import Progress, share, unwatched
 from bayesdesk.report.choices import FORMATS, Choices
 from bayesdesk.report.contents import describe, title_of
-from bayesdesk.report.lettering import start_fonts
+from bayesdesk.report.devices import start_fonts
 from bayesdesk.report.sections.analysis import final_scene
 
 

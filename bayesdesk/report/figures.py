@@ -7,11 +7,12 @@ from PySide6.QtGui import QImage
 
 from bayesdesk.errors import InputError
 from bayesdesk.figures.figure import Panel, in_words
+from bayesdesk.figures.painter import paint
+from bayesdesk.figures.shapes import Drawing
 from bayesdesk.language.printable import one_line
+from bayesdesk.report.devices import PdfPages, as_image, encoded, painter_on
 from bayesdesk.report.drawing import draw, natural_height
-from bayesdesk.report.look import POINTS_PER_MM
-from bayesdesk.report.painting import PdfPages, as_image, encoded, paint, painter_on
-from bayesdesk.report.shapes import Drawing
+from bayesdesk.report.look import POINTS_PER_MM, TYPEFACE
 from bayesdesk.report.svg import as_svg
 
 FIGURE_FORMATS = {"svg": "SVG", "pdf": "PDF", "png": "PNG", "tiff": "TIFF"}
@@ -58,7 +59,7 @@ def figure_file(panels: Sequence[Panel], form: str, size: FigureSize) -> bytes:
         return as_svg(drawing, description).encode()
     pdf = PdfPages((drawing.width, drawing.height), description)
     with painter_on(pdf.writer, 1) as painter:
-        paint(painter, drawing.shapes)
+        paint(painter, drawing.shapes, TYPEFACE)
     from bayesdesk.report.formats.pdf_tags import untagged  # only a PDF needs its library
 
     return untagged(pdf.content())

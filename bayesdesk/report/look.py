@@ -2,22 +2,18 @@
 
 from dataclasses import dataclass
 
+from bayesdesk.figures.fonts import Typeface
+from bayesdesk.figures.palettes import LIGHT
+
 # The first three have the same widths, so a figure fits wherever it is opened.
 FAMILIES = ("Arial", "Liberation Sans", "Helvetica", "DejaVu Sans")
+TYPEFACE = Typeface(FAMILIES, for_paper=True)
 CSS_FAMILIES = ", ".join(f"'{family}'" for family in FAMILIES) + ", sans-serif"
 MARGIN = 64.0
 POINTS_PER_MM = 72 / 25.4
 
-TEXT, MUTED, EDGE, LINE, WHITE = "#1a2330", "#586474", "#c5ccd6", "#e2e6ed", "#ffffff"
-ACCENT, CAUTION_TINT = "#1b66c9", "#fdf3dc"
-
-# By role. In grey the roles still differ, by their dashes.
-COLOUR = {"prior": "#b25f00", "data": "#007a63", "posterior": ACCENT, "neutral": "#8b96a5"}
-COLOUR |= {"text": TEXT, "muted": MUTED, "edge": EDGE, "line": LINE, "dark": TEXT, "shade": ACCENT}
-GREY = {"prior": "#555555", "data": "#333333", "posterior": "#000000", "neutral": "#949494"}
-GREY |= {"text": "#1f1f1f", "muted": "#616161", "edge": "#cacaca", "line": "#e6e6e6"}
-GREY |= {"dark": "#858585"}  # in an icon array, beside the black of the posterior
-GREY |= {"shade": "#808080"}  # the posterior as a fill; black would hide what lies on it
+TEXT, MUTED, EDGE, LINE = (LIGHT[ink] for ink in ("text", "muted", "edge", "line"))
+WHITE, ACCENT, CAUTION_TINT = LIGHT["surface"], LIGHT["posterior"], "#fdf3dc"
 
 
 @dataclass(frozen=True)

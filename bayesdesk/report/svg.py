@@ -3,10 +3,22 @@
 import base64
 from html import escape
 
+from bayesdesk.figures.painter import raster_image
+from bayesdesk.figures.shapes import (
+    Box,
+    Clipped,
+    Dots,
+    Drawing,
+    Polygon,
+    Polyline,
+    Raster,
+    Rectangle,
+    Shape,
+    Text,
+)
 from bayesdesk.language.printable import one_line
+from bayesdesk.report.devices import encoded
 from bayesdesk.report.look import CSS_FAMILIES, WHITE
-from bayesdesk.report.painting import encoded, wash_image
-from bayesdesk.report.shapes import Box, Clipped, Dot, Drawing, Fill, Line, Shape, Wash, Words
 
 
 def as_svg(drawing: Drawing, description: str, name: str = "figure") -> str:
@@ -24,22 +36,26 @@ def as_svg(drawing: Drawing, description: str, name: str = "figure") -> str:
 
 def _element(shape: Shape, name: str) -> str:
     match shape:
-        case Line():
+        case Polyline():
             dashes = " ".join(f"{dash * shape.width:.2f}" for dash in shape.dashes) or "none"
             return (
                 f'<polyline points="{_points(shape)}" fill="none" stroke="{shape.colour}" '
-                f'stroke-width="{shape.width:.2f}" stroke-dasharray="{dashes}" '
-                f'stroke-opacity="{shape.opacity:g}"/>'
+                f'stroke-width="{shape.width:.2f}" stroke-dasharray="{dashes}"/>'
             )
-        case Fill():
-            paint = f'fill="{shape.colour}" fill-opacity="{shape.opacity:g}"'
-            return f'<polygon points="{_points(shape)}" {paint}/>'
-        case Dot():
-            ring = f'fill="{WHITE}" stroke="{shape.colour}" stroke-width="{shape.radius * 0.4:.2f}"'
-            paint = ring if shape.hollow else f'fill="{shape.colour}"'
-            paint += f' opacity="{shape.opacity}"' * (shape.opacity < 1)
-            return f'<circle cx="{shape.x:.2f}" cy="{shape.y:.2f}" r="{shape.radius:.2f}" {paint}/>'
-        case Words():
+        case Polygon():
+            return f'<polygon points="{_points(shape)}" {_fill(shape.colour, shape.opacity)}/>'
+        case Rectangle():
+            fill = _fill(shape.colour, shape.opacity)
+            return f'<rect {_place(shape.box)} rx="{shape.radius:.2f}" {fill}/>'
+        case Dots():
+            ring = f' stroke="{shape.colour}" stroke-width="{shape.ring_width:.2f}"'
+            paint = f'fill="{shape.centre or shape.colour}"' + ring * bool(shape.centre)
+            paint += f' opacity="{shape.opacity:g}"' * (shape.opacity < 1)
+            return "\n".join(
+                f'<circle cx="{x:.2f}" cy="{y:.2f}" r="{shape.radius:.2f}" {paint}/>'
+                for x, y in zip(shape.x, shape.y, strict=True)
+            )
+        case Text():
             turn = f' transform="rotate(-90 {shape.x:.2f} {shape.y:.2f})"' * shape.upwards
             bold = ' font-weight="bold"' * shape.bold
             return (
@@ -47,8 +63,8 @@ def _element(shape: Shape, name: str) -> str:
                 f'fill="{shape.colour}" text-anchor="{shape.anchor}"{bold}{turn}>'
                 f"{escape(one_line(shape.text))}</text>"
             )
-        case Wash():
-            data = base64.b64encode(encoded(wash_image(shape), "png")).decode()
+        case Raster():
+            data = base64.b64encode(encoded(raster_image(shape, enlarged=True), "png")).decode()
             return (
                 f'<image {_place(shape.box)} preserveAspectRatio="none" '
                 f'xlink:href="data:image/png;base64,{data}"/>'
@@ -61,7 +77,11 @@ def _element(shape: Shape, name: str) -> str:
             )
 
 
-def _points(shape: Line | Fill) -> str:
+def _fill(colour: str, opacity: float) -> str:
+    return f'fill="{colour}" fill-opacity="{opacity:g}"'
+
+
+def _points(shape: Polyline | Polygon) -> str:
     return " ".join(f"{x:.2f},{y:.2f}" for x, y in zip(shape.x, shape.y, strict=True))
 
 

@@ -123,7 +123,7 @@ def test_margins_and_the_number_needed_to_treat(user):
         "from 5 for one to benefit, through infinity, to 49 for one to be harmed"
         in user.desk.pages.text.text()
     )
-    assert [crowd.groups[0].count for crowd in user.desk.pages.crowds.crowds] == [35, 46]
+    assert [each.groups[0].count for each in user.desk.pages.icon_arrays.arrays] == [35, 46]
 
 
 def test_from_counts_to_four_priors_and_a_tipping_map(user):
@@ -218,7 +218,12 @@ def test_a_positive_test_for_a_rare_disease(user):
         user.click(user.desk.prior.parameters.names.buttons[name])
         user.state("exact", value=value)
     assert user.sentence.startswith("Of those who test positive, 4.5% have the condition")
-    assert [group.count for group in user.desk.pages.crowds.crowds[0].groups] == [1, 0, 20, 979]
+    assert [each.count for each in user.desk.pages.icon_arrays.arrays[0].groups] == [
+        1,
+        0,
+        20,
+        979,
+    ]
     user.open_page("One patient")
     user.type(user.desk.pages.form, "results", "+ + -")
     user.settle()

@@ -179,7 +179,7 @@ def test_an_icon_array_is_copied_as_an_image_and_its_sentence_as_text(user):
     user.add(example("positive-test"))
     user.menu("Edit", "Copy Figure")
     assert QApplication.clipboard().image().width() == 2008  # 170 mm at 300 dpi
-    right_click(user, user.desk.pages.crowds)["Copy Text"].trigger()
+    right_click(user, user.desk.pages.icon_arrays)["Copy Text"].trigger()
     assert QApplication.clipboard().text().startswith(f"{user.desk.pages.text.text()} PPV 4.5%")
 
 

@@ -2,13 +2,13 @@
 
 import io
 from itertools import product
-from typing import get_args
 from xml.etree import ElementTree
 
 import numpy as np
 import pypdf
 import pytest
 from PySide6.QtGui import QImage
+from reading import extent_of
 
 from bayesdesk.analysis.scene import Scene
 from bayesdesk.blocks.report import panels_of
@@ -16,13 +16,11 @@ from bayesdesk.bundled import example_files
 from bayesdesk.commands import answered
 from bayesdesk.errors import InputError
 from bayesdesk.figures.axes import Axis
-from bayesdesk.figures.figure import Curve, Figure, Label, Role, Rule
-from bayesdesk.gui.widgets import theme
+from bayesdesk.figures.figure import Curve, Figure, Label, Rule
+from bayesdesk.figures.shapes import Box, Dots, Polygon, Text
 from bayesdesk.output.screen import all_pages
 from bayesdesk.report import look
 from bayesdesk.report.figures import FigureSize, drawn, figure_file
-from bayesdesk.report.lettering import width_of
-from bayesdesk.report.shapes import Box, Dot, Fill, Words
 
 pytestmark = pytest.mark.usefixtures("application")
 
@@ -72,31 +70,25 @@ def test_vector_files_keep_their_size_and_their_text():
 def test_an_interval_that_runs_off_the_axis_ends_in_an_arrowhead():
     cut = Curve("posterior", np.array([1.0, 4]), np.full(2, 0.5), arrows=(1,))
     shapes = drawn([Figure("A test", RATIO, HEIGHT, curves=(cut,))], FigureSize()).shapes
-    end = next(shape.x for shape in shapes if isinstance(shape, Words) and shape.text == "4")
-    (head,) = (shape for shape in shapes if isinstance(shape, Fill))
+    end = next(shape.x for shape in shapes if isinstance(shape, Text) and shape.text == "4")
+    (head,) = (shape for shape in shapes if isinstance(shape, Polygon))
     tip, *base = head.x
     assert max(base) < end < tip
 
 
 def test_a_point_is_drawn_where_the_axes_say():
     shapes = drawn([FIGURE], FigureSize()).shapes
-    ticks = {shape.text: shape for shape in shapes if isinstance(shape, Words)}
-    (dot,) = (shape for shape in shapes if isinstance(shape, Dot))
-    assert dot.x == pytest.approx(ticks["2"].x)
-    assert dot.x == pytest.approx((ticks["1"].x + ticks["4"].x) / 2)  # the axis is logarithmic
-    assert dot.y == pytest.approx(ticks["50%"].y, abs=4)
+    ticks = {shape.text: shape for shape in shapes if isinstance(shape, Text)}
+    (((x,), (y,), *_),) = (shape for shape in shapes if isinstance(shape, Dots))
+    assert x == pytest.approx(ticks["2"].x)
+    assert x == pytest.approx((ticks["1"].x + ticks["4"].x) / 2)  # the axis is logarithmic
+    assert y == pytest.approx(ticks["50%"].y, abs=4)
 
 
 @pytest.mark.parametrize("size", [FigureSize(10), FigureSize(dpi=5), FigureSize(1000, 1000, 1200)])
 def test_an_impossible_size_is_refused(size):
     with pytest.raises(InputError, match="must be from|too many"):
         figure_file([FIGURE], "png", size)
-
-
-def extent(words):
-    width = width_of(words.text, words.size, words.bold)
-    left = words.x - width * {"start": 0, "middle": 0.5, "end": 1}[words.anchor]
-    return Box(left, words.y - 0.75 * words.size, left + width, words.y + 0.15 * words.size)
 
 
 @pytest.mark.parametrize("path", example_files(), ids=lambda path: path.stem)
@@ -107,13 +99,9 @@ def test_no_lettering_is_cut_off_or_overlaps_in_one_column_or_two(path):
     assert panels
     for panel, width in product(panels, (85, 170)):
         drawing = drawn([panel], FigureSize(width))
-        words = [each for each in drawing.shapes if isinstance(each, Words) and not each.upwards]
-        boxes, whole = list(map(extent, words)), Box(0, 0, drawing.width, drawing.height)
+        words = [each for each in drawing.shapes if isinstance(each, Text) and not each.upwards]
+        boxes = [extent_of(each, look.TYPEFACE) for each in words]
+        whole = Box(0, 0, drawing.width, drawing.height)
         for index, box in enumerate(boxes):
             assert box.overlap(whole) == pytest.approx(box.width * box.height), words[index]
             assert not any(map(box.overlap, boxes[:index])), words[index]
-
-
-def test_prior_data_and_posterior_have_the_colours_of_the_window():
-    for role in get_args(Role):
-        assert look.COLOUR[role] == getattr(theme.LIGHT, role)

@@ -23,9 +23,9 @@ from bayesdesk.errors import InputError
 from bayesdesk.figures.figure import Panel
 from bayesdesk.gui.export import files
 from bayesdesk.gui.widgets import basic, theme
+from bayesdesk.report.devices import as_image
 from bayesdesk.report.figures import FIGURE_FORMATS, FigureSize, drawn, figure_file, figure_image
 from bayesdesk.report.look import POINTS_PER_MM
-from bayesdesk.report.painting import as_image
 
 if TYPE_CHECKING:
     from bayesdesk.gui.window import Window

@@ -27,7 +27,7 @@ from bayesdesk.blocks.page import Page
 from bayesdesk.document.document import Document
 from bayesdesk.editing import with_entry
 from bayesdesk.errors import InputError
-from bayesdesk.gui.plots.icon_arrays import CrowdsView
+from bayesdesk.gui.plots.icon_arrays import IconArrayView
 from bayesdesk.gui.plots.plot import Plot
 from bayesdesk.gui.results.progress import Working
 from bayesdesk.gui.results.table import ResultTable
@@ -100,7 +100,7 @@ class PagesPanel(basic.Card):
         self.message.hide()
         self.buttons: dict[str, QPushButton] = {}
         self._buttons = basic.row(gap=theme.TIGHT)
-        self.crowds = CrowdsView()
+        self.icon_arrays = IconArrayView()
         self.form = AnalysisForm(document)
         self.text = basic.label(style="body", wrap=True)
         self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
@@ -124,7 +124,7 @@ class PagesPanel(basic.Card):
 
         self._main = QWidget()
         self._main_layout = main = basic.column(
-            self._plots, self.crowds, self.table, self.message, self.note_below, gap=2
+            self._plots, self.icon_arrays, self.table, self.message, self.note_below, gap=2
         )
         for index in range(3):
             main.setStretch(index, 1)
@@ -211,8 +211,8 @@ class PagesPanel(basic.Card):
         self._page, drawn = page, page.figure or page.crowds
         main, beside = (None, page.table) if drawn else (page.table, page.side_table)
         self._show_figures(page)
-        self.crowds.setVisible(bool(page.crowds))
-        self.crowds.show_crowds(page.crowds)
+        self.icon_arrays.setVisible(bool(page.crowds))
+        self.icon_arrays.show_arrays(page.crowds)
         for view, table in ((self.table, main), (self.side_table, beside)):
             view.setVisible(table is not None)
             if table:

@@ -1,6 +1,6 @@
 """Colours, spacing and type, for light and dark."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, fields
 from functools import cache
 from string import Template
 
@@ -9,6 +9,9 @@ from PySide6.QtGui import QColor, QFontInfo, QFontMetrics, QGuiApplication, QIco
 from PySide6.QtWidgets import QApplication
 
 from bayesdesk.bundled import resource
+from bayesdesk.figures import palettes
+from bayesdesk.figures.fonts import Typeface
+from bayesdesk.figures.frame import Style
 
 # The spacing scale, in pixels.
 TIGHT, GAP, WIDE, SECTION = 4, 8, 12, 16
@@ -29,25 +32,25 @@ class Colours:
     error: str
     error_tint: str
     caution_tint: str
-    # The roles on plots: distinct under each common kind of colour blindness.
     prior: str
-    data: str
     posterior: str
     neutral: str
 
 
+def _colours(palette: palettes.Palette, **others: str) -> Colours:
+    """The window's own colours, with those that it shares with figures."""
+    shared = {each.name: palette[each.name] for each in fields(Colours) if each.name in palette}
+    return Colours(**shared, **others)
+
+
 # fmt: off
-LIGHT = Colours(
-    window="#f2f4f8", surface="#ffffff", raised="#e9edf3", line="#e2e6ed", edge="#c5ccd6",
-    text="#1a2330", muted="#586474", accent="#1b66c9", on_accent="#ffffff", tint="#e3edfb",
-    error="#b3261e", error_tint="#fcebe9", caution_tint="#fdf3dc",
-    prior="#b25f00", data="#007a63", posterior="#1b66c9", neutral="#8b96a5",
+LIGHT = _colours(
+    palettes.LIGHT, window="#f2f4f8", raised="#e9edf3", accent="#1b66c9", on_accent="#ffffff",
+    tint="#e3edfb", error="#b3261e", error_tint="#fcebe9", caution_tint="#fdf3dc",
 )
-DARK = Colours(
-    window="#14181f", surface="#1e242d", raised="#2a323e", line="#2f3844", edge="#465161",
-    text="#e7ecf3", muted="#9fabba", accent="#6fb0ff", on_accent="#0e1620", tint="#243a57",
-    error="#ff9c92", error_tint="#432625", caution_tint="#3b3320",
-    prior="#f2b04e", data="#45cfa9", posterior="#6fb0ff", neutral="#6d7989",
+DARK = _colours(
+    palettes.DARK, window="#14181f", raised="#2a323e", accent="#6fb0ff", on_accent="#0e1620",
+    tint="#243a57", error="#ff9c92", error_tint="#432625", caution_tint="#3b3320",
 )
 # fmt: on
 
@@ -101,6 +104,16 @@ def apply(choice: str) -> None:
 @cache
 def icon(name: str) -> QIcon:
     return QIcon(str(resource("icons", f"{name}.svg")))
+
+
+def typeface() -> Typeface:
+    return Typeface(tuple(QApplication.font().families()))
+
+
+def figure_style() -> Style:
+    line, size = _font_sizes()
+    palette = palettes.DARK if colours is DARK else palettes.LIGHT
+    return Style(palette, typeface(), size, line, may_omit_labels=True)
 
 
 def em(multiple: float = 1) -> int:

@@ -7,8 +7,7 @@ import numpy as np
 
 from bayesdesk.blocks.report import Grid
 from bayesdesk.language.printable import one_line
-from bayesdesk.report.lettering import width_of
-from bayesdesk.report.look import STYLES
+from bayesdesk.report.look import STYLES, TYPEFACE
 
 PADDING = 5.0  # on each side of a cell
 LABEL_SHARE = 0.26  # of the width, for the labels of facts
@@ -35,7 +34,7 @@ def column_widths(grid: Grid, room: float) -> list[float]:
 
     def widest(texts: list[str]) -> float:
         longest = sorted(texts, key=len)[-5:]
-        widths = [width_of(one_line(text), STYLES["cell"].size, True) for text in longest]
+        widths = [TYPEFACE.width(one_line(text), STYLES["cell"].size, True) for text in longest]
         return max(widths, default=0) + 2 * PADDING + 2
 
     columns = [list(column) for column in zip(grid.headings, *grid.rows, strict=True)]

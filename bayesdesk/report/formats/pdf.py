@@ -3,15 +3,15 @@
 from PySide6.QtGui import QPainter
 
 from bayesdesk.blocks.report import Report
+from bayesdesk.figures.painter import paint
+from bayesdesk.figures.shapes import Polyline, Shape, Text
 from bayesdesk.language.printable import one_line
 from bayesdesk.progress import Progress
 from bayesdesk.report import look
+from bayesdesk.report.devices import PdfPages, painter_on
 from bayesdesk.report.formats import pdf_tags
 from bayesdesk.report.formats.typesetting import Strip, paged, strips_of, title_strips
-from bayesdesk.report.lettering import shortened_to
-from bayesdesk.report.look import MARGIN
-from bayesdesk.report.painting import PdfPages, paint, painter_on
-from bayesdesk.report.shapes import Line, Shape, Words
+from bayesdesk.report.look import MARGIN, TYPEFACE
 
 _TOP = MARGIN - 8
 
@@ -31,7 +31,7 @@ def write(report: Report, progress: Progress) -> bytes:
                 pdf.writer.newPage()
             marks.append(_paint_page(painter, page))
             marks[-1].append(pdf_tags.mark(painter, None, 0))
-            paint(painter, _footer(report, f"Page {number} of {len(pages)}"))
+            paint(painter, _footer(report, f"Page {number} of {len(pages)}"), TYPEFACE)
     return pdf_tags.tagged(pdf.content(), marks, lambda done: progress(0.7 + 0.3 * done))
 
 
@@ -42,7 +42,7 @@ def _paint_page(painter: QPainter, strips: list[Strip]) -> list[pdf_tags.Mark]:
             marks.append(pdf_tags.mark(painter, tag, top, shapes))
             painter.save()
             painter.translate(MARGIN, top)
-            paint(painter, shapes)
+            paint(painter, shapes, TYPEFACE)
             painter.restore()
         top += strip.height
     return marks
@@ -51,9 +51,9 @@ def _paint_page(painter: QPainter, strips: list[Strip]) -> list[pdf_tags.Mark]:
 def _footer(report: Report, page: str) -> list[Shape]:
     (width, height), style = report.paper, look.STYLES["footer"]
     right, y = width - MARGIN, height - MARGIN + 28
-    text = shortened_to(one_line(report.footer), style.size, False, right - MARGIN - 70)
+    text = TYPEFACE.shortened(one_line(report.footer), style.size, False, right - MARGIN - 70)
     return [
-        Line((MARGIN, right), (y - 11, y - 11), look.LINE, 0.5),
-        Words(text, MARGIN, y, style.size, style.colour),
-        Words(page, right, y, style.size, style.colour, "end"),
+        Polyline((MARGIN, right), (y - 11, y - 11), look.LINE, 0.5),
+        Text(text, MARGIN, y, style.size, style.colour),
+        Text(page, right, y, style.size, style.colour, "end"),
     ]

@@ -22,12 +22,12 @@ from pypdf.generic import (
 )
 from PySide6.QtGui import QPainter
 
+from bayesdesk.figures.painter import paint
+from bayesdesk.figures.shapes import Polyline, Shape, Text
 from bayesdesk.language.printable import one_line
 from bayesdesk.progress import Progress
 from bayesdesk.report.formats.typesetting import Tag
-from bayesdesk.report.look import TEXT
-from bayesdesk.report.painting import paint
-from bayesdesk.report.shapes import Line, Shape, Words
+from bayesdesk.report.look import TEXT, TYPEFACE
 
 _FAR = -7777
 _DOT = re.compile(rb"0 %d m\s+1 %d l\s+S\n" % (_FAR, _FAR))
@@ -44,8 +44,8 @@ class Mark(NamedTuple):
 
 def mark(painter: QPainter, tag: Tag | None, top: float, shapes: Sequence[Shape] = ()) -> Mark:
     """Call this just before the shapes are painted."""
-    paint(painter, [Line((0, 1), (_FAR, _FAR), TEXT, 1)])
-    text = shapes[0].text if len(shapes) == 1 and isinstance(shapes[0], Words) else ""
+    paint(painter, [Polyline((0, 1), (_FAR, _FAR), TEXT, 1)], TYPEFACE)
+    text = shapes[0].text if len(shapes) == 1 and isinstance(shapes[0], Text) else ""
     return Mark(tag, top, text.strip("\u202b\u202c") if _JOINED_UP.search(text) else "")
 
 

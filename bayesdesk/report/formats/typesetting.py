@@ -13,6 +13,7 @@ from bayesdesk.blocks.report import (
     Picture,
     Report,
 )
+from bayesdesk.figures.shapes import Anchor, Box, Polyline, Rectangle, Shape, Text
 from bayesdesk.language.printable import one_line
 from bayesdesk.report import look
 from bayesdesk.report.drawing import draw_picture
@@ -25,9 +26,7 @@ from bayesdesk.report.formats.columns import (
     column_sides,
     column_widths,
 )
-from bayesdesk.report.lettering import width_of, wrapped
-from bayesdesk.report.look import STYLES, Style
-from bayesdesk.report.shapes import Anchor, Box, Line, Shape, Words, rectangle
+from bayesdesk.report.look import STYLES, TYPEFACE, Style
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,27 +95,27 @@ def _kept(strips: list[Strip]) -> list[Strip]:
     return strips
 
 
-def _words(text: str, x: float, style: Style, right: bool = False) -> Words:
+def _words(text: str, x: float, style: Style, right: bool = False) -> Text:
     baseline = style.leading / 2 + style.size * 0.35
     anchor: Anchor = "end" if right else "start"
-    return Words(text, x, baseline, style.size, style.colour, anchor, style.bold)
+    return Text(text, x, baseline, style.size, style.colour, anchor, style.bold)
 
 
 def _text(text: str, style: Style, tag: Tag, room: float, left: float = 0) -> list[Strip]:
-    lines = wrapped(text, style.size, style.bold, room - 2 * left)
+    lines = TYPEFACE.wrapped(text, style.size, style.bold, room - 2 * left)
     strips = [Strip(style.leading, [(tag, [_words(line, left, style)])]) for line in lines]
     _kept(strips[:-1][:1] + strips[:-1][-1:])  # no line is left alone on a page
     return [Strip(style.before, keep=True), *strips, Strip(style.after)]
 
 
 def _rule(width: float, colour: str, weight: float) -> Strip:
-    return Strip(0, [(None, [Line((0, width), (0, 0), colour, weight)])])
+    return Strip(0, [(None, [Polyline((0, width), (0, 0), colour, weight)])])
 
 
 def _caption(block: Grid | Picture, room: float) -> list[Strip]:
     """Its number is bold, and the rest hangs beside that."""
     style, tag = STYLES["caption"], Tag("Caption")
-    indent = width_of(block.number, style.size, True) + 4
+    indent = TYPEFACE.width(block.number, style.size, True) + 4
     strips = _text(block.caption, style, tag, room + indent, indent)
     strips[1].ink.insert(0, (tag, [_words(block.number, 0, replace(style, bold=True))]))
     _kept(strips[:-2])
@@ -127,7 +126,7 @@ def _tinted(text: list[Strip], room: float) -> list[Strip]:
     before, *lines, after = text
     strips = [Strip(5), *lines, Strip(5)]
     for strip in strips:  # they overlap a little, or a viewer would show seams
-        tint = rectangle(Box(0, 0, room, strip.height + 0.5), look.CAUTION_TINT)
+        tint = Rectangle(Box(0, 0, room, strip.height + 0.5), look.CAUTION_TINT)
         strip.ink.insert(0, (None, [tint]))
     return [before, *_kept(strips[:-1]), strips[-1], after]
 
@@ -135,7 +134,7 @@ def _tinted(text: list[Strip], room: float) -> list[Strip]:
 def _row(cells: Sequence[_Cell], padding: float = 2.5) -> list[Strip]:
     """Kept together, unless it is taller than a page."""
     lines = [
-        wrapped(c.text, c.style.size, c.style.bold, c.width - 2 * PADDING - c.side.indent)
+        TYPEFACE.wrapped(c.text, c.style.size, c.style.bold, c.width - 2 * PADDING - c.side.indent)
         for c in cells
     ]
     leading = max(cell.style.leading for cell in cells)
@@ -152,12 +151,12 @@ def _key_figures(block: KeyFigures, room: float) -> list[Strip]:
     width, tags = room / 3, [Tag("P") for _ in block.figures]
     pairs = list(zip(block.figures, tags, strict=True))
     value = STYLES["value"]
-    widest = max(width_of(figure.value, value.size, True) for figure in block.figures)
+    widest = max(TYPEFACE.width(figure.value, value.size, True) for figure in block.figures)
     value = replace(value, size=value.size * min(1, (width - 2 * PADDING - 4) / widest))
     strips = _row([_Cell(f.value, width, value, tag) for f, tag in pairs], 0)
     strips += _row([_Cell(f.caption, width, STYLES["note"], tag) for f, tag in pairs], 0)
     height = sum(strip.height for strip in strips)
-    bars = [Line((i * width,) * 2, (2, height), look.EDGE, 1) for i in range(len(pairs))]
+    bars = [Polyline((i * width,) * 2, (2, height), look.EDGE, 1) for i in range(len(pairs))]
     strips[0].ink.append((None, bars))
     return [*strips, Strip(10)]
 

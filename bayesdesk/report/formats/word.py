@@ -28,6 +28,7 @@ from bayesdesk.blocks.report import (
 from bayesdesk.language.printable import one_line, printable, runs_leftwards
 from bayesdesk.progress import Progress
 from bayesdesk.report import look
+from bayesdesk.report.devices import as_image, encoded
 from bayesdesk.report.drawing import draw_picture
 from bayesdesk.report.formats.columns import (
     LABEL_SHARE,
@@ -38,7 +39,6 @@ from bayesdesk.report.formats.columns import (
     column_sides,
     column_widths,
 )
-from bayesdesk.report.painting import as_image, encoded
 
 _DPI = 300
 _NAMES = {name: name.title() for name in look.STYLES} | {"body": "Normal", "cell": "Table Text"}

@@ -1,7 +1,9 @@
-"""The few shapes that figures and pages are made of. Lengths are points, from the top left."""
+"""The few shapes that figures and pages are made of.
+
+Lengths are from the top left: pixels on screen, and points on paper. Colours are "#rrggbb".
+"""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from bayesdesk.stats.numerics.arrays import Array
@@ -25,41 +27,48 @@ class Box(NamedTuple):
         return self.bottom - self.top
 
     def overlap(self, other: "Box") -> float:
+        """The area that the two have in common."""
         across = min(self.right, other.right) - max(self.left, other.left)
         down = min(self.bottom, other.bottom) - max(self.top, other.top)
         return max(across, 0) * max(down, 0)
 
 
-@dataclass(frozen=True, eq=False)
-class Line:
+class Polyline(NamedTuple):
     x: Coordinates
     y: Coordinates
     colour: str
     width: float
-    dashes: tuple[float, ...] = ()  # in widths
-    opacity: float = 1
+    dashes: tuple[float, ...] = ()  # a dash and a gap, in widths
 
 
-@dataclass(frozen=True, eq=False)
-class Fill:
+class Polygon(NamedTuple):
     x: Coordinates
     y: Coordinates
     colour: str
     opacity: float = 1
 
 
-@dataclass(frozen=True)
-class Dot:
-    x: float
-    y: float
+class Rectangle(NamedTuple):
+    box: Box
+    colour: str
+    opacity: float = 1
+    radius: float = 0  # of its corners
+
+
+class Dots(NamedTuple):
+    x: Coordinates
+    y: Coordinates
     radius: float
     colour: str
-    hollow: bool = False
     opacity: float = 1
+    centre: str = ""  # with a colour here, each is a ring
+
+    @property
+    def ring_width(self) -> float:
+        return 0.4 * self.radius
 
 
-@dataclass(frozen=True)
-class Words:
+class Text(NamedTuple):
     """One line of text, on the baseline y."""
 
     text: str
@@ -72,8 +81,7 @@ class Words:
     upwards: bool = False
 
 
-@dataclass(frozen=True, eq=False)
-class Wash:
+class Raster(NamedTuple):
     """One colour, at an opacity for each cell of a grid that starts at the top left."""
 
     box: Box
@@ -82,22 +90,15 @@ class Wash:
     smooth: bool
 
 
-@dataclass(frozen=True, eq=False)
-class Clipped:
+class Clipped(NamedTuple):
     box: Box
     shapes: Sequence["Shape"]
 
 
-Shape = Line | Fill | Dot | Words | Wash | Clipped
+Shape = Polyline | Polygon | Rectangle | Dots | Text | Raster | Clipped
 
 
-@dataclass(frozen=True, eq=False)
-class Drawing:
+class Drawing(NamedTuple):
     width: float
     height: float
     shapes: Sequence[Shape]
-
-
-def rectangle(box: Box, colour: str, opacity: float = 1) -> Fill:
-    left, top, right, bottom = box
-    return Fill((left, right, right, left), (top, top, bottom, bottom), colour, opacity)

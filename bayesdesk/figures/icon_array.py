@@ -1,0 +1,57 @@
+"""Icon array layout: a title, a grid of people, and a legend."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from bayesdesk.figures.figure import IconArray, People
+from bayesdesk.figures.frame import Style
+from bayesdesk.figures.shapes import Box, Dots, Polygon, Shape
+from bayesdesk.stats.numerics.arrays import Array
+
+_INKS = {"marked": "posterior", "outlined": "posterior", "dark": "dark", "faint": "edge"}
+# A person's body, in heights of the icon from its centre.
+_SHOULDERS = np.linspace(0, np.pi, 9)
+_BODY_X = np.append(0.32 * np.cos(_SHOULDERS), [-0.32, 0.32])
+_BODY_Y = np.append(0.2 - 0.27 * np.sin(_SHOULDERS), [0.48, 0.48])
+
+
+def lay_out_icon_array(array: IconArray, box: Box, style: Style) -> Iterator[Shape]:
+    size, line, groups = style.size, 1.2 * style.line, array.groups
+    widest = max(style.width(group.legend) for group in groups) + 3 * size
+    across = 2 if len(groups) > 2 and box.width > 2 * widest else 1  # legends side by side
+    legend_height = line * (math.ceil(len(groups) / across) + 0.4)
+    rows = math.ceil(sum(group.count for group in groups) / array.columns) or 1
+    tall = min(max(box.height - line - legend_height, 1) / rows, box.width / array.columns * 1.2)
+    wide = min(box.width / array.columns, tall * 1.2)
+    height = min(tall * 0.9, wide * 1.2)
+    # A small person is a smudge, and so is an outlined one.
+    as_dots = height < 0.9 * size or any(group.look == "outlined" for group in groups)
+
+    def icons(group: People, x: Array, y: Array, height: float) -> Iterator[Shape]:
+        colour = style.palette[_INKS[group.look]]
+        if as_dots:
+            centre = style.palette["surface"] if group.look == "outlined" else ""
+            yield Dots(x, y, 0.4 * height, colour, centre=centre)
+            return
+        yield Dots(x, y - 0.31 * height, 0.19 * height, colour)
+        for at_x, at_y in zip(x, y, strict=True):
+            yield Polygon(at_x + height * _BODY_X, at_y + height * _BODY_Y, colour)
+
+    title = style.fitted(array.title, box.width, bold=True)
+    yield style.text(title, box.left, box.top + 0.45 * line, "text", bold=True)
+    top, first = box.top + line, 0
+    for index, group in enumerate(groups):
+        down, along = np.divmod(first + np.arange(group.count), array.columns)
+        first += group.count
+        x, y = box.left + (along + 0.5) * wide, top + (down + 0.5) * tall
+        yield from icons(group, x, y, min(height, wide) if as_dots else height)
+
+        row, column = divmod(index, across)
+        left = box.left + column * box.width / across
+        middle = top + rows * tall + (row + 0.9) * line
+        key = size * (0.85 if as_dots else 1.1)
+        yield from icons(group, np.array([left + size / 2]), np.array([middle]), key)
+        legend = style.fitted(group.legend, box.width / across - 1.5 * size)
+        yield style.text(legend, left + 1.5 * size, middle, "text")

@@ -1,0 +1,50 @@
+"""The one layout: a figure or an icon array, in a box and a style, as shapes."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from bayesdesk.figures.figure import Figure, IconArray, Label, Panel
+from bayesdesk.figures.frame import Frame, Style
+from bayesdesk.figures.icon_array import lay_out_icon_array
+from bayesdesk.figures.labels import Places, place_labels, rule_tags
+from bayesdesk.figures.margins import Margins
+from bayesdesk.figures.shapes import Box, Clipped, Shape
+
+_GAP = 1.4  # lines, between panels side by side
+
+
+class Layout(NamedTuple):
+    frame: Frame
+    shapes: list[Shape]
+    label_places: Places
+
+
+def lay_out(figure: Figure, whole: Box, style: Style, before: Layout | None = None) -> Layout:
+    """Labels stay where they were in the layout `before`, unless another place is much better."""
+    margins = Margins(figure, whole, style)
+    frame, marks = margins.frame, figure.marks
+    clipped = [shape for mark in marks for shape in mark.clipped(frame)]
+    on_top = [shape for mark in marks for shape in mark.on_top(frame)]
+    tags, taken = rule_tags(figure.rules, frame)
+    level = [
+        Label("neutral", rule.text, figure.x_axis.high, rule.value, "left", True)
+        for rule in figure.rules
+        if rule.text and not rule.upright
+    ]
+    places = before.label_places if before else {}
+    labels, places = place_labels([*figure.labels, *level], frame, clipped + on_top, taken, places)
+    shapes = [*margins.shapes(), Clipped(frame.box, clipped), *on_top, *tags, *labels]
+    return Layout(frame, shapes, places)
+
+
+def side_by_side(panels: Sequence[Panel], whole: Box, style: Style) -> list[Shape]:
+    shapes, gap = list[Shape](), _GAP * style.line
+    for index, panel in enumerate(panels):
+        step = (whole.width + gap) / len(panels)
+        left = whole.left + index * step
+        box = Box(left, whole.top, left + step - gap, whole.bottom)
+        if isinstance(panel, IconArray):
+            shapes += lay_out_icon_array(panel, box, style)
+        else:
+            shapes += lay_out(panel, box, style).shapes
+    return shapes

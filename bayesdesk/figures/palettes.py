@@ -1,0 +1,36 @@
+"""The colours of figures, by the name of their ink. A new ink goes in all three palettes.
+
+Prior, data and posterior are distinct under each common kind of colour blindness. "shade" is the
+posterior as a fill, and "dark" is the second colour of an icon array.
+"""
+
+from collections.abc import Mapping
+from functools import cache
+
+Palette = Mapping[str, str]
+
+# fmt: off
+LIGHT: Palette = {
+    "surface": "#ffffff", "line": "#e2e6ed", "edge": "#c5ccd6", "muted": "#586474",
+    "text": "#1a2330", "dark": "#1a2330", "neutral": "#8b96a5",
+    "prior": "#b25f00", "data": "#007a63", "posterior": "#1b66c9", "shade": "#1b66c9",
+}
+DARK: Palette = {
+    "surface": "#1e242d", "line": "#2f3844", "edge": "#465161", "muted": "#9fabba",
+    "text": "#e7ecf3", "dark": "#e7ecf3", "neutral": "#6d7989",
+    "prior": "#f2b04e", "data": "#45cfa9", "posterior": "#6fb0ff", "shade": "#6fb0ff",
+}
+# The roles still differ by their dashes. A black fill would hide what lies on it.
+GREY: Palette = {
+    "surface": "#ffffff", "line": "#e6e6e6", "edge": "#cacaca", "muted": "#616161",
+    "text": "#1f1f1f", "dark": "#858585", "neutral": "#949494",
+    "prior": "#555555", "data": "#333333", "posterior": "#000000", "shade": "#808080",
+}
+# fmt: on
+
+
+@cache
+def mixed(colour: str, other: str, share: float) -> str:
+    """The opaque colour that is this share of the first, and the rest of the other."""
+    channels = zip(bytes.fromhex(colour[1:]), bytes.fromhex(other[1:]), strict=True)
+    return "#" + bytes(round(share * a + (1 - share) * b) for a, b in channels).hex()
