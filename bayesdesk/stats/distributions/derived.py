@@ -8,7 +8,7 @@ import numpy as np
 
 from bayesdesk.frozen import frozen
 from bayesdesk.lazy import lazy
-from bayesdesk.stats.distributions.distribution import Bounded, Chart, Continuous, Moments
+from bayesdesk.stats.distributions.distribution import Bounded, Continuous, Moments
 from bayesdesk.stats.distributions.interpolated import InterpolatedDensity, interpolate
 from bayesdesk.stats.distributions.product import Product
 from bayesdesk.stats.numerics.arrays import Array, Number, quiet
@@ -207,13 +207,6 @@ class Mapped(Bounded):
     @quiet
     def quantile_z(self, p: Array) -> Array:
         return self.forward(self.inner.quantile_z(p if self.rising else 1 - p))
-
-    def chart(self) -> Chart | None:
-        if not (chart := self.inner.chart()):
-            return None
-        inner_z, logs, cdf = chart if self.rising else (each[::-1, ::-1] for each in chart)
-        logs = logs - self.log_stretch(inner_z)
-        return self.forward(inner_z), logs, cdf if self.rising else 1 - cdf
 
     @quiet
     def outline(self) -> tuple[Array, Array]:

@@ -21,8 +21,6 @@ _FAR = np.array([2.0, 5, 10, 20, 40, 80, 160, 320, 600, 700])
 
 # The mean and SD, or None for one that does not exist.
 Moments = tuple[float | None, float | None]
-# z, its log density and its CDF, each with a row for the nodes of each of some rising panels.
-Chart = tuple[Array, Array, Array]
 
 
 class Leaf(NamedTuple):
@@ -81,6 +79,24 @@ class Distribution:
         return None
 
 
+def both_tails(
+    z: Array, below: Array, small_tails: Callable[[Array, Array, Array], Array]
+) -> tuple[Array, Array]:
+    """Both tails at z, from a CDF that is accurate only absolutely.
+
+    `small_tails(z, is_below, members)` finds afresh each one that is under SMALL_TAIL.
+    """
+    above = 1 - below
+    small = np.minimum(below, above) < SMALL_TAIL
+    if np.count_nonzero(small):
+        is_below = (below < above)[small]
+        members = small.nonzero()[0] if small.ndim > 1 else np.zeros(len(is_below), int)
+        tail = small_tails((z + np.zeros(small.shape))[small], is_below, members)
+        below[small] = np.where(is_below, tail, 1 - tail)
+        above[small] = np.where(is_below, 1 - tail, tail)
+    return below, above
+
+
 class Continuous(Distribution):
     """A distribution with a density.
 
@@ -92,8 +108,6 @@ class Continuous(Distribution):
     log_concave = False
     # The error of `log_kernel`, where that is more than rounding.
     noise = 0.0
-    # Whether it is two curves that meet at z = 0.
-    in_halves = False
 
     @abstractmethod
     def log_kernel(self, z: Array) -> Array:
@@ -160,10 +174,6 @@ class Continuous(Distribution):
     def leaves(self, each_value: bool = False) -> list[Leaf]:
         return [Leaf(0.0, self)]
 
-    def closed_peak(self, level: float) -> tuple[float | None, tuple[float, float]] | None:
-        """The mode (None if flat) and highest-density interval, if there is a quick way to them."""
-        return None
-
     def cdf(self, x: Array) -> Array:
         return self.cdf_z(self.scale.to_z(x))
 
@@ -179,10 +189,6 @@ class Continuous(Distribution):
 
     def quantile_z(self, p: Array) -> Array:
         return self.table.quantile(p)
-
-    def chart(self) -> Chart | None:
-        """None unless the log density is sure to keep falling as fast, past the chart's ends."""
-        return self.table.chart() if self.log_concave else None
 
     def outline(self) -> tuple[Array, Array]:
         """Rising z that resolve the density from end to end, and the CDF at each."""
@@ -203,16 +209,7 @@ class Continuous(Distribution):
         )
 
     def tails_z(self, z: Array) -> tuple[Array, Array]:
-        below = self.table.cdf(z)
-        above = 1 - below
-        small = np.minimum(below, above) < SMALL_TAIL
-        if np.count_nonzero(small):
-            is_below = (below < above)[small]
-            members = small.nonzero()[0] if small.ndim > 1 else np.zeros(len(is_below), int)
-            tail = self._small_tails((z + np.zeros(small.shape))[small], is_below, members)
-            below[small] = np.where(is_below, tail, 1 - tail)
-            above[small] = np.where(is_below, 1 - tail, tail)
-        return below, above
+        return both_tails(z, self.table.cdf(z), self._small_tails)
 
     @quiet
     def _small_tails(self, z: Array, is_below: Array, members: Array) -> Array:

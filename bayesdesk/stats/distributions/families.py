@@ -1,7 +1,6 @@
 """The named families of distribution."""
 
 import math
-from collections.abc import Callable
 from dataclasses import fields
 from typing import Self
 
@@ -19,25 +18,10 @@ from bayesdesk.stats.numerics.scales import POSITIVE, REAL, UNIT, Scale
 
 # Past this size, SciPy's log beta and incomplete gamma functions lose digits.
 _LARGE_SHAPE = 1e5
-_ONE_PEAK = 1.2  # a logit-normal has one peak while sigma² < 2, and below this a well-rounded one
+# Below this sigma, the trapezoid rule on _SCORES gives a logit-normal's moments to rounding.
+_NARROW = 1.2
 _SCORES = np.arange(-22, 23) / 2
 _SCORE_WEIGHTS = np.exp(-(_SCORES**2) / 2 - kernels.HALF_LOG_TWO_PI) / 2
-
-
-# A value, the log density there, and the slope of that against the cumulative probability.
-_Reading = tuple[float, float, float]
-
-
-def _shortest(at: Callable[[float], _Reading], level: float) -> tuple[float, float] | None:
-    """Newton's method on the lower tail, until the density is the same at both ends."""
-    outside = 1 - level
-    tail = outside / 2
-    for _ in range(12):
-        (first, low, rise), (last, high, fall) = at(tail), at(tail + level)
-        if abs(high - low) < 1e-9:
-            return first, last
-        tail = min(max(tail + (high - low) / (rise - fall), tail / 5), (4 * outside + tail) / 5)
-    return None
 
 
 @frozen
@@ -91,22 +75,6 @@ class Beta(Family):
 
     def quantile(self, p: Array) -> Array:
         return beta_quantile(self.a, self.b, p)
-
-    def closed_peak(self, level: float) -> tuple[float | None, tuple[float, float]] | None:
-        a, b, outside = self.a - 1, self.b - 1, 1 - level
-        if a == b == 0:
-            return None, (outside / 2, 1 - outside / 2)
-        if min(a, b) < 0.5 or self._large:
-            return None
-        log_total = float(special.betaln(self.a, self.b))
-
-        def at(p: float) -> _Reading:
-            x = float(beta_quantile(self.a, self.b, p))
-            height = a * math.log(x) + b * math.log1p(-x) - log_total
-            return x, height, (a / x - b / (1 - x)) * math.exp(-height)
-
-        ends = _shortest(at, level)
-        return ends and (a / (a + b), ends)
 
     def moments(self) -> tuple[float, float]:
         total = self.a + self.b
@@ -189,55 +157,11 @@ class Normal(Family):
     def quantile(self, p: Array) -> Array:
         return self.scale.to_x(self.mu + self.sigma * special.ndtri(p))
 
-    def closed_peak(self, level: float) -> tuple[float, tuple[float, float]] | None:
-        """The log density of x is a parabola in z, so the interval is the mode ± d on that scale.
-
-        In sigmas, the mode lies `shift` below mu, and Φ(-shift - d) + Φ(shift - d) is left out.
-        """
-        if self.scale is UNIT:
-            return self._logit_peak(level) if self.sigma < _ONE_PEAK else None
-        shift = self.sigma if self.scale is POSITIVE else 0.0
-        if self.scale not in (REAL, POSITIVE) or shift > 5 or level < 0.5:
-            return None
-        d = shift + special.ndtri(level)  # too short; the sum is convex, so Newton's method rises
-        for _ in range(30):
-            near, far = shift - d, -shift - d
-            slope = (math.exp(-(near**2) / 2) + math.exp(-(far**2) / 2)) / math.sqrt(2 * math.pi)
-            step = (special.ndtr(near) + special.ndtr(far) - (1 - level)) / slope
-            d += step
-            if step < 1e-8:
-                break
-        z = self.mu + self.sigma * (np.array([0, -d, d]) - shift)
-        mode, low, high = self.scale.to_x(z).tolist()
-        return mode, (low, high)
-
-    def _logit_peak(self, level: float) -> tuple[float, tuple[float, float]] | None:
-        """The log density of x is -score²/2 + 2 log cosh(z/2), up to a constant."""
-        mu, sigma = float(self.mu), float(self.sigma)
-
-        def at(p: float) -> _Reading:
-            score = float(special.ndtri(p))
-            z, normal = mu + sigma * score, math.exp(-(score**2) / 2) / math.sqrt(2 * math.pi)
-            height = 2 * math.log(math.cosh(z / 2)) - score**2 / 2
-            return z, height, (sigma * math.tanh(z / 2) - score) / normal
-
-        mode = mu
-        for _ in range(30):
-            pull = math.tanh(mode / 2)
-            step = (mu + sigma**2 * pull - mode) / (1 - sigma**2 * (1 - pull**2) / 2)
-            mode += step
-            if abs(step) < 1e-9 * sigma:
-                break
-        if not (ends := _shortest(at, level)):
-            return None
-        mode, low, high = special.expit([mode, *ends]).tolist()
-        return mode, (low, high)
-
     @quiet
     def moments(self) -> tuple[float | None, float | None]:
         if self.scale is REAL:
             return self.mu, self.sigma
-        if self.scale is UNIT and self.sigma < _ONE_PEAK:  # by the trapezoid rule
+        if self.scale is UNIT and self.sigma < _NARROW:  # by the trapezoid rule
             x = special.expit(self.sigma * _SCORES - abs(self.mu))  # the smaller of x and 1 - x
             near = float(x @ _SCORE_WEIGHTS)
             return near if self.mu < 0 else 1 - near, math.sqrt((x - near) ** 2 @ _SCORE_WEIGHTS)

@@ -1,50 +1,64 @@
-"""Modes and highest-density regions, on the quantity's own scale, for any distribution."""
+"""The modes and the highest-density (HPD) region of any distribution, on its own scale.
+
+The region is {x : p(x) > c}, for the greatest c that leaves the given probability in it. Both are
+first located on the distribution's outline, which resolves its density from end to end, and then
+sharpened on finer grids. So peaks may be several, sharp, level or infinite.
+"""
+
+import math
 
 import numpy as np
 
-from bayesdesk.stats.distributions.charts import NEGLIGIBLE, TIE, charted_peaks
 from bayesdesk.stats.distributions.distribution import Continuous, Distribution, Points
-from bayesdesk.stats.distributions.stencils import (
-    CROSSING_STEP,
-    STENCIL,
-    exact_crossings,
-    exact_top,
-    rough_top,
-)
 from bayesdesk.stats.numerics.arrays import Array, quiet
 
 Piece = tuple[float, float]
 
-_MOST_PEAKS = 6
-_ZOOM = np.linspace(0, 1, 401)
-_SETTLED = 2e-8  # the error allowed in a crossing, as a share of its cell
-_AROUND = np.array([-0.5, -0.2, *np.linspace(-0.06, 0.06, 25), 0.2, 0.5])  # in cells
+_TIE = 1e-9  # log densities closer than this are equal
+_NEGLIGIBLE = 1e-9  # probability too small to be a peak, a piece or a gap
+_MOST_PEAKS = 6  # that are climbed on a density with ripples
+# The grids below set only how many rounds the sharpening takes.
+_ZOOM = np.linspace(0, 1, 41)  # across the two cells beside a peak
+_AROUND = np.array([-0.5, -0.2, *np.linspace(-0.06, 0.06, 25), 0.2, 0.5])  # a crossing, in cells
+# Probability × change of log density in a cell, at which a straight line across it is near enough.
+# It puts the ends within 1e-7 SD, as tests/stats/distributions/test_hpd.py checks.
+_STRAIGHT = 1e-8
+# From five evenly spaced values to the derivatives, at the middle one, of the quartic through them.
+_TO_DERIVATIVES = np.linalg.inv(np.vander(np.arange(-2, 3), increasing=True) / [1, 1, 2, 6, 24])
 
 
 @quiet
-def peaks(distribution: Distribution, level: float) -> tuple[list[float], list[Piece]]:
-    """The tied modes (none if the density is flat), and the highest-density region."""
+def modes(distribution: Distribution) -> list[float]:
+    """The values of greatest density, in rising order; none if it is flat.
+
+    An exact value has infinite density, so exact values come first.
+    """
     points, curve, share = distribution.split()
-    if curve is None or (points is not None and share < NEGLIGIBLE):
+    if points is None or (curve and 1 - share < _NEGLIGIBLE):
+        assert curve is not None
+        return _curve_modes(curve)
+    values, weights = points.distinct
+    return values[weights >= weights.max() * (1 - _TIE)].tolist()
+
+
+@quiet
+def highest_density_region(distribution: Distribution, level: float) -> list[Piece]:
+    """The pieces of the smallest region with this probability, in rising order."""
+    points, curve, share = distribution.split()
+    if curve is None or (points is not None and share < _NEGLIGIBLE):
         assert points is not None
-        return _likeliest(points), _likeliest_region(points, level)
-    if points is None or 1 - share < NEGLIGIBLE:
-        return _curve_peaks(curve, level)
-    # An exact value has infinite density, so exact values come first.
+        return _likeliest_region(points, level)
+    if points is None or 1 - share < _NEGLIGIBLE:
+        return _curve_region(curve, level)
     if 1 - share >= level:
-        return _likeliest(points), _likeliest_region(points, level / (1 - share))
-    pieces = _curve_peaks(curve, 1 - (1 - level) / share)[1]
+        return _likeliest_region(points, level / (1 - share))
+    pieces = _curve_region(curve, 1 - (1 - level) / share)
     apart = [
         (value, value)
         for value, weight in zip(*points.distinct, strict=True)
-        if weight * (1 - share) > NEGLIGIBLE and not any(a <= value <= b for a, b in pieces)
+        if weight * (1 - share) > _NEGLIGIBLE and not any(a <= value <= b for a, b in pieces)
     ]
-    return _likeliest(points), sorted(pieces + apart)
-
-
-def _likeliest(points: Points) -> list[float]:
-    values, weights = points.distinct
-    return values[weights >= weights.max() * (1 - TIE)].tolist()
+    return sorted(pieces + apart)
 
 
 def _likeliest_region(points: Points, level: float) -> list[Piece]:
@@ -52,7 +66,7 @@ def _likeliest_region(points: Points, level: float) -> list[Piece]:
     values, weights = points.distinct
     falling = np.sort(weights)[::-1]
     least = falling[falling.cumsum()[:-1].searchsorted(level * (1 - 1e-11))]
-    chosen = values[weights >= least * (1 - TIE)]
+    chosen = values[weights >= least * (1 - _TIE)]
     if not points.counts:
         return [(value, value) for value in chosen.tolist()]
     gaps = (chosen[1:] - chosen[:-1] > 1).nonzero()[0]
@@ -65,31 +79,38 @@ def _height(curve: Continuous, z: Array) -> Array:
     return np.fmax(curve.log_kernel(z) - curve.scale.log_slope(z), -1e300)
 
 
-def _curve_peaks(curve: Continuous, level: float) -> tuple[list[float], list[Piece]]:
-    if closed := curve.closed_peak(level):
-        return [] if closed[0] is None else [closed[0]], [closed[1]]
-    if charted := charted_peaks(curve, level):
-        return charted
+def _profile(curve: Continuous) -> tuple[Array, Array, Array, Array]:
+    """Along the outline: z, the CDF, the height, and whether that ties with the greatest."""
     z, cdf = curve.outline()
     height = _height(curve, z)
-    at_top = height > height.max() - max(TIE, curve.noise)
+    return z, cdf, height, height > height.max() - max(_TIE, curve.noise)
+
+
+def _curve_modes(curve: Continuous) -> list[float]:
+    z, cdf, height, at_top = _profile(curve)
+    if at_top.all():
+        return []
+    if _has_level_top(curve, z, cdf, at_top):  # take the lowest of the tied modes
+        first = at_top.argmax()
+        return [float(curve.scale.to_x(z[first])) if cdf[first] > _NEGLIGIBLE else curve.limits[0]]
+    return _highest_peaks(curve, z, cdf, height)
+
+
+def _curve_region(curve: Continuous, level: float) -> list[Piece]:
+    z, cdf, height, at_top = _profile(curve)
     if at_top.all():  # flat: any region would do, so take the middle one
         low, high = curve.quantile(np.array([1 - level, 1 + level]) / 2).tolist()
-        return [], [(low, high)]
-    level_top = bool(curve.noise) and _has_level_top(curve, z, cdf, at_top)
+        return [(low, high)]
     # Ripples of rounding on a level top would break the region into scraps, so they are shaved off.
-    shaved = curve.noise if level_top else 0.0
+    shaved = curve.noise if _has_level_top(curve, z, cdf, at_top) else 0.0
     region = _highest_region(curve, z, cdf, height, level, shaved)
-    if not region:  # `level` of the mass is within rounding of one value
-        region = [(float(curve.scale.to_x(z[height.argmax()])),) * 2]
-    if level_top:  # take the lowest of the tied modes
-        first = at_top.argmax()
-        return [float(curve.scale.to_x(z[first])) if cdf[first] > 1e-9 else curve.limits[0]], region
-    return _modes(curve, z, cdf, height), region
+    # With no region, `level` of the mass is within rounding of one value.
+    return region or [(float(curve.scale.to_x(z[height.argmax()])),) * 2]
 
 
 def _has_level_top(curve: Continuous, z: Array, cdf: Array, at_top: Array) -> bool:
-    if np.count_nonzero(at_top) < 2:
+    """Whether a density with ripples of rounding has a plateau."""
+    if not curve.noise or np.count_nonzero(at_top) < 2:
         return False
     masses = np.diff(cdf) * (at_top[1:] & at_top[:-1])
     if masses.sum() < 0.02:
@@ -99,7 +120,8 @@ def _has_level_top(curve: Continuous, z: Array, cdf: Array, at_top: Array) -> bo
     return bool(np.ptp(_height(curve, np.linspace(z[cell], z[cell + 1], 3))) < 2 * curve.noise)
 
 
-def _modes(curve: Continuous, z: Array, cdf: Array, height: Array) -> list[float]:
+def _highest_peaks(curve: Continuous, z: Array, cdf: Array, height: Array) -> list[float]:
+    """Climb each peak of the outline, and keep those that tie for the highest."""
     ends = [(curve.limits[0], 0, 1), (curve.limits[1], -1, -2)]
     # Still rising this far out on the working scale, the density is infinite at that end.
     infinite = [
@@ -126,14 +148,14 @@ def _modes(curve: Continuous, z: Array, cdf: Array, height: Array) -> list[float
     if cusp:
         found = [cusp if abs(curve.scale.to_z(x)) < near else (x, value) for x, value in found]
     top = max(value for _, value in found)
-    tie = max(TIE, curve.noise)
-    modes: list[tuple[float, float]] = []
+    tie = max(_TIE, curve.noise)
+    peaks: list[tuple[float, float]] = []
     for x, value in sorted(each for each in found if each[1] >= top - tie):
-        if modes and _one_peak(curve, z, height, modes[-1][0], x, top - 2 * tie):
-            modes[-1] = (x, value) if value > modes[-1][1] + tie / 10 else modes[-1]
+        if peaks and _one_peak(curve, z, height, peaks[-1][0], x, top - 2 * tie):
+            peaks[-1] = (x, value) if value > peaks[-1][1] + tie / 10 else peaks[-1]
         else:
-            modes.append((x, value))
-    return [x for x, _ in modes]
+            peaks.append((x, value))
+    return [x for x, _ in peaks]
 
 
 def _one_peak(
@@ -171,38 +193,52 @@ def _climb(curve: Continuous, z: Array, height: Array, index: int) -> tuple[floa
         levels_off = abs(height[end] - height[index]) < 1e-11 and np.isinf(curve.z_limits[side])
         if levels_off and (index == 0 or (side and height[index] - height[index - 1] < 1e-6)):
             return curve.limits[side], height[end]
-    if 0 < index < len(z) - 1 and (top_found := _rounded_top(curve, z, height, index)):
-        return top_found
     # Where the parts of a mixture meet, several nodes are one point; the peak may be past them all.
     same = (np.abs(z - z[index]) <= 1e-12 * abs(z[index])).nonzero()[0]
     low, high = z[max(same[0] - 1, 0)], z[min(same[-1] + 1, len(z) - 1)]
-    for _ in range(6):
+    # A smooth peak is best read across its whole top, where rounding in the heights matters least.
+    lower = z[height < height[index] - 0.01]
+    if 0 < (split := lower.searchsorted(z[index])) < len(lower):
+        wide = lower[split - 1] + (lower[split] - lower[split - 1]) * _ZOOM
+        heights = _height(curve, wide)
+        near = low - (wide[1] - wide[0]) < wide[heights.argmax()] < high + (wide[1] - wide[0])
+        top = _vertex(curve, wide, heights) if near else None
+        if top and top[1] > height[index] - max(_TIE, curve.noise):
+            return top
+    for _ in range(11):  # enough to reach rounding
         z = low + (high - low) * _ZOOM
         z[-1] = high
         height = _height(curve, z)
         index = int(height.argmax())
-        if 0 < index < len(z) - 1:
-            left, top, right = height[index - 1 : index + 2].tolist()
-            if top - min(left, right) < 1e-6 and (bend := 2 * top - left - right) > 0:
-                vertex = z[index] + (right - left) / (2 * bend) * (z[1] - z[0])
-                return float(curve.scale.to_x(vertex)), top + (right - left) ** 2 / (8 * bend)
-        elif z[index] in curve.z_limits:
+        if z[index] in curve.z_limits and index in (0, len(z) - 1):
             return curve.limits[index > 0], height[index]
+        if top := _vertex(curve, z, height):
+            return top
         low, high = z[max(index - 1, 0)], z[min(index + 1, len(z) - 1)]
         if curve.noise and high - low < 1e-8 * min(abs(low), 1):  # any nearer is only ripples
             break
     return float(curve.scale.to_x(z[index])), height[index]
 
 
-def _rounded_top(
-    curve: Continuous, z: Array, height: Array, index: int
-) -> tuple[float, float] | None:
-    """A smooth peak in one step: a parabola says roughly where, and a cubic there says exactly."""
-    if not (rough := rough_top(z, height, index)):
+def _vertex(curve: Continuous, z: Array, height: Array) -> tuple[float, float] | None:
+    """The position and height of the top of the quartic through the highest five of even nodes.
+
+    None while they are too far apart for that, or there is a kink among them.
+    """
+    if not 1 < (index := height.argmax()) < len(z) - 2:
         return None
-    guess, step = rough
-    top = exact_top(_height(curve, guess + step * STENCIL))
-    return (float(curve.scale.to_x(guess + top[0] * step)), top[1]) if top else None
+    heights, step = height[index - 2 : index + 3] - height[index], z[1] - z[0]
+    _, slope, bend, third, fourth = (_TO_DERIVATIVES @ heights).tolist()
+    if not (-2e-3 < bend < 0 and max(abs(third), abs(fourth)) < -0.02 * bend):
+        return None
+    move = 0.0
+    for _ in range(6):  # each round gains two digits
+        move = -slope / (bend + move * (third / 2 + move * fourth / 6))
+    x = float(curve.scale.to_x(z[index] + move * step))
+    # A mode such as 0 or 9/16 must come out exactly, or it may be rounded the wrong way on screen.
+    width = step * np.exp(curve.scale.log_slope(z[index])) / math.sqrt(-bend)
+    short = round(x, 5 - math.ceil(math.log10(width))) + 0.0 if 0 < width < np.inf else x
+    return short if abs(short - x) < 1e-8 * width else x, height[index] + slope * move / 2
 
 
 def _highest_region(
@@ -212,22 +248,22 @@ def _highest_region(
     # Heights are taken from near the line, or a huge one would swallow the tilt.
     top = height.max() - shaved
     origin = top + _water_line(height - top, cdf, level)
-    for attempt in range(30):
-        # A slight tilt settles level stretches in favour of the middle.
+    # A slight tilt, above any ripples, settles a level stretch in favour of the middle.
+    on_ripples = shaved or np.count_nonzero(np.abs(height - origin) < 2 * curve.noise) > 2
+    tilt = max(_TIE, curve.noise) if on_ripples else _TIE
+    for _ in range(30):
         depth = (np.minimum(height, top) if shaved else height) - origin
-        tilted = depth - max(TIE, curve.noise) * np.abs(cdf - 0.5)
+        tilted = depth - tilt * np.abs(cdf - 0.5)
         line = _water_line(tilted, cdf, level)
         inside = tilted > line
         cells = (inside[1:] != inside[:-1]).nonzero()[0]
         width = z[cells + 1] - z[cells]
         crossings = z[cells] + width * (line - tilted[cells]) / (tilted[cells + 1] - tilted[cells])
-        sloping = attempt == 0 and not shaved
-        if sloping and (exact := _by_newton(curve, z, height, cells, crossings, level)):
-            crossings, below = exact
-            break
         below = np.interp(crossings, z, cdf)
         mass, step = cdf[cells + 1] - cdf[cells], np.abs(height[cells + 1] - height[cells])
-        coarse = (mass > 1.2e-3 * (1 - level)) | (width > 1e-3) | (mass * step.clip(0, 1) > 2e-7)
+        coarse = (
+            (mass > 1.2e-3 * (1 - level)) | (width > 1e-3) | (mass * step.clip(0, 1) > _STRAIGHT)
+        )
         coarse &= width > 1e-13 * np.abs(crossings)
         if not coarse.any() or len(cells) > 2000:
             break
@@ -245,46 +281,13 @@ def _highest_region(
     sums = [0.0] * int(inside[0]) + below.tolist() + [1.0] * int(inside[-1])
     pieces: list[Piece] = []
     for i in range(0, len(ends), 2):
-        if sums[i + 1] - sums[i] < NEGLIGIBLE * level:
+        if sums[i + 1] - sums[i] < _NEGLIGIBLE * level:
             continue
         if pieces and ends[i] - pieces[-1][1] < 1e-7 * (ends[i + 1] - pieces[-1][0]):
             pieces[-1] = (pieces[-1][0], ends[i + 1])
         else:
             pieces.append((ends[i], ends[i + 1]))
     return pieces
-
-
-def _by_newton(
-    curve: Continuous, z: Array, height: Array, cells: Array, start: Array, level: float
-) -> tuple[Array, Array] | None:
-    """Move each crossing of the water line until all are level and `level` stands above them.
-
-    The crossings and the CDF at each; or None, unless the density is smooth and sloping there.
-    """
-    count = len(cells)
-    if not 0 < count <= 4:
-        return None
-    rises, widths = (height[cells + 1] - height[cells]).tolist(), z[cells + 1] - z[cells]
-    if not all(1e-4 < abs(rise) < 10 for rise in rises):
-        return None
-    signs = [-1 if rise > 0 else 1 for rise in rises]  # +1 where a piece ends
-    at, share = start, CROSSING_STEP
-    for _ in range(4):
-        around = (at[:, None] + share * widths[:, None] * STENCIL).ravel()
-        solved = exact_crossings(_height(curve, around), curve.cdf_z(around), signs, level)
-        if solved is None:
-            return None
-        found, doubt = solved
-        at = at + share * widths * found.places
-        if not (np.abs(at - start) < widths).all():
-            return None
-        if doubt * share < _SETTLED:
-            above = height > found.line
-            if np.count_nonzero(above[1:] != above[:-1]) != count:
-                return None
-            return at, np.array(found.below)
-        share /= 5
-    return None
 
 
 def _water_line(height: Array, cdf: Array, level: float) -> float:

@@ -6,7 +6,7 @@ import numpy as np
 
 from bayesdesk.frozen import frozen
 from bayesdesk.lazy import lazy
-from bayesdesk.stats.distributions.distribution import Bounded, Chart
+from bayesdesk.stats.distributions.distribution import Bounded
 from bayesdesk.stats.numerics.arrays import Array, quiet
 from bayesdesk.stats.numerics.chebyshev import FRACTIONS, PiecewiseChebyshev, nodes_between
 from bayesdesk.stats.numerics.interpolation import fit_errors, interpolate_log_density
@@ -71,9 +71,6 @@ class InterpolatedDensity(Bounded):
         if np.count_nonzero(beyond):
             logs = logs - np.maximum(-beyond * self.end_slopes[0], beyond * self.end_slopes[1])
         return np.where(logs > -1e150, logs, -np.inf)
-
-    def chart(self) -> Chart:
-        return self.table.chart()
 
     def landmarks(self) -> list[Landmark]:
         z, logs = self.nodes.ravel(), self.logs.ravel()

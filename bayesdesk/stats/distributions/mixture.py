@@ -10,7 +10,6 @@ from bayesdesk.frozen import frozen
 from bayesdesk.lazy import lazy
 from bayesdesk.stats.distributions.distribution import (
     SMALL_TAIL,
-    Chart,
     Continuous,
     Distribution,
     Leaf,
@@ -283,22 +282,12 @@ class _Blend(Continuous):
         return len(self.curves) == 2 and self.curves[0].z_limits[1] <= self.curves[1].z_limits[0]
 
     @lazy
-    def in_halves(self) -> bool:
+    def _in_halves(self) -> bool:
         return self._side_by_side and self.curves[0].z_limits[1] == self.curves[1].z_limits[0] == 0
-
-    def chart(self) -> Chart | None:
-        charts = [curve.chart() for curve in self.curves] if self.in_halves else [None, None]
-        if not (charts[0] and charts[1]):
-            return None
-        (left, low, below), (right, high, above) = charts[0], charts[1]
-        first, second = self.log_weights
-        cdf = np.exp(first) * below, np.exp(first) + np.exp(second) * above
-        logs = first + low, second + high
-        return np.concatenate([left, right]), np.concatenate(logs), np.concatenate(cdf)
 
     @lazy
     def _outline(self) -> tuple[Array, Array]:
-        if self.in_halves:  # their own outlines need only be joined
+        if self._in_halves:  # their own outlines need only be joined
             (left, below), (right, above) = (curve.outline() for curve in self.curves)
             first, second = np.exp(self.log_weights)
             z = np.concatenate([left[left < -1e-300], [-1e-300, 0], right[right > 0]])

@@ -5,7 +5,7 @@ import numpy as np
 from bayesdesk.frozen import frozen
 from bayesdesk.lazy import lazy
 from bayesdesk.stats.distributions.distribution import Distribution
-from bayesdesk.stats.distributions.hpd import Piece, peaks
+from bayesdesk.stats.distributions.hpd import Piece, highest_density_region, modes
 from bayesdesk.stats.numerics.arrays import Array
 
 
@@ -38,16 +38,12 @@ class Summary:
         return self.distribution.moments()
 
     @lazy
-    def _peaks(self) -> tuple[list[float], list[Piece]]:
-        return peaks(self.distribution, self.level)
-
-    @property
     def modes(self) -> list[float]:
-        return self._peaks[0]
+        return modes(self.distribution)
 
-    @property
+    @lazy
     def hpd(self) -> list[Piece]:
-        return self._peaks[1]
+        return highest_density_region(self.distribution, self.level)
 
     @lazy
     def _tails(self) -> tuple[list[float], list[float]]:

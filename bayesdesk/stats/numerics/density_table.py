@@ -86,10 +86,6 @@ class DensityTable:
             return 0.0 if math.isfinite(self.log_mass) else np.nan
         return np.where(np.isfinite(self.log_mass), 0.0, np.nan)
 
-    def chart(self) -> tuple[Array, Array, Array]:
-        """The nodes, and the log density and the CDF at each."""
-        return self.nodes, np.log(self.heights / self.half_width[:, None]), self.cdf_at_nodes
-
     def cdf(self, z: Array) -> Array:
         if self.stacked:
             z = np.minimum(np.maximum(z, -1e300), 1e300)

@@ -7,8 +7,8 @@ import numpy as np
 
 from bayesdesk.lazy import lazy
 from bayesdesk.stats.distributions.distribution import Points
+from bayesdesk.stats.distributions.normal_mixture import NormalMixture
 from bayesdesk.stats.models.hierarchical import far_tails
-from bayesdesk.stats.models.hierarchical.blends import Blends
 from bayesdesk.stats.models.hierarchical.convolution import NormalConvolution
 from bayesdesk.stats.models.hierarchical.grid import (
     PosteriorGrid,
@@ -16,13 +16,13 @@ from bayesdesk.stats.models.hierarchical.grid import (
     covering,
     fit_grid,
 )
-from bayesdesk.stats.models.hierarchical.marginals import Marginals
+from bayesdesk.stats.models.hierarchical.marginals import Marginals, sharpened
 from bayesdesk.stats.numerics.arrays import Array, quiet
 from bayesdesk.stats.numerics.chebyshev import SIZE
 from bayesdesk.stats.numerics.mesh import Mesh, tabulate
 from bayesdesk.stats.numerics.scales import POSITIVE, UNIT, Scale
 
-Stack = Marginals | Blends | Points
+Stack = Marginals | NormalMixture | Points
 
 BATCH = 32  # members that share one set of panels
 _STEEP = 5.0  # the most that a study's log likelihood should change over one panel
@@ -61,7 +61,7 @@ class RandomEffectsFit:
             quantity = "effect"
         if quantity not in self._stacks:
             found = self._stacks[quantity] = self._marginal(quantity)
-            if not isinstance(found, Points):
+            if isinstance(found, Marginals):
                 found.far_tail = partial(far_tails.far_tail, self.grid, quantity)
             if isinstance(found, Marginals) and found.scale is not UNIT:
                 ratio = found.scale is POSITIVE and quantity != "tau"
@@ -93,8 +93,11 @@ class RandomEffectsFit:
             return Marginals(belief.scale, line, density, belief.z_limits)
         if problem.closed:
             added = grid.tau**2 if quantity == "new_study" else 0
-            blends = self._blend(grid.mu[..., 0], grid.variance[..., 0] + added)
-            return blends if len(problem.chosen) > 1 else blends.tabulated()
+            mixture = self._blend(grid.mu[..., 0], grid.variance[..., 0] + added)
+            if len(problem.chosen) == 1:
+                return Marginals.of_mixture(mixture)
+            far_tail = partial(far_tails.far_tail, grid, quantity)
+            return replace(mixture, exact_tails=partial(sharpened, far_tail))
         blur = NormalConvolution(grid, grid.masses)
         centre, variance = self._mu_given_tau
         first = self._first_line(centre, variance + grid.tau**2)
@@ -138,7 +141,7 @@ class RandomEffectsFit:
         centre = estimates + share * (mu - estimates)
         variance = share * grid.tau**2 + share**2 * variance
         if self.problem.closed:
-            return self._blend(centre, variance).tabulated()
+            return Marginals.of_mixture(self._blend(centre, variance))
         # The study's own likelihood × what all the other studies predict for it.
         alone = np.eye(len(studies))[which]
         own = studies.log_shared(alone, grid.tau, grid.mu)
@@ -166,7 +169,7 @@ class RandomEffectsFit:
         found = tabulate(log_f, self._first_line(centre, variance))
         return Marginals(self.scale, *found, partial=self.scale is POSITIVE)
 
-    def _blend(self, centres: Array, variances: Array) -> Blends:
+    def _blend(self, centres: Array, variances: Array) -> NormalMixture:
         grid = self.grid
         masses = np.broadcast_to(grid.masses[..., 0], centres.shape)
         # Values of tau that are too small to tell apart become one curve.
@@ -178,4 +181,4 @@ class RandomEffectsFit:
             total = weights.sum(axis=1)
             means = ((weights * each[:, tiny]).sum(axis=1) / total for each in (centres, variances))
             parts = [np.column_stack(pair) for pair in zip(parts, (total, *means), strict=True)]
-        return Blends(self.scale, parts[0], parts[1], parts[2])
+        return NormalMixture(self.scale, parts[0], parts[1], np.sqrt(parts[2]))

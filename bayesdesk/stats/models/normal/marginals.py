@@ -14,9 +14,9 @@ from bayesdesk.stats.distributions.outlines import clusters, distinct
 from bayesdesk.stats.distributions.updating import update
 from bayesdesk.stats.models.normal.conjugate_algebra import TIES, tied_place
 from bayesdesk.stats.models.normal.marginal_likelihood import NormalModel
-from bayesdesk.stats.models.normal.normal_blend import normal_blend
 from bayesdesk.stats.models.normal.predictive import Future, grid_prediction
 from bayesdesk.stats.models.normal.sd_likelihood import Scatter, UnknownSd
+from bayesdesk.stats.models.normal.sd_quadrature import mixture_over_sd
 from bayesdesk.stats.numerics.arrays import Array, Number, log_sum, tidied
 from bayesdesk.stats.numerics.nested_quadrature import Place
 from bayesdesk.stats.numerics.quadrature import Landmark
@@ -145,7 +145,7 @@ def _closed_form(model: NormalModel, name: str, n: float) -> Continuous | None:
 def _quick_blend(model: NormalModel, name: str, n: float) -> Continuous | None:
     if model.hard or not isinstance(sd := model.sd_distribution, Continuous) or not sd.proper:
         return None
-    return normal_blend(sd, lambda z: _given_sd(model, name, n, np.exp(z)))
+    return mixture_over_sd(sd, lambda z: _given_sd(model, name, n, np.exp(z)))
 
 
 def _computed(model: NormalModel, name: str, marks: list[Landmark]) -> ComputedLikelihood:

@@ -14,7 +14,14 @@ from bayesdesk.frozen import frozen
 from bayesdesk.lazy import lazy
 from bayesdesk.stats.distributions.averaging import log_density
 from bayesdesk.stats.distributions.computed import ComputedDensity
-from bayesdesk.stats.distributions.distribution import Continuous, Distribution, Moments, Points
+from bayesdesk.stats.distributions.distribution import (
+    Continuous,
+    Distribution,
+    Moments,
+    Points,
+    both_tails,
+)
+from bayesdesk.stats.distributions.normal_mixture import NormalMixture
 from bayesdesk.stats.distributions.outlines import distinct, outline
 from bayesdesk.stats.models.normal.marginal_likelihood import NormalModel
 from bayesdesk.stats.numerics.arrays import Array, log_sum
@@ -24,7 +31,6 @@ from bayesdesk.stats.numerics.nested_quadrature import Place
 from bayesdesk.stats.numerics.scales import POSITIVE, REAL
 
 _LEFT_OUT = 1e-13  # the probability of a part of the grid that may be ignored
-_SMALL_TAIL = 1e-4
 _SD_NODES = (24, 32, 44, 64, 96)
 _PIECE_NODES, _PIECE_WEIGHTS = legendre.leggauss(16)
 _MOST_PIECES = 1500
@@ -68,11 +74,13 @@ def grid_prediction(
         centres.append(mean.scale.to_x(np.interp(t, NODES[[0, -1]], nodes[[0, -1]])))
         widths = np.tile(_PIECE_WEIGHTS / count, int(count))[:, None]
         weights.append(widths * (chebyshev.chebvander(t, len(NODES) - 1) @ series))
-    log_f = _log_blend(np.concatenate(centres), noise, np.concatenate(weights))
+    grid = np.concatenate(weights)  # a row for each centre, a column for each SD
+    row, column = (grid > _LEFT_OUT / 1e4).nonzero()
+    mixture = NormalMixture(REAL, grid[row, column], np.concatenate(centres)[row], noise[column])
     typical = noise[sd_weights.argmax()]
     places = [outline(mean, REAL), *model.landmarks(name, {})]
     marks = distinct([(at, np.hypot(spread, typical)) for at, spread in filter(None, places)])
-    smooth = LazyInterpolant(log_f, marks)
+    smooth = LazyInterpolant(mixture.summed_log_kernel, marks)
     return _FromGrid(REAL, smooth, marks, mean=lambda: mean, model=model, n=n, exact=exact)
 
 
@@ -105,20 +113,6 @@ def _log_sd_prior(model: NormalModel, z: Array, sd_weights: Array) -> Array:
     return log_widths + log_density(belief, POSITIVE, z) + model.sd.within.log_kernel(z)
 
 
-def _log_blend(centres: Array, spreads: Array, weights: Array) -> Callable[[Array], Array]:
-    """The log density, for a column. `weights` has a row for each centre."""
-    row, column = (weights > _LEFT_OUT / 1e4).nonzero()
-    centres, spreads = centres[row], spreads[column]
-    log_heights = np.log(weights[row, column] / spreads)
-
-    def at(y: float) -> float:
-        logs = log_heights - 0.5 * ((y - centres) / spreads) ** 2
-        top = logs.max()
-        return top + np.log(np.exp(logs[logs > top - 40] - top).sum())
-
-    return lambda y: np.array([[at(each) if abs(each) < 1e100 else -np.inf] for each in y[:, 0]])
-
-
 @frozen
 class Future(ComputedDensity):
     """The mean of n new patients. Its moments follow from those of their group's mean and SD."""
@@ -148,9 +142,8 @@ class _FromGrid(Future):
         return self.exact()
 
     def tails_z(self, z: Array) -> tuple[Array, Array]:
-        below = self.cdf_z(z)
-        above = 1 - below
-        small = np.minimum(below, above) < _SMALL_TAIL
-        if small.any():  # the grid leaves the far tails out
-            below[small], above[small] = self._exact.tails(z[small])
-        return below, above
+        return both_tails(z, self.cdf_z(z), self._far_tails)
+
+    def _far_tails(self, z: Array, is_below: Array, members: Array) -> Array:
+        """The grid leaves these out."""
+        return np.where(is_below, *self._exact.tails(z))

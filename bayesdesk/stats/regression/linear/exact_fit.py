@@ -7,11 +7,11 @@ from bayesdesk.progress import Progress
 from bayesdesk.stats.distributions.distribution import Distribution
 from bayesdesk.stats.distributions.families import ScaledInverseChi, StudentT
 from bayesdesk.stats.distributions.kernels import HALF_LOG_TWO_PI
+from bayesdesk.stats.distributions.normal_mixture import NormalMixture, normal_mixture
 from bayesdesk.stats.distributions.updating import update
 from bayesdesk.stats.models.normal.sd_likelihood import Scatter
 from bayesdesk.stats.numerics.arrays import Array, log_sum, quiet
 from bayesdesk.stats.numerics.scales import REAL, Scale
-from bayesdesk.stats.regression.blend import blend_of, blend_quantiles
 from bayesdesk.stats.regression.design import slices
 from bayesdesk.stats.regression.families.gaussian import Gaussian
 from bayesdesk.stats.regression.fit import Method, RegressionFit, band_levels, systematic_resample
@@ -101,7 +101,7 @@ class ExactFit(RegressionFit):
                 return StudentT(sd.df, float(row @ gsvd.centre[0]), spread)
         means, variances = self._normals(row[None])
         spreads = np.sqrt(variances[0] + noise * self._variances[int(self._data.group_of(row))])
-        return blend_of(self._weights, means[0], spreads, scale, self._depths)
+        return normal_mixture(self._weights, means[0], spreads, scale, self._depths)
 
     @lazy
     def _plot_cells(self) -> tuple[Array, Array]:
@@ -118,8 +118,8 @@ class ExactFit(RegressionFit):
         found = np.empty((3, len(rows)))
         for some in slices(len(rows), 500):
             means, variances = self._normals(rows[some], cells)
-            spreads = np.sqrt(variances)
-            found[:, some] = blend_quantiles(weights, means, spreads, band_levels(level), 0.03).T
+            stack = NormalMixture(REAL, weights, means, np.sqrt(variances))
+            found[:, some] = stack.quantile_z(band_levels(level), tolerance=0.03).T
         return found
 
     @quiet

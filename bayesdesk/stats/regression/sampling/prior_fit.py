@@ -6,10 +6,10 @@ from scipy import special
 from bayesdesk.lazy import lazy
 from bayesdesk.stats.distributions.distribution import Distribution
 from bayesdesk.stats.distributions.families import Normal
+from bayesdesk.stats.distributions.normal_mixture import normal_mixture
 from bayesdesk.stats.numerics.arrays import Array, log_sum, quiet
 from bayesdesk.stats.numerics.qmc import uniform_points
 from bayesdesk.stats.numerics.scales import REAL, Scale
-from bayesdesk.stats.regression.blend import blend_of
 from bayesdesk.stats.regression.checks.tail_indices import prior_tail_indices
 from bayesdesk.stats.regression.fit import Method, RegressionFit
 from bayesdesk.stats.regression.model import RegressionModel
@@ -60,7 +60,7 @@ class PriorFit(SampledFit):
             return Normal(float(mean), float(variance**0.5), scale)
         z, weights, depths = self._shrinkages
         spreads = np.sqrt(variance + shrunk * np.exp(2 * z))
-        return blend_of(weights, np.full(len(z), mean), spreads, scale, depths)
+        return normal_mixture(weights, np.full(len(z), mean), spreads, scale, depths)
 
     @lazy
     @quiet
