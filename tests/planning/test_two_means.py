@@ -7,6 +7,7 @@ from planning.means_oracle import patients
 from planning.stating import FLAT, arms, normal, page, plan_of, planned, rule, trial
 from planning.two_means_oracle import Oracle
 from pytest import approx
+from scipy import stats
 
 VAGUE = {"family": "log_uniform"}
 TRIALS = 10_000
@@ -106,6 +107,19 @@ def test_exact_sds_predict_from_the_priors_alone_as_a_known_sd_does():
     exact = plan_of(trial("two_means", beliefs | dict.fromkeys(APART, point(1)), plan))
     assert exact["predictive_probability"] == approx(known["predictive_probability"], abs=2e-3)
     assert exact["at_null"]["success"] == approx(known["at_null"]["success"], abs=1e-3)
+
+
+@pytest.mark.parametrize("names", [SHARED, APART])
+def test_assurance_takes_the_design_priors_sds_as_they_are_stated(names):
+    """A flat prior on an arm with no patients yet must not favour small SDs."""
+    sds = dict.fromkeys(names, {"family": "log_normal", "mu": 0, "sigma": 0.5})
+    truth = planned(means(sds | {"difference": normal(1, 0.3)}, (10, 10), {})).model
+    rng, oracle = np.random.default_rng(4), Oracle()
+    effect, sd = rng.normal(1, 0.3, (TRIALS, 1)), rng.lognormal(0, 0.5, (len(names), TRIALS, 1))
+    values = [rng.normal(mean, own, (TRIALS, 10)) for mean, own in ((effect, sd[0]), (0, sd[-1]))]
+    t_test = stats.ttest_ind(*values, axis=1, alternative="greater").pvalue < 0.05
+    for beliefs, wins in ((SHARED, t_test), (APART, oracle.chance(values) > 0.95)):
+        assert planned(means(beliefs, (10, 10), {})).design.assurance(truth) == close_to(wins)
 
 
 @pytest.mark.parametrize(

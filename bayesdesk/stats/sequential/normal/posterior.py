@@ -130,8 +130,10 @@ class MeansPosterior:
         size, prior = self.sizes[index], self.prior.arms[index]
         if index and not self.prior.two_arms:  # one mean is compared with exactly 0
             return ArmPosterior(0.0, np.inf, 0.0)
+        if prior is None and not size:  # its width must not follow the SD, or it would be evidence
+            return ArmPosterior(mean, _FLAT / self.prior.sds[index] ** 2, 0.0)
         if prior is None:
-            return ArmPosterior(mean, (size or _FLAT) / sd**2, 0.0)
+            return ArmPosterior(mean, size / sd**2, 0.0)
         if not size:
             return ArmPosterior(prior.mu, prior.sigma**-2, 0.0)
         own, spread = size / sd**2, prior.sigma**2 + sd**2 / size
