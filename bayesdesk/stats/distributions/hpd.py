@@ -20,9 +20,9 @@ _MOST_PEAKS = 6  # that are climbed on a density with ripples
 # The grids below set only how many rounds the sharpening takes.
 _ZOOM = np.linspace(0, 1, 41)  # across the two cells beside a peak
 _AROUND = np.array([-0.5, -0.2, *np.linspace(-0.06, 0.06, 25), 0.2, 0.5])  # a crossing, in cells
-# Probability × change of log density in a cell, at which a straight line across it is near enough.
-# It puts the ends within 1e-7 SD, as tests/stats/distributions/test_hpd.py checks.
-_STRAIGHT = 1e-8
+# Probability × change of log density in a cell, as a share of what the region leaves out, at which
+# a straight line across the cell will do. test_hpd.py checks that the ends are within 1e-7 SD.
+_STRAIGHT = 1e-7
 # From five evenly spaced values to the derivatives, at the middle one, of the quartic through them.
 _TO_DERIVATIVES = np.linalg.inv(np.vander(np.arange(-2, 3), increasing=True) / [1, 1, 2, 6, 24])
 

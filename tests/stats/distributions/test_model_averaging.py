@@ -37,7 +37,7 @@ def test_combining_gives_the_simplest_form():
 
 @pytest.mark.parametrize("each_value", [False, True])
 def test_the_average_over_two_independent_priors(each_value):
-    data, priors = Binomial(4.0, 10.0), {"a": NESTED, "b": LISTED}
+    data, priors = Binomial(4.0, 6.0), {"a": NESTED, "b": LISTED}
     average = ModelAverage(
         {name: prior.leaves(each_value) for name, prior in priors.items()},
         lambda parts: {name: update(part, data) for name, part in parts.items()},
