@@ -39,8 +39,9 @@ def in_force(today: Planned, row: int) -> Planned | None:
         plan = replace(plan, toxicity=replace(plan.toxicity, patients=latest.patients))
     then = replace(analysis, priors=(prior,), plan=replace(plan, known_sd=UNSET))
     kind = type(today.kind)(then)
-    if plan.known_sd not in (UNSET, getattr(then, "known_sd", plan.known_sd)):
-        kind = type(kind)(kind.with_field(("known_sd",), plan.known_sd))
+    for key in analysis.plan_options:
+        if (was := getattr(plan, key)) not in (UNSET, getattr(analysis, key)):
+            kind = type(kind)(kind.with_field((key,), was))
     kind.reuse_data(today.kind)
     same_posteriors = kind.analysis is then and prior is today.prior.prior
     try:

@@ -48,13 +48,7 @@ def first_plan(prior: PriorResult) -> Plan:
     side = "above" if quantity.watched_side and quantity.higher_is != "worse" else "below"
     criterion = paths.put(Criterion(quantity=name, probability=0.95), (side,), value)
     n = Arms(size, size) if trial.arms else size
-    plan = Plan(n=n, success=(criterion,))
-    if trial.needs_sd:
-        shared, treated, control_sd = (
-            _likely_sd(prior, each) for each in ("sd", "sd_treatment", "sd_control")
-        )
-        sd = shared or treated or control_sd
-        plan = replace(plan, sd=sd, sd_control=None if control_sd == sd else control_sd)
+    plan = trial.with_assumptions(Plan(n=n, success=(criterion,)), prior)
     halfway = float(f"{total(n) / 2:.2g}")
     if not so_far and 1 < halfway < total(n) - 1:
         futility = StopRule(predictive=_USUAL_LEVELS["futility"])
@@ -64,12 +58,6 @@ def first_plan(prior: PriorResult) -> Plan:
         usual = float(f"{control.median:.2g}") if control else trial.usual_truth(size)
         plan = replace(plan, control_truth=usual)
     return _with_hope(prior, plan)
-
-
-def _likely_sd(prior: PriorResult, name: str) -> float | None:
-    """From the data and the prior. If they say nothing, she is asked: no guess suits every unit."""
-    found = prior.summary(name, prior.rows) if name in prior.beliefs else None
-    return float(f"{found.median:.2g}") if found and 1e-9 < found.median < 1e12 else None
 
 
 def _with_hope(prior: PriorResult, plan: Plan) -> Plan:

@@ -57,8 +57,9 @@ class Moment:
         """Two rates may run higher than the plan foresaw. More events are then listed."""
         planned, model, highest = self.planned, self.design.model, self.planned.highest
         fates = self.design.predictive(self.sizes, self.seen, self.progress)
+        two_rates = planned.trial.likelihood == "poisson" and all(self.sizes)
         with suppress(NoAnswer):  # there is a limit to that
-            while math.isnan(fates[0]) and not planned.trial.whole and all(self.sizes):
+            while two_rates and math.isnan(fates[0]):
                 highest *= 2
                 model = planned.model.reaching(highest, planned.rules)
                 design = design_of(model, planned.rules)
@@ -79,7 +80,7 @@ class Moment:
         """The posterior probability, from the analysis itself; NaN without a posterior."""
         self.progress(0)  # each of hundreds of looks may need a posterior of its own
         trial = self.planned.trial
-        name = next(q for q in trial.quantities if trial.names.get(q, q) == target.quantity)
+        name = next(q for q in trial.quantities if trial.model_name(q) == target.quantity)
         belief = self.planned.prior.after(self.upto).distribution(name)
         return float(target.chance(belief)[0]) if belief else math.nan
 

@@ -63,7 +63,7 @@ class Planned:
         return self.plan, *self.prior.beliefs.items()
 
     def target(self, criterion: Criterion) -> Target:
-        name = self.trial.names.get(criterion.quantity, criterion.quantity)
+        name = self.trial.model_name(criterion.quantity)
         return Target(name, criterion.value, criterion.side == "above")
 
     @lazy
@@ -127,7 +127,7 @@ class Planned:
         for truth in self.plan.truths:
             if isinstance(truth, Arms):
                 return truth.control
-        belief = self.prior.beliefs.get("control") or self.prior.beliefs["baseline"]
+        belief = self.trial.control_prior(self.prior.beliefs)
         if not belief.proper:
             return self.trial.usual_truth(self.plan.sizes[0])
         return float(f"{belief.quantile(np.array([0.5]))[0]:.3g}")

@@ -103,7 +103,7 @@ check_plan <- function(title, treated, control, joint, stages, success, futility
 
 def is_repeated(scene: Scene) -> bool:
     trial = scene.kind.capability(Plannable).trial()
-    return bool(scene.analysis.plan and trial and trial.yes_or_no)
+    return bool(scene.analysis.plan and trial and trial.likelihood == "binomial")
 
 
 def plan_in_r(scene: Scene, model: Description, title: str) -> str:

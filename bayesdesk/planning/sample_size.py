@@ -118,7 +118,7 @@ class _Sizer:
             (self.planned.hoped or 0.0, trying.control_truth),
         )
         posterior = trying.model.typical_posterior(
-            trying.trial.names.get(name, name), trying.plan.sizes, truth
+            trying.trial.model_name(name), trying.plan.sizes, truth
         )
         if posterior is None:
             return math.inf

@@ -88,7 +88,11 @@ def _rank(found: Performance) -> tuple[float, float]:
 def simon_for(planned: Planned, progress: Progress) -> tuple[SimonDesign, SimonDesign] | None:
     """For one arm of patients. Under a `below` rule, its responses are those without the event."""
     wanted, hoped = planned.plan.search, planned.hoped
-    if not (wanted and planned.trial.yes_or_no) or planned.plan.sizes[1] or hoped is None:
+    if (
+        not (wanted and planned.trial.likelihood == "binomial")
+        or planned.plan.sizes[1]
+        or hoped is None
+    ):
         return None
     rates = (planned.null, hoped) if planned.rises else (1 - planned.null, 1 - hoped)
     return simon_designs(*rates, wanted.false_positive, wanted.power, progress)

@@ -88,7 +88,7 @@ def _check_size(plan: Plan, trial: Trial) -> None:
 
 def _check_looks(plan: Plan, trial: Trial) -> None:
     most = trial.most_looks
-    if trial.yes_or_no:
+    if trial.likelihood == "binomial":
         most = min(most, int(_MOST_CELLS / (plan.sizes[0] + 1) / (plan.sizes[1] + 1)))
     if len(plan.looks) > most:
         raise InputError(f"A plan of this size and kind can have at most {most:,} looks.")
@@ -149,7 +149,7 @@ def _check_stop(stop: StopRule, plan: Plan, kind: Kind[Any]) -> None:
 
 
 def _check_toxicity(toxicity: Toxicity, trial: Trial) -> None:
-    if not trial.yes_or_no:
+    if trial.likelihood != "binomial":
         raise InputError("Only a trial that counts patients can have a toxicity boundary.")
     _require_chance(toxicity.above, "above")
     _require_chance(toxicity.probability, "probability")

@@ -3,7 +3,6 @@
 import datetime
 from typing import Any
 
-from msgspec import UNSET
 from msgspec.structs import replace
 
 from bayesdesk.project.plan import Plan
@@ -59,8 +58,9 @@ def _model(analysis: Analysis) -> dict[str, str]:
 
 
 def _recorded(analysis: Analysis) -> Plan | None:
-    """A known SD is not stated in the plan, but its verdicts depend on it."""
-    return analysis.plan and replace(analysis.plan, known_sd=getattr(analysis, "known_sd", UNSET))
+    """The plan, with the options of the analysis that its verdicts rest on."""
+    options = {key: getattr(analysis, key) for key in analysis.plan_options}
+    return analysis.plan and replace(analysis.plan, **options)
 
 
 def _rules(plan: Plan | None) -> Plan | None:

@@ -156,6 +156,8 @@ class Analysis(Value, frozen=True, kw_only=True, tag_field="kind"):
 
     # The options that choose a model, so that changing one amends whatever is locked.
     model_options: ClassVar[tuple[str, ...]] = ()
+    # The options that a plan's verdicts rest on. An amendment records them in the plan, by name.
+    plan_options: ClassVar[tuple[str, ...]] = ()
     subject_option: ClassVar[str] = "outcome"  # the one that holds her name for what is studied
 
     title: str = ""

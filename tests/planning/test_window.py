@@ -153,7 +153,7 @@ def test_every_kind_can_start_a_plan(user, kind):
     user.ask(kind.name())
     user.open_page("Plan")
     press(user, "Plan a trial")
-    if user.document.kind.trial().needs_sd:
+    if kind.name() in ("mean", "two_means"):
         assert "Give the SD between patients" in said(user)
         fill(user, "12", "sd")
     assert "The false-positive rate is" in said(user)

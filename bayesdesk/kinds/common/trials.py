@@ -1,46 +1,57 @@
-"""How each kind of data is planned and monitored as a trial.
+"""The trials that several kinds share: of binomial counts, of Poisson counts, and of means.
 
-The statistics are imported where they are used, so that they cost nothing without a plan.
+The models are imported where they are used, so that start-up does not pay for them.
 """
 
-from collections.abc import Callable
+from abc import abstractmethod
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+from msgspec import UNSET, structs
 
 from bayesdesk.analysis.kind import Kind
 from bayesdesk.analysis.posterior import Beliefs
 from bayesdesk.analysis.quantity import Quantity
+from bayesdesk.analysis.result import PriorResult
 from bayesdesk.analysis.trial import Trial
+from bayesdesk.blocks.fields import Field
 from bayesdesk.errors import NoAnswer
 from bayesdesk.kinds.common.comparison import ComparisonKind
+from bayesdesk.kinds.common.measured_kind import SDS, MeasuredKind
 from bayesdesk.kinds.common.strata import StratifiedKind
-from bayesdesk.language.units import PLAIN
+from bayesdesk.language.units import PLAIN, Unit
 from bayesdesk.project.plan import Plan
 from bayesdesk.stats.distributions.distribution import Distribution
-from bayesdesk.stats.distributions.families import Improper, Normal
 from bayesdesk.stats.models.normal.sample import Sample
 from bayesdesk.stats.numerics.arrays import Array
-from bayesdesk.stats.numerics.scales import POSITIVE, REAL
+from bayesdesk.stats.numerics.scales import POSITIVE
 from bayesdesk.stats.sequential.design import Seen, TrialModel
 
-if TYPE_CHECKING:
-    from bayesdesk.analysis.result import PriorResult
-    from bayesdesk.kinds.common.measured_kind import MeasuredKind
-
-_NUISANCES = ("control", "baseline", "dispersion", "sd", "sd_treatment", "sd_control")
-_FLAT = Improper(REAL)
-_NEEDS_SD = "Give the SD between patients that you expect, as Assumed SD under Success."
-_NO_CONTROLS = (
-    "With no controls in the trial, the comparison rests on the prior for the control group "
-    "alone. Give that prior a range, or plan some controls."
-)
+_NUISANCES = ("control", "baseline", "dispersion", *SDS)
+_CONTRASTS = {  # what the model of counts calls each
+    "risk_difference": "difference",
+    "rate_difference": "difference",
+    "risk_ratio": "ratio",
+    "rate_ratio": "ratio",
+}
 
 
-class _Tallied(Trial):
-    """`columns` says where each arm's size is among the kind's tallies. Its events or its sum
-    come next, and then, `to_missing` places on, its unknown outcomes."""
+def require_controls(control: Distribution, plan: Plan) -> None:
+    """Raises NoAnswer unless the trial or the prior says something about the control group."""
+    if not (control.proper or plan.sizes[1]):
+        raise NoAnswer(
+            "With no controls in the trial, the comparison rests on the prior for the control "
+            "group alone. Give that prior a range, or plan some controls."
+        )
+
+
+class TalliedTrial(Trial):
+    """A trial that is read from a kind's running totals.
+
+    `columns` says where each arm's size is among them. Its events or its sum come next, and then,
+    `to_missing` places on, its unknown outcomes.
+    """
 
     to_missing: int | None = None
 
@@ -69,45 +80,44 @@ class _Tallied(Trial):
         )
         return "The plan cannot follow strata: it takes the rows as added up." * is_stratified
 
-    def outgrown(self, prior: "PriorResult", upto: int) -> str:
+    def outgrown(self, prior: PriorResult, upto: int) -> str:
         if isinstance(self.kind, StratifiedKind) and self.kind.is_stratified(upto):
             return "The answer compares each row within itself, which a plan cannot follow."
         return ""
 
 
-class _OfCounts(_Tallied):
-    counts = True
-    names = {
-        "risk_difference": "difference",
-        "rate_difference": "difference",
-        "risk_ratio": "ratio",
-        "rate_ratio": "ratio",
-    }
+class CountTrial(TalliedTrial):
+    """A trial of counts of events, in one arm or two."""
+
+    def model_name(self, quantity: str) -> str:
+        return _CONTRASTS.get(quantity, quantity)
+
+    def control_prior(self, beliefs: Beliefs) -> Distribution:
+        return beliefs.get("control") or beliefs["baseline"]
 
     def model(self, beliefs: Beliefs, plan: Plan) -> TrialModel:
         from bayesdesk.stats.sequential.counts.model import CountModel
         from bayesdesk.stats.sequential.counts.sampling import BinomialSampling, PoissonSampling
 
-        sampling, midway = (
-            BinomialSampling() if self.yes_or_no else PoissonSampling(0),
-            "baseline" in beliefs,
-        )
+        sampling = BinomialSampling() if self.likelihood == "binomial" else PoissonSampling(0)
+        midway = "baseline" in beliefs
         control = beliefs.get("baseline" if midway else "control")
         other = next(name for name in beliefs if name not in _NUISANCES)
         if control is None:
             return CountModel(sampling, beliefs[other])
-        if not (control.proper or plan.sizes[1]):
-            raise NoAnswer(_NO_CONTROLS)
+        require_controls(control, plan)
         if midway and control.split()[0]:
             raise NoAnswer(
                 "A trial cannot be planned with an exact value of the baseline. Give it a range."
             )
-        link: Any = self.names.get(other, other)
+        link: Any = self.model_name(other)
         return CountModel(sampling, beliefs[other], control, link, midway)
 
 
-class OfPatients(_OfCounts):
-    yes_or_no = True
+class BinomialTrial(CountTrial):
+    """Each patient has the event or does not."""
+
+    likelihood = "binomial"
     to_missing = 2
     most_looks = 2000
 
@@ -121,7 +131,10 @@ class OfPatients(_OfCounts):
         return 0.5
 
 
-class OfExposure(_OfCounts):
+class PoissonTrial(CountTrial):
+    """Events are counted over exposure."""
+
+    likelihood = "poisson"
     whole = False
     largest = 1e12
     result = Quantity("the number of events", POSITIVE, PLAIN)
@@ -146,7 +159,7 @@ class OfExposure(_OfCounts):
         )
         return (super().supposes(beliefs) + text * ("dispersion" in beliefs)).strip()
 
-    def outgrown(self, prior: "PriorResult", upto: int) -> str:
+    def outgrown(self, prior: PriorResult, upto: int) -> str:
         if "dispersion" in prior.beliefs and _clusters(
             prior.after(upto).distribution("dispersion")
         ):
@@ -163,124 +176,74 @@ def _clusters(dispersion: Distribution | None) -> bool:
     return dispersion is not None and bool(dispersion.tails(np.zeros(1))[1][0] > 2 / 3)
 
 
-class OfMeans(_Tallied):
+def assumed_sd(plan: Plan) -> float:
+    """The SD between patients that the plan assumes. Raises NoAnswer if she has not given it."""
+    if plan.sd is None:
+        raise NoAnswer("Give the SD between patients that you expect, as Assumed SD under Success.")
+    return plan.sd
+
+
+def assumed_sd_field(phrase: str, unit: Unit) -> Field:
+    help = f"What you expect {phrase} to be. Sizes and error rates rest on it."
+    return Field(("plan", "sd"), "Assumed SD", "number", help, unit, optional=True)
+
+
+def likely_sd(prior: PriorResult, name: str) -> float | None:
+    """A round SD from the data and the prior. None if they say nothing, so that she is asked."""
+    found = prior.summary(name, prior.rows) if name in prior.beliefs else None
+    return float(f"{found.median:.2g}") if found and 1e-9 < found.median < 1e12 else None
+
+
+def pooled_sd(*samples: Sample) -> float:
+    """The SD within these samples; 0 with no degrees of freedom."""
+    df = sum(each.df for each in samples)
+    return (sum(each.squares for each in samples) / df) ** 0.5 if df else 0.0
+
+
+class MeansTrial(TalliedTrial):
+    """A trial of measurements, or of their logs, with a known or an unknown SD."""
+
+    kind: MeasuredKind[Any]
     to_missing = 3
 
-    kind: "MeasuredKind[Any]"
-
-    def __init__(
-        self, kind: "MeasuredKind[Any]", samples: Callable[[int], list[Sample]], *columns: int
-    ):
-        """`samples` gives each arm's, treatment first, after some rows."""
+    def __init__(self, kind: MeasuredKind[Any], phrase: str, *columns: int) -> None:
+        """`phrase` names the result."""
         super().__init__(kind, *columns)
-        self.samples, self.quantities = samples, self.quantities[:1]
-        self.known_sd = kind.analysis.known_sd
-        self.needs_sd, self.sd_unit = self.known_sd is None, kind.quantities["sd"].unit
-        phrase = "the estimated difference" if self.arms else "the observed mean"
-        if kind.logs:
-            phrase = "the observed " + (
-                "ratio of geometric means" if self.arms else "geometric mean"
-            )
+        self.quantities = self.quantities[:1]
+        self.known_sd, self.sd_unit = kind.analysis.known_sd, kind.quantities["sd"].unit
         self.result = replace(kind.quantities[self.quantities[0]], phrase=phrase, short="")
 
-    def seen(self, upto: int) -> Seen:
-        samples = self.samples(upto)
-        squares, df = sum(each.squares for each in samples), sum(each.df for each in samples)
-        treatment, control, *_ = *(sample.mean for sample in samples), 0.0
-        pooled = (squares / df) ** 0.5 if df else 0.0
-        if not self.arms:
-            return Seen(treatment, control, pooled)
-        own = ((each.squares / each.df) ** 0.5 if each.df else 0.0 for each in samples)
-        return Seen(treatment, control, pooled, next(own), next(own), samples[1].n)
-
-    def usual_truth(self, size: float) -> float:
-        mean = 0.0 if self.arms else self.seen(len(self.kind.analysis.data))[0]
-        return float(f"{self.truth.scale.to_x(mean):.2g}")
+    @abstractmethod
+    def working_model(self, beliefs: Beliefs, plan: Plan, sd: float, control: float) -> TrialModel:
+        """The model on the working scale, given the known or assumed SD and control mean."""
 
     def model(self, beliefs: Beliefs, plan: Plan) -> TrialModel:
         from bayesdesk.stats.sequential.normal.log_scale import LogScaleModel, log_of
 
-        control = plan.control_truth or 0
-        if self.kind.logs:
-            return LogScaleModel(
-                self._model(self.kind.on_working_scale(beliefs), plan, log_of(control))
-            )
-        return self._model(beliefs, plan, control)
+        sd, control = self.known_sd or assumed_sd(plan), plan.control_truth or 0
+        if not self.kind.logs:
+            return self.working_model(beliefs, plan, sd, control)
+        logged = self.kind.on_working_scale(beliefs)
+        return LogScaleModel(self.working_model(logged, plan, sd, log_of(control)))
 
-    def _model(self, beliefs: Beliefs, plan: Plan, control: float) -> TrialModel:
-        from bayesdesk.stats.sequential.normal.models import (
-            BorrowingModel,
-            KnownSdModel,
-            UnknownSdModel,
-        )
+    def with_assumptions(self, plan: Plan, prior: PriorResult) -> Plan:
+        if self.known_sd:
+            return plan
+        shared, treated, control = (likely_sd(prior, name) for name in SDS)
+        sd = shared or treated or control
+        return structs.replace(plan, sd=sd, sd_control=None if control == sd else control)
 
-        sd = self.known_sd or plan.sd
-        if sd is None:
-            raise NoAnswer(_NEEDS_SD)
-        if not self.arms:
-            belief = beliefs["mean"]
-            if self.known_sd:
-                return KnownSdModel(belief, sd)
-            return UnknownSdModel(belief, (beliefs["sd"],), (sd, sd))
-        if not (beliefs["control"].proper or plan.sizes[1]):
-            raise NoAnswer(_NO_CONTROLS)
-        belief = beliefs.get("difference", _FLAT)
-        arms = _normal_or_flat(beliefs.get("treatment", _FLAT)), _normal_or_flat(beliefs["control"])
-        if not self.known_sd:
-            names = ("sd",) if "sd" in beliefs else ("sd_treatment", "sd_control")
-            sds = sd, sd if "sd" in beliefs else plan.sd_control or sd
-            sd_beliefs = tuple(beliefs[name] for name in names)
-            return UnknownSdModel(belief, sd_beliefs, sds, True, arms, control if any(arms) else 0)
-        if not any(arms):
-            return KnownSdModel(belief, sd, REAL, True)
-        if not (isinstance(belief, Normal | Improper) and belief.scale is REAL):
-            raise NoAnswer(
-                "With a known SD and a prior on the control group's mean, a trial can be planned "
-                "only if the prior on the difference is normal or flat."
-            )
-        if len(plan.looks) > 1 and plan.sizes[1]:
-            raise NoAnswer(
-                "With a known SD and a prior on a group's own mean, error rates can be computed "
-                "for one look at most. Plan one look, or make the control group's prior flat."
-            )
-        return BorrowingModel.of(beliefs, sd)
+    def assumption_fields(self, plan: Plan, beliefs: Beliefs) -> list[Field]:
+        sd = self.kind.quantities["sd"]
+        return [] if self.known_sd else [assumed_sd_field(sd.phrase, sd.unit)]
 
-
-def _normal_or_flat(belief: Distribution) -> Normal | None:
-    if not (isinstance(belief, Normal | Improper) and belief.scale is REAL):
-        raise NoAnswer(
-            "A trial of two means can be planned with any prior on the difference, but one on a "
-            "group's own mean must be normal or flat. This prior is neither."
-        )
-    return belief if isinstance(belief, Normal) else None
-
-
-class OfEstimates(_Tallied):
-    """Two equal groups. The SE is 2 / √events for the log of a ratio, and 2 SD / √patients for a
-    difference, so a report's own SE says how many of either it amounts to."""
-
-    usual_size = 300
-    rows_are_reports = True
-
-    def __init__(self, kind: Kind[Any]) -> None:
-        super().__init__(kind, 1)
-        self.needs_sd = not self.truth.unit.ratio
-        self.noun, self.sd_unit = "patients" if self.needs_sd else "events", self.truth.unit
-        self.result = replace(self.truth, phrase=f"the observed {self.truth.label.lower()}")
-
-    def _se_of_one(self, plan: Plan | None) -> float:
-        return 2 * (plan.sd if self.needs_sd and plan and plan.sd else 1)
-
-    def sizes(self) -> Array:
-        return np.round(super().sizes() * self._se_of_one(self.kind.analysis.plan) ** 2, 6)
-
-    def seen(self, upto: int) -> Seen:
-        weight, weighted = self.kind.running[upto, 1:3]
-        return Seen(float(self.truth.scale.to_x(weighted / weight if weight else 0.0)))
-
-    def model(self, beliefs: Beliefs, plan: Plan) -> TrialModel:
-        from bayesdesk.stats.sequential.normal.models import KnownSdModel
-
-        if self.needs_sd and plan.sd is None:
-            raise NoAnswer(_NEEDS_SD)
-        return KnownSdModel(beliefs["effect"], self._se_of_one(plan), self.truth.scale)
+    def assumption_lines(self, plan: Plan) -> list[tuple[str, str]]:
+        # The plan in an amendment records the known SD of its time.
+        if known_sd := self.known_sd if plan.known_sd is UNSET else plan.known_sd:
+            return [("Known SD", self.sd_unit.exact(known_sd))]
+        if not plan.sd:
+            return []
+        text = f"{self.sd_unit.exact(plan.sd)} between patients"
+        if plan.sd_control and self.arms:
+            text += f", and {self.sd_unit.exact(plan.sd_control)} with {self.arms[1]}"
+        return [("Assumed SD", text)]

@@ -32,8 +32,8 @@ from bayesdesk.kinds.common import reported_estimate
 from bayesdesk.kinds.common.comparison import VAGUE_RATIO, Comparison, ComparisonKind
 from bayesdesk.kinds.common.measurements import HIGHER_IS, UNIT_FIELD, HigherIs, unit_called
 from bayesdesk.kinds.common.reported_estimate import EffectRow
-from bayesdesk.kinds.common.trials import OfEstimates
 from bayesdesk.kinds.effect import description
+from bayesdesk.kinds.effect.trial import DifferenceTrial, EstimateTrial, RatioTrial
 from bayesdesk.language.units import PERCENT, Rounding, count
 from bayesdesk.lazy import lazy
 from bayesdesk.output.json import MoreJson
@@ -355,8 +355,8 @@ class Effect(
         reports, weight, weighted, _ = self.totals(0, len(self.analysis.data))
         return description.effect(reports, weight, weighted, self._is_ratio)
 
-    def trial(self) -> OfEstimates:
-        return OfEstimates(self)
+    def trial(self) -> EstimateTrial:
+        return RatioTrial(self) if self.quantities["effect"].unit.ratio else DifferenceTrial(self)
 
     def _only_interval(self, start: int, stop: int) -> EffectRow | None:
         """The one report in these rows, if it is alone and came with an interval."""

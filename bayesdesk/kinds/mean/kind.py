@@ -20,8 +20,8 @@ from bayesdesk.kinds.common import missing_outcomes as missing_tab
 from bayesdesk.kinds.common.binomial import FutureSample
 from bayesdesk.kinds.common.measured_kind import MeasuredKind
 from bayesdesk.kinds.common.patient_sheets import MEASURED
-from bayesdesk.kinds.common.trials import OfMeans
 from bayesdesk.kinds.mean import description
+from bayesdesk.kinds.mean.trial import OneMeanTrial
 from bayesdesk.lazy import lazy
 from bayesdesk.project.values import Analysis, Prior, Row
 from bayesdesk.stats.classical import Classical, classical_one_mean
@@ -41,6 +41,7 @@ class MeanRow(Row, frozen=True, kw_only=True):
 
 class MeanAnalysis(Analysis, frozen=True, kw_only=True, tag="mean"):
     model_options: ClassVar[tuple[str, ...]] = ("scale",)
+    plan_options: ClassVar[tuple[str, ...]] = ("known_sd",)
 
     data: tuple[MeanRow, ...]
     future: FutureSample | None = None
@@ -144,8 +145,8 @@ class Mean(MeasuredKind[MeanAnalysis], Predicts, Plannable, OwnPages, Importable
         sample = self._sample(0, len(self.analysis.data))
         return description.mean(sample, self.analysis.known_sd, self.logs)
 
-    def trial(self) -> OfMeans:
-        return OfMeans(self, lambda upto: self.samples(0, upto), 0)
+    def trial(self) -> OneMeanTrial:
+        return OneMeanTrial(self)
 
     def read_back(self, start: int, stop: int) -> str:
         missing, unit = self.totals(start, stop)[3], measurements.unit_called(self.analysis.unit)

@@ -19,7 +19,7 @@ from bayesdesk.kinds.common import binomial
 from bayesdesk.kinds.common import missing_outcomes as missing_tab
 from bayesdesk.kinds.common.binomial import FutureSample
 from bayesdesk.kinds.common.patient_sheets import COUNTED
-from bayesdesk.kinds.common.trials import OfPatients
+from bayesdesk.kinds.common.trials import BinomialTrial
 from bayesdesk.kinds.proportion import description
 from bayesdesk.language.grammar import as_subject
 from bayesdesk.project.values import LEFT_OUT, Analysis, Prior, Row, settle_events
@@ -132,8 +132,8 @@ class Proportion(
     def describe(self, prior: Prior) -> Description:
         return description.proportion(*self.totals(0, len(self.analysis.data)))
 
-    def trial(self) -> OfPatients:
-        return OfPatients(self, 0)
+    def trial(self) -> BinomialTrial:
+        return BinomialTrial(self, 0)
 
     def read_back(self, start: int, stop: int) -> str:
         n, events, missing = self.totals(start, stop)

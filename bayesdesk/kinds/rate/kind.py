@@ -17,7 +17,7 @@ from bayesdesk.analysis.trial import Plannable
 from bayesdesk.blocks.fields import Column, Field
 from bayesdesk.kinds.common import binomial, descriptions, dispersion, exposure
 from bayesdesk.kinds.common.patient_sheets import FOLLOWED
-from bayesdesk.kinds.common.trials import OfExposure
+from bayesdesk.kinds.common.trials import PoissonTrial
 from bayesdesk.kinds.rate import description
 from bayesdesk.language.grammar import as_subject
 from bayesdesk.project.values import LEFT_OUT, Analysis, Prior, Row, Value, settle_events
@@ -164,8 +164,8 @@ class Rate(
         model = description.rate(*self.totals(0, rows)[:2])
         return descriptions.with_dispersion(model, "") if self.is_clustered(prior, rows) else model
 
-    def trial(self) -> OfExposure:
-        return OfExposure(self, 0)
+    def trial(self) -> PoissonTrial:
+        return PoissonTrial(self, 0)
 
     def read_back(self, start: int, stop: int) -> str:
         at_risk, events, _ = self.totals(start, stop)

@@ -30,8 +30,8 @@ from bayesdesk.kinds.common.comparison import ARMS, Arm, FutureArm
 from bayesdesk.kinds.common.measured_kind import SDS, MeasuredKind, with_sd_beliefs
 from bayesdesk.kinds.common.patient_sheets import MEASURED
 from bayesdesk.kinds.common.strata import StratifiedKind, WithStrata
-from bayesdesk.kinds.common.trials import OfMeans
 from bayesdesk.kinds.two_means import description
+from bayesdesk.kinds.two_means.trial import TwoMeansTrial
 from bayesdesk.lazy import lazy
 from bayesdesk.project.values import Prior, Row, Value
 from bayesdesk.stats.classical import Classical, classical_two_means, classical_welch, welch
@@ -64,6 +64,7 @@ class TwoMeansRow(Row, frozen=True, kw_only=True):
 
 class TwoMeansAnalysis(WithStrata, frozen=True, kw_only=True, tag="two_means"):
     model_options: ClassVar[tuple[str, ...]] = ("strata", "scale")
+    plan_options: ClassVar[tuple[str, ...]] = ("known_sd",)
 
     data: tuple[TwoMeansRow, ...]
     future: FutureArm | None = None
@@ -316,8 +317,8 @@ class TwoMeans(
         control, treatment = self.samples(0, rows)
         return description.two_means(control, treatment, self.analysis.known_sd, sds, self.logs)
 
-    def trial(self) -> OfMeans:
-        return OfMeans(self, lambda upto: self.samples(0, upto)[::-1], 1, 5)
+    def trial(self) -> TwoMeansTrial:
+        return TwoMeansTrial(self)
 
     def read_back(self, start: int, stop: int) -> str:
         unit = self.quantities["control"].unit

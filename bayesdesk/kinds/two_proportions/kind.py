@@ -26,7 +26,7 @@ from bayesdesk.kinds.common import missing_outcomes as missing_tab
 from bayesdesk.kinds.common.comparison import ARMS, Arm, FutureArm
 from bayesdesk.kinds.common.patient_sheets import COUNTED
 from bayesdesk.kinds.common.strata import WithStrata
-from bayesdesk.kinds.common.trials import OfPatients
+from bayesdesk.kinds.common.trials import BinomialTrial
 from bayesdesk.kinds.common.two_arm_counts import CountedComparison
 from bayesdesk.kinds.two_proportions import description
 from bayesdesk.kinds.two_proportions.icon_arrays import hundred_patients_page
@@ -243,8 +243,8 @@ class TwoProportions(
             model = description.proportions_in_strata(self.tables(self.stratum_tallies(rows)))
         return description.of_case_control(model) if self._case_control else model
 
-    def trial(self) -> OfPatients | None:
-        return None if self._case_control else OfPatients(self, 1, 4)
+    def trial(self) -> BinomialTrial | None:
+        return None if self._case_control else BinomialTrial(self, 1, 4)
 
     def read_back(self, start: int, stop: int) -> str:
         def in_words(arm: Arm) -> str:

@@ -20,7 +20,7 @@ from bayesdesk.kinds.common import binomial, descriptions, dispersion, exposure
 from bayesdesk.kinds.common.comparison import ARMS, Arm
 from bayesdesk.kinds.common.patient_sheets import FOLLOWED
 from bayesdesk.kinds.common.strata import WithStrata
-from bayesdesk.kinds.common.trials import OfExposure
+from bayesdesk.kinds.common.trials import PoissonTrial
 from bayesdesk.kinds.common.two_arm_counts import CountedComparison
 from bayesdesk.kinds.two_rates import description
 from bayesdesk.project.values import LEFT_OUT, Prior, Row, Value, settle_events
@@ -245,8 +245,8 @@ class TwoRates(
             return descriptions.with_dispersion(model, "" if stratified else " in each group")
         return model
 
-    def trial(self) -> OfExposure:
-        return OfExposure(self, 1, 3)
+    def trial(self) -> PoissonTrial:
+        return PoissonTrial(self, 1, 3)
 
     def read_back(self, start: int, stop: int) -> str:
         return self.both_arms(

@@ -15,7 +15,7 @@ def plan_pages(scene: Scene) -> dict[str, tuple[str, Callable[[], Page]]]:
     titles = {"plan": "Plan"}
     if scene.analysis.plan:
         titles = {"plan/monitor": "Monitor", "plan/success": "Success", "plan/stopping": "Stopping"}
-        titles |= {"plan/toxicity": "Toxicity"} if trial.yes_or_no else {}
+        titles |= {"plan/toxicity": "Toxicity"} if trial.likelihood == "binomial" else {}
         titles |= {"plan/errors": "Error rates"}
         titles |= {"plan/expected": "Expected size"} if scene.analysis.plan.looks else {}
         titles |= {"plan/drift": "Control drift"} if trial.arms else {}

@@ -87,21 +87,7 @@ def _sizes(planned: Planned) -> list[Field]:
 
 def success(scene: Scene, planned: Planned) -> Page:
     plan, trial, quantities = planned.plan, planned.trial, scene.kind.quantities
-    fields = _sizes(planned)
-    if trial.needs_sd:
-        sd = quantities["sd"].phrase if "sd" in quantities else "the SD between patients"
-        help = f"What you expect {sd} to be. Sizes and error rates rest on it."
-        fields.append(
-            Field(("plan", "sd"), "Assumed SD", "number", help, trial.sd_unit, optional=True)
-        )
-        if trial.arms and ("sd_control" in scene.prior.beliefs or plan.sd_control):
-            help = f"The true SD with {trial.arms[1]}, under a prior with an SD for each group."
-            fields.append(
-                Field(
-                    ("plan", "sd_control"), "in the controls", "number", help, trial.sd_unit,
-                    optional=True, placeholder="the same",
-                )
-            )  # fmt: skip
+    fields = _sizes(planned) + trial.assumption_fields(plan, scene.prior.beliefs)
     for index, criterion in enumerate(plan.success):
         place, label = ("plan", "success", index), "and over" if index else "Success if over"
         quantity, several = quantities[criterion.quantity], len(trial.quantities) > 1

@@ -30,9 +30,14 @@ def _truth_axis(planned: Planned, label: str, span: tuple[float, float]) -> Axis
     return number_axis(label, *span, truth.unit, (truth.scale.lower, truth.scale.upper), ticks=7)
 
 
+def _listed(planned: Planned, x: Array, highest: float) -> Array:
+    """These true values, held within the rates for which enough Poisson counts are listed."""
+    return np.minimum(x, highest) if planned.trial.likelihood == "poisson" else x
+
+
 def _along(planned: Planned, axis: Axis) -> Array:
     x = axis.value(np.linspace(0, 1, _POINTS))
-    return x if planned.trial.whole else np.unique(np.minimum(x, planned.highest))
+    return np.unique(_listed(planned, x, planned.highest))
 
 
 class _Curves:
@@ -214,7 +219,7 @@ def drift_page(scene: Scene, planned: Planned) -> Page:
         planned, f"True value with {trial.arms[1]}", planned.drift_span
     )
     x = axis.value(np.linspace(0, 1, _POINTS))
-    x = np.unique(np.append(x if trial.whole else np.minimum(x, planned.drift_span[1]), expected))
+    x = np.unique(np.append(_listed(planned, x, planned.drift_span[1]), expected))
     truths = [Arms(planned.null_at(control), control) for control in x.tolist()]
     rates = planned.operating(truths, scene.progress).success
     worst, here = int(rates.argmax()), rates[x.searchsorted(expected)]

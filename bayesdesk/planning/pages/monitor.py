@@ -37,8 +37,7 @@ def monitor_page(scene: Scene, planned: Planned) -> Page:
         )
         source = "so far" if now.seen.pooled_sd else "assumed"
         notes.append(f"The boundaries are for {', and '.join(filter(None, figures))}, as {source}.")
-    if planned.trial.rows_are_reports and scene.kind.totals(0, now.upto)[0] > 1:
-        notes.append("Results are added up: untick any that a later one includes.")
+    notes += filter(None, [planned.trial.monitoring_note(now.upto)])
     table = _earlier_looks(monitor, now)
     lock = lock_in_words(scene.analysis.plan_lock)
     text = f"{_data(scene, now)} {verdict}"
@@ -59,9 +58,7 @@ def _data(scene: Scene, now: Moment) -> str:
     if not now.size:
         return "No results are in yet."
     text = capitalised(scene.kind.read_back(0, now.upto))
-    if not now.planned.trial.counts and now.planned.trial.noun == "events":
-        text += f", as precise as {words.amount(now.size)} events"
-    return f"{text}."
+    return f"{text}{now.planned.trial.size_remark(words.amount(now.size))}."
 
 
 def verdict_in_words(moment: Moment) -> str:
@@ -78,7 +75,9 @@ def _ruling(moment: Moment) -> str:
 
 def _standing(now: Moment) -> list[str]:
     planned = now.planned
-    final = words.size_in_words(planned, planned.plan.sizes, noun=not planned.trial.yes_or_no)
+    final = words.size_in_words(
+        planned, planned.plan.sizes, noun=planned.trial.likelihood != "binomial"
+    )
     if now.is_over or now.is_beyond:
         return _at_the_end(now, final)
     if math.isnan(now.predictive):

@@ -49,7 +49,7 @@ def _result_axis(planned: Planned, boundaries: list[Boundary], path: Array) -> A
         ]
     )
     if trial.counts:
-        most = planned.plan.sizes[0] if trial.yes_or_no else math.inf
+        most = planned.plan.sizes[0] if trial.likelihood == "binomial" else math.inf
         top = min(1.3 * max([*ends, *path, 3]) + 1, max([most, *path]))
         label = f"Events, {shortened(trial.arms[0])}" if trial.arms else "Events"
         axis = number_axis(label, 0, top, PLAIN, ticks=6, least_step=1)

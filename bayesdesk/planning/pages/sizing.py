@@ -157,7 +157,7 @@ def search_page(scene: Scene, planned: Planned) -> Page:
             "Minimax": _simon(planned, simon[1]),
         }
         note += " The last two are Simon's designs."
-    elif planned.trial.yes_or_no and not planned.trial.arms:
+    elif planned.trial.likelihood == "binomial" and not planned.trial.arms:
         note += f" No Simon design of up to {MOST_PATIENTS} patients meets these limits."
     names = (
         "Success",

@@ -50,7 +50,9 @@ def _cells(planned: Planned, boundary: Boundary) -> Line:
 def _by_controls(planned: Planned, progress: Progress) -> list[Line]:
     lines, stages = [], planned.design.boundaries(progress)
     for name, each, sizes in zip(_stage_names(planned), stages, planned.rules.stages, strict=True):
-        if not planned.trial.yes_or_no:  # list as far as any true rate in view could reach
+        if (
+            planned.trial.likelihood != "binomial"
+        ):  # list as far as any true rate in view could reach
             likely = planned.highest * sizes[1]
             each = each[: int(likely + 3 * likely**0.5) + 1]
         lines += _merged([(name, str(k), *_cells(planned, b)) for k, b in enumerate(each)], 1)

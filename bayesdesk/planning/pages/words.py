@@ -3,8 +3,6 @@
 import math
 import re
 
-from msgspec import UNSET
-
 from bayesdesk.language import units
 from bayesdesk.language.grammar import unit_after
 from bayesdesk.language.units import PERCENT, PLAIN, Rounding
@@ -102,14 +100,7 @@ def protocol(planned: Planned) -> list[tuple[str, str]]:
         size = f"At most {amount(sum(plan.sizes))} {trial.noun}: {' and '.join(arms)}"
         size += "" if plan.sizes[1] else ". The control group is known only by its prior"
     lines = [("Size", size), ("Success", f"At the end, if {success_rule(planned)}")]
-    known_sd = trial.known_sd if plan.known_sd is UNSET else plan.known_sd
-    if known_sd:
-        lines.append(("Known SD", trial.sd_unit.exact(known_sd)))
-    elif plan.sd and (trial.needs_sd or trial.known_sd):
-        text = f"{trial.sd_unit.exact(plan.sd)} between patients"
-        if plan.sd_control and trial.arms:
-            text += f", and {trial.sd_unit.exact(plan.sd_control)} with {trial.arms[1]}"
-        lines.append(("Assumed SD", text))
+    lines += trial.assumption_lines(plan)
     looks = re.sub(r"(\d+)–(\d+)", r"every size from \1 to \2", plan.looks_text)
     both = ", in both groups together" * bool(plan.sizes[1])
     lines.append(("Looks", f"At {looks} {trial.noun}{both}" if plan.looks else "None"))
