@@ -261,9 +261,8 @@ def _highest_region(
         crossings = z[cells] + width * (line - tilted[cells]) / (tilted[cells + 1] - tilted[cells])
         below = np.interp(crossings, z, cdf)
         mass, step = cdf[cells + 1] - cdf[cells], np.abs(height[cells + 1] - height[cells])
-        coarse = (
-            (mass > 1.2e-3 * (1 - level)) | (width > 1e-3) | (mass * step.clip(0, 1) > _STRAIGHT)
-        )
+        coarse = (mass > 1.2e-3 * (1 - level)) | (width > 1e-3)
+        coarse |= mass * step.clip(0, 1) > _STRAIGHT * (1 - level)
         coarse &= width > 1e-13 * np.abs(crossings)
         if not coarse.any() or len(cells) > 2000:
             break
