@@ -1,4 +1,4 @@
-"""Figures, tables and text as plain data. Whatever draws them decides nothing."""
+"""A page of results, and the answer above it, as plain data."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -38,7 +38,7 @@ class Page:
     figure: Figure | None = None
     text: str = ""
     table: Table | None = None
-    crowds: tuple[IconArray, ...] = ()  # in place of a figure
+    icon_arrays: tuple[IconArray, ...] = ()  # in place of a figure
     side_table: Table | None = None  # beside `table`, on a page without a figure
     note: str = ""
     hint: str = ""  # follows the note, and says what to do in the window; a report leaves it out

@@ -21,7 +21,7 @@ _ABOUT_THE_DATA = [("sampling",)]  # and those that would speak of data where th
 
 
 def made(make: Callable[[], Page]) -> Page:
-    """A page that fails leaves the rest of the report standing, and is seen to be missing."""
+    """The page, or a warning in its place if it fails, so that the rest of the report stands."""
     try:
         return make()
     except Cancelled:
@@ -41,8 +41,8 @@ def without_patients(page: Page) -> Page:
 
 
 def has_result(page: Page) -> bool:
-    """A page with nothing but text asks for something that has not been entered."""
-    return bool(page.figure or page.crowds or page.table or page.warns)
+    """Whether it shows a result. Text alone asks for something that has not been entered."""
+    return bool(page.figure or page.icon_arrays or page.table or page.warns)
 
 
 def shading(page: Page, meaning: str) -> str:
@@ -63,7 +63,7 @@ def sentences(*texts: str) -> str:
 
 
 def page_blocks(page: Page, analysis: Any, title: str, key: str = "") -> list[Block]:
-    """`title` is the caption of its tables, and `key` says how to read its figure."""
+    """A page as blocks. `title` captions its tables, and `key` says how to read its figure."""
     blocks: list[Block] = []
     panels, tables = panels_of(page), [table for table in (page.table, page.side_table) if table]
     leads = bool(panels or tables)
@@ -99,7 +99,7 @@ def pictures(
 
 
 def grid(table: Table, caption: str, note: str = "") -> Grid:
-    """Paper has no tooltips, so where there is room their help becomes a column."""
+    """A table for paper. Where there is room, the help of its tooltips becomes a column."""
     headings, rows = table.headings, table.rows
     if table.help and len(headings) <= 3:
         headings = (*headings, "Meaning")

@@ -12,7 +12,7 @@ _NUMBER = re.compile(r"[−<>]*[\d∞]|–$|p [=<>]")
 
 def panels_of(page: Page) -> list[Panel]:
     first = [page.figure] if page.figure else []
-    return [*first, *page.more_figures, *page.crowds]
+    return [*first, *page.more_figures, *page.icon_arrays]
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ class Grid:
     number: str = ""  # "Table 2."
 
     def numeric_columns(self) -> list[bool]:
-        """Columns of numbers are set to the right, and columns of words to the left."""
+        """Whether each column is mostly numbers, and so is set to the right."""
         columns = list(zip(*self.rows[:200], strict=True)) or [()] * len(self.headings)
         return [index > 0 and _mostly_numbers(cells) for index, cells in enumerate(columns)]
 

@@ -7,7 +7,7 @@ from bayesdesk.analysis.result import Result
 from bayesdesk.commands import answered
 from bayesdesk.document.saving import write_atomically
 from bayesdesk.errors import InputError
-from bayesdesk.report.choices import PAPERS, SECTIONS, Choices
+from bayesdesk.report.choices import PAPERS, SECTIONS, ReportChoices
 from bayesdesk.report.contents import title_of
 from bayesdesk.report.export import export, format_of
 from bayesdesk.report.sections.checklist import checklist
@@ -33,7 +33,7 @@ def _paper(text: str) -> str:
 def run(options: Namespace) -> None:
     suffix = format_of(options.output)
     sections = _sections(options.sections) - _sections(options.without)
-    choices = Choices(sections, options.patient_rows, options.paper)
+    choices = ReportChoices(sections, options.patient_rows, options.paper)
     results = _chosen(answered(options.project), options.analysis)
     write_atomically(options.output, export(results, options.project.stem, suffix, choices))
     print(f"Wrote {options.output}")

@@ -229,7 +229,7 @@ def _figure(choice: Choice, decision: Decision, quantity: Quantity) -> Figure:
             np.concatenate([even[:1], even, even[-1:]]),
             np.concatenate([[y_axis.low], height, [y_axis.low]]),
         )
-        areas.append(Area("posterior", *outline, 0.14, True))
+        areas.append(Area("posterior", *outline, 0.14))
         labels.append(
             Label("neutral", "Posterior", even[density.argmax()], y_axis.value(0.02), faint=True)
         )

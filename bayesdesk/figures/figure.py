@@ -94,7 +94,6 @@ class Area(Mark):
     x: Array
     y: Array
     strength: float  # opacity
-    bare_edge: bool = False  # no curve runs along it
     ink: str = ""
 
     def clipped(self, frame: Frame) -> Iterator[Shape]:

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from bayesdesk.figures.axis_layout import AxisLayout
 from bayesdesk.figures.figure import Figure, IconArray, Label, Panel
 from bayesdesk.figures.frame import Frame, Style
 from bayesdesk.figures.icon_array import lay_out_icon_array
 from bayesdesk.figures.labels import Places, place_labels, rule_tags
-from bayesdesk.figures.margins import Margins
 from bayesdesk.figures.shapes import Box, Clipped, Shape
 
 _GAP = 1.4  # lines, between panels side by side
@@ -21,8 +21,8 @@ class Layout(NamedTuple):
 
 def lay_out(figure: Figure, whole: Box, style: Style, before: Layout | None = None) -> Layout:
     """Labels stay where they were in the layout `before`, unless another place is much better."""
-    margins = Margins(figure, whole, style)
-    frame, marks = margins.frame, figure.marks
+    axes = AxisLayout(figure, whole, style)
+    frame, marks = axes.frame, figure.marks
     clipped = [shape for mark in marks for shape in mark.clipped(frame)]
     on_top = [shape for mark in marks for shape in mark.on_top(frame)]
     tags, taken = rule_tags(figure.rules, frame)
@@ -33,7 +33,7 @@ def lay_out(figure: Figure, whole: Box, style: Style, before: Layout | None = No
     ]
     places = before.label_places if before else {}
     labels, places = place_labels([*figure.labels, *level], frame, clipped + on_top, taken, places)
-    shapes = [*margins.shapes(), Clipped(frame.box, clipped), *on_top, *tags, *labels]
+    shapes = [*axes.shapes(), Clipped(frame.box, clipped), *on_top, *tags, *labels]
     return Layout(frame, shapes, places)
 
 

@@ -11,7 +11,7 @@ from PySide6.QtCore import QEvent, QTimer
 from PySide6.QtGui import QFileOpenEvent
 from PySide6.QtWidgets import QApplication
 
-from bayesdesk.gui.files import recovery
+from bayesdesk.gui import recovery
 from bayesdesk.gui.files.failures import Failures
 from bayesdesk.gui.widgets import theme
 from bayesdesk.gui.window import Window

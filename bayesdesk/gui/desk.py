@@ -5,19 +5,18 @@ from itertools import pairwise
 from msgspec.structs import replace
 from PySide6.QtCore import QSettings, Qt
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QFrame, QScrollArea, QSizePolicy, QSplitter, QWidget
+from PySide6.QtWidgets import QFrame, QLineEdit, QScrollArea, QSizePolicy, QSplitter, QWidget
 
 from bayesdesk.document.document import Document
 from bayesdesk.gui.data.panel import DataPanel
 from bayesdesk.gui.lower_strip import LowerStrip
-from bayesdesk.gui.panel_focus import PanelFocus
 from bayesdesk.gui.priors.panel import PriorPanel
 from bayesdesk.gui.question_panel import QuestionPanel
 from bayesdesk.gui.results.answer_panel import AnswerPanel
 from bayesdesk.gui.results.pages_panel import FEW_FIELDS, PagesPanel
 from bayesdesk.gui.results.timeline_panel import TimelinePanel
 from bayesdesk.gui.widgets import basic, theme
-from bayesdesk.gui.widgets.form import Paragraph
+from bayesdesk.gui.widgets.form import TextBox
 
 
 class Desk(QWidget):
@@ -25,7 +24,7 @@ class Desk(QWidget):
         super().__init__()
         self._document = document
         self.question, self.prior = QuestionPanel(document), PriorPanel(document)
-        self.notes = Paragraph(document, "Notes", "Notes on this analysis", 2)
+        self.notes = TextBox(document, "Notes", "Notes on this analysis", 2)
         self.notes.setProperty("class", "notes")
         self.notes.setMaximumHeight(theme.em(30))
         self.notes.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
@@ -141,6 +140,60 @@ class Desk(QWidget):
                 self._splitters[1].setSizes(self._usual_sizes)
             for splitter in self._splitters:
                 QSettings().setValue(f"layout/{splitter.objectName()}", splitter.saveState())
+
+
+class PanelFocus:
+    """Where the keyboard starts in a new analysis, and how it moves from panel to panel."""
+
+    def __init__(self, desk: Desk, document: Document) -> None:
+        self._desk, self._document = desk, document
+        self._is_new = False  # the analysis's first page has yet to be shown
+        self.next = basic.action(desk, "&Next Panel", lambda: self._step(1), "F6")
+        self.previous = basic.action(desk, "Pre&vious Panel", lambda: self._step(-1), "Shift+F6")
+
+    def start(self) -> None:
+        """In the question's first field. In a blank analysis, typing replaces what is there."""
+        self._is_new = True
+        if first := self._first_field() or _first_in(self._desk.question):
+            first.setFocus()
+            if isinstance(first, QLineEdit) and not self._document.analysis.data:
+                first.selectAll()
+
+    def follow_page(self) -> None:
+        """An analysis that must begin with an import starts there, unless she has begun already."""
+        if not (self._is_new and self._document.is_answered):
+            return
+        self._is_new, first = False, self._first_field()
+        button = self._desk.pages.import_button
+        begun = isinstance(first, QLineEdit) and first.isModified()
+        if button and first is self._desk.focusWidget() and not begun:
+            button.setFocus()
+
+    def _first_field(self) -> QWidget | None:
+        return _first_in(self._desk.question.form)
+
+    def _step(self, by: int) -> None:
+        desk, focused = self._desk, self._desk.window().focusWidget()
+        panels: dict[QWidget, QWidget | None] = {
+            desk.question: self._first_field(),
+            desk.prior: desk.prior.list,
+            desk.notes: desk.notes,
+            desk.pages: desk.pages.tabs,
+            desk.data: desk.data.table,
+            desk.timeline: desk.timeline.slider if desk.timeline.slider.isEnabled() else None,
+        }
+        shown = [panel for panel in panels if panel.isVisible()]
+        within = (i for i, panel in enumerate(shown) if focused and panel.isAncestorOf(focused))
+        panel = shown[(next(within, -1 if by > 0 else 0) + by) % len(shown)]
+        if target := panels[panel] or _first_in(panel):
+            target.setFocus(Qt.FocusReason.TabFocusReason)
+            for area in (desk.inputs, desk.outputs):
+                area.ensureWidgetVisible(target)  # each ignores what is not in it
+
+
+def _first_in(panel: QWidget) -> QWidget | None:
+    usable = (each for each in basic.in_reading_order(panel) if each.isEnabled())
+    return next(usable, None) if not panel.isHidden() else None
 
 
 def _scrolling(content: QWidget) -> QScrollArea:

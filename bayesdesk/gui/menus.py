@@ -1,26 +1,25 @@
 """The menu bar."""
 
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSettings
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QApplication, QMenu
 
+from bayesdesk.gui import recovery
 from bayesdesk.gui.export.menu import Exports
-from bayesdesk.gui.files import recent, recovery
+from bayesdesk.gui.files import recent
 from bayesdesk.gui.help import menu as help_menu
+from bayesdesk.gui.importing.spreadsheets import Spreadsheets
 from bayesdesk.gui.widgets import basic, theme
 from bayesdesk.gui.widgets.form import Entry, clipboard_holds_rows
-
-if TYPE_CHECKING:
-    from bayesdesk.gui.window import Window
+from bayesdesk.gui.workspace import Workspace
 
 Key = QKeySequence.StandardKey
 
 
-def build_menus(window: "Window") -> list[QAction]:
-    """Returns the actions that need an analysis on screen."""
+def build_menus(window: Workspace, spreadsheets: Spreadsheets) -> list[QAction]:
+    """Fill the menu bar, and return the actions that need an analysis on screen."""
     desk, tabs, files, bar = window.desk, window.tabs, window.files, window.menuBar()
     action = partial(basic.action, window)
 
@@ -35,12 +34,12 @@ def build_menus(window: "Window") -> list[QAction]:
     menu.addAction(action("&Save", files.save, Key.Save))
     menu.addAction(action("Save &As…", files.save_as, "Ctrl+Shift+S"))
     menu.addSeparator()
-    menu.addAction(action("&Import Data…", window.spreadsheets.browse, "Ctrl+I"))
+    menu.addAction(action("&Import Data…", spreadsheets.browse, "Ctrl+I"))
     reporting = Exports(window)
     exports = [
         *reporting.saving,
-        action("Export &Data…", partial(window.spreadsheets.export, "data")),
-        action("Export Resu&lts…", partial(window.spreadsheets.export, "results")),
+        action("Export &Data…", partial(spreadsheets.export, "data")),
+        action("Export Resu&lts…", partial(spreadsheets.export, "results")),
     ]
     menu.addActions(exports)
     menu.addSeparator()
@@ -55,7 +54,11 @@ def build_menus(window: "Window") -> list[QAction]:
         action("Copy &Answer", partial(_copy_answer, window), "Ctrl+Shift+C"),
         *reporting.copying,
     ]
-    _add(menu, [undo, redo], [*editing, action("&Paste", partial(_paste, window), Key.Paste)])
+    _add(
+        menu,
+        [undo, redo],
+        [*editing, action("&Paste", partial(_paste, window, spreadsheets), Key.Paste)],
+    )
 
     about_analysis = [tabs.rename, tabs.duplicate, tabs.remove, tabs.next, tabs.previous]
     about_prior = [
@@ -89,7 +92,7 @@ def build_menus(window: "Window") -> list[QAction]:
 
     menu = bar.addMenu("&Help")
     help_menu.add_to(menu, window)
-    example = action("Import an Example &Spreadsheet…", window.spreadsheets.try_example)
+    example = action("Import an Example &Spreadsheet…", spreadsheets.try_example)
     menu.insertAction(menu.actions()[1], example)
     return [
         *exports,
@@ -101,7 +104,7 @@ def build_menus(window: "Window") -> list[QAction]:
     ]
 
 
-def _undo_action(window: "Window") -> QAction:
+def _undo_action(window: Workspace) -> QAction:
     """An unfinished row of the table is not in the document yet, so it is undone first."""
     stack, table = window.document.undo_stack, window.desk.data.model
 
@@ -132,7 +135,7 @@ def _add(menu: QMenu, first: list[QAction], second: list[QAction]) -> None:
     menu.addActions(second)
 
 
-def _fill_recent(menu: QMenu, window: "Window") -> None:
+def _fill_recent(menu: QMenu, window: Workspace) -> None:
     menu.clear()
     for path in recent.files():
         menu.addAction(basic.literal(str(path)), partial(window.files.open, path))
@@ -140,7 +143,7 @@ def _fill_recent(menu: QMenu, window: "Window") -> None:
         menu.addAction("None yet").setEnabled(False)
 
 
-def _copy(window: "Window") -> None:
+def _copy(window: Workspace) -> None:
     copy = getattr(QApplication.focusWidget(), "copy", None)
     if copy:
         copy()
@@ -148,7 +151,7 @@ def _copy(window: "Window") -> None:
         _copy_answer(window)
 
 
-def _copy_answer(window: "Window") -> None:
+def _copy_answer(window: Workspace) -> None:
     if screen := window.document.screen:
         said = screen.answer
         parts = screen.moment, said.sentence, said.detail, said.assumed, *said.cautions
@@ -156,16 +159,16 @@ def _copy_answer(window: "Window") -> None:
         window.statusBar().showMessage("The answer is on the clipboard.", 3000)
 
 
-def _paste(window: "Window") -> None:
+def _paste(window: Workspace, spreadsheets: Spreadsheets) -> None:
     if window.is_starting:
-        window.spreadsheets.bring_in(QApplication.clipboard().text())
+        spreadsheets.bring_in(QApplication.clipboard().text())
     elif isinstance(QApplication.focusWidget(), Entry) and clipboard_holds_rows():
         window.desk.data.paste.trigger()
     else:
         getattr(QApplication.focusWidget(), "paste", window.desk.data.paste.trigger)()
 
 
-def _recover(window: "Window") -> None:
+def _recover(window: Workspace) -> None:
     if not recovery.offer(window):
         basic.ask(window, "There is no unsaved work to recover.")
 

@@ -1,58 +1,26 @@
-"""The main window: tabs above either the start page or the desk."""
+"""The main window: a workspace with its menus, which takes dropped files."""
 
 from pathlib import Path
 
-from PySide6.QtCore import QLocale, QPoint, QSettings, Qt, QTimer
+from PySide6.QtCore import QSettings, Qt, QTimer
 from PySide6.QtGui import QActionGroup, QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QApplication, QFrame, QMainWindow, QStackedWidget, QWidget
 
-from bayesdesk.document.document import Document
-from bayesdesk.document.journal import Journal
-from bayesdesk.gui.analysis_tabs import AnalysisTabs
-from bayesdesk.gui.desk import Desk
-from bayesdesk.gui.files.commands import Files
 from bayesdesk.gui.importing.spreadsheets import Spreadsheets
 from bayesdesk.gui.menus import build_menus
-from bayesdesk.gui.start_page import StartPage
-from bayesdesk.gui.widgets import basic, theme
-from bayesdesk.language.reading import Keyboard
+from bayesdesk.gui.workspace import Workspace
 from bayesdesk.project import file
 
-_others: set["Window"] = set()  # nothing else would keep a second window alive
 
-
-class Window(QMainWindow):
+class Window(Workspace):
     def __init__(self) -> None:
         super().__init__()
-        Keyboard.writes_decimal_comma = lambda: QLocale().decimalPoint() == ","
-        self.document = document = Document(self)
-        self.tabs, self.start, self.desk = AnalysisTabs(document), StartPage(), Desk(document)
-        table = self.desk.data.model
-        self.files, self.spreadsheets = Files(self, document, table), Spreadsheets(self)
-        self.journal = Journal(document, table.typed)
-        self._stack = QStackedWidget()
-        self._stack.addWidget(self.start)
-        self._stack.addWidget(self.desk)
-        self.notice = basic.label(wrap=True)
-        self._notice_bar = QFrame()
-        self._notice_bar.setProperty("class", "notice")
-        dismiss = basic.tool_button(
-            basic.action(self, "Dismiss", self._notice_bar.hide, icon="close")
-        )
-        line = basic.row(self.notice, dismiss, margin=theme.GAP)
-        line.setStretch(0, 1)
-        self._notice_bar.setLayout(line)
-        self._notice_bar.hide()
-        centre = QWidget()
-        centre.setLayout(basic.column(self._notice_bar, self.tabs, self._stack, gap=0))
-        self.setCentralWidget(centre)
-        self.statusBar().setSizeGripEnabled(False)
-        self.statusBar().setContentsMargins(theme.GAP, 0, theme.GAP, 0)
+        document, table = self.document, self.desk.data.model
+        self.spreadsheets = Spreadsheets(self)
         self.setAcceptDrops(True)
 
         self._needing_analysis = QActionGroup(self)
         self._needing_analysis.setExclusive(False)
-        for action in (*build_menus(self), *self.desk.data.menu.actions()):
+        for action in (*build_menus(self, self.spreadsheets), *self.desk.data.menu.actions()):
             self._needing_analysis.addAction(action)
 
         self.tabs.start_wanted.connect(lambda: self._show(starting=True))
@@ -65,11 +33,6 @@ class Window(QMainWindow):
         table.drafts_changed.connect(self.journal.write_soon)
         self._analyses = 0  # how many there were at the last change
         document.changed.connect(self._follow_document)
-        document.file_changed.connect(self._show_title)
-        document.notice.connect(self._show_notice)
-        application = QApplication.instance()
-        assert isinstance(application, QApplication)
-        application.focusChanged.connect(self._explain_focus)
 
         self.resize(1366, 768)
         if geometry := QSettings().value("layout/window"):
@@ -80,21 +43,6 @@ class Window(QMainWindow):
                 self.resize(room)
                 self.setWindowState(Qt.WindowState.WindowMaximized)
         self._show(starting=True)
-        self._show_title()
-
-    @property
-    def is_starting(self) -> bool:
-        """Whether the start page is showing, and no analysis."""
-        return self._stack.currentWidget() is self.start
-
-    def open_another(self) -> "Window":
-        window = Window()
-        window.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        window.move(self.pos() + QPoint(theme.em(2), theme.em(2)))
-        _others.add(window)
-        window.destroyed.connect(lambda: _others.discard(window))
-        window.show()
-        return window
 
     def take_file(self, path: Path) -> None:
         """Open a project, or import anything else."""
@@ -114,21 +62,6 @@ class Window(QMainWindow):
         if self._needing_analysis.isEnabled() == starting:
             self._needing_analysis.setEnabled(not starting)
             self.desk.data.menu.setEnabled(not starting)
-
-    def _show_title(self) -> None:
-        path = self.document.path
-        name = path.stem.replace("[*]", "[*][*]") if path else "Untitled"
-        self.setWindowTitle(f"{name}[*] – BayesDesk")
-        self.setWindowModified(self.document.is_modified)
-
-    def _show_notice(self, text: str) -> None:
-        self.notice.setText(text)
-        self._notice_bar.setVisible(bool(text))
-
-    def _explain_focus(self, old: QWidget | None, new: QWidget | None) -> None:
-        """The keyboard gets the same one-line help as the mouse."""
-        if new and new.window() is self:
-            self.statusBar().showMessage(new.statusTip())
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):

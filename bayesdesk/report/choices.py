@@ -28,7 +28,7 @@ FORMATS = {".pdf": "PDF", ".docx": "Word", ".html": "Web page", ".R": "R script"
 
 
 @dataclass(frozen=True)
-class Choices:
+class ReportChoices:
     sections: frozenset[str] = frozenset(SECTIONS)
     patient_rows: bool = False
     paper: str = "A4"

@@ -13,12 +13,12 @@ from bayesdesk.language.units import capitalised
 from bayesdesk.output.answer import answer
 from bayesdesk.progress import Progress
 from bayesdesk.project import paths
-from bayesdesk.report.choices import PAPERS, SECTIONS, Choices
+from bayesdesk.report.choices import PAPERS, SECTIONS, ReportChoices
 from bayesdesk.report.sections.analysis import Sections, final_scene
 
 
 def title_of(result: Result) -> str:
-    """A title that she has left as it came is led by the outcome, if she has named one."""
+    """An analysis's title. A default one is led by the outcome, if she has named one."""
     kind, title = result.kind, result.analysis.title.strip()
     place = (result.analysis.subject_option,)
     is_asked = any(each.place == place for each in kind.fields())
@@ -28,8 +28,10 @@ def title_of(result: Result) -> str:
     return title or kind.question
 
 
-def describe(results: Sequence[Result], name: str, choices: Choices, progress: Progress) -> Report:
-    """`name` is the project's, and is the title if there are several analyses."""
+def describe(
+    results: Sequence[Result], name: str, choices: ReportChoices, progress: Progress
+) -> Report:
+    """The whole report. `name` is the project's, and is the title of several analyses."""
     several, blocks = len(results) > 1, list[Block]()
     if several and "answer" in choices.sections:
         answers = ((title_of(each), answer(final_scene(each)).sentence) for each in results)

@@ -28,7 +28,7 @@ _MOST_PIXELS = 100_000_000
 
 
 def start_fonts() -> None:
-    """Qt knows no fonts until it has an application. The first call must be on the main thread."""
+    """Start the application that Qt needs for fonts. The first call must be on the main thread."""
     if QApplication.instance() is None:
         # Windows needs no display, and its offscreen platform sees none of the system's fonts.
         platform = "windows" if sys.platform == "win32" else "offscreen"

@@ -6,7 +6,7 @@ from pathlib import Path
 from bayesdesk.analysis.result import Result
 from bayesdesk.errors import InputError
 from bayesdesk.progress import Progress, share, unwatched
-from bayesdesk.report.choices import FORMATS, Choices
+from bayesdesk.report.choices import FORMATS, ReportChoices
 from bayesdesk.report.contents import describe, title_of
 from bayesdesk.report.devices import start_fonts
 from bayesdesk.report.sections.analysis import final_scene
@@ -24,7 +24,7 @@ def export(
     results: Sequence[Result],
     name: str,
     suffix: str,
-    choices: Choices,
+    choices: ReportChoices,
     progress: Progress = unwatched,
 ) -> bytes:
     _require_answers(results, share(progress, 0, 0))

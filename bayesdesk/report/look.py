@@ -17,7 +17,7 @@ WHITE, ACCENT, CAUTION_TINT = LIGHT["surface"], LIGHT["posterior"], "#fdf3dc"
 
 
 @dataclass(frozen=True)
-class Style:
+class TextStyle:
     size: float
     colour: str = TEXT
     bold: bool = False
@@ -30,17 +30,17 @@ class Style:
 
 
 STYLES = {
-    "title": Style(22, bold=True, after=4),
-    "subtitle": Style(9.5, MUTED, after=8),
-    "heading 1": Style(14, ACCENT, True, 18, 5),
-    "heading 2": Style(11, TEXT, True, 12, 4),
-    "heading 3": Style(9.5, TEXT, True, 10, 3),
-    "lead": Style(12, after=8),
-    "body": Style(9.5, after=6),
-    "caution": Style(9.5, before=3, after=9),
-    "note": Style(8.5, MUTED, after=8),
-    "caption": Style(8.5, before=4, after=4),
-    "cell": Style(8.5),
-    "value": Style(18, ACCENT, True),
-    "footer": Style(7.5, MUTED),
+    "title": TextStyle(22, bold=True, after=4),
+    "subtitle": TextStyle(9.5, MUTED, after=8),
+    "heading 1": TextStyle(14, ACCENT, True, 18, 5),
+    "heading 2": TextStyle(11, TEXT, True, 12, 4),
+    "heading 3": TextStyle(9.5, TEXT, True, 10, 3),
+    "lead": TextStyle(12, after=8),
+    "body": TextStyle(9.5, after=6),
+    "caution": TextStyle(9.5, before=3, after=9),
+    "note": TextStyle(8.5, MUTED, after=8),
+    "caption": TextStyle(8.5, before=4, after=4),
+    "cell": TextStyle(8.5),
+    "value": TextStyle(18, ACCENT, True),
+    "footer": TextStyle(7.5, MUTED),
 }

@@ -22,7 +22,7 @@ from bayesdesk.report.look import CSS_FAMILIES, WHITE
 
 
 def as_svg(drawing: Drawing, description: str, name: str = "figure") -> str:
-    """`name` keeps this figure's ids apart from those of others in one page."""
+    """The drawing as an SVG element. `name` keeps its ids apart from others in one page."""
     width, height = f"{drawing.width:.2f}", f"{drawing.height:.2f}"
     body = "\n".join(_element(shape, f"{name}-{i}") for i, shape in enumerate(drawing.shapes))
     return (

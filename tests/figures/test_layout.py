@@ -12,10 +12,10 @@ from reading import extent_of
 
 from bayesdesk.figures import palettes
 from bayesdesk.figures.axes import Axis, number_axis
+from bayesdesk.figures.axis_layout import thinned
 from bayesdesk.figures.figure import Area, Curve, Figure, IconArray, Label, Mark, People, Rule
 from bayesdesk.figures.frame import Style
 from bayesdesk.figures.layout import lay_out, side_by_side
-from bayesdesk.figures.margins import thinned
 from bayesdesk.figures.painter import paint, segments
 from bayesdesk.figures.shapes import Box, Clipped, Dots, Polyline, Rectangle, Text
 from bayesdesk.gui.widgets import theme

@@ -72,7 +72,6 @@ def posterior_timeline(scene: Scene, checkpoint: Checkpoint) -> Timeline:
                 np.append(x[known], x[known][::-1]),
                 np.append(low, high[::-1]),
                 0.2,
-                True,
             )
         )
         if known.sum() == 1:  # one step has no band, so its interval is a line

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSettings, Qt
 from PySide6.QtGui import QPixmap
@@ -23,12 +22,10 @@ from bayesdesk.errors import InputError
 from bayesdesk.figures.figure import Panel
 from bayesdesk.gui.export import files
 from bayesdesk.gui.widgets import basic, theme
+from bayesdesk.gui.workspace import Workspace
 from bayesdesk.report.devices import as_image
 from bayesdesk.report.figures import FIGURE_FORMATS, FigureSize, drawn, figure_file, figure_image
 from bayesdesk.report.look import POINTS_PER_MM
-
-if TYPE_CHECKING:
-    from bayesdesk.gui.window import Window
 
 Button = QDialogButtonBox.StandardButton
 Figures = dict[str, Sequence[Panel]]
@@ -145,7 +142,7 @@ class FigureDialog(QDialog):
         super().accept()
 
 
-def _on_screen(window: "Window", timeline: bool) -> tuple[Figures, str]:
+def _on_screen(window: Workspace, timeline: bool) -> tuple[Figures, str]:
     """The figures by name, and the one that she means. There are none if she gave up waiting."""
     document, figures = window.document, Figures()
     if not files.is_current(window) or document.screen is None:
@@ -170,14 +167,14 @@ def _to_clipboard(parent: QWidget, panels: Sequence[Panel], size: FigureSize) ->
     QApplication.clipboard().setImage(image)
 
 
-def copy_figure(window: "Window", timeline: bool) -> None:
+def copy_figure(window: Workspace, timeline: bool) -> None:
     figures, name = _on_screen(window, timeline)
     if figures:
         _to_clipboard(window, figures[name], FigureSize())
         window.statusBar().showMessage(f"The figure “{name}” is on the clipboard.", 3000)
 
 
-def save_figure(window: "Window", timeline: bool) -> None:
+def save_figure(window: Workspace, timeline: bool) -> None:
     figures, first = _on_screen(window, timeline)
     if not figures:
         return

@@ -4,7 +4,6 @@ import logging
 import time
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QMessageBox
@@ -14,15 +13,13 @@ from bayesdesk.errors import InputError
 from bayesdesk.gui.files.commands import file_name
 from bayesdesk.gui.widgets import basic
 from bayesdesk.gui.widgets.waiting import with_progress
+from bayesdesk.gui.workspace import Workspace
 from bayesdesk.progress import Cancelled, Progress
-
-if TYPE_CHECKING:
-    from bayesdesk.gui.window import Window
 
 Button = QMessageBox.StandardButton
 
 
-def is_current(window: "Window") -> bool:
+def is_current(window: Workspace) -> bool:
     """Waits until the screen shows the project as it is now. False if she gives up."""
     document = window.document
     document.finish_typing.emit()
@@ -41,9 +38,9 @@ def is_current(window: "Window") -> bool:
 
 
 def choose_path(
-    window: "Window", title: str, name: str, formats: Mapping[str, str], suffix: str
+    window: Workspace, title: str, name: str, formats: Mapping[str, str], suffix: str
 ) -> Path | None:
-    """The path ends in one of `formats`: the one that she typed, or else `suffix`."""
+    """Ask where to save. The path ends in the one of `formats` that she typed, or `suffix`."""
     last = Path(str(QSettings().value("export/folder", "")))
     folder = last if last.is_absolute() and last.is_dir() else window.files.folder()
     start, filters = folder / (file_name(name) + suffix), {f"{formats[suffix]} (*{suffix})": suffix}
@@ -56,8 +53,8 @@ def choose_path(
     return path
 
 
-def write(window: "Window", path: Path, what: str, make: Callable[[Progress], bytes]) -> None:
-    """The file is touched only once all of its content exists."""
+def write(window: Workspace, path: Path, what: str, make: Callable[[Progress], bytes]) -> None:
+    """Make and write a file in the background. It is touched only once its content exists."""
 
     def work(progress: Progress) -> None:
         content = make(progress)

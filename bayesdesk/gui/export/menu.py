@@ -4,20 +4,17 @@ Their dialogs and libraries are imported on first use, so that they add nothing 
 """
 
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QPoint, Qt
 from PySide6.QtWidgets import QApplication, QMenu, QWidget
 
 from bayesdesk.gui.results.table import ResultTable
 from bayesdesk.gui.widgets import basic
-
-if TYPE_CHECKING:
-    from bayesdesk.gui.window import Window
+from bayesdesk.gui.workspace import Workspace
 
 
 class Exports(QObject):
-    def __init__(self, window: "Window") -> None:
+    def __init__(self, window: Workspace) -> None:
         super().__init__(window)
         self._window, action = window, partial(basic.action, window)
         self.saving = [
@@ -37,7 +34,7 @@ class Exports(QObject):
         screen, menu = self._window.document.screen, QMenu(panel)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         timeline = panel is self._window.desk.timeline
-        if timeline or (screen and (screen.page.figure or screen.page.crowds)):
+        if timeline or (screen and (screen.page.figure or screen.page.icon_arrays)):
             menu.addAction("Copy &Figure", partial(self._copy_figure, timeline))
             menu.addAction("&Save Figure…", partial(self._save_figure, timeline))
         if screen and not timeline:

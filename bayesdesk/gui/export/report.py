@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from PySide6.QtCore import QLocale, QSettings
 from PySide6.QtWidgets import QCheckBox, QDialog, QDialogButtonBox, QGridLayout, QLabel, QWidget
@@ -12,15 +12,13 @@ from bayesdesk.analysis.result import Result
 from bayesdesk.analysis.scene import shown_quantity
 from bayesdesk.gui.export import files
 from bayesdesk.gui.widgets import basic, theme
+from bayesdesk.gui.workspace import Workspace
 from bayesdesk.kinds import kind_of
 from bayesdesk.language.printable import shortened
 from bayesdesk.progress import Progress
 from bayesdesk.project.values import Analysis, Project
-from bayesdesk.report.choices import FORMATS, PAPERS, SECTIONS, Choices
+from bayesdesk.report.choices import FORMATS, PAPERS, SECTIONS, ReportChoices
 from bayesdesk.report.sections.checklist import checklist, main_prior
-
-if TYPE_CHECKING:
-    from bayesdesk.gui.window import Window
 
 Button = QDialogButtonBox.StandardButton
 _LONGEST = 130  # characters of what the checklist says; the report has the rest
@@ -109,9 +107,9 @@ class ReportDialog(QDialog):
         return [kind.analysis for kind in self._chosen]
 
     @property
-    def choices(self) -> Choices:
+    def choices(self) -> ReportChoices:
         sections = frozenset(key for key, box in self.sections.items() if box.isChecked())
-        return Choices(sections, self.patient_rows.isChecked(), self.paper.value)
+        return ReportChoices(sections, self.patient_rows.isChecked(), self.paper.value)
 
     def _check(self) -> None:
         kinds, sections = self._chosen, self.choices.sections
@@ -159,7 +157,7 @@ def _heading(text: str) -> QLabel:
     return label
 
 
-def export_report(window: "Window") -> None:
+def export_report(window: Workspace) -> None:
     window.document.finish_typing.emit()
     dialog = ReportDialog(window, window.document.project)
     if dialog.exec():
@@ -167,13 +165,13 @@ def export_report(window: "Window") -> None:
     dialog.deleteLater()
 
 
-def export_script(window: "Window") -> None:
+def export_script(window: Workspace) -> None:
     window.document.finish_typing.emit()
-    _export(window, "R script", [window.document.analysis], ".R", Choices())
+    _export(window, "R script", [window.document.analysis], ".R", ReportChoices())
 
 
 def _export(
-    window: "Window", what: str, analyses: Sequence[Analysis], suffix: str, choices: Choices
+    window: Workspace, what: str, analyses: Sequence[Analysis], suffix: str, choices: ReportChoices
 ) -> None:
     project = (window.document.path or Path("Untitled project")).stem
     name = project if len(analyses) > 1 else analyses[0].title

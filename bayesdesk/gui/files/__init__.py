@@ -1,1 +1,1 @@
-"""Opening, saving and recovering projects."""
+"""Opening and saving projects, and the log of failures."""

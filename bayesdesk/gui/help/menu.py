@@ -1,16 +1,13 @@
 """The Help menu, and where F1 leads. Its windows are imported when they are first wanted."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QApplication, QDialog, QMenu, QWidget
 
 from bayesdesk import __version__, kinds
 from bayesdesk.gui.widgets import basic
-
-if TYPE_CHECKING:
-    from bayesdesk.gui.window import Window
+from bayesdesk.gui.workspace import Workspace
 
 # The manual's page for each part of the window. By class name, so that no dialog is imported.
 PAGE_OF_WIDGET = {
@@ -35,12 +32,12 @@ PAGE_OF_TAB = {
 }
 
 
-def add_to(menu: QMenu, window: "Window") -> None:
+def add_to(menu: QMenu, window: Workspace) -> None:
     Help(window).fill(menu)
 
 
 class Help(QObject):
-    def __init__(self, window: "Window") -> None:
+    def __init__(self, window: Workspace) -> None:
         super().__init__(window)
         self._window = window
         self._tab_is_latest = False  # a click on a tab leaves the focus where it was

@@ -1,7 +1,6 @@
 """Import, paste and export, as the window offers them. What they need is loaded on first use."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSettings
 
@@ -11,11 +10,9 @@ from bayesdesk.errors import InputError
 from bayesdesk.gui.files.commands import file_name
 from bayesdesk.gui.widgets import basic
 from bayesdesk.gui.widgets.waiting import with_progress
+from bayesdesk.gui.workspace import Workspace
 from bayesdesk.kinds import kind_of
 from bayesdesk.progress import Cancelled, Progress, share
-
-if TYPE_CHECKING:
-    from bayesdesk.gui.window import Window
 
 EXAMPLE = "example-trial.csv"
 
@@ -27,7 +24,7 @@ _EXPORTED = {"Excel workbook (*.xlsx)": ".xlsx", "CSV (*.csv)": ".csv"}
 
 
 class Spreadsheets:
-    def __init__(self, window: "Window") -> None:
+    def __init__(self, window: Workspace) -> None:
         self._window, self._document = window, window.document
 
     def browse(self) -> None:

@@ -11,9 +11,9 @@ from PySide6.QtCore import QEvent, QPointF, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QWheelEvent
 from PySide6.QtWidgets import QGraphicsView, QScrollBar, QSizePolicy
 
+from bayesdesk.figures.axis_layout import AxisLayout
 from bayesdesk.figures.figure import Figure, listed_rows, rows_between
 from bayesdesk.figures.layout import Layout, lay_out
-from bayesdesk.figures.margins import Margins
 from bayesdesk.figures.painter import paint
 from bayesdesk.figures.shapes import Box
 from bayesdesk.gui.plots import pointer
@@ -77,7 +77,7 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         if listed_rows(figure):
             # The top rows are enough to tell how much height the x axis takes.
             top = rows_between(figure, axis.high - self.height() / theme.em(1), axis.high)
-            height = Margins(top, self._box(), theme.figure_style()).frame.box.height
+            height = AxisLayout(top, self._box(), theme.figure_style()).frame.box.height
             room = max(int(height / theme.em(1)), 1)
             spare = max(round(axis.high - axis.low - room), 0)
         bar.blockSignals(True)

@@ -12,7 +12,7 @@ from bayesdesk.gui.priors.builder import PriorBuilder
 from bayesdesk.gui.priors.parameter_picker import ParameterPicker
 from bayesdesk.gui.widgets import basic, theme
 from bayesdesk.gui.widgets.analysis_form import AnalysisForm
-from bayesdesk.gui.widgets.form import Paragraph
+from bayesdesk.gui.widgets.form import TextBox
 from bayesdesk.gui.widgets.short_list import ShortList
 from bayesdesk.priors.editing import unused_name
 from bayesdesk.priors.locking import NOT_A_PROOF, lock_in_words, locked
@@ -47,7 +47,7 @@ class PriorPanel(basic.Card):
         self.parameters = ParameterPicker(document)
         self.editor = BeliefEditor(document)
         self.builder.study_wanted.connect(self.editor.start_study)
-        self.reason = Paragraph(document, "Reason", "why you believe this", 2)
+        self.reason = TextBox(document, "Reason", "why you believe this", 2)
         self.reason.entered.connect(
             lambda text: document.edit_at("Change Reason", ("priors", self._index, "reason"), text)
         )

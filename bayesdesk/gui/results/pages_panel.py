@@ -208,11 +208,11 @@ class PagesPanel(basic.Card):
     def _show_page(self, page: Page) -> None:
         if page.figure and page.figure.line_notes:  # it needs the whole width
             page = replace(page, text="", note=f"{page.text} {page.note}".strip())
-        self._page, drawn = page, page.figure or page.crowds
+        self._page, drawn = page, page.figure or page.icon_arrays
         main, beside = (None, page.table) if drawn else (page.table, page.side_table)
         self._show_figures(page)
-        self.icon_arrays.setVisible(bool(page.crowds))
-        self.icon_arrays.show_arrays(page.crowds)
+        self.icon_arrays.setVisible(bool(page.icon_arrays))
+        self.icon_arrays.show_arrays(page.icon_arrays)
         for view, table in ((self.table, main), (self.side_table, beside)):
             view.setVisible(table is not None)
             if table:
@@ -230,7 +230,7 @@ class PagesPanel(basic.Card):
         basic.restyle(self.text, "class", "caution" if page.warns else "body")
         has_side = bool(page.fields or page.text or beside)
         # A side that is full already, or would hold nothing else, sends the note below.
-        below = bool(main or page.crowds or page.pick) or not has_side
+        below = bool(main or page.icon_arrays or page.pick) or not has_side
         note = f"{page.note} {page.hint}".strip()
         basic.show_text(self.note, "" if below else note)
         basic.show_text(self.note_below, note if below else "")

@@ -72,7 +72,7 @@ def _html(cell: str, heading: bool, first: bool) -> str:
     return f"<{tag}{given}>{html.escape(cell)}</{tag}>"
 
 
-class _Model(QAbstractTableModel):
+class _ResultModel(QAbstractTableModel):
     typed = Signal(object, object)
     table = Table((), ())
 
@@ -132,7 +132,7 @@ class _Model(QAbstractTableModel):
 class ResultTable(QTableView):
     def __init__(self, name: str) -> None:
         super().__init__()
-        self._model = _Model(self)
+        self._model = _ResultModel(self)
         self.typed = self._model.typed  # a Field, and the text or choice for it
         self._widths: list[int] = []
         self.setModel(self._model)

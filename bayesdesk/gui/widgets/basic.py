@@ -36,7 +36,7 @@ _ARROWS: dict[int, int] = {
 
 
 def label(text: str = "", style: str = "", wrap: bool = False) -> QLabel:
-    """`style` is a class in style.qss."""
+    """A label of plain text. `style` is a class in style.qss."""
     widget = QLabel(wordWrap=wrap, textFormat=Qt.TextFormat.PlainText)
     widget.setText(text)
     widget.setProperty("class", style)
@@ -54,12 +54,12 @@ def show_text(widget: QLabel, text: str) -> None:
 
 
 def tooltip(text: str) -> str:
-    """Qt guesses whether a tooltip is HTML, so make it HTML for certain."""
+    """Plain text as a tooltip. Qt guesses whether one is HTML, so it is made HTML for certain."""
     return f"<qt>{html.escape(text)}</qt>" if text else ""
 
 
 def literal(text: str) -> str:
-    """For tabs, buttons and menus, where & would mark a shortcut."""
+    """Text escaped for tabs, buttons and menus, where & would mark a shortcut."""
     return text.replace("&", "&&")
 
 
@@ -94,7 +94,7 @@ def _fill(
 
 
 def row(*items: QWidget | QLayout | None, gap: int = theme.GAP, margin: int = 0) -> QHBoxLayout:
-    """None is a stretch."""
+    """A layout from left to right. None is a stretch."""
     box = QHBoxLayout()
     _fill(box, items, gap, margin)
     return box

@@ -91,7 +91,7 @@ class Entry(QLineEdit):
             painter.end()
 
 
-class Paragraph(QPlainTextEdit):
+class TextBox(QPlainTextEdit):
     """A few lines of free text, entered when the focus leaves and every few seconds."""
 
     entered = Signal(str)

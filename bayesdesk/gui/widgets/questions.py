@@ -7,7 +7,7 @@ _Role = QMessageBox.ButtonRole
 
 
 def choose(parent: QWidget, text: str, detail: str, safe: str, risky: str, back: str) -> str:
-    """Returns the text of the button. Enter is `safe`, if there is one, and Escape is `back`."""
+    """Ask, and return the button's text. Enter is `safe`, if there is one, and Escape is `back`."""
     box = QMessageBox(parent)
     box.setWindowTitle("BayesDesk")
     box.setTextFormat(Qt.TextFormat.PlainText)

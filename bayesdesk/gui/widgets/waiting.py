@@ -16,7 +16,7 @@ _STEPS = 1000
 
 
 def with_progress(parent: QWidget, text: str, work: Work[T]) -> T:
-    """Raises what the work raises, and Cancelled if she stops it in time."""
+    """Run work in the background. Raises what it raises, or Cancelled if she stops it in time."""
     task, show_at = Task(work), time.monotonic() + _PATIENCE
     if task.wait(lambda: time.monotonic() > show_at):
         return task.result()

@@ -131,7 +131,9 @@ def thousand_people(scene: Scene, condition: str, fields: tuple[Field, ...]) -> 
     ]
     help = tuple(quantities[name].label for name in found)
     table = _table(scene, "", rows)
-    page = Page(text=text, crowds=(IconArray("Of 1,000 people tested", 50, groups),), fields=fields)
+    page = Page(
+        text=text, icon_arrays=(IconArray("Of 1,000 people tested", 50, groups),), fields=fields
+    )
     if len(fields) < 3:
         return replace(page, table=Table(table.headings, table.rows, help))
     # Three fields leave no room for a table, and exact values need none.
@@ -189,7 +191,6 @@ def _post_against_pre(scene: Scene, pre_test: float) -> Figure:
                     np.append(_PRE_TEST, _PRE_TEST[::-1]),
                     np.append(low, high[::-1]),
                     0.2,
-                    True,
                 )
             )
             curves.append(Curve(role, _PRE_TEST, _post_test(_PRE_TEST, ratio.median)))

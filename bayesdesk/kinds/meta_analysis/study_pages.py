@@ -24,7 +24,7 @@ def _lines(scene: Scene, spans: list[Piece], measure: Quantity, name: str, note:
     lines, (middle, (low, high)) = Lines(measure, spans, neutral_rule(scene)), _estimate(scene)
     lines.start(name, note)
     x, y = np.array([low, middle, high, middle]), lines.y + np.array([0, 0.4, 0, -0.4])
-    lines.areas.append(Area("posterior", x, y, 1.0, True))
+    lines.areas.append(Area("posterior", x, y, 1.0))
     return lines
 
 

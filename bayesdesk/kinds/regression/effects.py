@@ -15,7 +15,7 @@ from bayesdesk.kinds.regression.quantities import (
 )
 from bayesdesk.kinds.regression.terms import Term
 from bayesdesk.kinds.regression.wording import method_in_words
-from bayesdesk.kinds.two_proportions.icon_arrays import crowd, number_needed_to_treat
+from bayesdesk.kinds.two_proportions.icon_arrays import hundred_patients, number_needed_to_treat
 from bayesdesk.language import units
 from bayesdesk.stats.distributions.summary import Summary
 
@@ -127,6 +127,6 @@ def treatment_page(kind: "Regression", scene: Scene) -> Page:
         said = " and ".join(f"{write(mean)} with {name}" for name, mean in arms)
         text = f"On average over these patients, {outcome_of(analysis)} would be about {said}."
         return Page(text=text, table=table, note=note)
-    crowds = tuple(crowd(name, risk, "have the event") for name, risk in arms)
+    icon_arrays = tuple(hundred_patients(name, risk, "have the event") for name, risk in arms)
     text = number_needed_to_treat(summary, difference.quantity.higher_is, scene.level)
-    return Page(text=text, table=table, crowds=crowds, note=note)
+    return Page(text=text, table=table, icon_arrays=icon_arrays, note=note)

@@ -65,9 +65,7 @@ def curve_page(kind: "Regression", scene: Scene) -> Page:
         low, middle, high = special.expit(band) if analysis.is_binary else band
         faint = between is not None and level == between.reference
         role: Role = "neutral" if faint else "posterior"
-        areas.append(
-            Area(role, np.append(grid, grid[::-1]), np.append(low, high[::-1]), 0.16, True)
-        )
+        areas.append(Area(role, np.append(grid, grid[::-1]), np.append(low, high[::-1]), 0.16))
         curves.append(Curve(role, grid, middle))
         if between:
             at = _POINTS * (2 + len(labels)) // (3 + len(between.levels))

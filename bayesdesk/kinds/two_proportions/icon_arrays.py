@@ -15,7 +15,7 @@ def hundred_patients_page(scene: Scene, treatment: str, control: str, event: str
     if len(summaries) < len(found):
         return Page(text="There is no answer yet.")
     arms = ("treatment", treatment), ("control", control)
-    crowds = [crowd(name, summaries[arm].median, event) for arm, name in arms]
+    icon_arrays = [hundred_patients(name, summaries[arm].median, event) for arm, name in arms]
     rows = []
     for name, summary in summaries.items():
         quantity = scene.kind.quantities[name]
@@ -31,10 +31,10 @@ def hundred_patients_page(scene: Scene, treatment: str, control: str, event: str
     table = Table(("", "Median", f"{scene.level} interval"), tuple(rows[3:] + rows[:3]))
     higher_is = scene.kind.quantities["risk_difference"].higher_is
     text = number_needed_to_treat(summaries["risk_difference"], higher_is, scene.level)
-    return Page(text=text, table=table, crowds=tuple(crowds))
+    return Page(text=text, table=table, icon_arrays=tuple(icon_arrays))
 
 
-def crowd(name: str, risk: float, event: str) -> IconArray:
+def hundred_patients(name: str, risk: float, event: str) -> IconArray:
     events = round(100 * risk)
     about = "Fewer than 1" if events == 0 < risk else f"About {events}"
     groups = (

@@ -23,14 +23,14 @@ LEFT = Side(False, 0)
 
 
 def column_sides(grid: Grid) -> list[Side]:
-    """Words that follow a column of numbers are indented, or the two would run together."""
+    """Each column's alignment. Words after numbers are indented, or they would run together."""
     numeric = grid.numeric_columns()
     pairs = zip(numeric, [False, *numeric], strict=False)
     return [Side(right, 12 if after and not right else 0) for right, after in pairs]
 
 
 def column_widths(grid: Grid, room: float) -> list[float]:
-    """Where room is short, long text wraps first, then headings, and only then numbers."""
+    """Each column's width. Where room is short, text wraps first, then headings, then numbers."""
 
     def widest(texts: list[str]) -> float:
         longest = sorted(texts, key=len)[-5:]

@@ -35,7 +35,7 @@ def write(report: Report, progress: Progress) -> bytes:
     return pdf_tags.tagged(pdf.content(), marks, lambda done: progress(0.7 + 0.3 * done))
 
 
-def _paint_page(painter: QPainter, strips: list[Strip]) -> list[pdf_tags.Mark]:
+def _paint_page(painter: QPainter, strips: list[Strip]) -> list[pdf_tags.ContentMark]:
     marks, top = [], _TOP
     for strip in strips:
         for tag, shapes in strip.ink:

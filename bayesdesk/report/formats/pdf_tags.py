@@ -36,17 +36,19 @@ _RANGE = re.compile(rb"(?P<glyphs><\w{4}> <\w{4}> )(?P<letters>\[[^]]*]|<\w{4}>)
 _JOINED_UP = re.compile("[\u0900-\u1cff]")  # the scripts of India, Thai and others
 
 
-class Mark(NamedTuple):
+class ContentMark(NamedTuple):
     tag: Tag | None
     top: float
     text: str  # the letters, where the glyphs do not give them away
 
 
-def mark(painter: QPainter, tag: Tag | None, top: float, shapes: Sequence[Shape] = ()) -> Mark:
-    """Call this just before the shapes are painted."""
+def mark(
+    painter: QPainter, tag: Tag | None, top: float, shapes: Sequence[Shape] = ()
+) -> ContentMark:
+    """Mark where a piece of content starts, just before its shapes are painted."""
     paint(painter, [Polyline((0, 1), (_FAR, _FAR), TEXT, 1)], TYPEFACE)
     text = shapes[0].text if len(shapes) == 1 and isinstance(shapes[0], Text) else ""
-    return Mark(tag, top, text.strip("\u202b\u202c") if _JOINED_UP.search(text) else "")
+    return ContentMark(tag, top, text.strip("\u202b\u202c") if _JOINED_UP.search(text) else "")
 
 
 def _dictionary(**entries: Any) -> DictionaryObject:
@@ -80,8 +82,8 @@ class _Structure:
         return self._elements[tag]
 
 
-def tagged(content: bytes, marks: Sequence[Sequence[Mark]], progress: Progress) -> bytes:
-    """`marks` has a list for each page."""
+def tagged(content: bytes, marks: Sequence[Sequence[ContentMark]], progress: Progress) -> bytes:
+    """The PDF with its structure tree and bookmarks. `marks` has a list for each page."""
     pdf = PdfWriter(clone_from=io.BytesIO(content))
     pdf.pdf_header = "%PDF-1.7"
     structure, owners = _Structure(pdf), ArrayObject()
@@ -131,7 +133,10 @@ def untagged(content: bytes) -> bytes:
 
 
 def _finished(pdf: PdfWriter) -> bytes:
-    """Qt names a glyph by any character that looks like it, which spoils copying and searching."""
+    """The file's bytes, with its ToUnicode maps mended.
+
+    Qt names a glyph by any character that looks like it, which spoils copying and searching.
+    """
     pages: Any = pdf.pages
     fonts = {font.idnum: font for page in pages for font in page["/Resources"]["/Font"].values()}
     for letters in (font["/ToUnicode"] for font in fonts.values() if "/ToUnicode" in font):
@@ -153,7 +158,7 @@ def _usual_letter(found: re.Match[bytes]) -> bytes:
     return b"0020" if code == 9 else found[0]
 
 
-def _add_bookmarks(pdf: PdfWriter, marks: Sequence[Sequence[Mark]]) -> None:
+def _add_bookmarks(pdf: PdfWriter, marks: Sequence[Sequence[ContentMark]]) -> None:
     latest: dict[int, Any] = {}  # by the level of heading
     seen = set()
     for number, on_page in enumerate(marks):

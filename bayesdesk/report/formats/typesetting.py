@@ -26,7 +26,7 @@ from bayesdesk.report.formats.columns import (
     column_sides,
     column_widths,
 )
-from bayesdesk.report.look import STYLES, TYPEFACE, Style
+from bayesdesk.report.look import STYLES, TYPEFACE, TextStyle
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +52,7 @@ class Strip:
 class _Cell:
     text: str
     width: float
-    style: Style
+    style: TextStyle
     tag: Tag
     side: Side = LEFT
 
@@ -95,13 +95,13 @@ def _kept(strips: list[Strip]) -> list[Strip]:
     return strips
 
 
-def _words(text: str, x: float, style: Style, right: bool = False) -> Text:
+def _words(text: str, x: float, style: TextStyle, right: bool = False) -> Text:
     baseline = style.leading / 2 + style.size * 0.35
     anchor: Anchor = "end" if right else "start"
     return Text(text, x, baseline, style.size, style.colour, anchor, style.bold)
 
 
-def _text(text: str, style: Style, tag: Tag, room: float, left: float = 0) -> list[Strip]:
+def _text(text: str, style: TextStyle, tag: Tag, room: float, left: float = 0) -> list[Strip]:
     lines = TYPEFACE.wrapped(text, style.size, style.bold, room - 2 * left)
     strips = [Strip(style.leading, [(tag, [_words(line, left, style)])]) for line in lines]
     _kept(strips[:-1][:1] + strips[:-1][-1:])  # no line is left alone on a page
@@ -113,7 +113,7 @@ def _rule(width: float, colour: str, weight: float) -> Strip:
 
 
 def _caption(block: Grid | Picture, room: float) -> list[Strip]:
-    """Its number is bold, and the rest hangs beside that."""
+    """A caption: its number in bold, and the rest hanging beside that."""
     style, tag = STYLES["caption"], Tag("Caption")
     indent = TYPEFACE.width(block.number, style.size, True) + 4
     strips = _text(block.caption, style, tag, room + indent, indent)
@@ -132,7 +132,7 @@ def _tinted(text: list[Strip], room: float) -> list[Strip]:
 
 
 def _row(cells: Sequence[_Cell], padding: float = 2.5) -> list[Strip]:
-    """Kept together, unless it is taller than a page."""
+    """A table's row, which is kept together unless it is taller than a page."""
     lines = [
         TYPEFACE.wrapped(c.text, c.style.size, c.style.bold, c.width - 2 * PADDING - c.side.indent)
         for c in cells

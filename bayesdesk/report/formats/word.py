@@ -121,7 +121,7 @@ def _xml(paragraph: Any) -> Any:
 
 
 def _add_field(paragraph: Any, instruction: str, shown: str, bold: bool = False) -> None:
-    """Something that Word keeps up to date, such as a page's or a figure's number."""
+    """Add a field, which Word keeps up to date: a page's or a figure's number."""
     for part in (
         '<w:fldChar w:fldCharType="begin"/>',
         f'<w:instrText xml:space="preserve"> {instruction} </w:instrText>',
@@ -240,7 +240,7 @@ def _add_table(
     note: str = "",
     header: bool = False,
 ) -> Any:
-    """Returns the format of the paragraph that follows it."""
+    """Add a table, and return the format of the paragraph that follows it."""
     twips = [round(width * 20) for width in widths]
     lines = []
     for index, row in enumerate(rows):

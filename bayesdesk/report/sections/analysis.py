@@ -30,7 +30,7 @@ from bayesdesk.planning.pages.text import standing
 from bayesdesk.planning.report import board_blocks, protocol_blocks
 from bayesdesk.priors.locking import NOT_A_PROOF
 from bayesdesk.priors.pages.conflict import conflict_page
-from bayesdesk.report.choices import Choices
+from bayesdesk.report.choices import ReportChoices
 from bayesdesk.report.sections import data as rows
 from bayesdesk.report.sections import methods
 from bayesdesk.report.sections.checklist import CITATION, checklist
@@ -60,7 +60,7 @@ def final_scene(result: Result) -> Scene:
 
 
 def _unit(quantity: Quantity) -> str:
-    """The window's tables leave a unit that is words to the plot beside them."""
+    """A note of the unit, if it is words, which the window's tables leave to the plot."""
     unit = quantity.unit
     return f" ({unit.suffix.strip()})" if unit.suffix != unit.symbol else ""
 
@@ -68,7 +68,7 @@ def _unit(quantity: Quantity) -> str:
 class Sections:
     """Each section is a method, named by its key in SECTIONS. One with nothing to say is empty."""
 
-    def __init__(self, result: Result, choices: Choices, checkpoint: Checkpoint) -> None:
+    def __init__(self, result: Result, choices: ReportChoices, checkpoint: Checkpoint) -> None:
         self.scene, self.analysis = final_scene(result), result.analysis
         self.choices, self.checkpoint = choices, checkpoint
         result.kind.progress = lambda _: self.checkpoint()

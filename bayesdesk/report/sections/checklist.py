@@ -25,7 +25,7 @@ class Item:
 
 
 def own_reason(kind: Kind[Any], prior: Prior) -> str:
-    """A ready-made prior's reason stops being one when the prior is changed."""
+    """The reason for a prior. A ready-made one's no longer counts once the prior is changed."""
     lent = [preset.beliefs for preset in kind.presets() if preset.reason == prior.reason]
     return "" if lent and prior.beliefs not in lent else prior.reason.strip()
 
@@ -39,7 +39,7 @@ def quoted(priors: Iterable[Prior]) -> str:
 
 
 def checklist(kind: Kind[Any], sections: Collection[str]) -> list[Item]:
-    """It computes no posterior, so that the export dialog can show it at once."""
+    """The seven items, found without a posterior so that the dialog can show them at once."""
     priors, level = kind.analysis.priors, PERCENT.exact(kind.analysis.level)
 
     def item(name: str, found: str, places: tuple[str, ...], lacking: str = "") -> Item:

@@ -49,7 +49,7 @@ def may_show_patients(kind: Kind[Any]) -> bool:
 
 
 def _unfilled(kind: Kind[Any], row: Row) -> Row:
-    """With only its label and date. A row that has more, and no size, is an incomplete patient."""
+    """The row with only its label and date. One with more, and no size, is a patient's."""
     return replace(kind.blank_row(), **{key: getattr(row, key) for key in Row.__struct_fields__})
 
 
@@ -116,7 +116,7 @@ def _filled_columns(kind: Kind[Any], rows: Sequence[Any]) -> list[Column]:
 
 
 def _coarse_steps(scene: Scene) -> list[int]:
-    """With several patients between each and the next, so that no step shows how one fared."""
+    """Steps of the timeline with several patients in each, so that none shows how one fared."""
     counts_patients = scene.kind.size_label == Kind.size_label
     sizes = (scene.kind.running[:, 0] if counts_patients else np.arange(scene.stop + 1)).tolist()
     kept = [0]

@@ -135,7 +135,7 @@ def _plan(scene: Scene) -> list[str]:
 
 
 def checksum(analysis: Analysis) -> str:
-    """Of everything that she entered. What the window was showing does not count."""
+    """The SHA-256 of everything that she entered. What the window was showing does not count."""
     stated = msgspec.json.encode(msgspec.structs.replace(analysis, view=View()), enc_hook=float)
     # Read back first, so that 1 and 1.0 are the same number.
     read = msgspec.json.decode(stated, type=type(analysis))

@@ -143,7 +143,7 @@ def alike(prior: PriorResult, names: list[str]) -> dict[str, list[str]]:
 
 
 def distribution_in_words(fitted: Mapping[str, Any], quantity: Quantity) -> str:
-    """Enough to write the same distribution down in any other program."""
+    """A distribution's family and parameters: enough to write it down in another program."""
     family, unit = fitted["family"], quantity.unit
     if family == "point":
         text = f"exactly {unit.exact(fitted['value'])}"

@@ -1,22 +1,19 @@
 """Offers back the work of windows that did not close properly."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from bayesdesk.document import journal
 from bayesdesk.errors import InputError
 from bayesdesk.gui.widgets import basic
 from bayesdesk.gui.widgets.questions import choose
 from bayesdesk.gui.widgets.waiting import with_progress
+from bayesdesk.gui.workspace import Workspace
 from bayesdesk.progress import Cancelled
 from bayesdesk.project import file
 
-if TYPE_CHECKING:
-    from bayesdesk.gui.window import Window
 
-
-def offer(window: "Window") -> int:
-    """Each window's work is offered separately, and gets a window. Returns how many there were."""
+def offer(window: Workspace) -> int:
+    """Offer each abandoned window's work, in a window of its own. Returns how many there were."""
     slots = list(journal.abandoned())
     for slot in slots:
         heading, when = slot.heading(), slot.written()
@@ -36,7 +33,7 @@ def offer(window: "Window") -> int:
     return len(slots)
 
 
-def _recover(window: "Window", slot: journal.Slot) -> bool:
+def _recover(window: Workspace, slot: journal.Slot) -> bool:
     heading = slot.heading()
     try:
         project = with_progress(window, "Recovering your work…", slot.project)

@@ -20,7 +20,7 @@ _LOWEST_WRAPPED = 9  # nor for a second line of them
 _NARROWEST = 6.5  # notes are left out sooner than leave less than this for the plot
 
 
-class Margins:
+class AxisLayout:
     """What surrounds a figure's `frame`, within the box `whole`."""
 
     def __init__(self, figure: Figure, whole: Box, style: Style) -> None:
