@@ -12,7 +12,7 @@ from bayesdesk.language.units import Rounding, Unit, capitalised
 from bayesdesk.project.values import Belief, Margins
 from bayesdesk.stats.distributions.summary import Summary
 from bayesdesk.stats.numerics.scales import Scale
-from bayesdesk.stats.priors.effective_sample_size import Yardstick
+from bayesdesk.stats.priors.effective_sample_size import MomentEss
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class Quantity:
     families: tuple[str, ...] = ()  # those that the editor offers, the usual one first
     vague: Belief | None = None  # what a new belief about it starts as
     often_known: bool = False  # an exact value is the usual way to state it
-    yardstick: Yardstick | None = None
+    yardstick: MomentEss | None = None
     counted_in: str = "patients"  # the unit of the yardstick
     # For any quantity:
     measure: str = ""  # the plain phrase for a ratio, where its own says more

@@ -12,7 +12,7 @@ from bayesdesk.analysis.quantity import Claim, Quantity, chance_of
 from bayesdesk.analysis.scene import Scene
 from bayesdesk.language.printable import one_line
 from bayesdesk.project.values import Belief
-from bayesdesk.stats.distributions.fitting import RECIPES
+from bayesdesk.stats.distributions.fitting import FAMILIES
 from bayesdesk.stats.numerics.scales import POSITIVE
 
 # Each family's log density and distribution function, at x.
@@ -54,7 +54,7 @@ def in_r(belief: Belief, parameter: Quantity, normalised: bool = False) -> InR:
     fitted, curve = resolved.fitted, resolved.distribution.split()[1]
     if belief.family == "point":
         return InR("", [fitted["value"]], ["1"])
-    own = RECIPES[belief.family].scale if belief.family in RECIPES else scale
+    own = FAMILIES[belief.family].scale if belief.family in FAMILIES else scale
     own = POSITIVE if belief.family == "log_uniform" else own
     low = max(fitted.get("lower", -math.inf), scale.lower, own.lower)
     high = min(fitted.get("upper", math.inf), scale.upper, own.upper)

@@ -7,14 +7,14 @@ from bayesdesk.analysis.result import PriorResult, Result
 from bayesdesk.decisions.table import ties_go_up
 from bayesdesk.stats.distributions.likelihoods import Binomial, Likelihood, Poisson
 from bayesdesk.stats.distributions.rescaling import centre_and_spread, natural_scale
-from bayesdesk.stats.expected_utility import Choice
+from bayesdesk.stats.expected_utility import DecisionProblem
 from bayesdesk.stats.numerics.arrays import Array, quiet
 from bayesdesk.stats.numerics.scales import REAL, UNIT
 
 _MOST_RESULTS = 3000
 
 
-def choice_under(prior: PriorResult, upto: int) -> Choice | None:
+def choice_under(prior: PriorResult, upto: int) -> DecisionProblem | None:
     """None without a decision or a posterior. Its `expected` is NaN where there is no mean."""
     decision = prior.kind.analysis.decision
     summary = decision and prior.summary(decision.quantity, upto)
@@ -23,11 +23,13 @@ def choice_under(prior: PriorResult, upto: int) -> Choice | None:
     levels = np.array([action.gains for action in decision.actions], dtype=float)
     slopes = np.array([action.slope for action in decision.actions], dtype=float)
     quantity, cuts = prior.kind.quantities[decision.quantity], np.array(decision.cuts, dtype=float)
-    return Choice(summary.distribution, quantity.scale, cuts, levels, slopes, ties_go_up(quantity))
+    return DecisionProblem(
+        summary.distribution, quantity.scale, cuts, levels, slopes, ties_go_up(quantity)
+    )
 
 
 @quiet
-def value_of_more(result: Result, choice: Choice, upto: int) -> tuple[float, bool] | None:
+def value_of_more(result: Result, choice: DecisionProblem, upto: int) -> tuple[float, bool] | None:
     """The expected value of the further study, and whether its sampling is modelled exactly.
 
     None if nothing says how precise such a study would be.
@@ -49,7 +51,7 @@ def value_of_more(result: Result, choice: Choice, upto: int) -> tuple[float, boo
                 Binomial(counts, n - counts) if scale is UNIT else Poisson(counts, size)
             )
             resolution = 2 / n**0.5 if scale is UNIT else most**-0.5
-            return choice.value_of_study(
+            return choice.evsi(
                 lambda x: np.exp(data.log_at(x) + data.log_constant), resolution
             ), True
         se, exact = max(information, 1e-12) ** -0.5, False
@@ -72,4 +74,4 @@ def value_of_more(result: Result, choice: Choice, upto: int) -> tuple[float, boo
         below = special.ndtr((edges[:, None] - z) / se)
         return np.diff(below, axis=0, prepend=0, append=1)
 
-    return choice.value_of_study(estimates, se), exact
+    return choice.evsi(estimates, se), exact

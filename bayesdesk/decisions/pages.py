@@ -19,7 +19,7 @@ from bayesdesk.language.printable import shortened
 from bayesdesk.language.units import PLAIN, Unit, a_or_an, probability
 from bayesdesk.project import paths
 from bayesdesk.project.values import Decision
-from bayesdesk.stats.expected_utility import Choice
+from bayesdesk.stats.expected_utility import DecisionProblem
 
 _NO_MEAN = "Straight-line gains need a mean, and {} has none here. Use regions, or more data."
 
@@ -81,7 +81,7 @@ def actions_page(scene: Scene) -> Page:
     )
 
 
-def _table(decision: Decision, quantity: Quantity, choice: Choice | None) -> Table:
+def _table(decision: Decision, quantity: Quantity, choice: DecisionProblem | None) -> Table:
     unit = quantity.unit
     ends = [unit.number(cut) + unit.symbol for cut in decision.cuts]
     columns: list[tuple[str, tuple[Any, ...], Unit]]
@@ -123,11 +123,11 @@ def _gain(value: float) -> str:
     return PLAIN.number(value if abs(value) > 1e-12 else 0, 3)
 
 
-def _added(value: float, choice: Choice) -> str:
+def _added(value: float, choice: DecisionProblem) -> str:
     return "next to nothing" if value < 1e-4 * np.ptp(choice.expected) else _gain(value)
 
 
-def choice_in_words(choice: Choice, decision: Decision, quantity: Quantity) -> str:
+def choice_in_words(choice: DecisionProblem, decision: Decision, quantity: Quantity) -> str:
     names = [f"“{action.name}”" for action in decision.actions]
     if np.ptp(choice.expected) == 0:
         return "With these gains, no action is expected to do better than another."
@@ -173,7 +173,7 @@ def information_page(scene: Scene) -> Page:
         optional=True,
     )
     text = (
-        f"Knowing {quantity.phrase} exactly would add {_added(choice.value_of_certainty, choice)} "
+        f"Knowing {quantity.phrase} exactly would add {_added(choice.evpi, choice)} "
         "to the "
         "expected gain. No study can be worth more."
     )
@@ -204,7 +204,7 @@ def information_page(scene: Scene) -> Page:
     return Page(_figure(choice, decision, quantity), text, table, note=note, fields=(more,))
 
 
-def _figure(choice: Choice, decision: Decision, quantity: Quantity) -> Figure:
+def _figure(choice: DecisionProblem, decision: Decision, quantity: Quantity) -> Figure:
     x_axis = axis_for(
         quantity, [extent(choice.belief, quantity), *((cut, cut) for cut in decision.cuts)]
     )

@@ -80,6 +80,6 @@ def _decision(result: Result, prior: PriorResult) -> dict[str, Any] | None:
         "best": choice.best,
         "chance_wrong": choice.chance_wrong,
         "flips": [value for value, _, _ in choice.flips],
-        "value_of_certainty": choice.value_of_certainty,
+        "value_of_certainty": choice.evpi,
         "value_of_more": more and more[0],
     }

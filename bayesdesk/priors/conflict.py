@@ -59,7 +59,7 @@ class Conflict:
         """For a mixture, the chance of a result no likelier than this one; else 1."""
         if self.belief.component_weights is None or min(self.tails) < 0.1:
             return 1.0
-        return surprise.share_less_likely(*self.picture[:2])
+        return surprise.box_p_value(*self.picture[:2])
 
     @property
     def is_surprising(self) -> bool:
@@ -129,10 +129,10 @@ def conflict(result: Result, prior: PriorResult, parameter: str, upto: int) -> C
     return Conflict(belief, NormalEstimate(*estimate, scale), exact=False) if estimate[1] else None
 
 
-def batch_disagreement(result: Result, quantity: str, upto: int) -> surprise.Disagreement | None:
+def batch_disagreement(result: Result, quantity: str, upto: int) -> surprise.CochranQ | None:
     """None unless the rows make two batches or more. Small rows are joined to their neighbours."""
 
-    def compute() -> surprise.Disagreement | None:
+    def compute() -> surprise.CochranQ | None:
         kind, sizes = result.kind, result.kind.running[: upto + 1, 0]
         checks = kind.capability(OwnChecks)
         most = min(checks.most_batches(result, upto), _MOST_BATCHES * 1e3)
@@ -148,7 +148,7 @@ def batch_disagreement(result: Result, quantity: str, upto: int) -> surprise.Dis
         each = (checks.batch_likelihood(result, quantity, *rows) for rows in pairwise(cuts))
         batches = list(filter(None, each))
         pooled = result.likelihood(quantity, 0, upto)
-        return surprise.disagreement(batches, pooled) if pooled and len(batches) > 1 else None
+        return surprise.cochran_q(batches, pooled) if pooled and len(batches) > 1 else None
 
     return result.kind.kept(("disagreement", quantity, upto), compute)
 

@@ -16,7 +16,7 @@ from bayesdesk.priors.building import normal_belief
 from bayesdesk.project import paths
 from bayesdesk.project.values import Analysis, Belief, Quantile
 from bayesdesk.stats.distributions.distribution import Distribution
-from bayesdesk.stats.distributions.fitting import RECIPES
+from bayesdesk.stats.distributions.fitting import FAMILIES
 from bayesdesk.stats.numerics.arrays import Array
 from bayesdesk.stats.numerics.scales import POSITIVE, UNIT
 from bayesdesk.stats.priors.mixture_approximation import mixture_through
@@ -78,7 +78,7 @@ def fits(judged: Belief, parameter: Quantity) -> list[Fit]:
 
     found, errors = [], []
     for family in families:
-        belief = replace(judged, family=family, df=3 if "df" in RECIPES[family].fields else None)
+        belief = replace(judged, family=family, df=3 if "df" in FAMILIES[family].fields else None)
         try:
             found.append(fit_of(belief))
         except InputError as error:

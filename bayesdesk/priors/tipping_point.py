@@ -21,7 +21,7 @@ from bayesdesk.stats.distributions.rescaling import centre_and_spread, natural_s
 from bayesdesk.stats.numerics.arrays import Array
 from bayesdesk.stats.numerics.roots import solve_rising
 from bayesdesk.stats.numerics.scales import Scale
-from bayesdesk.stats.priors.tipping_point import Tipping
+from bayesdesk.stats.priors.tipping_point import NormalPriorSensitivity
 
 # A prior's strength is its precision as a multiple of the data's.
 WEAKEST, STRONGEST = 0.02, 10.0
@@ -111,7 +111,7 @@ class TippingPoint:
 
         return lambda z: log_density(curve, z) - log_density(prior, z)
 
-    def _map(self, narrowest: float) -> Tipping | None:
+    def _map(self, narrowest: float) -> NormalPriorSensitivity | None:
         scene = self.scene
         if (log_likelihood := self._log_likelihood()) is None:
             return None
@@ -121,12 +121,12 @@ class TippingPoint:
         ).tolist()
         reach = 6 * self._widest
         limits = max(limits[0], self.estimate - reach), min(limits[1], self.estimate + reach)
-        return Tipping(
+        return NormalPriorSensitivity(
             log_likelihood, (self.estimate, self.se), region, self.centres, narrowest, limits
         )
 
     @lazy
-    def map(self) -> Tipping | None:
+    def map(self) -> NormalPriorSensitivity | None:
         others = tuple(
             sorted((n, b) for n, b in self.prior(0, 1).beliefs.items() if n != self.scene.name)
         )

@@ -10,7 +10,7 @@ from bayesdesk.stats.distributions.families import Beta, Gamma, Normal
 from bayesdesk.stats.distributions.likelihoods import Binomial, Poisson
 from bayesdesk.stats.distributions.rescaling import centre_and_spread, natural_scale
 from bayesdesk.stats.numerics.scales import REAL
-from bayesdesk.stats.priors.effective_sample_size import NormalYardstick, elir
+from bayesdesk.stats.priors.effective_sample_size import NormalEss, elir
 
 
 @dataclass(frozen=True)
@@ -49,9 +49,7 @@ def by_elir(prior: PriorResult, parameter: str) -> float | None:
     quantity, belief = prior.kind.quantities[parameter], prior.beliefs[parameter]
     if quantity.yardstick is None or not belief.proper:
         return None
-    variance = (
-        quantity.yardstick.known_sd**2 if isinstance(quantity.yardstick, NormalYardstick) else 1
-    )
+    variance = quantity.yardstick.known_sd**2 if isinstance(quantity.yardstick, NormalEss) else 1
     return elir(belief, quantity.scale, variance)
 
 

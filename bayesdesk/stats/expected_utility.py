@@ -14,17 +14,17 @@ from bayesdesk.lazy import lazy
 from bayesdesk.stats.distributions.distribution import Distribution
 from bayesdesk.stats.distributions.updating import truncate
 from bayesdesk.stats.numerics.arrays import Array, quiet
+from bayesdesk.stats.numerics.gauss_legendre import gauss_legendre
 from bayesdesk.stats.numerics.scales import Scale
-from bayesdesk.stats.priors.tipping_point import gauss_nodes
 
 # P(each possible result of a study | x): a row for each result, a column for each x.
-Study = Callable[[Array], Array]
+StudyModel = Callable[[Array], Array]
 
 _ENDLESS = 1e200
 
 
 @frozen
-class Choice:
+class DecisionProblem:
     belief: Distribution
     scale: Scale
     cuts: Array
@@ -143,13 +143,13 @@ class Choice:
         return float(self._chances[self._regions(self._samples) == len(self.cuts)].sum())
 
     @property
-    def value_of_certainty(self) -> float:
+    def evpi(self) -> float:
         """The expected value of perfect information: E[max gain] - max E[gain]."""
         best = self._shares[self._is_best.argmax(axis=0), np.arange(len(self._chances))]
         return max(float((best - self._shares[self.best]).sum()), 0.0)
 
     @quiet
-    def value_of_study(self, study: Study, resolution: float) -> float:
+    def evsi(self, study: StudyModel, resolution: float) -> float:
         """E over results of [max E[gain | result]] - max E[gain].
 
         `resolution` is the study's standard error on the working scale, which the nodes resolve.
@@ -157,7 +157,7 @@ class Choice:
         x, weights = self._nodes(resolution)
         gains = self.gains(x)
         advantage = study(x) @ (weights * (gains - gains[self.best])).T
-        return min(float(advantage.max(axis=1).sum()), self.value_of_certainty)
+        return min(float(advantage.max(axis=1).sum()), self.evpi)
 
     def _nodes(self, resolution: float) -> tuple[Array, Array]:
         points, curve, share = self.belief.split()
@@ -175,7 +175,7 @@ class Choice:
             edges = np.concatenate(
                 [table.left, middles, even, curve.scale.to_z(self.borders), [low, high]]
             )
-            z, widths = gauss_nodes(np.unique(np.clip(edges, low, high)))
+            z, widths = gauss_legendre(np.unique(np.clip(edges, low, high)), 8)
             x.append(curve.scale.to_x(z))
             weights.append(share * widths * np.exp(curve.log_density_z(z)))
         return np.concatenate(x), np.concatenate(weights)

@@ -18,7 +18,7 @@ from scipy import optimize, special, stats
 
 from bayesdesk.errors import InputError
 from bayesdesk.stats.classical import classical_estimate
-from bayesdesk.stats.distributions.fitting import RECIPES
+from bayesdesk.stats.distributions import fitting
 from bayesdesk.stats.distributions.likelihoods import NormalEstimate
 from bayesdesk.stats.distributions.prediction import predict_estimate
 from bayesdesk.stats.distributions.summary import Summary, Track
@@ -86,7 +86,7 @@ def test_a_cauchy_cut_on_one_side_is_still_proper():
 
 
 def test_every_family_is_covered():
-    assert {family(each) for each in FAMILIES} == set(RECIPES)
+    assert {family(each) for each in FAMILIES} == set(fitting.FAMILIES)
 
 
 STATED = [

@@ -13,7 +13,7 @@ from bayesdesk.stats.distributions.prediction import predict_events
 from bayesdesk.stats.distributions.summary import Summary, Track
 from bayesdesk.stats.distributions.updating import update
 from bayesdesk.stats.numerics.scales import POSITIVE
-from bayesdesk.stats.priors.effective_sample_size import PoissonYardstick
+from bayesdesk.stats.priors.effective_sample_size import PoissonEss
 
 EVENTS, EXPOSURE = np.array([[0], [3], [400.0]]), np.array([[2], [7], [900.0]])
 
@@ -105,5 +105,5 @@ def test_classical_rate():
 
 def test_a_gamma_prior_is_worth_its_rate_in_exposure():
     gamma = stats.gamma(3, scale=1 / 40)
-    assert PoissonYardstick().worth(gamma.mean(), gamma.std()) == approx(40)
-    assert PoissonYardstick().sd(gamma.mean(), 40) == approx(gamma.std())
+    assert PoissonEss().worth(gamma.mean(), gamma.std()) == approx(40)
+    assert PoissonEss().sd(gamma.mean(), 40) == approx(gamma.std())

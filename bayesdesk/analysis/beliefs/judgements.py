@@ -8,7 +8,7 @@ from bayesdesk.errors import InputError
 from bayesdesk.language.units import PERCENT, Unit
 from bayesdesk.project.values import Belief, Chips, Quantile, Study
 from bayesdesk.stats.classical import normal_reach
-from bayesdesk.stats.distributions.fitting import Fields, Recipe
+from bayesdesk.stats.distributions.fitting import Fields, Parametrisation
 from bayesdesk.stats.numerics.scales import POSITIVE, UNIT
 
 MAX_BINS = 100
@@ -51,7 +51,7 @@ def judged_points(judged: Belief, parameter: Quantity) -> tuple[Quantile, ...]:
     )
 
 
-def discounted(recipe: Recipe, study: Study, power: float) -> Fields:
+def discounted(recipe: Parametrisation, study: Study, power: float) -> Fields:
     """The power prior: a vague prior × the study's likelihood raised to `power`."""
     if not 0 <= power <= 1:
         raise InputError("The share of the study that counts must be from 0% to 100%.", "power")

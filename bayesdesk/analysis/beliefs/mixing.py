@@ -12,7 +12,7 @@ from bayesdesk.errors import InputError, Place
 from bayesdesk.language.units import Rounding
 from bayesdesk.project import paths
 from bayesdesk.project.values import Belief
-from bayesdesk.stats.distributions.fitting import RECIPES
+from bayesdesk.stats.distributions.fitting import FAMILIES
 
 
 @lru_cache(maxsize=4096)  # a drag changes one part, and the list shows them all
@@ -21,7 +21,7 @@ def describe(part: Belief, parameter: Quantity) -> str:
     unit, label = parameter.unit, part.name or FAMILY_LABELS[part.family]
     if part.value is not None:
         return f"Exactly {unit.exact(part.value)}"
-    if part.family not in RECIPES:
+    if part.family not in FAMILIES:
         return label
     low, high = Part("", parameter, (), part).span()
     return f"{label}, {Rounding(unit, low, high).span(low, high)}"

@@ -15,9 +15,9 @@ from bayesdesk.project.values import Belief, Quantile
 from bayesdesk.stats.distributions.distribution import Distribution, point
 from bayesdesk.stats.distributions.families import Beta, Improper
 from bayesdesk.stats.distributions.fitting import (
-    RECIPES,
+    FAMILIES,
     SIGNED_FIELDS,
-    Recipe,
+    Parametrisation,
     fit_moments,
     fit_quantiles,
 )
@@ -26,7 +26,7 @@ from bayesdesk.stats.distributions.updating import truncate
 from bayesdesk.stats.numerics.scales import POSITIVE, REAL, UNIT, Scale
 from bayesdesk.stats.priors.opinion_pool import log_pool
 
-FAMILY_LABELS = {name: recipe.label for name, recipe in RECIPES.items()} | {
+FAMILY_LABELS = {name: recipe.label for name, recipe in FAMILIES.items()} | {
     "uniform": "Flat (uniform)",
     "log_uniform": "Flat on the log scale",
     "point": "One exact value",
@@ -79,14 +79,14 @@ def _resolve(belief: Belief, parameter: Quantity) -> Resolved:
         for key in ("weight", "name", "family", "lower", "upper")
         if key in given
     }
-    if belief.family in RECIPES:
-        recipe = RECIPES[belief.family]
+    if belief.family in FAMILIES:
+        recipe = FAMILIES[belief.family]
         fields: dict[str, Any] = _fit(recipe, given, parameter)
         whole: Distribution = recipe.member(fields)
     elif belief.family in ("mixture", "log_pool"):
         _allow(given, ("components", *["quantiles"] * bool(belief.components)), belief.family)
         if belief.quantiles is not None:  # a record of what its parts were fitted to
-            _checked_quantiles(belief.quantiles, RECIPES["normal"], parameter, level_allowed=False)
+            _checked_quantiles(belief.quantiles, FAMILIES["normal"], parameter, level_allowed=False)
         parts = _components(belief.components or (), parameter)
         weights = [part.fitted["weight"] for part in parts]
         members = [part.distribution for part in parts]
@@ -157,7 +157,7 @@ def _allow(given: dict[str, Any], allowed: tuple[str, ...], family: str) -> None
             raise InputError(f"“{key}” does not apply to {family}, as it is stated here.", key)
 
 
-def _fit(recipe: Recipe, given: dict[str, Any], parameter: Quantity) -> dict[str, float]:
+def _fit(recipe: Parametrisation, given: dict[str, Any], parameter: Quantity) -> dict[str, float]:
     name = recipe.label.lower()
     fixed = {key: given[key] for key in recipe.fields if key in given}
     _check_fields(fixed)
@@ -206,7 +206,10 @@ def _check_fields(fields: dict[str, float]) -> None:
 
 
 def _checked_quantiles(
-    quantiles: tuple[Quantile, ...], recipe: Recipe, parameter: Quantity, level_allowed: bool
+    quantiles: tuple[Quantile, ...],
+    recipe: Parametrisation,
+    parameter: Quantity,
+    level_allowed: bool,
 ) -> list[tuple[float, float]]:
     if not 0 < len(quantiles) <= MAX_QUANTILES:
         raise InputError(f"Give between 1 and {MAX_QUANTILES} quantiles.", "quantiles")
@@ -234,7 +237,7 @@ def _checked_quantiles(
 
 
 def _checked_moments(
-    given: dict[str, Any], recipe: Recipe, parameter: Quantity
+    given: dict[str, Any], recipe: Parametrisation, parameter: Quantity
 ) -> tuple[float, float | None]:
     mean, sd = given["mean"], given.get("sd")
     _require_inside(mean, recipe, parameter, "mean")
@@ -269,7 +272,7 @@ def require_possible(value: float, quantity: Quantity, *place: str | int) -> Non
         raise InputError(f"{write(value)} is impossible: {quantity.phrase} {span}.", *place)
 
 
-def _require_inside(value: float, recipe: Recipe, parameter: Quantity, key: str) -> None:
+def _require_inside(value: float, recipe: Parametrisation, parameter: Quantity, key: str) -> None:
     require_possible(value, parameter, key)
     lower = max(recipe.scale.lower, parameter.scale.lower)
     upper = min(recipe.scale.upper, parameter.scale.upper)

@@ -19,7 +19,7 @@ from bayesdesk.errors import Incomplete, InputError, Place
 from bayesdesk.figures.axes import Axis
 from bayesdesk.language.units import PLAIN, Unit
 from bayesdesk.project.values import Belief, Prior, Quantile, Study, View
-from bayesdesk.stats.distributions.fitting import RECIPES, SIGNED_FIELDS
+from bayesdesk.stats.distributions.fitting import FAMILIES, SIGNED_FIELDS
 from bayesdesk.stats.numerics.scales import REAL, UNIT
 
 Statement = dict[str, float | None]
@@ -94,7 +94,7 @@ class Part:
     def _uncut(self) -> Resolved:
         """Statements describe the curve before any limits cut it, except for a flat one."""
         bare = replace(self.belief, weight=None)
-        if bare.family in RECIPES:
+        if bare.family in FAMILIES:
             bare = replace(bare, lower=None, upper=None)
         return resolve(bare, _unbounded(self.parameter, bare.family))
 
@@ -102,7 +102,7 @@ class Part:
 
     def ways(self) -> list[str]:
         family, parameter = self.belief.family, self.parameter
-        if family in RECIPES and len(RECIPES[family].fields) == 1:
+        if family in FAMILIES and len(FAMILIES[family].fields) == 1:
             return ["parameters"]
         if self.belief.study is not None:
             return ["study", "range", "moments"]
@@ -110,17 +110,17 @@ class Part:
             return (
                 ["exact", "range"]
                 if family == "point"
-                else ["range", "parameters"][: 1 + (family in RECIPES)]
+                else ["range", "parameters"][: 1 + (family in FAMILIES)]
             )
         ways = ["exact"] if family == "point" or parameter.often_known else []
         ways += ["range", *(["guess"] if parameter.yardstick else [])]
         if family != "point" and (len(ways) < 3 or self.belief.sd is not None):
             ways.append("moments")
-        return [*ways, "parameters"] if family in RECIPES and family != "normal" else ways
+        return [*ways, "parameters"] if family in FAMILIES and family != "normal" else ways
 
     def stated_way(self) -> str:
         belief, ways = self.belief, self.ways()
-        if belief.family not in RECIPES or belief.study is not None:
+        if belief.family not in FAMILIES or belief.study is not None:
             way = ways[0]
         elif self.parameter.unit.link:
             way = "range"
@@ -175,7 +175,7 @@ class Part:
                 "power": _first(belief.power, 1 if belief.study else 0.5)
             }
         if way == "parameters":
-            fields = RECIPES[belief.family].fields
+            fields = FAMILIES[belief.family].fields
             found: Statement = {
                 k: _first(getattr(belief, k), _tidy(uncut.fitted[k])) for k in fields
             }
@@ -278,7 +278,7 @@ class Part:
                 raise InputError("The median must be more than 0.", "median")
             values = {"mu": math.log(median), "sigma": values["sigma"]}
         family = family or self.belief.family
-        if way != "parameters" and family not in RECIPES:
+        if way != "parameters" and family not in FAMILIES:
             family = self.parameter.families[0]
         blank = self._blank(family)
         if way != "parameters" and family == "student_t":
@@ -309,9 +309,9 @@ class Part:
         middle = self._near(float(scale.to_x(scale.to_z(np.array([low, high])).mean())), high)
         if family == "point":
             return replace(self._blank(family), value=middle)
-        if family not in RECIPES:
+        if family not in FAMILIES:
             return self._blank(family)
-        if len(RECIPES[family].fields) == 1:
+        if len(FAMILIES[family].fields) == 1:
             return replace(self._blank(family), scale=_tidy(abs(high) / 2, 2))
         way = self.stated_way()
         if way in ("guess", "moments"):
@@ -362,14 +362,14 @@ class Part:
 
 def _own_fields(belief: Belief) -> tuple[str, ...]:
     """A ratio is never typed as its logarithm."""
-    return ("median", "sigma") if belief.family == "log_normal" else RECIPES[belief.family].fields
+    return ("median", "sigma") if belief.family == "log_normal" else FAMILIES[belief.family].fields
 
 
 def _unbounded(parameter: Quantity, family: str) -> Quantity:
     """The parameter without its own range, where that range would cut this family."""
-    if family not in RECIPES or parameter.scale.covers(RECIPES[family].scale):
+    if family not in FAMILIES or parameter.scale.covers(FAMILIES[family].scale):
         return parameter
-    return dataclasses.replace(parameter, scale=RECIPES[family].scale)
+    return dataclasses.replace(parameter, scale=FAMILIES[family].scale)
 
 
 def _first(typed: float | None, implied: float) -> float:

@@ -14,7 +14,7 @@ from bayesdesk.stats.distributions.distribution import Distribution
 from bayesdesk.stats.distributions.likelihoods import Binomial
 from bayesdesk.stats.distributions.prediction import predict_counts
 from bayesdesk.stats.numerics.scales import POSITIVE, UNIT
-from bayesdesk.stats.priors.effective_sample_size import BinomialYardstick
+from bayesdesk.stats.priors.effective_sample_size import BinomialEss
 
 EventIs = Literal["unstated", "good", "bad"]
 
@@ -34,7 +34,7 @@ EVENT_IS = Field(
 EVENT_HEADERS = ("event", "r", "x", "k", "successes", "cases", "yes", "responders", "deaths")
 PATIENT_HEADERS = ("total", "patients", "of", "size", "people", "participants", "denominator")
 
-_YARDSTICK = BinomialYardstick()
+_YARDSTICK = BinomialEss()
 
 
 def higher_is(event_is: EventIs) -> str:

@@ -34,12 +34,12 @@ from bayesdesk.stats.models.negative_binomial import (
 )
 from bayesdesk.stats.numerics.arrays import Array
 from bayesdesk.stats.numerics.scales import POSITIVE
-from bayesdesk.stats.priors.effective_sample_size import PoissonYardstick
+from bayesdesk.stats.priors.effective_sample_size import PoissonEss
 
 JEFFREYS = Belief(family="gamma", shape=0.5, rate=0)
 FLAT_REASON = "Every rate, however high, is taken as equally likely."
 
-_YARDSTICK = PoissonYardstick()
+_YARDSTICK = PoissonEss()
 # Fewer totals than this in each group are taken as Poisson's, if a test's p-value is above that.
 _FEW_TOTALS, _NO_SIGN = 8, 0.2
 

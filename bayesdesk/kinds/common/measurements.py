@@ -14,7 +14,7 @@ from bayesdesk.project import paths
 from bayesdesk.project.values import Belief
 from bayesdesk.stats.models.normal.sample import Sample
 from bayesdesk.stats.numerics.scales import POSITIVE, REAL
-from bayesdesk.stats.priors.effective_sample_size import NormalYardstick
+from bayesdesk.stats.priors.effective_sample_size import NormalEss
 
 HigherIs = Literal["unstated", "better", "worse"]
 Entry = Literal["sd", "se", "values"]
@@ -84,7 +84,7 @@ def mean(analysis: Any, phrase: str, **more: Any) -> Quantity:
         better,
         families=("normal", "student_t", "uniform", "point"),
         vague=binomial.FLAT,
-        yardstick=NormalYardstick(analysis.known_sd) if analysis.known_sd else None,
+        yardstick=NormalEss(analysis.known_sd) if analysis.known_sd else None,
         **more,
     )
 

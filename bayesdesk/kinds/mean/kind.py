@@ -24,8 +24,9 @@ from bayesdesk.kinds.mean import description
 from bayesdesk.kinds.mean.trial import OneMeanTrial
 from bayesdesk.lazy import lazy
 from bayesdesk.project.values import Analysis, Prior, Row
-from bayesdesk.stats.classical import Classical, classical_one_mean
+from bayesdesk.stats.classical import Classical
 from bayesdesk.stats.distributions.distribution import Distribution
+from bayesdesk.stats.models.normal.classical import classical_one_mean
 from bayesdesk.stats.models.normal.posterior import data_alone, one_mean
 from bayesdesk.stats.models.normal.sample import Sample
 

@@ -28,7 +28,7 @@ from bayesdesk.project import paths
 from bayesdesk.project.values import Analysis, Belief, Prior, Project, View
 from bayesdesk.stats.distributions.rescaling import centre_and_spread, rescaled
 from bayesdesk.stats.numerics.scales import REAL, UNIT
-from bayesdesk.stats.priors.effective_sample_size import BinomialYardstick, elir
+from bayesdesk.stats.priors.effective_sample_size import BinomialEss, elir
 
 _PROBABILITIES = np.linspace(0.002, 0.998, 250)
 _POOR_FIT = 0.01
@@ -115,7 +115,7 @@ def _worth(kind: MetaModel, belief: Belief) -> tuple[str, str]:
     if worth is not None and worth > 0:
         return amount_in_words(worth, noun, about=True), BY_ELIR
     if scale is UNIT:  # as the prior editor will
-        worth, method = BinomialYardstick().worth(*cast(Any, prior.moments())), BY_MOMENTS
+        worth, method = BinomialEss().worth(*cast(Any, prior.moments())), BY_MOMENTS
     else:
         worth, method = variance / max(centre_and_spread(prior, scale)[1] ** 2, 1e-30), BY_WIDTH
     return amount_in_words(worth, noun, about=True), method

@@ -34,10 +34,11 @@ from bayesdesk.kinds.two_means import description
 from bayesdesk.kinds.two_means.trial import TwoMeansTrial
 from bayesdesk.lazy import lazy
 from bayesdesk.project.values import Prior, Row, Value
-from bayesdesk.stats.classical import Classical, classical_two_means, classical_welch, welch
+from bayesdesk.stats.classical import Classical
 from bayesdesk.stats.distributions.distribution import Distribution
 from bayesdesk.stats.distributions.families import StudentT
 from bayesdesk.stats.models.normal.behrens_fisher import FLAT, BehrensFisher, difference_of
+from bayesdesk.stats.models.normal.classical import classical_two_means, classical_welch, welch
 from bayesdesk.stats.models.normal.posterior import data_alone, two_means
 from bayesdesk.stats.models.normal.sample import Sample
 from bayesdesk.stats.models.strata.common_difference import CommonDifference, Differences, Samples

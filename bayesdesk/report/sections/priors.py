@@ -25,7 +25,7 @@ from bayesdesk.output.answer import prior_in_words
 from bayesdesk.priors.locking import lock_in_words
 from bayesdesk.project.values import Belief
 from bayesdesk.report.sections.checklist import own_reason
-from bayesdesk.stats.distributions.fitting import RECIPES, SIGNED_FIELDS
+from bayesdesk.stats.distributions.fitting import FAMILIES, SIGNED_FIELDS
 
 _IN_ITS_UNITS = ("mean", "sd", "location", "scale")
 FEW_BELIEFS = 4  # a prior with more is given in brief
@@ -147,8 +147,8 @@ def distribution_in_words(fitted: Mapping[str, Any], quantity: Quantity) -> str:
     family, unit = fitted["family"], quantity.unit
     if family == "point":
         text = f"exactly {unit.exact(fitted['value'])}"
-    elif family in RECIPES:
-        fields = [_field(key, fitted, unit) for key in RECIPES[family].fields]
+    elif family in FAMILIES:
+        fields = [_field(key, fitted, unit) for key in FAMILIES[family].fields]
         if family in ("gamma", "log_normal") and unit.factor != 1:
             fields.append(f"for the value divided by {PLAIN.number(unit.factor)}")
         name = re.sub("student|cauchy", lambda m: m[0].title(), FAMILY_LABELS[family].lower())

@@ -25,7 +25,7 @@ _SCORE_WEIGHTS = np.exp(-(_SCORES**2) / 2 - kernels.HALF_LOG_TWO_PI) / 2
 
 
 @frozen
-class Family(Continuous):
+class Parametric(Continuous):
     """A distribution that is given by a few parameters."""
 
     def take(self, members: Members) -> Self:
@@ -36,7 +36,7 @@ class Family(Continuous):
 
 
 @frozen
-class Beta(Family):
+class Beta(Parametric):
     a: Number
     b: Number
     scale = UNIT
@@ -82,7 +82,7 @@ class Beta(Family):
 
 
 @frozen
-class Gamma(Family):
+class Gamma(Parametric):
     shape: Number
     rate: Number
     scale = POSITIVE
@@ -121,7 +121,7 @@ class Gamma(Family):
 
 
 @frozen
-class Normal(Family):
+class Normal(Parametric):
     """Normal on the working scale: log-normal on POSITIVE and logit-normal on UNIT."""
 
     mu: Number
@@ -173,7 +173,7 @@ class Normal(Family):
 
 
 @frozen
-class StudentT(Family):
+class StudentT(Parametric):
     df: Number
     location: Number
     spread: Number
@@ -205,7 +205,7 @@ class StudentT(Family):
 
 
 @frozen
-class ScaledInverseChi(Family):
+class ScaledInverseChi(Parametric):
     """df · typical² / x² is chi-square with df degrees of freedom."""
 
     df: Number
@@ -225,7 +225,7 @@ class ScaledInverseChi(Family):
 
 
 @frozen
-class Improper(Family):
+class Improper(Parametric):
     """Flat on REAL, or x^(power - 1) on POSITIVE: a prior whose total is infinite."""
 
     scale: Scale

@@ -28,7 +28,7 @@ SIGNED_FIELDS = frozenset({"mean", "mu", "location"})
 
 
 @frozen
-class Recipe:
+class Parametrisation:
     label: str
     fields: tuple[str, ...]
     scale: Scale
@@ -61,38 +61,38 @@ def _half(whole: Continuous) -> Continuous:
 
 
 # fmt: off
-RECIPES = {
-    "beta": Recipe(
+FAMILIES = {
+    "beta": Parametrisation(
         "Beta", ("a", "b"), UNIT, Beta,
         lambda m, s: tuple((1 + np.exp(way * m)) / np.minimum(s**2, 2 * s) for way in (1, -1)),
         _beta_from_moments,
     ),
-    "logit_normal": Recipe(
+    "logit_normal": Parametrisation(
         "Logit-normal", ("mu", "sigma"), UNIT, lambda mu, sigma: Normal(mu, sigma, UNIT),
         lambda m, s: (m, s),
     ),
-    "gamma": Recipe(
+    "gamma": Parametrisation(
         "Gamma", ("shape", "rate"), POSITIVE, _gamma,
         lambda m, s: (1 / np.minimum(s**2, s), np.exp(-m) / s**2),
         lambda mean, sd: ((mean / sd) ** 2, mean / sd**2),
     ),
-    "log_normal": Recipe(
+    "log_normal": Parametrisation(
         "Log-normal", ("mu", "sigma"), POSITIVE, lambda mu, sigma: Normal(mu, sigma, POSITIVE),
         lambda m, s: (m, s), _log_normal_from_moments,
     ),
-    "normal": Recipe("Normal", ("mean", "sd"), REAL, Normal, lambda m, s: (m, s)),
-    "student_t": Recipe(
+    "normal": Parametrisation("Normal", ("mean", "sd"), REAL, Normal, lambda m, s: (m, s)),
+    "student_t": Parametrisation(
         "Student t", ("df", "location", "scale"), REAL, StudentT, lambda m, s: (4.0, m, 0.8 * s)
     ),
-    "half_normal": Recipe(
+    "half_normal": Parametrisation(
         "Half-normal", ("scale",), POSITIVE, lambda scale: _half(Normal(0.0, scale)),
         lambda m, s: (1.5 * np.exp(m),),
     ),
-    "half_cauchy": Recipe(
+    "half_cauchy": Parametrisation(
         "Half-Cauchy", ("scale",), POSITIVE, lambda scale: _half(StudentT(1.0, 0.0, scale)),
         lambda m, s: (np.exp(m),),
     ),
-    "scaled_inverse_chi": Recipe(
+    "scaled_inverse_chi": Parametrisation(
         "Scaled inverse chi", ("df", "scale"), POSITIVE, ScaledInverseChi,
         lambda m, s: (0.5 / s**2 + 2.5, np.exp(m)),
     ),
@@ -103,7 +103,9 @@ RECIPES = {
 class _Search:
     """The fields that are not held fixed, as unconstrained numbers near 0 at the first guess."""
 
-    def __init__(self, recipe: Recipe, fixed: Fields, centre: float, spread: float) -> None:
+    def __init__(
+        self, recipe: Parametrisation, fixed: Fields, centre: float, spread: float
+    ) -> None:
         self.recipe, self.fixed, self.spread = recipe, fixed, spread
         self.guess = dict(zip(recipe.fields, recipe.guess(centre, spread), strict=True))
         self.free = [name for name in recipe.fields if name not in fixed]
@@ -130,7 +132,7 @@ class _Search:
 
 @quiet
 def fit_quantiles(
-    recipe: Recipe, fixed: Fields, ps: Sequence[float], values: Sequence[float]
+    recipe: Parametrisation, fixed: Fields, ps: Sequence[float], values: Sequence[float]
 ) -> Fields:
     """Least squares on the cumulative probabilities. Two quantiles are met exactly."""
     p, x = np.array(ps), np.array(values, dtype=float)
@@ -166,7 +168,7 @@ def fit_quantiles(
     return {name: float(value) for name, value in search.fields(position).items()}
 
 
-def _spread_beside_one_quantile(recipe: Recipe, fixed: Fields, z: float) -> float:
+def _spread_beside_one_quantile(recipe: Parametrisation, fixed: Fields, z: float) -> float:
     """One quantile says nothing of the spread on the working scale, but a fixed field may."""
     for name in SIGNED_FIELDS.intersection(recipe.fields):  # a centre; the last field is a spread
         if recipe.fields[-1] in fixed:
@@ -177,7 +179,7 @@ def _spread_beside_one_quantile(recipe: Recipe, fixed: Fields, z: float) -> floa
 
 
 @quiet
-def fit_moments(recipe: Recipe, fixed: Fields, mean: float, sd: float | None) -> Fields:
+def fit_moments(recipe: Parametrisation, fixed: Fields, mean: float, sd: float | None) -> Fields:
     """The member with this mean and SD. The mean alone will do where one field is free."""
     if recipe.from_moments and sd is not None and not fixed:
         return dict(zip(recipe.fields, map(float, recipe.from_moments(mean, sd)), strict=True))

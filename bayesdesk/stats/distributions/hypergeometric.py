@@ -4,10 +4,12 @@ A table is (a, n, c, m): a events in n treated patients, and c in m controls; b 
 d = m − c had none. With the same margins, it can only become (a + j, b − j, c − j, d + j).
 """
 
-import numpy as np
+import math
 
-from bayesdesk.stats.models.two_arm.classical import log_relative_chance
-from bayesdesk.stats.numerics.arrays import Array, log_sum, quiet
+import numpy as np
+from scipy import special
+
+from bayesdesk.stats.numerics.arrays import Array, Number, log_sum, quiet
 
 _TERMS = np.arange(-50, 51)  # of a sum, each way from the largest: at least 8 SDs
 
@@ -39,3 +41,18 @@ def given_margins(table: tuple[float, ...], theta: Array) -> tuple[Array, Array,
         logs = np.where(j == wanted, logs, -np.inf)
     total = log_sum(logs)
     return -total - np.log(stride), j, np.exp(logs - total)
+
+
+def log_factorial_ratio(n: Number, j: Array) -> Array:
+    """log (n + j)! - log n! - j log(n + 1), which keeps its digits when n is in the billions."""
+    x, y = n + 1, n + 1 + j
+    stirling = (y - 0.5) * np.log1p(j / x) - j + (1 / y - 1 / x) / 12
+    direct = special.gammaln(y) - special.gammaln(x) - j * np.log(x)
+    return np.where(np.minimum(x, y) > 1e3, stirling, direct)
+
+
+def log_relative_chance(a: float, b: float, c: float, d: float, j: Array) -> Array:
+    """The log of that multiple at an odds ratio of 1. It is smooth in j."""
+    gained = log_factorial_ratio(a, j) + log_factorial_ratio(d, j)
+    lost = log_factorial_ratio(b, -j) + log_factorial_ratio(c, -j)
+    return j * math.log((b + 1) * (c + 1) / ((a + 1) * (d + 1))) - gained - lost

@@ -17,7 +17,7 @@ from bayesdesk.stats.distributions.distribution import (
     Points,
     Simple,
 )
-from bayesdesk.stats.distributions.families import Family
+from bayesdesk.stats.distributions.families import Parametric
 from bayesdesk.stats.distributions.product import Product
 from bayesdesk.stats.numerics.arrays import Array, Number, log_sum, quiet
 from bayesdesk.stats.numerics.quadrature import Landmark
@@ -119,7 +119,7 @@ class Mixture(Distribution):
         if not all(_is_bell(component, self.scale) for _, component in self._parts):
             return None
         curve = self.split()[1]
-        if not (isinstance(curve, _Blend) and curve.smooth):
+        if not (isinstance(curve, _MixtureDensity) and curve.smooth):
             return None
         z = curve.quantile_z(p)
         narrowest = min(spread for _, spread in curve.landmarks())
@@ -184,14 +184,14 @@ class Mixture(Distribution):
         same = [c if c.scale is self.scale else _Widened(c, self.scale) for c in curves]
         return (
             all_points,
-            _Blend(self.scale, same, np.log(shares) - np.log(sum(shares))),
+            _MixtureDensity(self.scale, same, np.log(shares) - np.log(sum(shares))),
             sum(shares),
         )
 
 
 def _is_bell(part: Distribution, scale: Scale) -> bool:
     """Whether it is a named family with one smooth peak on this working scale."""
-    return isinstance(part, Family) and part.log_concave and part.proper and part.scale is scale
+    return isinstance(part, Parametric) and part.log_concave and part.proper and part.scale is scale
 
 
 @frozen
@@ -214,7 +214,7 @@ class _Widened(Continuous):
 
 
 @frozen
-class _Blend(Continuous):
+class _MixtureDensity(Continuous):
     """The part of a mixture that has a density."""
 
     scale: Scale
@@ -315,7 +315,7 @@ class _Blend(Continuous):
 
 
 @frozen
-class SideBySide(Mixture):
+class DisjointMixture(Mixture):
     """Two components, the first wholly below the second."""
 
     exact_moments: Moments | None = None

@@ -23,14 +23,14 @@ from bayesdesk.stats.distributions.averaging import quantile_rule
 from bayesdesk.stats.distributions.computed import ComputedLikelihood
 from bayesdesk.stats.distributions.distribution import Continuous, Distribution
 from bayesdesk.stats.distributions.families import Gamma
+from bayesdesk.stats.distributions.hypergeometric import log_factorial_ratio
 from bayesdesk.stats.distributions.likelihoods import Likelihood, Poisson
 from bayesdesk.stats.distributions.prediction import MOST_COUNTS, predict_counts
 from bayesdesk.stats.distributions.updating import Updated, truncate, update
-from bayesdesk.stats.models.two_arm.classical import log_factorial_ratio
 from bayesdesk.stats.numerics.arrays import Array, Members, distinct_rows, log_sum, pick, quiet
 from bayesdesk.stats.numerics.chebyshev import DEGREE, NODES, TO_COEFFICIENTS
 from bayesdesk.stats.numerics.quadrature import Landmark
-from bayesdesk.stats.numerics.roots import greatest
+from bayesdesk.stats.numerics.roots import maximise
 from bayesdesk.stats.numerics.scales import POSITIVE
 
 NO_DISPERSION = -70.0  # a log d at which the counts are Poisson's to every digit
@@ -134,7 +134,7 @@ class Cells:
 
     def likeliest_dispersion(self, theta: float) -> float:
         """Its log."""
-        best = greatest(lambda at: self.fit(np.array(theta), at)[2], -16.0, np.log(self.count))
+        best = maximise(lambda at: self.fit(np.array(theta), at)[2], -16.0, np.log(self.count))
         return best if best > -15.9 else NO_DISPERSION
 
     def poisson_p_value(self, theta: float) -> float:

@@ -73,7 +73,7 @@ def least_squares(
     return best, float(cost)
 
 
-def greatest(f: Callable[[Array], Array], low: float, high: float) -> float:
+def maximise(f: Callable[[Array], Array], low: float, high: float) -> float:
     """Where a function with one peak is highest, to 1e-7 of the range, by ever finer grids."""
     for _ in range(6):
         x = np.linspace(low, high, 33)

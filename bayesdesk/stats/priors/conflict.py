@@ -84,7 +84,7 @@ def least_predictive_tail(prior: Continuous, data: Likelihood) -> float:
     return float(min(bounds, default=1.0))
 
 
-def share_less_likely(predictive: Distribution, seen: float) -> float:
+def box_p_value(predictive: Distribution, seen: float) -> float:
     """The probability of a result no likelier than the one seen (Box 1980). Unlike the tails,
     this notices a result that falls in the gap between two peaks."""
     points, curve, _ = predictive.split()
@@ -100,7 +100,7 @@ def share_less_likely(predictive: Distribution, seen: float) -> float:
 
 
 @dataclass(frozen=True)
-class Disagreement:
+class CochranQ:
     statistic: float
     batches: int
 
@@ -109,7 +109,7 @@ class Disagreement:
         return float(special.chdtrc(self.batches - 1, self.statistic))
 
 
-def disagreement(batches: list[Distribution], pooled: Distribution) -> Disagreement:
+def cochran_q(batches: list[Distribution], pooled: Distribution) -> CochranQ:
     """Q = the least, over a common value, of Σ (each batch's normal score at that value)².
 
     The batches are normalised likelihoods. For normal ones this is Cochran's Q.
@@ -126,4 +126,4 @@ def disagreement(batches: list[Distribution], pooled: Distribution) -> Disagreem
         if middle <= min(left, right) and bend > 0
         else sums.min()
     )
-    return Disagreement(max(float(least), 0.0), len(batches))
+    return CochranQ(max(float(least), 0.0), len(batches))

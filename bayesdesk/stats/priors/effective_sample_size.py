@@ -85,13 +85,13 @@ def _by_parts(curve: Continuous, variance: float) -> float | None:
     return float(total) if np.isfinite(total) else None
 
 
-class Yardstick(Protocol):
+class MomentEss(Protocol):
     def worth(self, mean: float, sd: float) -> float: ...
 
     def sd(self, mean: float, worth: float) -> float: ...
 
 
-class BinomialYardstick:
+class BinomialEss:
     """Beta(a, b) is worth a + b patients, and its variance is mean (1 - mean) / (a + b + 1)."""
 
     def worth(self, mean: float, sd: float) -> float:
@@ -101,7 +101,7 @@ class BinomialYardstick:
         return (mean * (1 - mean) / (worth + 1)) ** 0.5
 
 
-class PoissonYardstick:
+class PoissonEss:
     """Gamma(shape, rate) is worth `rate` of exposure, and its variance is mean / rate."""
 
     def worth(self, mean: float, sd: float) -> float:
@@ -112,7 +112,7 @@ class PoissonYardstick:
 
 
 @dataclass(frozen=True)
-class NormalYardstick:
+class NormalEss:
     """The mean of n patients has variance known_sd² / n."""
 
     known_sd: float

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import special
 
 from bayesdesk.stats.distributions.distribution import Continuous
-from bayesdesk.stats.distributions.fitting import RECIPES, Fields
+from bayesdesk.stats.distributions.fitting import FAMILIES, Fields
 from bayesdesk.stats.numerics.arrays import Array, log_sum, quiet
 from bayesdesk.stats.numerics.roots import least_squares
 from bayesdesk.stats.priors.effective_sample_size import elir
@@ -30,7 +30,7 @@ class Approximation:
 def approximate(curve: Continuous, family: str) -> Approximation:
     """A shape below 1 makes a density infinite at an end, and then it has no ELIR. So that is
     allowed only if the curve itself has none."""
-    recipe, p = RECIPES[family], special.ndtr(_SCORES)
+    recipe, p = FAMILIES[family], special.ndtr(_SCORES)
     shapes = {"a", "b", "shape"}.intersection(recipe.fields)
     has_elir = shapes and elir(curve, recipe.scale) is not None
     return mixture_through(curve.quantile(p), p, family, shapes if has_elir else ())
@@ -42,7 +42,7 @@ def mixture_through(x: Array, p: Array, family: str, shapes: Collection[str] = (
 
     The fields named in `shapes` stay above 1.
     """
-    recipe, scores = RECIPES[family], special.ndtri(p)
+    recipe, scores = FAMILIES[family], special.ndtri(p)
     z = np.clip(recipe.scale.to_z(x), -1e150, 1e150)
     middle = np.clip(0, scores[0], scores[-1])
     reach = np.clip(middle + _ABOUT_ONE_SD * np.array([-1, 0, 1]), scores[0], scores[-1])

@@ -7,20 +7,14 @@ import numpy as np
 from bayesdesk.stats.classical import normal_reach
 from bayesdesk.stats.distributions.likelihoods import Likelihood
 from bayesdesk.stats.numerics.arrays import Array, quiet
+from bayesdesk.stats.numerics.gauss_legendre import gauss_legendre
 from bayesdesk.stats.numerics.quadrature import Landmark
 from bayesdesk.stats.numerics.roots import solve_rising
 
-_NODES, _WEIGHTS = np.polynomial.legendre.leggauss(8)
 _OUTWARDS = np.cumsum(1.45 ** np.arange(24))
 
 
-def gauss_nodes(edges: Array) -> tuple[Array, Array]:
-    """Gauss–Legendre nodes and weights on the panels between sorted edges."""
-    half = np.diff(edges)[:, None] / 2
-    return (edges[:-1, None] + half * (1 + _NODES)).ravel(), (half * _WEIGHTS).ravel()
-
-
-class Tipping:
+class NormalPriorSensitivity:
     """P(low < z ≤ high | data) = ∫ region prior × likelihood / ∫ prior × likelihood.
 
     The likelihood of z, with any other unknowns integrated out, is read once on a fixed grid.
@@ -45,7 +39,7 @@ class Tipping:
         around = centre + spread * np.arange(-8, 9, 1.5)
         ends = [end for end in (*region, *limits) if np.isfinite(end)]
         edges = np.concatenate([low - steps, inner, high + steps, around, ends])
-        z, weights = gauss_nodes(np.unique(np.clip(edges, *limits)))
+        z, weights = gauss_legendre(np.unique(np.clip(edges, *limits)), 8)
         logs = log_likelihood(z) + np.log(weights)
         self._z, self._logs = z[np.isfinite(logs)], logs[np.isfinite(logs)]
         self._inside = (self._z > region[0]) & (self._z <= region[1])
@@ -68,7 +62,7 @@ def sceptical_limit_of(data: Likelihood, level: float) -> float | None:
     """The same for any likelihood, on its working scale, by finding that prior's SD."""
     centre, spread = peak = data.landmarks()[0]
     far_side = (-np.inf, 0.0) if centre > 0 else (0.0, np.inf)
-    tipping = Tipping(data.log_kernel, peak, far_side, (0.0, 0.0), spread / 100)
+    tipping = NormalPriorSensitivity(data.log_kernel, peak, far_side, (0.0, 0.0), spread / 100)
 
     def excess(log_sd: Array) -> Array:
         return (1 - level) / 2 - tipping.chance(np.zeros(1), spread * np.exp(log_sd))

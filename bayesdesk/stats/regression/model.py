@@ -12,7 +12,7 @@ from bayesdesk.stats.distributions.kernels import HALF_LOG_TWO_PI
 from bayesdesk.stats.numerics.arrays import Array, quiet
 from bayesdesk.stats.numerics.scales import POSITIVE, REAL
 from bayesdesk.stats.regression.families.family import OutcomeFamily
-from bayesdesk.stats.regression.parts import Part, taken_apart
+from bayesdesk.stats.regression.parts import PriorComponent, prior_components
 
 SHRINKAGE = "shrinkage"
 
@@ -56,11 +56,11 @@ class RegressionModel:
         spreads = (np.ones(first) if priors.spreads is None else priors.spreads)[self.shrunk]
         self.spreads = np.where(spreads > 0, spreads, 1.0)
 
-    def _parts(self, slot: int) -> list[Part]:
+    def _parts(self, slot: int) -> list[PriorComponent]:
         """With nothing to shrink, the shrinkage is held at 1."""
         if (belief := self.beliefs[slot]) is not None:
-            return taken_apart(belief, POSITIVE if self.is_log(slot) else REAL)
-        return [Part(POSITIVE, value=0.0) if self.is_log(slot) else Part(REAL)]
+            return prior_components(belief, POSITIVE if self.is_log(slot) else REAL)
+        return [PriorComponent(POSITIVE, value=0.0) if self.is_log(slot) else PriorComponent(REAL)]
 
     def is_log(self, slot: int) -> bool:
         return slot >= self.size
@@ -69,14 +69,14 @@ class RegressionModel:
         """β and the log SDs, as the family takes them."""
         return states[..., : self.size], states[..., self.size : self.shrinkage]
 
-    def case(self, choices: Array) -> list[Part]:
+    def case(self, choices: Array) -> list[PriorComponent]:
         """The chosen part of each belief."""
         return [parts[index] for parts, index in zip(self.parts, choices.tolist(), strict=True)]
 
     def log_likelihood(self, states: Array, progress: Progress = unwatched) -> Array:
         return self.family.log_likelihood(*self.split(states), progress)
 
-    def log_prior(self, states: Array, case: list[Part]) -> Array:
+    def log_prior(self, states: Array, case: list[PriorComponent]) -> Array:
         """The log prior density of states that all have these parts."""
         logs = self.log_shrunk(states) + sum(part.log_weight for part in case)
         for slot, part in enumerate(case):

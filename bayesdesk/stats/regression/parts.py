@@ -18,7 +18,7 @@ _FAR = 1e40  # where a tail has long settled into its power law
 
 
 @frozen
-class Part:
+class PriorComponent:
     """It is read on `scale`: a coefficient as it is, and an SD as its logarithm."""
 
     scale: Scale
@@ -76,18 +76,18 @@ class Part:
         return np.where((z >= lower) & (z <= upper) & (logs < np.inf), logs, -np.inf)
 
 
-def side(parts: list[Part]) -> int:
+def side(parts: list[PriorComponent]) -> int:
     """+1 if the belief lets its value grow only upwards, -1 if only downwards, and else 0."""
     lower, upper = (all(np.isfinite(part.limits[end]) for part in parts) for end in (0, 1))
     return int(lower) - int(upper)
 
 
-def count_cases(parts: list[list[Part]]) -> int:
+def count_cases(parts: list[list[PriorComponent]]) -> int:
     """A case is a choice of one part from each belief."""
     return math.prod(map(len, parts))
 
 
-def all_cases(parts: list[list[Part]]) -> Array:
+def all_cases(parts: list[list[PriorComponent]]) -> Array:
     """A row for each case, with the index of each belief's part."""
     cases = np.zeros((count_cases(parts), len(parts)), np.int16)
     index = np.arange(len(cases))
@@ -97,7 +97,7 @@ def all_cases(parts: list[list[Part]]) -> Array:
 
 
 def component_weights(
-    belief: Distribution | None, parts: list[Part], weights: Array
+    belief: Distribution | None, parts: list[PriorComponent], weights: Array
 ) -> Array | None:
     """From the weights of a belief's parts to those of its top-level components."""
     before = belief.component_weights if belief else None
@@ -107,10 +107,10 @@ def component_weights(
 
 
 @lru_cache(maxsize=256)  # while one belief is dragged, the others keep what their parts worked out
-def taken_apart(belief: Distribution, scale: Scale) -> list[Part]:
+def prior_components(belief: Distribution, scale: Scale) -> list[PriorComponent]:
     return [
-        Part(scale, log_weight, component, curve=part)
+        PriorComponent(scale, log_weight, component, curve=part)
         if isinstance(part, Continuous)
-        else Part(scale, log_weight, component, value=float(scale.to_z(part.values[0])))
+        else PriorComponent(scale, log_weight, component, value=float(scale.to_z(part.values[0])))
         for log_weight, part, component in belief.leaves(each_value=True)
     ]

@@ -10,7 +10,7 @@ from numpy.polynomial import legendre
 
 from bayesdesk.frozen import frozen
 from bayesdesk.stats.numerics.arrays import Array, quiet
-from bayesdesk.stats.regression.parts import Part
+from bayesdesk.stats.regression.parts import PriorComponent
 
 # The log likelihood at each z. It is also told the log prior there, to know which of them matter.
 LogLikelihood = Callable[[Array, Array], Array]
@@ -32,7 +32,7 @@ class Rule:
 
 @quiet
 def rule_for(
-    parts: list[Part],
+    parts: list[PriorComponent],
     log_f: LogLikelihood,
     guess: float,
     span: tuple[float, float],
@@ -66,7 +66,11 @@ def rule_for(
 
 
 def _panels(
-    part: Part, log_f: LogLikelihood, rungs: Array, span: tuple[float, float], depth: float
+    part: PriorComponent,
+    log_f: LogLikelihood,
+    rungs: Array,
+    span: tuple[float, float],
+    depth: float,
 ) -> Array:
     """Halve each panel that may matter, until the log density is a gentle arc across it."""
     lower, upper = max(part.limits[0], span[0]), min(part.limits[1], span[1])

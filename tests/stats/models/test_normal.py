@@ -7,11 +7,11 @@ from oracles.beliefs import around, belief, grid, mixture, moments, resolved
 from pytest import approx
 from scipy import integrate, special, stats
 
-from bayesdesk.stats.classical import classical_one_mean, classical_two_means
 from bayesdesk.stats.distributions.summary import Summary
+from bayesdesk.stats.models.normal.classical import classical_one_mean, classical_two_means
 from bayesdesk.stats.models.normal.posterior import Sample, data_alone, one_mean, two_means
 from bayesdesk.stats.numerics.scales import POSITIVE, REAL
-from bayesdesk.stats.priors.effective_sample_size import NormalYardstick
+from bayesdesk.stats.priors.effective_sample_size import NormalEss
 
 FLAT, JEFFREYS = belief("uniform"), belief("log_uniform")
 NORMAL = belief("normal", mean=0, sd=1)
@@ -355,8 +355,8 @@ def test_classical_results():
 
 
 def test_a_normal_prior_is_worth_the_patients_whose_mean_is_as_precise():
-    assert NormalYardstick(10).worth(120, 2) == 25
-    assert NormalYardstick(10).sd(120, 25) == 2
+    assert NormalEss(10).worth(120, 2) == 25
+    assert NormalEss(10).sd(120, 25) == 2
 
 
 @pytest.mark.parametrize(

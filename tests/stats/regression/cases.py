@@ -5,7 +5,7 @@ from scipy import special
 
 from bayesdesk.stats.distributions.distribution import point
 from bayesdesk.stats.distributions.families import Improper, Normal, StudentT
-from bayesdesk.stats.distributions.fitting import RECIPES
+from bayesdesk.stats.distributions.fitting import FAMILIES
 from bayesdesk.stats.distributions.mixture import mix
 from bayesdesk.stats.distributions.updating import truncate
 from bayesdesk.stats.numerics.scales import POSITIVE, REAL
@@ -14,7 +14,7 @@ from bayesdesk.stats.regression.families.logistic import Logistic
 
 FLAT, LOG_FLAT = Improper(REAL), Improper(POSITIVE)
 WEAK, CAUCHY = Normal(0.0, 2.5), StudentT(1.0, 0.0, 2.5)
-half_normal, half_cauchy = RECIPES["half_normal"].build, RECIPES["half_cauchy"].build
+half_normal, half_cauchy = FAMILIES["half_normal"].build, FAMILIES["half_cauchy"].build
 SPIKE_AND_SLAB = mix(REAL, [point(REAL, 0), Normal(0.0, 1.0)], [0.5, 0.5])
 
 

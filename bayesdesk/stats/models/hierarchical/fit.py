@@ -16,13 +16,13 @@ from bayesdesk.stats.models.hierarchical.grid import (
     covering,
     fit_grid,
 )
-from bayesdesk.stats.models.hierarchical.marginals import Marginals, sharpened
+from bayesdesk.stats.models.hierarchical.marginals import TabulatedStack, sharpened
 from bayesdesk.stats.numerics.arrays import Array, quiet
 from bayesdesk.stats.numerics.chebyshev import SIZE
 from bayesdesk.stats.numerics.mesh import Mesh, tabulate
 from bayesdesk.stats.numerics.scales import POSITIVE, UNIT, Scale
 
-Stack = Marginals | NormalMixture | Points
+Stack = TabulatedStack | NormalMixture | Points
 
 BATCH = 32  # members that share one set of panels
 _STEEP = 5.0  # the most that a study's log likelihood should change over one panel
@@ -61,9 +61,9 @@ class RandomEffectsFit:
             quantity = "effect"
         if quantity not in self._stacks:
             found = self._stacks[quantity] = self._marginal(quantity)
-            if isinstance(found, Marginals):
+            if isinstance(found, TabulatedStack):
                 found.far_tail = partial(far_tails.far_tail, self.grid, quantity)
-            if isinstance(found, Marginals) and found.scale is not UNIT:
+            if isinstance(found, TabulatedStack) and found.scale is not UNIT:
                 ratio = found.scale is POSITIVE and quantity != "tau"
                 found.far_moments = cache(partial(far_tails.moments, self.grid, quantity, ratio))
         return self._stacks[quantity]
@@ -90,18 +90,20 @@ class RandomEffectsFit:
             if isinstance(belief, Points):
                 return replace(belief, log_weights=np.log(density))
             assert line is not None
-            return Marginals(belief.scale, line, density, belief.z_limits)
+            return TabulatedStack(belief.scale, line, density, belief.z_limits)
         if problem.closed:
             added = grid.tau**2 if quantity == "new_study" else 0
             mixture = self._blend(grid.mu[..., 0], grid.variance[..., 0] + added)
             if len(problem.chosen) == 1:
-                return Marginals.of_mixture(mixture)
+                return TabulatedStack.of_mixture(mixture)
             far_tail = partial(far_tails.far_tail, grid, quantity)
             return replace(mixture, exact_tails=partial(sharpened, far_tail))
         blur = NormalConvolution(grid, grid.masses)
         centre, variance = self._mu_given_tau
         first = self._first_line(centre, variance + grid.tau**2)
-        return Marginals(self.scale, *tabulate(lambda z: np.log(blur(z)), first, problem.slack))
+        return TabulatedStack(
+            self.scale, *tabulate(lambda z: np.log(blur(z)), first, problem.slack)
+        )
 
     @lazy
     def _mu_given_tau(self) -> tuple[Array, Array]:
@@ -132,7 +134,7 @@ class RandomEffectsFit:
         )
 
     @quiet
-    def _shrunken(self, which: Array) -> Marginals:
+    def _shrunken(self, which: Array) -> TabulatedStack:
         grid, studies = self.grid, self.problem.studies
         mu, variance = self._mu_given_tau
         # Given mu and tau, a normal study is drawn this share of the way to mu.
@@ -141,7 +143,7 @@ class RandomEffectsFit:
         centre = estimates + share * (mu - estimates)
         variance = share * grid.tau**2 + share**2 * variance
         if self.problem.closed:
-            return Marginals.of_mixture(self._blend(centre, variance))
+            return TabulatedStack.of_mixture(self._blend(centre, variance))
         # The study's own likelihood × what all the other studies predict for it.
         alone = np.eye(len(studies))[which]
         own = studies.log_shared(alone, grid.tau, grid.mu)
@@ -167,7 +169,7 @@ class RandomEffectsFit:
             return np.log(blur(z)) + studies.log_own(which, z)
 
         found = tabulate(log_f, self._first_line(centre, variance))
-        return Marginals(self.scale, *found, partial=self.scale is POSITIVE)
+        return TabulatedStack(self.scale, *found, partial=self.scale is POSITIVE)
 
     def _blend(self, centres: Array, variances: Array) -> NormalMixture:
         grid = self.grid

@@ -56,7 +56,7 @@ def sharpened(
 
 
 @dataclass(eq=False)
-class Marginals(Bounded):
+class TabulatedStack(Bounded):
     """Member m is at z = centre[m] + spread[m] × the position along the line."""
 
     scale: Scale
@@ -72,7 +72,7 @@ class Marginals(Bounded):
     _quantiles: tuple[bytes, Array] = (b"", np.zeros(0))  # the last, which every member asks for
 
     @classmethod
-    def of_mixture(cls, stack: NormalMixture) -> "Marginals":
+    def of_mixture(cls, stack: NormalMixture) -> "TabulatedStack":
         """Once standardised, every member has much the same shape, so they can share panels."""
         middle, unit, standard = stack.standardised
         line, density = tabulate(standard.summed_log_kernel, Mesh(_FIRST_EDGES))
@@ -138,17 +138,17 @@ class Marginals(Bounded):
     def _rough(self) -> Array:
         return truncation_error(self.logs)[..., 0] > 1e-2
 
-    def member(self, index: int) -> "Marginal":
+    def member(self, index: int) -> "TabulatedMarginal":
         rough = self._rough[index]
         own = self.cuts[index], self.logs[index], rough, np.zeros(len(rough), bool)
-        return Marginal(self.scale, self.bounds, *own, self, index)
+        return TabulatedMarginal(self.scale, self.bounds, *own, self, index)
 
 
 @frozen
-class Marginal(InterpolatedDensity):
+class TabulatedMarginal(InterpolatedDensity):
     """One member of a stack."""
 
-    stack: Marginals
+    stack: TabulatedStack
     index: int
 
     @lazy

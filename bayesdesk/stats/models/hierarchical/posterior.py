@@ -12,7 +12,7 @@ from bayesdesk.stats.distributions.product import Product
 from bayesdesk.stats.distributions.summary import Track
 from bayesdesk.stats.models.hierarchical.fit import RandomEffectsFit
 from bayesdesk.stats.models.hierarchical.grid import RandomEffectsModel
-from bayesdesk.stats.models.hierarchical.marginals import Marginals
+from bayesdesk.stats.models.hierarchical.marginals import TabulatedStack
 from bayesdesk.stats.models.hierarchical.studies import Studies
 from bayesdesk.stats.numerics.arrays import Array, log_sum, quiet
 from bayesdesk.stats.numerics.scales import POSITIVE, Scale
@@ -140,5 +140,5 @@ def _member(fit: RandomEffectsFit, quantity: str | int) -> Distribution:
     stack, index = (fit.stack(quantity), 0) if isinstance(quantity, str) else fit.study(quantity)
     if isinstance(stack, Points):
         return replace(stack, log_weights=stack.log_weights[index])
-    assert isinstance(stack, Marginals)
+    assert isinstance(stack, TabulatedStack)
     return stack.member(index)

@@ -22,7 +22,7 @@ TIES = {
 }
 
 
-class Reading(NamedTuple):
+class NormalFactor(NamedTuple):
     place: Place
     variance: Number = 0.0
 
@@ -40,27 +40,27 @@ def tied_place(name: str, first: Place, second: Place) -> Place:
     return Place(base, first.offset + sign * second.offset + lost)
 
 
-def _gap(a: Reading, b: Reading) -> Number:
+def _gap(a: NormalFactor, b: NormalFactor) -> Number:
     return (b.place.base - a.place.base) + (b.place.offset - a.place.offset)
 
 
-def _merged(a: Reading, b: Reading) -> Reading:
+def _merged(a: NormalFactor, b: NormalFactor) -> NormalFactor:
     """Precisions add, and the centre is the average weighted by precision."""
     if a.exact or b.exact:
         return a if a.exact else b
     pull = a.variance / (a.variance + b.variance)
-    return Reading(Place(a.place.base, a.place.offset + pull * _gap(a, b)), pull * b.variance)
+    return NormalFactor(Place(a.place.base, a.place.offset + pull * _gap(a, b)), pull * b.variance)
 
 
-class Tally:
+class NormalProduct:
     """Readings multiplied together, with every mean that is not exact integrated out.
 
     The result is a product of `count` normal densities, one for each time two readings met.
     """
 
-    def __init__(self, readings: Iterable[tuple[str, Reading]]) -> None:
-        self.merged: dict[str, Reading] = {}
-        self._meetings: list[tuple[Reading, Reading]] = []
+    def __init__(self, readings: Iterable[tuple[str, NormalFactor]]) -> None:
+        self.merged: dict[str, NormalFactor] = {}
+        self._meetings: list[tuple[NormalFactor, NormalFactor]] = []
         for name, reading in readings:
             if name in self.merged:
                 self._meetings.append((self.merged[name], reading))
@@ -70,12 +70,12 @@ class Tally:
             self._meetings.append((self.merged["difference"], self._implied("difference")))
         self.count = len(self._meetings)
 
-    def _implied(self, name: str) -> Reading:
+    def _implied(self, name: str) -> NormalFactor:
         first, second = (self.merged[other] for other in TIES[name][::2])
         place = tied_place(name, first.place, second.place)
-        return Reading(place, first.variance + second.variance)
+        return NormalFactor(place, first.variance + second.variance)
 
-    def about(self, name: str) -> Reading | None:
+    def about(self, name: str) -> NormalFactor | None:
         """All that the readings say about this mean, directly or through the other two."""
         own = self.merged.get(name)
         if name not in TIES or any(other not in self.merged for other in TIES[name][::2]):

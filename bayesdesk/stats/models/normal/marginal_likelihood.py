@@ -19,7 +19,12 @@ from bayesdesk.stats.distributions.distribution import Continuous, Distribution
 from bayesdesk.stats.distributions.families import Normal
 from bayesdesk.stats.distributions.outlines import distinct, outline, steep_ends
 from bayesdesk.stats.distributions.updating import Updated, update
-from bayesdesk.stats.models.normal.conjugate_algebra import TIES, Reading, Tally, tied_place
+from bayesdesk.stats.models.normal.conjugate_algebra import (
+    TIES,
+    NormalFactor,
+    NormalProduct,
+    tied_place,
+)
 from bayesdesk.stats.models.normal.sd_likelihood import Scatter, UnknownSd
 from bayesdesk.stats.numerics.arrays import Array, Number, pick
 from bayesdesk.stats.numerics.interpolation import LazyInterpolant
@@ -145,19 +150,21 @@ class NormalModel:
         firm = {name: Place(self.outline(name)[0]) for name in believed}
         return self.sd.landmarks([self._scatter(given), self._scatter(given | firm)])
 
-    def tally(self, given: Given, sd: Number | None, believed: Iterable[str] = ()) -> Tally:
+    def tally(self, given: Given, sd: Number | None, believed: Iterable[str] = ()) -> NormalProduct:
         """The data at this SD (None leaves them out), and the named beliefs taken as normal."""
-        readings = [(name, Reading(given[name])) for name in ("mean", *TIES) if name in given]
+        readings = [(name, NormalFactor(given[name])) for name in ("mean", *TIES) if name in given]
         if sd is not None:
             variance = sd * sd
             for name, (n, mean) in self.groups.items():
-                readings.append((name, Reading(Place(mean), variance / n)))
+                readings.append((name, NormalFactor(Place(mean), variance / n)))
             if self.future and "new" in given:
-                readings.append((self.future[0], Reading(given["new"], variance / self.future[1])))
+                readings.append(
+                    (self.future[0], NormalFactor(given["new"], variance / self.future[1]))
+                )
         for name in believed:
             centre, spread = self.outline(name)
-            readings.append((name, Reading(Place(centre), spread**2)))
-        return Tally(readings)
+            readings.append((name, NormalFactor(Place(centre), spread**2)))
+        return NormalProduct(readings)
 
     def outline(self, name: str) -> Landmark:
         belief = self.beliefs[name]

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from dataclasses import field
 
 import numpy as np
-from numpy.polynomial import chebyshev, legendre
+from numpy.polynomial import chebyshev
 
 from bayesdesk.frozen import frozen
 from bayesdesk.lazy import lazy
@@ -26,13 +26,14 @@ from bayesdesk.stats.distributions.outlines import distinct, outline
 from bayesdesk.stats.models.normal.marginal_likelihood import NormalModel
 from bayesdesk.stats.numerics.arrays import Array, log_sum
 from bayesdesk.stats.numerics.chebyshev import NODES, TO_COEFFICIENTS
+from bayesdesk.stats.numerics.gauss_legendre import gauss_legendre
 from bayesdesk.stats.numerics.interpolation import LazyInterpolant
 from bayesdesk.stats.numerics.nested_quadrature import Place
 from bayesdesk.stats.numerics.scales import POSITIVE, REAL
 
 _LEFT_OUT = 1e-13  # the probability of a part of the grid that may be ignored
 _SD_NODES = (24, 32, 44, 64, 96)
-_PIECE_NODES, _PIECE_WEIGHTS = legendre.leggauss(16)
+_PIECE_NODES = 16
 _MOST_PIECES = 1500
 
 
@@ -70,10 +71,9 @@ def grid_prediction(
         return None
     centres, weights = [], []
     for nodes, series, count in zip(table.nodes[kept], coefficients, pieces, strict=True):
-        t = ((2 * np.arange(count)[:, None] + 1 + _PIECE_NODES) / count - 1).ravel()
+        t, widths = gauss_legendre(np.linspace(-1, 1, int(count) + 1), _PIECE_NODES)
         centres.append(mean.scale.to_x(np.interp(t, NODES[[0, -1]], nodes[[0, -1]])))
-        widths = np.tile(_PIECE_WEIGHTS / count, int(count))[:, None]
-        weights.append(widths * (chebyshev.chebvander(t, len(NODES) - 1) @ series))
+        weights.append(widths[:, None] * (chebyshev.chebvander(t, len(NODES) - 1) @ series))
     grid = np.concatenate(weights)  # a row for each centre, a column for each SD
     row, column = (grid > _LEFT_OUT / 1e4).nonzero()
     mixture = NormalMixture(REAL, grid[row, column], np.concatenate(centres)[row], noise[column])
@@ -92,11 +92,10 @@ def _sd_rule(sd: Distribution) -> tuple[Array, Array] | None:
         return None
     z, weights = sd.table.nodes.ravel(), sd.table.weights.ravel()
     inside = (weights.cumsum() > _LEFT_OUT) & (weights[::-1].cumsum()[::-1] > _LEFT_OUT)
-    low, high = z[inside][[0, -1]]
+    ends = z[inside][[0, -1]]
     for count in _SD_NODES:
-        nodes, weights = legendre.leggauss(count)
-        z = low + (high - low) / 2 * (nodes + 1)
-        weights = (high - low) / 2 * weights * np.exp(sd.log_density_z(z))
+        z, weights = gauss_legendre(ends, count)
+        weights = weights * np.exp(sd.log_density_z(z))
         # A normal curve must also change little from one SD to the next.
         if abs(weights.sum() - 1) < 1e-8 and weights[1:][np.diff(z) > 0.35].sum() < 1e-9:
             return z, weights

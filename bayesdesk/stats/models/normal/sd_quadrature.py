@@ -5,10 +5,9 @@ Given the SD the mean is exactly normal, so p(mean) = Σ w_k N(centre(σ_k), spr
 """
 
 from collections.abc import Callable
-from functools import cache, partial
+from functools import partial
 
 import numpy as np
-from numpy.polynomial import legendre
 from scipy import special
 
 from bayesdesk.stats.distributions.averaging import log_average
@@ -16,6 +15,7 @@ from bayesdesk.stats.distributions.distribution import Continuous, both_tails
 from bayesdesk.stats.distributions.normal_mixture import NormalMixture
 from bayesdesk.stats.models.normal.sd_likelihood import LOG_SD_LIMIT
 from bayesdesk.stats.numerics.arrays import Array
+from bayesdesk.stats.numerics.gauss_legendre import gauss_legendre
 from bayesdesk.stats.numerics.nested_quadrature import Place
 from bayesdesk.stats.numerics.scales import POSITIVE, REAL
 
@@ -23,11 +23,7 @@ from bayesdesk.stats.numerics.scales import POSITIVE, REAL
 Conditional = Callable[[Array], tuple[Array, Array]]
 
 _LEFT_OUT = 1e-14  # the probability of a panel of the SD's table that the rule may ignore
-
-
-@cache
-def _rule() -> tuple[Array, Array]:
-    return legendre.leggauss(72)
+_NODES = 72  # each mixture is checked, and refused if these are too few
 
 
 def mixture_over_sd(sd: Continuous, conditional: Conditional) -> NormalMixture | None:
@@ -36,10 +32,8 @@ def mixture_over_sd(sd: Continuous, conditional: Conditional) -> NormalMixture |
         return None
     table = sd.table
     kept = table.nodes[table.masses > _LEFT_OUT]
-    nodes, weights = _rule()
-    half = (kept[-1, -1] - kept[0, 0]) / 2
-    z = kept[0, 0] + half * (nodes + 1)
-    weights = half * weights * np.exp(sd.log_density_z(z))
+    z, weights = gauss_legendre(kept.ravel()[[0, -1]], _NODES)
+    weights = weights * np.exp(sd.log_density_z(z))
     centres, spreads, _ = np.broadcast_arrays(*conditional(z), z)
 
     def far_tails(x: Array, is_below: Array, _: Array) -> Array:

@@ -16,7 +16,7 @@ from bayesdesk.stats.models.negative_binomial import NO_DISPERSION
 from bayesdesk.stats.models.strata.common_difference import Samples
 from bayesdesk.stats.models.strata.conditional_likelihood import Rates
 from bayesdesk.stats.numerics.arrays import Array
-from bayesdesk.stats.numerics.roots import greatest
+from bayesdesk.stats.numerics.roots import maximise
 from bayesdesk.stats.numerics.scales import POSITIVE, REAL
 
 _MEASURES = {"difference": "difference", "ratio": "risk_ratio", "odds_ratio": "odds_ratio"}
@@ -45,7 +45,7 @@ def classical_rates(strata: Rates, clustered: bool, level: float) -> Classical:
     for _ in range(3 if clustered else 1):  # the two estimates hardly depend on each other
         log_d = np.array(cells.likeliest_dispersion(theta)) if clustered else log_d
         reach = 3 + 10 * spread
-        theta = greatest(lambda at, d=log_d: cells.fit(at, d)[2], theta - reach, theta + reach)  # type: ignore[misc]
+        theta = maximise(lambda at, d=log_d: cells.fit(at, d)[2], theta - reach, theta + reach)  # type: ignore[misc]
     step = spread / 50
     left, middle, right = cells.fit(theta + step * np.array([-1.0, 0, 1]), log_d)[2]
     if not (bend := 2 * middle - left - right) > 0:  # the dispersion leaves it without a peak

@@ -8,7 +8,8 @@ import numpy as np
 from scipy import special
 
 from bayesdesk.stats.classical import Classical, classical_proportion, normal_reach, wald_interval
-from bayesdesk.stats.numerics.arrays import Array, Number, log_sum, quiet
+from bayesdesk.stats.distributions.hypergeometric import log_relative_chance
+from bayesdesk.stats.numerics.arrays import Array, log_sum, quiet
 from bayesdesk.stats.numerics.roots import solve_rising
 
 _NONE = Classical(None, None, None, None)
@@ -106,21 +107,6 @@ def _with_test(found: dict[str, Classical], p_value: float | None) -> dict[str, 
 
 # Given its margins, a table (a, b, c, d) can only become (a + j, b - j, c - j, d + j). Its
 # probability is then multiplied by odds ratio^j × a! b! c! d! / (a + j)! (b - j)! (c - j)! (d + j)!
-
-
-def log_factorial_ratio(n: Number, j: Array) -> Array:
-    """log (n + j)! - log n! - j log(n + 1), which keeps its digits when n is in the billions."""
-    x, y = n + 1, n + 1 + j
-    stirling = (y - 0.5) * np.log1p(j / x) - j + (1 / y - 1 / x) / 12
-    direct = special.gammaln(y) - special.gammaln(x) - j * np.log(x)
-    return np.where(np.minimum(x, y) > 1e3, stirling, direct)
-
-
-def log_relative_chance(a: float, b: float, c: float, d: float, j: Array) -> Array:
-    """The log of that multiple at an odds ratio of 1. It is smooth in j."""
-    gained = log_factorial_ratio(a, j) + log_factorial_ratio(d, j)
-    lost = log_factorial_ratio(b, -j) + log_factorial_ratio(c, -j)
-    return j * math.log((b + 1) * (c + 1) / ((a + 1) * (d + 1))) - gained - lost
 
 
 def _spread(a: float, b: float, c: float, d: float) -> float:

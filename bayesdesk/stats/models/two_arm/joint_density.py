@@ -15,7 +15,7 @@ from bayesdesk.stats.distributions.distribution import Continuous, Distribution
 from bayesdesk.stats.distributions.families import Beta
 from bayesdesk.stats.distributions.interpolated import InterpolatedDensity, interpolate
 from bayesdesk.stats.distributions.likelihoods import Binomial
-from bayesdesk.stats.distributions.mixture import SideBySide
+from bayesdesk.stats.distributions.mixture import DisjointMixture
 from bayesdesk.stats.models.two_arm import shortcuts
 from bayesdesk.stats.models.two_arm.contours import Baseline, Contour, Link
 from bayesdesk.stats.models.two_arm.contrast_moments import contrast_moments
@@ -96,7 +96,7 @@ class JointDensity(Piece):
             try:
                 found = self._integrated(quantity)
                 if (
-                    isinstance(found, MarginalDensity | SideBySide)
+                    isinstance(found, MarginalDensity | DisjointMixture)
                     and self.treatment
                     and not self.link
                 ):
@@ -107,7 +107,7 @@ class JointDensity(Piece):
                 self._marginals[quantity] = np.inf
         return self._marginals[quantity]
 
-    def _integrated(self, quantity: Contour) -> MarginalDensity | SideBySide | Mapped | None:
+    def _integrated(self, quantity: Contour) -> MarginalDensity | DisjointMixture | Mapped | None:
         (lower, upper), (centre, spread) = self._bounds(quantity), self._landmark(quantity)
         centre = min(max(centre, lower), upper)
         vague = 0.7 < spread < 2 and any(mark[1] > 1.1 for mark in self._about_control.landmarks)
@@ -138,7 +138,7 @@ class JointDensity(Piece):
         if len(found) < 2:
             return found[0] if found else None
         logs = np.array([half.log_mass for half in found])
-        return SideBySide(quantity.scale, tuple(found), logs - np.logaddexp(*logs))
+        return DisjointMixture(quantity.scale, tuple(found), logs - np.logaddexp(*logs))
 
     def _is_symmetric(self, quantity: Contour) -> bool:
         beliefs = self.control, self.treatment, self.link

@@ -6,7 +6,7 @@ from bayesdesk.progress import Progress
 from bayesdesk.stats.regression.checks.tail_indices import growing_together, tail_indices
 from bayesdesk.stats.regression.families.least_squares import LeastSquares
 from bayesdesk.stats.regression.model import RegressionModel
-from bayesdesk.stats.regression.parts import Part, side
+from bayesdesk.stats.regression.parts import PriorComponent, side
 from bayesdesk.stats.regression.refusal import NoFit, Reason
 
 
@@ -40,7 +40,7 @@ def require_posterior(model: RegressionModel, progress: Progress) -> None:
             raise NoFit(reason, design.predictors(endless))
 
 
-def _is_infinite_at_zero(part: Part) -> bool:
+def _is_infinite_at_zero(part: PriorComponent) -> bool:
     """Whether a coefficient's prior has an infinite total near 0, as 1 / x has."""
     if part.proper or part.limits[0] != 0:
         return False
@@ -48,7 +48,7 @@ def _is_infinite_at_zero(part: Part) -> bool:
     return nearer - near > 1 - 1e-9
 
 
-def _power_near_zero(part: Part) -> float:
+def _power_near_zero(part: PriorComponent) -> float:
     """P(X < x) rises as x to this power."""
     if part.limits[0] > -np.inf:
         return np.inf

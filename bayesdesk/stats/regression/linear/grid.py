@@ -16,7 +16,7 @@ from bayesdesk.stats.regression.design import slices
 from bayesdesk.stats.regression.families.least_squares import LeastSquares
 from bayesdesk.stats.regression.gsvd import GSVD
 from bayesdesk.stats.regression.model import RegressionModel
-from bayesdesk.stats.regression.parts import Part, all_cases
+from bayesdesk.stats.regression.parts import PriorComponent, all_cases
 from bayesdesk.stats.regression.refusal import NoFit
 from bayesdesk.stats.regression.rule import Rule, rule_for
 
@@ -164,7 +164,7 @@ def _possible(rule: Rule) -> Rule:
     return rule
 
 
-def _described(part: Part) -> tuple[float, float, float]:
+def _described(part: PriorComponent) -> tuple[float, float, float]:
     """Its mean, its SD and its log weight. A shrunk coefficient's SD is filled in later."""
     if isinstance(part.curve, Normal):
         return part.curve.mu, part.curve.sigma, part.log_weight

@@ -12,7 +12,7 @@ from bayesdesk.stats.distributions.mixture import combine
 from bayesdesk.stats.numerics.arrays import Array, quiet
 from bayesdesk.stats.numerics.quadrature import Landmark
 from bayesdesk.stats.numerics.scales import POSITIVE
-from bayesdesk.stats.regression.parts import Part
+from bayesdesk.stats.regression.parts import PriorComponent
 from bayesdesk.stats.regression.rule import NODES, Rule
 
 Function = Callable[[Array], Array]
@@ -21,7 +21,7 @@ _TO_COEFFICIENTS = np.linalg.inv(legendre.legvander(NODES, len(NODES) - 1)).T
 
 
 def scale_posterior(
-    parts: list[Part], rule: Rule, by_node: Array, log_f: list[Function]
+    parts: list[PriorComponent], rule: Rule, by_node: Array, log_f: list[Function]
 ) -> Distribution:
     """The posterior, from the weight of each of the rule's nodes and each part's likelihood."""
     shares = np.bincount(rule.part, by_node, len(parts))
@@ -46,7 +46,7 @@ def scale_posterior(
 
 @frozen
 class _ScalePosterior(Derived):
-    part: Part
+    part: PriorComponent
     log_f: Function
     landmark: Landmark
     cuts: Array

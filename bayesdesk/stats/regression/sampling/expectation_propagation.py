@@ -13,7 +13,7 @@ from bayesdesk.frozen import frozen
 from bayesdesk.stats.distributions.families import Normal
 from bayesdesk.stats.numerics.arrays import Array, Number, log_sum, quiet
 from bayesdesk.stats.numerics.quadrature import Landmark
-from bayesdesk.stats.regression.parts import Part
+from bayesdesk.stats.regression.parts import PriorComponent
 
 _GRID = np.linspace(-7, 7, 57)
 SCORES = np.linspace(-4, 4, 33)  # where the quantiles of an approximation are kept
@@ -32,7 +32,7 @@ class Tilted:
 
 
 @quiet
-def tilted(part: Part, centre: float, spread: float, df: float = 1e30) -> Tilted:
+def tilted(part: PriorComponent, centre: float, spread: float, df: float = 1e30) -> Tilted:
     """The tilted distribution for a normal cavity; or with `df`, for a t."""
 
     def log_curve(x: Number) -> Number:
@@ -62,7 +62,7 @@ def tilted(part: Part, centre: float, spread: float, df: float = 1e30) -> Tilted
 
 
 @lru_cache(maxsize=256)
-def _quantiles(part: Part) -> Array:
+def _quantiles(part: PriorComponent) -> Array:
     assert part.curve is not None
     if not part.proper:
         return np.zeros(0)
@@ -78,7 +78,7 @@ def pooled(each: list[Tilted]) -> Landmark:
     return mean, np.sqrt(weights @ (sds**2 + (means - mean) ** 2))
 
 
-def initial_site(parts: list[Part]) -> Landmark:
+def initial_site(parts: list[PriorComponent]) -> Landmark:
     """A centre and a spread, from the prior alone. The spread of an improper one is infinite."""
     marks = [_outline(part) for part in parts]
     if len(parts) == 1:
@@ -86,7 +86,7 @@ def initial_site(parts: list[Part]) -> Landmark:
     return pooled([Tilted(p.log_weight, *m, 1) for p, m in zip(parts, marks, strict=True)])
 
 
-def _outline(part: Part) -> Landmark:
+def _outline(part: PriorComponent) -> Landmark:
     if part.value is not None:
         return part.value, 0.0
     if isinstance(part.curve, Normal) and part.is_gaussian:

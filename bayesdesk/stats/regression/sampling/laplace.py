@@ -8,7 +8,7 @@ from bayesdesk.stats.numerics.arrays import Array, log_sum, quiet
 from bayesdesk.stats.regression.design import triangle
 from bayesdesk.stats.regression.gsvd import GSVD
 from bayesdesk.stats.regression.model import RegressionModel
-from bayesdesk.stats.regression.parts import Part
+from bayesdesk.stats.regression.parts import PriorComponent
 from bayesdesk.stats.regression.posterior_mode import posterior_mode
 from bayesdesk.stats.regression.refusal import NoFit
 from bayesdesk.stats.regression.rule import LogLikelihood, rule_for
@@ -33,7 +33,9 @@ class Laplace:
     the coefficients change with it.
     """
 
-    def __init__(self, model: RegressionModel, parts: list[list[Part]], progress: Progress) -> None:
+    def __init__(
+        self, model: RegressionModel, parts: list[list[PriorComponent]], progress: Progress
+    ) -> None:
         self.model, self.parts, of_beta = model, parts, parts[: model.size]
         self.unknown = np.array([len(each) > 1 or each[0].value is None for each in parts])
         self.free = self.unknown[: model.size]

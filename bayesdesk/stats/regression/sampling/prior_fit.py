@@ -13,7 +13,7 @@ from bayesdesk.stats.numerics.scales import REAL, Scale
 from bayesdesk.stats.regression.checks.tail_indices import prior_tail_indices
 from bayesdesk.stats.regression.fit import Method, RegressionFit
 from bayesdesk.stats.regression.model import RegressionModel
-from bayesdesk.stats.regression.parts import Part
+from bayesdesk.stats.regression.parts import PriorComponent
 from bayesdesk.stats.regression.rule import rule_for
 from bayesdesk.stats.regression.sampling.draws import Draws
 from bayesdesk.stats.regression.sampling.sampled_fit import SampledFit
@@ -77,7 +77,7 @@ class PriorFit(SampledFit):
         return np.exp([part.log_weight for part in self.model.parts[slot]])
 
 
-def _drawn(parts: list[Part], uniform: Array) -> tuple[Array, Array]:
+def _drawn(parts: list[PriorComponent], uniform: Array) -> tuple[Array, Array]:
     """Values and choices of part. A shrunk coefficient is left as a standard normal score."""
     ends = np.cumsum([0, *np.exp([part.log_weight for part in parts])])
     choices = ends[1:-1].searchsorted(uniform)

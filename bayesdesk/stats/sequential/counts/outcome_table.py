@@ -19,7 +19,7 @@ from bayesdesk.stats.models.two_arm.contrasts import OddsRatio
 from bayesdesk.stats.models.two_arm.posterior import contour_of
 from bayesdesk.stats.numerics.arrays import Array, log_sum, quiet
 from bayesdesk.stats.numerics.scales import UNIT, Scale
-from bayesdesk.stats.regression.parts import taken_apart
+from bayesdesk.stats.regression.parts import prior_components
 from bayesdesk.stats.sequential.counts.sampling import Sampling
 from bayesdesk.stats.sequential.gauss_rules import (
     gauss_legendre,
@@ -171,7 +171,7 @@ class TwoArmTables:
 
     def _log_baseline(self, z: Array) -> Array:
         """The baseline's log prior density. That belief must hold no exact values."""
-        parts = taken_apart(self.baseline, self.scale)
+        parts = prior_components(self.baseline, self.scale)
         return np.asarray(np.logaddexp.reduce([p.log_weight + p.log_density(z) for p in parts]))
 
     def _smooth_edges(self, contour: Link, belief: Distribution) -> Array | None:

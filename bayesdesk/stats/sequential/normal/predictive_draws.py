@@ -18,7 +18,7 @@ from bayesdesk.stats.numerics.arrays import Array, Number
 from bayesdesk.stats.numerics.qmc import uniform_points
 from bayesdesk.stats.numerics.scales import REAL
 from bayesdesk.stats.regression.design import slices
-from bayesdesk.stats.regression.parts import Part, taken_apart
+from bayesdesk.stats.regression.parts import PriorComponent, prior_components
 from bayesdesk.stats.regression.sampling.expectation_propagation import initial_site
 from bayesdesk.stats.sequential.normal.boundary_interpolation import verdicts_at
 from bayesdesk.stats.sequential.normal.operating_characteristics import chi_square_draws
@@ -37,14 +37,14 @@ _AT_ONCE = 16_384  # draws, so that they stay in the processor's cache
 class _Proposal(NamedTuple):
     """A normal distribution from which one part of the prior is drawn."""
 
-    part: Part
+    part: PriorComponent
     mean: float
     sd: float  # 0 for an exact value, and inf for a flat belief
     siblings: Array | None  # the SDs of all the proposals for this part, if it is not normal
 
 
 def _proposals(belief: Distribution, se: float) -> Iterator[_Proposal]:
-    for part in taken_apart(belief, REAL):
+    for part in prior_components(belief, REAL):
         mean, sd = initial_site([part])
         if part.is_gaussian:
             yield _Proposal(part, mean, sd, None)
