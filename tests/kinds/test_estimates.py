@@ -108,7 +108,7 @@ def scipy_quantile(stated, p):
 @SCALES
 @pytest.mark.parametrize("stated", STATED, ids=family)
 def test_quantiles_give_the_fields_back_whichever_one_is_held_fixed(stated, scale):
-    names = RECIPES[family(stated)].fields
+    names = fitting.FAMILIES[family(stated)].fields
     for fixed in [(), *((name,) for name in names if len(names) > 1)]:
         ps = [0.975, 0.1, 0.6][: len(names) - len(fixed)]
         quantiles = [{"p": p, "value": scipy_quantile(stated, p)} for p in ps]
