@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from statistics import fmean
 from typing import ClassVar
 
 from bayesdesk.blocks.fields import Column
@@ -80,7 +81,7 @@ class Roles:
                 own = [c for c in columns if c.is_numeric and c.place[:-1] == group]
                 needed += [] if group in lists else own[:2]
         if self.alternatives:
-            nearest = min(self.alternatives, key=lambda roles: len(set(roles) - self.found.keys()))
+            nearest = max(self.alternatives, key=lambda some: fmean(r in self.found for r in some))
             needed += map(self.offered.__getitem__, nearest)
         known = {*self.found, *(role.replace(NON_EVENTS, "n") for role in self.found)}
         return [column for column in needed if column.role not in known]

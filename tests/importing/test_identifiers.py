@@ -1,5 +1,7 @@
 """What could identify someone is not stored unless she chooses it herself."""
 
+import json
+
 import pytest
 
 ROWS = range(24)
@@ -103,3 +105,46 @@ def test_an_identifier_is_never_guessed_to_be_the_measurement(new):
 def test_places_that_are_shaped_like_names_still_label_batches(new):
     made = new("proportion", "Where,events,n\nMaple House,1,9\nCedar Lodge,2,8\nOak Court,0,7\n")
     assert made.column("label")[0] == "Maple House" and "Caution" not in made.said
+
+
+SURNAMES = ["Achterberg", "Quiroga", "Vasquez", "Oyelaran", "Thistle", "Marchetti", "Dlamini"]
+
+
+def with_column(header, rows):
+    return header + "\n" + "".join(",".join(map(str, row)) + "\n" for row in rows)
+
+
+@pytest.mark.parametrize(
+    ("header", "value"),
+    [
+        ("Checked by", lambda i: SURNAMES[i % 3]),
+        ("Radiologist", lambda i: ["AQ", "VO", "TM"][i % 3]),
+        ("Surgeon", lambda i: SURNAMES[i % 2].lower()),
+        ("Guardian", lambda i: SURNAMES[i % 4]),
+        ("v7", lambda i: SURNAMES[i % 7]),
+        ("v7", lambda i: f"{SURNAMES[i % 3]} {'KLM'[i % 3]}"),
+        ("v7", lambda i: f"{481003 + 977 * i}.0"),
+        ("v7", lambda i: 2003 + 2377 * i),
+        ("Theatre no", lambda i: 311 + 53 * i),
+        ("Longitude", lambda i: f"-1.{40711 + 13 * i}"),
+    ],
+)
+def test_what_could_identify_someone_is_not_a_predictor(new, header, value):
+    rows = [(i, 40 + i % 23, value(i), i % 3 == 0) for i in range(42)]
+    made = new("regression", with_column(f"id,age,{header},outcome", rows))
+    assert header not in json.dumps(made.analysis)
+    assert f"could identify someone: “id” and “{header}”" in made.said
+
+
+def test_ordinary_categories_and_amounts_are_predictors(new):
+    rows = [
+        (["Nurse", "Midwife", "Doctor"][i % 3], ["Blue Shield", "Self Pay"][i % 2], 101 + i * 7, i)
+        for i in range(42)
+    ]
+    made = new("regression", with_column("Seen by,Insurance,Platelet number,outcome", rows))
+    assert list(made.rows[0]["x"]) == ["Seen by", "Insurance", "Platelet number"]
+
+
+def test_dates_long_ago_are_not_stored_even_in_order(new):
+    rows = [(f"{1935 + 5 * i}-04-1{i}", i % 2) for i in range(8)]
+    assert "1940" not in json.dumps(new("proportion", with_column("Date,outcome", rows)).analysis)

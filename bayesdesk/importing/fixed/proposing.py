@@ -339,7 +339,7 @@ def _guess(table: Table, roles: Roles, said: dict[str, str]) -> Roles:
     elif len(wanted) == 1 and roles.layout != "batch" and not _has_a_study_each(table, roles):
         answers = [i for i in unused if mostly(words.is_yes_or_no, table.sample(i))]
         answers = [i for i in answers if len(set(table.sample(i))) == 2] or answers
-        fitting = numbers if wanted[0].is_numeric else answers
+        fitting = numbers if wanted[0].is_numeric else answers * (len(wanted[0].choices) == 2)
         fitting = [i for i in fitting if not _means_otherwise(table.headers[i], wanted[0])]
         picks = {wanted[0].role: fitting[0]} if len(fitting) == 1 else {}
     found = roles.found | picks

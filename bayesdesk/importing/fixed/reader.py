@@ -62,7 +62,7 @@ class FixedReader(Reader[FixedColumns]):
             layouts = self.of(_with_exported_columns(self.kind, table))._offered
         of_studies = self.spec.row_type.published
         found = reading.roles = proposing.assign(table, layouts, choices, of_studies)
-        if found.layout != "patient" and not found.lacking:
+        if found.layout != "patient" and not (found.lacking or table.is_exported):
             reading.table = studies.with_one_outcome(table, reading.report)
             if reading.table is not table:
                 reading.roles = proposing.assign(reading.table, layouts, choices, of_studies)

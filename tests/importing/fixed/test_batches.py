@@ -4,7 +4,6 @@ import pytest
 
 CLEAN = "label,events,n\nGenève,30,1200\nBern,5,25\nChur,16,26\n"
 BODY = CLEAN.partition("\n")[2]
-
 SAME = {
     "titles": "Audit, 2026\nExported,2026-03-04\n\n" + CLEAN,
     "blank rows": CLEAN.replace("\nB", "\n\n,,\n  \nB") + ",,\n\n",
@@ -127,25 +126,6 @@ def test_running_totals_may_be_newest_first_but_cannot_fall(new):
     assert "running totals" in new("proportion", sheet).said
     assert new("proportion --value counts=running", sheet).column("events") == [4, 3, 2]
     assert new("proportion --value counts=running", CLEAN).refused("Row 3", "cannot fall")
-
-
-@pytest.mark.parametrize(
-    "text",
-    ["2026-03-04", "2026/3/4", "04.03.2026", "4/3/26", "4 Mar 2026", "4-Mar-26", "March 4, 2026"]
-    + ["4th March 2026", "20260304", "46085", "2026-03-04T23:30:00Z", "04/03/2026 9:15 PM"],
-)
-def test_the_usual_date_spellings(new, text):
-    made = new("proportion --value dates=day_first", f'date,events,n\n"{text}",1,2\n')
-    assert made.column("date") == ["2026-03-04"]
-
-
-def test_a_year_may_have_been_written_as_a_decimal(new):
-    assert new("proportion", "year,events,n\n1959.0,1,2\n").column("date") == ["1959"]
-
-
-def test_one_date_settles_the_order_for_its_column(new):
-    made = new("proportion", "date,events,n\n03/04/2026,1,2\n03/25/2026,1,2\n")
-    assert made.column("date") == ["2026-03-04", "2026-03-25"]
 
 
 @pytest.mark.parametrize(

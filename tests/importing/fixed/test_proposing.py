@@ -2,10 +2,6 @@
 
 import pytest
 
-from bayesdesk import kinds
-from bayesdesk.importing import questions
-from bayesdesk.importing.formats import text
-
 ARMS = "treatment.events treatment.n control.events control.n"
 TRIALS = "trial,author,tpos,tneg,cpos,cneg,ablat\n1,Ash,4,96,10,40,44\n2,Birch,1,9,2,8,55\n"
 
@@ -81,14 +77,6 @@ def test_the_headers_of_meta_analysis_packages_need_no_choosing(new, kind, sheet
     assert made.sums("treatment.events treatment.n control.events control.n") == [10, 175, 25, 171]
 
 
-def test_several_studies_are_proposed_as_a_meta_analysis():
-    def likely(header):
-        sheet = text.split(f"{header},ai,n1i,ci,n2i\nA,1,40,2,36\nB,9,135,23,135\nC,2,20,7,20\n")
-        return questions.propose([sheet], kinds.all_kinds()).kind.name()
-
-    assert (likely("Trial"), likely("Batch")) == ("meta_analysis", "two_proportions")
-
-
 CASE_CONTROL = [
     "Exposure,Cases,Controls\nExposed,3,1\nUnexposed,2,4\n",
     "Group,Exposed,Not exposed\nCases,3,2\nControls,1,4\n",
@@ -128,3 +116,35 @@ def test_one_arm_of_two_is_not_taken_for_a_single_group(new):
         59,
     ]
     assert new("proportion", "nAi,nCi,xAi,xCi\n66,59,42,24\n").refused("Choose the column")
+
+
+def test_the_treated_arm_is_headed_like_the_controls(new):
+    sheet = "Study,placebo_arm_events,placebo_arm_total,asa_arm_total,asa_arm_events\nA,9,90,80,4\n"
+    assert new("meta_analysis", sheet).sums(ARMS) == [4, 80, 9, 90]
+
+
+def sheet(header, rows):
+    return header + "\n" + "".join(",".join(map(str, row)) + "\n" for row in rows)
+
+
+def test_headers_may_start_with_their_level(new):
+    made = new("meta_analysis", "Study,SMD,95% CI lower,95% CI upper\nElm,0.4,0.1,0.7\n")
+    assert made.sums("estimate lower upper") == [0.4, 0.1, 0.7]
+
+
+@pytest.mark.parametrize(
+    ("kind", "content"),
+    [
+        ("mean", "n,Median,IQR\n20,4,2\n"),
+        ("rate", "events,Mean follow-up (years)\n20,2.5\n"),
+        ("rate", "events,Rate per 1000 bed days\n20,2.5\n"),
+    ],
+)
+def test_a_header_that_says_otherwise_is_not_guessed(new, kind, content):
+    assert new(kind, content).refused("Choose the column")
+
+
+def test_a_column_of_values_for_each_arm(new):
+    content = sheet("Treatment,Control", [(60 + i, 70 + i) for i in range(9)] + [(999, 75)])
+    assert new("two_means", content).refused("999 is far")
+    assert "mean 64.00 in 9 patients" in new("two_means --value missing=999", content).said

@@ -16,14 +16,9 @@ from bayesdesk.errors import InputError
 from bayesdesk.importing.formats import files, sheet, text
 from bayesdesk.progress import Cancelled
 
-FILES = Path(__file__).with_name("files")
+FILES = Path(__file__).parents[1] / "files"
 workbooks = pytest.mark.parametrize("name", ["ward.xlsx", "ward.xls", "ward.ods"])
 labelled = pytest.mark.parametrize("name", ["trial.sav", "trial.zsav", "trial.dta"])
-
-
-@pytest.fixture
-def read(new, name):
-    return lambda arguments: new(arguments, (FILES / name).read_bytes(), name)
 
 
 def values(made):

@@ -1,6 +1,5 @@
-"""Workbooks in, data and results out, and the limits on size."""
+"""Workbooks, and the limits on size."""
 
-import csv
 import datetime
 import io
 import subprocess
@@ -10,11 +9,9 @@ from pathlib import Path
 
 import pytest
 import xlsxwriter
-from helpers import beta, parsed, proportion
-from scipy import stats
 
 from bayesdesk import kinds
-from bayesdesk.importing import export, importer
+from bayesdesk.importing import importer
 from bayesdesk.importing.formats import files, sheet, workbook
 from bayesdesk.importing.report import Choices
 from bayesdesk.progress import Cancelled
@@ -76,7 +73,9 @@ def test_an_ods_file(new):
 
 def test_an_old_xls_file(new):
     """It has a merged title, dates stored as dates, and a hidden second sheet."""
-    made = new("rate", Path(__file__).with_name("audit.xls").read_bytes(), "audit.xls")
+    made = new(
+        "rate", (Path(__file__).parents[1] / "files" / "audit.xls").read_bytes(), "audit.xls"
+    )
     assert [(r["label"], r["date"], r["events"], r["exposure"]) for r in made.rows] == [
         ("Genève", "2026-03-04", 3, 1.125),
         ("North", "2026-04-03", 0, 1250),
@@ -117,32 +116,6 @@ def test_reading_reports_progress_and_can_be_stopped():
 
     with pytest.raises(Cancelled):
         importer.read(patients, kind, choices, (), stop)
-
-
-def test_text_cannot_become_a_formula():
-    lines = [["label"], *([text] for text in ("=SUM(A1)", " +1", "-x", "@a", "http://a.b")), [-2.5]]
-    found = list(csv.reader(io.StringIO(export.as_csv(lines, 1).decode("utf-8-sig"))))
-    assert [line[0] for line in found[1:]] == [
-        "'=SUM(A1)",
-        "' +1",
-        "'-x",
-        "'@a",
-        "http://a.b",
-        "-2.5",
-    ]
-    xml = zipfile.ZipFile(io.BytesIO(export.as_xlsx(lines, 1))).read("xl/worksheets/sheet1.xml")
-    assert b"<f>" not in xml and b"hyperlink" not in xml
-
-
-def test_exported_results_are_the_posterior():
-    analysis = parsed(proportion(beta(2, 3), (18, 32), thresholds={"proportion": [0.5]}))
-    found, exact = (
-        dict(zip(*export.result_lines(kinds.kind_of(analysis)), strict=True)),
-        stats.beta(20, 17),
-    )
-    assert found["median"] == pytest.approx(100 * exact.median(), rel=1e-9)
-    assert found["upper"] == pytest.approx(100 * exact.ppf(0.975), rel=1e-9)
-    assert found["probability"] == pytest.approx(exact.sf(0.5), rel=1e-9)
 
 
 def test_the_command_loads_no_widgets(tmp_path):
