@@ -17,11 +17,11 @@ from bayesdesk.blocks.fields import Column
 from bayesdesk.project.values import Analysis
 
 # The fields of an analysis that a sheet can settle. With `exposure_unit` goes `per`.
-Option = Literal[
+SheetOption = Literal[
     "measure", "entry", "unit", "exposure_unit", "time_unit", "sampling", "treatment_name",
     "control_name",
 ]  # fmt: skip
-ARM_NAMES: tuple[Option, ...] = "treatment_name", "control_name"
+ARM_NAMES: tuple[SheetOption, ...] = "treatment_name", "control_name"
 
 # The designs that are recognised in a sheet. A kind that does not claim one is said not to fit it.
 Design = Literal["time_to_event", "before_and_after"]
@@ -47,11 +47,11 @@ class SheetSpec:
     """What both specifications have."""
 
     row_type: RowType = BATCHES
-    settles: tuple[Option, ...] = ()
+    settles: tuple[SheetOption, ...] = ()
     designs: tuple[Design, ...] = ()
     invitation: ClassVar[str] = "Type in the row above, paste rows, or drop a spreadsheet here."
 
-    def option(self, analysis: Analysis, name: Option) -> str:
+    def option(self, analysis: Analysis, name: SheetOption) -> str:
         """The value of an option that a sheet can settle; "" if it is not one of them."""
         return getattr(analysis, name) if name in self.settles else ""
 

@@ -21,8 +21,8 @@ from bayesdesk.importing.formats.sheet import Sheet
 from bayesdesk.importing.formats.text import SEPARATORS
 from bayesdesk.importing.importer import reader_for
 from bayesdesk.importing.reader import Reader, Settings
-from bayesdesk.importing.reading import Reading
-from bayesdesk.importing.report import Choices, Question, option
+from bayesdesk.importing.reading import SheetReading
+from bayesdesk.importing.report import Question, SheetChoices, option
 from bayesdesk.importing.roles import PREDICTOR
 from bayesdesk.importing.vocabulary import words
 from bayesdesk.language.units import counted
@@ -107,26 +107,28 @@ def _option(field: Field, text: str) -> Any:
     raise InputError(f"“{text}” is not one of: {', '.join(str(v) for v, _ in field.choices)}.")
 
 
-def _choices(options: Namespace) -> Choices:
+def _choices(options: Namespace) -> SheetChoices:
     values = defaultdict(list)
     for key, text in _pairs(options.value, "--value"):
         values[key].append(text)
     columns = _pairs(options.column, "--column")
     predictors = tuple(header for role, header in columns if role.casefold() == PREDICTOR)
-    return Choices(
+    return SheetChoices(
         {role: header for role, header in columns if role.casefold() != PREDICTOR},
         {key: tuple(texts) for key, texts in values.items()},
         tuple(filter(None, predictors)) if predictors else None,
     )
 
 
-def _check_keys(reader: Reader[Any], choices: Choices) -> None:
+def _check_keys(reader: Reader[Any], choices: SheetChoices) -> None:
     for key in choices.values:
         if not reader.knows(key):
             raise InputError(f"--value: “{key}” is not one of: {', '.join(reader.keys())}.")
 
 
-def _read(sheets: list[Sheet], kind: Kind[Any], choices: Choices, options: Namespace) -> Reading:
+def _read(
+    sheets: list[Sheet], kind: Kind[Any], choices: SheetChoices, options: Namespace
+) -> SheetReading:
     reader = reader_for(kind)
     reading = reader.read(_sheet(sheets, options.sheet, kind, choices), choices)
     reader.require_answers_apply(reading)
@@ -141,7 +143,7 @@ def _read(sheets: list[Sheet], kind: Kind[Any], choices: Choices, options: Names
     return reading
 
 
-def _sheet(sheets: list[Sheet], name: str, kind: Kind[Any], choices: Choices) -> Sheet:
+def _sheet(sheets: list[Sheet], name: str, kind: Kind[Any], choices: SheetChoices) -> Sheet:
     if name:
         found = [sheet for sheet in sheets if sheet.name.strip().casefold() == name.casefold()]
     else:
@@ -155,7 +157,7 @@ def _sheet(sheets: list[Sheet], name: str, kind: Kind[Any], choices: Choices) ->
     raise InputError(f"{problem}. Give --sheet with one of {names}.")
 
 
-def _guesses(reading: Reading) -> Question | None:
+def _guesses(reading: SheetReading) -> Question | None:
     """The window shows a guess for her to confirm. Here nobody would see it in time."""
     table, found = reading.table, reading.roles
     if not (table and found and found.guessed) or found.lacking:
@@ -170,7 +172,7 @@ def _guesses(reading: Reading) -> Question | None:
     )
 
 
-def _account(reading: Reading) -> list[str]:
+def _account(reading: SheetReading) -> list[str]:
     """What was read from the sheet, in lines of text."""
     table, found, report = reading.table, reading.roles, reading.report
     assert table and found

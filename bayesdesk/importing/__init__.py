@@ -5,8 +5,8 @@ line below imports only from those above it.
 
     vocabulary/        what a header or a cell usually means, in the English of its glossary
     formats/           a file's bytes → Sheet: cells as text
-    report             what she has said (Choices), and all that is assumed, left out or asked
-    table, footers     Sheet → Table: the header and the lines of data
+    report             what she has said (SheetChoices), and all that is assumed, left out or asked
+    table, footers     Sheet → SheetTable: the header and the lines of data
     identifiers        which columns could identify someone
     designs            whether the table has times to an event, or is before and after
     roles, lines       which column has which role, and the cells of each
@@ -20,4 +20,7 @@ line below imports only from those above it.
     merging            rows → the analysis that holds them
     attempts           all of it again, each time that she answers in the window
     export             rows and results → CSV or xlsx
+
+The shares and sample sizes by which columns are judged are rules of thumb, not estimates. The
+sheets in tests/importing hold them, in a file for each module.
 """

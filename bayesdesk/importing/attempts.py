@@ -8,8 +8,8 @@ from bayesdesk.errors import InputError
 from bayesdesk.importing import importer, merging, questions
 from bayesdesk.importing.formats.sheet import Sheet
 from bayesdesk.importing.predictors.roles import PredictorRoles
-from bayesdesk.importing.reading import Reading
-from bayesdesk.importing.report import BLANK, Choices, Labels
+from bayesdesk.importing.reading import SheetReading
+from bayesdesk.importing.report import BLANK, ColumnLabels, SheetChoices
 from bayesdesk.importing.vocabulary import words
 from bayesdesk.progress import Progress, share
 from bayesdesk.project.values import Analysis
@@ -18,23 +18,27 @@ _WHICH = "Is this a newer export of a sheet that is here already, or are these o
 
 
 @dataclass(frozen=True)
-class Request:
+class ImportRequest:
+    """All that one attempt starts from."""
+
     sheet: Sheet
     kind: Kind[Any]
-    choices: Choices | None = None  # without them, it is read as it was before, or else afresh
+    choices: SheetChoices | None = None  # without them, it is read as it was before, or else afresh
     target: str = ""  # where the rows go; see `merging`
     objection: str = ""  # why no question fits, while she has not chosen one herself
 
 
 @dataclass(frozen=True)
 class Attempt:
-    request: Request
-    reading: Reading
+    """A request and its result. Its `with_…` methods give the next request."""
+
+    request: ImportRequest
+    reading: SheetReading
     analysis: Analysis | None  # with the rows in it; None while there is a problem
     layout: Kind[Any]  # the request's kind, with the columns that the sheet fits
 
     @classmethod
-    def at(cls, request: Request, progress: Progress) -> "Attempt":
+    def at(cls, request: ImportRequest, progress: Progress) -> "Attempt":
         sheet, kind, choices, target = request.sheet, request.kind, request.choices, request.target
         if choices is None:
             choices, target = merging.recognise(sheet, kind)
@@ -56,7 +60,7 @@ class Attempt:
         return cls(replace(request, choices=choices, target=target), reading, analysis, kind)
 
     @property
-    def choices(self) -> Choices:
+    def choices(self) -> SheetChoices:
         return self.reading.report.choices
 
     @property
@@ -75,16 +79,16 @@ class Attempt:
 
     # What she can say
 
-    def _with(self, choices: Choices) -> Request:
+    def _with(self, choices: SheetChoices) -> ImportRequest:
         return replace(self.request, choices=choices)
 
-    def with_answer(self, key: str, value: str) -> Request:
+    def with_answer(self, key: str, value: str) -> ImportRequest:
         choices = self.choices.saying(**{key: (value,)})
         if key in ("rows", "header"):  # the roles that she chose belong to the other reading
-            choices = Choices({}, choices.values, options=choices.options)
+            choices = SheetChoices({}, choices.values, options=choices.options)
         return self._with(choices)
 
-    def with_role(self, index: int, role: str) -> Request:
+    def with_role(self, index: int, role: str) -> ImportRequest:
         table, found = self.reading.table, self.reading.roles
         if not (table and found):
             return self.request
@@ -96,17 +100,17 @@ class Attempt:
         choices = found.with_column(table, index, role, said)
         return replace(self.request, kind=self.layout, choices=choices)
 
-    def with_predictors(self, indexes: set[int]) -> Request:
+    def with_predictors(self, indexes: set[int]) -> ImportRequest:
         table, found = self.reading.table, self.reading.roles
         assert table and isinstance(found, PredictorRoles)
         return self._with(found.with_predictors(table, indexes, self.choices))
 
-    def with_treatment(self, role: str) -> Request:
+    def with_treatment(self, role: str) -> ImportRequest:
         table, found = self.reading.table, self.reading.roles
         assert table and isinstance(found, PredictorRoles)
         return self._with(found.with_treatment(table, role, self.choices))
 
-    def with_label(self, found: Labels, spelling: str, key: str) -> Request:
+    def with_label(self, found: ColumnLabels, spelling: str, key: str) -> ImportRequest:
         own = {label.spellings[0]: label.value for label in found.labels} | {spelling: key}
         if len(sides := [s for s, value in own.items() if value in list(found.options)[:2]]) == 2:
             other = sides[sides[0] == spelling]
@@ -120,6 +124,6 @@ class Attempt:
         }
         return self._with(self.choices.saying(**values))
 
-    def with_row(self, number: int, wanted: bool) -> Request:
+    def with_row(self, number: int, wanted: bool) -> ImportRequest:
         others = tuple(row for row in self.choices.all("skip") if row != str(number))
         return self._with(self.choices.saying(skip=others + (str(number),) * (not wanted)))

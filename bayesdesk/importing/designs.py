@@ -4,7 +4,7 @@ import re
 from itertools import permutations
 
 from bayesdesk.analysis.sheets import Design
-from bayesdesk.importing.table import Table
+from bayesdesk.importing.table import SheetTable
 from bayesdesk.importing.vocabulary import words
 from bayesdesk.importing.vocabulary.glossary import english
 
@@ -21,7 +21,7 @@ _STATUS = re.compile(r"\b(status|fustat|event|delta|dead|died|death)$")
 _CENSORED = re.compile(r"\b(cens|censor\w*|cnsr|zens\w*|censur\w*)\b")
 
 
-def found_in(table: Table) -> dict[Design, str]:
+def found_in(table: SheetTable) -> dict[Design, str]:
     """The designs that the table has, each with why a kind that does not claim it does not fit."""
     found: dict[Design, str] = {
         "time_to_event": _time_to_event(table),
@@ -30,7 +30,7 @@ def found_in(table: Table) -> dict[Design, str]:
     return {design: why for design, why in found.items() if why}
 
 
-def _time_to_event(table: Table) -> str:
+def _time_to_event(table: SheetTable) -> str:
     """If the sheet has a time, and says whether it ended in the event."""
     headers = list(map(english, table.headers))
     for time, status in permutations(_matching(table, _TIME, _DURATION, _STATUS, _CENSORED), 2):
@@ -49,7 +49,7 @@ def _time_to_event(table: Table) -> str:
     return ""
 
 
-def _before_and_after(table: Table) -> str:
+def _before_and_after(table: SheetTable) -> str:
     """If two columns measure the same thing at two times."""
     for first, later in permutations(_matching(table, _FIRST, _LATER), 2):
         one, other = english(table.headers[first]), english(table.headers[later])
@@ -64,7 +64,7 @@ def _before_and_after(table: Table) -> str:
     return ""
 
 
-def _matching(table: Table, *patterns: re.Pattern[str]) -> list[int]:
+def _matching(table: SheetTable, *patterns: re.Pattern[str]) -> list[int]:
     found = (
         index
         for index, header in enumerate(table.headers)
@@ -73,6 +73,6 @@ def _matching(table: Table, *patterns: re.Pattern[str]) -> list[int]:
     return list(found)[:40]
 
 
-def _is_measured(table: Table, index: int) -> bool:
+def _is_measured(table: SheetTable, index: int) -> bool:
     cells = table.sample(index)
     return words.mostly(words.is_figure, cells) and len(set(cells)) > 2

@@ -97,6 +97,7 @@ def result_lines(kind: Kind[Any], progress: Progress = unwatched) -> list[Line]:
 
 
 def as_csv(lines: Iterable[Line], size: int, progress: Progress = unwatched) -> bytes:
+    """`size` is the number of lines, for the progress bar."""
     text = io.StringIO()
     for piece in in_pieces(lines, size, progress):
         csv.writer(text).writerows(
@@ -107,6 +108,7 @@ def as_csv(lines: Iterable[Line], size: int, progress: Progress = unwatched) -> 
 
 
 def as_xlsx(lines: Iterable[Line], size: int, progress: Progress = unwatched) -> bytes:
+    """One sheet, with a bold and frozen header."""
     import xlsxwriter  # only when needed: it would slow every start
 
     content = io.BytesIO()

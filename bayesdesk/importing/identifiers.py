@@ -11,7 +11,7 @@ from collections.abc import Callable
 from enum import Enum
 from itertools import groupby, pairwise
 
-from bayesdesk.importing.table import Table
+from bayesdesk.importing.table import SheetTable
 from bayesdesk.importing.vocabulary import dates, words
 from bayesdesk.importing.vocabulary.given_names import GIVEN_NAMES
 from bayesdesk.importing.vocabulary.glossary import english, unaccented
@@ -121,7 +121,7 @@ _LIFETIME = 20  # years; no study recruits for longer, but its patients' ages di
 
 
 class _Column:
-    def __init__(self, table: Table, index: int) -> None:
+    def __init__(self, table: SheetTable, index: int) -> None:
         self.header = english(table.headers[index])
         self.index = index
         self.is_amount = bool(_AMOUNT.search(self.header))
@@ -148,7 +148,8 @@ class _Column:
         return len(self.cells) > _ROWS_EACH * len(self.values)
 
 
-def sort_of(table: Table, index: int) -> Identifier | None:
+def sort_of(table: SheetTable, index: int) -> Identifier | None:
+    """How the column could identify someone, if it could."""
     if index not in table.judged:
         column = _Column(table, index)
         sort = None if _are_citations(column) else _by_header(column) or _by_values(column)
@@ -156,7 +157,8 @@ def sort_of(table: Table, index: int) -> Identifier | None:
     return table.judged[index]
 
 
-def in_table(table: Table) -> dict[int, Identifier]:
+def in_table(table: SheetTable) -> dict[int, Identifier]:
+    """The columns that could identify someone, by index."""
     return {i: sort for i in range(len(table.headers)) if (sort := sort_of(table, i))}
 
 
@@ -350,7 +352,7 @@ def _place_in(header: str) -> str:
     return named.pop() if len(named) == 1 else ""
 
 
-def centre_rank(table: Table, index: int) -> int | None:
+def centre_rank(table: SheetTable, index: int) -> int | None:
     """If the column gives each patient's centre or other stratum: 0 for the surest such header."""
     places = (*_MATCHED, *_CENTRES, *strata.STUDIES, *strata.AREAS)
     header = _place_in(table.headers[index])

@@ -10,8 +10,8 @@ from bayesdesk.importing.fixed.reader import FixedReader
 from bayesdesk.importing.formats.sheet import Sheet
 from bayesdesk.importing.predictors.reader import PredictorReader
 from bayesdesk.importing.reader import Reader
-from bayesdesk.importing.reading import Reading
-from bayesdesk.importing.report import Choices
+from bayesdesk.importing.reading import SheetReading
+from bayesdesk.importing.report import SheetChoices
 from bayesdesk.progress import Progress, unwatched
 
 _READERS: dict[type[SheetSpec], Callable[[Kind[Any], Any], Reader[Any]]] = {
@@ -28,9 +28,9 @@ def reader_for(kind: Kind[Any]) -> Reader[Any]:
 def read(
     sheet: Sheet,
     kind: Kind[Any],
-    choices: Choices,
+    choices: SheetChoices,
     before: Rows = (),
     progress: Progress = unwatched,
-) -> Reading:
+) -> SheetReading:
     """A sheet and her choices in; rows of data and a report out."""
     return reader_for(kind).read(sheet, choices, before, progress)

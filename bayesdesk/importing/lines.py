@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from operator import itemgetter
 from typing import Any, NoReturn
 
-from bayesdesk.importing.report import Question, Report
+from bayesdesk.importing.report import ImportReport, Question
 from bayesdesk.importing.roles import Roles
-from bayesdesk.importing.table import Line, Table
+from bayesdesk.importing.table import Line, SheetTable
 from bayesdesk.importing.vocabulary import words
 from bayesdesk.language.reading import one_of_each_shape
 
@@ -22,10 +22,12 @@ class Survey:
 
 
 @dataclass
-class Lines:
-    table: Table
+class SheetLines:
+    """The lines of a table that still count. Settling the grain removes and joins them in place."""
+
+    table: SheetTable
     roles: Roles
-    report: Report
+    report: ImportReport
     numbers: list[int]  # of the rows, as in her spreadsheet program
     cells: dict[str, list[str]]
     origins: dict[str, int]  # the column that each role's cells came from

@@ -11,8 +11,8 @@ from bayesdesk.analysis.rows import Rows
 from bayesdesk.importing.formats.sheet import Sheet, require_rows
 from bayesdesk.importing.importer import reader_for
 from bayesdesk.importing.reader import Reader
-from bayesdesk.importing.reading import Reading
-from bayesdesk.importing.report import Choices
+from bayesdesk.importing.reading import SheetReading
+from bayesdesk.importing.report import SheetChoices
 from bayesdesk.language.units import counted
 from bayesdesk.project.values import Analysis
 
@@ -33,7 +33,7 @@ def targets(analysis: Analysis) -> dict[str, str]:
     return found
 
 
-def recognise(sheet: Sheet, kind: Kind[Any]) -> tuple[Choices, str]:
+def recognise(sheet: Sheet, kind: Kind[Any]) -> tuple[SheetChoices, str]:
     """How this sheet was read before, if it was, and where its rows go: "" if she must say.
 
     Under another name it may be a newer export, or another ward's copy of the same form.
@@ -41,13 +41,16 @@ def recognise(sheet: Sheet, kind: Kind[Any]) -> tuple[Choices, str]:
     present = targets(kind.analysis)
     sources = [source for source in kind.analysis.sources if source.name in present]
     for source in sorted(sources, key=lambda each: each.name == sheet.source)[::-1]:
-        same_name, choices = source.name == sheet.source, Choices(source.columns, source.values)
+        same_name, choices = (
+            source.name == sheet.source,
+            SheetChoices(source.columns, source.values),
+        )
         found = reader_for(kind).outline(sheet, choices)
         if found.has_columns and found.table and found.table.header_row:
             return choices, source.name if same_name else ""
         if same_name:
-            return Choices(), source.name
-    return Choices(), ADD
+            return SheetChoices(), source.name
+    return SheetChoices(), ADD
 
 
 def split(rows: Rows, target: str) -> tuple[Rows, Rows, Rows]:
@@ -59,7 +62,7 @@ def split(rows: Rows, target: str) -> tuple[Rows, Rows, Rows]:
     return rows[:first], replaced, tuple(row for row in rows[first:] if row.source != target)
 
 
-def merge(reading: Reading, target: str) -> Analysis:
+def merge(reading: SheetReading, target: str) -> Analysis:
     """The analysis with the rows of `reading`. Its report is told of anything doubtful."""
     kind, reader = reading.kind, reader_for(reading.kind)
     before, replaced, after = split(kind.analysis.data, target)
@@ -83,7 +86,7 @@ def merge(reading: Reading, target: str) -> Analysis:
     return kind.capability(EditsRows).with_rows_changed(replace(analysis, sources=tuple(sources)))
 
 
-def _keep_left_out(reader: Reader[Any], reading: Reading, replaced: Rows) -> Rows:
+def _keep_left_out(reader: Reader[Any], reading: SheetReading, replaced: Rows) -> Rows:
     """A row that she had unticked stays so in the newer export."""
     unticked = {reader.identity(row) for row in replaced if not row.included}
     if not unticked:
@@ -101,7 +104,7 @@ def _keep_left_out(reader: Reader[Any], reading: Reading, replaced: Rows) -> Row
     )
 
 
-def _caution_about_repeats(reader: Reader[Any], reading: Reading, others: Rows) -> None:
+def _caution_about_repeats(reader: Reader[Any], reading: SheetReading, others: Rows) -> None:
     there = defaultdict(list)
     for row in others:
         there[reader.identity(row)].append(row)

@@ -7,7 +7,7 @@ from bayesdesk.analysis.kind import Kind
 from bayesdesk.importing import designs
 from bayesdesk.importing.formats.sheet import Sheet, tops
 from bayesdesk.importing.importer import reader_for
-from bayesdesk.importing.report import Choices
+from bayesdesk.importing.report import SheetChoices
 
 _NO_FIT = "No question fits this sheet"
 _UNKNOWN = (
@@ -20,7 +20,7 @@ class Proposal(NamedTuple):
     objection: str  # why none fits; empty if this one does
 
 
-def sheets_with_data(sheets: list[Sheet], kind: Kind[Any], choices: Choices) -> list[Sheet]:
+def sheets_with_data(sheets: list[Sheet], kind: Kind[Any], choices: SheetChoices) -> list[Sheet]:
     """Those that have the columns needed; or all, if none has."""
     if len(sheets) == 1:
         return sheets
@@ -28,7 +28,7 @@ def sheets_with_data(sheets: list[Sheet], kind: Kind[Any], choices: Choices) -> 
     return [sheet for sheet in sheets if reader.outline(sheet, choices).has_columns] or sheets
 
 
-def fitting_layout(sheets: list[Sheet], kind: Kind[Any], choices: Choices) -> Kind[Any]:
+def fitting_layout(sheets: list[Sheet], kind: Kind[Any], choices: SheetChoices) -> Kind[Any]:
     """The kind as it is; or, if only that suits a sheet, with other columns."""
     return reader_for(kind).fitting_layout(sheets, choices).kind
 
@@ -39,7 +39,7 @@ def propose(sheets: list[Sheet], kinds: list[type[Kind[Any]]]) -> Proposal:
     fits = [(reader.fit(sheet), reader, sheet) for reader in readers for sheet in some]
     fits.sort(key=lambda each: each[0][:2], reverse=True)
     fit, reader, sheet = fits[0]
-    kind, table = type(reader.kind), reader.outline(sheet, Choices()).table
+    kind, table = type(reader.kind), reader.outline(sheet, SheetChoices()).table
     if table is None or not table.lines or fit.named == math.inf:
         return Proposal(kind, "")
     for design, why in designs.found_in(table).items():

@@ -12,11 +12,11 @@ from bayesdesk.errors import InputError
 from bayesdesk.importing import designs
 from bayesdesk.importing.formats.sheet import Sheet
 from bayesdesk.importing.grain import settling
-from bayesdesk.importing.lines import Lines
-from bayesdesk.importing.reading import Reading
-from bayesdesk.importing.report import Choices, Question, Report
+from bayesdesk.importing.lines import SheetLines
+from bayesdesk.importing.reading import SheetReading
+from bayesdesk.importing.report import ImportReport, Question, SheetChoices
 from bayesdesk.importing.roles import Roles
-from bayesdesk.importing.table import Table, find_table
+from bayesdesk.importing.table import SheetTable, find_table
 from bayesdesk.importing.values.cells import lines_of
 from bayesdesk.importing.vocabulary import words
 from bayesdesk.progress import Progress, share, unwatched
@@ -25,11 +25,11 @@ from bayesdesk.project.values import Analysis
 S = TypeVar("S", bound=SheetSpec)
 Settings = list[tuple[str, str]]  # the names and texts of --set
 
-# Of Choices.values, for every reader
+# Of SheetChoices.values, for every reader
 _KEYS = ("missing", "real", "dates", "decimal", "totals", "header", "skip", "repeats", "fill")
 
 
-class Fit(NamedTuple):
+class SheetFit(NamedTuple):
     """How well a kind suits a sheet."""
 
     is_complete: bool  # it finds all that it needs
@@ -45,9 +45,12 @@ class Reader(ABC, Generic[S]):
 
     # The steps
 
-    def outline(self, sheet: Sheet, choices: Choices) -> Reading:
+    def outline(self, sheet: Sheet, choices: SheetChoices) -> SheetReading:
         """Only the table and its roles."""
-        reading, known = Reading(sheet, Report(choices), self.kind), self.known_headers(choices)
+        reading, known = (
+            SheetReading(sheet, ImportReport(choices), self.kind),
+            self.known_headers(choices),
+        )
         reading.report.notes += sheet.notes
         try:
             reading.table = find_table(sheet, lambda t: words.plain(t) in known, reading.report)
@@ -62,8 +65,8 @@ class Reader(ABC, Generic[S]):
         return reading
 
     def read(
-        self, sheet: Sheet, choices: Choices, before: Rows = (), progress: Progress = unwatched
-    ) -> Reading:
+        self, sheet: Sheet, choices: SheetChoices, before: Rows = (), progress: Progress = unwatched
+    ) -> SheetReading:
         """`before` is the data that the new rows will follow."""
         reading = self.outline(sheet, choices)
         if reading.problem:
@@ -81,7 +84,7 @@ class Reader(ABC, Generic[S]):
             reading.problem, reading.rows = error, ()
         return reading
 
-    def _about_lacking(self, table: Table, found: Roles) -> Question:
+    def _about_lacking(self, table: SheetTable, found: Roles) -> Question:
         misfits = [why for d, why in designs.found_in(table).items() if d not in self.spec.designs]
         doubt = found.request()
         doubt += f" But this question may not fit. {misfits[0]}" if misfits else ""
@@ -101,22 +104,24 @@ class Reader(ABC, Generic[S]):
         """What a line of a sheet can be: keys of `roles.LAYOUTS`."""
 
     @abstractmethod
-    def known_headers(self, choices: Choices) -> set[str]:
+    def known_headers(self, choices: SheetChoices) -> set[str]:
         """Those by which the header row is recognised, in plain form."""
 
     @abstractmethod
-    def assign_roles(self, reading: Reading) -> None:
+    def assign_roles(self, reading: SheetReading) -> None:
         """Set `reading.roles`: those that she has given, and a proposal for the rest."""
 
-    def require_room(self, table: Table, roles: Roles) -> None:
+    def require_room(self, table: SheetTable, roles: Roles) -> None:
         """Raise InputError if the table is too large, before any cell is read."""
 
     @abstractmethod
-    def read_rows(self, reading: Reading, lines: Lines, before: Rows, progress: Progress) -> None:
+    def read_rows(
+        self, reading: SheetReading, lines: SheetLines, before: Rows, progress: Progress
+    ) -> None:
         """Set the rows of `reading`, their read-back, and any option that the sheet settles."""
 
     @abstractmethod
-    def with_rows(self, reading: Reading, rows: Rows, rows_stay: bool) -> Analysis:
+    def with_rows(self, reading: SheetReading, rows: Rows, rows_stay: bool) -> Analysis:
         """The analysis with `rows` as all its data. `rows_stay` if some of them were there."""
 
     def identity(self, row: Any) -> Hashable:
@@ -126,9 +131,9 @@ class Reader(ABC, Generic[S]):
     # For choosing a question
 
     @abstractmethod
-    def fit(self, sheet: Sheet) -> Fit: ...
+    def fit(self, sheet: Sheet) -> SheetFit: ...
 
-    def fitting_layout(self, sheets: list[Sheet], choices: Choices) -> "Reader[S]":
+    def fitting_layout(self, sheets: list[Sheet], choices: SheetChoices) -> "Reader[S]":
         """This reader; or, if only that suits a sheet, that of the analysis with other columns."""
         return self
 
@@ -141,27 +146,27 @@ class Reader(ABC, Generic[S]):
     # For the command line
 
     def keys(self) -> list[str]:
-        """Those that Choices.values may have."""
+        """Those that SheetChoices.values may have."""
         return list(_KEYS)
 
     def knows(self, key: str) -> bool:
         return key in self.keys()
 
     def from_command_line(
-        self, choices: Choices, settings: Settings
-    ) -> tuple[Choices, Settings, Settings]:
+        self, choices: SheetChoices, settings: Settings
+    ) -> tuple[SheetChoices, Settings, Settings]:
         """The choices, and the options that are set before and after the sheet is read."""
         return choices, settings, []
 
-    def require_answers_apply(self, reading: Reading) -> None:
+    def require_answers_apply(self, reading: SheetReading) -> None:
         """Raise InputError for an answer that is about no column, and so would be ignored."""
 
-    def about_model(self, reading: Reading) -> list[str]:
+    def about_model(self, reading: SheetReading) -> list[str]:
         """Lines of the account, on what the list of roles leaves unsaid."""
         return []
 
 
-def _caution_about_identifiers(reading: Reading) -> None:
+def _caution_about_identifiers(reading: SheetReading) -> None:
     assert reading.table
     for index, sort in reading.identifying().items():
         reading.report.cautions.append(
@@ -170,7 +175,7 @@ def _caution_about_identifiers(reading: Reading) -> None:
         )
 
 
-def _caution_about_totals(reading: Reading) -> None:
+def _caution_about_totals(reading: SheetReading) -> None:
     """Those without the event, taken for everyone, give plausible and wrong proportions."""
     assert reading.table and reading.roles
     found = reading.roles

@@ -10,9 +10,9 @@ from bayesdesk.analysis.sheets import Variables, spec_of
 from bayesdesk.errors import InputError
 from bayesdesk.importing import identifiers
 from bayesdesk.importing.formats.sheet import Sheet
-from bayesdesk.importing.report import Report
+from bayesdesk.importing.report import ImportReport
 from bayesdesk.importing.roles import Roles
-from bayesdesk.importing.table import Table
+from bayesdesk.importing.table import SheetTable
 from bayesdesk.importing.vocabulary import words  # fmt: skip
 from bayesdesk.language.units import capitalised
 from bayesdesk.project.values import Source
@@ -23,13 +23,13 @@ _ABOUT_THE_MODEL = ("is", "reference", "categories", "numbers", "codes")
 
 
 @dataclass
-class Reading:
+class SheetReading:
     """As much as could be read. There are rows only if there is no problem."""
 
     sheet: Sheet
-    report: Report
+    report: ImportReport
     kind: Kind[Any]  # with the options that the sheet decides, such as its measure
-    table: Table | None = None
+    table: SheetTable | None = None
     roles: Roles | None = None
     rows: Rows = ()
     variables: Variables | None = None  # those that she chose, if the kind has `FreeColumns`

@@ -13,7 +13,7 @@ BLANK = "blank"  # a reason for leaving a row out
 
 
 @dataclass(frozen=True)
-class Choices:
+class SheetChoices:
     """The command line's --column and --value. The window fills in the same two."""
 
     columns: Mapping[str, str] = field(default_factory=dict)  # by role: a header, #3, or "" (none)
@@ -35,7 +35,7 @@ class Choices:
         """The key that she has put each label under, by the label's meaning."""
         return {meaning(text): key for key in keys for text in self.all(key)}
 
-    def saying(self, **values: tuple[str, ...]) -> "Choices":
+    def saying(self, **values: tuple[str, ...]) -> "SheetChoices":
         return replace(self, values={**self.values, **values})
 
 
@@ -64,20 +64,22 @@ class Setting:
 
 
 @dataclass(frozen=True)
-class Label:
+class CellLabel:
     """One of the different things that a column says, in all its spellings."""
 
     spellings: list[str]
     rows: int
-    value: str  # the key in Choices.values that it falls under; empty until she has said
+    value: str  # the key in SheetChoices.values that it falls under; empty until she has said
 
 
 @dataclass(frozen=True)
-class Labels:
+class ColumnLabels:
+    """All that a column says, and the keys that each thing could fall under."""
+
     role: str
     header: str
     options: Mapping[str, str]  # the words for each key
-    labels: list[Label]
+    labels: list[CellLabel]
 
     def in_words(self) -> str:
         """“Died”: event is “yes” (4); no event is “no” (3); missing is “pending” (1)."""
@@ -91,13 +93,13 @@ class Labels:
 
 
 @dataclass
-class Report:
+class ImportReport:
     """Filled in as the sheet is read, so that it is of use even when the reading stops short."""
 
-    choices: Choices
+    choices: SheetChoices
     how: dict[int, str] = field(default_factory=dict)  # each column was read, by its index
     settings: dict[str, Setting] = field(default_factory=dict)
-    labels: dict[str, Labels] = field(default_factory=dict)  # by role, or a part of it
+    labels: dict[str, ColumnLabels] = field(default_factory=dict)  # by role, or a part of it
     left_out: dict[int, str] = field(default_factory=dict)  # the reason, by row number
     notes: list[str] = field(default_factory=list)
     cautions: list[str] = field(default_factory=list)  # signs that something is wrong

@@ -6,8 +6,8 @@ from statistics import fmean
 from typing import ClassVar
 
 from bayesdesk.blocks.fields import Column
-from bayesdesk.importing.report import Choices
-from bayesdesk.importing.table import Table
+from bayesdesk.importing.report import SheetChoices
+from bayesdesk.importing.table import SheetTable
 from bayesdesk.importing.vocabulary import words
 
 # What one line of a sheet can be.
@@ -100,13 +100,13 @@ class Roles:
         """The role's usual name on the command line."""
         return role
 
-    def is_measured(self, role: str, header: str, said: Choices) -> bool:
+    def is_measured(self, role: str, header: str, said: SheetChoices) -> bool:
         """Whether the role is known to be an amount on her own scale: no count, ratio or share."""
         column = self.offered[role]
         return column.form in ("number", "numbers") and column.place[-1] in _MEASURED
 
     def key(self, role: str, answer: str) -> str:
-        """The key in Choices.values for an answer about one column."""
+        """The key in SheetChoices.values for an answer about one column."""
         return answer
 
     def stand_in(self, column: Column) -> str:
@@ -114,7 +114,7 @@ class Roles:
         role = ".".join(map(str, (*column.place[:-1], NON_EVENTS)))
         return role if column.place[-1] == "n" and role in self.offered else ""
 
-    def as_choices(self, table: Table) -> dict[str, str]:
+    def as_choices(self, table: SheetTable) -> dict[str, str]:
         """Every role spelled out, so that nothing is left to be proposed."""
         used = {role: table.reference(index) for role, index in self.found.items()}
         return used | {role: "" for role in self.offered if role not in used}
@@ -130,7 +130,9 @@ class Roles:
     def use_of(self, index: int) -> str:
         return next((role for role, each in self.found.items() if each == index), "")
 
-    def with_column(self, table: Table, index: int, role: str, said: Choices) -> Choices:
+    def with_column(
+        self, table: SheetTable, index: int, role: str, said: SheetChoices
+    ) -> SheetChoices:
         """Her choices, once she has given a column this role, or none. The rest stay as shown."""
         owners = {i: name for name, i in reversed(self.found.items())}
         columns = {name: "" for name, header in said.columns.items() if not header}

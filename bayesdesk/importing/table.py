@@ -11,7 +11,7 @@ from typing import Any
 from bayesdesk.errors import InputError
 from bayesdesk.importing.footers import footer_start
 from bayesdesk.importing.formats.sheet import Sheet
-from bayesdesk.importing.report import BLANK, Question, Report
+from bayesdesk.importing.report import BLANK, ImportReport, Question
 from bayesdesk.importing.vocabulary import words
 from bayesdesk.language.reading import is_number, without_apostrophe
 
@@ -32,7 +32,9 @@ Line = list[str]
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class SheetTable:
+    """The header and the lines of data of a sheet."""
+
     sheet: Sheet
     header_row: int  # 0 if there is none
     headers: list[str]
@@ -74,7 +76,7 @@ class Table:
         return self.headers[index] or f"Column {index + 1}"
 
     def reference(self, index: int) -> str:
-        """How Choices.columns names this column."""
+        """How SheetChoices.columns names this column."""
         header = self.headers[index]
         return header if header and self.headers.count(header) == 1 else f"#{index + 1}"
 
@@ -105,7 +107,7 @@ class Table:
         return f"The columns are {words.quoted(list(filter(None, self.headers)), 40)}."
 
 
-def find_table(sheet: Sheet, is_known: Callable[[str], bool], report: Report) -> Table:
+def find_table(sheet: Sheet, is_known: Callable[[str], bool], report: ImportReport) -> SheetTable:
     """`is_known` says whether a text is a header that is being looked for."""
     top = {}
     for index, line in enumerate(sheet.lines):
@@ -134,7 +136,9 @@ def find_table(sheet: Sheet, is_known: Callable[[str], bool], report: Report) ->
         if not row.isdecimal() or len(row) > 9 or not 0 < int(row) <= len(sheet.lines):
             raise InputError(f"There is no row “{row}” to leave out.")
         report.left_out[int(row)] = "as you asked"
-    return _rejoined(Table(sheet, at + 1, headers, *_body(sheet, at, len(headers), report), units))
+    return _rejoined(
+        SheetTable(sheet, at + 1, headers, *_body(sheet, at, len(headers), report), units)
+    )
 
 
 def _filled(line: Line) -> int:
@@ -233,7 +237,7 @@ def _gives_units(line: Line, below: list[Line]) -> bool:
     return in_numbers > (1 if elsewhere else 0)
 
 
-def _body(sheet: Sheet, at: int, width: int, report: Report) -> tuple[list[int], list[Line]]:
+def _body(sheet: Sheet, at: int, width: int, report: ImportReport) -> tuple[list[int], list[Line]]:
     """The numbers of the rows of data below line `at`, and their lines."""
     lines, left_out = list(sheet.lines), report.left_out
     header = sheet.lines[at] if at >= 0 and width > 1 else None
@@ -309,7 +313,7 @@ def _note_test(firsts: list[str], width: int) -> Callable[[Line, bool], bool]:
     return is_note
 
 
-def _rejoined(table: Table) -> Table:
+def _rejoined(table: SheetTable) -> SheetTable:
     """An exported table with each row on one line again."""
     last = len(table.headers) - 1
     if not table.is_exported or CONTINUED not in table.cells(last):

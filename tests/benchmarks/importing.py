@@ -15,7 +15,7 @@ from pathlib import Path
 from bayesdesk import kinds
 from bayesdesk.importing import importer, merging
 from bayesdesk.importing.formats.files import open_sheets
-from bayesdesk.importing.report import Choices
+from bayesdesk.importing.report import SheetChoices
 
 ROWS = 100_000
 
@@ -32,7 +32,7 @@ def write_patients(path, rows):
 
 def bring_in(path, name="two_proportions", outcome="outcome", **values):
     kind = kinds.kind_of(kinds.kind_named(name).new())
-    reading = importer.read(open_sheets(path)[0], kind, Choices({"outcome": outcome}, values))
+    reading = importer.read(open_sheets(path)[0], kind, SheetChoices({"outcome": outcome}, values))
     assert not reading.problem, reading.problem
     return merging.merge(reading, merging.ADD)
 
@@ -55,7 +55,7 @@ def write_table(path, rows, columns):
 
 def bring_in_table(path):
     kind = kinds.kind_of(kinds.kind_named("regression").new())
-    reading = importer.read(open_sheets(path)[0], kind, Choices(predictors=("*",)))
+    reading = importer.read(open_sheets(path)[0], kind, SheetChoices(predictors=("*",)))
     assert not reading.problem, reading.problem
     return merging.merge(reading, merging.ADD)
 

@@ -23,7 +23,7 @@ from bayesdesk.blocks.fields import Column
 from bayesdesk.errors import InputError
 from bayesdesk.importing import export, importer, merging, questions
 from bayesdesk.importing.formats import text
-from bayesdesk.importing.report import Choices
+from bayesdesk.importing.report import SheetChoices
 from bayesdesk.importing.vocabulary.units import DAYS
 from bayesdesk.kinds.common import binomial
 from bayesdesk.kinds.common.patient_sheets import COUNTED
@@ -73,7 +73,7 @@ def without_model(cls):
 
 def reading_of(kind, content, columns=(), **values):
     kind = kind if isinstance(kind, Kind) else kind(kind.new())
-    choices = Choices(dict(columns), {key: (value,) for key, value in values.items()})
+    choices = SheetChoices(dict(columns), {key: (value,) for key, value in values.items()})
     return importer.read(text.split(content), kind, choices)
 
 

@@ -15,7 +15,7 @@ from bayesdesk.bundled import example_files
 from bayesdesk.errors import InputError
 from bayesdesk.importing import importer, merging
 from bayesdesk.importing.formats import text
-from bayesdesk.importing.report import Choices
+from bayesdesk.importing.report import SheetChoices
 from bayesdesk.language import reading
 from bayesdesk.language.units import PERCENT
 from bayesdesk.project import file, paths
@@ -45,7 +45,7 @@ def test_a_number_reads_back_under_its_own_mark(number, style):
 def test_a_column_is_read_rightly_or_the_mark_is_asked_for(numbers, style):
     sheet = text.split("id;value\n" + "".join(f"P;{spell(x, style)}\n" for x in numbers))
     kind = kinds.kind_of(kinds.kind_named("mean").new())
-    found = importer.read(sheet, kind, Choices())
+    found = importer.read(sheet, kind, SheetChoices())
     if found.problem:
         assert "decimal mark" in found.problem.message or "a code" in found.problem.message
     else:
@@ -86,7 +86,7 @@ def test_any_sheet_gives_a_valid_analysis_or_a_reason(headers, lines):
     with suppress(InputError):
         sheet = text.split("\n".join(map("\t".join, [headers, *lines])), "a.tsv")
         for kind in (each(each.new()) for each in kinds.all_kinds()):
-            found = importer.read(sheet, kind, Choices())
+            found = importer.read(sheet, kind, SheetChoices())
             assert bool(found.rows) != bool(found.problem)
             if found.rows:
                 assert is_valid(merging.merge(found, merging.ADD))

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from bayesdesk import kinds
 from bayesdesk.bundled import example_files
 from bayesdesk.importing import export, questions
-from bayesdesk.importing.attempts import Attempt, Request
+from bayesdesk.importing.attempts import Attempt, ImportRequest
 from bayesdesk.importing.formats import files
 from bayesdesk.progress import unwatched
 
@@ -63,7 +63,7 @@ def exported(analysis, encode, folder):
 
 
 def imported(sheet, analysis):
-    attempt = Attempt.at(Request(sheet, kinds.kind_of(replace(analysis, data=()))), unwatched)
+    attempt = Attempt.at(ImportRequest(sheet, kinds.kind_of(replace(analysis, data=()))), unwatched)
     assert attempt.reading.problem is None, (analysis.title, attempt.reading.problem.message)
     return attempt.analysis
 

@@ -39,7 +39,9 @@ _HANDLED = frozenset(
 
 
 @dataclass(frozen=True)
-class Heading:
+class ColumnHeading:
+    """A column of the table: one of the kind's, or its running total."""
+
     column: Column
     so_far: bool = False
 
@@ -63,6 +65,8 @@ class Heading:
 
 @dataclass
 class Draft:
+    """What has been typed in a row, but is not yet in the document."""
+
     texts: dict[int, str]  # by column
     message: str = ""
     place: Place | None = None  # of the wrong entry within the row; None if it is only unfinished
@@ -74,7 +78,7 @@ class DataModel(QAbstractTableModel):
     def __init__(self, document: Document, parent: QObject) -> None:
         super().__init__(parent)
         self._document = document
-        self.headings: list[Heading] = []
+        self.headings: list[ColumnHeading] = []
         self.rows: row_tools.Rows = ()
         self._totals = row_tools.RunningTotals([])
         self._moment: int | None = None
@@ -90,7 +94,10 @@ class DataModel(QAbstractTableModel):
         document = self._document
         columns = [column for column in document.kind.all_columns() if column.shown]
         rows = document.analysis.data
-        headings = [*map(Heading, columns), *(Heading(c, True) for c in columns if c.adds_up)]
+        headings = [
+            *map(ColumnHeading, columns),
+            *(ColumnHeading(c, True) for c in columns if c.adds_up),
+        ]
         current, moment = document.project.current, document.analysis.view.moment
         if (headings, current, moment) == (
             self.headings,

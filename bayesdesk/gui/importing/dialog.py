@@ -26,13 +26,13 @@ from bayesdesk.gui.importing.preview import Preview
 from bayesdesk.gui.widgets import basic, theme
 from bayesdesk.gui.widgets.waiting import with_progress
 from bayesdesk.importing import merging, questions
-from bayesdesk.importing.attempts import Attempt, Request
+from bayesdesk.importing.attempts import Attempt, ImportRequest
 from bayesdesk.importing.formats import text
 from bayesdesk.importing.formats.files import open_sheets
 from bayesdesk.importing.formats.sheet import Sheet
 from bayesdesk.importing.importer import reader_for
 from bayesdesk.importing.lines import BadRow
-from bayesdesk.importing.report import Choices
+from bayesdesk.importing.report import SheetChoices
 from bayesdesk.language.units import capitalised, counted
 from bayesdesk.progress import Cancelled, Progress, share
 from bayesdesk.project import paths
@@ -165,16 +165,16 @@ class ImportDialog(QDialog):
         if kind is None:
             likely, objection = questions.propose(sheets, kinds.all_kinds())
             kind = self._blank(likely)
-        layout = questions.fitting_layout(sheets, kind, Choices())
-        sheet = questions.sheets_with_data(sheets, layout, Choices())[0]
-        request = Request(sheet, kind, objection=objection)
+        layout = questions.fitting_layout(sheets, kind, SheetChoices())
+        sheet = questions.sheets_with_data(sheets, layout, SheetChoices())[0]
+        request = ImportRequest(sheet, kind, objection=objection)
         return sheets, Attempt.at(request, share(progress, 0.3, 1))
 
     def _blank(self, kind: type[Kind[Any]]) -> Kind[Any]:
         title = self._origin.stem if isinstance(self._origin, Path) else kind.new().title
         return kind(replace(kind.new(), title=title.encode(errors="replace").decode()))
 
-    def _try(self, request: Request | None) -> None:
+    def _try(self, request: ImportRequest | None) -> None:
         """If it is cancelled, everything stays as it was."""
         if request:
             with suppress(Cancelled):
@@ -195,7 +195,7 @@ class ImportDialog(QDialog):
             if isinstance(error, InputError):
                 basic.ask(self, "It cannot be read in that way.", error.message)
 
-    def _with_option(self, place: Place, value: Any) -> Request | None:
+    def _with_option(self, place: Place, value: Any) -> ImportRequest | None:
         attempt = self._attempt
         now, shown, said = attempt.request, attempt.reading.kind, attempt.choices
         # Going back to her own measure brings back her own priors.
@@ -210,16 +210,16 @@ class ImportDialog(QDialog):
         layout = questions.fitting_layout([now.sheet], kind, said)
         if [c.role for c in layout.columns()] != [c.role for c in shown.columns()]:
             said = dataclasses.replace(said.saying(rows=()), columns={})
-        return Request(now.sheet, kind, said, now.target)
+        return ImportRequest(now.sheet, kind, said, now.target)
 
-    def _with_kind(self, kind: type[Kind[Any]]) -> Request:
-        return Request(self._attempt.request.sheet, self._blank(kind))
+    def _with_kind(self, kind: type[Kind[Any]]) -> ImportRequest:
+        return ImportRequest(self._attempt.request.sheet, self._blank(kind))
 
     def _analysis_options(self) -> list[Option]:
         now, reading = self._attempt.request, self._attempt.reading
         kind, targets = reading.kind, merging.targets(now.kind.analysis)
         if kind.analysis.data:  # the rows that are here already fix what is measured
-            pick = partial(Request, now.sheet, now.kind, now.choices)
+            pick = partial(ImportRequest, now.sheet, now.kind, now.choices)
             return [Option("target", "Where", targets, now.target, pick, wide=True)]
         asked = [("measure",)] * reading.report.asks_for_measure
         reader = reader_for(kind)
@@ -243,7 +243,7 @@ class ImportDialog(QDialog):
         sheet, table = attempt.reading.sheet, attempt.reading.table
         if len(self._sheets) > 1:
             names = {each: each.name for each in self._sheets}
-            pick = partial(Request, kind=attempt.request.kind)
+            pick = partial(ImportRequest, kind=attempt.request.kind)
             found.append(Option("sheet", "Sheet", names, sheet, pick))
         at = str(table.header_row) if table else attempt.choices.one("header")
         last = min(max(int(at or 0), 30), len(sheet.lines))

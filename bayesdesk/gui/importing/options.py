@@ -8,18 +8,20 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFrame, QGridLayout, QScrollArea, QWidget
 
 from bayesdesk.gui.widgets import basic, theme
-from bayesdesk.importing.attempts import Request
+from bayesdesk.importing.attempts import ImportRequest
 
 UNANSWERED = ""
 
 
 @dataclass(frozen=True)
 class Option:
+    """One drop-down list."""
+
     key: str
     title: str
     choices: Mapping[Any, str]
     value: Any  # UNANSWERED if it is not among the choices
-    pick: Callable[[Any], Request | None]  # what to try next; None if it has been dealt with
+    pick: Callable[[Any], ImportRequest | None]  # what to try next; None if it has been dealt with
     wide: bool = False  # its list has a line of its own, under the title
 
 

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QHeaderView, QPushButton, QTableWidget, QTableWidg
 
 from bayesdesk.gui.results.table import RIGHT, Index
 from bayesdesk.gui.widgets import basic, theme
-from bayesdesk.importing.reading import Reading
+from bayesdesk.importing.reading import SheetReading
 from bayesdesk.importing.roles import PREDICTOR
 
 Flag, Tick = Qt.ItemFlag, Qt.CheckState
@@ -86,7 +86,7 @@ class Predictors(QWidget):
         view.toggled.connect(self._toggle, queued)
         view.currentCellChanged.connect(lambda line, *_: self.pointed.emit(line))
 
-    def show_reading(self, reading: Reading) -> None:
+    def show_reading(self, reading: SheetReading) -> None:
         table, roles = reading.table, reading.roles
         are_offered = roles is not None and PREDICTOR in roles.uses()
         self.setVisible(are_offered)

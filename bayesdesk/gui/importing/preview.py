@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QHeaderView, QTableView
 from bayesdesk.gui.results.table import LEFT, RIGHT, ROOT, Index, Role
 from bayesdesk.gui.widgets import basic, theme
 from bayesdesk.importing.lines import BadRow
-from bayesdesk.importing.reading import Reading
+from bayesdesk.importing.reading import SheetReading
 from bayesdesk.importing.report import Question
 from bayesdesk.importing.vocabulary import words
 from bayesdesk.language.reading import is_number
@@ -22,7 +22,7 @@ class _Model(QAbstractTableModel):
 
     def __init__(self, parent: QTableView) -> None:
         super().__init__(parent)
-        self.reading: Reading | None = None
+        self.reading: SheetReading | None = None
         self.width = 0
         self.used: set[int] = set()
 
@@ -133,7 +133,7 @@ class Preview(QTableView):
         self.verticalHeader().setDefaultSectionSize(theme.em(1) + theme.GAP)
         self._header.sectionResized.connect(self._place_roles)
 
-    def show_reading(self, reading: Reading) -> None:
+    def show_reading(self, reading: SheetReading) -> None:
         table, roles, model = reading.table, reading.roles, self._model
         width = len(table.headers) if table else max(map(len, reading.sheet.lines[:50]))
         width = min(width, MOST_COLUMNS)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from bayesdesk.gui.importing.options import Option, Section
-from bayesdesk.importing.attempts import Attempt, Request
+from bayesdesk.importing.attempts import Attempt, ImportRequest
 from bayesdesk.importing.importer import reader_for
 from bayesdesk.importing.predictors.sorts import SORT_TOPIC, SORTS
 from bayesdesk.importing.roles import LAYOUTS
@@ -22,7 +22,7 @@ def sections(attempt: Attempt) -> list[Section]:
     ]
 
 
-def _answer(attempt: Attempt, key: str) -> Callable[[str], Request]:
+def _answer(attempt: Attempt, key: str) -> Callable[[str], ImportRequest]:
     return partial(attempt.with_answer, key)
 
 

@@ -9,8 +9,9 @@ from bayesdesk.analysis.kind import Kind
 from bayesdesk.analysis.sheets import spec_of
 from bayesdesk.errors import InputError
 from bayesdesk.importing.fixed import steps
-from bayesdesk.importing.fixed.steps import Step, arms_of
-from bayesdesk.importing.lines import Lines
+from bayesdesk.importing.fixed.options import arms_of
+from bayesdesk.importing.fixed.steps import Step
+from bayesdesk.importing.lines import SheetLines
 from bayesdesk.importing.report import Setting
 from bayesdesk.importing.values import columns, compound
 from bayesdesk.importing.vocabulary import words
@@ -25,7 +26,7 @@ _LEVEL = re.compile(
 
 
 def read_batches(
-    lines: Lines, kind: Kind[Any], before: row_tools.Rows, progress: Progress
+    lines: SheetLines, kind: Kind[Any], before: row_tools.Rows, progress: Progress
 ) -> row_tools.Rows:
     """`before` is the data that will come before these rows."""
     offered = lines.roles.offered
@@ -68,7 +69,7 @@ def read_batches(
     return _as_new_counts(lines, kind, found, before, share(progress, 0.7, 1))
 
 
-def _add_level(lines: Lines) -> None:
+def _add_level(lines: SheetLines) -> None:
     """A 90% interval taken for 95% would overstate the evidence, so the header is read for it."""
     if "level" not in lines.roles.offered or not any(lines.cells.get("lower", ())):
         return
@@ -83,7 +84,7 @@ def _add_level(lines: Lines) -> None:
         cells[:] = [cell or level.replace(",", ".") for cell in cells]
 
 
-def _check_shares(lines: Lines, values: dict[str, list[Any]]) -> None:
+def _check_shares(lines: SheetLines, values: dict[str, list[Any]]) -> None:
     """A printed percentage that its count does not give shows a slip, or another denominator."""
     offered = lines.roles.offered
     for role, shares in lines.shares.items():
@@ -102,7 +103,7 @@ def _check_shares(lines: Lines, values: dict[str, list[Any]]) -> None:
                     break
 
 
-def _part(lines: Lines, index: int, values: dict[str, Any]) -> dict[str, Any]:
+def _part(lines: SheetLines, index: int, values: dict[str, Any]) -> dict[str, Any]:
     """One arm's fields in one line. Empty if nothing is known of it."""
     offered = lines.roles.offered
     part = {str(offered[r].place[-1]): value for r, value in values.items() if value is not None}
@@ -159,7 +160,7 @@ def _add_arm(
     own.fields[arm] = figures
 
 
-def _with_both_arms(found: list[Step], lines: Lines) -> list[Step]:
+def _with_both_arms(found: list[Step], lines: SheetLines) -> list[Step]:
     """A study with one arm has nothing to compare. Nor has the third line of a study."""
     labels = Counter(step.fields.get("label") for step in found)
     for step in (step for step in found if not step.fields.keys() >= set(words.ARM_WORDS)):
@@ -170,7 +171,7 @@ def _with_both_arms(found: list[Step], lines: Lines) -> list[Step]:
     return [step for step in found if lines.numbers[step.line] not in lines.report.left_out]
 
 
-def _drop_padding(found: list[Step], lines: Lines) -> None:
+def _drop_padding(found: list[Step], lines: SheetLines) -> None:
     """Of two columns of raw values one may be shorter, and the blanks below it are nobody."""
     for role, cells in lines.cells.items():
         column = lines.roles.offered[role]
@@ -190,7 +191,7 @@ def _list_levels(found: list[Step], kind: Kind[Any]) -> None:
 
 
 def _as_new_counts(
-    lines: Lines,
+    lines: SheetLines,
     kind: Kind[Any],
     found: list[Step],
     before: row_tools.Rows,

@@ -6,8 +6,8 @@ from typing import Any
 from bayesdesk.analysis.kind import Kind
 from bayesdesk.analysis.rows import Rows
 from bayesdesk.analysis.sheets import FixedColumns, spec_of
-from bayesdesk.importing.fixed.steps import with_arm_names, with_option
-from bayesdesk.importing.lines import Lines
+from bayesdesk.importing.fixed.options import with_arm_names, with_option
+from bayesdesk.importing.lines import SheetLines
 from bayesdesk.importing.vocabulary import words
 from bayesdesk.importing.vocabulary.glossary import english
 from bayesdesk.importing.vocabulary.words import says_case_or_control
@@ -16,7 +16,7 @@ from bayesdesk.language.units import counted
 _CASE, _CONTROL = re.compile(r"\bcases?\b"), re.compile(r"\bcontrols?\b")
 
 
-def with_sampling(lines: Lines, kind: Kind[Any]) -> Kind[Any]:
+def with_sampling(lines: SheetLines, kind: Kind[Any]) -> Kind[Any]:
     """As a case–control study, if the sheet sets cases against controls."""
     sampling = spec_of(kind).option(kind.analysis, "sampling")
     if not sampling or "sampling" in lines.report.choices.options or not _is_case_control(lines):
@@ -33,7 +33,7 @@ def with_sampling(lines: Lines, kind: Kind[Any]) -> Kind[Any]:
     return with_option(kind, "sampling", "case_control")
 
 
-def _is_case_control(lines: Lines) -> bool:
+def _is_case_control(lines: SheetLines) -> bool:
     """“Control cases” beside “Treatment cases” is a trial: both words must take the same place."""
     headers = {english(lines.header(role)) for role in lines.cells}
     with_cases = {_CASE.sub("*", each) for each in headers if _CASE.search(each)}
@@ -47,7 +47,7 @@ def _is_case_control(lines: Lines) -> bool:
     )
 
 
-def _lists_cases_and_controls(lines: Lines, role: str) -> bool:
+def _lists_cases_and_controls(lines: SheetLines, role: str) -> bool:
     firsts = lines.table.sample(lines.origins[role])
     if not says_case_or_control([*firsts, "case", "control"]):
         return False  # the top of a long sheet is nearly always enough
@@ -55,7 +55,7 @@ def _lists_cases_and_controls(lines: Lines, role: str) -> bool:
 
 
 def by_exposure(
-    rows: Rows, lines: Lines, kind: Kind[Any], spec: FixedColumns
+    rows: Rows, lines: SheetLines, kind: Kind[Any], spec: FixedColumns
 ) -> tuple[Rows, Kind[Any]]:
     """Transposes a table that has the cases and the controls as its groups."""
     is_case_control = spec.option(kind.analysis, "sampling") == "case_control"
@@ -71,7 +71,7 @@ def by_exposure(
     return turned, with_arm_names(kind, {"treatment": "exposed", "control": "unexposed"})
 
 
-def _arm_of_cases(lines: Lines) -> str:
+def _arm_of_cases(lines: SheetLines) -> str:
     if found := lines.report.labels.get("arm"):
         texts = {each.value: english(each.spellings[0]) for each in found.labels}
     else:

@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 from bayesdesk.analysis.kind import Kind
 from bayesdesk.analysis.sheets import spec_of
 from bayesdesk.errors import InputError
-from bayesdesk.importing.fixed.steps import other_layouts, with_option
+from bayesdesk.importing.fixed.options import other_layouts, with_option
 from bayesdesk.importing.formats.sheet import stored_number
-from bayesdesk.importing.lines import Lines
+from bayesdesk.importing.lines import SheetLines
 from bayesdesk.importing.report import Question
 from bayesdesk.importing.values import numbers
 from bayesdesk.importing.vocabulary import words
@@ -60,6 +60,7 @@ class Stated(NamedTuple):
 
 
 def stated(header: str) -> Stated:
+    """Parses a header such as “log OR” or “Lower 95% CI”."""
     text = english(re.sub(r"²|\^ ?2", " squared", header))
     measure = next((m for m, names in _MEASURES.items() if re.search(rf"\b({names})\b", text)), "")
     field = next((f for f, names in _FIELDS.items() if re.search(rf"\b({names})\b", text)), "")
@@ -69,7 +70,7 @@ def stated(header: str) -> Stated:
     return Stated(field or ("estimate" if is_effect else ""), measure, base)
 
 
-def settle(lines: Lines, kind: Kind[Any]) -> Kind[Any]:
+def settle(lines: SheetLines, kind: Kind[Any]) -> Kind[Any]:
     """The kind with the measure that the sheet is in. `lines` is told how to convert its cells."""
     _settle_spreads(lines)
     if _measure_of(kind) not in _MEASURES:  # it has none, or one that compares nothing
@@ -111,7 +112,7 @@ def _roles(kind: Kind[Any]) -> list[str]:
     return [column.role for column in kind.columns()]
 
 
-def _in_sheet(lines: Lines, header: str) -> str:
+def _in_sheet(lines: SheetLines, header: str) -> str:
     """The measure that the estimate's header names; or else a column of measures, or its SE's."""
     table = lines.table
     if measure := stated(header).measure:
@@ -130,7 +131,9 @@ def _in_sheet(lines: Lines, header: str) -> str:
     return next(filter(None, (stated(each).measure for each in others)), "")
 
 
-def _measure(lines: Lines, kind: Kind[Any], options: dict[str, str], said: str, header: str) -> str:
+def _measure(
+    lines: SheetLines, kind: Kind[Any], options: dict[str, str], said: str, header: str
+) -> str:
     report, own = lines.report, _measure_of(kind)
     said = said if said in options else ""
     if not header and ("measure" in report.choices.options or kind.analysis.data):
@@ -165,14 +168,14 @@ def _measure(lines: Lines, kind: Kind[Any], options: dict[str, str], said: str, 
     return default
 
 
-def _on_several_scales(lines: Lines) -> bool:
+def _on_several_scales(lines: SheetLines) -> bool:
     sds: list[float] = []
     for role in (role for role in ("sd", "control.sd") if role in lines.cells):
         sds += filter(None, numbers.read_column(lines, role))
     return bool(sds) and max(sds) > _ALIKE * min(sds)
 
 
-def _settle_scale(lines: Lines, header: str, measure: str, is_ratio: bool) -> None:
+def _settle_scale(lines: SheetLines, header: str, measure: str, is_ratio: bool) -> None:
     report, base = lines.report, stated(header).base
     if _REDUCTION.search(english(header)):
         report.cautions.append(
@@ -244,7 +247,7 @@ def _base_of_limits(values: dict[str, list[Any]], base: float) -> float:
     return base if base and as_logs <= as_ratios else 0
 
 
-def _settle_spreads(lines: Lines) -> None:
+def _settle_spreads(lines: SheetLines) -> None:
     """A variance is turned into what its role needs. An SD and an SE must not be confused."""
     sds = [lines.header(role) for role in lines.cells if role.endswith("sd")]
     are_errors = all(stated(header).field == "se" for header in sds)  # “Se” beside “Sc” is an SD
@@ -275,7 +278,7 @@ def _to_power(power: float) -> Callable[[float], float]:
     return lambda x: float(f"{x**power:.12g}") if x > 0 else x
 
 
-def _times_root_n(lines: Lines, role: str) -> None:
+def _times_root_n(lines: SheetLines, role: str) -> None:
     """SD = SE √n."""
     errors, sizes = (numbers.read_column(lines, each) for each in (role, role.replace("sd", "n")))
     for index, (se, n) in enumerate(zip(errors, sizes, strict=True)):

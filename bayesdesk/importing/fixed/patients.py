@@ -14,7 +14,7 @@ from bayesdesk.figures.axes import round_step
 from bayesdesk.importing import identifiers
 from bayesdesk.importing.fixed import steps
 from bayesdesk.importing.fixed.steps import Step
-from bayesdesk.importing.lines import Lines
+from bayesdesk.importing.lines import SheetLines
 from bayesdesk.importing.roles import CENTRE
 from bayesdesk.importing.values import columns, labels, numbers
 from bayesdesk.importing.vocabulary import words
@@ -26,7 +26,10 @@ from bayesdesk.progress import Progress, in_pieces, share
 Group = tuple[dict[str, Any], Sequence[int]]
 
 
-def read_patients(lines: Lines, kind: Kind[Any], sheet: PatientSheet, progress: Progress) -> Rows:
+def read_patients(
+    lines: SheetLines, kind: Kind[Any], sheet: PatientSheet, progress: Progress
+) -> Rows:
+    """Groups the patients into steps, and has the kind add up each."""
     own = [c for c in sheet.columns if c.role in lines.cells and c.role != "label"]
     values: dict[str, list[Any]] = {}
     for done, column in enumerate(own):
@@ -73,7 +76,7 @@ def _by_arm(
     return found
 
 
-def _check_amounts(lines: Lines, values: dict[str, list[Any]]) -> None:
+def _check_amounts(lines: SheetLines, values: dict[str, list[Any]]) -> None:
     """Once it is added to the others, one patient's negative time would never be noticed."""
     for index, time in enumerate(values.get("exposure", ())):
         if time is not None and time < 0:
@@ -81,7 +84,7 @@ def _check_amounts(lines: Lines, values: dict[str, list[Any]]) -> None:
 
 
 def _everyone(
-    lines: Lines, values: dict[str, list[Any]], arms: list[bool | None] | None
+    lines: SheetLines, values: dict[str, list[Any]], arms: list[bool | None] | None
 ) -> Sequence[int]:
     """The index of a line for each patient who can be counted."""
     everyone: Sequence[int] = range(len(lines.numbers))
@@ -108,7 +111,7 @@ def _everyone(
 
 
 def _groups(
-    lines: Lines, everyone: Sequence[int], days: list[str | None] | None, row_each: bool
+    lines: SheetLines, everyone: Sequence[int], days: list[str | None] | None, row_each: bool
 ) -> list[Group]:
     """The steps of the timeline. With dates, they are in order of date, and the undated last."""
     if "label" in lines.cells:
@@ -139,7 +142,7 @@ def _groups(
     return groups
 
 
-def _by_name(lines: Lines, role: str, everyone: Sequence[int]) -> list[Group]:
+def _by_name(lines: SheetLines, role: str, everyone: Sequence[int]) -> list[Group]:
     """A row for each centre or group. They may differ in baseline and allocation."""
     header, members = lines.header(role), defaultdict(list)
     texts = dict(zip(lines.cells[role], labels.read_texts(lines, role), strict=True))
@@ -159,7 +162,7 @@ def _by_name(lines: Lines, role: str, everyone: Sequence[int]) -> list[Group]:
     return [({"label": name}, indexes) for name, indexes in members.items()]
 
 
-def _grouping(lines: Lines, patients: int, days: list[str | None] | None) -> str:
+def _grouping(lines: SheetLines, patients: int, days: list[str | None] | None) -> str:
     """By default, as fine as it can be while the timeline still shows every step."""
     size = int(round_step(max(patients / MAX_STEPS, 1)))
     default = "patient" if size == 1 else str(size)

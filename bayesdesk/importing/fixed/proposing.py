@@ -12,11 +12,11 @@ from bayesdesk.blocks.fields import Column
 from bayesdesk.errors import InputError
 from bayesdesk.importing import identifiers
 from bayesdesk.importing.fixed import measures, usual_headers
-from bayesdesk.importing.fixed.steps import arms_of
+from bayesdesk.importing.fixed.options import arms_of
 from bayesdesk.importing.identifiers import Identifier
-from bayesdesk.importing.report import Choices, Question
+from bayesdesk.importing.report import Question, SheetChoices
 from bayesdesk.importing.roles import ARM, CENTRE, COUNT, INCLUDED, NON_EVENTS, PREDICTOR, Roles
-from bayesdesk.importing.table import Table
+from bayesdesk.importing.table import SheetTable
 from bayesdesk.importing.values import compound
 from bayesdesk.importing.vocabulary import dates, units, words
 from bayesdesk.importing.vocabulary.glossary import english
@@ -24,7 +24,7 @@ from bayesdesk.importing.vocabulary.words import mostly
 from bayesdesk.language import reading
 
 _MAY_NOT_COUNT = ("n", "total", "patients")  # these might as well number the patients
-_MOST_ARMS = 6
+_MOST_ARMS = 6  # different labels; more are measurements
 _UNLIKE = {  # words that rule a field out
     "mean": "median",
     "sd": "iqr|range|ci",
@@ -60,7 +60,9 @@ def _layout(name: str, columns: list[Column]) -> Roles:
     return Roles(name, {column.role: column for column in columns}, {})
 
 
-def assign(table: Table, layouts: dict[str, Roles], choices: Choices, of_studies: bool) -> Roles:
+def assign(
+    table: SheetTable, layouts: dict[str, Roles], choices: SheetChoices, of_studies: bool
+) -> Roles:
     """The roles that she has given, and a proposal for the rest, in the layout that suits best."""
     if choices.predictors is not None:
         _full_role(PREDICTOR, layouts)
@@ -94,7 +96,7 @@ def _in_layout(said: dict[str, str], roles: dict[str, Column]) -> dict[str, str]
     return said
 
 
-def _lists_outcomes(table: Table, roles: Roles) -> bool:
+def _lists_outcomes(table: SheetTable, roles: Roles) -> bool:
     """Whether an outcome column repeats a few labels, as only a list of patients would."""
     if "outcome" not in roles.found or roles.offered["outcome"].form != "choice":
         return False
@@ -109,7 +111,7 @@ def _named(roles: Roles) -> int:
     return sum(roles.offered[role].required for role in roles.found.keys() - roles.guessed)
 
 
-def _would_list_patients(table: Table, roles: Roles) -> bool:
+def _would_list_patients(table: SheetTable, roles: Roles) -> bool:
     """Whether these batches had better be patients: named ones, or one raw value to a line."""
     numeric = [role for role in roles.found if roles.offered[role].is_numeric]
     if roles.layout == "patient":
@@ -122,7 +124,7 @@ def _would_list_patients(table: Table, roles: Roles) -> bool:
     )
 
 
-def _names_patients(table: Table) -> bool:
+def _names_patients(table: SheetTable) -> bool:
     return any(sort in identifiers.KEYS for sort in identifiers.in_table(table).values())
 
 
@@ -135,7 +137,7 @@ def _full_role(role: str, layouts: dict[str, Roles]) -> str:
     raise InputError(f"“{role}” is not a role of this kind. The roles are: {', '.join(known)}.")
 
 
-def _propose(table: Table, layout: Roles, said: dict[str, str], of_studies: bool) -> Roles:
+def _propose(table: SheetTable, layout: Roles, said: dict[str, str], of_studies: bool) -> Roles:
     roles = layout.offered
     found = {role: table.index_of(header) for role, header in said.items() if header}
     so_far = replace(layout, found=found)  # it follows what is added to `found`
@@ -166,7 +168,7 @@ def _propose(table: Table, layout: Roles, said: dict[str, str], of_studies: bool
     return replace(so_far, guessed=frozenset(doubtful))
 
 
-def _add_by_header(table: Table, roles: Roles, free: list[Column]) -> set[str]:
+def _add_by_header(table: SheetTable, roles: Roles, free: list[Column]) -> set[str]:
     """Add the columns whose headers name a role, the surest first. Returns roles that two claim."""
     found, doubtful = roles.found, set()
     forms: list[Callable[[str], str]] = [words.plain, words.plain]
@@ -191,7 +193,7 @@ def _add_by_header(table: Table, roles: Roles, free: list[Column]) -> set[str]:
 
 
 def _by_design(
-    table: Table,
+    table: SheetTable,
     roles: dict[str, Column],
     said: dict[str, str],
     found: dict[str, int],
@@ -214,7 +216,7 @@ def _by_design(
     return {role: some[0] for role, some in picks.items() if some and role not in (*said, *found)}
 
 
-def _is_own(table: Table, index: int, column: Column, roles: Roles) -> bool:
+def _is_own(table: SheetTable, index: int, column: Column, roles: Roles) -> bool:
     """A role's own name is enough, unless the cells might identify someone or are percentages."""
     if column.form in ("text", "date"):
         return table.is_exported or _is_safe(table, index, column, roles)
@@ -223,7 +225,7 @@ def _is_own(table: Table, index: int, column: Column, roles: Roles) -> bool:
     return column.form != "count" or not _holds_percentages(table, index)
 
 
-def _is_safe(table: Table, index: int, column: Column, roles: Roles) -> bool:
+def _is_safe(table: SheetTable, index: int, column: Column, roles: Roles) -> bool:
     """Whether it can be stored unasked. A mere doubt does not matter where rows are groups."""
     sort = identifiers.sort_of(table, index)
     if sort is None or roles.layout == "patient":
@@ -233,18 +235,18 @@ def _is_safe(table: Table, index: int, column: Column, roles: Roles) -> bool:
     return sort in identifiers.DOUBTFUL and not any(r.endswith("exposure") for r in roles.offered)
 
 
-def holds_measurements(table: Table, index: int) -> bool:
+def holds_measurements(table: SheetTable, index: int) -> bool:
     """Too many different numbers to be labels: “Treatment” may head the treated arm's values."""
     cells = table.sample(index)
     return len(set(cells)) > _MOST_ARMS and mostly(reading.is_number, cells)
 
 
-def _holds_percentages(table: Table, index: int) -> bool:
+def _holds_percentages(table: SheetTable, index: int) -> bool:
     has_counts = any("(" in cell or "/" in cell for cell in table.sample(index))
     return units.is_percentage(table.headers[index]) and not has_counts
 
 
-def _could_be(table: Table, index: int, column: Column, roles: Roles) -> bool:
+def _could_be(table: SheetTable, index: int, column: Column, roles: Roles) -> bool:
     cells = table.sample(index)
     if column.form == "date":
         return mostly(dates.is_date, cells) and _is_safe(table, index, column, roles)
@@ -263,7 +265,7 @@ def _could_be(table: Table, index: int, column: Column, roles: Roles) -> bool:
     return not column.is_numeric or not cells or mostly(words.is_figure, cells)
 
 
-def _is_calendar(table: Table, index: int) -> bool:
+def _is_calendar(table: SheetTable, index: int) -> bool:
     """“Monat” may head 1, 2, 3, and “Jahr” 2024, 2025."""
     cells = table.sample(index)
     in_order = all(c.isdecimal() and len(c) < 5 for c in cells) and {
@@ -273,7 +275,7 @@ def _is_calendar(table: Table, index: int) -> bool:
     return is_bare and (in_order or mostly(re.compile(r"(19|20)\d\d(-.*)?").fullmatch, cells))
 
 
-def _plainly_is(table: Table, index: int, roles: Roles, column: Column) -> bool:
+def _plainly_is(table: SheetTable, index: int, roles: Roles, column: Column) -> bool:
     """Whether the cells show it, or words anywhere in the header."""
     header, found = english(table.headers[index]), roles.found
     if column.form == "date":
@@ -310,7 +312,7 @@ def _plainly_is(table: Table, index: int, roles: Roles, column: Column) -> bool:
     return named_as_arm and (are_values or compound.splits(column, table.sample(index)))
 
 
-def _guess(table: Table, roles: Roles, said: dict[str, str]) -> Roles:
+def _guess(table: SheetTable, roles: Roles, said: dict[str, str]) -> Roles:
     """Where just the right number of columns is left over, take them in order."""
     wanted = [column for column in roles.lacking if column.role not in said]
     unused = [i for i in range(len(table.headers)) if i not in roles.found.values()]
@@ -347,7 +349,7 @@ def _guess(table: Table, roles: Roles, said: dict[str, str]) -> Roles:
     return replace(roles, found=found, guessed=roles.guessed | frozenset(picks))
 
 
-def _has_a_study_each(table: Table, roles: Roles) -> bool:
+def _has_a_study_each(table: SheetTable, roles: Roles) -> bool:
     """Whether these supposed patients are different authors or trials."""
     named = (table.sample(i) for i, h in enumerate(table.headers) if words.names_studies(h))
     return roles.layout == "patient" and any(

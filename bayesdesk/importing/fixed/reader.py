@@ -11,17 +11,24 @@ from bayesdesk.analysis.rows import Rows
 from bayesdesk.analysis.sheets import FixedColumns
 from bayesdesk.blocks.fields import Column, Field
 from bayesdesk.errors import InputError
-from bayesdesk.importing.fixed import case_control, measures, proposing, steps, units, usual_headers
+from bayesdesk.importing.fixed import (
+    case_control,
+    measures,
+    options,
+    proposing,
+    units,
+    usual_headers,
+)
 from bayesdesk.importing.fixed.batches import read_batches
 from bayesdesk.importing.fixed.patients import read_patients
 from bayesdesk.importing.formats.sheet import MOST_TRIED, Sheet, tops
 from bayesdesk.importing.grain import studies
-from bayesdesk.importing.lines import BadRow, Lines
-from bayesdesk.importing.reader import Fit, Reader
-from bayesdesk.importing.reading import Reading
-from bayesdesk.importing.report import Choices, Question, Report
+from bayesdesk.importing.lines import BadRow, SheetLines
+from bayesdesk.importing.reader import Reader, SheetFit
+from bayesdesk.importing.reading import SheetReading
+from bayesdesk.importing.report import ImportReport, Question, SheetChoices
 from bayesdesk.importing.roles import Roles
-from bayesdesk.importing.table import Table
+from bayesdesk.importing.table import SheetTable
 from bayesdesk.importing.vocabulary import words
 from bayesdesk.lazy import lazy
 from bayesdesk.progress import Progress, share
@@ -35,9 +42,11 @@ _KEYS = (
 
 
 class FixedReader(Reader[FixedColumns]):
+    """Reads batches, arms or patients, whichever the headers suggest."""
+
     @classmethod
     def of(cls, kind: Kind[Any]) -> "FixedReader":
-        return cls(kind, steps.fixed_spec(kind))
+        return cls(kind, options.fixed_spec(kind))
 
     @lazy
     def _offered(self) -> dict[str, Roles]:
@@ -50,11 +59,11 @@ class FixedReader(Reader[FixedColumns]):
     def layouts(self) -> list[str]:
         return [name for name in self._offered if self.spec.batches or name == "patient"]
 
-    def known_headers(self, choices: Choices) -> set[str]:
+    def known_headers(self, choices: SheetChoices) -> set[str]:
         names = {name for c in self._columns for group in usual_headers.names(c) for name in group}
         return (names | set(map(words.plain, choices.columns.values()))) - {""}
 
-    def assign_roles(self, reading: Reading) -> None:
+    def assign_roles(self, reading: SheetReading) -> None:
         table, choices = reading.table, reading.report.choices
         assert table
         layouts = {name: self._offered[name] for name in self.layouts()}
@@ -67,10 +76,12 @@ class FixedReader(Reader[FixedColumns]):
             if reading.table is not table:
                 reading.roles = proposing.assign(reading.table, layouts, choices, of_studies)
 
-    def read_rows(self, reading: Reading, lines: Lines, before: Rows, progress: Progress) -> None:
+    def read_rows(
+        self, reading: SheetReading, lines: SheetLines, before: Rows, progress: Progress
+    ) -> None:
         for settle in (measures.settle, units.settle, case_control.with_sampling):
             reading.kind = settle(lines, reading.kind)
-        spec, progress = steps.fixed_spec(reading.kind), share(progress, 0, 0.9)
+        spec, progress = options.fixed_spec(reading.kind), share(progress, 0, 0.9)
         if spec.patients and lines.roles.layout == "patient":
             rows = read_patients(lines, reading.kind, spec.patients, progress)
         else:
@@ -82,27 +93,27 @@ class FixedReader(Reader[FixedColumns]):
         alone.check_options()  # a kind may have a limit of its own on the rows
         if alone.largest_count() > MAX_COUNT:
             raise InputError(f"The counts add up to more than the limit of {MAX_COUNT:,}.")
-        named = steps.with_arm_names(alone, _arm_names(reading.report))
+        named = options.with_arm_names(alone, _arm_names(reading.report))
         reading.rows, reading.read_back = rows, named.read_back(0, len(rows))
 
-    def with_rows(self, reading: Reading, rows: Rows, rows_stay: bool) -> Analysis:
-        named = steps.with_arm_names(self.kind, _arm_names(reading.report))
+    def with_rows(self, reading: SheetReading, rows: Rows, rows_stay: bool) -> Analysis:
+        named = options.with_arm_names(self.kind, _arm_names(reading.report))
         return replace(named.analysis, data=rows)
 
-    def fit(self, sheet: Sheet) -> Fit:
-        reader, reading = self, self.outline(sheet, Choices())
+    def fit(self, sheet: Sheet) -> SheetFit:
+        reader, reading = self, self.outline(sheet, SheetChoices())
         table, found = reading.table, reading.roles
         if not (table and found):
-            return Fit(False, 0)
+            return SheetFit(False, 0)
         either = (i for role, i in found.found.items() if len(found.offered[role].choices) == 2)
         if any(proposing.holds_measurements(table, index) for index in either):
-            return Fit(False, 0)
+            return SheetFit(False, 0)
         several = is_numbered = False
         row_type = self.spec.row_type
         if row_type.published and row_type.separate and words.lists_studies(table.headers):
             # Separate studies had better not be added up as if they were one.
-            reader = self.fitting_layout([sheet], Choices())
-            found = reader.outline(sheet, Choices()).roles or found
+            reader = self.fitting_layout([sheet], SheetChoices())
+            found = reader.outline(sheet, SheetChoices()).roles or found
             label = found.found.get("label")
             # A “Study ID” of 1, 2, 3 may number the patients.
             is_numbered = label is not None and words.mostly(words.is_figure, table.sample(label))
@@ -112,21 +123,21 @@ class FixedReader(Reader[FixedColumns]):
         # Many columns in the right number, under headers that say otherwise, are a coincidence.
         is_complete = not found.lacking and not (table.header_row and len(found.guessed) > 2)
         if is_complete and found.guessed:  # a guess must at least give rows that can be right
-            problem = reader.read(sheet, Choices()).problem
+            problem = reader.read(sheet, SheetChoices()).problem
             is_asked = isinstance(problem, Question) and not isinstance(problem, BadRow)
             is_complete = not problem or is_asked
         if not is_complete and not any(column.is_numeric or column.required for column in named):
-            return Fit(False, 0)
+            return SheetFit(False, 0)
         is_sure = is_complete and not found.guessed
         bonus = several * (len(table.headers) if is_sure else 0.5)
-        return Fit(is_complete, len(named) + bonus, is_sure)
+        return SheetFit(is_complete, len(named) + bonus, is_sure)
 
-    def fitting_layout(self, sheets: list[Sheet], choices: Choices) -> "FixedReader":
+    def fitting_layout(self, sheets: list[Sheet], choices: SheetChoices) -> "FixedReader":
         def hers(kind: Kind[Any]) -> list[Any]:  # the options that she has set herself stay
             return [paths.get(kind.analysis, (key,)) for key in choices.options]
 
-        others = [k for k in steps.other_layouts(self.kind) if hers(k) == hers(self.kind)]
-        others.sort(key=lambda each: not steps.arms_of(each))  # arms say more than an estimate
+        others = [k for k in options.other_layouts(self.kind) if hers(k) == hers(self.kind)]
+        others.sort(key=lambda each: not options.arms_of(each))  # arms say more than an estimate
         # Which outcome is wanted decides which columns are filled, and it may be far down.
         is_narrowed = any(key.endswith("only") for key in choices.values)
         fitting = []
@@ -149,7 +160,7 @@ class FixedReader(Reader[FixedColumns]):
         return [*own, *super().keys(), *_KEYS]
 
 
-def _is_filled(reading: Reading) -> bool:
+def _is_filled(reading: SheetReading) -> bool:
     """RevMan has columns for every sort of outcome, and fills those that are not used with 0."""
     table, roles = reading.table, reading.roles
     assert table and roles
@@ -157,7 +168,7 @@ def _is_filled(reading: Reading) -> bool:
     return not leads or any(cell.strip("0.,·") for i in leads for cell in table.cells(i))
 
 
-def _arm_names(report: Report) -> dict[str, str]:
+def _arm_names(report: ImportReport) -> dict[str, str]:
     """The sheet's label for each arm, where it is a name."""
     names, found = {}, report.labels.get("arm")
     for arm in words.ARM_WORDS:
@@ -172,7 +183,7 @@ def _arm_names(report: Report) -> dict[str, str]:
     return {arm: words.uncoded(name) for arm, name in names.items()}
 
 
-def _with_exported_columns(kind: Kind[Any], table: Table) -> Kind[Any]:
+def _with_exported_columns(kind: Kind[Any], table: SheetTable) -> Kind[Any]:
     """The kind as it was when it exported this table, as far as its columns go.
 
     Those follow its rows: a meta-analysis offers counts and estimates only if it holds both.

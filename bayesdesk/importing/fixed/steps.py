@@ -1,4 +1,4 @@
-"""What the steps of reading share: a kind's arms and options, and making checked rows."""
+"""What batches and patients have in common: reading arms, and making checked rows."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -7,12 +7,11 @@ import msgspec
 
 from bayesdesk.analysis.kind import Kind
 from bayesdesk.analysis.rows import Rows
-from bayesdesk.analysis.sheets import ARM_NAMES, FixedColumns, spec_of
+from bayesdesk.analysis.sheets import ARM_NAMES, spec_of
 from bayesdesk.analysis.validation import check_row
 from bayesdesk.errors import InputError
 from bayesdesk.importing.formats.sheet import require_rows
-from bayesdesk.importing.lines import Lines
-from bayesdesk.importing.roles import ARM
+from bayesdesk.importing.lines import SheetLines
 from bayesdesk.importing.values import labels
 from bayesdesk.importing.vocabulary import words
 from bayesdesk.importing.vocabulary.glossary import english
@@ -26,7 +25,7 @@ class Step(NamedTuple):
     fields: dict[str, Any]  # as a project file would give them
 
 
-def read_arms(lines: Lines, kind: Kind[Any]) -> list[bool | None]:
+def read_arms(lines: SheetLines, kind: Kind[Any]) -> list[bool | None]:
     """True for the treated arm. The names that she has given the arms count as their labels."""
     spec = spec_of(kind)
     names = zip(words.ARM_WORDS, (spec.option(kind.analysis, n) for n in ARM_NAMES), strict=True)
@@ -41,7 +40,8 @@ def read_arms(lines: Lines, kind: Kind[Any]) -> list[bool | None]:
     return labels.read_column(lines, "arm", usual)
 
 
-def to_rows(steps: list[Step], lines: Lines, kind: Kind[Any], progress: Progress) -> Rows:
+def to_rows(steps: list[Step], lines: SheetLines, kind: Kind[Any], progress: Progress) -> Rows:
+    """The kind's own rows. The first that cannot be right is refused, by its line in the sheet."""
     require_rows(len(steps))
     row_type, source = type(kind.blank_row()), {"source": lines.table.sheet.source}
     rows: list[Any] = []
@@ -53,8 +53,9 @@ def to_rows(steps: list[Step], lines: Lines, kind: Kind[Any], progress: Progress
 
 
 def check_rows(
-    rows: Sequence[Any], steps: list[Step], lines: Lines, kind: Kind[Any], lead: str = ""
+    rows: Sequence[Any], steps: list[Step], lines: SheetLines, kind: Kind[Any], lead: str = ""
 ) -> None:
+    """`lead` comes before the kind's message, if it refuses a row."""
     for row, step in zip(rows, steps, strict=True):
         try:
             check_row(kind, row)
@@ -63,35 +64,3 @@ def check_rows(
             if role not in lines.origins and len(error.place) > 1:  # each arm has its own line
                 lead += f"In the {error.place[0]} group: "
             lines.refuse(step.line, role, lead + error.message)
-
-
-def arms_of(kind: Kind[Any]) -> list[str]:
-    heads = {column.place[0] for column in kind.columns() if len(column.place) > 1}
-    return [arm for arm, _ in ARM.choices if arm in heads]
-
-
-def with_option(kind: Kind[Any], name: str, value: Any) -> Kind[Any]:
-    return type(kind)(kind.with_field((name,), value))
-
-
-def fixed_spec(kind: Kind[Any]) -> FixedColumns:
-    spec = spec_of(kind)
-    assert isinstance(spec, FixedColumns)
-    return spec
-
-
-def other_layouts(kind: Kind[Any]) -> list[Kind[Any]]:
-    return list(map(type(kind), fixed_spec(kind).other_layouts()))
-
-
-def with_arm_names(kind: Kind[Any], names: dict[str, str]) -> Kind[Any]:
-    """These names, by arm, for the arms that have none yet."""
-    spec = spec_of(kind)
-    new = {
-        option: names[arm]
-        for arm, option in zip(words.ARM_WORDS, ARM_NAMES, strict=True)
-        if arm in names and option in spec.settles and not spec.option(kind.analysis, option)
-    }
-    named = type(kind)(msgspec.structs.replace(kind.analysis, **new))
-    named.reuse_data(kind)
-    return named

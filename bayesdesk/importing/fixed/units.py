@@ -7,8 +7,8 @@ from typing import Any
 from bayesdesk.analysis.kind import Kind
 from bayesdesk.analysis.sheets import spec_of
 from bayesdesk.errors import InputError
-from bayesdesk.importing.fixed.steps import with_option
-from bayesdesk.importing.lines import Lines
+from bayesdesk.importing.fixed.options import with_option
+from bayesdesk.importing.lines import SheetLines
 from bayesdesk.importing.values import amounts, numbers
 from bayesdesk.importing.vocabulary import words
 from bayesdesk.importing.vocabulary.glossary import english
@@ -26,7 +26,7 @@ _OWN = "header"
 _SHARES = {"percent": "Percentages", "count": "Numbers of patients"}
 
 
-def settle(lines: Lines, kind: Kind[Any]) -> Kind[Any]:
+def settle(lines: SheetLines, kind: Kind[Any]) -> Kind[Any]:
     """The kind with the sheet's unit, if it has none yet. `lines` is told how to convert cells."""
     places = {role: lines.roles.offered[role].place[-1] for role in lines.cells}
     settles = spec_of(kind).settles
@@ -59,7 +59,7 @@ def _is_untouched(kind: Kind[Any]) -> bool:
     return not (own.data or own.thresholds or own.plan) and own.priors == new.priors
 
 
-def _of_exposures(lines: Lines, kind: Kind[Any], roles: list[str]) -> Kind[Any]:
+def _of_exposures(lines: SheetLines, kind: Kind[Any], roles: list[str]) -> Kind[Any]:
     held = spec_of(kind).option(kind.analysis, "exposure_unit")
     held = held or ("" if _is_untouched(kind) else _DEFAULT)
     stated = [_exposure_unit(lines, role, held) for role in roles]
@@ -83,7 +83,7 @@ def _of_exposures(lines: Lines, kind: Kind[Any], roles: list[str]) -> Kind[Any]:
     return with_option(kind, "per", 1000) if is_small else kind
 
 
-def _of_times(lines: Lines, kind: Kind[Any]) -> Kind[Any]:
+def _of_times(lines: SheetLines, kind: Kind[Any]) -> Kind[Any]:
     """For times to an event. The option `time_unit` is one of DAYS."""
     header, held = lines.header("time"), spec_of(kind).option(kind.analysis, "time_unit")
     is_hers = "time_unit" in lines.report.choices.options or not _is_untouched(kind)
@@ -113,7 +113,7 @@ def _multiple(header: str) -> int:
     return int(found[1].replace(" ", "")) if found[1] else 1000 if found[2] else 10**6
 
 
-def _exposure_unit(lines: Lines, role: str, held: str) -> str:
+def _exposure_unit(lines: SheetLines, role: str, held: str) -> str:
     table, index = lines.table, lines.origins[role]
     header = " ".join([table.headers[index], *table.units[index : index + 1]]).strip()
     if time := time_in(header):
@@ -128,7 +128,9 @@ def _exposure_unit(lines: Lines, role: str, held: str) -> str:
     return words.brief(header.lower(), 40) if unit == _OWN else f"patient-{unit}"
 
 
-def _of_measurements(lines: Lines, kind: Kind[Any], roles: list[str], has_unit: bool) -> Kind[Any]:
+def _of_measurements(
+    lines: SheetLines, kind: Kind[Any], roles: list[str], has_unit: bool
+) -> Kind[Any]:
     units = {}
     for role in roles:
         header = lines.header(role)
@@ -156,7 +158,7 @@ def _of_measurements(lines: Lines, kind: Kind[Any], roles: list[str], has_unit: 
     return kind
 
 
-def _of_events(lines: Lines, role: str) -> None:
+def _of_events(lines: SheetLines, role: str) -> None:
     """A column headed “Deaths (%)” may hold whole numbers, and still be no count."""
     header, size = lines.header(role), role.removesuffix("events") + "n"
     is_split = role in lines.shares or lines.origins.get(size) == lines.origins[role]

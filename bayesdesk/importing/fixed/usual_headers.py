@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from bayesdesk.blocks.fields import Column
 from bayesdesk.importing.roles import NON_EVENTS
-from bayesdesk.importing.table import Table
+from bayesdesk.importing.table import SheetTable
 from bayesdesk.importing.vocabulary import words
 from bayesdesk.importing.vocabulary.glossary import english
 from bayesdesk.importing.vocabulary.words import mostly
@@ -74,7 +74,9 @@ def translated(header: str) -> str:
     return re.sub(r"(?<=\w) (arm|group)\b", "", text) if text.count(" ") > 1 else text
 
 
-def by_convention(table: Table, roles: dict[str, Column], said: dict[str, str]) -> dict[str, int]:
+def by_convention(
+    table: SheetTable, roles: dict[str, Column], said: dict[str, str]
+) -> dict[str, int]:
     """Only a whole set of such headers counts: “ci” alone would be a confidence interval."""
     indexes = {_in_any_order(header): index for index, header in enumerate(table.headers)}
     for convention in _CONVENTIONS:
@@ -94,7 +96,9 @@ def _in_any_order(header: str) -> str:
     return " ".join(sorted(re.findall(r"[^\W\d]+|\d+", words.plain(header))))
 
 
-def of_other_arm(table: Table, roles: dict[str, Column], found: dict[str, int]) -> dict[str, int]:
+def of_other_arm(
+    table: SheetTable, roles: dict[str, Column], found: dict[str, int]
+) -> dict[str, int]:
     """Beside “Placebo deaths” and “Placebo N”, “Aspirin deaths” and “Aspirin N” are the treated."""
     controls = {r: i for r, i in found.items() if r.startswith("control.") and roles[r].required}
     if len(controls) < 2 or any(role.startswith("treatment.") for role in found):
@@ -122,7 +126,7 @@ def of_other_arm(table: Table, roles: dict[str, Column], found: dict[str, int]) 
 
 
 def with_and_without(
-    table: Table,
+    table: SheetTable,
     without: Column,
     roles: dict[str, Column],
     found: dict[str, int],
@@ -168,6 +172,6 @@ def _joined(header: str) -> str:
     return words.plain(header).replace(" ", "")
 
 
-def _holds_figures(table: Table, index: int) -> bool:
+def _holds_figures(table: SheetTable, index: int) -> bool:
     cells = table.sample(index)
     return not cells or mostly(words.is_figure, cells)

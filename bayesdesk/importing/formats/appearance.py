@@ -41,6 +41,8 @@ _ODS_SIGNS = (
 
 @dataclass
 class Appearance:
+    """That of one sheet."""
+
     percentages: Cells = field(default_factory=lambda: defaultdict(list))
     uncalculated: Cells = field(default_factory=lambda: defaultdict(list))
     hidden_rows: list[int] = field(default_factory=list)

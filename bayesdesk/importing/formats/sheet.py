@@ -54,6 +54,7 @@ def tops(sheets: list[Sheet]) -> list[Sheet]:
 
 
 def require_room(lines: int, columns: int, other_cells: int = 0) -> None:
+    """Raise InputError if a sheet of this size is past a limit."""
     for size, limit, what in (
         (lines, MAX_LINES, f"{MAX_ROWS:,} rows"),
         (columns, MAX_COLUMNS, f"{MAX_COLUMNS:,} columns"),
@@ -78,4 +79,5 @@ def visible(text: str) -> str:
 
 @lru_cache(maxsize=1 << 16)  # equal numbers share one text, which saves most of the memory
 def stored_number(value: float) -> str:
+    """A number as `Sheet` holds it, with a raised dot."""
     return f"{value:.15g}".replace(".", "·")  # 15 digits are what a spreadsheet shows

@@ -18,6 +18,7 @@ _SAMPLE = 30_000  # characters
 
 
 def decode(content: bytes, encoding: str = "") -> str:
+    """In the encoding given, or else the first of UTF-8, UTF-16 and Western Windows that fits."""
     if encoding:
         try:
             return content.decode(encoding)

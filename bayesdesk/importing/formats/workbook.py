@@ -46,6 +46,7 @@ _UNKNOWN_LOOK = (
 
 
 def read_workbook(content: bytes, file: str, progress: Progress) -> list[Sheet]:
+    """The visible sheets that have anything in them."""
     try:
         if content.startswith(b"PK"):
             _require_modest(content, share(progress, 0, 0.2))

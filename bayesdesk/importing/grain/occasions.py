@@ -4,7 +4,7 @@ import math
 import re
 
 from bayesdesk.importing import identifiers
-from bayesdesk.importing.lines import Lines
+from bayesdesk.importing.lines import SheetLines
 from bayesdesk.importing.values import columns
 from bayesdesk.importing.vocabulary import dates
 from bayesdesk.importing.vocabulary.glossary import english
@@ -23,13 +23,14 @@ _ENDS = (  # in the words of the glossary
 )
 
 
-def column(lines: Lines) -> int | None:
+def column(lines: SheetLines) -> int | None:
+    """The first unused column whose header names a visit or a time point."""
     headers, used = lines.table.headers, set(lines.origins.values())
     found = (i for i, h in enumerate(headers) if i not in used and _HEADER.search(english(h)))
     return next(found, None)
 
 
-def put_in_order(lines: Lines, patients: list[list[int]], visits: list[str]) -> None:
+def put_in_order(lines: SheetLines, patients: list[list[int]], visits: list[str]) -> None:
     """Sort each patient's lines: by date, or else by what the visit is called."""
     days, times = _days(lines), _times(set(visits))
     for own in patients:
@@ -41,7 +42,7 @@ def put_in_order(lines: Lines, patients: list[list[int]], visits: list[str]) -> 
         lines.report.note("Nothing dates the visits, so they are taken in the sheet's order.")
 
 
-def _days(lines: Lines) -> list[str | None]:
+def _days(lines: SheetLines) -> list[str | None]:
     """Dates that are not to be stored can still give the order."""
     if "date" in lines.cells:
         return columns.read(lines, "date")

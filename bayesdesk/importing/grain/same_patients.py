@@ -8,17 +8,18 @@ from itertools import accumulate, pairwise
 
 from bayesdesk.importing import identifiers
 from bayesdesk.importing.grain import studies, totals
-from bayesdesk.importing.lines import Lines
+from bayesdesk.importing.lines import SheetLines
 from bayesdesk.importing.vocabulary import words
 from bayesdesk.language.units import listed
 
 _MOST = 100  # lines; a table copied from a paper is short
 _SMALL = 20  # patients; smaller batches are often of one size by chance
+# The fields that add up to the size of a group
 _SIZES = (("n",), ("exposure",), ("tp", "fn"), ("fp", "tn"), ("events", "non_events"))
 _ALL = "All: they are different patients"
 
 
-def settle(lines: Lines) -> None:
+def settle(lines: SheetLines) -> None:
     """She chooses one part of such a sheet, or says that they are different patients after all."""
     _ask_if_named_twice(lines)
     are_studies = "label" in lines.cells and words.names_studies(lines.header("label"))
@@ -50,7 +51,7 @@ def settle(lines: Lines) -> None:
     lines.leave_out([i for i, is_kept in enumerate(kept) if not is_kept], "of the same patients")
 
 
-def _ask_if_named_twice(lines: Lines) -> None:
+def _ask_if_named_twice(lines: SheetLines) -> None:
     for index, sort in identifiers.in_table(lines.table).items():
         if sort is identifiers.Identifier.PATIENT and "exposure" not in lines.cells:
             names = list(filter(None, lines.column(index)))
@@ -73,7 +74,7 @@ def _sizes(counts: dict[str, list[int]]) -> list[list[int]]:
     ]
 
 
-def _names(lines: Lines) -> list[str]:
+def _names(lines: SheetLines) -> list[str]:
     """Each line's label, or else its first cell, or else its number."""
     is_free = 0 not in lines.origins.values() and not identifiers.sort_of(lines.table, 0)
     names = lines.cells.get("label") or (lines.column(0) if is_free else [])

@@ -9,7 +9,7 @@ from itertools import compress, pairwise
 from bayesdesk.analysis.sheets import RowType
 from bayesdesk.importing.formats.sheet import require_rows
 from bayesdesk.importing.grain import same_patients, studies, totals, visits
-from bayesdesk.importing.lines import Lines
+from bayesdesk.importing.lines import SheetLines
 from bayesdesk.importing.roles import ARM, CENTRE, PREFIX
 from bayesdesk.importing.vocabulary import words
 from bayesdesk.language.units import counted
@@ -19,7 +19,8 @@ _BLANKS = {"down": "The label above it", "none": "Not known"}
 _SAMPLE = 200  # lines
 
 
-def settle(lines: Lines, row_type: RowType) -> None:
+def settle(lines: SheetLines, row_type: RowType) -> None:
+    """Leaves out the lines that are not data, and says in the report what the rest are."""
     if lines.table.is_exported:
         lines.report.each_row = "Each row is a row of exported data."
     elif lines.roles.layout == "patient" and "events" not in lines.cells:
@@ -28,7 +29,7 @@ def settle(lines: Lines, row_type: RowType) -> None:
         _of_batches(lines, row_type)
 
 
-def _of_patients(lines: Lines) -> None:
+def _of_patients(lines: SheetLines) -> None:
     outcome = lines.roles.outcome
     totals.drop_from_patients(lines, outcome)
     are_counted = lines.roles.frequency in lines.cells
@@ -47,7 +48,7 @@ def _of_patients(lines: Lines) -> None:
     lines.report.each_row = lines.report.each_row or f"Each row is {what}."
 
 
-def _of_batches(lines: Lines, row_type: RowType) -> None:
+def _of_batches(lines: SheetLines, row_type: RowType) -> None:
     _carry_labels(lines)
     are_batches = lines.roles.layout != "patient"  # and not patients counted by their predictors
     if are_batches:
@@ -60,7 +61,7 @@ def _of_batches(lines: Lines, row_type: RowType) -> None:
     lines.report.each_row = f"Each row is {part}{row_type.noun}."
 
 
-def _drop_headings(lines: Lines) -> None:
+def _drop_headings(lines: SheetLines) -> None:
     """Headings of sections, and months that are still to come."""
     numeric = {r: cells for r, cells in lines.cells.items() if lines.roles.offered[r].is_numeric}
     if any(lines.roles.offered[role].form == "numbers" for role in numeric) and len(numeric) < 3:
@@ -69,7 +70,7 @@ def _drop_headings(lines: Lines) -> None:
     lines.leave_out(empty, "with no figures")
 
 
-def _strays(lines: Lines, outcome: str, names: list[str] | None) -> set[int]:
+def _strays(lines: SheetLines, outcome: str, names: list[str] | None) -> set[int]:
     """The lines with nothing that patients have, such as part of a key beside the table."""
     if "" not in lines.cells[outcome]:
         return set()
@@ -96,7 +97,7 @@ def _stands_above_blanks(cells: list[str]) -> bool:
     return runs >= (len(cells) - blanks) / 2 and blanks < len(cells) - 1
 
 
-def _carry_labels(lines: Lines) -> None:
+def _carry_labels(lines: SheetLines) -> None:
     for role, cells in list(lines.cells.items()):
         if not (role in _LABELS or role.startswith(PREFIX)) or not _stands_above_blanks(cells):
             continue
@@ -117,7 +118,7 @@ def _carry_labels(lines: Lines) -> None:
             lines.leave_out(headings, "a heading")
 
 
-def _carried(lines: Lines, cells: list[str], header: str, is_sure: bool) -> list[str]:
+def _carried(lines: SheetLines, cells: list[str], header: str, is_sure: bool) -> list[str]:
     doubt = (
         f"“{header}” is blank in {counted(cells.count(''), 'row')}. Does each blank mean the "
         "label above it, or is it not known?"

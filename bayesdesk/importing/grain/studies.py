@@ -4,9 +4,9 @@ import dataclasses
 import re
 from collections import defaultdict
 
-from bayesdesk.importing.lines import Lines
-from bayesdesk.importing.report import BLANK, Question, Report, Setting, option
-from bayesdesk.importing.table import Table
+from bayesdesk.importing.lines import SheetLines
+from bayesdesk.importing.report import BLANK, ImportReport, Question, Setting, option
+from bayesdesk.importing.table import SheetTable
 from bayesdesk.importing.vocabulary import words
 from bayesdesk.importing.vocabulary.glossary import english
 
@@ -24,7 +24,7 @@ _FEW = 12  # different numbers, which may be codes for outcomes
 _MOST = 400  # choices
 
 
-def with_one_outcome(table: Table, report: Report) -> Table:
+def with_one_outcome(table: SheetTable, report: ImportReport) -> SheetTable:
     """Only the lines of the outcome that she has chosen, if they are of several.
 
     This comes before the roles, since another outcome may fill other columns.
@@ -41,7 +41,7 @@ def with_one_outcome(table: Table, report: Report) -> Table:
     return dataclasses.replace(table, numbers=numbers, lines=lines)
 
 
-def _outcomes(table: Table) -> tuple[list[str], str]:
+def _outcomes(table: SheetTable) -> tuple[list[str], str]:
     """Each line's outcome, and the header that gives it. None, if each study has just one line."""
     headers = list(map(english, table.headers))
     every = range(len(headers))
@@ -72,7 +72,9 @@ def _outcomes(table: Table) -> tuple[list[str], str]:
     return [names.get(key, "") for key in keys], table.title((named or numbered)[-1])
 
 
-def chosen(report: Report, key: str, names: list[str], doubt: str, for_all: str) -> list[bool]:
+def chosen(
+    report: ImportReport, key: str, names: list[str], doubt: str, for_all: str
+) -> list[bool]:
     """Whether each line is of the part that she has chosen: by its name, or by words in it."""
     different = list(dict.fromkeys(filter(None, names)))[:_MOST]
     options = {name: words.brief(name) for name in different} | {_ALL: for_all}
@@ -91,7 +93,7 @@ def chosen(report: Report, key: str, names: list[str], doubt: str, for_all: str)
     return [value in (name, _ALL) for name in names]
 
 
-def settle_repeats(lines: Lines, of_studies: bool) -> None:
+def settle_repeats(lines: SheetLines, of_studies: bool) -> None:
     """Batches may share a label, as a ward's months do. Studies may not."""
     table = lines.table
     headed = [i for i, header in enumerate(table.headers) if words.names_studies(header)]
@@ -142,7 +144,7 @@ def _alike(names: list[str], columns: list[list[str]]) -> list[list[int]]:
     return [own for key, own in found.items() if key[0] and own[1:]]
 
 
-def _what_differs(lines: Lines, repeats: list[list[int]]) -> tuple[str, list[str]]:
+def _what_differs(lines: SheetLines, repeats: list[list[int]]) -> tuple[str, list[str]]:
     """What tells a study's lines apart, with its name for each: a column, or headings."""
     table, candidates = lines.table, []
     for index in set(range(len(table.headers))) - set(lines.origins.values()):
@@ -161,7 +163,7 @@ def _what_differs(lines: Lines, repeats: list[list[int]]) -> tuple[str, list[str
     return best[1:]
 
 
-def _headings(lines: Lines) -> list[str]:
+def _headings(lines: SheetLines) -> list[str]:
     """For each line, the words of the nearest heading above it."""
     left_out, sheet = lines.report.left_out, lines.table.sheet.lines
     found, heading, above = [], "", lines.table.header_row

@@ -14,7 +14,7 @@ from itertools import accumulate, combinations
 from typing import NamedTuple
 
 from bayesdesk.errors import InputError
-from bayesdesk.importing.lines import Lines
+from bayesdesk.importing.lines import SheetLines
 from bayesdesk.importing.vocabulary import dates, words
 from bayesdesk.importing.vocabulary.glossary import english
 from bayesdesk.language import reading
@@ -50,7 +50,7 @@ class _Sum(NamedTuple):
 class _Counts:
     """The columns that add up, read as well as they can be while totals are among them."""
 
-    def __init__(self, lines: Lines) -> None:
+    def __init__(self, lines: SheetLines) -> None:
         offered = lines.roles.offered
         self.roles = [r for r in lines.cells if offered[r].adds_up or offered[r].form == "count"]
         self.columns = [amounts(lines.cells[role]) for role in self.roles]
@@ -138,7 +138,8 @@ def _same(one: float, other: float) -> bool:
     return one == other if one % 1 == 0 == other % 1 else math.isclose(one, other, rel_tol=1e-4)
 
 
-def drop_from_batches(lines: Lines) -> None:
+def drop_from_batches(lines: SheetLines) -> None:
+    """Leaves out totals, subtotals and pooled results. She is asked about any that is in doubt."""
     size = len(lines.numbers)
     if size < 2:
         return
@@ -155,7 +156,9 @@ def drop_from_batches(lines: Lines) -> None:
     lines.leave_out(totals, _TOTAL)
 
 
-def _by_their_sums(lines: Lines, counts: _Counts, worded: set[int], named: set[int]) -> set[int]:
+def _by_their_sums(
+    lines: SheetLines, counts: _Counts, worded: set[int], named: set[int]
+) -> set[int]:
     """A sum that is labelled as one, or alone has no label, is left out. Of others she is asked."""
     size = counts.size
     is_counted = any(lines.origins[role] == 0 for role in counts.roles)
@@ -181,7 +184,7 @@ def _by_their_sums(lines: Lines, counts: _Counts, worded: set[int], named: set[i
     return totals
 
 
-def _worded(lines: Lines) -> set[int]:
+def _worded(lines: SheetLines) -> set[int]:
     """The lines with a word such as “total”. Most columns are numbers, and need no search."""
     found = set()
     for index in range(len(lines.table.headers)):
@@ -193,7 +196,7 @@ def _worded(lines: Lines) -> set[int]:
     return found
 
 
-def _pooled(lines: Lines) -> set[int]:
+def _pooled(lines: SheetLines) -> set[int]:
     """The lines that give what only a pooled result has, such as I² or all the weight."""
     found: set[int] = set()
     for index, header in enumerate(map(english, lines.table.headers)):
@@ -220,15 +223,15 @@ def series(label: str) -> str:
     return re.sub(r"\d+|\b\w\b", "#", _MONTH.sub("#", label.casefold()))
 
 
-def _as_sum(lines: Lines, found: _Sum) -> str:
+def _as_sum(lines: SheetLines, found: _Sum) -> str:
     return f"is the sum of {words.rows_listed([lines.numbers[i] for i in found.parts])}"
 
 
-def _cells(lines: Lines, index: int) -> list[str]:
+def _cells(lines: SheetLines, index: int) -> list[str]:
     return [cell.strip().casefold() for cell in lines.raw[index]]
 
 
-def _summary_start(lines: Lines, loosely: bool = False) -> int:
+def _summary_start(lines: SheetLines, loosely: bool = False) -> int:
     """Where the lines at the end that say Total, Mean, SD and so on begin."""
     start = size = len(lines.numbers)
     for index in range(size - 1, max(size - _LAST, 0), -1):
@@ -256,7 +259,7 @@ def _is_average(cell: str) -> bool:
     return bool(_IS_AVERAGE.fullmatch(cell) or english(cell) == "mean")
 
 
-def _is_set_apart(lines: Lines, index: int) -> bool:
+def _is_set_apart(lines: SheetLines, index: int) -> bool:
     """Whether a line starts with words, in a column where patients have numbers or dates."""
     first = _cells(lines, index)[0]
     others = [_cells(lines, i)[0] for i in range(min(index, 30))]
@@ -265,7 +268,7 @@ def _is_set_apart(lines: Lines, index: int) -> bool:
     return numbered and bool(first) and not _DIGIT.search(first) and not in_use
 
 
-def _check_total(lines: Lines, counts: _Counts, index: int) -> None:
+def _check_total(lines: SheetLines, counts: _Counts, index: int) -> None:
     for role, column in zip(counts.roles, counts.columns, strict=True):
         own = column[index]
         others = sum(x or 0 for i, x in enumerate(column[:index]) if i not in counts.totals)
@@ -278,7 +281,7 @@ def _check_total(lines: Lines, counts: _Counts, index: int) -> None:
             return
 
 
-def _is_total(lines: Lines, index: int, why: str) -> bool:
+def _is_total(lines: SheetLines, index: int, why: str) -> bool:
     text = words.brief(" ".join(lines.raw[index]))
     doubt = f"{lines.where(index)} (“{text}”) {why}. Is it a total, or data?"
     title = f"Row {lines.numbers[index]:,} is"
@@ -287,6 +290,7 @@ def _is_total(lines: Lines, index: int, why: str) -> bool:
 
 
 def amounts(cells: list[str]) -> Amounts:
+    """Each cell's number, or None. Nothing is asked or refused."""
     values = {text: _amount(text) for text in set(cells)}
     return list(map(values.__getitem__, cells))
 
@@ -300,7 +304,7 @@ def _amount(text: str) -> float | None:
     return None
 
 
-def drop_from_patients(lines: Lines, outcome: str) -> None:
+def drop_from_patients(lines: SheetLines, outcome: str) -> None:
     """Under a list of patients may stand their total or mean, and among them subtotals."""
     firsts, size = lines.column(0), len(lines.numbers)
     found = set(range(_summary_start(lines, loosely=True), size))
@@ -316,7 +320,7 @@ def drop_from_patients(lines: Lines, outcome: str) -> None:
     lines.leave_out(found, _TOTAL)
 
 
-def _last_sums_the_rest(lines: Lines, firsts: list[str], outcome: str) -> bool:
+def _last_sums_the_rest(lines: SheetLines, firsts: list[str], outcome: str) -> bool:
     """Whether the last line has no patient's number, and holds the sum or mean of the outcomes."""
     if len(firsts) < 4 or lines.origins[outcome] == 0:
         return False

@@ -10,7 +10,7 @@ from bayesdesk.importing import identifiers
 from bayesdesk.importing.formats.sheet import stored_number
 from bayesdesk.importing.grain import occasions
 from bayesdesk.importing.identifiers import Identifier
-from bayesdesk.importing.lines import Lines
+from bayesdesk.importing.lines import SheetLines
 from bayesdesk.importing.roles import ARM, CENTRE
 from bayesdesk.importing.values import amounts, labels, numbers
 from bayesdesk.importing.vocabulary import words
@@ -32,7 +32,7 @@ _MOST_OCCASIONS = 12  # that are offered one by one
 Patients = list[list[int]]  # the indexes of each one's lines
 
 
-def patient_column(lines: Lines) -> int | None:
+def patient_column(lines: SheetLines) -> int | None:
     """The column that tells one patient from another."""
     table, used = lines.table, set(lines.origins.values())
     found = {
@@ -63,14 +63,14 @@ def patient_column(lines: Lines) -> int | None:
     return None
 
 
-def _varies(lines: Lines, index: int) -> bool:
+def _varies(lines: SheetLines, index: int) -> bool:
     """A “Study ID” that is the same throughout is the study's."""
     known = (cell for line in lines.raw if not words.is_missing(cell := line[index].strip()))
     first = next(known, None)
     return any(cell != first for cell in known)
 
 
-def names_in(lines: Lines, key: int) -> list[str]:
+def names_in(lines: SheetLines, key: int) -> list[str]:
     """Who each line is. A surname needs the rest of the name, and the date of birth."""
     sorts = identifiers.in_table(lines.table)
     if sorts.get(key) not in _PARTS:
@@ -83,7 +83,7 @@ def names_in(lines: Lines, key: int) -> list[str]:
     return [" ".join(each).strip() for each in zip(*parts, strict=True)]
 
 
-def join(lines: Lines, key: int, names: list[str], outcome: str) -> None:
+def join(lines: SheetLines, key: int, names: list[str], outcome: str) -> None:
     """`names` is what column `key` says in each line."""
     joined = "".join(names)
     is_one_case = joined in (joined.upper(), joined.lower())  # which is quick to see
@@ -125,12 +125,12 @@ def join(lines: Lines, key: int, names: list[str], outcome: str) -> None:
     lines.report.each_row = f"Each row is a visit or form: {size}. {used}."
 
 
-def _may_be_two(lines: Lines, own: list[int], outcomes: list[str]) -> bool:
+def _may_be_two(lines: SheetLines, own: list[int], outcomes: list[str]) -> bool:
     """Where few numbers recur, two whole rows that differ may be two patients and a slip."""
     return len({tuple(lines.raw[index]) for index in own if outcomes[index]}) > 1
 
 
-def _patients(lines: Lines, names: list[str]) -> Patients:
+def _patients(lines: SheetLines, names: list[str]) -> Patients:
     """Centres that each number their patients from 1 share no patients."""
     keys: list[object] = [
         index if words.is_missing(name) else words.meaning(name) for index, name in enumerate(names)
@@ -150,13 +150,13 @@ def _patients(lines: Lines, names: list[str]) -> Patients:
     return list(found.values())
 
 
-def _known(lines: Lines, role: str) -> list[str]:
+def _known(lines: SheetLines, role: str) -> list[str]:
     """The cells, with a blank for each that is missing."""
     missing = numbers.missing_in(lines, role) - ({"-"} if "+" in lines.cells[role] else set())
     return ["" if cell in missing else cell for cell in lines.cells[role]]
 
 
-def _visits(lines: Lines, repeated: Patients) -> list[str]:
+def _visits(lines: SheetLines, repeated: Patients) -> list[str]:
     """What each line's visit is called, if a column says so."""
     index = occasions.column(lines)
     cells = [] if index is None else lines.column(index)
@@ -165,7 +165,7 @@ def _visits(lines: Lines, repeated: Patients) -> list[str]:
 
 
 def _ask(
-    lines: Lines,
+    lines: SheetLines,
     size: str,
     example: list[int],
     differing: list[str],
@@ -202,7 +202,7 @@ def _ask(
 
 
 def _merge(
-    lines: Lines,
+    lines: SheetLines,
     patients: Patients,
     known: dict[str, list[str]],
     way: str,
@@ -238,7 +238,9 @@ def _merge(
     lines.remove(set(chain.from_iterable(patients)) - set(kept))
 
 
-def _worked_out(lines: Lines, usable: Patients, way: str, outcome: str) -> dict[str, list[str]]:
+def _worked_out(
+    lines: SheetLines, usable: Patients, way: str, outcome: str
+) -> dict[str, list[str]]:
     """The cells that take the place of each patient's own, by role."""
     roles = [outcome, *["exposure"] * (way == "sum")]
     columns = [numbers.read_column(lines, role) for role in roles]

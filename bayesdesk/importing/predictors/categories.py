@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from bayesdesk.analysis.sheets import Level
-from bayesdesk.importing.lines import Lines
+from bayesdesk.importing.lines import SheetLines
 from bayesdesk.importing.values import missing_codes, numbers
 from bayesdesk.importing.vocabulary import words
 from bayesdesk.language.reading import without_apostrophe
@@ -24,7 +24,7 @@ def name_of(level: Level) -> str:
 
 
 def read_column(
-    lines: Lines, role: str, known: Sequence[Level]
+    lines: SheetLines, role: str, known: Sequence[Level]
 ) -> tuple[list[Level | None], list[Level]]:
     """Each cell's category, and the categories in order. Those `known` keep their spelling."""
     rows = Counter(lines.cells[role])

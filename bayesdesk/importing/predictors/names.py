@@ -6,16 +6,17 @@ from itertools import count
 
 from bayesdesk.analysis.sheets import Variable
 from bayesdesk.importing.roles import PREFIX
-from bayesdesk.importing.table import Table
+from bayesdesk.importing.table import SheetTable
 from bayesdesk.importing.values import amounts
 
 
-def is_export(table: Table) -> bool:
+def is_export(table: SheetTable) -> bool:
+    """Whether the table is a regression's own export."""
     return any(header.startswith(PREFIX) for header in table.headers)
 
 
 def variables(
-    table: Table, known: tuple[Variable, ...], reserved: tuple[str, ...]
+    table: SheetTable, known: tuple[Variable, ...], reserved: tuple[str, ...]
 ) -> list[Variable]:
     """One for each column, each with a name of its own. One that is `known` keeps its name."""
     found = [amounts.variable(table, index) for index in range(len(table.headers))]
@@ -47,11 +48,13 @@ def _bare(known: tuple[Variable, ...]) -> list[Variable]:
 EVERY = "*"
 
 
-def is_several(table: Table, text: str) -> bool:
+def is_several(table: SheetTable, text: str) -> bool:
+    """Whether the text is a range or pattern, and not one header."""
     return text not in table.headers and any(sign in text for sign in ("*", "?", ".."))
 
 
-def columns_named(table: Table, text: str) -> Sequence[int]:
+def columns_named(table: SheetTable, text: str) -> Sequence[int]:
+    """The indexes of the columns that a header, range or pattern names."""
     if not is_several(table, text):
         return table.matching(text)
     if ".." in text:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from bayesdesk.analysis.limits import MAX_COUNT
 from bayesdesk.analysis.sheets import FreeColumns, OutcomeType, Variable, Variables
 from bayesdesk.errors import InputError
-from bayesdesk.importing.lines import Lines
+from bayesdesk.importing.lines import SheetLines
 from bayesdesk.importing.predictors import categories
 from bayesdesk.importing.roles import NON_EVENTS
 from bayesdesk.importing.values import amounts, columns, labels, numbers
@@ -19,11 +19,13 @@ Fields = dict[str, list[Any]]  # y, events, n and any further fields, for each l
 
 _NAMELESS = ("y", "outcome", "events", "result", "status")
 _TIMED = re.compile(r"(?:outcome|result|status)( (?:at|after|by|on) .+)", re.IGNORECASE)
-_GRADES = 4
+_GRADES = 4  # different values; so few may be categories
 _SAMPLE = 2000  # cells
 
 
-class Outcome(NamedTuple):
+class OutcomeColumn(NamedTuple):
+    """The outcome, as it was read."""
+
     variable: Variable
     type: OutcomeType
     fields: Fields
@@ -31,11 +33,15 @@ class Outcome(NamedTuple):
 
 class _Form(NamedTuple):
     noun: str
-    read: Callable[[Lines, Variable, Variable], tuple[Variable, Fields]]  # as headed, and as held
-    in_words: Callable[[Outcome, list[Any], int], str]  # with each known y, and all the patients
+    read: Callable[
+        [SheetLines, Variable, Variable], tuple[Variable, Fields]
+    ]  # as headed, and as held
+    in_words: Callable[
+        [OutcomeColumn, list[Any], int], str
+    ]  # with each known y, and all the patients
 
 
-def read(lines: Lines, spec: FreeColumns, held: Variables | None) -> Outcome:
+def read(lines: SheetLines, spec: FreeColumns, held: Variables | None) -> OutcomeColumn:
     """`held` is what the analysis has, if it has rows."""
     type = _type(lines, spec, spec.outcome_type(held.outcome_type) if held else None)
     if type.form != "event" and {"n", NON_EVENTS} & lines.cells.keys():
@@ -43,10 +49,10 @@ def read(lines: Lines, spec: FreeColumns, held: Variables | None) -> Outcome:
     headed = amounts.variable(lines.table, lines.origins[lines.roles.outcome])
     variable, fields = _FORMS[type.form].read(lines, headed, held.outcome if held else Variable(""))
     fields |= {column.role: columns.read(lines, column.role) for column in type.columns}
-    return Outcome(variable, type, fields)
+    return OutcomeColumn(variable, type, fields)
 
 
-def _type(lines: Lines, spec: FreeColumns, held: OutcomeType | None) -> OutcomeType:
+def _type(lines: SheetLines, spec: FreeColumns, held: OutcomeType | None) -> OutcomeType:
     """As she says; or else the first that suits the cells, and has just the further columns."""
     further = {c.role for each in spec.outcome_types for c in each.columns} & lines.cells.keys()
     usable = [each for each in spec.outcome_types if {c.role for c in each.columns} == further]
@@ -64,7 +70,7 @@ def _type(lines: Lines, spec: FreeColumns, held: OutcomeType | None) -> OutcomeT
     return found
 
 
-def _likely_form(lines: Lines, held: OutcomeType | None) -> str:
+def _likely_form(lines: SheetLines, held: OutcomeType | None) -> str:
     missing = numbers.missing_in(lines, "y")
     cells = [cell for cell in lines.cells["y"] if cell not in missing]
     if not cells and "events" not in lines.cells and not held:
@@ -78,25 +84,27 @@ def _likely_form(lines: Lines, held: OutcomeType | None) -> str:
     return "event" if is_either else "number"
 
 
-def _name(lines: Lines, headed: Variable) -> str:
+def _name(lines: SheetLines, headed: Variable) -> str:
     is_nameless = words.plain(headed.name) in _NAMELESS or not lines.table.header_row
     return "" if is_nameless else headed.name
 
 
-def _read_numbers(lines: Lines, headed: Variable, held: Variable) -> tuple[Variable, Fields]:
+def _read_numbers(lines: SheetLines, headed: Variable, held: Variable) -> tuple[Variable, Fields]:
     unit = amounts.drop_unit(lines, "y", headed.unit)
     y = amounts.read_column(lines, "y")
     _caution_about_grades(lines, y)
     return Variable(_name(lines, headed), unit), {"y": y}
 
 
-def _read_categories(lines: Lines, headed: Variable, held: Variable) -> tuple[Variable, Fields]:
+def _read_categories(
+    lines: SheetLines, headed: Variable, held: Variable
+) -> tuple[Variable, Fields]:
     y, levels = categories.read_column(lines, "y", held.levels)
     lines.tell("y", counted(len(levels), "label"))
     return Variable(_name(lines, headed), levels=tuple(levels)), {"y": y}
 
 
-def _read_events(lines: Lines, headed: Variable, held: Variable) -> tuple[Variable, Fields]:
+def _read_events(lines: SheetLines, headed: Variable, held: Variable) -> tuple[Variable, Fields]:
     y: list[float | None] = [None] * len(lines.numbers)
     if "y" in lines.cells:
         y = list(map({True: 1.0, False: 0.0, None: None}.get, labels.read_column(lines, "y")))
@@ -104,7 +112,7 @@ def _read_events(lines: Lines, headed: Variable, held: Variable) -> tuple[Variab
     return Variable(_event_name(lines, headed)), fields
 
 
-def _event_name(lines: Lines, headed: Variable) -> str:
+def _event_name(lines: SheetLines, headed: Variable) -> str:
     """The name says which label is the event, where that is not just a yes."""
     name = _name(lines, headed)
     found = lines.report.labels["y"].labels if "y" in lines.report.labels else []
@@ -119,7 +127,7 @@ def _event_name(lines: Lines, headed: Variable) -> str:
     return f"{headed.name} = {event}"
 
 
-def _caution_about_grades(lines: Lines, y: list[float | None]) -> None:
+def _caution_about_grades(lines: SheetLines, y: list[float | None]) -> None:
     values = set(y) - {None}
     if len(values) <= _GRADES < len(y) / 4 and not lines.report.choices.one("outcome"):
         lines.report.cautions.append(
@@ -128,7 +136,7 @@ def _caution_about_grades(lines: Lines, y: list[float | None]) -> None:
         )
 
 
-def _counts(lines: Lines, y: list[float | None]) -> Fields:
+def _counts(lines: SheetLines, y: list[float | None]) -> Fields:
     """With a yes or no in place of the events, all of a row's patients share that outcome."""
     roles = [role for role in ("events", "n", NON_EVENTS) if role in lines.cells]
     counts = {role: numbers.read_column(lines, role) for role in roles}
@@ -161,29 +169,30 @@ def given(fields: Fields) -> list[Any]:
     return [y if n is None else n for y, n in zip(fields["y"], fields["n"], strict=True)]
 
 
-def noun(outcome: Outcome) -> str:
+def noun(outcome: OutcomeColumn) -> str:
+    """What the outcome is: “a measurement”."""
     return _FORMS[outcome.type.form].noun
 
 
-def in_words(outcome: Outcome) -> str:
+def in_words(outcome: OutcomeColumn) -> str:
     """59 of 189 patients had the event (31%)."""
     known = [y for y in outcome.fields["y"] if y is not None]
     n = len(known) + sum(filter(None, outcome.fields.get("n", ())))
     return _FORMS[outcome.type.form].in_words(outcome, known, n) if n else "no outcomes yet"
 
 
-def _events_in_words(outcome: Outcome, known: list[float], n: int) -> str:
+def _events_in_words(outcome: OutcomeColumn, known: list[float], n: int) -> str:
     events = round(sum(known)) + sum(filter(None, outcome.fields.get("events", ())))
     return f"{events:,} of {counted(n, 'patient')} had the event ({events / n:.0%})"
 
 
-def _numbers_in_words(outcome: Outcome, known: list[float], n: int) -> str:
+def _numbers_in_words(outcome: OutcomeColumn, known: list[float], n: int) -> str:
     low, high = (PLAIN.number(end(known)) for end in (min, max))
     name = f"“{outcome.variable.name}”" if outcome.variable.name else "the outcome"
     return f"{counted(n, 'patient')}, {name} from {low} to {high} {outcome.variable.unit}".strip()
 
 
-def _categories_in_words(outcome: Outcome, known: list[Any], n: int) -> str:
+def _categories_in_words(outcome: OutcomeColumn, known: list[Any], n: int) -> str:
     levels = list(map(categories.name_of, outcome.variable.levels))
     return f"{counted(n, 'patient')}, with the outcomes {words.quoted(levels, 12)}"
 

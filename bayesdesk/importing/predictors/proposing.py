@@ -13,16 +13,18 @@ from bayesdesk.importing.predictors import names, suitable
 from bayesdesk.importing.predictors.names import EVERY, columns_named, is_several
 from bayesdesk.importing.predictors.roles import FIXED, PredictorRoles
 from bayesdesk.importing.predictors.treatment import is_arm
-from bayesdesk.importing.report import Choices, Question
+from bayesdesk.importing.report import Question, SheetChoices
 from bayesdesk.importing.roles import ARM, NON_EVENTS, PREDICTOR, PREFIX
-from bayesdesk.importing.table import Table
+from bayesdesk.importing.table import SheetTable
 from bayesdesk.importing.vocabulary import words
 
 _FEW = 6  # columns, which are all proposed; from more, she would want to choose
 _FREQUENCY = ("n", "freq", "frequency", "count")
 
 
-def assign(table: Table, kind: Kind[Any], free: FreeColumns, choices: Choices) -> PredictorRoles:
+def assign(
+    table: SheetTable, kind: Kind[Any], free: FreeColumns, choices: SheetChoices
+) -> PredictorRoles:
     """The roles that she has given, and a proposal for the rest."""
     held = free.variables(kind.analysis)
     types = {each.name: each for each in free.outcome_types}
@@ -85,7 +87,7 @@ def _full_role(role: str, fixed: Collection[str], reserved: tuple[str, ...]) -> 
     return name
 
 
-def _by_position(table: Table, kind: Kind[Any]) -> dict[str, int]:
+def _by_position(table: SheetTable, kind: Kind[Any]) -> dict[str, int]:
     """Rows without a header may be those of the data table, with or without its label and date."""
     shown = [column.role for column in kind.all_columns() if column.shown]
     for roles in (shown, shown[2:]):
@@ -95,7 +97,7 @@ def _by_position(table: Table, kind: Kind[Any]) -> dict[str, int]:
 
 
 def _propose_fixed(
-    table: Table,
+    table: SheetTable,
     fixed: dict[str, Column],
     outcome: Variable,
     said: dict[str, str],
@@ -146,7 +148,7 @@ def _propose_fixed(
     return guessed
 
 
-def _named(table: Table, text: str, suiting: list[int]) -> list[int]:
+def _named(table: SheetTable, text: str, suiting: list[int]) -> list[int]:
     """One header; or those of a range or pattern that suit."""
     if not is_several(table, text):
         return [table.index_of(text)]
@@ -156,7 +158,7 @@ def _named(table: Table, text: str, suiting: list[int]) -> list[int]:
     return found
 
 
-def _proposed(table: Table, suiting: list[int]) -> list[int]:
+def _proposed(table: SheetTable, suiting: list[int]) -> list[int]:
     if len(suiting) <= _FEW or names.is_export(table):
         return suiting
     return [i for i in suiting if is_arm(table.headers[i], table.sample(i))][:1]

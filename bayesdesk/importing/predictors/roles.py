@@ -5,11 +5,11 @@ from typing import ClassVar
 
 from bayesdesk.analysis.sheets import OutcomeType, Variable
 from bayesdesk.blocks.fields import Column
-from bayesdesk.importing.report import Choices
+from bayesdesk.importing.report import SheetChoices
 from bayesdesk.importing.roles import ARM, INCLUDED, NON_EVENTS, PREDICTOR, PREFIX, Roles
-from bayesdesk.importing.table import Table
+from bayesdesk.importing.table import SheetTable
 
-# Of Choices.values. Each can also be said of one column, as x.age.missing.
+# Of SheetChoices.values. Each can also be said of one column, as x.age.missing.
 KEYS = (
     "event", "no_event", "categories", "numbers", "codes", "is", "limit", "reference", "treatment",
     "control", "outcome", "included", "excluded",
@@ -33,6 +33,8 @@ FIXED = {column.role: column for column in _COLUMNS}  # for every type of outcom
 
 @dataclass(frozen=True, kw_only=True)
 class PredictorRoles(Roles):
+    """Roles in which any number of columns can be predictors, each with the role x.NAME."""
+
     variables: list[Variable]  # what each column would be called, as a predictor
     treatment: str | None  # its role, or "" for none; None if she has not said
     outcome_type: OutcomeType | None  # if she has said
@@ -73,7 +75,7 @@ class PredictorRoles(Roles):
     def as_typed(self, role: str) -> str:
         return "outcome" if role == OUTCOME.role else role
 
-    def is_measured(self, role: str, header: str, said: Choices) -> bool:
+    def is_measured(self, role: str, header: str, said: SheetChoices) -> bool:
         if role.startswith(PREFIX):
             return header in said.all("numbers")
         return role == "y" and self.outcome_type is not None and self.outcome_type.form == "number"
@@ -90,7 +92,9 @@ class PredictorRoles(Roles):
         role = super().use_of(index)
         return PREDICTOR if role.startswith(PREFIX) else role
 
-    def with_column(self, table: Table, index: int, role: str, said: Choices) -> Choices:
+    def with_column(
+        self, table: SheetTable, index: int, role: str, said: SheetChoices
+    ) -> SheetChoices:
         if role == PREDICTOR:
             return self.with_predictors(table, {*self.predictors.values(), index}, said)
         # Until she has chosen the predictors herself, they are proposed from what is left.
@@ -105,7 +109,9 @@ class PredictorRoles(Roles):
         columns = {**choices.columns, **dict.fromkeys((*had, *rivals), "")}
         return replace(choices, columns=columns | ({role: own} if role else {}))
 
-    def with_predictors(self, table: Table, indexes: set[int], said: Choices) -> Choices:
+    def with_predictors(
+        self, table: SheetTable, indexes: set[int], said: SheetChoices
+    ) -> SheetChoices:
         """Her choices, with just these as the predictors. The other roles stay as shown."""
         roles = {index: role for role, index in self.predictors.items()}
         columns = {name: "" for name, header in said.columns.items() if not header}
@@ -119,7 +125,7 @@ class PredictorRoles(Roles):
             columns[ARM.role] = columns[self.treatment]
         return replace(said, columns=columns, predictors=())
 
-    def with_treatment(self, table: Table, role: str, said: Choices) -> Choices:
+    def with_treatment(self, table: SheetTable, role: str, said: SheetChoices) -> SheetChoices:
         choices = self.with_predictors(table, set(self.predictors.values()), said)
         return replace(
             choices, columns={**choices.columns, ARM.role: choices.columns.get(role, "")}

@@ -11,7 +11,7 @@ from bayesdesk.analysis.kind import Kind
 from bayesdesk.analysis.rows import Rows
 from bayesdesk.analysis.sheets import FreeColumns, Variable, Variables
 from bayesdesk.errors import InputError
-from bayesdesk.importing.lines import Lines
+from bayesdesk.importing.lines import SheetLines
 from bayesdesk.importing.predictors import outcomes, sorts, treatment
 from bayesdesk.importing.predictors.roles import PredictorRoles
 from bayesdesk.importing.roles import PREFIX
@@ -24,7 +24,7 @@ Columns = dict[str, list[Any]]  # a value for each line, by name
 
 
 def read_rows(
-    lines: Lines, kind: Kind[Any], free: FreeColumns, progress: Progress
+    lines: SheetLines, kind: Kind[Any], free: FreeColumns, progress: Progress
 ) -> tuple[Rows, Variables, str]:
     """The rows, their variables, and the two in words."""
     roles = lines.roles
@@ -65,7 +65,9 @@ def read_rows(
     return rows, variables, _in_words(lines, outcome, x)
 
 
-def _what_they_are(lines: Lines, outcome: outcomes.Outcome, found: list[Variable]) -> str:
+def _what_they_are(
+    lines: SheetLines, outcome: outcomes.OutcomeColumn, found: list[Variable]
+) -> str:
     sort = "a count" if "events" in lines.cells else outcomes.noun(outcome)
     unit = f", in {outcome.variable.unit}" if outcome.variable.unit else ""
     text = f"“{lines.header(lines.roles.outcome)}” is {sort}{unit}"
@@ -96,7 +98,7 @@ def _with_like_doubts(doubts: list[InputError]) -> InputError:
     return first
 
 
-def _other_fields(lines: Lines) -> Columns:
+def _other_fields(lines: SheetLines) -> Columns:
     roles = [role for role in ("date", "label", "included") if role in lines.cells]
     found: Columns = {role: columns.read(lines, role) for role in roles}
     if "included" in found:
@@ -104,7 +106,9 @@ def _other_fields(lines: Lines) -> Columns:
     return found
 
 
-def _rows(lines: Lines, kind: Kind[Any], x: Columns, fields: Columns, progress: Progress) -> Rows:
+def _rows(
+    lines: SheetLines, kind: Kind[Any], x: Columns, fields: Columns, progress: Progress
+) -> Rows:
     row_type: Any = type(kind.blank_row())
     source, size = lines.table.sheet.source, len(lines.numbers)
     values = zip(*x.values(), strict=True) if x else repeat((), size)
@@ -118,7 +122,7 @@ def _rows(lines: Lines, kind: Kind[Any], x: Columns, fields: Columns, progress: 
     return tuple(rows)
 
 
-def _in_words(lines: Lines, outcome: outcomes.Outcome, x: Columns) -> str:
+def _in_words(lines: SheetLines, outcome: outcomes.OutcomeColumn, x: Columns) -> str:
     if not x:
         lines.report.cautions.append("There are no predictors, so nothing is adjusted for.")
     text = f"{outcomes.in_words(outcome)}, with {counted(len(x), 'predictor')}"
@@ -130,7 +134,7 @@ def _in_words(lines: Lines, outcome: outcomes.Outcome, x: Columns) -> str:
     return text
 
 
-def _note_missing(lines: Lines, needed: list[tuple[str, list[Any]]]) -> int:
+def _note_missing(lines: SheetLines, needed: list[tuple[str, list[Any]]]) -> int:
     """Returns how many rows lack a value."""
     gaps = {
         name: {index for index, value in enumerate(values) if value is None}

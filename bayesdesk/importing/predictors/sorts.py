@@ -6,7 +6,7 @@ from typing import Any
 
 from bayesdesk.analysis.sheets import Variable
 from bayesdesk.errors import InputError
-from bayesdesk.importing.lines import Lines
+from bayesdesk.importing.lines import SheetLines
 from bayesdesk.importing.predictors import categories, suitable
 from bayesdesk.importing.predictors.names import columns_named, is_several
 from bayesdesk.importing.report import Question, Setting, option
@@ -19,7 +19,7 @@ SORT_TOPIC = "categories or amounts?"
 
 _FEW = 10  # different whole numbers, which might be codes
 _MOST_CODES = 50  # under a header such as “site”
-_SMALL = 20
+_SMALL = 20  # the largest number that is likely to be a code
 _OF_CODES = re.compile(r"\b(site|centre|center|hospital|ward|clinic|region|group|code|type)\b")
 _SAMPLE = 2000  # cells
 
@@ -38,7 +38,7 @@ class Coded(Question):
 
 
 def read(
-    lines: Lines, role: str, variable: Variable, known: Variable | None, most_levels: int
+    lines: SheetLines, role: str, variable: Variable, known: Variable | None, most_levels: int
 ) -> tuple[Variable, list[Any]]:
     """`known` is the predictor of that name that the analysis has already."""
     header, cells = lines.header(role), lines.cells[role]
@@ -83,7 +83,7 @@ def read(
     return replace(variable, levels=tuple(levels)), values
 
 
-def _said(lines: Lines, role: str) -> str:
+def _said(lines: SheetLines, role: str) -> str:
     """What she has said of this column; or else of several, among them this one."""
     choices, table, name = lines.report.choices, lines.table, lines.roles.offered[role].label
     named = [
@@ -95,7 +95,7 @@ def _said(lines: Lines, role: str) -> str:
     return choices.one(lines.roles.key(role, "is")) or min(named, default=(0, ""))[1]
 
 
-def _ask(lines: Lines, role: str, sort: str, values: list[str]) -> str:
+def _ask(lines: SheetLines, role: str, sort: str, values: list[str]) -> str:
     sort = sort or lines.report.choices.one("codes")
     title = f"{words.brief(lines.header(role), 24)}: {words.brief(', '.join(values), 16)}"
     setting = Setting(title, SORTS, sort if sort in SORTS else "", SORT_TOPIC)
@@ -106,7 +106,7 @@ def _ask(lines: Lines, role: str, sort: str, values: list[str]) -> str:
     return sort
 
 
-def _codes(lines: Lines, role: str, values: list[float | None], sort: str) -> list[Any]:
+def _codes(lines: SheetLines, role: str, values: list[float | None], sort: str) -> list[Any]:
     """The categories that these numbers stand for; none, if they are amounts."""
     if sort != CATEGORIES and len(set(values[:_SAMPLE])) > _MOST_CODES + 1:
         return []

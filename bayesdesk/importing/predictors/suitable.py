@@ -5,7 +5,7 @@ import re
 from bayesdesk.importing import identifiers
 from bayesdesk.importing.predictors.names import is_export
 from bayesdesk.importing.roles import PREFIX
-from bayesdesk.importing.table import Table
+from bayesdesk.importing.table import SheetTable
 from bayesdesk.importing.values import amounts
 from bayesdesk.importing.vocabulary import dates, words
 from bayesdesk.importing.vocabulary.glossary import english
@@ -18,7 +18,7 @@ _MAY_RISE = re.compile(r"\b(x|t|time|dose|age|(year|month|week|day|hour|minute)s
 _NUMBERING = re.compile(r"row|rownames|index|obs|number|sample|unnamed \d+")
 
 
-def unsuitable(table: Table, most_levels: int) -> dict[int, str]:
+def unsuitable(table: SheetTable, most_levels: int) -> dict[int, str]:
     """The reason, by column. Where some headers say “x.”, as exported ones do, only those suit."""
     if is_export(table):
         return {i: "not headed x." for i, h in enumerate(table.headers) if not h.startswith(PREFIX)}

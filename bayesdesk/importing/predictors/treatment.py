@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from bayesdesk.analysis.sheets import Variable, Variables
 from bayesdesk.errors import InputError
-from bayesdesk.importing.lines import Lines
+from bayesdesk.importing.lines import SheetLines
 from bayesdesk.importing.predictors import categories
 from bayesdesk.importing.predictors.roles import PredictorRoles
 from bayesdesk.importing.report import Question, Setting, option
@@ -13,12 +13,15 @@ from bayesdesk.importing.vocabulary import words
 
 
 def is_arm(header: str, labels: list[str]) -> bool:
+    """Whether a column has two labels, and its header or one of them speaks of a trial's arms."""
     meanings = {words.meaning(words.uncoded(label)) for label in labels}
     is_named = words.names_arms(header)
     return len(meanings) == 2 and (is_named or bool(meanings & words.ARM_WORDS["control"]))
 
 
-def chosen(lines: Lines, roles: PredictorRoles, found: dict[str, Variable], held: Variables) -> str:
+def chosen(
+    lines: SheetLines, roles: PredictorRoles, found: dict[str, Variable], held: Variables
+) -> str:
     """Its role: as she says; or as it was; or else that of an arm whose control is plain."""
     if roles.treatment is not None:
         return roles.treatment
@@ -36,7 +39,9 @@ def chosen(lines: Lines, roles: PredictorRoles, found: dict[str, Variable], held
     return ""
 
 
-def with_reference(lines: Lines, role: str, variable: Variable, is_treatment: bool) -> Variable:
+def with_reference(
+    lines: SheetLines, role: str, variable: Variable, is_treatment: bool
+) -> Variable:
     """As she says, or else the unexposed, or else the first. A treatment's control is no guess."""
     choices, header = lines.report.choices, lines.header(role)
     levels = {categories.name_of(level): level for level in variable.levels}

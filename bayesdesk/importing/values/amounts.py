@@ -6,10 +6,10 @@ from collections import Counter
 from bayesdesk.analysis.beliefs.resolving import LARGEST
 from bayesdesk.analysis.sheets import Variable
 from bayesdesk.errors import InputError
-from bayesdesk.importing.lines import Lines
-from bayesdesk.importing.report import Label, Labels, Question, option
+from bayesdesk.importing.lines import SheetLines
+from bayesdesk.importing.report import CellLabel, ColumnLabels, Question, option
 from bayesdesk.importing.roles import PREFIX
-from bayesdesk.importing.table import Table
+from bayesdesk.importing.table import SheetTable
 from bayesdesk.importing.values import numbers
 from bayesdesk.importing.values.labels import MAX_LABELS
 from bayesdesk.importing.vocabulary import words
@@ -43,7 +43,7 @@ def are_amounts(cells: list[str]) -> bool:
     return any(numeric) and sum(numeric) + sum(limits) > len(cells) / 2
 
 
-def drop_unit(lines: Lines, role: str, unit: str) -> str:
+def drop_unit(lines: SheetLines, role: str, unit: str) -> str:
     """Take the unit out of the cells, if they agree on it with each other and with the header."""
     found = {
         parts[1].casefold(): parts[1] for s in lines.survey(role).shapes if (parts := _parts(s))
@@ -59,7 +59,7 @@ def drop_unit(lines: Lines, role: str, unit: str) -> str:
     return unit or found.popitem()[1]
 
 
-def words_in(lines: Lines, role: str) -> list[str]:
+def words_in(lines: SheetLines, role: str) -> list[str]:
     """The cells that are neither numbers nor usual words for a missing one, each once."""
     if all(is_number(text) or words.is_missing(text) for text in lines.survey(role).shapes):
         return []
@@ -68,7 +68,8 @@ def words_in(lines: Lines, role: str) -> list[str]:
     return [text for text, numeric in found if not (numeric or words.is_missing(text))]
 
 
-def read_column(lines: Lines, role: str) -> list[float | None]:
+def read_column(lines: SheetLines, role: str) -> list[float | None]:
+    """As `numbers.read_column`, but she is asked about words among the numbers."""
     if strays := words_in(lines, role):
         _settle(lines, role, strays)
     values = numbers.read_column(lines, role)
@@ -79,7 +80,7 @@ def read_column(lines: Lines, role: str) -> list[float | None]:
     return values
 
 
-def _settle(lines: Lines, role: str, strays: list[str]) -> None:
+def _settle(lines: SheetLines, role: str, strays: list[str]) -> None:
     """She says of each word among the numbers that it is missing, or stands for its limit."""
     header, choices = lines.header(role), lines.report.choices
     if len(strays) > MAX_LABELS:
@@ -93,8 +94,8 @@ def _settle(lines: Lines, role: str, strays: list[str]) -> None:
     keys = {text: said.get(words.meaning(text), "") for text in strays}
     keys |= {text: "" for text in strays if keys[text] == limit and not _limit(text)}
     rows = Counter(lines.cells[role])
-    labels = [Label([text], rows[text], keys[text]) for text in strays]
-    lines.report.labels[f"{role} words"] = Labels(role, header, options, labels)
+    labels = [CellLabel([text], rows[text], keys[text]) for text in strays]
+    lines.report.labels[f"{role} words"] = ColumnLabels(role, header, options, labels)
     if unsettled := [text for text in strays if not keys[text]]:
         first, usable = unsettled[0], options if _limit(unsettled[0]) else [missing]
         raise Question(
@@ -106,7 +107,7 @@ def _settle(lines: Lines, role: str, strays: list[str]) -> None:
     lines.rewrite(role, {text: _limit(text) if keys[text] == limit else "" for text in strays})
 
 
-def variable(table: Table, index: int) -> Variable:
+def variable(table: SheetTable, index: int) -> Variable:
     """The name and unit in a header: “Weight (kg)” is Weight, in kg.
 
     Brackets that hold no unit, as in “BP (systolic)”, are part of the name.
@@ -118,6 +119,6 @@ def variable(table: Table, index: int) -> Variable:
     return Variable(words.brief(name, _LONGEST), unit if is_unit(unit) else "")
 
 
-def _whole(table: Table, index: int) -> str:
+def _whole(table: SheetTable, index: int) -> str:
     header = without_apostrophe(table.title(index)).removeprefix(PREFIX)
     return " ".join(header.translate(_NOT_IN_NAMES).split()) or f"Column {index + 1}"

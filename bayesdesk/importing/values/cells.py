@@ -7,10 +7,10 @@ import re
 
 from bayesdesk.errors import InputError
 from bayesdesk.importing.formats.sheet import UNCALCULATED
-from bayesdesk.importing.lines import Lines
-from bayesdesk.importing.report import Question, Report
+from bayesdesk.importing.lines import SheetLines
+from bayesdesk.importing.report import ImportReport, Question
 from bayesdesk.importing.roles import PREFIX, Roles
-from bayesdesk.importing.table import Table
+from bayesdesk.importing.table import SheetTable
 from bayesdesk.importing.values import compound
 from bayesdesk.importing.vocabulary import words
 from bayesdesk.language.reading import is_number, without_apostrophe
@@ -18,8 +18,9 @@ from bayesdesk.language.reading import is_number, without_apostrophe
 _SPREADS = {"sd": "Standard deviations", "se": "Standard errors"}
 
 
-def lines_of(table: Table, roles: Roles, report: Report) -> Lines:
-    lines = Lines(table, roles, report, list(table.numbers), {}, {}, {}, list(table.lines))
+def lines_of(table: SheetTable, roles: Roles, report: ImportReport) -> SheetLines:
+    """The cells of each role, with those such as 44/124 shared out among several."""
+    lines = SheetLines(table, roles, report, list(table.numbers), {}, {}, {}, list(table.lines))
     owners: dict[int, str] = {}
     cells_at = lines.fetched = table.columns({0, *roles.found.values()})  # the first names a row
     for role, index in roles.found.items():  # a column's own role comes before those it fills
@@ -48,7 +49,7 @@ def lines_of(table: Table, roles: Roles, report: Report) -> Lines:
     return lines
 
 
-def _refuse_formulas(lines: Lines, role: str) -> None:
+def _refuse_formulas(lines: SheetLines, role: str) -> None:
     if lines.table.sheet.notes and UNCALCULATED in lines.cells[role]:
         raise InputError(
             f"{lines.where(lines.cells[role].index(UNCALCULATED), role)}: this formula has never "
@@ -57,14 +58,14 @@ def _refuse_formulas(lines: Lines, role: str) -> None:
         )
 
 
-def _carry_merged_figures(lines: Lines, role: str) -> None:
+def _carry_merged_figures(lines: SheetLines, role: str) -> None:
     """An arm, year or dose belongs to each of its rows. A result would be counted again."""
     merged = lines.table.sheet.merged.get(lines.origins[role])
     if merged and (role.startswith(PREFIX) or not lines.roles.offered[role].is_numeric):
         lines.cells[role][:] = map(merged.get, lines.numbers, lines.cells[role])
 
 
-def _use_codes(lines: Lines, role: str) -> None:
+def _use_codes(lines: SheetLines, role: str) -> None:
     """A labelled score, wanted as a measurement. A label that is a number is the measurement."""
     codes = lines.table.sheet.codes.get(lines.origins[role], {})
     codes = {label: code for label, code in codes.items() if not words.is_missing(label)}
@@ -77,7 +78,7 @@ def _use_codes(lines: Lines, role: str) -> None:
         )
 
 
-def _drop_percent_signs(lines: Lines, role: str) -> None:
+def _drop_percent_signs(lines: SheetLines, role: str) -> None:
     """A measurement of 6.5% is 6.5."""
     if "%" not in "".join(lines.cells[role]):
         return
@@ -92,7 +93,7 @@ def _drop_percent_signs(lines: Lines, role: str) -> None:
         lines.report.note(f"“{lines.header(role)}” is in percent: {example}% is read as {example}.")
 
 
-def _split(lines: Lines, role: str) -> None:
+def _split(lines: SheetLines, role: str) -> None:
     """Share out the figures of cells like 44/124 (35%) among their roles."""
     offered, cells = lines.roles.offered, lines.cells[role]
     column = offered[role]
@@ -131,7 +132,7 @@ def _split(lines: Lines, role: str) -> None:
             cells_of(other)[:] = [size if cell else "" for cell in cells]
 
 
-def _spread(lines: Lines, role: str) -> str:
+def _spread(lines: SheetLines, role: str) -> str:
     """Taking an SE for an SD would make the data seem far more certain than they are."""
     header = set(words.plain(lines.header(role)).split())
     stated = "se" if header & {"se", "sem"} else "sd" if "sd" in header else ""

@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from bayesdesk.importing.lines import Lines
+from bayesdesk.importing.lines import SheetLines
 from bayesdesk.importing.roles import NON_EVENTS
 from bayesdesk.importing.values import amounts, dates, labels, numbers
 
 
-def read(lines: Lines, role: str) -> list[Any]:
+def read(lines: SheetLines, role: str) -> list[Any]:
     """A value for each line. None is missing."""
     column = lines.roles.offered[role]
     if column.form == "choice":
@@ -22,7 +22,7 @@ def read(lines: Lines, role: str) -> list[Any]:
     return numbers.read_column(lines, role)
 
 
-def add_non_events(lines: Lines, values: dict[str, list[Any]]) -> None:
+def add_non_events(lines: SheetLines, values: dict[str, list[Any]]) -> None:
     """A 2×2 table gives those with and without the event. Their sum is what is stored."""
     for role in [role for role in values if role.endswith(NON_EVENTS)]:
         events, size = (role.replace(NON_EVENTS, key) for key in ("events", "n"))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 
 from bayesdesk.blocks.fields import Column
-from bayesdesk.importing.table import Table
+from bayesdesk.importing.table import SheetTable
 
 # The fields whose cells may bring others with them.
 LEADS = ("events", "mean", "estimate")
@@ -56,6 +56,7 @@ def is_interval(text: str) -> bool:
 
 
 def splits(column: Column, cells: list[str]) -> bool:
+    """Whether some of these cells hold the figures of further roles."""
     return column.place[-1] in LEADS and any(parts(column, cell) for cell in cells)
 
 
@@ -71,7 +72,9 @@ def size_in_header(header: str) -> str:
     return match[1] if match else ""
 
 
-def filled_by(table: Table, roles: Mapping[str, Column], found: dict[str, int]) -> dict[str, int]:
+def filled_by(
+    table: SheetTable, roles: Mapping[str, Column], found: dict[str, int]
+) -> dict[str, int]:
     """The further roles that the cells and headers of these columns fill."""
     more = {}
     for role, index in found.items():

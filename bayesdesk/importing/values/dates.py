@@ -3,7 +3,7 @@
 import re
 
 from bayesdesk.errors import InputError
-from bayesdesk.importing.lines import Lines
+from bayesdesk.importing.lines import SheetLines
 from bayesdesk.importing.report import Question
 from bayesdesk.importing.vocabulary import words
 from bayesdesk.importing.vocabulary.dates import as_iso, is_code, is_day_number, without_remarks
@@ -13,7 +13,8 @@ _ORDERS = {"day_first": "Day first: 31/01", "month_first": "Month first: 01/31"}
 _TIME = re.compile(r",?[T ] ?[0-9]{1,2}:[0-9]{2}(?![^\0]*[/.-][0-9]+[/.-])[^\0]*")
 
 
-def read_column(lines: Lines, role: str) -> list[str | None]:
+def read_column(lines: SheetLines, role: str) -> list[str | None]:
+    """ISO dates, to the day, month or year. None is missing."""
     cells = lines.cells[role]
     if ":" in (joined := "\0".join(cells)):  # without their times, most cells are the same
         cells = _TIME.sub("", joined).split("\0")
@@ -48,5 +49,5 @@ def read_column(lines: Lines, role: str) -> list[str | None]:
     return list(map(dates.__getitem__, cells))
 
 
-def _ask(lines: Lines, doubt: str) -> bool:
+def _ask(lines: SheetLines, doubt: str) -> bool:
     return lines.report.settle("dates", "Dates have", _ORDERS, doubt=doubt) == "day_first"

@@ -6,8 +6,8 @@ from functools import partial
 from typing import Any
 
 from bayesdesk.errors import InputError
-from bayesdesk.importing.lines import Lines
-from bayesdesk.importing.report import Label, Labels, Question, option
+from bayesdesk.importing.lines import SheetLines
+from bayesdesk.importing.report import CellLabel, ColumnLabels, Question, option
 from bayesdesk.importing.vocabulary import words
 from bayesdesk.importing.vocabulary.glossary import english
 from bayesdesk.importing.vocabulary.words import NO, YES, says_case_or_control
@@ -22,7 +22,7 @@ _Inference = Callable[[dict[str, str], list[str]], None]
 
 
 def read_column(
-    lines: Lines, role: str, usual: Mapping[str, set[str]] | None = None
+    lines: SheetLines, role: str, usual: Mapping[str, set[str]] | None = None
 ) -> list[bool | None]:
     """True for the first of the column's two choices, False for the second, None for neither.
 
@@ -35,7 +35,7 @@ def read_column(
     return _values(lines, found, {first: True, second: False})
 
 
-def read_levels(lines: Lines, role: str) -> list[str | None]:
+def read_levels(lines: SheetLines, role: str) -> list[str | None]:
     """The key of each cell's choice, among any number. A cell may give a choice's key or words."""
     choices = lines.roles.offered[role].choices
     named = {words.meaning(text): key for key, shown in choices for text in (key, shown)}
@@ -47,7 +47,9 @@ def read_levels(lines: Lines, role: str) -> list[str | None]:
     return _values(lines, found, {key: key for key, _ in choices})
 
 
-def _labels(lines: Lines, role: str, neither: dict[str, str], infer: _Inference) -> Labels:
+def _labels(
+    lines: SheetLines, role: str, neither: dict[str, str], infer: _Inference
+) -> ColumnLabels:
     """What the column says, and what each thing stands for. The report is told."""
     column, header = lines.roles.offered[role], lines.header(role)
     options = dict(column.choices) | neither
@@ -65,16 +67,16 @@ def _labels(lines: Lines, role: str, neither: dict[str, str], infer: _Inference)
     keys |= lines.report.choices.keys_by_meaning(options, meaning)
     infer(keys, [each for each in spellings if each not in keys])
     labels = [
-        Label(texts, sum(rows[text] for text in texts), keys.get(each, ""))
+        CellLabel(texts, sum(rows[text] for text in texts), keys.get(each, ""))
         for each, texts in spellings.items()
     ]
     labels.sort(key=lambda label: words.is_missing(meaning(label.spellings[0])))
-    found = lines.report.labels[role] = Labels(role, header, options, labels)
+    found = lines.report.labels[role] = ColumnLabels(role, header, options, labels)
     lines.tell(role, counted(len(labels), "label"))
     return found
 
 
-def _require_named_labels(lines: Lines, found: Labels, first: str, second: str) -> None:
+def _require_named_labels(lines: SheetLines, found: ColumnLabels, first: str, second: str) -> None:
     """A label that she has mistyped would turn every row around."""
     texts = [text for label in found.labels for text in label.spellings]
     meaning = words.meaning_among(texts)
@@ -91,7 +93,7 @@ def _require_named_labels(lines: Lines, found: Labels, first: str, second: str) 
             )
 
 
-def _values(lines: Lines, found: Labels, by_key: Mapping[str, Any]) -> list[Any]:
+def _values(lines: SheetLines, found: ColumnLabels, by_key: Mapping[str, Any]) -> list[Any]:
     _require_settled(lines, found.role, found)
     values = {text: by_key.get(label.value) for label in found.labels for text in label.spellings}
     return list(map(values.__getitem__, lines.cells[found.role]))
@@ -128,7 +130,7 @@ def _infer(
         keys[rest[0]] = second if sides[first] else first
 
 
-def _require_settled(lines: Lines, role: str, found: Labels) -> None:
+def _require_settled(lines: SheetLines, role: str, found: ColumnLabels) -> None:
     unsettled = [label.spellings[0] for label in found.labels if not label.value]
     if not unsettled:
         return
@@ -148,7 +150,7 @@ def _require_settled(lines: Lines, role: str, found: Labels) -> None:
     )
 
 
-def read_texts(lines: Lines, role: str) -> list[str]:
+def read_texts(lines: SheetLines, role: str) -> list[str]:
     """The names of rows, which may say anything."""
     lines.tell(role, "text")
     return list(map(_as_typed, lines.cells[role]))

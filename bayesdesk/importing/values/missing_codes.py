@@ -10,8 +10,8 @@ from collections import Counter
 from itertools import takewhile
 from typing import Any
 
-from bayesdesk.importing.lines import Lines
-from bayesdesk.importing.report import Label, Labels, Question, option
+from bayesdesk.importing.lines import SheetLines
+from bayesdesk.importing.report import CellLabel, ColumnLabels, Question, option
 from bayesdesk.importing.vocabulary import words
 from bayesdesk.importing.vocabulary.glossary import english
 from bayesdesk.lazy import lazy
@@ -27,7 +27,7 @@ _SIGNED = re.compile(
 _FAMILY = 8  # different codes at one end, at the most
 
 
-def question(lines: Lines, role: str, values: dict[str, Any]) -> None:
+def question(lines: SheetLines, role: str, values: dict[str, Any]) -> None:
     """`values` is the number that each text was read as; None if it is known to be missing."""
     numbers = set(values.values()) - {None}
     if len(numbers) < 2 or not (_may_be_code(min(numbers)) or _may_be_code(max(numbers))):
@@ -38,7 +38,7 @@ def question(lines: Lines, role: str, values: dict[str, Any]) -> None:
         _ask(lines, role, [text for text, value in values.items() if value in codes], why)
 
 
-def question_among_words(lines: Lines, role: str, texts: list[str]) -> None:
+def question_among_words(lines: SheetLines, role: str, texts: list[str]) -> None:
     """A 99 among yes and no is hardly a category."""
     figures = list(filter(words.is_figure, texts))
     if (
@@ -49,12 +49,12 @@ def question_among_words(lines: Lines, role: str, texts: list[str]) -> None:
         _ask(lines, role, figures, "is a number among words")
 
 
-def _ask(lines: Lines, role: str, found: list[str], why: str) -> None:
+def _ask(lines: SheetLines, role: str, found: list[str], why: str) -> None:
     options = {lines.roles.key(role, key): text for key, text in _MEANINGS.items()}
     said = lines.report.choices.keys_by_meaning(options)
     rows = Counter(lines.cells[role])
-    labels = [Label([text], rows[text], said.get(words.meaning(text), "")) for text in found]
-    lines.report.labels[role] = Labels(role, lines.header(role), options, labels)
+    labels = [CellLabel([text], rows[text], said.get(words.meaning(text), "")) for text in found]
+    lines.report.labels[role] = ColumnLabels(role, lines.header(role), options, labels)
     if unsettled := [label.spellings[0] for label in labels if not label.value]:
         first, index = unsettled[0], lines.cells[role].index(unsettled[0])
         likewise = f" Likewise {words.quoted(unsettled[1:])}." * bool(unsettled[1:])
@@ -79,7 +79,7 @@ class _Ends:
     """The values at the two ends of a column that look like codes, and the rest of it."""
 
     def __init__(
-        self, lines: Lines, role: str, values: dict[str, Any], numbers: set[float]
+        self, lines: SheetLines, role: str, values: dict[str, Any], numbers: set[float]
     ) -> None:
         self._cells, self._values, self._numbers = lines.cells[role], values, numbers
         self._per_patient = lines.roles.layout == "patient" or role.endswith("values")

@@ -8,7 +8,7 @@ from typing import Any
 
 from bayesdesk.blocks.fields import Column
 from bayesdesk.errors import InputError
-from bayesdesk.importing.lines import Lines
+from bayesdesk.importing.lines import SheetLines
 from bayesdesk.importing.values import missing_codes
 from bayesdesk.importing.vocabulary import words
 from bayesdesk.language import reading
@@ -18,7 +18,7 @@ _MARK_WORDS = {"point": "Point: 1,234.5", "comma": "Comma: 1.234,5"}
 _BOUND = re.compile(r"[<>≤≥]|n\.?s\.?$", re.IGNORECASE)  # how papers print p-values
 
 
-def read_column(lines: Lines, role: str) -> list[Any]:
+def read_column(lines: SheetLines, role: str) -> list[Any]:
     """None where a cell is missing."""
     column, survey = lines.roles.offered[role], lines.survey(role)
     values = _without_figures(lines, role)
@@ -46,7 +46,7 @@ def read_column(lines: Lines, role: str) -> list[Any]:
     return list(map(values.__getitem__, lines.cells[role]))
 
 
-def _without_figures(lines: Lines, role: str) -> dict[str, Any]:
+def _without_figures(lines: SheetLines, role: str) -> dict[str, Any]:
     """The values of the cells that are not to be read as numbers."""
     column, texts = lines.roles.offered[role], lines.survey(role).texts
     found: dict[str, Any] = {}
@@ -58,7 +58,7 @@ def _without_figures(lines: Lines, role: str) -> dict[str, Any]:
     return found | dict.fromkeys(missing_in(lines, role))
 
 
-def missing_in(lines: Lines, role: str) -> set[str]:
+def missing_in(lines: SheetLines, role: str) -> set[str]:
     """The cells that mean a missing value: the usual words, and any that she has named."""
     # Having no digits, the usual words are all among the shapes.
     found = set(filter(words.is_missing, lines.survey(role).shapes))
@@ -72,7 +72,7 @@ def missing_in(lines: Lines, role: str) -> set[str]:
 
 
 def _one_by_one(
-    lines: Lines, role: str, texts: list[str], parts: dict[str, list[str]], mark: str
+    lines: SheetLines, role: str, texts: list[str], parts: dict[str, list[str]], mark: str
 ) -> dict[str, Any]:
     column, text = lines.roles.offered[role], ""
     values: dict[str, Any] = {}
@@ -92,7 +92,7 @@ def _one_by_one(
     return values
 
 
-def _lists(lines: Lines, role: str, texts: list[str]) -> dict[str, list[str]]:
+def _lists(lines: SheetLines, role: str, texts: list[str]) -> dict[str, list[str]]:
     """Only a semicolon parts the values in a cell: 120 130 might be one number or two."""
     if texts and all(re.fullmatch(r"\d+( \d{3})+", text) for text in texts):
         message = f"“{texts[0]}” could be one value or several. Put semicolons between values."
@@ -100,7 +100,7 @@ def _lists(lines: Lines, role: str, texts: list[str]) -> dict[str, list[str]]:
     return {text: [part.strip() for part in text.strip(";").split(";")] for text in texts}
 
 
-def _mark(lines: Lines, role: str, shapes: list[str]) -> str:
+def _mark(lines: SheetLines, role: str, shapes: list[str]) -> str:
     """From the column, else her word, else the rest of the file. Otherwise she is asked."""
     column, report = lines.roles.offered[role], lines.report
     try:
@@ -136,7 +136,7 @@ def _fits(column: Column, text: str, mark: str) -> bool:
     return True
 
 
-def _proven_elsewhere(lines: Lines) -> str | None:
+def _proven_elsewhere(lines: SheetLines) -> str | None:
     """What the other columns in use prove, if they agree."""
     proofs: set[str] = set()
     for role in lines.cells:
@@ -158,7 +158,7 @@ def _proofs(column: Column, shapes: list[str]) -> set[str]:
     return found
 
 
-def _likely(lines: Lines, column: Column, shapes: list[str], example: str) -> str | None:
+def _likely(lines: SheetLines, column: Column, shapes: list[str], example: str) -> str | None:
     """The mark, where the file proves nothing but only one reading is ordinary."""
     separator = lines.table.sheet.separator
     plain = [text for text in shapes if text.isdigit()]

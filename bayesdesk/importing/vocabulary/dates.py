@@ -19,6 +19,7 @@ _FIRST_YEAR, _YEARS_AHEAD = 1902, 10  # outside these, a date stands for “not 
 
 
 def is_date(text: str) -> bool:
+    """In either order of day and month. A code for an unknown date is one too."""
     text = without_remarks(text)
     if _IN_FIGURES.fullmatch(text) and is_code(text):
         return True
@@ -29,10 +30,12 @@ def is_date(text: str) -> bool:
 
 
 def is_day_number(text: str) -> bool:
+    """Whether it could be a spreadsheet's serial number of a day."""
     return bool(_SERIAL.fullmatch(text))
 
 
 def is_in_full(text: str) -> bool:
+    """Whether it has a day, a month and a year, all in figures."""
     return bool(_IN_FIGURES.search(text))
 
 
@@ -72,6 +75,7 @@ def _this_year() -> int:
 
 
 def as_iso(text: str, day_first: bool | None) -> str:
+    """Raises AmbiguousDate if the order matters and `day_first` is None."""
     if serial := _SERIAL.fullmatch(text):
         return (_DAY_ZERO + datetime.timedelta(int(serial[1]))).isoformat()
     date = reading.read_date(_YEAR.sub(r"\1", text), day_first)

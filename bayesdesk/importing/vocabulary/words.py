@@ -133,6 +133,7 @@ def is_total(text: str) -> bool:
 
 
 def names_studies(header: str) -> bool:
+    """Whether a header is that of a column of authors or trials."""
     return bool(_STUDY.fullmatch(english(header)))
 
 
@@ -157,6 +158,7 @@ def is_no_count(header: str) -> bool:
 
 
 def mostly(test: Callable[[str], object], cells: list[str]) -> bool:
+    """Whether more than half of the cells pass the test."""
     return sum(map(bool, map(test, cells))) > len(cells) / 2
 
 
@@ -166,6 +168,7 @@ def quoted(texts: list[str], most: int = 6) -> str:
 
 
 def brief(text: str, most: int = 60) -> str:
+    """On one line, and cut to this many characters."""
     text = " ".join(text.split())
     return text if len(text) <= most else text[: most - 1] + "…"
 
@@ -177,5 +180,6 @@ def rows_listed(numbers: list[int]) -> str:
 
 
 def says_case_or_control(labels: list[str]) -> bool:
+    """Whether the labels are “case” and “control”, in any language, and nothing else."""
     found = {english(uncoded(label)).removesuffix("s") for label in set(labels)}
     return found == {"case", "control"}

@@ -13,7 +13,7 @@ from bayesdesk.analysis.beliefs.resolving import LARGEST
 from bayesdesk.analysis.capabilities import EditsRows, OffersModels
 from bayesdesk.analysis.limits import require_size
 from bayesdesk.analysis.quantity import Quantity
-from bayesdesk.analysis.sheets import ARM_NAMES, STUDIES, FixedColumns, Importable, Option
+from bayesdesk.analysis.sheets import ARM_NAMES, STUDIES, FixedColumns, Importable, SheetOption
 from bayesdesk.blocks.fields import Column, Field
 from bayesdesk.errors import Incomplete, InputError, Place
 from bayesdesk.kinds.common import binomial
@@ -329,7 +329,7 @@ class MetaQuestion(ComparisonKind[MetaAnalysisAnalysis], EditsRows, OffersModels
         ]
 
     def sheet_spec(self) -> FixedColumns:
-        unit: tuple[Option, ...] = ("unit",) if self._in_her_unit else ()
+        unit: tuple[SheetOption, ...] = ("unit",) if self._in_her_unit else ()
         return FixedColumns(
             row_type=STUDIES,
             settles=("measure", "entry", *unit, *ARM_NAMES),

@@ -5,7 +5,7 @@ import math
 import pytest
 
 from bayesdesk import kinds
-from bayesdesk.importing.attempts import Attempt, Request
+from bayesdesk.importing.attempts import Attempt, ImportRequest
 from bayesdesk.importing.formats import text
 from bayesdesk.progress import unwatched
 
@@ -77,7 +77,7 @@ def test_her_own_measure_stands_with_a_caution(new):
 
 
 def imported(kind, content):
-    return Attempt.at(Request(text.split(content), kind), unwatched)
+    return Attempt.at(ImportRequest(text.split(content), kind), unwatched)
 
 
 def with_rows(name, content):

@@ -3,13 +3,13 @@
 import pytest
 
 from bayesdesk import kinds
-from bayesdesk.importing.attempts import Attempt, Request
+from bayesdesk.importing.attempts import Attempt, ImportRequest
 from bayesdesk.importing.formats import text
 from bayesdesk.progress import unwatched
 
 
 def imported(kind, content):
-    return Attempt.at(Request(text.split(content), kind), unwatched)
+    return Attempt.at(ImportRequest(text.split(content), kind), unwatched)
 
 
 def with_rows(name, content):

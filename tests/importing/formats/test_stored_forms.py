@@ -21,6 +21,11 @@ workbooks = pytest.mark.parametrize("name", ["ward.xlsx", "ward.xls", "ward.ods"
 labelled = pytest.mark.parametrize("name", ["trial.sav", "trial.zsav", "trial.dta"])
 
 
+@pytest.fixture
+def read(new, name):
+    return lambda arguments: new(arguments, (FILES / name).read_bytes(), name)
+
+
 def values(made):
     return [value for row in made.rows for value in row["values"] or ()]
 

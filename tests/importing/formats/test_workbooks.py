@@ -13,7 +13,7 @@ import xlsxwriter
 from bayesdesk import kinds
 from bayesdesk.importing import importer
 from bayesdesk.importing.formats import files, sheet, workbook
-from bayesdesk.importing.report import Choices
+from bayesdesk.importing.report import SheetChoices
 from bayesdesk.progress import Cancelled
 
 
@@ -107,7 +107,7 @@ def test_each_limit_on_size_is_enforced(new, monkeypatch):
 def test_reading_reports_progress_and_can_be_stopped():
     patients = sheet.Sheet([["outcome"]] + [["1"], ["0"]] * 10_000)
     kind, seen = kinds.kind_of(kinds.kind_named(kinds.NAMES[0]).new()), []
-    choices = Choices(values={"steps": ("patient",)})
+    choices = SheetChoices(values={"steps": ("patient",)})
     assert len(importer.read(patients, kind, choices, (), seen.append).rows) == 20_000
     assert seen == sorted(seen) and len(seen) > 8
 

@@ -8,10 +8,10 @@ from msgspec.structs import replace
 from bayesdesk import kinds
 from bayesdesk.editing import check
 from bayesdesk.importing import export, importer, merging, questions
-from bayesdesk.importing.attempts import Attempt, Request
+from bayesdesk.importing.attempts import Attempt, ImportRequest
 from bayesdesk.importing.formats import files, text
 from bayesdesk.importing.formats.sheet import Sheet
-from bayesdesk.importing.report import Choices
+from bayesdesk.importing.report import SheetChoices
 from bayesdesk.progress import Cancelled, unwatched
 
 AGES = [34, 71, 58, 45, 62, 29, 80, 53, 66, 41, 77, 38]
@@ -29,7 +29,7 @@ def blank():
 
 def imported(analysis, content, name="audit.csv", choices=None, target=merging.ADD):
     sheet = text.split(content, name)
-    found = Attempt.at(Request(sheet, kinds.kind_of(analysis), choices, target), unwatched)
+    found = Attempt.at(ImportRequest(sheet, kinds.kind_of(analysis), choices, target), unwatched)
     if found.analysis:
         check(kinds.kind_of(found.analysis))
     return found
@@ -39,7 +39,7 @@ AUDIT = {"outcome": DIED, "Weight (kg)": AGES, "sex": ["F", "M"] * 6, "race": [1
 
 
 def adjusted():
-    said = Choices(values={"categories": ("race",)})
+    said = SheetChoices(values={"categories": ("race",)})
     kind = kinds.kind_of(imported(blank(), table(AUDIT), choices=said).analysis)
     for place, value in (
         (("predictors", 0, "per"), 5.0),
@@ -69,18 +69,18 @@ def test_added_rows_must_fit_those_that_are_there():
     found = imported(before, "outcome,WEIGHT,race\n1,70,2\n0,61,2\n", "")
     assert found.analysis.data[-1].x == {"Weight": 61, "race": 2}
     assert "The new rows have no “sex”" in found.reading.report.cautions[0]
-    empty = imported(before, "outcome,Weight,sex,race\n1,70,,\n", "", Choices())
+    empty = imported(before, "outcome,Weight,sex,race\n1,70,,\n", "", SheetChoices())
     assert empty.analysis.predictors == before.predictors
     pounds = imported(before, "outcome,Weight (lb),sex,race\n1,170,F,2\n", "")
     assert "Weight" not in pounds.analysis.data[-1].x
-    measured = imported(before, table(AUDIT | {"outcome": AGES}), "", Choices())
+    measured = imported(before, table(AUDIT | {"outcome": AGES}), "", SheetChoices())
     assert "already is yes or no" in measured.reading.problem.message
     headless = imported(before, "1\t70.5\tm\t3\n", "").analysis.data[-1]
     assert (headless.y, headless.x) == (1, {"Weight": 70.5, "sex": "M", "race": 3})
 
 
 def test_the_same_patients_added_again_draw_a_caution():
-    again = imported(adjusted(), table(AUDIT), "", Choices())
+    again = imported(adjusted(), table(AUDIT), "", SheetChoices())
     assert "12 of these rows are already here" in again.reading.report.cautions[0]
 
 
@@ -94,7 +94,7 @@ def test_a_patient_who_was_unticked_stays_so_in_a_newer_export():
 @pytest.mark.parametrize("encode", [export.as_csv, export.as_xlsx])
 def test_exported_rows_start_the_same_regression(encode, tmp_path):
     sheet = table({"y": [*DIED[:-1], ""], "-age": AGES, "id": ["=a", "-b", "c"] * 4})
-    said = Choices(predictors=("-age", "id"))
+    said = SheetChoices(predictors=("-age", "id"))
     analysis = imported(blank(), sheet, "", said).analysis
     first = replace(analysis.data[0], label="=A", date="2026-03", included=False)
     group = replace(analysis.data[1], y=None, events=2, n=5)
@@ -103,7 +103,7 @@ def test_exported_rows_start_the_same_regression(encode, tmp_path):
     [found] = files.open_sheets(tmp_path / "out")
     kind = questions.propose([found], kinds.all_kinds()).kind
     reading = importer.read(
-        Sheet(found.lines, separator=found.separator), kind(kind.new()), Choices()
+        Sheet(found.lines, separator=found.separator), kind(kind.new()), SheetChoices()
     )
     assert (reading.problem, reading.rows) == (None, analysis.data)
 
@@ -130,7 +130,7 @@ def test_reading_reports_progress_and_can_be_stopped():
     rng, seen = random.Random(1), []
     lines = [[f"{rng.random():.4f}" for _ in range(4)] for _ in range(9000)]
     sheet, kind = Sheet([["y", "a", "b", "c"], *lines]), kinds.kind_of(blank())
-    rows = importer.read(sheet, kind, Choices(), (), seen.append).rows
+    rows = importer.read(sheet, kind, SheetChoices(), (), seen.append).rows
     assert [[row.y, *row.x.values()] for row in rows] == [list(map(float, x)) for x in lines]
     assert seen == sorted(seen) and len(seen) > 5
 
@@ -139,4 +139,4 @@ def test_reading_reports_progress_and_can_be_stopped():
             raise Cancelled
 
     with pytest.raises(Cancelled):
-        importer.read(sheet, kind, Choices(), (), stop)
+        importer.read(sheet, kind, SheetChoices(), (), stop)

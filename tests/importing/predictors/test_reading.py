@@ -215,3 +215,10 @@ def test_what_is_past_the_limits_is_refused(new):
     names = table({"y": DIED * 5, "bp": [f"{100 + i}/80" for i in range(60)]})
     assert new("regression --column predictor=bp", names).refused("60 different things")
     assert new("regression", with_column("c", ["1e20", *AGES])).refused("Row 2", "at most")
+
+
+def test_rows_are_not_taken_for_studies(new):
+    counted = new("regression", "dose,events,n\n1.5,2,21\n2.5,7,19\n4.5,13,23\n")
+    assert "Each row is a batch of patients." in counted.said
+    named = new("regression --column label=Name", "Name,outcome\nAmy Ash,1\nBen Birch,0\n")
+    assert "“Name” seems to hold names" in named.said
