@@ -14,6 +14,7 @@ from bayesdesk.lazy import lazy
 from bayesdesk.stats.distributions.computed import ComputedDensity
 from bayesdesk.stats.distributions.kernels import HALF_LOG_TWO_PI
 from bayesdesk.stats.distributions.likelihoods import Binomial
+from bayesdesk.stats.distributions.outlines import with_compromises
 from bayesdesk.stats.models.hierarchical.classical import normal_estimate
 from bayesdesk.stats.models.hierarchical.two_by_two import (
     Table,
@@ -23,53 +24,29 @@ from bayesdesk.stats.models.hierarchical.two_by_two import (
 )
 from bayesdesk.stats.numerics.arrays import Array, quiet
 from bayesdesk.stats.numerics.interpolation import LazyInterpolant
+from bayesdesk.stats.numerics.nested_quadrature import Place, log_integrals
 from bayesdesk.stats.numerics.scales import REAL
-from bayesdesk.stats.numerics.trapezoid import waves
 
-_DEPTH = 23.0  # an integrand is followed this far below its peak
 _STRAIGHT = 100.0  # a log odds ratio beyond which one table outweighs all others by e^50
-TOLERANCE = 2e-5  # on a trapezoid rule's spectrum, whose square is about its error
 
 
 @quiet
 def log_average(study: "CountedStudy", mean: Array, sd: Array) -> Array:
     """log ∫ likelihood(z) Normal(z; mean, sd) dz for each mean and SD.
 
-    The trapezoid rule, on nodes that crowd around the study's estimate, or a sharp bend: unlike
-    Gauss–Hermite, it copes with the cliff of a zero cell under a wide normal.
+    Unlike Gauss–Hermite, the adaptive rule copes with the cliff of a zero cell under a wide normal.
     """
-    waiting, centre, spread = np.arange(len(mean)), study.centre, study.spread
-    guess = mean + (centre - mean) * sd**2 / (sd**2 + spread**2)
-    found, at_guess = study.log_kernel(np.array([mean, guess]))
-    # Beyond this reach, the normal curve alone is far below a value that has been seen.
-    reach = sd * np.sqrt(
-        2 * (_DEPTH - np.maximum(found, at_guess - ((guess - mean) / sd) ** 2 / 2))
-    )
-    unit = 3 * min(spread, 1.0)
-    if study.bend.imag < spread:
-        centre, unit = study.bend.real, max(study.bend.imag, spread / 20)
-    low, high = (np.arcsinh((mean + side * reach - centre) / unit) for side in (-1, 1))
-    waiting = waiting[sd > 1e-7 * spread + 1e-9 * np.abs(mean)]  # the others are f(mean)
-    for count in (40, 52, 72, 108, 192, 384, 768):
-        if not len(waiting):
-            break
-        step = (high - low)[waiting] / count
-        u = low[waiting, None] + step[:, None] * np.arange(count + 1)
-        offset = np.sinh(u)
-        z = centre + unit * offset
-        logs = study.log_kernel(z) - ((z - mean[waiting, None]) / sd[waiting, None]) ** 2 / 2
-        top = logs.max(axis=1)
-        logs = np.maximum(logs - top[:, None], -200)
-        heights = np.exp(logs) * np.sqrt(1 + offset**2)
-        total, spectrum = heights.sum(axis=1), np.abs(waves(count + 1) @ heights.T).max(axis=0)
-        found[waiting] = top + np.log(total * step * unit / sd[waiting]) - HALF_LOG_TWO_PI
-        # Close in on the stretch that matters, and go again where the nodes are too few.
-        matters = logs > -_DEPTH
-        low[waiting] += step * (matters.argmax(axis=1) - 1)
-        high[waiting] -= step * (matters[:, ::-1].argmax(axis=1) - 1)
-        done = spectrum / total < TOLERANCE + 1e-13 * np.abs(top)
-        waiting = waiting[~(done & (matters.sum(axis=1) > 9))]
-    return found
+    mean, sd = mean[:, None], np.maximum(sd, 1e-100)[:, None]
+
+    def log_f(theta: Place, rows: Array) -> Array:
+        score = (theta.base - mean[rows] + theta.offset) / sd[rows]
+        return study.log_kernel(theta.value) - score**2 / 2
+
+    marks = with_compromises([(study.centre, min(study.spread, 1.0))], (mean, sd))
+    if study.bend.imag < study.spread:
+        marks.append((study.bend.real, max(study.bend.imag, study.spread / 20)))
+    totals = log_integrals(log_f, len(mean), [*marks, (mean, sd)], -np.inf, np.inf)
+    return totals - np.log(sd[:, 0]) - HALF_LOG_TWO_PI
 
 
 class CountedStudy:

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.polynomial import chebyshev, hermite_e
 
 from bayesdesk.stats.distributions.kernels import HALF_LOG_TWO_PI
-from bayesdesk.stats.models.hierarchical.binomial_study import TOLERANCE, CountedStudy, log_average
+from bayesdesk.stats.models.hierarchical.binomial_study import CountedStudy, log_average
 from bayesdesk.stats.numerics.arrays import Array, quiet
 
 # The plane of mu and log tau is cut into tiles, the same for every study. Tile (0, ·) reaches
@@ -27,10 +27,10 @@ _CLEARANCE = 2.0
 
 _REMOTE = 60.0  # this far from its centre, a likelihood is nothing, or else level
 _VAST_TAU = 89.0  # beside this, a likelihood is all but a point or a step
-_AT_ONCE = 1000  # integrals, so that they stay in the processor's cache
 
 # Nodes that all studies share, 0.08 apart in the middle, for a tau that is several times that.
 _SHARED_STEP, _SHARED_CORE, _SHARED_TAUS = 0.01, 8.0, (0.2, 100.0)
+_SPECTRUM = 2e-5  # the most at half a cycle a node; its square is about the rule's error
 _SHARED_ANGLES = np.arange(-540, 541) * _SHARED_STEP
 _SHARED = _SHARED_CORE * np.sinh(_SHARED_ANGLES)
 _SHARED_WIDTHS = _SHARED_CORE * _SHARED_STEP * np.cosh(_SHARED_ANGLES)
@@ -108,7 +108,7 @@ def _on_shared_nodes(studies: list[CountedStudy], mu: Array, tau: Array) -> Arra
         totals, real, imaginary = (stacked[:, some] @ normal).reshape(3, len(broad), -1)
         # A likelihood that is still rising at the last nodes may have its mass beyond them.
         at_ends = terms[:, some][:, [0, -1]] @ normal[[0, -1]]
-        sure = (np.hypot(real, imaginary) < TOLERANCE * totals) & (at_ends < 1e-11 * totals)
+        sure = (np.hypot(real, imaginary) < _SPECTRUM * totals) & (at_ends < 1e-11 * totals)
         sure &= totals > 1e-120
         logs[broad, tile] = np.where(sure, np.log(totals / sd) - HALF_LOG_TWO_PI, np.nan)
     return logs
@@ -126,10 +126,8 @@ def _completed(study: CountedStudy, mu: Array, tau: Array, logs: Array) -> Array
         logs[vast] = study.from_afar(mu[vast], tau[vast])
     if (left := np.isnan(logs)).any():
         logs[left] = _around_peaks(study, mu[left], tau[left])
-    flat, left = logs.reshape(-1), np.flatnonzero(np.isnan(logs))
-    for start in range(0, len(left), _AT_ONCE):  # the last way, which suits any shape
-        some = left[start : start + _AT_ONCE]
-        flat[some] = log_average(study, mu.ravel()[some], tau.ravel()[some])
+    if (left := np.isnan(logs)).any():
+        logs[left] = log_average(study, mu[left], tau[left])
     return logs
 
 
