@@ -1,25 +1,29 @@
-"""Nodes and weights for integrating over an SD, or a shrinkage, on the log scale.
+"""A quadrature rule for an SD, or a shrinkage, on the log scale.
 
-Each node costs a whole regression, so panels are placed from the heights at their ends alone.
+Its nodes are those at which the adaptive integrator resolves that unknown's posterior. Each node
+then carries a whole regression.
 """
 
 from collections.abc import Callable
 
 import numpy as np
-from numpy.polynomial import legendre
 
 from bayesdesk.frozen import frozen
 from bayesdesk.stats.numerics.arrays import Array, quiet
+from bayesdesk.stats.numerics.chebyshev import WEIGHTS, nodes_between
+from bayesdesk.stats.numerics.quadrature import Accuracy, log_or_nothing, may_hold_mass, resolve
 from bayesdesk.stats.regression.parts import PriorComponent
 
 # The log likelihood at each z. It is also told the log prior there, to know which of them matter.
 LogLikelihood = Callable[[Array, Array], Array]
 
-NODES, WEIGHTS = legendre.leggauss(8)
-_RUNGS = np.array([-16, -8, -4, -2, -1, 0, 1, 2, 4, 8, 16])
-# In spreads: panels that a log SD's posterior, which is steeper on the left, passes at once.
-_BELL = np.array([-12, -9.6, -7.6, -5.8, -4.2, -2.4, 0, 2.9, 5.3, 8.2, 12, 17])
-_OUTLINE = np.array([-3.0, 0, 3])
+_RUNGS = np.array([-16, -8, -4, -2, 0, 2, 4, 8, 16])  # first edges, from the guess
+# The same in spreads, for a log SD's posterior, which is steeper on the left.
+_BELL = np.array([-12, -7.6, -4.2, 0, 5.3, 12, 17])
+_OUTLINE = np.array([-3.0, 0, 3])  # and in spreads of a narrow belief
+# Nodes are costly, so the tolerance is loose and panels are only halved. A coefficient's far tails
+# come from faint panels, which must therefore keep digits. The tests check it against brute force.
+_ACCURACY = Accuracy(tolerance=2.5e-4, leniency=0.25, depth=45.0, parts=2, most_panels=200)
 
 
 @frozen
@@ -52,9 +56,9 @@ def rule_for(
             z, log_weights = np.maximum(part.limits[:1], span[0]), np.zeros(1)
         else:
             ends = _panels(part, log_f, rungs, span, depth)
-            half = (ends[1] - ends[0])[:, None] / 2
-            z = (ends[0][:, None] + half * (NODES + 1)).ravel()
-            log_weights = np.log(half * WEIGHTS).ravel() + part.log_density(z)
+            z = nodes_between(*ends).ravel()
+            log_weights = np.log(np.outer(ends[1] - ends[0], WEIGHTS / 2)).ravel()
+            log_weights += part.log_density(z)
             if part.proper and part.limits[0] < span[0] and (ends[0, :1] == span[0]).all():
                 below = part.curve.tails(np.exp([span[0]]))[0]
                 z, log_weights = np.append(z, span[0]), np.append(log_weights, np.log(below))
@@ -72,39 +76,23 @@ def _panels(
     span: tuple[float, float],
     depth: float,
 ) -> Array:
-    """Halve each panel that may matter, until the log density is a gentle arc across it."""
+    """The two ends of each panel that may matter."""
     lower, upper = max(part.limits[0], span[0]), min(part.limits[1], span[1])
     if lower >= upper:
         return np.zeros((2, 0))
 
-    def heights(z: Array) -> Array:
+    def log_posterior(z: Array, _: Array) -> Array:
         margin = 1e-12 * (upper - lower)  # a density may be 0 or infinite at the very limit
-        log_prior = part.log_density(np.clip(z, lower + margin, upper - margin))
-        return np.fmax(log_prior + log_f(z, log_prior), -1e100)
+        flat = np.clip(z.ravel(), lower + margin, upper - margin)
+        log_prior = part.log_density(flat)
+        return log_or_nothing(log_prior + log_f(flat, log_prior)).reshape(z.shape)
 
-    marks = [rungs, np.array([lower, (lower + upper) / 2, upper])]
+    marks = [rungs, np.array([lower, upper])]
     if part.outline and part.outline[1] < 0.5:
         marks.append(part.outline[0] + part.outline[1] * _OUTLINE)
-    z = np.unique(np.clip(np.concatenate(marks), lower, upper))
-    logs = heights(z)
-    for _ in range(60):
-        widths, rises = np.diff(z), np.diff(logs)
-        slopes = rises / widths
-        curvatures = np.abs(np.diff(slopes)) / (widths[1:] + widths[:-1]) * 2
-        curvatures = np.concatenate([curvatures[:1], curvatures, curvatures[-1:]])
-        bends = np.minimum(curvatures[1:], curvatures[:-1]) * widths**2 / 8
-        below = logs.max() - np.maximum(logs[1:], logs[:-1])
-        # A peak may hide on either side of a point that is higher than its neighbours.
-        tops = np.concatenate([[True], rises > 0]) & np.concatenate([rises <= 0, [True]])
-        hiding = (tops[1:] | tops[:-1]) & (below - np.abs(rises) - 2 * bends < depth)
-        alive = (below < depth) | (hiding & (bends > 1.5))
-        slack = 1 + np.minimum(below, depth) / 6  # faint panels may be rougher
-        rough = (bends > 1.5 * slack) | (np.abs(rises) > 6 * slack) | (widths > slack)
-        split = alive & (rough | (below >= depth)) & (widths > 1e-11)
-        if not split.any() or len(z) > 1000:
-            break
-        middles = z[:-1][split] + widths[split] / 2
-        at = split.nonzero()[0] + 1
-        z, logs = np.insert(z, at, middles), np.insert(logs, at, heights(middles))
-    alive = logs.max() - np.maximum(logs[1:], logs[:-1]) < depth
-    return np.array([z[:-1][alive], z[1:][alive]])
+    edges, one = np.unique(np.clip(np.concatenate(marks), lower, upper))[None], np.zeros(1, int)
+    keep = may_hold_mass(edges, log_posterior(edges, one), one, depth)[0]
+    if not keep.any():
+        return np.zeros((2, 0))
+    panels = resolve(log_posterior, edges, keep, one, _ACCURACY._replace(depth=depth))
+    return np.array([panels.left, panels.right])[:, panels.peak > panels.peak.max() - depth]

@@ -23,6 +23,7 @@ from bayesdesk.progress import Cancelled, unwatched
 from bayesdesk.stats.distributions.families import Gamma, Improper, Normal, StudentT
 from bayesdesk.stats.distributions.mixture import mix
 from bayesdesk.stats.distributions.summary import Summary
+from bayesdesk.stats.numerics.qmc import SEED
 from bayesdesk.stats.numerics.scales import DIFFERENCE, POSITIVE, REAL, UNIT
 from bayesdesk.stats.regression.cross_validation import leave_one_out
 from bayesdesk.stats.regression.families.logistic import Logistic
@@ -31,7 +32,7 @@ from bayesdesk.stats.regression.families.risk_difference import average_differen
 from bayesdesk.stats.regression.fitting import fit
 from bayesdesk.stats.regression.model import Priors, RegressionModel
 from bayesdesk.stats.regression.refusal import NoFit
-from bayesdesk.stats.regression.sampling import mcmc
+from bayesdesk.stats.regression.sampling import chains, mcmc
 from bayesdesk.stats.regression.sampling.sampled_fit import SampledFit
 
 P = np.array([0.025, 0.25, 0.5, 0.75, 0.975])
@@ -184,17 +185,24 @@ def test_linear_with_priors_that_are_not_normal(method):
     assert leave_one_out(found).log_density == pytest.approx(expected, abs=0.1)
 
 
-@pytest.mark.parametrize(("rows", "effect", "df", "spread"), [(10, 6, 3, 0.1), (6, 8, 1, 0.01)])
-def test_a_conflict_that_a_larger_sd_could_explain_has_two_peaks(rows, effect, df, spread):
+@pytest.mark.parametrize(
+    ("rows", "effect", "df", "spread", "seeds"), [(10, 6, 3, 0.1, 1), (6, 8, 1, 0.01, 5)]
+)
+def test_a_conflict_that_a_larger_sd_could_explain_has_two_peaks(
+    rows, effect, df, spread, seeds, monkeypatch
+):
     data = linear(rows, [1, effect], sd=0.5)
-    found = fit(data, Priors((FLAT, StudentT(df, 0.0, spread)), {"sd": LOG_FLAT})).marginal(1)
     beta, errors, _ = oracle.least_squares(data.x, data.y)
     x, masses, ends = axis(stats.t(df, 0, spread).pdf, -100, 100, 4000, unit=spread)
     masses *= stats.t.pdf(x, rows - 2, beta[1], errors[1])
     expected = masses.cumsum() / masses.sum()
-    assert found.cdf(ends) == pytest.approx(expected, abs=0.015)
-    near_prior = ends.searchsorted(effect / 2)
-    assert found.cdf(ends)[near_prior] == pytest.approx(expected[near_prior], rel=0.3)
+    near_prior, chances = ends.searchsorted(effect / 2), []
+    for seed in range(seeds):  # the weight of a faint peak varies by a quarter between seeds
+        monkeypatch.setattr(chains, "SEED", SEED + seed)
+        found = fit(data, Priors((FLAT, StudentT(df, 0.0, spread)), {"sd": LOG_FLAT})).marginal(1)
+        assert found.cdf(ends) == pytest.approx(expected, abs=0.015)
+        chances.append(found.cdf(ends)[near_prior])
+    assert np.mean(chances) == pytest.approx(expected[near_prior], rel=0.3 / seeds**0.5)
 
 
 def test_a_prior_that_contradicts_nearly_perfect_data_is_believed_at_a_larger_sd():
@@ -330,7 +338,7 @@ def test_progress_rises_and_can_cancel(data, priors):
 
     def watch(done):
         seen.append(done)
-        if len(set(seen)) > 3:
+        if len(set(seen)) > 2:
             raise Cancelled
 
     with pytest.raises(Cancelled):

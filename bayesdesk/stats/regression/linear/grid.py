@@ -88,9 +88,10 @@ class GridMaker:
 
     def _guess(self, group: LeastSquares) -> tuple[float, float]:
         """A guess at a group's log SD and its spread; 0 for a spread that is not known."""
-        if group is self.pooled or not (group.squares and group.df):
+        if not (group.squares and group.df):
             return self.first_log_sd, 0.0
-        return float(np.log(group.typical_sd)), min((2 * group.df) ** -0.5, 0.25)
+        guess = self.first_log_sd if group is self.pooled else float(np.log(group.typical_sd))
+        return guess, min((2 * group.df) ** -0.5, 0.25)
 
     def _grid(self) -> ScaleGrid:
         if self.outer_slot == self.model.shrinkage:

@@ -3,21 +3,20 @@
 from collections.abc import Callable
 
 import numpy as np
-from numpy.polynomial import legendre
+from numpy.polynomial import chebyshev
 
 from bayesdesk.frozen import frozen
 from bayesdesk.stats.distributions.derived import Derived
 from bayesdesk.stats.distributions.distribution import Distribution, point
 from bayesdesk.stats.distributions.mixture import combine
 from bayesdesk.stats.numerics.arrays import Array, quiet
+from bayesdesk.stats.numerics.chebyshev import SIZE, TO_COEFFICIENTS
 from bayesdesk.stats.numerics.quadrature import Landmark
 from bayesdesk.stats.numerics.scales import POSITIVE
 from bayesdesk.stats.regression.parts import PriorComponent
-from bayesdesk.stats.regression.rule import NODES, Rule
+from bayesdesk.stats.regression.rule import Rule
 
 Function = Callable[[Array], Array]
-
-_TO_COEFFICIENTS = np.linalg.inv(legendre.legvander(NODES, len(NODES) - 1)).T
 
 
 def scale_posterior(
@@ -78,14 +77,14 @@ class _ScalePosterior(Derived):
 
 def between_nodes(ends: Array, logs: Array) -> Function:
     """The polynomial through each panel's nodes. Outside the panels, it carries straight on."""
-    coefficients = logs[: ends.shape[1] * len(NODES)].reshape(-1, len(NODES)) @ _TO_COEFFICIENTS
+    coefficients = logs[: ends.shape[1] * SIZE].reshape(-1, SIZE) @ TO_COEFFICIENTS
 
     def log_f(z: Array) -> Array:
         panel = ends[0, 1:].searchsorted(z, "right")
         left, right = ends[:, panel]
         t = (2 * z - left - right) / (right - left)
         inner, own = np.clip(t, -1, 1), coefficients[panel].T
-        slopes = legendre.legval(inner, legendre.legder(own), tensor=False)
-        return legendre.legval(inner, own, tensor=False) + np.minimum(slopes * (t - inner), 0)
+        slopes = chebyshev.chebval(inner, chebyshev.chebder(own), tensor=False)
+        return chebyshev.chebval(inner, own, tensor=False) + np.minimum(slopes * (t - inner), 0)
 
     return log_f
