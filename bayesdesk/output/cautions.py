@@ -29,7 +29,7 @@ def cautions(scene: Scene, summary: Summary) -> tuple[str, ...]:
 def _rule_says_stop(scene: Scene) -> tuple[str, ...]:
     if not (scene.analysis.plan and scene.has_data):
         return ()
-    from bayesdesk.planning.pages.caution import stop_caution  # not needed at start-up
+    from bayesdesk.planning.pages.monitor import stop_caution  # not needed at start-up
 
     said = stop_caution(scene)
     return (said,) if said else ()

@@ -109,7 +109,7 @@ def timeline(scene: Scene, checkpoint: Checkpoint) -> Timeline:
     analysis = scene.analysis
     if not (scene.view.timeline_shows == "success" and analysis.plan and analysis.data):
         return posterior_timeline(scene, checkpoint)
-    from bayesdesk.planning.pages.chance import success_figure  # not needed at start-up
+    from bayesdesk.planning.pages.monitor_figures import success_figure  # not needed at start-up
 
     x_axis, positions, note = timeline_axis(scene)
     found = success_figure(scene, x_axis, positions, checkpoint)

@@ -40,7 +40,7 @@ def result_text(result: Result, explore: bool = False) -> str:
         for key in (key for key in dict.fromkeys(keys) if key in pages):
             blocks += _page_blocks(pages[key][1]())
         if analysis.plan:
-            from bayesdesk.planning.pages.text import text_pages  # not needed without one
+            from bayesdesk.planning.report import text_pages  # not needed without one
 
             blocks += [block for page in text_pages(scene) for block in _page_blocks(page)]
         tabled = quantities if len(quantities) <= _MOST_TABLES else [scene.name]

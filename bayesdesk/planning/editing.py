@@ -22,12 +22,12 @@ from bayesdesk.project.plan import Amount, Arms, Criterion, Plan, StopRule, tota
 from bayesdesk.project.values import Analysis, Prior
 
 _USUAL_LEVELS = {"futility": 0.05, "efficacy": 0.99}
-_LONGEST_RUN = 5000
+_LONGEST_RUN = 5000  # of looks, so that a slip cannot make millions; a Trial allows fewer
 _LOOKS_SYNTAX = "Type looks as 10; 20; 30, or as 10–39 for one at every size."
 
 
 def first_plan(prior: PriorResult) -> Plan:
-    """Something sensible to edit, and larger than the data so far.
+    """A plan to start from, which is larger than the data so far.
 
     Before any data it suggests a look for futility, halfway. A trial that is under way has its
     own rules or none, so it is given none.
@@ -61,9 +61,9 @@ def first_plan(prior: PriorResult) -> Plan:
 
 
 def _with_hope(prior: PriorResult, plan: Plan) -> Plan:
-    """With a round true value at which the trial has a fair power, if it can be planned."""
+    """The plan, with a round true value at which it has a fair power, if it can be planned."""
     planned = Planned(prior, plan)
-    try:
+    try:  # 2.6 standard errors from the null give a one-sided 5% test 83% power
         hoped = planned.model.shifted(planned.null, plan.sizes, 2.6 if planned.rises else -2.6)
     except NoAnswer:
         return plan
@@ -72,12 +72,12 @@ def _with_hope(prior: PriorResult, plan: Plan) -> Plan:
 
 
 def with_plan(analysis: Analysis, plan: Plan | None) -> Analysis:
-    """With another plan. If the old one is locked and its rules differ, that is recorded."""
+    """The analysis with another plan. A change to a locked plan's rules is recorded."""
     return with_amendments(analysis, replace(analysis, plan=plan))
 
 
 def with_lock(analysis: Analysis, index: int) -> Analysis:
-    """The rules mean nothing without their prior, so that is locked too."""
+    """The analysis with its plan locked, and this prior too, since the rules rest on it."""
     prior = analysis.priors[index]
     analysis = paths.put(
         analysis, ("priors", index), prior if prior.lock else locked(prior, analysis)
@@ -146,12 +146,12 @@ def _with_criterion(kind: Kind[Any], plan: Plan, index: int, key: str, choice: s
 
 
 def with_criterion_added(plan: Plan) -> Plan:
-    """The usual second criterion: that the estimate itself is good enough."""
+    """The plan with the usual second criterion: that the estimate itself is good enough."""
     return replace(plan, success=(*plan.success, replace(plan.success[0], probability=0.5)))
 
 
 def with_look_now(planned: Planned) -> Plan | None:
-    """With a look at today's size as well. None if there is one, or no rule to apply at it."""
+    """The plan with a look at today's size. None if there is one, or no rule to apply at it."""
     if not (planned.plan.futility or planned.plan.efficacy or planned.plan.toxicity):
         return None
     size = float(f"{planned.trial.sizes()[-1].sum():.10g}")
@@ -166,7 +166,10 @@ def with_look_now(planned: Planned) -> Plan | None:
 
 
 def resized(plan: Plan, n: Amount, scale_looks: bool) -> Plan:
-    """Looks that no longer fit are dropped. A look after every patient stays so to the end."""
+    """The plan with another final size.
+
+    Looks that no longer fit are dropped. A look after every patient stays so to the end.
+    """
     old, new = total(plan.n), total(n)
     looks = [total(look) for look in plan.looks]
     if len(looks) > 2 and looks[-3:] == [old - 3, old - 2, old - 1]:
@@ -178,7 +181,7 @@ def resized(plan: Plan, n: Amount, scale_looks: bool) -> Plan:
 
 
 def read_looks(text: str) -> tuple[float, ...]:
-    """From "10; 20; 30", where "10–39" stands for every number from one to the other."""
+    """The looks in "10; 20; 30", where "10–39" stands for every number from one to the other."""
     looks: list[float] = []
 
     def take_run(run: re.Match[str]) -> str:

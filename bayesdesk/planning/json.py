@@ -55,7 +55,7 @@ def plan_json(result: Result, index: int) -> Json:
 
 
 def design_json(planned: Planned) -> Json:
-    """All that does not depend on the data."""
+    """The boundaries and operating characteristics, which do not depend on the data."""
     truths, stages = planned.plan.truths, planned.rules.stages
     rates = vars(planned.operating([*truths, planned.null]))
     columns = {key: values.tolist() for key, values in rates.items()}
@@ -85,7 +85,7 @@ def _size(planned: Planned, sizes: Sizes) -> Any:
 
 
 def _stage(planned: Planned, boundaries: list[Boundary], final: bool) -> Json:
-    """With two counted arms, each entry is a list with an item for each count of controls."""
+    """One stage's limits. With two counted arms, each is a list by the count of controls."""
     each = [_limits(boundary, planned.rises, final) for boundary in boundaries]
     if planned.counts_controls:
         return {key: [limits[key] for limits in each] for key in each[0]}

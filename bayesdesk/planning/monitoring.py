@@ -1,16 +1,21 @@
-"""What the rules say of the data: now, and at each earlier look."""
+"""Interim analyses: what the rules say now, and said at each look under the plan of its time."""
 
+import dataclasses
 import math
 from contextlib import suppress
-from dataclasses import replace
 
 import numpy as np
+from msgspec import UNSET
+from msgspec.structs import replace
 
-from bayesdesk.errors import NoAnswer
+from bayesdesk.analysis.result import PriorResult
+from bayesdesk.analysis.validation import check_model
+from bayesdesk.errors import InputError, NoAnswer
 from bayesdesk.lazy import lazy
-from bayesdesk.planning.amendments import amendment_rows, in_force
 from bayesdesk.planning.planned import Planned, design_of
+from bayesdesk.planning.validation import check_plan
 from bayesdesk.progress import Progress, unwatched
+from bayesdesk.project.values import Amendment, Lock
 from bayesdesk.stats.sequential.design import Boundary, Design, Range, TrialModel
 from bayesdesk.stats.sequential.rules import CONTINUE, FUTILE, SUCCESS, Sizes, Target
 
@@ -41,7 +46,7 @@ class Moment:
 
     @lazy
     def outgrown(self) -> str:
-        """Why there are no predictions or boundaries for these data, if the model is the reason."""
+        """Why the plan's model does not suit these data, if it does not."""
         return self.planned.trial.outgrown(self.planned.prior, self.upto)
 
     @lazy
@@ -54,7 +59,10 @@ class Moment:
 
     @lazy
     def _prediction(self) -> tuple[TrialModel, Range]:
-        """Two rates may run higher than the plan foresaw. More events are then listed."""
+        """The predictive probabilities of success and failure, and the model that gave them.
+
+        Two rates may run higher than the plan foresaw. More events are then listed.
+        """
         planned, model, highest = self.planned, self.design.model, self.planned.highest
         fates = self.design.predictive(self.sizes, self.seen, self.progress)
         two_rates = planned.trial.likelihood == "poisson" and all(self.sizes)
@@ -68,7 +76,7 @@ class Moment:
 
     @property
     def predictive(self) -> float:
-        """The probability of success at the final size; NaN where there is none."""
+        """The predictive probability of success at the final size; NaN where there is none."""
         return self._fates[0]
 
     @property
@@ -86,6 +94,7 @@ class Moment:
 
     @lazy
     def verdict(self) -> int:
+        """FUTILE, CONTINUE or SUCCESS, apart from toxicity."""
         rules = self.planned.rules
         if self.is_over:
             return SUCCESS if rules.succeeds(self.chance) else FUTILE
@@ -100,7 +109,7 @@ class Moment:
         return self.look is not None and not np.allclose(stages[self.look], self.sizes, 1e-9, 0)
 
     def boundary(self) -> Boundary | None:
-        """At this look, for the sizes and the control result that there really are."""
+        """The boundary at this look, for the sizes and the control result that there are."""
         planned, stage, rules = self.planned, self.look, self.planned.rules
         assert stage is not None
         if self.outgrown:
@@ -108,7 +117,7 @@ class Moment:
         if math.isnan(self.predictive) and (rules.predicts or not planned.trial.counts):
             return None
         if self.is_off_schedule:
-            stage, rules = 0, replace(rules, stages=(self.sizes, planned.plan.sizes))
+            stage, rules = 0, dataclasses.replace(rules, stages=(self.sizes, planned.plan.sizes))
         return design_of(self._prediction[0], rules).boundary(stage, self.seen, self.progress)
 
     @lazy
@@ -138,6 +147,8 @@ class Moment:
 
 
 class Monitor:
+    """A plan against the data, row by row."""
+
     def __init__(self, planned: Planned, progress: Progress = unwatched) -> None:
         self.planned, self.progress = planned, progress
         self.sizes = planned.trial.sizes()
@@ -153,7 +164,7 @@ class Monitor:
         return self._moments[upto]
 
     def looks(self, upto: int) -> list[Moment]:
-        """Those taken within these rows, each under the prior and plan of its time."""
+        """The looks taken within these rows, each under the prior and plan of its time."""
         found, start = [], 0
         for last, monitor in (*self._superseded, (upto, self)):
             found += monitor._own_looks(start, min(last, upto)) if monitor else []
@@ -161,7 +172,7 @@ class Monitor:
         return found
 
     def shown_at(self, upto: int) -> "Monitor":
-        """Under today's prior and plan for the latest data; looking back, those of the time."""
+        """The monitor for these rows: today's for the latest data, and else that of the time."""
         if upto >= len(self.sizes) - 1:
             return self
         return next((each for last, each in self._superseded if last >= upto), None) or self
@@ -172,7 +183,7 @@ class Monitor:
     @lazy
     def _superseded(self) -> list[tuple[int, "Monitor | None"]]:
         """The last row before each amendment, with a monitor of what was then in force."""
-        earlier = ((row, in_force(self.planned, row)) for row in amendment_rows(self.planned))
+        earlier = ((row, _in_force(self.planned, row)) for row in amendment_rows(self.planned))
         return [(row, Monitor(then, self.progress) if then else None) for row, then in earlier]
 
     def _own_looks(self, after: int, upto: int) -> list[Moment]:
@@ -181,3 +192,48 @@ class Monitor:
         rows = np.unique(np.append(self.look_rows, ended.nonzero()[0][:1]))
         moments = (self.at(row) for row in rows[(after < rows) & (rows <= upto)].tolist())
         return [each for each in moments if each.look is not None or each.is_over]
+
+
+def amendment_rows(planned: Planned) -> list[int]:
+    """The numbers of rows after which the prior or the plan was changed, in rising order."""
+    locks = planned.kind.analysis.plan_lock, planned.prior.prior.lock
+    return sorted({each.rows for lock in locks if lock for each in lock.amendments if each.rows})
+
+
+def _next_amendment(lock: Lock | None, row: int) -> Amendment | None:
+    """The first amendment made with this row in. It holds what was in force until then."""
+    return next((each for each in lock.amendments if each.rows >= row), None) if lock else None
+
+
+def _in_force(today: Planned, row: int) -> Planned | None:
+    """The prior and plan when this row was entered; None if there was no usable plan.
+
+    Loading a file does not check its amendments, so that a spoilt record cannot lock her out.
+    """
+    analysis, prior, plan = today.kind.analysis, today.prior.prior, today.plan
+    if amendment := _next_amendment(prior.lock, row):
+        prior = replace(prior, beliefs=amendment.was)
+    if amendment := _next_amendment(analysis.plan_lock, row):
+        if amendment.plan is None:
+            return None
+        plan = amendment.plan
+    if plan.toxicity and (latest := today.plan.toxicity):
+        # Who had toxicity is data, not a rule: a correction applies to every look.
+        plan = replace(plan, toxicity=replace(plan.toxicity, patients=latest.patients))
+    then = replace(analysis, priors=(prior,), plan=replace(plan, known_sd=UNSET))
+    kind = type(today.kind)(then)
+    for key in analysis.plan_options:
+        if (was := getattr(plan, key)) not in (UNSET, getattr(analysis, key)):
+            kind = type(kind)(kind.with_field((key,), was))
+    kind.reuse_data(today.kind)
+    same_posteriors = kind.analysis is then and prior is today.prior.prior
+    try:
+        without_rows = type(kind)(replace(kind.analysis, data=()))
+        check_model(without_rows)
+        check_plan(kind.analysis.plan, without_rows)
+        known = today.prior if same_posteriors else None
+        planned = Planned(PriorResult(kind, kind.analysis.priors[0], known))
+        _ = planned.ready_model
+    except InputError:
+        return None
+    return planned

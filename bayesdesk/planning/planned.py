@@ -45,7 +45,7 @@ def forget() -> None:
 
 
 class Planned:
-    """Whatever needs the design may raise NoAnswer, which says why there is none."""
+    """A stored plan under one prior. Whatever needs the design may raise NoAnswer, saying why."""
 
     def __init__(self, prior: PriorResult, plan: Plan | None = None) -> None:
         """`plan` stands in for the analysis's own, to try another."""
@@ -59,7 +59,7 @@ class Planned:
 
     @property
     def key(self) -> Hashable:
-        """Equal wherever the prior and the plan are, so that a long search need not be repeated."""
+        """A cache key for the prior and the plan, so that a long search need not be repeated."""
         return self.plan, *self.prior.beliefs.items()
 
     def target(self, criterion: Criterion) -> Target:
@@ -99,6 +99,7 @@ class Planned:
 
     @lazy
     def ready_model(self) -> TrialModel:
+        """The model, listing enough results for every true value that is asked about."""
         return self.model.reaching(self.highest, self.rules)
 
     @lazy
@@ -121,7 +122,7 @@ class Planned:
 
     @lazy
     def control_truth(self) -> float:
-        """As she stated it, or else the middle of her prior."""
+        """The true control value: as she stated it, or else the median of her prior."""
         if self.plan.control_truth is not None or not self.trial.arms:
             return self.plan.control_truth or 0.0
         for truth in self.plan.truths:
@@ -133,7 +134,7 @@ class Planned:
         return float(f"{belief.quantile(np.array([0.5]))[0]:.3g}")
 
     def null_at(self, control: float) -> float:
-        """The true value at the very edge of the first criterion. Success there is false."""
+        """The null hypothesis: the true value at the very edge of the first criterion."""
         return self.model.truth_at(self.rules.success[0][0], control)
 
     @lazy
@@ -142,7 +143,7 @@ class Planned:
 
     @lazy
     def hoped(self) -> float | None:
-        """The last of her true values at which success would be deserved."""
+        """The alternative hypothesis: the last of her true values on the side of success."""
         better = [
             x for x in self.plan.treated_truths if x != self.null and (x > self.null) == self.rises
         ]
@@ -151,7 +152,7 @@ class Planned:
     @lazy
     def span(self) -> tuple[float, float]:
         """True values over which the chance of success climbs from nothing to near certainty."""
-        reach = (-2, 5) if self.rises else (-5, 2)
+        reach = (-2, 5) if self.rises else (-5, 2)  # standard errors from the null
         values = [self.model.shifted(self.null, self.plan.sizes, errors) for errors in reach]
         values += self.plan.treated_truths
         return min(values), max(values)
@@ -174,6 +175,7 @@ class Planned:
         return max([self.span[1], *controls])
 
     def pairs(self, truths: Sequence[Amount]) -> Array:
+        """A row for each truth, with its value in treatment and in control."""
         return np.array(
             [
                 (each.treatment, each.control)
@@ -187,7 +189,7 @@ class Planned:
     def operating(
         self, truths: Sequence[Amount], progress: Progress = unwatched
     ) -> OperatingCharacteristics:
-        """Of the rules as they are run, with every look."""
+        """The operating characteristics, with every look and the toxicity boundary."""
         safe, rule = None, self.plan.toxicity
         if self.toxicity and rule and rule.truth is not None:
             safe = (

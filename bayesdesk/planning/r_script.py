@@ -10,7 +10,6 @@ import numpy as np
 from bayesdesk.analysis.description import Description
 from bayesdesk.analysis.r_code import in_r, number, string, vector
 from bayesdesk.analysis.scene import Scene
-from bayesdesk.analysis.trial import Plannable
 from bayesdesk.errors import NoAnswer
 from bayesdesk.planning.monitoring import Monitor
 from bayesdesk.planning.planned import Planned
@@ -102,12 +101,12 @@ check_plan <- function(title, treated, control, joint, stages, success, futility
 
 
 def is_repeated(scene: Scene) -> bool:
-    trial = scene.kind.capability(Plannable).trial()
-    return bool(scene.analysis.plan and trial and trial.likelihood == "binomial")
+    """Whether the script can repeat this plan, and so needs FUNCTIONS."""
+    return bool(scene.analysis.plan) and Planned(scene.prior).trial.likelihood == "binomial"
 
 
 def plan_in_r(scene: Scene, model: Description, title: str) -> str:
-    """Under the scene's prior, and today's rules."""
+    """The R code that repeats the plan, under the scene's prior and today's rules."""
     if not is_repeated(scene):
         return "# The plan's calculations are repeated only for a trial that counts patients.\n"
     planned, prior = Planned(scene.prior), _prior(scene, model)

@@ -1,4 +1,4 @@
-"""How large a trial must be, for a wanted power, assurance or width of interval.
+"""Sample size determination, for a wanted power, assurance or width of interval.
 
 Each size is judged by its final analysis alone. With counts the measure is a saw-tooth, so the
 first size that will do is followed by some that will not.
@@ -23,11 +23,13 @@ from bayesdesk.stats.sequential.design import Design
 from bayesdesk.stats.sequential.methods import new_design
 
 NEEDS_HOPE = "Give a true value that you hope for, on the side that counts as success."
-_LONGEST_TOOTH = 40  # sizes
+_LONGEST_TOOTH = 40  # consecutive sizes that must agree, as docs/methods/planning.md states
 
 
 @dataclass(frozen=True, eq=False)
 class SampleSize:
+    """The sizes that were tried, and which of them will do."""
+
     plans: list[Plan]  # of rising size
     values: Array  # the power, assurance or width of each
     false_positives: Array
@@ -39,16 +41,16 @@ class SampleSize:
         return [plan.sizes[0] for plan in self.plans] == list(range(1, len(self.plans) + 1))
 
 
-def size_of(plan: Plan, treatment: float, whole: bool) -> Amount:
-    """With this many treated, and the arms in the same proportion as before."""
+def _size_of(plan: Plan, treatment: float, whole: bool) -> Amount:
+    """The size with this many treated, and the same allocation ratio as before."""
     if not isinstance(plan.n, Arms):
         return treatment
     control = treatment * plan.n.control / plan.n.treatment
     return Arms(treatment, math.ceil(control - 1e-9) if whole else float(f"{control:.10g}"))
 
 
-class _Sizer:
-    """Sizes are counted in steps: of one patient, or of a round amount of exposure."""
+class _SizeSearch:
+    """The search over sizes, which are counted in steps: a patient, or a round exposure."""
 
     def __init__(self, planned: Planned, priors: list[PriorResult], progress: Progress) -> None:
         sizing, trial = planned.plan.sizing, planned.trial
@@ -82,7 +84,7 @@ class _Sizer:
     def _measure(self, steps: int) -> tuple[Plan, float, float]:
         self._report()
         planned, whole = self.planned, self.planned.trial.whole
-        size = size_of(planned.plan, steps if whole else float(f"{steps * self.step:.10g}"), whole)
+        size = _size_of(planned.plan, steps if whole else float(f"{steps * self.step:.10g}"), whole)
         plan = replace(planned.plan, n=size, looks=(), control_truth=None)
         if planned.trial.arms:
             plan = replace(plan, control_truth=planned.control_truth)
@@ -148,26 +150,26 @@ class _Sizer:
 
 
 def sample_size(planned: Planned, result: Result, progress: Progress) -> SampleSize:
-    sizer = _Sizer(planned, result.priors, progress)
-    key = "size", planned.key, *sizer.design_prior.beliefs.items(), result.analysis.level
-    return result.kind.kept(key, lambda: _tried_sizes(planned, sizer))
+    search = _SizeSearch(planned, result.priors, progress)
+    key = "size", planned.key, *search.design_prior.beliefs.items(), result.analysis.level
+    return result.kind.kept(key, lambda: _tried_sizes(planned, search))
 
 
-def _tried_sizes(planned: Planned, sizer: _Sizer) -> SampleSize:
-    crossing = sizer.crossing()
+def _tried_sizes(planned: Planned, search: _SizeSearch) -> SampleSize:
+    crossing = search.crossing()
     if crossing:
-        sizer.walk(crossing, -1)
-        sizer.walk(crossing, 1)
+        search.walk(crossing, -1)
+        search.walk(crossing, 1)
     # The rest of the curve: every size where that is quick, or else a few.
     counts = planned.trial.counts
-    end = min(max(int(1.4 * crossing), crossing + 12), sizer.most) if crossing else sizer.most
+    end = min(max(int(1.4 * crossing), crossing + 12), search.most) if crossing else search.most
     conjugate = all(isinstance(belief, Beta) for belief in planned.prior.beliefs.values())
     quick = crossing and counts and not planned.trial.arms and end <= (1000 if conjugate else 120)
     for steps in np.linspace(1, end, end if quick else 8 if counts else 30).round().tolist():
-        sizer.will_do(int(steps))
-    sizes = sorted(steps for steps in sizer.tried if steps <= end or steps - 1 in sizer.tried)
-    plans, values, false_positives = zip(*(sizer.tried[steps] for steps in sizes), strict=True)
-    met = [sizer.will_do(steps) for steps in sizes]
+        search.will_do(int(steps))
+    sizes = sorted(steps for steps in search.tried if steps <= end or steps - 1 in search.tried)
+    plans, values, false_positives = zip(*(search.tried[steps] for steps in sizes), strict=True)
+    met = [search.will_do(steps) for steps in sizes]
     steady = max((index + 1 for index, good in enumerate(met) if not good), default=0)
     return SampleSize(
         list(plans),

@@ -20,6 +20,8 @@ _FUTILITY = (np.r_[1, 2, 5, 10:100:5, 100:300:10, 300:901:20] / 1000).tolist()
 
 @dataclass(frozen=True)
 class Performance:
+    """A plan's operating characteristics at the null and at the hoped-for value."""
+
     plan: Plan
     false_positive: float
     power: float
@@ -38,7 +40,7 @@ def performance(planned: Planned, progress: Progress) -> Performance:
 
 
 def best_thresholds(planned: Planned, progress: Progress) -> Performance | None:
-    """Tries the first criterion's probability and the futility threshold; the rest stays.
+    """The best success probability and futility threshold; the rest of the plan stays.
 
     A higher futility threshold lowers false positives, power and expected size alike. So for each
     success threshold, the best is the highest that keeps the power, and bisection finds it.
@@ -69,7 +71,7 @@ def best_thresholds(planned: Planned, progress: Progress) -> Performance | None:
 
 
 def _last_with_power(plans: list[Planned], power: float, progress: Progress) -> Performance | None:
-    """Power falls along the list. None if only the first has enough."""
+    """The last plan with enough power, which falls along the list. None if only the first has."""
     low, high, found = 0, len(plans), None
     while high - low > 1:
         middle = (low + high) // 2
@@ -86,7 +88,10 @@ def _rank(found: Performance) -> tuple[float, float]:
 
 
 def simon_for(planned: Planned, progress: Progress) -> tuple[SimonDesign, SimonDesign] | None:
-    """For one arm of patients. Under a `below` rule, its responses are those without the event."""
+    """Simon's optimal and minimax designs, for one arm of patients.
+
+    Under a `below` rule, their responses are the patients without the event.
+    """
     wanted, hoped = planned.plan.search, planned.hoped
     if (
         not (wanted and planned.trial.likelihood == "binomial")

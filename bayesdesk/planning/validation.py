@@ -13,7 +13,7 @@ from bayesdesk.project.plan import Amount, Arms, Criterion, Plan, StopRule, Toxi
 
 MAX_CRITERIA = 5
 MAX_TRUTHS = 200
-_MOST_CELLS = 20_000_000  # looks × possible results, in two arms
+_MOST_CELLS = 20_000_000  # looks × possible results in two arms, whose verdicts are all kept
 
 
 def check_plan(plan: Plan, kind: Kind[Any]) -> None:

@@ -15,7 +15,7 @@ from bayesdesk.editing import check
 from bayesdesk.kinds import kind_named, kind_of
 from bayesdesk.planning.editing import first_plan, with_plan_entry
 from bayesdesk.planning.pages import plan_pages
-from bayesdesk.planning.pages.text import rules_and_record
+from bayesdesk.planning.report import rules_and_record
 from bayesdesk.project.values import View
 
 VAGUE = {"family": "log_uniform"}

@@ -15,7 +15,7 @@ from bayesdesk.output.screen import timeline
 from bayesdesk.planning.editing import with_lock, with_plan_entry
 from bayesdesk.planning.json import plan_json
 from bayesdesk.planning.pages import tab
-from bayesdesk.planning.pages.text import board_pages, rules_and_record
+from bayesdesk.planning.report import board_pages, rules_and_record
 from bayesdesk.priors.editing import with_belief
 from bayesdesk.project import file, paths
 from bayesdesk.project.values import Belief, Project, View

@@ -1,4 +1,4 @@
-"""How the plan performs: over the true value, and as the true control value drifts."""
+"""The pages of operating characteristics: over the true value, and as the control drifts."""
 
 import numpy as np
 from msgspec.structs import replace
@@ -14,13 +14,13 @@ from bayesdesk.project.plan import Arms, StopRule
 from bayesdesk.stats.numerics.arrays import Array
 from bayesdesk.stats.sequential.design import OperatingCharacteristics
 
-_POINTS = 49
-_MOST_MARKS = 4
+_POINTS = 49  # true values along a curve
+_MOST_MARKS = 4  # of her true values, on a figure
 _QUICK_CELLS = 50_000  # a rule that she did not ask for is tried only if that costs little
 
 
 def chance_axis(label: str, top: float = 1) -> Axis:
-    """With room above for labels."""
+    """An axis of probability, with room above for labels."""
     axis = number_axis(label, 0, top, PERCENT, (0, 1), ticks=5)
     return Axis(axis.label, -0.02 * axis.high, 1.2 * axis.high, axis.ticks)
 
@@ -52,7 +52,7 @@ class _Curves:
         self.found: OperatingCharacteristics = planned.operating(self.x.tolist(), scene.progress)
 
     def _marks(self) -> tuple[Rule, ...]:
-        """Each can be dragged. With two arms, the null follows from the control's value."""
+        """Lines to drag, at the null and her true values. With two arms, the null is fixed."""
         planned, unit = self.planned, self.planned.trial.truth.unit
         grip = "" if planned.trial.arms else f"plan/success/0/{planned.plan.success[0].side}"
         marks = [Rule(planned.null, "Null", grip=grip)]
@@ -63,7 +63,7 @@ class _Curves:
         return tuple(marks)
 
     def _label(self, role: Role, text: str, y: Array, at_right: bool) -> Label:
-        """At one end of the curve: under it if it is high there, and else over it."""
+        """A label at one end of the curve: under it if it is high there, and else over it."""
         end = -1 if at_right else 0
         height = y[end] - 0.17 * (y[end] > 0.5)
         return Label(role, text, self.x[end], height, "left" if at_right else "right")

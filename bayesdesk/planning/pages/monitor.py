@@ -1,19 +1,24 @@
 """Where the trial stands: what the rule says now, and what it said at each earlier look."""
 
 import math
+import time
 
 from bayesdesk.analysis.scene import Scene
 from bayesdesk.blocks.page import Page, Table
+from bayesdesk.errors import NoAnswer
 from bayesdesk.language.units import a_or_an, capitalised, probability
 from bayesdesk.planning.monitoring import Moment, Monitor
 from bayesdesk.planning.pages import words
-from bayesdesk.planning.pages.path import path_figure
+from bayesdesk.planning.pages.monitor_figures import path_figure
 from bayesdesk.planning.planned import Planned
 from bayesdesk.priors.locking import lock_in_words
+from bayesdesk.progress import Cancelled
 from bayesdesk.stats.sequential.design import Boundary
 from bayesdesk.stats.sequential.rules import CONTINUE, FUTILE, SUCCESS
 
 _AT_LOOK = {FUTILE: "stop for futility", CONTINUE: "continue", SUCCESS: "stop for efficacy"}
+_PATIENCE = 0.05  # seconds of work for which the answer waits: the most that the window may block
+_NOT_YET = "The trial is at a planned look: see Monitor, under Plan, for whether to stop."
 
 
 def monitor_page(scene: Scene, planned: Planned) -> Page:
@@ -75,9 +80,8 @@ def _ruling(moment: Moment) -> str:
 
 def _standing(now: Moment) -> list[str]:
     planned = now.planned
-    final = words.size_in_words(
-        planned, planned.plan.sizes, noun=planned.trial.likelihood != "binomial"
-    )
+    needs_noun = planned.trial.likelihood != "binomial"  # "18 of 32 patients" has just said it
+    final = words.size_in_words(planned, planned.plan.sizes, needs_noun)
     if now.is_over or now.is_beyond:
         return _at_the_end(now, final)
     if math.isnan(now.predictive):
@@ -170,7 +174,7 @@ def _cautions(monitor: Monitor, now: Moment) -> list[str]:
 
 
 def _earlier_looks(monitor: Monitor, now: Moment) -> Table | None:
-    """In brief, and the latest first."""
+    """The earlier looks in brief, the latest first."""
     rows = tuple(
         (
             words.size_in_words(look.planned, look.sizes, noun=False),
@@ -222,3 +226,35 @@ def looks_table(scene: Scene, planned: Planned, dated: bool) -> Table | None:
 
 def _chance(p: float, certain: bool = False) -> str:
     return "–" if math.isnan(p) else probability(p, certain)
+
+
+def stop_caution(scene: Scene) -> str:
+    """What the plan adds to the answer: that its rule says stop.
+
+    A report waits for the verdict. The window does not wait long, and points to it instead.
+    """
+    deadline = time.thread_time() + _PATIENCE
+
+    def progress(_: float) -> None:
+        if scene.hurried and time.thread_time() > deadline:
+            raise Cancelled
+
+    now = Monitor(Planned(scene.prior)).as_it_stood(scene.stop)
+    if now.look is None:
+        return ""
+    planned, now.progress = now.planned, progress
+    try:
+        if not now.is_too_toxic:
+            if scene.hurried and planned.rules.predicts and now.design.is_slow_to_predict:
+                return _NOT_YET
+            if not now.stops:
+                return ""
+    except NoAnswer:  # the plan's pages say why
+        return ""
+    except Cancelled:
+        return _NOT_YET
+    size = words.size_in_words(planned, now.sizes)
+    under = " under this prior" * (len(scene.result.priors) > 1)
+    if planned.prior is not scene.prior:
+        return f"At {size}, the trial's rule said {verdict_in_words(now)}, before an amendment."
+    return f"At {size}, the trial's rule says {verdict_in_words(now)}{under}."

@@ -32,7 +32,7 @@ _LOCKED = "The plan is locked: a change to its rules is recorded as an amendment
 
 
 def page(scene: Scene, key: str) -> Page:
-    """Whatever becomes of the results, the controls stay, so that she can put the plan right."""
+    """A page. Its controls stay whatever becomes of the results, so she can put the plan right."""
     if scene.analysis.plan is None:
         return controls.invitation(scene)
     asked = _PAGES[key][0](scene, Planned(scene.prior))
@@ -66,14 +66,3 @@ def results(scene: Scene, key: str) -> Page:
         return _PAGES[key][1](scene, Planned(scene.prior))
     except NoAnswer as problem:
         return Page(text=problem.message, warns=True)
-
-
-def keys_in_use(scene: Scene) -> list[str]:
-    """The pages that state the design, for a reader who cannot click through them."""
-    planned = Planned(scene.prior)
-    plan = planned.plan
-    wanted: dict[str, object] = {"plan/success": True, "plan/stopping": True}
-    wanted |= {"plan/toxicity": plan.toxicity}
-    wanted |= {"plan/errors": True, "plan/expected": plan.looks, "plan/drift": planned.trial.arms}
-    wanted |= {"plan/size": plan.sizing, "plan/search": plan.search}
-    return [key for key, used in wanted.items() if used]

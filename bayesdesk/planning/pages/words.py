@@ -23,7 +23,7 @@ def size_in_words(planned: Planned, sizes: Sizes, noun: bool = True) -> str:
 
 
 def rate(p: float) -> str:
-    """An error rate keeps a decimal, as 10.2% is on the wrong side of 10%."""
+    """An error rate with a decimal, as 10.2% is on the wrong side of 10%."""
     return "0%" if p == 0 else f"{p:.1%}" if 0.001 <= p <= 0.999 else units.probability(p)
 
 
@@ -53,7 +53,7 @@ def sds_in_words(planned: Planned, seen: Seen = NO_DATA) -> str:
 
 
 def control_mean_in_words(planned: Planned, seen: Seen = NO_DATA) -> str:
-    """Where the boundaries depend on it."""
+    """The control mean, as seen or assumed, if the boundaries depend on it."""
     model, truth = planned.with_unknown_sds, planned.trial.truth
     if not (model and model.borrows):
         return ""
@@ -168,7 +168,7 @@ def never_succeeds(planned: Planned) -> str:
 
 
 def direction_caution(planned: Planned) -> str:
-    """If success would be a result that she has called bad."""
+    """A warning, if success would be a result that she has called bad."""
     quantities = planned.kind.quantities
     harmful = {"better": "below", "worse": "above"}
     criteria = planned.plan.success

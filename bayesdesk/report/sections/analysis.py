@@ -26,8 +26,7 @@ from bayesdesk.editing import question_fields
 from bayesdesk.lazy import lazy
 from bayesdesk.output.answer import answer
 from bayesdesk.output.screen import all_pages
-from bayesdesk.planning.pages.text import standing
-from bayesdesk.planning.report import board_blocks, protocol_blocks
+from bayesdesk.planning.report import board_blocks, protocol_blocks, standing
 from bayesdesk.priors.locking import NOT_A_PROOF
 from bayesdesk.priors.pages.conflict import conflict_page
 from bayesdesk.report.choices import ReportChoices

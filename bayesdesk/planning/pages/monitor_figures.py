@@ -1,27 +1,35 @@
-"""The trial over time: its path between the boundaries."""
+"""The trial over time: its path between the boundaries, and its predictive probability."""
 
 import math
+from itertools import groupby
 
 import numpy as np
 
+from bayesdesk.analysis.result import Checkpoint
+from bayesdesk.analysis.scene import Scene
+from bayesdesk.errors import NoAnswer
 from bayesdesk.figures.axes import Axis, number_axis
-from bayesdesk.figures.figure import Area, Curve, Figure, Label, Role
+from bayesdesk.figures.figure import Area, Curve, Figure, Label, Role, Rule
 from bayesdesk.language.printable import shortened
-from bayesdesk.language.units import PLAIN, capitalised
-from bayesdesk.planning.monitoring import Monitor
+from bayesdesk.language.units import PERCENT, PLAIN, capitalised, probability
+from bayesdesk.planning.monitoring import Monitor, amendment_rows
 from bayesdesk.planning.planned import Planned
 from bayesdesk.progress import share
 from bayesdesk.stats.numerics.arrays import Array
 from bayesdesk.stats.sequential.design import Boundary, Range
 
-MOST_DOTS = 40
+_MOST_DOTS = 40  # on a line; more would run together
+_CHANCE = Axis("Success", -0.04, 1.04, tuple((p, PERCENT.exact(p)) for p in (0, 0.5, 1)))
 
 Bar = tuple[float, float, float]  # a size, and a range of results there
 
 
 def _boundaries(monitor: Monitor, upto: int) -> list[Boundary]:
-    """One for each stage. Where they depend on the controls' events or on the SD, that is what was
-    seen at the look, or else what the trial is on course for."""
+    """A boundary for each stage.
+
+    Where it depends on the controls' events or on the SD, that is what was seen at the look, or
+    else what the trial is on course for.
+    """
     planned, chosen = monitor.planned, []
     rows = np.minimum(np.append(monitor.look_rows, upto), upto).tolist()
     for stage, (sizes, row) in enumerate(zip(planned.rules.stages, rows, strict=True)):
@@ -62,7 +70,7 @@ def _result_axis(planned: Planned, boundaries: list[Boundary], path: Array) -> A
 
 
 def _runs(bars: list[Bar], half: float) -> list[list[Bar]]:
-    """Bars that touch are drawn as one staircase, or seams would show between them."""
+    """The runs of bars that touch. Each is drawn as one staircase, or seams would show."""
     runs: list[list[Bar]] = []
     for at, low, high in bars:
         for run in runs[-2:]:
@@ -76,13 +84,14 @@ def _runs(bars: list[Bar], half: float) -> list[list[Bar]]:
 
 
 def _outline(run: list[Bar], half: float) -> tuple[Array, Array]:
-    """Along the top, and back along the bottom."""
+    """A staircase's outline: along the top, and back along the bottom."""
     at, low, high = np.array(run).T
     x = (at[:, None] + [-half, half]).ravel()
     return np.append(x, x[::-1]), np.append(high.repeat(2), low.repeat(2)[::-1])
 
 
 def path_figure(monitor: Monitor, upto: int) -> Figure:
+    """The result after each row, between the stopping boundaries."""
     planned, trial = monitor.planned, monitor.planned.trial
     rows = [0, *(row for row in planned.prior.steps if row < upto), upto]
     x = monitor.sizes[rows].sum(axis=1)
@@ -122,9 +131,67 @@ def path_figure(monitor: Monitor, upto: int) -> Figure:
     curves = []
     if len(x) and x[-1] > 0:
         curves = [
-            Curve("data", x, y, dots=len(x) <= MOST_DOTS),
+            Curve("data", x, y, dots=len(x) <= _MOST_DOTS),
             Curve("data", x[-1:], y[-1:], dots=True),
         ]
         labels.append(Label("data", "This trial", x[-1], y[-1], "left"))
     description = "The trial's path, and the results that would end it at each look"
     return Figure(description, x_axis, y_axis, tuple(areas), tuple(curves), tuple(labels))
+
+
+def success_figure(
+    scene: Scene, x_axis: Axis, positions: Array, checkpoint: Checkpoint
+) -> Figure | str:
+    """The predictive probability after each row, for every prior; or why there is none."""
+    steps = [0, *scene.prior.steps]
+    x, curves, labels = positions[steps], [], []
+    others = [prior for prior in scene.result.priors if prior is not scene.prior]
+    for prior in (*others, scene.prior):
+        monitor, faint = Monitor(Planned(prior), lambda _: checkpoint()), prior is not scene.prior
+        try:
+            y = np.array([monitor.as_it_stood(upto).predictive for upto in steps])
+        except NoAnswer as problem:
+            if faint:
+                continue
+            return problem.message
+        known, dots = np.isfinite(y), not faint and len(x) <= _MOST_DOTS
+        curves.append(Curve("posterior", x[known], y[known], faint, dots=dots))
+        if others and known.any():
+            name = shortened(prior.prior.name)
+            labels.append(Label("posterior", name, x[known][0], y[known][0], "right", faint))
+    if not known.any():
+        return "There is no chance of success to follow: see Monitor, under Plan."
+    if known[0]:
+        curves.append(Curve("prior", x[:1], y[:1], dots=True))
+    amended = [row for row in amendment_rows(monitor.planned) if row <= scene.result.rows]
+    rules = [Rule(float(positions[row]), "Amended" * (row == amended[-1])) for row in amended]
+    if scene.moment is not None:
+        rules.append(Rule(float(positions[scene.moment]), strong=True))
+    thresholds, pieces = _thresholds(monitor, steps, x)
+
+    def read_out(at: float) -> str:
+        step = int(len(x) - 1 - np.abs(x - at)[::-1].argmin())
+        when = f"Row {steps[step]:,}" if step else "Prior"
+        if not known[step]:
+            return f"{when}: no prediction"
+        return f"{when}: {probability(y[step], monitor.as_it_stood(steps[step]).is_settled)}"
+
+    marks = (), (*pieces, *curves), tuple(labels), (*thresholds, *rules), ()
+    description = "The predictive probability of success after each row of data"
+    return Figure(description, x_axis, _CHANCE, *marks, read_out)
+
+
+def _thresholds(monitor: Monitor, steps: list[int], x: Array) -> tuple[list[Rule], list[Curve]]:
+    """A rule for each threshold that has always held. One that was amended is drawn in pieces."""
+    rules, pieces = [], []
+    in_force = [monitor.shown_at(upto).planned.rules for upto in steps]
+    for name in ("futility", "efficacy"):
+        levels = [getattr(each, name).predictive for each in in_force]
+        for level, run in groupby(range(len(steps)), levels.__getitem__):
+            held = list(run)
+            if level is not None and len(held) == len(steps):
+                rules.append(Rule(level, upright=False))
+            elif level is not None:
+                ends = x[[max(held[0] - 1, 0), held[-1]]]
+                pieces.append(Curve("neutral", ends, np.full(2, level), faint=True))
+    return rules, pieces
