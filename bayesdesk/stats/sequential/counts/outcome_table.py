@@ -18,15 +18,10 @@ from bayesdesk.stats.models.two_arm.contours import LOG_TWO, ArmValue, Contour, 
 from bayesdesk.stats.models.two_arm.contrasts import OddsRatio
 from bayesdesk.stats.models.two_arm.posterior import contour_of
 from bayesdesk.stats.numerics.arrays import Array, log_sum, quiet
+from bayesdesk.stats.numerics.gauss_rules import gauss_legendre, shares_above
 from bayesdesk.stats.numerics.scales import UNIT, Scale
-from bayesdesk.stats.regression.parts import prior_components
 from bayesdesk.stats.sequential.counts.sampling import Sampling
-from bayesdesk.stats.sequential.gauss_rules import (
-    gauss_legendre,
-    landmarks_of,
-    shares_above,
-    weighted_values,
-)
+from bayesdesk.stats.sequential.prior_nodes import landmarks_of, log_prior, weighted_values
 from bayesdesk.stats.sequential.rules import Sizes, Target
 
 # Around a kink, panels shrink geometrically: the integrand may go like a square root there.
@@ -154,7 +149,7 @@ class TwoArmTables:
                 )
                 logs = (
                     logs
-                    + self._log_baseline((zc + zt) / 2)
+                    + log_prior(self.baseline, self.scale, (zc + zt) / 2)
                     + np.logaddexp(0, by_c - by_t)
                     - LOG_TWO
                 )
@@ -168,11 +163,6 @@ class TwoArmTables:
         whole, *parts = inner @ np.exp(weights - top[:, None]).T
         found = {t: part / whole for t, part in zip(self.targets, parts, strict=True)}
         return OutcomeTable(np.log(whole) + top, found)
-
-    def _log_baseline(self, z: Array) -> Array:
-        """The baseline's log prior density. That belief must hold no exact values."""
-        parts = prior_components(self.baseline, self.scale)
-        return np.asarray(np.logaddexp.reduce([p.log_weight + p.log_density(z) for p in parts]))
 
     def _smooth_edges(self, contour: Link, belief: Distribution) -> Array | None:
         """Panels that resolve the prior as well as the likelihoods, if few enough will."""
@@ -189,8 +179,8 @@ class TwoArmTables:
         edges = np.unique(np.clip(self.cuts, middle - _REACH, middle + _REACH))
         pieces = np.ceil(np.diff(edges) / width).astype(int)
         # Rates cannot run off upwards, as the likelihood of every count falls there.
-        ends = self._log_baseline(edges[[0, -1] if self.scale is UNIT else [0]])
-        is_held = ends.max() < self._log_baseline(np.array([middle]))[0] - _FAINT
+        ends = log_prior(baseline, self.scale, edges[[0, -1] if self.scale is UNIT else [0]])
+        is_held = ends.max() < log_prior(baseline, self.scale, np.array([middle]))[0] - _FAINT
         if pieces.sum() > _MOST_PANELS or not is_held:
             return None
         each = map(partial(np.linspace, endpoint=False), edges[:-1], edges[1:], pieces)
@@ -204,14 +194,14 @@ class TwoArmTables:
         progress: Progress,
     ) -> OutcomeTable:
         """The table with shared treated nodes too: [count, zt] × [zt, zc] × [zc, count]."""
-        assert isinstance(belief, Continuous)
+        assert isinstance(belief, Continuous) and self.baseline
         links = [(line, w) for line, w in lines if isinstance(line, Link) and w]
         more = [np.append(line.control(self.cuts, w), self._kinks(line, w)) for line, w in links]
         cuts = np.concatenate([edges, *more])
         cuts = np.unique(np.clip(cuts[~np.isnan(cuts)], edges[0], edges[-1]))
         (zt, by_zt), (zc, by_zc) = gauss_legendre(edges), gauss_legendre(cuts)
         logs = belief.log_kernel(zt[:, None] - zc) - belief.log_mass
-        joint = _exp(logs + self._log_baseline((zt[:, None] + zc) / 2))
+        joint = _exp(logs + log_prior(self.baseline, self.scale, (zt[:, None] + zc) / 2))
         treated, controls = (
             _exp(self.sampling.log_chances(counts, size, z)) * weights
             for counts, size, z, weights in zip(

@@ -15,9 +15,9 @@ import numpy as np
 from scipy import special
 
 from bayesdesk.stats.numerics.arrays import Array, Number, quiet
+from bayesdesk.stats.numerics.gauss_rules import gauss_legendre
 from bayesdesk.stats.numerics.inverse_cdf import gamma_quantile
 from bayesdesk.stats.numerics.qmc import uniform_points
-from bayesdesk.stats.sequential.gauss_rules import gauss_legendre
 from bayesdesk.stats.sequential.normal.stopping_boundaries import Regions
 from bayesdesk.stats.sequential.rules import CONTINUE, FUTILE, SUCCESS
 

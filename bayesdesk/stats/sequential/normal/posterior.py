@@ -21,9 +21,9 @@ from bayesdesk.stats.distributions.outlines import outline
 from bayesdesk.stats.distributions.updating import update
 from bayesdesk.stats.models.normal.sd_likelihood import Scatter
 from bayesdesk.stats.numerics.arrays import Array, Number, log_sum, quiet
+from bayesdesk.stats.numerics.gauss_rules import gauss_legendre, golub_welsch
 from bayesdesk.stats.numerics.scales import POSITIVE, REAL, Scale
 from bayesdesk.stats.regression.design import slices
-from bayesdesk.stats.sequential.gauss_rules import gauss_legendre, golub_welsch
 from bayesdesk.stats.sequential.rules import Sizes, Target
 
 # The panels for a log SD, in spreads from its centre. They reach far upwards, because a mean that
@@ -65,8 +65,7 @@ class MeansPrior:
     @lazy
     def is_conjugate(self) -> bool:
         """Whether the belief about the effect is updated without an integral, given the SDs."""
-        parts = (leaf.distribution for leaf in self.belief.leaves())
-        return all(isinstance(x, Normal | Improper | Points) and x.scale is REAL for x in parts)
+        return all(is_conjugate(leaf.distribution) for leaf in self.belief.leaves())
 
     def is_informed(self, sizes: Sizes) -> bool:
         """Whether the effect would have a proper posterior, if the SDs were known."""
@@ -230,6 +229,11 @@ class MeansPosterior:
         kept = (logs > logs.max() + _NEGLIGIBLE).nonzero()[0]
         parts = tuple(each[index].distribution for index in kept)
         return Mixture(REAL, parts, logs[kept] - log_sum(logs[kept]))
+
+
+def is_conjugate(part: Simple) -> bool:
+    """Whether a normal estimate updates this part of a prior in closed form."""
+    return isinstance(part, Normal | Improper | Points) and part.scale is REAL
 
 
 def _is_flat(belief: Distribution, scale: Scale) -> bool:

@@ -13,16 +13,16 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from bayesdesk.stats.distributions.distribution import Distribution
+from bayesdesk.stats.distributions.distribution import Continuous, Distribution
+from bayesdesk.stats.distributions.outlines import outline
 from bayesdesk.stats.numerics.arrays import Array, Number
 from bayesdesk.stats.numerics.qmc import uniform_points
 from bayesdesk.stats.numerics.scales import REAL
 from bayesdesk.stats.regression.design import slices
-from bayesdesk.stats.regression.parts import PriorComponent, prior_components
-from bayesdesk.stats.regression.sampling.expectation_propagation import initial_site
 from bayesdesk.stats.sequential.normal.boundary_interpolation import verdicts_at
 from bayesdesk.stats.sequential.normal.operating_characteristics import chi_square_draws
-from bayesdesk.stats.sequential.normal.posterior import MeansPosterior
+from bayesdesk.stats.sequential.normal.posterior import MeansPosterior, is_conjugate
+from bayesdesk.stats.sequential.prior_nodes import log_prior
 from bayesdesk.stats.sequential.rules import SUCCESS, Sizes
 
 # The edges and verdicts at the final size, given each arm's sum of squares and the control mean.
@@ -37,20 +37,30 @@ _AT_ONCE = 16_384  # draws, so that they stay in the processor's cache
 class _Proposal(NamedTuple):
     """A normal distribution from which one part of the prior is drawn."""
 
-    part: PriorComponent
+    log_weight: Number  # of that part
     mean: float
     sd: float  # 0 for an exact value, and inf for a flat belief
-    siblings: Array | None  # the SDs of all the proposals for this part, if it is not normal
+    # Where the part is not normal: the part itself, and the SDs of all its proposals.
+    stands_for: tuple[Distribution, Array] | None = None
+
+    def log_correction(self, x: Array) -> Number:
+        """The log importance weight of draws, against the mixture of all the part's proposals."""
+        if self.stands_for is None:
+            return 0.0
+        part, sd = self.stands_for[0], self.stands_for[1][:, None, None]
+        proposed = (np.exp(-(((x - self.mean) / sd) ** 2) / 2) / sd).sum(axis=0)
+        return log_prior(part, REAL, x) - np.log(proposed / (2 * np.pi) ** 0.5 + 1e-300)
 
 
 def _proposals(belief: Distribution, se: float) -> Iterator[_Proposal]:
-    for part in prior_components(belief, REAL):
-        mean, sd = initial_site([part])
-        if part.is_gaussian:
-            yield _Proposal(part, mean, sd, None)
+    for log_weight, part, _ in belief.leaves(each_value=True):
+        if is_conjugate(part):
+            yield _Proposal(log_weight, *(outline(part, REAL) or (0.0, np.inf)))
         else:
-            sds = _WIDTHS * (sd if sd < np.inf else 3 * se)
-            yield from (_Proposal(part, mean, each, sds) for each in sds.tolist())
+            assert isinstance(part, Continuous)
+            mean, sd = outline(part, REAL) or (float(np.clip(0, *part.limits)), 3 * se)
+            sds = _WIDTHS * sd
+            yield from (_Proposal(log_weight, mean, each, (part, sds)) for each in sds.tolist())
 
 
 @lru_cache(maxsize=4)
@@ -118,7 +128,7 @@ class PredictiveDraws:
             treated.mean - control.mean,
             1 / treated.precision + 1 / control.precision,
         )
-        logs = treated.log_evidence + control.log_evidence + proposal.part.log_weight
+        logs = treated.log_evidence + control.log_evidence + proposal.log_weight
         if proposal.sd < np.inf:
             total, gap = variance + proposal.sd**2, centre - proposal.mean
             logs = logs - (gap**2 / total + np.log(total)) / 2
@@ -137,19 +147,18 @@ class PredictiveDraws:
         return difference, ahead, logs
 
     def _final_results(self, x: Array, columns: Array) -> Iterator[tuple[Array, Array, Number]]:
-        """For each proposal, by [result, draw]: the final difference; each arm's sum of squares
-        and the control mean; and the log weight."""
+        """The draws from each proposal, by [result, draw].
+
+        They are the final difference; each arm's sum of squares and the control mean; and the
+        log weight.
+        """
         now, (*observed, level) = self.now, self.now.nuisance[:, columns, None]
         seen, sds = (x[:, None] + level, level), (self.sds[0][columns], self.sds[-1][columns])
         # With a shared SD both are the pooled one, which gives the right total.
         so_far = [max(n - 1, 0) * s**2 for n, s in zip(now.sizes, observed, strict=True)]
         for proposal, scores in self.proposals:
             difference, ahead, logs = self._means(proposal, seen, sds, scores)
-            if proposal.siblings is not None:
-                sd = proposal.siblings[:, None, None]
-                proposed = np.exp(-(((difference - proposal.mean) / sd) ** 2) / 2) / sd
-                logs = logs + proposal.part.log_density(difference)
-                logs = logs - np.log(proposed.sum(axis=0) / (2 * np.pi) ** 0.5 + 1e-300)
+            logs = logs + proposal.log_correction(difference)
             means, squares = [], []
             for arm in (0, 1):
                 gap, share = ahead[arm] - seen[arm], self.rest[arm] / max(self.final[arm], 1)

@@ -65,8 +65,10 @@ def predictive_between(
         sd = np.hypot(belief.sigma, se)
         return np.exp(log_normal_between((low - belief.mu) / sd, (high - belief.mu) / sd))
     if isinstance(belief, Mixture):
-        parts = zip(np.moveaxis(belief.weights[..., None], -2, 0), belief.components, strict=True)
-        return sum(w * predictive_between(part, low, high, se, scale) for w, part in parts)
+        return sum(
+            np.exp(log_weight) * predictive_between(part, low, high, se, scale)
+            for log_weight, part, _ in belief.leaves()
+        )
     censored = _IntervalCensored(low, high, se, scale)
     if not censored.landmarks():  # both limits are infinite
         return 1.0

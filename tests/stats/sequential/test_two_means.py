@@ -3,11 +3,11 @@
 import numpy as np
 import pytest
 from helpers import mixture, point
-from planning.means_oracle import patients
 from planning.stating import FLAT, arms, normal, page, plan_of, planned, rule, trial
-from planning.two_means_oracle import Oracle
 from pytest import approx
 from scipy import stats
+from stats.sequential.means_oracle import patients
+from stats.sequential.two_means_oracle import Oracle
 
 VAGUE = {"family": "log_uniform"}
 TRIALS = 10_000

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 from helpers import mixture, parsed, point, result_of
 from msgspec.structs import replace
-from planning.means_oracle import Oracle, completed, patients, summary
 from planning.stating import FLAT, arms, normal, page, plan_of, planned, rule, trial
 from pytest import approx
 from scipy import optimize, stats
+from stats.sequential.means_oracle import Oracle, completed, patients, summary
 
 from bayesdesk.kinds import kind_of
 from bayesdesk.planning.editing import first_plan, with_plan_entry

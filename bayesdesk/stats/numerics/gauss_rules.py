@@ -1,23 +1,17 @@
-"""Fixed Gauss–Legendre nodes, for integrals that many outcomes must share."""
-
-from functools import lru_cache
+"""Gauss rules with fixed nodes, for the many integrals that must share them."""
 
 import numpy as np
 from numpy.polynomial import legendre
 
-from bayesdesk.stats.distributions.distribution import Distribution, Points, Simple
 from bayesdesk.stats.numerics.arrays import Array, quiet
-from bayesdesk.stats.numerics.scales import Scale
 
 _NODES, _WEIGHTS = legendre.leggauss(10)
 # The integral from 1 of each node's Lagrange polynomial, as columns of Legendre coefficients.
 _FROM_TOP = legendre.legint(np.linalg.inv(legendre.legvander(_NODES, len(_NODES) - 1)), lbnd=1)
-_FAR = 1e7  # on the working scale; only a shape below 1e-5 leaves any mass beyond
-_LOG_TINY = -690.0
 
 
 def gauss_legendre(edges: Array) -> tuple[Array, Array]:
-    """Nodes and weights for integrating from the first edge to the last."""
+    """The nodes and weights of the composite 10-point rule, on the panels between these edges."""
     half = np.diff(edges)[:, None] / 2
     return (edges[:-1, None] + half * (_NODES + 1)).ravel(), (half * _WEIGHTS).ravel()
 
@@ -33,42 +27,6 @@ def shares_above(edges: Array, borders: Array) -> Array:
     t = 2 * (borders - edges[own]) / (edges[own + 1] - edges[own]) - 1
     shares[own, :, np.arange(len(own))] = -legendre.legval(t, _FROM_TOP).T / _WEIGHTS
     return shares.reshape(-1, len(own))
-
-
-@lru_cache(maxsize=64)  # it is asked again at each of hundreds of nodes
-@quiet
-def landmarks_of(belief: Distribution, scale: Scale) -> Array:
-    """Where a belief changes, on the working scale of `scale`."""
-    return np.concatenate([_landmarks(leaf.distribution, scale) for leaf in belief.leaves()])
-
-
-def _landmarks(belief: Simple, scale: Scale) -> Array:
-    if isinstance(belief, Points):
-        return scale.to_z(belief.values)
-    if not belief.landmarks():
-        return np.empty(0)
-    return belief.scale.convert(np.clip(belief.edges(), -_FAR, _FAR), scale)
-
-
-@quiet
-def weighted_values(belief: Distribution, scale: Scale, cuts: Array) -> tuple[Array, Array]:
-    """A belief as values on the working scale of `scale`, and the log of each one's weight.
-
-    `cuts` must resolve whatever is to be averaged over it, and reach as far as that does.
-    """
-    rules = [(weight, *_rule(part, scale, cuts)) for weight, part, _ in belief.leaves()]
-    return np.hstack([z for _, z, _ in rules]), np.hstack([w + logs for w, _, logs in rules])
-
-
-def _rule(belief: Simple, scale: Scale, cuts: Array) -> tuple[Array, Array]:
-    if isinstance(belief, Points):
-        return np.clip(scale.to_z(belief.values), -_FAR, _FAR), belief.log_weights
-    edges = np.append(landmarks_of(belief, belief.scale), scale.convert(cuts, belief.scale))
-    edges = np.clip(edges[~np.isnan(edges)], *np.clip(belief.z_limits, -_FAR, _FAR))
-    z, weights = gauss_legendre(np.unique(edges))
-    logs = np.log(weights) + belief.log_kernel(z) - (belief.log_mass if belief.proper else 0)
-    kept = logs > _LOG_TINY
-    return np.clip(belief.scale.convert(z[kept], scale), -_FAR, _FAR), logs[kept]
 
 
 @quiet
