@@ -17,7 +17,8 @@ _NUMBERS = 1.55  # below the axis, with a gap that clears the prior's handles
 _NAME = 1.15  # each line of the name under those
 _LOWEST_NAMED = 6  # a lower figure has no room for the names of its axes
 _LOWEST_WRAPPED = 9  # nor for a second line of them
-_NARROWEST = 6.5  # notes are left out sooner than leave less than this for the plot
+# Notes are left out sooner than leave less than this for the plot. On screen it can be enlarged.
+_NARROWEST_ON_PAPER, _NARROWEST_ON_SCREEN = 6.5, 2
 
 
 class AxisLayout:
@@ -28,7 +29,9 @@ class AxisLayout:
         x, y, size, line = figure.x_axis, figure.y_axis, style.size, style.line
         self._is_list = not y.label
         self._below, self._notes = _along(x, x.ticks), _along(y, figure.line_notes)
-        self._beside = [(at, style.fitted(t, whole.width / 3)) for at, t in _along(y, y.ticks)]
+        self._beside = [
+            (at, style.fitted(text, 0.45 * whole.width)) for at, text in _along(y, y.ticks)
+        ]
         self._y_name = self._name(y.label, whole.height - line)
 
         # The first and last numbers overhang the ends of the x axis.
@@ -36,7 +39,8 @@ class AxisLayout:
         names = len(self._y_name) * line + size / 3 + self._widest(self._beside) + size * 0.6
         left = whole.left + max(names, halves[0]) + 1
         notes = self._widest(self._notes) + size
-        if whole.right - notes - left < _NARROWEST * line:
+        narrowest = _NARROWEST_ON_SCREEN if style.on_screen else _NARROWEST_ON_PAPER
+        if whole.right - notes - left < narrowest * line:
             self._notes, notes = [], size
         right = max(whole.right - max(halves[-1], notes) - 1, left + 1)
 

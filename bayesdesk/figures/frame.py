@@ -26,7 +26,7 @@ class Style(NamedTuple):
     measurer: TextMeasurer
     size: float  # of the lettering; every other length is in proportion
     line: float  # the height of a line of text
-    may_omit_labels: bool = False  # on screen she can point at a curve, or enlarge the plot
+    on_screen: bool = False  # where she can point or enlarge, so a label may give way
 
     @property
     def stroke(self) -> float:

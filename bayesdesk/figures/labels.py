@@ -55,7 +55,7 @@ def place_labels(
 ) -> tuple[list[Shape], Places]:
     """The labels' shapes, clear of the marks and tags, and the places that they took."""
     box, style = frame.box, frame.style
-    if style.may_omit_labels:  # in a low plot they would hide the curves
+    if style.on_screen:  # in a low plot they would hide the curves
         labels = [each for each in labels if box.height > (5 if each.faint else 3.5) * style.line]
     if not labels:
         return [], {}
@@ -74,7 +74,7 @@ def place_labels(
         shift, rise = divmod(best, len(_RISES))
         place = Box(lows[0, shift], lows[1, rise], highs[0, shift], highs[1, rise])
         is_in_the_way = costs.min() > _TOO_COSTLY or any(map(place.overlap, taken))
-        if is_in_the_way and label.faint and style.may_omit_labels:
+        if is_in_the_way and label.faint and style.on_screen:
             continue
         taken.append(place)
         places[label.text] = best
@@ -109,7 +109,7 @@ def _costs(
     distances = np.hypot(leaders[0, :, None], leaders[1])
     costs = np.abs(distances / style.stroke - _GAP) + np.abs(_RISES)
     costs += _WRONG_SIDE * np.abs(_SHIFTS - _SIDES[label.side])[:, None]
-    if style.may_omit_labels and label.faint:  # any further, and it would not say which it means
+    if style.on_screen and label.faint:  # any further, and it would not say which it means
         costs[distances > max(label.leeway * style.line, 1.5 * _GAP * style.stroke)] = np.inf
     lows, highs = lows[..., None], highs[..., None]
     near = (inked > lows.min(axis=1)) & (inked < highs.max(axis=1))

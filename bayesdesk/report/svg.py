@@ -72,7 +72,7 @@ def _element(shape: Shape, name: str) -> str:
         case Clipped():
             inside = "\n".join(_element(each, name) for each in shape.shapes)
             return (
-                f'<clipPath id="{name}"><rect {_place(shape.box)}/></clipPath>\n'
+                f'<defs><clipPath id="{name}"><rect {_place(shape.box)}/></clipPath></defs>\n'
                 f'<g clip-path="url(#{name})">\n{inside}\n</g>'
             )
 

@@ -34,17 +34,22 @@ plot.resize(1366, 744)
 plot.show()
 application.exec()
 """
+# The plot is watched only once the command has begun, so that its imports come in their own order.
 OURS = """
-import sys
+import argparse
 from bayesdesk import cli
-from bayesdesk.gui.plots.plot import Plot
-paint = Plot.paintEvent
-def watched(self, event):
-    paint(self, event)
-    if self.figure:
-        finish()
-Plot.paintEvent = watched
-cli.main(sys.argv[1:])
+parse = argparse.ArgumentParser.parse_args
+def parse_and_watch(parser, arguments):
+    from bayesdesk.gui.plots.plot import Plot
+    paint = Plot.paintEvent
+    def watched(self, event):
+        paint(self, event)
+        if self.figure:
+            finish()
+    Plot.paintEvent = watched
+    return parse(parser, arguments)
+argparse.ArgumentParser.parse_args = parse_and_watch
+cli.main()
 """
 
 

@@ -131,7 +131,7 @@ def test_a_label_steps_aside_for_a_line_and_does_not_flicker_back(style):
 def test_only_the_screen_leaves_out_a_faint_label_that_has_no_room(style):
     labels = tuple(Label("prior", f"P{n}", 0.5, 0.5, faint=n > 0, leeway=0.3) for n in range(10))
     shown = lay_out(replace(BLANK, labels=labels), WHOLE, style).label_places
-    assert "P0" in shown and (len(shown) < 10) == style.may_omit_labels
+    assert "P0" in shown and (len(shown) < 10) == style.on_screen
 
 
 @pytest.mark.parametrize("whole", [Box(0, 0, 1, 1), Box(0, 0, 30, 400), Box(0, 0, 400, 20)])

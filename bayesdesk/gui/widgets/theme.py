@@ -113,7 +113,7 @@ def typeface() -> Typeface:
 def figure_style() -> Style:
     line, size = _font_sizes()
     palette = palettes.DARK if colours is DARK else palettes.LIGHT
-    return Style(palette, typeface(), size, line, may_omit_labels=True)
+    return Style(palette, typeface(), size, line, on_screen=True)
 
 
 def em(multiple: float = 1) -> int:
