@@ -3,8 +3,8 @@
 from typing import Any
 
 from bayesdesk.analysis.posterior import Beliefs
+from bayesdesk.kinds.common.means_trial import MeansTrial, pooled_sd
 from bayesdesk.kinds.common.measured_kind import MeasuredKind
-from bayesdesk.kinds.common.trials import MeansTrial, pooled_sd
 from bayesdesk.project.plan import Plan
 from bayesdesk.stats.sequential.design import Seen, TrialModel
 

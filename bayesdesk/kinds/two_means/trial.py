@@ -6,8 +6,9 @@ from typing import Any
 from bayesdesk.analysis.posterior import Beliefs
 from bayesdesk.blocks.fields import Field
 from bayesdesk.errors import NoAnswer
+from bayesdesk.kinds.common.means_trial import MeansTrial, pooled_sd
 from bayesdesk.kinds.common.measured_kind import MeasuredKind
-from bayesdesk.kinds.common.trials import MeansTrial, pooled_sd, require_controls
+from bayesdesk.kinds.common.trials import require_controls
 from bayesdesk.project.plan import Plan
 from bayesdesk.stats.distributions.distribution import Distribution
 from bayesdesk.stats.distributions.families import Improper, Normal
