@@ -90,9 +90,10 @@ def _curve_modes(curve: Continuous) -> list[float]:
     z, cdf, height, at_top = _profile(curve)
     if at_top.all():
         return []
-    if _has_level_top(curve, z, cdf, at_top):  # take the lowest of the tied modes
-        first = at_top.argmax()
-        return [float(curve.scale.to_x(z[first])) if cdf[first] > _NEGLIGIBLE else curve.limits[0]]
+    if _has_level_top(curve, z, cdf, at_top):  # its middle, unless it starts at the lower limit
+        ends = at_top.nonzero()[0][[0, -1]]
+        middle = float(curve.scale.to_x(z[ends]).mean())
+        return [middle if cdf[ends[0]] > _NEGLIGIBLE else curve.limits[0]]
     return _highest_peaks(curve, z, cdf, height)
 
 
