@@ -120,7 +120,8 @@ def _table(decision: Decision, quantity: Quantity, choice: DecisionProblem | Non
 
 
 def _gain(value: float) -> str:
-    return PLAIN.number(value if abs(value) > 1e-12 else 0, 3)
+    # First to the digits that are accurate, so that the noise of an integral does not settle a tie.
+    return PLAIN.number(float(f"{value:.6g}") if abs(value) > 1e-12 else 0, 3)
 
 
 def _added(value: float, choice: DecisionProblem) -> str:
