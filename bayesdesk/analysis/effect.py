@@ -60,7 +60,7 @@ class EffectPosterior(Posterior):
         beliefs: Beliefs,
         likelihood: Likelihood | None,
         cut: Likelihood | None = None,
-        joint: Callable[[Distribution], Posterior] | None = None,
+        joint: Callable[[Updated], Posterior] | None = None,
     ) -> None:
         """`cut` is L before any data. `joint` gives the rest, from the effect's posterior."""
         self._effect, self._beliefs, self._prior = effect, beliefs, beliefs[effect]
@@ -76,13 +76,12 @@ class EffectPosterior(Posterior):
     def joint(self) -> Posterior:
         """That of every other quantity."""
         assert self._find_joint is not None
-        return self._find_joint(self.updated.distribution)
+        return self._find_joint(self.updated)
 
     def distribution(self, quantity: str) -> Distribution | None:
-        if self.problem:
-            return None
-        is_effect = quantity == self._effect
-        return self.updated.distribution if is_effect else self.joint.distribution(quantity)
+        if quantity != self._effect:
+            return self.joint.distribution(quantity)
+        return None if self.problem else self.updated.distribution
 
     @lazy
     def problem(self) -> NoAnswer | None:
@@ -94,6 +93,7 @@ class EffectPosterior(Posterior):
     @lazy
     def log_evidence(self) -> float:
         evidence = float(self.updated.log_evidence)
+        evidence += self._likelihood.log_factor if self._likelihood else 0.0
         if self._cut is None or not np.isfinite(evidence):
             return evidence
         kept = float(update(self._prior, self._cut).log_evidence)
@@ -114,7 +114,7 @@ class EffectKind(Kind[A], EffectLikelihood):
     ) -> Likelihood | None: ...
 
     def joint_posterior(
-        self, beliefs: Beliefs, start: int, stop: int, effect: Distribution | None
+        self, beliefs: Beliefs, start: int, stop: int, effect: Updated | None
     ) -> Posterior:
         """A kind with other quantities gives them here. `effect` is the effect's posterior; where
         there was no likelihood it is None, and this must give the effect too."""

@@ -5,11 +5,12 @@ from abc import abstractmethod
 from collections.abc import Iterator
 from functools import lru_cache, partial
 from itertools import product
-from typing import Any
+from typing import Any, cast
 
 from msgspec.structs import replace
 
 from bayesdesk.analysis.capabilities import EditsRows
+from bayesdesk.analysis.effect import EffectPosterior
 from bayesdesk.analysis.joint_posterior import JointPosterior
 from bayesdesk.analysis.kind import Kind
 from bayesdesk.analysis.limits import require_size
@@ -140,7 +141,7 @@ class MeasuredKind(Kind[A], EditsRows, OwnWording):
     def _is_logged(self, name: str) -> bool:
         return self.logs and name not in SDS
 
-    def posterior(self, model: Any, beliefs: Beliefs) -> JointPosterior:
+    def named_posterior(self, model: Any, beliefs: Beliefs) -> JointPosterior:
         model = log_scale.Unlogged(model) if self.logs else model
         return JointPosterior(model, beliefs, self._model_names, self._model_names)
 
@@ -177,7 +178,8 @@ class MeasuredKind(Kind[A], EditsRows, OwnWording):
         return self.kept("positive", seems)
 
     def predict_group(self, posterior: Any, name: str) -> Distribution | None:
-        found = posterior.model.predict(name, self.analysis.future.n)
+        joint = posterior.joint if isinstance(posterior, EffectPosterior) else posterior
+        found = cast(Any, joint).model.predict(name, self.analysis.future.n)
         return log_scale.kept_positive(found) if self.is_positive else found
 
     def assumptions(self, scene: Scene) -> list[Assumption]:

@@ -9,6 +9,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from bayesdesk.analysis.capabilities import ExactData
+from bayesdesk.analysis.effect import EffectKind
 from bayesdesk.analysis.joint_posterior import JointModel, JointPosterior
 from bayesdesk.analysis.posterior import Beliefs, Posterior
 from bayesdesk.analysis.scene import Scene
@@ -22,8 +23,14 @@ from bayesdesk.stats.distributions.distribution import Distribution
 from bayesdesk.stats.distributions.families import Beta, Gamma, Improper, Normal
 from bayesdesk.stats.distributions.likelihoods import Binomial, Likelihood, Poisson
 from bayesdesk.stats.distributions.summary import Track
+from bayesdesk.stats.distributions.updating import Updated, update
 from bayesdesk.stats.models.strata.confounding import Confounding, of_counts
-from bayesdesk.stats.models.two_arm.posterior import TwoGroups, compare_groups
+from bayesdesk.stats.models.two_arm.contours import Link
+from bayesdesk.stats.models.two_arm.marginal_likelihood import (
+    contrast_likelihood,
+    room_for_contrast,
+)
+from bayesdesk.stats.models.two_arm.posterior import TwoGroups, compare_groups, contour_of
 from bayesdesk.stats.models.two_arm.timeline import quick_tracks
 from bayesdesk.stats.numerics.arrays import Array
 from bayesdesk.stats.numerics.scales import POSITIVE, UNIT, Scale
@@ -49,7 +56,7 @@ def _implied(
     return found or _WEAK
 
 
-class CountedComparison(StratifiedKind[S], ExactData):
+class CountedComparison(StratifiedKind[S], EffectKind[S], ExactData):
     scale: Scale  # of an arm
     model_names: Mapping[str, str]  # `TwoGroups`' name for a quantity, where it differs
 
@@ -82,40 +89,76 @@ class CountedComparison(StratifiedKind[S], ExactData):
         return Prior(name=_EVEN_HANDED, beliefs=beliefs, reason=_EVEN_REASON)
 
     def direct_data(self, quantity: str, start: int, stop: int) -> Likelihood | None:
-        pooled = start > 0 or not self.is_stratified(stop)
-        return self.counts(quantity, start, stop) if quantity in ARMS and pooled else None
+        is_direct = self._pools(start, stop)
+        return self.counts(quantity, start, stop) if quantity in ARMS and is_direct else None
 
     def _name(self, quantity: str) -> Any:
         return self.model_names.get(quantity, quantity)
 
-    def _model(self, beliefs: Beliefs, start: int, stop: int) -> JointModel:
-        anchor = "baseline" if "baseline" in beliefs else "control"
-        link = self._link(beliefs)
-        if start == 0 and self.is_stratified(stop):
-            from bayesdesk.stats.models.strata.common_ratio import (
-                CommonRatio,  # not needed at start-up
-            )
+    def _pools(self, start: int, stop: int) -> bool:
+        return start > 0 or not self.is_stratified(stop)
 
-            strata, common = self.stratified_data(beliefs, stop), self._name(self.common)
-            if link != "treatment":
-                return CommonRatio(strata, self._name(link), beliefs[link])
-            return CommonRatio(
-                strata, common, _implied(beliefs[anchor], beliefs[link], self.scale, common)
-            )
-        control, treatment = (self.arm_likelihood(arm, beliefs, start, stop) for arm in ARMS[::-1])
-        both = beliefs[anchor], self._name(link), beliefs[link]
-        return compare_groups(*both, control, treatment, self.scale, anchor == "baseline")
+    def _arms(self, beliefs: Beliefs, start: int, stop: int) -> list[Likelihood | None]:
+        return [self.arm_likelihood(arm, beliefs, start, stop) for arm in ARMS[::-1]]
 
-    def _link(self, beliefs: Beliefs) -> str:
-        return next(name for name in beliefs if name == "treatment" or name in self.contrasts)
+    def effect_likelihood(
+        self, effect: str, nuisances: Beliefs, start: int, stop: int
+    ) -> Likelihood | None:
+        if effect not in self.contrasts:
+            return None
+        if not self._pools(start, stop):
+            # Not needed at start-up.
+            from bayesdesk.stats.models.strata.common_ratio import likelihood_of
+
+            return likelihood_of(self.stratified_data(nuisances, stop), self._name(effect))
+        link, midway = (
+            cast(Link, contour_of(self._name(effect), self.scale)),
+            "baseline" in nuisances,
+        )
+        belief = nuisances["baseline" if midway else "control"]
+        control, treatment = self._arms(nuisances, start, stop)
+        if control and treatment:
+            return contrast_likelihood(link, belief, midway, control, treatment)
+        is_cut = not (control or treatment or midway) and effect != self.common
+        return room_for_contrast(link, belief) if is_cut else None
+
+    def cut(self, effect: str, beliefs: Beliefs, upto: int) -> Likelihood | None:
+        """Strata use no belief about the controls, so nothing is cut."""
+        return super().cut(effect, beliefs, upto) if self._pools(0, upto) else None
+
+    def joint_posterior(
+        self, beliefs: Beliefs, start: int, stop: int, effect: Updated | None
+    ) -> Posterior:
+        model: JointModel
+        if self._pools(start, stop):
+            model = self._two_groups(beliefs, start, stop)
+        else:
+            model = self._in_strata(beliefs, stop, effect)
+        return JointPosterior(model, beliefs, self.model_names, {self.effect_in(beliefs): "other"})
+
+    def _two_groups(self, beliefs: Beliefs, start: int, stop: int) -> TwoGroups:
+        link, midway = self.effect_in(beliefs), "baseline" in beliefs
+        both = beliefs["baseline" if midway else "control"], self._name(link), beliefs[link]
+        control, treatment = self._arms(beliefs, start, stop)
+        return compare_groups(*both, control, treatment, self.scale, midway)
+
+    def _in_strata(self, beliefs: Beliefs, upto: int, effect: Updated | None) -> JointModel:
+        # Not needed at start-up.
+        from bayesdesk.stats.models.strata.common_ratio import CommonRatio
+
+        strata, common = self.stratified_data(beliefs, upto), self._name(self.common)
+        if effect:
+            return CommonRatio(strata, self._name(self.effect_in(beliefs)), effect)
+        implied = _implied(beliefs["control"], beliefs["treatment"], self.scale, common)
+        return CommonRatio(strata, common, update(implied, strata.likelihood))
 
     @property
     def contrasts(self) -> set[str]:
         return {self.common, *self.model_names}
 
-    def update(self, beliefs: Beliefs, upto: int) -> Posterior:
-        model = self._model(beliefs, 0, upto)
-        return JointPosterior(model, beliefs, self.model_names, {self._link(beliefs): "other"})
+    def nuisances(self, quantity: str) -> tuple[str, ...]:
+        """None: the data alone are drawn under a flat baseline, whatever the prior."""
+        return ()
 
     def classical_by_quantity(self, found: Mapping[str, Classical]) -> dict[str, Classical]:
         nothing = Classical(None, None, None, None)
@@ -127,8 +170,7 @@ class CountedComparison(StratifiedKind[S], ExactData):
             return
         for start in range(0, len(steps), _STEPS_AT_ONCE):
             some = steps[start : start + _STEPS_AT_ONCE]
-            models = {upto: self._model(beliefs, 0, upto) for upto in some}
-            plain = {i: model for i, model in models.items() if isinstance(model, TwoGroups)}
+            plain = {i: self._two_groups(beliefs, 0, i) for i in some if self._pools(0, i)}
             asked = self._name(quantity), self.analysis.level, self.marks(quantity)
             found = dict(zip(plain, quick_tracks(list(plain.values()), *asked), strict=True))
             for upto in some:
@@ -154,7 +196,10 @@ class CountedComparison(StratifiedKind[S], ExactData):
         if self.is_one_sided(quantity, start, stop):
             beliefs[self.common] = _WEAK
             beliefs["baseline"] = Beta(0.5, 0.5) if self.scale is UNIT else Improper(POSITIVE, 0.5)
-        return self._model({**beliefs, **nuisances}, start, stop).distribution(self._name(quantity))
+        beliefs |= nuisances
+        if self._pools(start, stop):  # no other prior will follow, so a likelihood is not kept
+            return self._two_groups(beliefs, start, stop).distribution(self._name(quantity))
+        return self.posterior(beliefs, start, stop).distribution(quantity)
 
     def _cells(self, start: int, stop: int) -> Array:
         """For each stratum: events and non-events among the treated, and then among the controls.

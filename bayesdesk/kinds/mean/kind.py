@@ -116,7 +116,9 @@ class Mean(MeasuredKind[MeanAnalysis], Predicts, Plannable, OwnPages, Importable
 
     def update(self, beliefs: Beliefs, upto: int) -> Posterior:
         own = self.on_working_scale(beliefs)
-        return self.posterior(one_mean(own["mean"], own["sd"], self._sample(0, upto)), beliefs)
+        return self.named_posterior(
+            one_mean(own["mean"], own["sd"], self._sample(0, upto)), beliefs
+        )
 
     def data_alone(
         self, nuisances: Beliefs, quantity: str, start: int, stop: int

@@ -14,6 +14,7 @@ from scipy import special
 from bayesdesk.analysis.beliefs.resolving import resolve
 from bayesdesk.analysis.capabilities import Predicts
 from bayesdesk.analysis.description import Description
+from bayesdesk.analysis.effect import EffectKind
 from bayesdesk.analysis.pages import OwnPages, Pages
 from bayesdesk.analysis.posterior import Beliefs, Posterior
 from bayesdesk.analysis.quantity import Quantity
@@ -37,9 +38,12 @@ from bayesdesk.project.values import Prior, Row, Value
 from bayesdesk.stats.classical import Classical
 from bayesdesk.stats.distributions.distribution import Distribution
 from bayesdesk.stats.distributions.families import StudentT
+from bayesdesk.stats.distributions.likelihoods import Likelihood
+from bayesdesk.stats.distributions.updating import Updated, update
 from bayesdesk.stats.models.normal.behrens_fisher import FLAT, BehrensFisher, difference_of
 from bayesdesk.stats.models.normal.classical import classical_two_means, classical_welch, welch
-from bayesdesk.stats.models.normal.posterior import data_alone, two_means
+from bayesdesk.stats.models.normal.difference_likelihood import from_flat_posterior
+from bayesdesk.stats.models.normal.posterior import Means, data_alone, two_means
 from bayesdesk.stats.models.normal.sample import Sample
 from bayesdesk.stats.models.strata.common_difference import CommonDifference, Differences, Samples
 from bayesdesk.stats.models.strata.confounding import Confounding, of_means
@@ -79,6 +83,7 @@ class TwoMeansAnalysis(WithStrata, frozen=True, kw_only=True, tag="two_means"):
 class TwoMeans(
     MeasuredKind[TwoMeansAnalysis],
     StratifiedKind[TwoMeansAnalysis],
+    EffectKind[TwoMeansAnalysis],
     Predicts,
     Plannable,
     OwnPages,
@@ -221,14 +226,14 @@ class TwoMeans(
                 return [own[1 - arm]]
         return own
 
-    def _model(self, beliefs: Beliefs, start: int, stop: int) -> Any:
+    def _differences(self, cells: Samples, beliefs: Beliefs, upto: int) -> Differences:
+        sds = self._sds(beliefs, 0, upto)
+        return self.kept(("differences", cells, *sds), lambda: Differences(cells, *sds))
+
+    def _pooled(self, beliefs: Beliefs, start: int, stop: int) -> Means | BehrensFisher:
+        """The model without strata. The beliefs are on the working scale."""
         link: Any = "treatment" if "treatment" in beliefs else "difference"
         control, other, sds = beliefs["control"], beliefs[link], self._sds(beliefs, start, stop)
-        if cells := self._strata(start, stop):
-            data = self.kept(("differences", cells, *sds), lambda: Differences(cells, *sds))
-            if link == "treatment":  # they serve through what they imply for the difference
-                other = difference_of(control, other) if control.proper and other.proper else FLAT
-            return CommonDifference(data, other)
         samples = self.samples(start, stop)
         if len(sds) == 1:
             return two_means(control, link, other, sds[0], *samples)
@@ -236,8 +241,36 @@ class TwoMeans(
         each = dict(zip(arms, sds, strict=True)), dict(zip(arms, samples, strict=True))
         return BehrensFisher(control, link, other, *each)
 
-    def update(self, beliefs: Beliefs, upto: int) -> Posterior:
-        return self.posterior(self._model(self.on_working_scale(beliefs), 0, upto), beliefs)
+    def effect_likelihood(
+        self, effect: str, nuisances: Beliefs, start: int, stop: int
+    ) -> Likelihood | None:
+        if effect != self.common:
+            return None
+        own, scale = self.on_working_scale(nuisances), self.quantities[effect].scale
+        if cells := self._strata(start, stop):
+            data = self._differences(cells, own, stop)
+            return replace(data.likelihood, scale=scale) if np.isfinite(data.log_total) else None
+        samples = self.samples(start, stop)
+        has_spread = self.analysis.known_sd or any(each.squares for each in samples)
+        if not (has_spread and all(each.n for each in samples)):
+            return None
+        flat = self._pooled(own | {"difference": FLAT}, start, stop)
+        find = flat.whole if isinstance(flat, Means) else flat.distribution
+        return from_flat_posterior(find("difference"), flat.log_evidence, scale)
+
+    def joint_posterior(
+        self, beliefs: Beliefs, start: int, stop: int, effect: Updated | None
+    ) -> Posterior:
+        own = self.on_working_scale(beliefs)
+        if not (cells := self._strata(start, stop)):
+            return self.named_posterior(self._pooled(own, start, stop), beliefs)
+        data = self._differences(cells, own, stop)
+        if "treatment" in own:  # they serve through what they imply for the difference
+            arms = own["control"], own["treatment"]
+            own["difference"] = difference_of(*arms) if all(x.proper for x in arms) else FLAT
+        if effect is None or self.logs:  # the model is of the logs
+            effect = update(own["difference"], data.likelihood)
+        return self.named_posterior(CommonDifference(data, effect), beliefs)
 
     def nuisances(self, quantity: str) -> tuple[str, ...]:
         return SDS
@@ -252,8 +285,7 @@ class TwoMeans(
         vague: Any = {
             n: resolve(self.quantities[n].vague, self.quantities[n]).distribution for n in names
         }
-        model = self._model(self.on_working_scale(vague), start, stop)
-        return self.posterior(model, vague).distribution(quantity)
+        return self.posterior(vague, start, stop).distribution(quantity)
 
     def batch_likelihood(
         self, result: Result, quantity: str, start: int, stop: int

@@ -1,6 +1,7 @@
 """Stand-ins for smooth functions that cost an integral at every point."""
 
 from collections.abc import Callable
+from dataclasses import field
 from typing import Any, Self
 
 import numpy as np
@@ -26,6 +27,8 @@ class ComputedLikelihood(Likelihood):
     scale: Scale
     log_f: Callable[[Array], Array]
     marks: list[Landmark]
+    log_factor: float = field(default=0.0, kw_only=True)
+    noise: float = field(default=0.0, kw_only=True)
     log_concave = False
 
     @classmethod

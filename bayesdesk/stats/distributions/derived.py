@@ -60,7 +60,6 @@ class MarginalDensity(Derived):
 
     body: InterpolatedDensity
     log_f: Function
-    log_rough: Function  # a cheap stand-in for `log_f`, whose far tails allow the same moments
     kinks: Array
     exact_moments: Moments | None = None
 
@@ -136,7 +135,7 @@ class MarginalDensity(Derived):
         return tails
 
     def log_far(self, z: Array) -> Array:
-        return self.log_rough(z)
+        return self.log_f(z)
 
 
 @frozen

@@ -93,10 +93,9 @@ def interpolate(
     bounds: tuple[float, float],
     edges: Array,
     depth: float,
-    smooth_at_zero: bool = False,
 ) -> InterpolatedDensity | None:
     """The distribution with this log kernel, by `interpolate_log_density`; None without mass."""
-    panels = interpolate_log_density(log_f, bounds, edges, depth, smooth_at_zero)
+    panels = interpolate_log_density(log_f, bounds, edges, depth)
     if panels is None:
         return None
     error, plain = fit_errors(panels.logs, panels.peak, depth)

@@ -21,6 +21,9 @@ class Likelihood:
 
     scale: Scale
     log_concave = True
+    # A constant that the evidence needs, but that would cost `log_kernel` its digits.
+    log_factor = 0.0
+    noise = 0.0  # ripples in `log_kernel` that could pass for a mode
 
     @abstractmethod
     def log_kernel(self, z: Array) -> Array:

@@ -45,6 +45,10 @@ class Product(Continuous):
         return all(factor.log_concave and factor.scale is self.scale for factor in self._factors)
 
     @property
+    def noise(self) -> float:  # type: ignore[override]
+        return sum(likelihood.noise for likelihood in self.likelihoods)
+
+    @property
     def _factors(self) -> list[Continuous | Likelihood]:
         return [self.prior, *self.likelihoods]
 

@@ -103,9 +103,6 @@ class _Times(Link):
     def control(self, zt: Number, w: Number) -> Number:
         return logit_of_log((w - zt) / self.power)
 
-    def position(self, c: ArmValue, t: ArmValue) -> Number:
-        return c.z
-
     def point(self, w: Number, s: Number) -> Point:
         c = ArmValue(UNIT, s)
         return c, ArmValue(UNIT, w - self.power * c.parts[0]), 0.0

@@ -43,23 +43,17 @@ class Diverges(Exception):
     """The density has no finite total."""
 
 
-class Singular(Exception):
-    """The density is too sharp at 0 for polynomials."""
-
-
 @quiet
 def interpolate_log_density(
     log_f: Callable[[Array], Array],
     bounds: tuple[float, float],
     edges: Array,
     depth: float,
-    smooth_at_zero: bool = False,
 ) -> Panels | None:
     """Start from `edges`; add panels outwards, and cut them, down to `depth` below the peak.
 
-    None if there is no mass. With `smooth_at_zero`, raise Singular rather than close in on 0.
+    None if there is no mass.
     """
-    rounds = 0
 
     def sample(member: Array, left: Array, right: Array) -> Panels:
         logs = np.fmax(log_f(nodes_between(left, right).ravel()), NOTHING).reshape(-1, SIZE)
@@ -69,8 +63,6 @@ def interpolate_log_density(
         return Panels(member, left, right, logs, peak, fit_errors(logs, peak, depth)[0])
 
     def choose_cuts(panels: Panels) -> Cuts:
-        nonlocal rounds
-        rounds += 1
         _, left, right, logs, peak, error = panels
         largest = (size := panels.log_size).max()
         faintness = largest - size
@@ -79,8 +71,6 @@ def interpolate_log_density(
         # The nodes of a panel that spans a huge range of heights could miss the peak's width.
         rough |= (faintness < BODY) & ((logs < (peak - 100)[:, None]).sum(axis=1) > SIZE - 8)
         rough &= (faintness < depth) & (right - left > 1e-11 * np.abs(left))
-        if smooth_at_zero and (rough & (left * right == 0) & (error > 0.02 * (rounds < 3))).any():
-            raise Singular
         below, above = further_edges(panels.edges, logs, bounds, largest - depth)
         if (len(below) and abs(left[0]) > _ENDLESS) or (len(above) and abs(right[-1]) > _ENDLESS):
             raise Diverges
@@ -130,9 +120,10 @@ class LazyInterpolant:
         exact: Callable[[Array], Array],
         landmarks: Sequence[Landmark],
         tolerance: float = TOLERANCE,
+        crowd: int = _CROWD,
     ) -> None:
         """`exact` takes and gives a column. A node lies on each landmark, so no peak is missed."""
-        self.exact, self.tolerance = exact, tolerance
+        self.exact, self.tolerance, self.crowd = exact, tolerance, crowd
         self.centre, self.spread = min(landmarks, key=lambda mark: mark[1])
         far = [at for at, spread in landmarks if abs(at - self.centre) > spread]
         edges = np.unique(np.concatenate([_LADDER, self._to_u(np.array(far))]))
@@ -164,7 +155,7 @@ class LazyInterpolant:
 
         def sample(member: Array, left: Array, right: Array) -> Panels:
             """A panel with no crowd stays NaN, and its points share the one call of `exact`."""
-            crowded = u.searchsorted(right) - u.searchsorted(left) >= _CROWD
+            crowded = u.searchsorted(right) - u.searchsorted(left) >= self.crowd
             panel = left.searchsorted(u, "right") - 1
             few = (panel >= 0) & (u < right[panel]) & ~crowded[panel]
             z = self.centre + self.spread * np.sinh(

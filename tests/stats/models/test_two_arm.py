@@ -1,6 +1,7 @@
 """Two arms, against closed forms, mpmath and brute-force integration."""
 
 import math
+from dataclasses import replace
 
 import mpmath as mp
 import numpy as np
@@ -181,7 +182,7 @@ def test_moments_of_odds_ratios_and_differences_of_betas():
     model = arms(Beta(4.0, 6.0), Beta(3.0, 7.0))
     for name in NULLS:  # the closed forms, against the integrals
         found = model.distribution(name)
-        assert found.moments() == close(found.moments_of(found.scale.to_x))
+        assert found.moments() == close(replace(found, exact_moments=None).moments())
 
 
 def test_mass_too_near_zero_for_a_float_is_still_on_the_right_side():

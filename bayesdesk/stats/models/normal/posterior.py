@@ -69,15 +69,18 @@ class Means:
             return self._average.marginal(POSITIVE, lambda model: model.sd_distribution)
         return self._average.marginal(REAL, lambda model: mean_distribution(model, name))
 
-    @lazy
     @quiet
-    def whole_mean(self) -> Distribution | None:
-        """That of one group, right in its far tails too: another belief may pull it there."""
-        if not (self._samples and self._settles("mean")):
-            return self.distribution("mean")
+    def whole(self, name: str) -> Distribution | None:
+        """That of a mean, right in its far tails too: another belief may pull it there."""
+        if not (self._samples and self._settles(name)):
+            return self.distribution(name)
         return self._average.marginal(
-            REAL, lambda model: mean_distribution(model, "mean", whole=True)
+            REAL, lambda model: mean_distribution(model, name, whole=True)
         )
+
+    @lazy
+    def whole_mean(self) -> Distribution | None:
+        return self.whole("mean")
 
     @quiet
     def weights(self, name: str) -> Array | None:

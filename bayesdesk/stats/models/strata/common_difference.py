@@ -144,12 +144,8 @@ class Differences:
 class CommonDifference:
     """The names are those of `Means` and `BehrensFisher`."""
 
-    def __init__(self, data: Differences, belief: Distribution) -> None:
-        self._data, self._belief = data, belief
-
-    @lazy
-    def _updated(self) -> Updated:
-        return update(self._belief, self._data.likelihood)
+    def __init__(self, data: Differences, difference: Updated) -> None:
+        self._data, self._updated = data, difference
 
     @lazy
     def log_evidence(self) -> float:

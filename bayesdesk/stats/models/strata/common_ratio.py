@@ -22,7 +22,7 @@ from bayesdesk.stats.distributions.families import Improper
 from bayesdesk.stats.distributions.interpolated import InterpolatedDensity, interpolate
 from bayesdesk.stats.distributions.mixture import Mixture, combine
 from bayesdesk.stats.distributions.outlines import outline, with_compromises
-from bayesdesk.stats.distributions.updating import Updated, update
+from bayesdesk.stats.distributions.updating import Updated
 from bayesdesk.stats.models.strata.conditional_likelihood import THETA, Strata, smooth
 from bayesdesk.stats.models.two_arm.posterior import contour_of
 from bayesdesk.stats.numerics.arrays import Array, quiet
@@ -260,23 +260,23 @@ _averaged = lru_cache(maxsize=16)(_Averaged)
 _ratio_given = lru_cache(maxsize=8)(_RatioGiven)
 
 
+def _common(strata: Strata) -> str:
+    return "odds_ratio" if strata.scale is UNIT else "ratio"
+
+
+def likelihood_of(strata: Strata, link: str) -> ComputedLikelihood:
+    """The likelihood of the common ratio, or of an averaged contrast of risks."""
+    if link == _common(strata):
+        return strata.likelihood
+    return _ratio_given(strata, _averaged(strata, link)).likelihood
+
+
 class CommonRatio:
-    """The names are those of `TwoGroups`. Nothing is computed until it is asked for."""
+    """Every quantity's posterior, from that of `link`. The names are those of `TwoGroups`."""
 
-    def __init__(self, strata: Strata, link: str, belief: Distribution) -> None:
-        """`belief` is about `link`: the common ratio, or an averaged contrast of risks."""
-        self._strata, self._link, self._belief = strata, link, belief
-        self._own = "odds_ratio" if strata.scale is UNIT else "ratio"
+    def __init__(self, strata: Strata, link: str, updated: Updated) -> None:
+        self._strata, self._link, self._updated = strata, link, updated
         self._found: dict[str, Distribution | None] = {}
-
-    @lazy
-    def _reverse(self) -> _RatioGiven:
-        return _ratio_given(self._strata, _averaged(self._strata, self._link))
-
-    @lazy
-    def _updated(self) -> Updated:
-        source = self._strata if self._link == self._own else self._reverse
-        return update(self._belief, source.likelihood)
 
     @property
     def log_evidence(self) -> float:
@@ -290,9 +290,10 @@ class CommonRatio:
     def _find(self, name: str) -> Distribution | None:
         if name == self._link:
             return self._updated.distribution
-        if name == self._own:
-            return self._reverse.marginal(self._updated.distribution)
-        ratio = self.distribution(self._own)
+        if name == (common := _common(self._strata)):
+            given = _ratio_given(self._strata, _averaged(self._strata, self._link))
+            return given.marginal(self._updated.distribution)
+        ratio = self.distribution(common)
         return ratio and _averaged(self._strata, name).marginal(ratio)
 
     def weights(self, which: str) -> Array | None:

@@ -17,6 +17,7 @@ from bayesdesk.stats.distributions.computed import ComputedLikelihood
 from bayesdesk.stats.distributions.distribution import Distribution
 from bayesdesk.stats.distributions.hypergeometric import given_margins
 from bayesdesk.stats.models.negative_binomial import NO_DISPERSION, Cells, Counts, Dispersion
+from bayesdesk.stats.models.two_arm.marginal_likelihood import with_linear_tails
 from bayesdesk.stats.numerics.arrays import Array, distinct_rows, log_sum, quiet
 from bayesdesk.stats.numerics.chebyshev import NODES, TO_COEFFICIENTS, chebyshev_sum
 from bayesdesk.stats.numerics.interpolation import LazyInterpolant
@@ -28,7 +29,6 @@ from bayesdesk.stats.numerics.scales import POSITIVE, UNIT, Scale
 _HALF = np.array([1.5, 3, 5, 8, 12, 18, 28, 45])
 _EDGES = np.concatenate([-_HALF[::-1], [0], _HALF]) + 0.004
 THETA = (_EDGES[:-1, None] + np.diff(_EDGES)[:, None] * (NODES + 1) / 2).ravel()
-_NEAR_END = 1.0  # the step from which the slope at each end is taken
 
 
 def smooth(values: Array) -> Callable[[Array], Array]:
@@ -72,16 +72,7 @@ class Strata(ABC):
     @lazy
     def likelihood(self) -> ComputedLikelihood:
         """Past the range of THETA, its log is a straight line."""
-        ends = _EDGES[[0, -1]]
-        logs = self._log_likelihood(np.concatenate([ends, ends + [_NEAR_END, -_NEAR_END]]))
-        # A likelihood that is level must be exactly so, for an improper posterior to be seen.
-        low, high = np.maximum(np.round((logs[2:] - logs[:2]) / _NEAR_END, 4), 0)
-
-        def log_f(theta: Array) -> Array:
-            inside = np.minimum(np.maximum(theta, ends[0]), ends[1])
-            beyond = np.clip(theta - inside, -1e200, 1e200)
-            return self._log_likelihood(inside) - np.maximum(-beyond * low, beyond * high)
-
+        log_f = with_linear_tails(self._log_likelihood, _EDGES[[0, -1]])
         return ComputedLikelihood(POSITIVE, log_f, [self.landmark])
 
 

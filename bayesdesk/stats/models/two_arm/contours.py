@@ -9,15 +9,11 @@ from dataclasses import dataclass, field
 from typing import ClassVar
 
 import numpy as np
-from scipy import special
 
 from bayesdesk.lazy import lazy
 from bayesdesk.stats.numerics.arrays import Number
 from bayesdesk.stats.numerics.scales import UNIT, Scale
 
-# Library functions take longer for each number than the formulas here, but are a single call.
-_FEW = 700
-ROUGH_REACH = 300.0  # e^2s can be held
 LOG_TWO = np.log(2.0)
 
 
@@ -25,16 +21,12 @@ def log_parts(scale: Scale, z: Number) -> tuple[Number, Number]:
     """log x and log(1 - x)."""
     if scale is not UNIT:
         return z, 0.0
-    if getattr(z, "size", 1) < _FEW:
-        return special.log_expit(z), special.log_expit(-z)
     bend = np.log1p(np.exp(-np.abs(z)))
     return np.minimum(z, 0.0) - bend, np.minimum(-z, 0.0) - bend
 
 
 def log_add(a: Number, b: Number) -> Number:
     """log(e^a + e^b)."""
-    if getattr(a, "size", 1) < _FEW > getattr(b, "size", 1):
-        return np.logaddexp(a, b)
     return np.maximum(a, b) + np.log1p(np.exp(np.fmin(-np.abs(a - b), 0)))
 
 
@@ -53,8 +45,6 @@ class ArmValue:
     Logarithms are most of the cost of an integral, so none should be taken twice.
     """
 
-    rough = False  # see `Contour.rough_point`
-
     def __init__(
         self, scale: Scale, z: Number = None, parts: tuple[Number, Number] | None = None
     ) -> None:
@@ -70,16 +60,7 @@ class ArmValue:
 
     @lazy
     def parts(self) -> tuple[Number, Number]:
-        if not self.rough:
-            return log_parts(self.scale, self.z)
-        log_not_x = -np.log(1 + np.exp(self.z))
-        return self.z + log_not_x, log_not_x
-
-    def log_powers(self, a: Number, b: Number, peak: Number) -> Number:
-        """a log x + b log(1 - x) - peak."""
-        if self.rough and "parts" not in vars(self):
-            return a * self.z - (a + b) * np.log(1 + np.exp(self.z)) - peak
-        return a * self.parts[0] + b * self.parts[1] - peak
+        return log_parts(self.scale, self.z)
 
 
 # The control arm, the treatment arm, and log |∂(zc, zt)/∂(w, s)|.
@@ -115,19 +96,6 @@ class Contour:
     @abstractmethod
     def point(self, w: Number, s: Number) -> Point: ...
 
-    def rough_point(self, w: Number, s: Number) -> Point:
-        """For two risks, with w and s within ±ROUGH_REACH: the same with fewer logarithms.
-
-        The logs are then right to about 1e-14, but one that is nearly 0 loses its digits.
-        """
-        c, t, log_area = self.point(w, s)
-        c.rough = t.rough = True
-        return c, t, log_area
-
-    @abstractmethod
-    def position(self, c: ArmValue, t: ArmValue) -> Number:
-        """s at a point, for lines without a side."""
-
     @abstractmethod
     def crossing(self, w: Number, other: "Contour", v: Number) -> Number:
         """The s at which another quantity is v, or the end of the line that comes nearest."""
@@ -156,9 +124,6 @@ class Arm(Contour):
 
     def log_slopes(self, c: ArmValue, t: ArmValue) -> tuple[Number, Number]:
         return (0.0, -np.inf) if self.towards > 0 else (-np.inf, 0.0)
-
-    def position(self, c: ArmValue, t: ArmValue) -> Number:
-        return t.z if self.towards > 0 else c.z
 
     def point(self, w: Number, s: Number) -> Point:
         other, log_area = s, 0.0
@@ -201,9 +166,6 @@ class Baseline(Contour):
 
     def log_slopes(self, c: ArmValue, t: ArmValue) -> tuple[Number, Number]:
         return -LOG_TWO, -LOG_TWO
-
-    def position(self, c: ArmValue, t: ArmValue) -> Number:
-        return t.z - c.z
 
     def point(self, w: Number, s: Number) -> Point:
         apart, log_area = s, 0.0

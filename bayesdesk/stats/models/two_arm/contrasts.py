@@ -38,6 +38,10 @@ class Contrast(Link):
     def log_divisor(self, low: Number, rest: Number) -> Number:
         """log gap - u, from the logs of the other two parts."""
 
+    @abstractmethod
+    def position(self, c: ArmValue, t: ArmValue) -> Number:
+        """s at a point."""
+
     def size(self, w: Number) -> Number:
         """u = log(ratio - 1), or the working value of the gap; -inf unless w > 0."""
         return log_subtract(w, 0.0)
@@ -155,14 +159,6 @@ class Difference(Contrast):
         high, not_low = log_add(low, gap), self._joined(rest, gap)
         return self._arranged(w, (low, not_low), (high, rest), gap - not_low - high)
 
-    def rough_point(self, w: Number, s: Number) -> Point:
-        gap, not_gap = log_parts(UNIT, self._level(w)[1])
-        odds, plain_gap = np.exp(s), np.exp(gap)
-        whole = np.log(1 + odds)
-        rest = not_gap - whole
-        high, not_low = np.log(plain_gap + odds) - whole, np.log(1 + plain_gap * odds) - whole
-        return self._arranged(w, (rest + s, not_low), (high, rest), gap - not_low - high)
-
     def _half_apart(self, u: Number, baseline: Number) -> Number:
         if self.arms is not UNIT:  # gap = 2 e^baseline sinh h
             return _arcsinh_of_log(u - baseline - LOG_TWO)
@@ -215,13 +211,6 @@ class RiskRatio(Contrast):
         gap_share, low_share = log_parts(UNIT, self._level(w)[1])  # of the higher arm
         high, rest = log_parts(UNIT, s)
         not_low = log_add(rest, high + gap_share)
-        return self._arranged(w, (high + low_share, not_low), (high, rest), gap_share - not_low)
-
-    def rough_point(self, w: Number, s: Number) -> Point:
-        gap_share, low_share = log_parts(UNIT, self._level(w)[1])
-        odds = np.exp(s)
-        rest = -np.log(1 + odds)
-        high, not_low = rest + s, rest + np.log(1 + np.exp(gap_share) * odds)
         return self._arranged(w, (high + low_share, not_low), (high, rest), gap_share - not_low)
 
     def _half_apart(self, u: Number, baseline: Number) -> Number:

@@ -1,7 +1,18 @@
-"""The joint distribution of two arms where each belief is a single curve."""
+"""Marginal densities of two arms, where each belief is a single density.
+
+The joint density is a product of factors on the plane of the two arms: two beliefs, and any
+likelihoods. For a quantity with working value w, and a position s along its contour,
+
+    p(w) ∝ ∫ Π factors × |∂(zc, zt)/∂(w, s)| ds.
+
+`line_integrals` does that integral for any w, and log p(w) is then interpolated.
+
+Where both arms can be near 0 or near 1, a contrast's density has a kink or a pole at the null,
+which no polynomial fits. Each side of the null is then interpolated by itself against u, the log of
+the distance from it (`Contrast.size`), in which it is smooth.
+"""
 
 from abc import ABC, abstractmethod
-from contextlib import suppress
 from dataclasses import field, replace
 from functools import cache, partial
 from typing import cast
@@ -10,32 +21,25 @@ import numpy as np
 
 from bayesdesk.frozen import frozen
 from bayesdesk.lazy import lazy
-from bayesdesk.stats.distributions.derived import Function, Mapped, MarginalDensity
+from bayesdesk.stats.distributions.derived import Mapped, MarginalDensity
 from bayesdesk.stats.distributions.distribution import Continuous, Distribution
-from bayesdesk.stats.distributions.families import Beta
 from bayesdesk.stats.distributions.interpolated import InterpolatedDensity, interpolate
-from bayesdesk.stats.distributions.likelihoods import Binomial
 from bayesdesk.stats.distributions.mixture import DisjointMixture
-from bayesdesk.stats.models.two_arm import shortcuts
 from bayesdesk.stats.models.two_arm.contours import Baseline, Contour, Link
 from bayesdesk.stats.models.two_arm.contrast_moments import contrast_moments
 from bayesdesk.stats.models.two_arm.contrasts import Contrast, OddsRatio
-from bayesdesk.stats.models.two_arm.factors import Factor, log_product
-from bayesdesk.stats.models.two_arm.known_lines import log_line_integrals_near
-from bayesdesk.stats.models.two_arm.line_integrals import log_line_heights, log_line_integrals
-from bayesdesk.stats.models.two_arm.normal_approximation import Guess
+from bayesdesk.stats.models.two_arm.factors import Factor
+from bayesdesk.stats.models.two_arm.line_integrals import log_line_integrals
+from bayesdesk.stats.models.two_arm.normal_approximation import NormalApproximation
 from bayesdesk.stats.numerics.arrays import Array, Number, quiet
-from bayesdesk.stats.numerics.interpolation import BODY, Diverges, Singular
+from bayesdesk.stats.numerics.interpolation import BODY, Diverges
 from bayesdesk.stats.numerics.quadrature import Landmark
 from bayesdesk.stats.numerics.scales import REAL, UNIT
 
-_FIRST_EDGES = np.array([-9.5, -3.0, 3.0, 9.5])  # in spreads from the centre
-_SKEWED_EDGES = np.array([-16, -7, -2.4, 2.4, 7, 16])
-# A spread near 1 comes of shapes near 1: a bend in the middle, and long, straight tails.
-_VAGUE_EDGES = np.array([-35, -8, -2.7, 0, 2.7, 8, 35])
-_CUT_EDGES = np.array([-1.4, -0.6, 0.6, 1.4])  # a link that cuts the plane sharpens that bend
-_HALF_EDGES = np.array([-7, -2.5, 0, 2, 5])
-_LONG_TAIL = 28.0
+# In SDs from the mean. The interpolator splits these and adds more: they affect only the time.
+_FIRST_EDGES = np.array([-16, -7, -2.4, 0, 2.4, 7, 16])
+# An SD of the log odds, as from four events. A kink at the null is then of about the fourth order.
+_CLEAR_OF_ENDS = 0.5
 
 
 class Piece(ABC):
@@ -53,7 +57,7 @@ class Piece(ABC):
 
 @frozen
 class JointDensity(Piece):
-    """Both beliefs are curves. A marginal density is then an integral along each contour."""
+    """The product of two continuous beliefs and any likelihoods."""
 
     control: Factor  # a belief about the control arm, or about the baseline
     treatment: Factor | None  # a belief, or the data if the belief is on `link`
@@ -64,20 +68,6 @@ class JointDensity(Piece):
     @lazy
     def _factors(self) -> list[Factor]:
         return list(filter(None, (self.control, self.control_data, self.treatment, self.link)))
-
-    @property
-    def _has_data(self) -> bool:
-        """Whether there are likelihoods beside the two beliefs."""
-        return len(self._factors) > 2
-
-    @lazy
-    def _about_control(self) -> Factor:
-        """What says most about the control arm."""
-        return self.control_data or self.control
-
-    @lazy
-    def _guess(self) -> Guess:
-        return Guess(self._factors)
 
     @property
     def log_masses(self) -> float:
@@ -94,7 +84,10 @@ class JointDensity(Piece):
         """The distribution, or else its log total, which is infinite."""
         if quantity not in self._marginals:
             try:
-                found = self._integrated(quantity)
+                smooth = self._is_smooth_at_null(quantity)
+                found = (
+                    self._whole(quantity) if smooth else self._by_sides(cast(Contrast, quantity))
+                )
                 if (
                     isinstance(found, MarginalDensity | DisjointMixture)
                     and self.treatment
@@ -107,131 +100,72 @@ class JointDensity(Piece):
                 self._marginals[quantity] = np.inf
         return self._marginals[quantity]
 
-    def _integrated(self, quantity: Contour) -> MarginalDensity | DisjointMixture | Mapped | None:
-        (lower, upper), (centre, spread) = self._bounds(quantity), self._landmark(quantity)
-        centre = min(max(centre, lower), upper)
-        vague = 0.7 < spread < 2 and any(mark[1] > 1.1 for mark in self._about_control.landmarks)
-        layout = _FIRST_EDGES if self._guess.good else _SKEWED_EDGES
-        edges = centre + (_VAGUE_EDGES if vague else spread * layout)
-        if vague and self.link and not isinstance(self.link.about, OddsRatio):
-            edges = np.append(edges, centre + _CUT_EDGES)
-        kinks = self._corners(quantity)
-        side = self.link.side if self.link else 0
+    def _is_smooth_at_null(self, quantity: Contour) -> bool:
+        """Whether one interpolant can cross the null, which takes a fifth of the integrals."""
         if not isinstance(quantity, Contrast):
-            return self._tabulated(
-                replace(quantity, side=side) if side else quantity, (lower, upper), edges, kinks
-            )
-        if not side and (isinstance(quantity, OddsRatio) or self._clear_of_corners):
-            return self._tabulated(quantity, (lower, upper), edges, kinks)
-        # Where both arms can be near 0 or near 1, the density has a kink or a pole at the null.
-        if quantity.arms is UNIT and not side and not self._has_pole(quantity):
-            edges = edges[np.abs(edges) > spread]
-            if not vague and abs(centre) < 4 * spread:
-                edges = np.append(edges, [-0.6 * spread, 0.6 * spread])
-            with suppress(Singular, Diverges):
-                return self._tabulated(quantity, (lower, upper), edges, np.append(kinks, 0), True)
-        above = self._half(quantity, 1, centre, spread, kinks)
-        mirrored = self._is_symmetric(quantity)
-        below = above if mirrored else self._half(quantity, -1, centre, spread, kinks)
-        sides = (-1, below), (1, above)
-        found = [self._on_side(quantity, side, half) for side, half in sides if half]
-        if len(found) < 2:
-            return found[0] if found else None
-        logs = np.array([half.log_mass for half in found])
-        return DisjointMixture(quantity.scale, tuple(found), logs - np.logaddexp(*logs))
-
-    def _is_symmetric(self, quantity: Contour) -> bool:
-        beliefs = self.control, self.treatment, self.link
-        return not self._has_data and shortcuts.is_symmetric(*beliefs, quantity)
-
-    @lazy
-    def _clear_of_corners(self) -> bool:
-        """Whether the control risk is so seldom near 0 or 1 that the null has no kink to see."""
-        source = self._about_control.source
-        if isinstance(source, Binomial):
-            return min(source.events, source.non_events) > 15
-        return isinstance(source, Beta) and min(source.a, source.b) > 16
-
-    def _has_pole(self, quantity: Contrast) -> bool:
-        """Whether the joint density fails to die away along the null. This only saves time."""
-        if (marks := self._about_control.landmarks) and marks[0][1] < 0.8:
-            return False
-        on_odds = self.link and isinstance(self.link.about, OddsRatio)
-        if on_odds and not self._has_data and shortcuts.is_vague(self.control):
             return True
-        logs = log_product(self._factors, quantity, np.array(1e-30), np.array([-9, -19, 9, 19.0]))
-        return bool((logs[1::2] > logs[::2] - 5).any())
+        if self.link and self.link.side:  # the belief itself ends there
+            return False
+        if isinstance(quantity, OddsRatio):  # its contours are parallel, and meet in no corner
+            return True
+        marks = (self.control_data or self.control).landmarks
+        return quantity.arms is UNIT and bool(marks) and marks[0][1] < _CLEAR_OF_ENDS
 
-    def _tabulated(
-        self,
-        line: Contour,
-        bounds: tuple[float, float],
-        edges: Array,
-        kinks: Array,
-        smooth_at_zero: bool = False,
+    def _whole(self, quantity: Contour) -> MarginalDensity | None:
+        """The marginal, interpolated against w."""
+        (centre, spread), kinks = self._landmark(quantity), self._kinks(quantity)
+        edges = centre + spread * _FIRST_EDGES
+        if self.link and self.link.side:  # only one side of the diagonal has any mass
+            quantity = replace(quantity, side=self.link.side)
+        return self._interpolated(quantity, self._bounds(quantity), edges, kinks)
+
+    def _by_sides(self, contrast: Contrast) -> DisjointMixture | Mapped | None:
+        """The marginal, as a mixture of its parts below and above the null."""
+        sides = [found for side in (-1, 1) if (found := self._one_side(contrast, side))]
+        if len(sides) < 2:
+            return sides[0] if sides else None
+        logs = np.array([each.log_mass for each in sides])
+        return DisjointMixture(contrast.scale, tuple(sides), logs - np.logaddexp(*logs))
+
+    def _one_side(self, contrast: Contrast, side: int) -> Mapped | None:
+        """The part below (-1) or above (+1) the null: interpolated against u, and read as w."""
+        least, most = sorted(max(side * bound, 0.0) for bound in self._bounds(contrast))  # of |w|
+        if most == 0:
+            return None
+        centre, spread = self._landmark(contrast)
+        near, far = contrast.size(max(side * centre, 0) + spread * np.array([0.5, 1.5]))
+        near, far = (near, far) if np.isfinite(near) and near < far < np.inf else (0.0, 1.0)
+        lower, upper = contrast.size(np.array([least, most])).tolist()
+        edges = min(max(near, lower), upper) + (far - near) * _FIRST_EDGES
+        kinks = contrast.size(side * self._kinks(contrast))
+        of_size = self._interpolated(replace(contrast, side=side), (lower, upper), edges, kinks)
+        if of_size is None:
+            return None
+        return Mapped(
+            of_size,
+            contrast.scale,
+            forward=lambda u: side * contrast.from_size(u),
+            backward=lambda w: contrast.size(side * w),
+            log_stretch=lambda u: -contrast.log_size_slope(contrast.from_size(u)),
+            rising=side > 0,
+            bounds=(least, most) if side > 0 else (-most, -least),
+            ceiling=cache(partial(_top_of_cusp, of_size.body, contrast)) if least == 0 else None,
+        )
+
+    def _interpolated(
+        self, line: Contour, bounds: tuple[float, float], edges: Array, kinks: Array
     ) -> MarginalDensity | None:
-        log_f = partial(log_line_integrals, self._factors, line)
         scale = REAL if isinstance(line, Contrast) and line.side else line.scale
         kinks = kinks[np.isfinite(kinks)]
         # The body of a sum needs only the bodies of its terms, unless a link pulls them apart.
         bodies = [factor if self.link else factor.body for factor in self._factors]
-        log_body: Function = partial(log_line_integrals, bodies, line)
-        if not line.side and self._guess.good:
-            log_body = partial(log_line_integrals_near, bodies, line, self._guess.of(line)[1])
-        if self.link and not self._has_data:
-            log_body = shortcuts.before_data(self.control, self.link, line, log_body)
-        if self.treatment and not self.link:
-            log_body = shortcuts.both_vague(self.control, self.treatment, line, log_body)
-        if self._is_symmetric(line):
-            log_body = partial(shortcuts.from_one_side, log_body)
-        edges = np.concatenate([edges, kinks])
-        body = interpolate(log_body, scale, bounds, edges, BODY, smooth_at_zero)
-        if body is None:
-            return None
-        if self.link and shortcuts.has_light_tails(self.control, self.link, line):
-            return MarginalDensity(body, log_f, self.link.source.log_kernel, kinks)
-        return MarginalDensity(body, log_f, partial(log_line_heights, self._factors, line), kinks)
-
-    def _half(
-        self, whole: Contrast, side: int, centre: float, spread: float, kinks: Array
-    ) -> MarginalDensity | None:
-        """One side of the null, tabulated against its size, on which it is smooth."""
-        ends = self._reach(whole, side)
-        if ends[1] == 0:
-            return None
-        near, far = whole.size(max(side * centre, 0) + spread * np.array([0.5, 1.5]))
-        near, far = (near, far) if np.isfinite(near) and near < far < np.inf else (0.0, 1.0)
-        lower, upper = whole.size(ends).tolist()
-        edges = min(max(near, lower), upper) + (far - near) * _HALF_EDGES
-        if self.link and shortcuts.has_light_tails(self.control, self.link, whole):
-            edges = shortcuts.within_reach(self.link, whole, side, edges)
-        elif whole.arms is UNIT and far - near > 1:  # if this vague, its far tail in u is long
-            edges = np.concatenate([edges, edges[-1:] + _LONG_TAIL])
-        if side * centre < 4 * spread:  # so is the other, where the mass reaches the null
-            steps = [_LONG_TAIL] if edges[0] < -10 else [_LONG_TAIL + 2, 6.0]
-            edges = np.concatenate([edges[0] - steps, edges])
-        half = replace(whole, side=side)
-        return self._tabulated(half, (lower, upper), edges, whole.size(side * kinks))
-
-    def _reach(self, whole: Contrast, side: int) -> Array:
-        """The least and the greatest |w| on this side of the null."""
-        return np.array(sorted(max(side * bound, 0.0) for bound in self._bounds(whole)))
-
-    def _on_side(self, whole: Contrast, side: int, inner: MarginalDensity) -> Mapped:
-        """A half, as a distribution of the contrast itself."""
-        ends = self._reach(whole, side)
-        return Mapped(
-            inner,
-            whole.scale,
-            forward=lambda u: side * whole.from_size(u),
-            backward=lambda w: whole.size(side * w),
-            log_stretch=lambda u: -whole.log_size_slope(whole.from_size(u)),
-            rising=side > 0,
-            bounds=(ends[0], ends[1]) if side > 0 else (-ends[1], -ends[0]),
-            ceiling=cache(partial(_top_of_cusp, inner.body, whole)) if ends[0] == 0 else None,
-        )
+        log_body = partial(log_line_integrals, bodies, line)
+        body = interpolate(log_body, scale, bounds, np.concatenate([edges, kinks]), BODY)
+        log_f = partial(log_line_integrals, self._factors, line)
+        return MarginalDensity(body, log_f, kinks) if body else None
 
     def _bounds(self, quantity: Contour) -> tuple[float, float]:
+        """The range of w."""
         for factor in self._factors:
             if factor.is_about(quantity):
                 return factor.limits
@@ -241,13 +175,13 @@ class JointDensity(Piece):
         return -np.inf, np.inf
 
     def _landmark(self, quantity: Contour) -> Landmark:
-        centre, spread = map(float, self._guess.of(quantity)[0])
-        if not (abs(centre) < np.inf and 0 < spread < np.inf):
-            return np.nan_to_num(centre, posinf=0, neginf=0), 1.0
-        return centre, max(spread, 1e-10 * abs(centre))
+        """Roughly the mean and SD of w."""
+        centre, spread = NormalApproximation(self._factors).finite_landmark(quantity)
+        lower, upper = self._bounds(quantity)
+        return min(max(centre, lower), upper), spread
 
-    def _corners(self, quantity: Contour) -> Array:
-        """The quantity where two limits meet. Its density starts, ends or has a kink there."""
+    def _kinks(self, quantity: Contour) -> Array:
+        """w where the limits of two beliefs meet. Its density starts, ends or has a kink there."""
         if not any(factor.limited for factor in self._factors):
             return np.empty(0)
         zc = np.repeat(self.control.limits, 2)
@@ -268,16 +202,16 @@ class JointDensity(Piece):
         return values[np.isfinite(values)]
 
 
-def _top_of_cusp(half: InterpolatedDensity, whole: Contrast) -> tuple[float, float] | None:
-    """Where the fit ends, and the log density of w at the null if that is finite.
+def _top_of_cusp(of_size: InterpolatedDensity, contrast: Contrast) -> tuple[float, float] | None:
+    """Where the interpolant ends, and the log density of w at the null if that is finite.
 
-    Near the null the density is A - B e^(εu). The fit's straight continuation would overshoot A,
-    and pass for the mode. Three even steps give A, by Aitken's method.
+    Near the null the density is A - B e^(εu). The interpolant's straight continuation would
+    overshoot A, and pass for the mode. Three even steps give A, by Aitken's Δ² method.
     """
-    u = half.cuts[0] + np.array([0.0, 5, 10])
-    if u[0] > -25:
+    u = of_size.cuts[0] + np.array([0.0, 5, 10])
+    if u[0] > -25:  # the mass has died away before the null
         return None
-    logs = half.log_kernel(u) + whole.log_size_slope(whole.from_size(u))
+    logs = of_size.log_kernel(u) + contrast.log_size_slope(contrast.from_size(u))
     near, far = (-np.diff(np.exp(logs - logs[0]))).tolist()
     if not 0 < 1.001 * near < far:
         return None

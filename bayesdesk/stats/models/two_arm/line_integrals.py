@@ -5,33 +5,18 @@ from dataclasses import replace
 import numpy as np
 
 from bayesdesk.frozen import frozen
-from bayesdesk.stats.models.two_arm.contours import Contour, Link
+from bayesdesk.stats.models.two_arm.contours import Contour
 from bayesdesk.stats.models.two_arm.contrasts import Contrast, log_rate_along, value_along
 from bayesdesk.stats.models.two_arm.factors import Factor, log_product
 from bayesdesk.stats.numerics.arrays import Array, Number, quiet
 from bayesdesk.stats.numerics.quadrature import first_edges, integrate
-from bayesdesk.stats.numerics.scales import UNIT
 from bayesdesk.stats.numerics.trapezoid import Trapezoid
 
-_NEGLIGIBLE = 23.0  # in log probability
-_TAIL = 50.0  # how far the tail of a Jeffreys prior takes to become so
-_LEVEL_BEYOND = 1e3  # a tail that would take longer than this is a level stretch
 _CUT_SPREAD = 0.4  # the far tail of a link cuts a line off as sharply as a peak this narrow
 _ACROSS = np.array([-0.5, 0, 0.5])
 _AROUND = np.array([-7.0, -2.5, 0.0, 2.5, 7.0])  # further edges, in spreads from a landmark
 
-
-_FIRST_REACH = 31.0  # in spreads
-_ONE_PEAK = Trapezoid(72, 2.9)
-# Between vague factors, a line is level for a long way, and bends at each end of that stretch.
-_TWO_BENDS, _BEND_WIDTH = Trapezoid(96, 4.2), 2.0
-_VAGUE = 0.7  # a spread
-# The rules to try after those, and the longest reach at which each is likely to succeed.
-_RULES = (
-    (Trapezoid(112, 1.2), 28.0),
-    (Trapezoid(200, 0.9), 58.0),
-    (Trapezoid(320, 0.3), np.inf),
-)
+_RULE, _REACH = Trapezoid(72, 2.9), 31.0  # in spreads
 
 
 @quiet
@@ -46,24 +31,13 @@ def log_line_integrals(factors: list[Factor], line: Contour, w: Array) -> Array:
     lines = _Lines(
         factors, line, at, lower, upper, *landmarks_along(crossed, line, at, lower, upper)
     )
-    logs, trusted, span = lines.by_first_rule()
-    if span is not None:
-        logs[~trusted] = lines.take(~trusted).by_later_rules(span[~trusted])
-    if not any(factor.limited for factor in crossed):
-        return logs
-    np.logaddexp.at(totals, rows, logs)
-    return totals
-
-
-@quiet
-def log_line_heights(factors: list[Factor], line: Contour, w: Array) -> Array:
-    """The highest landmark on each line. In a power-law tail, it falls as the integral does."""
-    crossed = [factor for factor in factors if not factor.is_about(line)]
-    rows, lower, upper = stretches(crossed, line, w[:, None])
-    centres, _ = landmarks_along(crossed, line, w[rows, None], lower, upper)
-    heights = np.full(len(w), -np.inf)
-    np.fmax.at(heights, rows, np.fmax.reduce(log_product(factors, line, w[rows, None], centres), 1))
-    return heights
+    if any(factor.limited for factor in crossed):
+        np.logaddexp.at(totals, rows, lines.by_panels())
+        return totals
+    logs, trusted = lines.by_trapezoid_rule()
+    if not trusted.all():
+        logs[~trusted] = lines.take(~trusted).by_panels()
+    return logs
 
 
 def stretches(factors: list[Factor], line: Contour, w: Array) -> tuple[Array, Array, Array]:
@@ -157,11 +131,6 @@ def edges_along(centres: Array, spreads: Array, lower: Array, upper: Array) -> A
     return np.sort(np.hstack([ladder, around]))
 
 
-# The log integrals, and which can be trusted. Unless all can, also where the mass starts and ends
-# on each line: NaN where a limit cuts it short, so that no trapezoid rule will do.
-_Attempt = tuple[Array, Array, Array | None]
-
-
 @frozen
 class _Lines:
     """Stretches of line to integrate along. Each array has a row for each."""
@@ -179,50 +148,23 @@ class _Lines:
         factors = [factor.take(some) for factor in self.factors]
         return _Lines(factors, self.line, *(each[some] for each in rows))
 
-    def by_first_rule(self) -> _Attempt:
-        spread = self.spreads[:, :1]
-        vague = bool(2 * np.count_nonzero(spread > _VAGUE) > len(spread))
-        if self.line.side and not vague:  # near the null, a link only cuts a level stretch short
-            arms = (each for each in self.factors if not isinstance(each.about, Link))
-            vague = all(mark[1] > _VAGUE for each in arms for mark in each.landmarks)
-        if vague and self.line.arms is UNIT and (self.line.side or np.abs(self.w).max() > 12):
-            return self._between_bends()
-        core = spread * (_FIRST_REACH / _ONE_PEAK.reach_in_cores)
-        return self._by_rule(_ONE_PEAK, self.centres[:, :1], core)
+    def by_trapezoid_rule(self) -> tuple[Array, Array]:
+        """The log integrals of whole lines with one peak, and which of them can be trusted."""
+        centres, spreads = self.centres, self.spreads
+        middle, core = centres[:, :1], spreads[:, :1] * (_REACH / _RULE.reach_in_cores)
+        s, widths = _RULE.nodes(middle, core, None)
+        found = log_product(self.factors, self.line, self.w, np.concatenate([s, centres], axis=1))
+        at_nodes, at_landmarks = found[:, : _RULE.count], found[:, _RULE.count :]
+        kinked = any(factor.kinked for factor in self.factors)
+        totals, trusted = _RULE.integrals(at_nodes, widths, kinked)
+        # A second peak or a bend could lie between the nodes, or past them, too faint for the
+        # spectrum to show. The error from one falls exponentially with the nodes across it.
+        within = (centres >= s[:, :1]) & (centres <= s[:, -1:])
+        across = within * spreads / _RULE.spacing(centres - middle, core, None)
+        unseen = at_landmarks + np.log(spreads) - 10 * across > (totals - 19)[:, None]
+        return totals, trusted & ~unseen.any(axis=1)
 
-    def _between_bends(self) -> _Attempt:
-        """The bends that matter are the outermost landmarks that have much mass."""
-        beside = np.concatenate([self.centres, self.centres + self.spreads], axis=1)
-        found, count = log_product(self.factors, self.line, self.w, beside), self.centres.shape[1]
-        at, after = found[:, :count], found[:, count:]
-        heavy = ~(at < np.fmax.reduce(at, axis=1, keepdims=True) - 6)
-        low = np.where(heavy, self.centres, np.inf).min(axis=1, keepdims=True)
-        high = np.where(heavy, self.centres, -np.inf).max(axis=1, keepdims=True)
-        if self.line.folds(self.factors[-1].about):  # a fainter peak may face the heavy one
-            high = np.maximum(high, -low)
-            low = -high
-        # Where the line is level, a landmark stands for only as much as the height changes.
-        features = at + np.log(np.fmin(np.abs(after - at), 1))
-        return self._by_rule(_TWO_BENDS, (low + high) / 2, _BEND_WIDTH, (high - low) / 2, features)
-
-    def by_later_rules(self, span: Array) -> Array:
-        """Each rule shows the next where the mass is."""
-        logs, waiting = np.empty(len(span)), np.ones(len(span), bool)
-        for rule, longest in _RULES:
-            low, high = span[:, :1], span[:, 1:]
-            some = (waiting & (high - low <= 2 * longest)[:, 0]).nonzero()[0]
-            if len(some):
-                middle, core = (low + high)[some] / 2, (high - low)[some] / 2 / rule.reach_in_cores
-                logs[some], trusted, found = self.take(some)._by_rule(rule, middle, core)
-                waiting[some] = ~trusted
-                if found is not None:
-                    span[some] = found
-            if not waiting.any():
-                return logs
-        logs[waiting] = self.take(waiting)._cut_short()
-        return logs
-
-    def _cut_short(self) -> Array:
+    def by_panels(self) -> Array:
         """Where a squeezed belief ends a line, the last stretch is integrated apart."""
         upper, last = self.upper.copy(), np.full(len(self.w), -np.inf)
         for factor in self.factors:
@@ -267,51 +209,3 @@ class _Lines:
         if all(factor.proper for factor in self.factors):  # an infinite total is only rounding
             logs[logs == np.inf] = -np.inf
         return logs
-
-    def _by_rule(
-        self,
-        rule: Trapezoid,
-        middle: Array,
-        core: Number,
-        apart: Array | None = None,
-        features: Array | None = None,
-    ) -> _Attempt:
-        """`features` is the log height of whatever is at each landmark, if that is known."""
-        s, widths = rule.nodes(middle, core, apart)
-        centres, spreads = self.centres, self.spreads
-        both = np.concatenate([s, centres], axis=1) if features is None else s
-        found = log_product(self.factors, self.line, self.w, both)
-        features = found[:, rule.count :] if features is None else features
-        kinked = any(factor.kinked for factor in self.factors)
-        totals, trusted = rule.integrals(found[:, : rule.count], widths, kinked)
-
-        # A second peak or a bend could lie between the nodes, or past them, too faint for the
-        # spectrum to show. The error from one falls exponentially with the nodes across it.
-        within = (centres >= s[:, :1]) & (centres <= s[:, -1:])
-        across = within * spreads / rule.spacing(centres - middle, core, apart)
-        unseen = features + np.log(spreads) - 10 * across > (totals - 19)[:, None]
-        if np.count_nonzero(unseen):
-            trusted &= ~unseen.any(axis=1)
-        if np.count_nonzero(trusted) == len(s) and not any(each.limited for each in self.factors):
-            return totals, trusted, None
-        top = np.fmax.reduce(found[:, : rule.count], axis=1, keepdims=True, initial=-np.inf)
-        low, high = self._span(s, np.fmax(found[:, : rule.count] - top, -700.0))
-        whole = (low > self.lower) & (high < self.upper) & (high > low) & (top > -np.inf)
-        trusted &= whole[:, 0]
-        span = np.where(whole, np.concatenate([low, high], axis=1), np.nan)
-        return totals, trusted, None if trusted.all() else span
-
-    def _span(self, s: Array, logs: Array) -> tuple[Array, Array]:
-        """The nodes just beyond the mass; or, where it outruns them, as far as its slope says."""
-        heavy, each, ends = logs > -_NEGLIGIBLE, np.arange(len(s)), []
-        for way, furthest in ((1, self.centres.min), (-1, self.centres.max)):
-            nodes, heights, first = s[:, ::way], logs[:, ::way], heavy[:, ::way].argmax(axis=1)
-            steps = (heights[:, 0] + _NEGLIGIBLE + 3) / np.maximum(heights[:, 1] - heights[:, 0], 0)
-            further = nodes[:, 0] + steps * (nodes[:, 0] - nodes[:, 1])
-            end = np.where(first > 0, nodes[each, first - 1], further)
-            # A level stretch has no slope to go by, but it ends at a bend.
-            sloping = np.abs(end - nodes[:, 0]) < _LEVEL_BEYOND
-            ends.append(
-                np.where(sloping | (first > 0), end, furthest(axis=1) - way * _TAIL)[:, None]
-            )
-        return ends[0], ends[1]

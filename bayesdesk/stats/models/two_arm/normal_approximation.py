@@ -4,31 +4,22 @@ The plane is measured in x and y: spreads from the centres of two of the factors
 factor then makes a Kalman update.
 """
 
-from collections.abc import Callable
-
 import numpy as np
 
-from bayesdesk.lazy import lazy
 from bayesdesk.stats.models.two_arm.contours import ArmValue, Baseline, Contour, Link
 from bayesdesk.stats.models.two_arm.factors import Factor
-from bayesdesk.stats.numerics.arrays import Array, Number
+from bayesdesk.stats.numerics.arrays import Number
 from bayesdesk.stats.numerics.quadrature import Landmark
 
 # The centre, then a step either way in x, and in y.
 _CROSS = np.array([[0.0, -1, 1, 0, 0], [0.0, 0, 0, -1, 1]])
-_ALONG = np.array([-0.5, 0.5])
-_NARROW = 0.4  # a spread at which an arm is near enough to normal
-_AGREED = 6.0  # how many SDs from the arms a further factor may be
-
-Along = Callable[[Array], Landmark]
 _Vector = tuple[Number, Number]
 
 
-class Guess:
+class NormalApproximation:
     """Its figures are numbers, or columns for a stack. They are not finite where it fails."""
 
     def __init__(self, factors: list[Factor]) -> None:
-        self._factors = factors
         ordered = sorted(factors, key=_place_as_axis)
         self._axes, further = ordered[:2], [each for each in ordered[2:] if each.landmarks]
         self._marks = [(each.landmarks or [(0.0, 1.0)])[0] for each in self._axes]
@@ -67,42 +58,19 @@ class Guess:
         at, left, right, down, up = values if values.ndim == 1 else values.T[:, :, None]
         return at, ((right - left) / 2, (up - down) / 2)
 
-    def of(self, quantity: Contour) -> tuple[Landmark, Along]:
-        """Where that quantity's mass is; and, for a column of w, where it is along each line."""
+    def landmark(self, quantity: Contour) -> Landmark:
+        """The mean and SD of a quantity, on its working scale."""
         at, slopes = self._linear(quantity)
         squares = sum(_wedge(slopes, other) ** 2 for other, _ in self._readings)
-        centre = at + _dot(slopes, self._mean)
         variance = (_dot(slopes, slopes) + squares) / self._determinant
+        return at + _dot(slopes, self._mean), variance**0.5
 
-        def along(w: Array) -> Landmark:
-            # Given w, what is left of the normal lies at right angles to the quantity's slopes.
-            away, (with_x, with_y) = (w - centre) / variance, self._covariance(slopes)
-            length = (variance * self._determinant) ** -0.5
-            x = self._mean[0] + with_x * away - slopes[1] * length * _ALONG
-            y = self._mean[1] + with_y * away + slopes[0] * length * _ALONG
-            s = quantity.position(*self._point(x, y))
-            before, after = s[:, :1], s[:, 1:]
-            return (before + after) / 2, np.abs(after - before)
-
-        return (centre, variance**0.5), along
-
-    @lazy
-    def good(self) -> bool:
-        """Whether the surface has one peak that is near enough to normal to be found so."""
-        arms = [factor for factor in self._axes if not isinstance(factor.about, Link)]
-        return (
-            all(factor.bell or self._only_tilts(factor) for factor in self._factors)
-            and not any(np.count_nonzero(factor.landmarks[0][1] > _NARROW) for factor in arms)
-            and all(
-                np.all(gap**2 < _AGREED**2 * (1 + _dot(slopes, slopes)))
-                for slopes, gap in self._readings
-            )
-        )
-
-    def _only_tilts(self, factor: Factor) -> bool:
-        """As Jeffreys' prior on a baseline rate does."""
-        flat = isinstance(factor.about, Baseline) and not (factor.landmarks or factor.limited)
-        return flat and factor not in self._axes
+    def finite_landmark(self, quantity: Contour) -> tuple[float, float]:
+        """The same for one model, with an SD of 1 where the approximation fails."""
+        centre, spread = map(float, self.landmark(quantity))
+        if not (abs(centre) < np.inf and 0 < spread < np.inf):
+            return float(np.nan_to_num(centre, posinf=0, neginf=0)), 1.0
+        return centre, max(spread, 1e-10 * abs(centre))
 
 
 def _place_as_axis(factor: Factor) -> int:

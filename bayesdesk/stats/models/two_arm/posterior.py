@@ -13,8 +13,9 @@ from bayesdesk.stats.distributions.likelihoods import Likelihood
 from bayesdesk.stats.distributions.mixture import Mixture
 from bayesdesk.stats.distributions.updating import Updated, update
 from bayesdesk.stats.models.two_arm.components import Pair
-from bayesdesk.stats.models.two_arm.contours import Baseline, Contour, Control, Treatment
+from bayesdesk.stats.models.two_arm.contours import Baseline, Contour, Control, Link, Treatment
 from bayesdesk.stats.models.two_arm.contrasts import Difference, OddsRatio, RiskRatio
+from bayesdesk.stats.models.two_arm.marginal_likelihood import room_for_contrast, room_for_control
 from bayesdesk.stats.numerics.arrays import Array
 from bayesdesk.stats.numerics.scales import UNIT, Scale
 
@@ -81,6 +82,22 @@ class TwoGroups:
         """Whether the two beliefs are still independent, after the data and the cut."""
         return not (self._pair.has_data or self._pair.may_lose_mass)
 
+    @lazy
+    def _cut_priors(self) -> dict[str, Updated]:
+        """Before any data, each belief times the probability that the other leaves it room.
+
+        The general method gives the same, but a drag of the control arm's prior would take 24 ms.
+        """
+        link = self._pair.link
+        if self.control_data or self.treatment_data or not self._pair.may_lose_mass:
+            return {}
+        assert isinstance(link, Link)
+        rooms = {
+            "control": (self.control, room_for_control(link, self.other)),
+            self.link: (self.other, room_for_contrast(link, self.control)),
+        }
+        return {name: update(belief, room) for name, (belief, room) in rooms.items() if room}
+
     def distribution(self, name: str) -> Distribution | None:
         """Of an arm, "baseline", "difference", "ratio" or, for proportions, "odds_ratio".
 
@@ -97,6 +114,8 @@ class TwoGroups:
         if self._independent and name in ("baseline" if self.midway else "control", self.link):
             found = other if name == self.link else control
             return found if found.proper else None
+        if cut := self._cut_priors.get(name):
+            return cut.distribution if np.isfinite(cut.log_evidence) else None
         # With a proper link, an open baseline that the data do not hold shows in every marginal.
         held = control.proper or (self.midway and self._pair.has_data)
         if not (held and other.proper) and self.log_evidence == np.inf:

@@ -15,9 +15,8 @@ from bayesdesk.stats.distributions.summary import Track
 from bayesdesk.stats.distributions.updating import update
 from bayesdesk.stats.models.two_arm.contours import Arm, Baseline, Contour, Control, Link, Treatment
 from bayesdesk.stats.models.two_arm.factors import Factor
-from bayesdesk.stats.models.two_arm.known_lines import log_line_integrals_near
 from bayesdesk.stats.models.two_arm.line_integrals import log_line_integrals
-from bayesdesk.stats.models.two_arm.normal_approximation import Guess
+from bayesdesk.stats.models.two_arm.normal_approximation import NormalApproximation
 from bayesdesk.stats.models.two_arm.posterior import TwoGroups, contour_of
 from bayesdesk.stats.numerics.arrays import Array, quiet
 from bayesdesk.stats.numerics.chebyshev import FRACTIONS, TO_COEFFICIENTS, chebyshev_sum
@@ -99,17 +98,13 @@ def _integrated(stack: list[Factor], quantity: Contour, level: float, thresholds
     """NaN for the steps that fail."""
 
     def log_lines(w: Array, steps: Array) -> Array:
-        factors = [factor.take(steps) for factor in stack]
-        guess = Guess(factors)
-        if guess.good:
-            return log_line_integrals_near(factors, quantity, guess.of(quantity)[1], w)
-        return log_line_integrals(factors, quantity, w)
+        return log_line_integrals([factor.take(steps) for factor in stack], quantity, w)
 
     def log_f(w: Array, steps: Array) -> Array:
         chunks = [slice(i, i + _LINES_AT_ONCE) for i in range(0, len(w), _LINES_AT_ONCE)]
         return np.concatenate([log_lines(w[some], steps[some]) for some in chunks])
 
-    centre, spread = Guess(stack).of(quantity)[0]
+    centre, spread = NormalApproximation(stack).landmark(quantity)
     count, z = len(centre), quantity.scale.to_z(thresholds)
     p = np.array([1 - level, 1, 1 + level]) / 2
     quantiles, below = np.full((count, 3), np.nan), np.full((count, len(z)), np.nan)
