@@ -1,4 +1,4 @@
-"""The usual frequentist figures, shown beside the Bayesian ones."""
+"""Frequentist estimates, confidence intervals and tests, shown beside the Bayesian ones."""
 
 from dataclasses import dataclass, replace
 
@@ -13,6 +13,8 @@ from bayesdesk.stats.numerics.scales import POSITIVE, REAL, Scale
 
 @dataclass(frozen=True)
 class Classical:
+    """An estimate with whichever standard error, intervals and test it has."""
+
     estimate: float | None
     se: float | None
     wald: tuple[float, float] | None
@@ -25,7 +27,7 @@ class Classical:
 
     @property
     def interval(self) -> tuple[float, float] | None:
-        """The one to show. With no events the SE comes out as 0, which is no sign of certainty."""
+        """The best interval to show. An SE of 0, from no events, is no sign of certainty."""
         return self.exact or self.score or (self.wald if self.se else None)
 
 
@@ -35,6 +37,7 @@ def normal_reach(level: float) -> float:
 
 
 def wald_interval(estimate: float, se: float, level: float) -> tuple[float, float]:
+    """estimate ± z · se."""
     margin = normal_reach(level) * se
     return estimate - margin, estimate + margin
 
@@ -69,7 +72,10 @@ def _exact_count(
     level: float,
     null: float | None,
 ) -> Classical:
-    """From the chances of as many events and of as few, which are None where they are certain."""
+    """The exact interval and test, from the chances of as many events and of as few.
+
+    Each is None where it is certain.
+    """
     lower = as_many.quantile(_ends(level))[0] if as_many else 0.0
     upper = as_few.quantile(_ends(level))[1] if as_few else 1.0
     p_value = None
@@ -97,13 +103,14 @@ def classical_estimate(
 
 
 def classical_clustered(log_rate: float, se: float, level: float, null: float | None) -> Classical:
-    """The Wald interval of a negative binomial's rate, or of a ratio of two. None is exact."""
+    """The Wald interval of a negative binomial's rate, or of a ratio of two."""
     return replace(classical_estimate(log_rate, se, level, null, POSITIVE), exact=None, se_of="log")
 
 
 def interval_and_test(
     pivot: Continuous, level: float, null: float | None
 ) -> tuple[tuple[float, float], float | None]:
+    """The interval and two-sided p-value, from a confidence distribution."""
     lower, upper = pivot.quantile(_ends(level)).tolist()
     if null is None:
         return (lower, upper), None
@@ -114,7 +121,7 @@ def interval_and_test(
 def classical_t(
     estimate: float, se: float, df: float, level: float, null: float | None
 ) -> Classical:
-    """`exact` is the t interval; or, with infinite df, the z interval."""
+    """The t interval and test; with infinite df, the z interval and test."""
     if df == np.inf:
         return classical_estimate(estimate, se, level, null)
     exact, p_value = interval_and_test(StudentT(df, estimate, se), level, null)

@@ -1,4 +1,4 @@
-"""Choosing between actions whose gains depend on an unknown x.
+"""Expected utility: the best of several actions whose gains depend on an unknown x.
 
 The range of x is cut into stretches on which every gain is a straight line and one action is best.
 An exact value that the belief singles out is a case of its own, since it may lie on a border.
@@ -20,11 +20,13 @@ from bayesdesk.stats.numerics.scales import Scale
 # P(each possible result of a study | x): a row for each result, a column for each x.
 StudyModel = Callable[[Array], Array]
 
-_ENDLESS = 1e200
+_ENDLESS = 1e200  # stands for an infinite exact value, so that 0 × it is not NaN
 
 
 @frozen
 class DecisionProblem:
+    """A belief about x, and the gain of each action as a piecewise linear function of x."""
+
     belief: Distribution
     scale: Scale
     cuts: Array
@@ -73,6 +75,7 @@ class DecisionProblem:
 
     @lazy
     def _chances(self) -> Array:
+        """The probability of each stretch, and then of each exact value."""
         _, weights, curve, share = self._parts
         if curve is None or not len(self.borders):
             return np.append(np.full(len(self.borders) + 1, share), weights)
@@ -99,6 +102,7 @@ class DecisionProblem:
 
     @lazy
     def expected(self) -> Array:
+        """The expected gain of each action."""
         return self._shares.sum(axis=1)
 
     @property
@@ -118,6 +122,7 @@ class DecisionProblem:
 
     @property
     def chance_wrong(self) -> float:
+        """The probability that the best action now turns out not to be."""
         return float(self._chances[~self._is_best[self.best]].sum())
 
     @property
@@ -150,7 +155,7 @@ class DecisionProblem:
 
     @quiet
     def evsi(self, study: StudyModel, resolution: float) -> float:
-        """E over results of [max E[gain | result]] - max E[gain].
+        """The expected value of sample information: E[max E[gain | result]] - max E[gain].
 
         `resolution` is the study's standard error on the working scale, which the nodes resolve.
         """
@@ -160,6 +165,7 @@ class DecisionProblem:
         return min(float(advantage.max(axis=1).sum()), self.evpi)
 
     def _nodes(self, resolution: float) -> tuple[Array, Array]:
+        """Values of x and their probabilities, for averaging over the belief."""
         points, curve, share = self.belief.split()
         x, weights = [np.zeros(0)], [np.zeros(0)]
         if points:

@@ -15,8 +15,8 @@ from bayesdesk.blocks.page import Assumption
 from bayesdesk.errors import InputError, NoAnswer
 from bayesdesk.language.units import PLAIN
 from bayesdesk.project.values import Belief
-from bayesdesk.stats.distributions.distribution import Distribution, Points
-from bayesdesk.stats.distributions.mixture import Mixture, combine
+from bayesdesk.stats.distributions.distribution import Distribution
+from bayesdesk.stats.distributions.mixture import combine
 from bayesdesk.stats.numerics.arrays import Array
 from bayesdesk.stats.numerics.scales import POSITIVE
 
@@ -154,7 +154,6 @@ class WithDispersion(Posterior):
     def weights(self, parameter: str) -> Array | None:
         if parameter != "dispersion":
             return self.rates.weights(parameter)
-        found = [
-            each.weights for each in self.groups.values() if isinstance(each, Mixture | Points)
-        ]
+        each = (group.component_weights for group in self.groups.values() if group)
+        found = [weights for weights in each if weights is not None]
         return np.mean(found, axis=0) if found else None

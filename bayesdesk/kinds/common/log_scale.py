@@ -13,7 +13,7 @@ from bayesdesk.stats.classical import Classical, normal_reach
 from bayesdesk.stats.distributions.derived import rescaled as widened
 from bayesdesk.stats.distributions.distribution import Continuous, Distribution
 from bayesdesk.stats.distributions.families import Gamma
-from bayesdesk.stats.distributions.rescaling import rescaled
+from bayesdesk.stats.distributions.rescaling import change_of_variable
 from bayesdesk.stats.models.normal.sample import Sample
 from bayesdesk.stats.numerics.arrays import Array
 from bayesdesk.stats.numerics.scales import POSITIVE, REAL
@@ -66,11 +66,11 @@ def from_logs(mean: float, sd: float) -> tuple[float, float]:
 
 def logged(belief: Distribution) -> Distribution:
     curve = isinstance(belief, Continuous) and belief.scale is not POSITIVE
-    return rescaled(widened(belief, POSITIVE) if curve else belief, POSITIVE, REAL)  # type: ignore[arg-type]
+    return change_of_variable(widened(belief, POSITIVE) if curve else belief, POSITIVE, REAL)  # type: ignore[arg-type]
 
 
 def unlogged(of_log: Distribution | None) -> Distribution | None:
-    return of_log and rescaled(of_log, REAL, POSITIVE)
+    return of_log and change_of_variable(of_log, REAL, POSITIVE)
 
 
 def classical_unlogged(found: Classical) -> Classical:

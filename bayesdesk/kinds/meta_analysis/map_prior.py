@@ -26,7 +26,7 @@ from bayesdesk.priors.editing import with_prior_added
 from bayesdesk.priors.worth import BY_ELIR, BY_MOMENTS, BY_WIDTH, amount_in_words
 from bayesdesk.project import paths
 from bayesdesk.project.values import Analysis, Belief, Prior, Project, View
-from bayesdesk.stats.distributions.rescaling import centre_and_spread, rescaled
+from bayesdesk.stats.distributions.rescaling import centre_and_spread, change_of_variable
 from bayesdesk.stats.numerics.scales import REAL, UNIT
 from bayesdesk.stats.priors.effective_sample_size import BinomialEss, elir
 
@@ -110,7 +110,9 @@ def _worth(kind: MetaModel, belief: Belief) -> tuple[str, str]:
     if scale is UNIT:
         worth = elir(prior, UNIT)
     else:
-        worth = elir(prior if scale is REAL else rescaled(prior, scale, REAL), REAL, variance)
+        worth = elir(
+            prior if scale is REAL else change_of_variable(prior, scale, REAL), REAL, variance
+        )
     noun = "" if counted else "average studies"
     if worth is not None and worth > 0:
         return amount_in_words(worth, noun, about=True), BY_ELIR

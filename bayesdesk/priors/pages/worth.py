@@ -11,7 +11,7 @@ from bayesdesk.blocks.page import Page, Table
 from bayesdesk.language import units
 from bayesdesk.language.units import PLAIN, Rounding, capitalised
 from bayesdesk.priors import worth
-from bayesdesk.stats.distributions.rescaling import rescaled
+from bayesdesk.stats.distributions.rescaling import change_of_variable
 from bayesdesk.stats.distributions.summary import Summary
 from bayesdesk.stats.numerics.scales import POSITIVE, REAL, UNIT
 
@@ -105,7 +105,7 @@ def scales_page(scene: Scene) -> Page:
         return Page(text=f"{capitalised(quantity.phrase)} has only the one natural scale.")
     shown = [(replace(quantity, unit=replace(quantity.unit, ratio=False)), belief)]
     shown += [
-        (Quantity(phrase, scale, PLAIN), rescaled(belief, quantity.scale, scale))
+        (Quantity(phrase, scale, PLAIN), change_of_variable(belief, quantity.scale, scale))
         for phrase, scale in views
     ]
     figures, (low, high) = [], belief.quantile(np.array([0.25, 0.75])).tolist()

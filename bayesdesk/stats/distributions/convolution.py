@@ -65,7 +65,7 @@ def total(first: Distribution, second: Distribution) -> Distribution:
     assert isinstance(other, Continuous)
     (a, s), (b, t) = _outline(points), _outline(other)
     marks = [(a + b, np.hypot(s, t))]
-    lower, upper = (x + y for x, y in zip(_limits(points), other.limits, strict=True))
+    lower, upper = (x + y for x, y in zip(points.limits, other.limits, strict=True))
     log_f = _log_convolution(points, other, marks)
     return _Sum(REAL, log_f, marks, lower, upper, terms=(points, other))
 
@@ -92,13 +92,6 @@ def _thinned(points: Points) -> Points:
     """Equal values as one."""
     values, weights = points.distinct
     return Points(points.scale, values, np.log(weights))
-
-
-def _limits(of: Distribution) -> tuple[float, float]:
-    if isinstance(of, Points):
-        return of.values.min(), of.values.max()
-    assert isinstance(of, Continuous)
-    return of.limits
 
 
 def _outline(of: Distribution) -> Landmark:

@@ -1,4 +1,8 @@
-"""The one interface that summaries, plots and predictions are written against."""
+"""The interface of a distribution, and its two basic forms: a density and a list of values.
+
+Summaries, plots and predictions are written against `Distribution`. Any other form is a mixture
+of these two, which `leaves` takes apart.
+"""
 
 from abc import abstractmethod
 from collections.abc import Callable
@@ -14,9 +18,10 @@ from bayesdesk.stats.numerics.quadrature import Landmark, first_edges, integrate
 from bayesdesk.stats.numerics.scales import Scale
 from bayesdesk.stats.numerics.trapezoid import log_tail
 
-# Below this, a table's absolute accuracy is not six digits of a tail.
+# Below this, a table's absolute accuracy of about 1e-11 is not six digits of a tail, with a margin.
 SMALL_TAIL = 1e-4
 # Towards a finite end of the range, the density is also read at these z, beyond its mass.
+# The last is about as far as exp(-z) can be represented.
 _FAR = np.array([2.0, 5, 10, 20, 40, 80, 160, 320, 600, 700])
 
 # The mean and SD, or None for one that does not exist.
@@ -32,7 +37,10 @@ class Leaf(NamedTuple):
 
 
 class Distribution:
-    """Stacks support `cdf`, `tails` and `quantile`; the rest is for single distributions."""
+    """A probability distribution of one quantity, or a stack of them.
+
+    A stack supports `cdf`, `tails`, `quantile` and `leaves`; the rest is for single distributions.
+    """
 
     scale: Scale
 
@@ -40,6 +48,11 @@ class Distribution:
     def proper(self) -> bool:
         """Whether the total probability is finite. If not, nothing else may be asked."""
         return True
+
+    @property
+    def limits(self) -> tuple[float, float]:
+        """The least and the greatest value that it allows."""
+        return self.scale.lower, self.scale.upper
 
     @abstractmethod
     def tails(self, x: Array) -> tuple[Array, Array]:
@@ -121,12 +134,9 @@ class Continuous(Distribution):
         """Some members of a stack."""
         return self
 
-    @property
-    def limits(self) -> tuple[float, float]:
-        return self.scale.lower, self.scale.upper
-
     @lazy
     def z_limits(self) -> tuple[float, float]:
+        """The limits on the working scale."""
         if self.limits == (self.scale.lower, self.scale.upper):
             return -np.inf, np.inf
         lower, upper = self.scale.to_z(np.array(self.limits))
@@ -144,6 +154,7 @@ class Continuous(Distribution):
 
     @lazy
     def table(self) -> DensityTable:
+        """The normalised density on Chebyshev panels, by adaptive quadrature."""
         edges = self.edges()
         return integrate(self._log_f if edges.ndim > 1 else lambda z, _: self.log_kernel(z), edges)
 
@@ -157,6 +168,7 @@ class Continuous(Distribution):
 
     @quiet
     def log_density_z(self, z: Array) -> Array:
+        """The normalised log density of z."""
         lower, upper = self.z_limits
         return np.where((z >= lower) & (z <= upper), self.log_kernel(z) - self.log_mass, -np.inf)
 
@@ -256,7 +268,7 @@ class Continuous(Distribution):
 
     @quiet
     def moments_in_table(self, value: Callable[[Array], Array]) -> Moments | None:
-        """None if the far tails, which the table leaves out, may carry some of them."""
+        """The mean and SD from the table; None if the far tails, which it omits, may carry some."""
         table = self.table
         x, weights = value(table.nodes).ravel(), table.weights.ravel()
         mean = weights @ x
@@ -292,7 +304,7 @@ class Continuous(Distribution):
 
 
 class Bounded(Continuous):
-    """Its limits are known on the working scale, where they keep all their digits."""
+    """A density whose limits are given on the working scale, where they keep all their digits."""
 
     bounds: tuple[float, float]
 
@@ -308,6 +320,8 @@ class Bounded(Continuous):
 
 @frozen
 class Points(Distribution):
+    """A discrete distribution on a list of exact values: a discrete prior, or a predicted count."""
+
     scale: Scale
     values: Array  # in the order that they were given; may repeat
     log_weights: Array  # shape (values,), or (members, values) for a stack
@@ -316,6 +330,10 @@ class Points(Distribution):
     @lazy
     def weights(self) -> Array:
         return np.exp(self.log_weights)
+
+    @property
+    def limits(self) -> tuple[float, float]:
+        return self.values.min(), self.values.max()
 
     @lazy
     def distinct(self) -> tuple[Array, Array]:
@@ -380,4 +398,5 @@ Simple = Points | Continuous
 
 
 def point(scale: Scale, value: float) -> Points:
+    """The point mass at this value."""
     return Points(scale, np.array([float(value)]), np.zeros(1))

@@ -1,6 +1,5 @@
-"""The named families of distribution."""
+"""The parametric families: beta, gamma, normal, Student's t, scaled inverse chi, and improper."""
 
-import math
 from dataclasses import fields
 from typing import Self
 
@@ -18,10 +17,6 @@ from bayesdesk.stats.numerics.scales import POSITIVE, REAL, UNIT, Scale
 
 # Past this size, SciPy's log beta and incomplete gamma functions lose digits.
 _LARGE_SHAPE = 1e5
-# Below this sigma, the trapezoid rule on _SCORES gives a logit-normal's moments to rounding.
-_NARROW = 1.2
-_SCORES = np.arange(-22, 23) / 2
-_SCORE_WEIGHTS = np.exp(-(_SCORES**2) / 2 - kernels.HALF_LOG_TWO_PI) / 2
 
 
 @frozen
@@ -37,6 +32,8 @@ class Parametric(Continuous):
 
 @frozen
 class Beta(Parametric):
+    """Density ∝ x^(a - 1) (1 - x)^(b - 1)."""
+
     a: Number
     b: Number
     scale = UNIT
@@ -83,6 +80,8 @@ class Beta(Parametric):
 
 @frozen
 class Gamma(Parametric):
+    """Density ∝ x^(shape - 1) exp(-rate · x)."""
+
     shape: Number
     rate: Number
     scale = POSITIVE
@@ -161,10 +160,6 @@ class Normal(Parametric):
     def moments(self) -> tuple[float | None, float | None]:
         if self.scale is REAL:
             return self.mu, self.sigma
-        if self.scale is UNIT and self.sigma < _NARROW:  # by the trapezoid rule
-            x = special.expit(self.sigma * _SCORES - abs(self.mu))  # the smaller of x and 1 - x
-            near = float(x @ _SCORE_WEIGHTS)
-            return near if self.mu < 0 else 1 - near, math.sqrt((x - near) ** 2 @ _SCORE_WEIGHTS)
         if self.scale is not POSITIVE:
             return super().moments()
         mean = np.exp(self.mu + self.sigma**2 / 2)
@@ -174,6 +169,8 @@ class Normal(Parametric):
 
 @frozen
 class StudentT(Parametric):
+    """(x - location) / spread has Student's t distribution."""
+
     df: Number
     location: Number
     spread: Number
@@ -206,7 +203,7 @@ class StudentT(Parametric):
 
 @frozen
 class ScaledInverseChi(Parametric):
-    """df · typical² / x² is chi-square with df degrees of freedom."""
+    """The conjugate distribution of an SD: df · typical² / x² is chi-square on df."""
 
     df: Number
     typical: Number

@@ -1,4 +1,4 @@
-"""The families by name, and finding the member that has a given mean and SD, or quantiles."""
+"""Fitting a parametric family to stated quantiles, or to a mean and SD."""
 
 from collections.abc import Callable, Sequence
 
@@ -29,6 +29,8 @@ SIGNED_FIELDS = frozenset({"mean", "mu", "location"})
 
 @frozen
 class Parametrisation:
+    """A family as a project file states it: its fields, and how to build and fit a member."""
+
     label: str
     fields: tuple[str, ...]
     scale: Scale
@@ -101,7 +103,7 @@ FAMILIES = {
 
 
 class _Search:
-    """The fields that are not held fixed, as unconstrained numbers near 0 at the first guess."""
+    """The free fields, as unconstrained numbers that are 0 at the first guess."""
 
     def __init__(
         self, recipe: Parametrisation, fixed: Fields, centre: float, spread: float
@@ -134,7 +136,10 @@ class _Search:
 def fit_quantiles(
     recipe: Parametrisation, fixed: Fields, ps: Sequence[float], values: Sequence[float]
 ) -> Fields:
-    """Least squares on the cumulative probabilities. Two quantiles are met exactly."""
+    """The fields that match these quantiles, by least squares on the cumulative probabilities.
+
+    As many quantiles as there are free fields are met exactly.
+    """
     p, x = np.array(ps), np.array(values, dtype=float)
     scores, z = special.ndtri(p), recipe.scale.to_z(x)
     if len(p) > 1:
@@ -169,7 +174,7 @@ def fit_quantiles(
 
 
 def _spread_beside_one_quantile(recipe: Parametrisation, fixed: Fields, z: float) -> float:
-    """One quantile says nothing of the spread on the working scale, but a fixed field may."""
+    """A first guess at the spread on the working scale, from a fixed field if there is one."""
     for name in SIGNED_FIELDS.intersection(recipe.fields):  # a centre; the last field is a spread
         if recipe.fields[-1] in fixed:
             return fixed[recipe.fields[-1]]

@@ -62,7 +62,7 @@ def highest_density_region(distribution: Distribution, level: float) -> list[Pie
 
 
 def _likeliest_region(points: Points, level: float) -> list[Piece]:
-    """The likeliest values that reach `level` together. Ties are all in."""
+    """The likeliest values that reach `level` together, with all that tie with the last."""
     values, weights = points.distinct
     falling = np.sort(weights)[::-1]
     least = falling[falling.cumsum()[:-1].searchsorted(level * (1 - 1e-11))]

@@ -16,10 +16,11 @@ _TERMS = np.arange(-50, 51)  # of a sum, each way from the largest: at least 8 S
 
 @quiet
 def given_margins(table: tuple[float, ...], theta: Array) -> tuple[Array, Array, Array]:
-    """For a column of log odds ratios: log P(this table), and rows of j with their probabilities.
+    """The conditional log likelihood of a table, and the distribution of j, given its margins.
 
-    1 / P is the sum, over the tables with these margins, of each one's chance relative to this.
-    Where hundreds of them matter, the terms lie on a smooth bell, and every few will do.
+    `theta` is a column of log odds ratios. 1 / P is the sum, over the tables with these margins, of
+    each one's chance relative to this. Where hundreds of them matter, the terms lie on a smooth
+    bell, and every few will do.
     """
     a, n, c, m = table
     b, d, first, last = n - a, m - c, -min(a, m - c), min(n - a, c)
@@ -52,7 +53,7 @@ def log_factorial_ratio(n: Number, j: Array) -> Array:
 
 
 def log_relative_chance(a: float, b: float, c: float, d: float, j: Array) -> Array:
-    """The log of that multiple at an odds ratio of 1. It is smooth in j."""
+    """log [P(table j) / P(the table seen)] at an odds ratio of 1. It is smooth in j."""
     gained = log_factorial_ratio(a, j) + log_factorial_ratio(d, j)
     lost = log_factorial_ratio(b, -j) + log_factorial_ratio(c, -j)
     return j * math.log((b + 1) * (c + 1) / ((a + 1) * (d + 1))) - gained - lost

@@ -1,4 +1,4 @@
-"""What data say about one parameter."""
+"""Likelihoods of one parameter (binomial, Poisson, normal), and their conjugate updates."""
 
 from abc import abstractmethod
 from typing import Self
@@ -57,6 +57,8 @@ class Likelihood:
 
 @frozen
 class Binomial(Likelihood):
+    """p^events · (1 - p)^non_events."""
+
     events: Number
     non_events: Number
     scale = UNIT

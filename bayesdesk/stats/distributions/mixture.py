@@ -1,4 +1,4 @@
-"""Weighted mixtures of any distributions. Weights are kept as logarithms."""
+"""Finite mixtures of any distributions, and putting the results for their parts together."""
 
 from collections.abc import Callable, Sequence
 from functools import reduce
@@ -17,20 +17,18 @@ from bayesdesk.stats.distributions.distribution import (
     Points,
     Simple,
 )
-from bayesdesk.stats.distributions.families import Parametric
-from bayesdesk.stats.distributions.product import Product
+from bayesdesk.stats.distributions.mixture_density import MixtureDensity, Widened, joined_quantile
 from bayesdesk.stats.numerics.arrays import Array, Number, log_sum, quiet
-from bayesdesk.stats.numerics.quadrature import Landmark
 from bayesdesk.stats.numerics.roots import solve_rising
 from bayesdesk.stats.numerics.scales import Scale
-
-_MOST_NODES = 4000  # in the outline of a mixture
 
 MaybeDistribution = TypeVar("MaybeDistribution", Distribution, Distribution | None)
 
 
 @frozen
 class Mixture(Distribution):
+    """Σ w_k × component k. The weights are kept as logarithms, so that none underflows."""
+
     scale: Scale
     components: tuple[Distribution, ...]
     log_weights: Array  # shape (components,), or (members, components) for a stack
@@ -42,6 +40,11 @@ class Mixture(Distribution):
     @property
     def component_weights(self) -> Array:
         return self.weights
+
+    @property
+    def limits(self) -> tuple[float, float]:
+        lowers, uppers = zip(*(part.limits for _, part in self._parts), strict=True)
+        return min(lowers), max(uppers)
 
     def leaves(self, each_value: bool = False) -> list[Leaf]:
         logs = self.log_weights
@@ -65,14 +68,15 @@ class Mixture(Distribution):
     def proper(self) -> bool:
         return all(component.proper for _, component in self._parts)
 
-    def _blend(self, values: Sequence[Array]) -> Array:
+    def _weighted_sum(self, values: Sequence[Array]) -> Array:
+        """The weighted sum of one value for each component that has weight."""
         terms = zip(self._parts, values, strict=True)
         if self.weights.ndim == 1:
             return reduce(np.add, (w * value for (w, _), value in terms))
         return reduce(np.add, (np.where(w > 0, w * value, 0.0) for (w, _), value in terms))
 
     def cdf(self, x: Array) -> Array:
-        return self._blend([component.cdf(x) for _, component in self._parts])
+        return self._weighted_sum([component.cdf(x) for _, component in self._parts])
 
     def tails(self, x: Array) -> tuple[Array, Array]:
         # A component's small tail can be costly, and matters only where the whole tail is small.
@@ -88,12 +92,10 @@ class Mixture(Distribution):
 
     def _summed_tails(self, x: Array) -> tuple[Array, Array]:
         below, above = zip(*(component.tails(x) for _, component in self._parts), strict=True)
-        return np.minimum(self._blend(below), 1), np.minimum(self._blend(above), 1)
+        return np.minimum(self._weighted_sum(below), 1), np.minimum(self._weighted_sum(above), 1)
 
     @quiet
     def quantile(self, p: Array) -> Array:
-        if self.weights.ndim == 1 and (x := self._read_from_table(p)) is not None:
-            return x
         # The answer lies between the components' own quantiles.
         each = np.array([np.where(w > 0, c.quantile(p), np.nan) for w, c in self._parts])
         low, high = np.fmin.reduce(each), np.fmax.reduce(each)
@@ -114,19 +116,8 @@ class Mixture(Distribution):
             return self._solve(lambda x: self._exact_excess(x, p), low, high)
         return x
 
-    def _read_from_table(self, p: Array) -> Array | None:
-        """The quantiles with no search, where an absolute error of 1e-11 in p does no harm."""
-        if not all(_is_bell(component, self.scale) for _, component in self._parts):
-            return None
-        curve = self.split()[1]
-        if not (isinstance(curve, _MixtureDensity) and curve.smooth):
-            return None
-        z = curve.quantile_z(p)
-        narrowest = min(spread for _, spread in curve.landmarks())
-        steep = curve.log_kernel(z) + np.log(narrowest) > np.log(1e-3)
-        return self.scale.to_x(z) if steep.all() else None
-
     def _solve(self, excess: Callable[[Array], Array], low: Array, high: Array) -> Array:
+        """The root of `excess` between these values, found on the working scale."""
         to_x, to_z = self.scale.to_x, self.scale.to_z
         ends = [np.where(np.isinf(z), np.sign(z) * 745, z) for z in (to_z(low), to_z(high))]
         z = solve_rising(lambda z: excess(to_x(z)), *ends)
@@ -145,8 +136,10 @@ class Mixture(Distribution):
     def _exact_excess(self, x: Array, p: Array) -> Array:
         """P(X ≤ x) - p, with the small tails summed apart from the whole weights."""
         tails = [component.tails(x) for _, component in self._parts]
-        whole = self._blend([below > above for below, above in tails]) - p
-        small = self._blend([np.where(below > above, -above, below) for below, above in tails])
+        whole = self._weighted_sum([below > above for below, above in tails]) - p
+        small = self._weighted_sum(
+            [np.where(below > above, -above, below) for below, above in tails]
+        )
         return np.where(np.abs(whole) < 1e-13, 0, whole) + small
 
     def _exact_values(self) -> list[float]:
@@ -181,142 +174,17 @@ class Mixture(Distribution):
             all_points = Points(self.scale, np.concatenate(values), np.log(mass / mass.sum()))
         if len(curves) < 2:
             return all_points, curves[0] if curves else None, sum(shares)
-        same = [c if c.scale is self.scale else _Widened(c, self.scale) for c in curves]
+        same = [c if c.scale is self.scale else Widened(c, self.scale) for c in curves]
         return (
             all_points,
-            _MixtureDensity(self.scale, same, np.log(shares) - np.log(sum(shares))),
+            MixtureDensity(self.scale, same, np.log(shares) - np.log(sum(shares))),
             sum(shares),
         )
 
 
-def _is_bell(part: Distribution, scale: Scale) -> bool:
-    """Whether it is a named family with one smooth peak on this working scale."""
-    return isinstance(part, Parametric) and part.log_concave and part.proper and part.scale is scale
-
-
-@frozen
-class _Widened(Continuous):
-    """A component with a narrower range, such as a log-normal beside a normal."""
-
-    inner: Continuous
-    scale: Scale
-
-    @property
-    def limits(self) -> tuple[float, float]:
-        return self.inner.limits
-
-    def log_kernel(self, z: Array) -> Array:
-        return np.log(self.inner.density(self.scale.to_x(z))) + self.scale.log_slope(z)
-
-    def landmarks(self) -> list[Landmark]:
-        low, middle, high = self.scale.to_z(self.inner.quantile(np.array([0.16, 0.5, 0.84])))
-        return [(middle, (high - low) / 2)]
-
-
-@frozen
-class _MixtureDensity(Continuous):
-    """The part of a mixture that has a density."""
-
-    scale: Scale
-    curves: list[Continuous]
-    log_weights: Array
-    log_mass = 0.0
-
-    @property
-    def limits(self) -> tuple[float, float]:
-        lowers, uppers = zip(*(curve.limits for curve in self.curves), strict=True)
-        return min(lowers), max(uppers)
-
-    @lazy
-    def z_limits(self) -> tuple[float, float]:
-        lowers, uppers = zip(*(curve.z_limits for curve in self.curves), strict=True)
-        return min(lowers), max(uppers)
-
-    @lazy
-    def smooth(self) -> bool:
-        """Whether one table of the whole will serve, which is quicker than one for each part."""
-        return len(self.curves) <= 4 and all(_is_bell(curve, self.scale) for curve in self.curves)
-
-    def log_kernel(self, z: Array) -> Array:
-        terms = zip(self.log_weights, self.curves, strict=True)
-        if self.smooth:
-            return reduce(np.logaddexp, (c.log_kernel(z) + (w - c.log_mass) for w, c in terms))
-        logs = [weight + curve.log_density_z(z) for weight, curve in terms]
-        # Where one component ends and another starts, only the second counts.
-        starts = {curve.z_limits[0] for curve in self.curves}
-        for index, curve in enumerate(self.curves):
-            if curve.z_limits[1] in starts:
-                logs[index] = np.where(z == curve.z_limits[1], -np.inf, logs[index])
-        return np.logaddexp.reduce(logs)
-
-    def landmarks(self) -> list[Landmark]:
-        return [mark for curve in self.curves for mark in curve.landmarks()]
-
-    @lazy
-    def _jumps(self) -> Array:
-        """The density jumps at a component's limit: these are the limits and both sides of each."""
-        jumps = np.array([z for curve in self.curves for z in curve.z_limits if np.isfinite(z)])
-        return np.concatenate([jumps, np.nextafter(jumps, -np.inf), np.nextafter(jumps, np.inf)])
-
-    def edges(self) -> Array:
-        edges = [super().edges(), self._jumps]
-        for curve in self.curves:
-            if isinstance(curve, Product):  # its mass may be far from any landmark
-                edges.append(curve.table.left[curve.table.masses > 1e-14])
-        return np.sort(np.clip(np.concatenate(edges), *self.z_limits))
-
-    # Unless it is smooth, the rest is read from the components, whose densities may be infinite.
-
-    @property
-    def noise(self) -> float:  # type: ignore[override]
-        return max(curve.noise for curve in self.curves)
-
-    def cdf_z(self, z: Array) -> Array:
-        if self.smooth:
-            return super().cdf_z(z)
-        terms = zip(np.exp(self.log_weights), self.curves, strict=True)
-        return np.add.reduce([weight * curve.cdf_z(z) for weight, curve in terms])
-
-    @lazy
-    def _side_by_side(self) -> bool:
-        return len(self.curves) == 2 and self.curves[0].z_limits[1] <= self.curves[1].z_limits[0]
-
-    @lazy
-    def _in_halves(self) -> bool:
-        return self._side_by_side and self.curves[0].z_limits[1] == self.curves[1].z_limits[0] == 0
-
-    @lazy
-    def _outline(self) -> tuple[Array, Array]:
-        if self._in_halves:  # their own outlines need only be joined
-            (left, below), (right, above) = (curve.outline() for curve in self.curves)
-            first, second = np.exp(self.log_weights)
-            z = np.concatenate([left[left < -1e-300], [-1e-300, 0], right[right > 0]])
-            cdf = [first * below[left < -1e-300], [first, first], first + second * above[right > 0]]
-            return z, np.maximum.accumulate(np.concatenate(cdf))
-        each = [curve.outline()[0] for curve in self.curves]
-        z = np.unique(np.concatenate(each))
-        ends = [end for outline in each for end in (outline[0], outline[-1])]
-        z = np.concatenate([z[:: 1 + len(z) // _MOST_NODES], ends, self._jumps])
-        z = np.unique(np.clip(z, *self.z_limits))
-        return z, np.maximum.accumulate(self.cdf_z(z))
-
-    def outline(self) -> tuple[Array, Array]:
-        return super().outline() if self.smooth else self._outline
-
-    def quantile_z(self, p: Array) -> Array:
-        if self.smooth:
-            return super().quantile_z(p)
-        if self._side_by_side:
-            first, second = (curve.quantile_z for curve in self.curves)
-            return _joined_quantile(first, second, np.exp(self.log_weights), p)
-        z, cdf = self._outline
-        cell = np.clip(cdf.searchsorted(p), 1, len(z) - 1)
-        return solve_rising(lambda at: self.cdf_z(at) - p, z[cell - 1], z[cell])
-
-
 @frozen
 class DisjointMixture(Mixture):
-    """Two components, the first wholly below the second."""
+    """A mixture of two components, the first wholly below the second."""
 
     exact_moments: Moments | None = None
 
@@ -325,21 +193,7 @@ class DisjointMixture(Mixture):
 
     def quantile(self, p: Array) -> Array:
         first, second = (component.quantile for component in self.components)
-        return _joined_quantile(first, second, self.weights, p)
-
-
-@quiet
-def _joined_quantile(
-    first: Callable[[Array], Array], second: Callable[[Array], Array], weights: Array, p: Array
-) -> Array:
-    """From the quantile functions of two parts that do not overlap, with no search."""
-    in_first = p <= weights[0]
-    found = np.empty(p.shape)
-    if len(low := p[in_first]):
-        found[in_first] = first(low / weights[0])
-    if len(high := p[~in_first]):
-        found[~in_first] = second(np.maximum(1 - (1 - high) / weights[1], 0))
-    return found
+        return joined_quantile(first, second, self.weights, p)
 
 
 @quiet

@@ -1,4 +1,4 @@
-"""The distribution of a future count, or of a future estimate."""
+"""Predictive distributions of a future count or estimate: ∫ belief × sampling distribution."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import field
@@ -25,7 +25,7 @@ from bayesdesk.stats.numerics.scales import POSITIVE, REAL, Scale
 # The likelihood of each of a column of counts.
 CountModel = Callable[[Array], Likelihood]
 
-_FEW = 128  # counts that are quicker to compute one by one than to interpolate
+_FEW = 128  # counts that are computed one by one; more are interpolated, to the same figures
 MOST_COUNTS = 300_000  # the widest range of counts that is listed
 _LEFT_OUT = 1e-10  # the probability beyond each end of that range, roughly
 
@@ -95,7 +95,7 @@ def predict_events(belief: Distribution, exposure: float) -> Distribution | None
 
 @frozen
 class _Events(Points):
-    """Counts have no upper limit. What the unlisted ones could change is taken from the belief."""
+    """A predicted number of events, whose moments and far tails allow for the unlisted counts."""
 
     belief: Distribution = field(kw_only=True)
     exposure: float = field(kw_only=True)
@@ -138,7 +138,7 @@ class _Events(Points):
 
 @quiet
 def predict_estimate(belief: Distribution, se: float, scale: Scale = REAL) -> Distribution:
-    """A new estimate: the truth plus normal noise on the working scale of `scale`.
+    """The distribution of a new estimate: the truth plus normal noise, on the working scale.
 
     For a ratio, `scale` is POSITIVE, and `se` is that of the log.
     """
@@ -150,12 +150,13 @@ def predict_estimate(belief: Distribution, se: float, scale: Scale = REAL) -> Di
             return Normal(part.mu, np.hypot(part.sigma, se), scale)
         if isinstance(part, Points) and len(groups := clusters(part, se)) > 1:
             return map_leaves(scale, [Leaf(*group) for group in groups], of_leaf)
-        return _blurred(part, se, scale)
+        return _convolved(part, se, scale)
 
     return map_leaves(scale, belief.leaves(), of_leaf)
 
 
-def _blurred(belief: Distribution, se: float, scale: Scale) -> "_Estimate":
+def _convolved(belief: Distribution, se: float, scale: Scale) -> "_Estimate":
+    """The convolution of a belief with normal noise on the working scale."""
     shape = outline(belief, scale)
     assert shape is not None
 
@@ -172,7 +173,7 @@ def _blurred(belief: Distribution, se: float, scale: Scale) -> "_Estimate":
 
 @frozen
 class _Estimate(ComputedDensity):
-    """Its moments follow from the belief's."""
+    """A predicted estimate, whose moments follow from the belief's."""
 
     belief: Distribution = field(kw_only=True)
     se: float = field(kw_only=True)

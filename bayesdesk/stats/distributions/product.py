@@ -1,4 +1,4 @@
-"""A prior times likelihoods, between limits: the general posterior, found by quadrature."""
+"""The non-conjugate posterior, prior × likelihoods between limits, normalised by quadrature."""
 
 from dataclasses import replace
 from typing import Self
@@ -15,7 +15,10 @@ from bayesdesk.stats.numerics.scales import REAL, Scale
 
 @frozen
 class Product(Continuous):
-    """`scale` is the narrowest of its factors' scales; the others are read through x."""
+    """A prior times likelihoods. With none, it is a truncated prior.
+
+    `scale` is the narrowest of its factors' scales; the others are read through x.
+    """
 
     prior: Continuous
     likelihoods: tuple[Likelihood, ...]

@@ -1,4 +1,4 @@
-"""One distribution seen on other scales, and its place and width on the working scale."""
+"""Changes of variable between the scales of a quantity, and a robust centre and spread."""
 
 import numpy as np
 from scipy import special
@@ -16,7 +16,7 @@ _ONE_SD = special.ndtr(np.array([-1.0, 0.0, 1.0]))
 
 
 def natural_scale(scale: Scale) -> Scale:
-    """Where a normal curve suits a quantity: log odds, logs, or else the quantity itself."""
+    """The scale on which a normal curve suits a quantity: log odds, logs, or its own."""
     return scale if scale in (UNIT, POSITIVE) else REAL
 
 
@@ -68,10 +68,10 @@ class _Rescaled(Continuous):
 
 
 @quiet
-def rescaled(distribution: Distribution, own: Scale, other: Scale) -> Distribution:
+def change_of_variable(distribution: Distribution, own: Scale, other: Scale) -> Distribution:
     """The distribution of other.to_x(own.to_z(X))."""
     if isinstance(distribution, Mixture):
-        parts = tuple(rescaled(each, own, other) for each in distribution.components)
+        parts = tuple(change_of_variable(each, own, other) for each in distribution.components)
         return Mixture(other, parts, distribution.log_weights)
     if isinstance(distribution, Points):
         z = np.clip(own.to_z(distribution.values), -40, 40)  # 0% and 100% have no log odds

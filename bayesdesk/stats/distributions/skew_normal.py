@@ -29,6 +29,8 @@ _AT_ONCE = 256  # curves, to bound the memory
 
 @frozen
 class SkewNormal:
+    """A skew-normal curve, or a column of them."""
+
     location: Number
     width: Number
     shape: Number  # 0 is a normal curve
@@ -61,7 +63,7 @@ class SkewNormal:
         return np.sort(self.location + math.copysign(self.width, self.shape) * np.array(ends))
 
     def smaller_tail(self, z: float) -> float:
-        """Good to about 1e-16, below which it is 0."""
+        """The smaller tail probability at z. It is good to about 1e-16, below which it is 0."""
         x = (z - self.location) / self.width
         below = float(special.ndtr(x) - 2 * special.owens_t(x, self.shape))
         return max(min(below, 1 - below), 0)
@@ -75,8 +77,11 @@ class SkewNormal:
 @lru_cache(maxsize=64)
 @quiet
 def _standard_curves(level: float) -> tuple[Array, Array, Array]:
-    """For each shape: how far the peak is below the interval's middle, in widths of the interval;
-    and the two limits. The CDF is Φ(x) − 2 T(x, shape), where T is Owen's function."""
+    """The peak's offset and the two limits of the standard curve, for each of _SHAPES.
+
+    The offset is how far the peak is below the interval's middle, in widths of the interval. The
+    CDF is Φ(x) − 2 T(x, shape), where T is Owen's function.
+    """
     ends = np.array([[1 - level], [1 + level]]) / 2
     normal = special.ndtri(ends) + 0 * _SHAPES
     half_normal = special.ndtri((1 + ends) / 2) + 0 * _SHAPES
@@ -94,7 +99,7 @@ def _standard_curves(level: float) -> tuple[Array, Array, Array]:
 
 @frozen
 class SkewedEstimates(Likelihood):
-    """Several estimates of one true value, on the working scale. It is never a stack."""
+    """The likelihood of several skew-normal estimates of one value. It is never a stack."""
 
     curves: Array  # a row of location, width and shape for each
     scale: Scale

@@ -1,4 +1,4 @@
-"""The figures reported for a distribution. Each is computed when it is first asked for."""
+"""Posterior summaries: quantiles, moments, modes, HPD regions and tail probabilities."""
 
 import numpy as np
 
@@ -11,6 +11,8 @@ from bayesdesk.stats.numerics.arrays import Array
 
 @frozen
 class Summary:
+    """The figures reported for a distribution. Each is computed when it is first asked for."""
+
     distribution: Distribution
     level: float
     thresholds: tuple[float, ...]
@@ -26,7 +28,7 @@ class Summary:
 
     @property
     def interval(self) -> Piece:
-        """Equal tails."""
+        """The equal-tailed credible interval."""
         return self._quantiles[0], self._quantiles[2]
 
     @property

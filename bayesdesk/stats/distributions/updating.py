@@ -17,6 +17,8 @@ from bayesdesk.stats.numerics.scales import UNIT, Scale
 
 @frozen
 class Updated:
+    """A posterior, and the evidence (marginal likelihood), which is found when asked for."""
+
     distribution: Distribution
     _find_log_evidence: Callable[[], Number]
 
@@ -76,6 +78,7 @@ def _as_product(prior: Continuous, product: Product) -> Updated:
 
 
 def _each_component(prior: Mixture, change: Callable[[Distribution], Updated]) -> Updated:
+    """Change each component of a mixture, and reweigh it by its evidence."""
     updates = [change(component) for component in prior.components]
     mixture = replace(prior, components=tuple(each.distribution for each in updates))
     return _reweigh(mixture, side_by_side([each.log_evidence for each in updates]))

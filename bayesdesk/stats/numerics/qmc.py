@@ -1,4 +1,7 @@
-"""Evenly spread points, the same on every run, so that an answer moves only when its inputs do."""
+"""Quasi-Monte Carlo points: scrambled Halton sequences, uniform or multivariate t.
+
+They are the same on every run, so that an answer moves only when its inputs do.
+"""
 
 from functools import lru_cache
 
@@ -8,7 +11,7 @@ from scipy import special
 from bayesdesk.stats.numerics.arrays import Array
 from bayesdesk.stats.numerics.inverse_cdf import gamma_quantile
 
-SEED = 20_260_101
+SEED = 20_260_101  # arbitrary, but sampled figures move within their error if it changes
 
 
 def uniform_points(count: int, size: int) -> Array:
@@ -37,7 +40,7 @@ def _primes(count: int) -> list[int]:
 
 
 def student_points(count: int, size: int, df: float) -> tuple[Array, Array]:
-    """Pairs of opposite draws from a multivariate t, and its log density at each.
+    """Antithetic points from the standard multivariate t, and its log density at each.
 
     Fewer points are the first of more, so a few long lists serve every count.
     """

@@ -1,4 +1,4 @@
-"""Root finding on whole arrays, and small least-squares fits.
+"""Root finding on whole arrays, small least-squares fits, and maximising in one variable.
 
 scipy.optimize would add a fifth to the start-up time, and costs milliseconds a call.
 """

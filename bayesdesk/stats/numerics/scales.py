@@ -1,4 +1,4 @@
-"""Working scales. A quantity x with a limited range is handled as z, which has none."""
+"""Working scales (links): a quantity x with a limited range is handled as z, which has none."""
 
 from collections.abc import Callable
 
@@ -11,6 +11,8 @@ from bayesdesk.stats.numerics.arrays import Number, quiet
 
 @frozen
 class Scale:
+    """The range of x, and the map between x and z: the identity, log or logit."""
+
     lower: float
     upper: float
     _to_z: Callable[[Number], Number]
@@ -19,7 +21,7 @@ class Scale:
 
     @quiet
     def to_z(self, x: Number) -> Number:
-        """Values at or beyond an end of the range become infinite."""
+        """The z of x. Values at or beyond an end of the range become infinite."""
         return self._to_z(np.minimum(np.maximum(x, self.lower), self.upper))
 
     def convert(self, z: Number, to: "Scale") -> Number:

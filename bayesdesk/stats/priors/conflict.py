@@ -1,4 +1,4 @@
-"""Whether the data surprise the prior, and whether batches disagree with each other."""
+"""Prior–data conflict by prior predictive p-values, and heterogeneity between batches."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -14,13 +14,16 @@ from bayesdesk.stats.distributions.updating import update
 from bayesdesk.stats.numerics.arrays import Array, Members, quiet
 from bayesdesk.stats.numerics.quadrature import Landmark
 
-_SLICES = special.ndtr(np.linspace(-3, 3, 25))
+_SLICES = special.ndtr(np.linspace(-3, 3, 25))  # of the prior; any slices give a valid bound
 
 
 @frozen
 class _Tail(Likelihood):
-    """The chance of a result at least this high, at each value of the parameter, is the CDF of a
-    `border` distribution there; that of one at most this high is a border's upper tail."""
+    """The chance of a result at least as extreme as the one seen, as a likelihood.
+
+    For a result at least this high, it is the CDF of a `border` distribution at the parameter's
+    value (side 0). For one at most this high, it is a border's upper tail (side 1).
+    """
 
     border: Continuous
     side: int
@@ -43,7 +46,7 @@ class _Tail(Likelihood):
 
 
 def _tail(data: Likelihood, high: bool) -> _Tail | None:
-    """None where every possible result is at least as extreme."""
+    """That chance for these data; None where every possible result is at least as extreme."""
     if isinstance(data, Binomial):
         k, m = data.events, data.non_events
         if not (k if high else m):
@@ -74,8 +77,10 @@ def predictive_tails(prior: Distribution, data: Likelihood) -> tuple[float, floa
 
 
 def least_predictive_tail(prior: Continuous, data: Likelihood) -> float:
-    """A quick lower bound on both `predictive_tails`: each slice of the prior counts only for the
-    chance at its worse end."""
+    """A quick lower bound on both `predictive_tails`.
+
+    Each slice of the prior counts only for the chance at its worse end.
+    """
     values, bounds = prior.quantile(_SLICES), []
     for high in (False, True):
         if tail := _tail(data, high):
@@ -85,8 +90,10 @@ def least_predictive_tail(prior: Continuous, data: Likelihood) -> float:
 
 
 def box_p_value(predictive: Distribution, seen: float) -> float:
-    """The probability of a result no likelier than the one seen (Box 1980). Unlike the tails,
-    this notices a result that falls in the gap between two peaks."""
+    """The predictive probability of a result no likelier than the one seen (Box 1980).
+
+    Unlike the tails, this notices a result that falls in the gap between two peaks.
+    """
     points, curve, _ = predictive.split()
     if points:
         values, weights = points.distinct
@@ -101,6 +108,8 @@ def box_p_value(predictive: Distribution, seen: float) -> float:
 
 @dataclass(frozen=True)
 class CochranQ:
+    """A statistic that is chi-square on batches - 1 degrees of freedom if they agree."""
+
     statistic: float
     batches: int
 
@@ -110,9 +119,9 @@ class CochranQ:
 
 
 def cochran_q(batches: list[Distribution], pooled: Distribution) -> CochranQ:
-    """Q = the least, over a common value, of Σ (each batch's normal score at that value)².
+    """Cochran's Q, generalised from normal estimates to any normalised likelihoods.
 
-    The batches are normalised likelihoods. For normal ones this is Cochran's Q.
+    Q = the least, over a common value, of Σ (each batch's normal score at that value)².
     """
     scores = np.linspace(-6, 6, 49)
     values = pooled.quantile(special.ndtr(scores))

@@ -1,7 +1,8 @@
-"""A prior's effective sample size by the expected local information ratio (ELIR).
+"""A prior's effective sample size (ESS), by its moments or by ELIR.
 
-ELIR = E[-(log p)″(x) · V(x)], where p is the prior density and V the variance of one observation
-(Neuenschwander et al. 2020). It is 0 for Beta(1, 1), and can be negative for a mixture.
+The expected local information ratio is ELIR = E[-(log p)″(x) · V(x)], where p is the prior density
+and V the variance of one observation (Neuenschwander et al. 2020). It is 0 for Beta(1, 1), and can
+be negative for a mixture.
 """
 
 from dataclasses import dataclass
@@ -20,7 +21,7 @@ _FAR = 700.0  # on the working scale, where x is 0 or 1 for every purpose
 
 @quiet
 def elir(prior: Distribution, scale: Scale, variance: float = 1.0) -> float | None:
-    """V is x(1 - x) on UNIT, x on POSITIVE, and `variance` on REAL.
+    """The ELIR, where V is x(1 - x) on UNIT, x on POSITIVE, and `variance` on REAL.
 
     None where it does not exist: with exact values, jumps, or a density that is infinite.
     """
@@ -86,6 +87,8 @@ def _by_parts(curve: Continuous, variance: float) -> float | None:
 
 
 class MomentEss(Protocol):
+    """The ESS of the conjugate prior with a given mean and SD, and the SD for a given ESS."""
+
     def worth(self, mean: float, sd: float) -> float: ...
 
     def sd(self, mean: float, worth: float) -> float: ...

@@ -1,4 +1,4 @@
-"""A compact mixture of betas, gammas or normals that stands for any density."""
+"""Approximating any density by a compact mixture of betas, gammas or normals."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ MOST_COMPONENTS = 4
 GOOD_ENOUGH = 0.001  # largest error in any cumulative probability
 
 _LEAST_SHAPE = 1.02  # enough above 1 to survive rounding to four figures
-_SCORES = np.linspace(-3.6, 3.6, 49)
+_SCORES = np.linspace(-3.6, 3.6, 49)  # where the CDF is fitted: out to tails well under GOOD_ENOUGH
 _ABOUT_ONE_SD = 1.05  # one of the scores
 
 
@@ -28,8 +28,11 @@ class Approximation:
 
 
 def approximate(curve: Continuous, family: str) -> Approximation:
-    """A shape below 1 makes a density infinite at an end, and then it has no ELIR. So that is
-    allowed only if the curve itself has none."""
+    """The mixture from this family that matches the curve's CDF.
+
+    A shape below 1 makes a density infinite at an end, and then it has no ELIR. So that is allowed
+    only if the curve itself has none.
+    """
     recipe, p = FAMILIES[family], special.ndtr(_SCORES)
     shapes = {"a", "b", "shape"}.intersection(recipe.fields)
     has_elir = shapes and elir(curve, recipe.scale) is not None

@@ -14,7 +14,7 @@ from bayesdesk.stats.numerics.scales import Scale
 
 
 def log_pool(curves: Sequence[Continuous], weights: Sequence[float]) -> Continuous:
-    """density ∝ Π densityₖ^weightₖ, with the weights scaled to add up to 1.
+    """The logarithmic pool: density ∝ Π densityₖ^weightₖ, with the weights scaled to add up to 1.
 
     That sum makes it the same on every scale. Betas, gammas and normals pool to their own family.
     """

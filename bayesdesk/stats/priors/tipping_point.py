@@ -1,4 +1,4 @@
-"""A conclusion under every normal prior at once."""
+"""Tipping-point analysis over normal priors, and the sceptical limit of a result."""
 
 from collections.abc import Callable
 
@@ -11,13 +11,14 @@ from bayesdesk.stats.numerics.gauss_legendre import gauss_legendre
 from bayesdesk.stats.numerics.quadrature import Landmark
 from bayesdesk.stats.numerics.roots import solve_rising
 
-_OUTWARDS = np.cumsum(1.45 ** np.arange(24))
+_OUTWARDS = np.cumsum(1.45 ** np.arange(24))  # panel edges, in widths, out to 24,000 of them
 
 
 class NormalPriorSensitivity:
-    """P(low < z ≤ high | data) = ∫ region prior × likelihood / ∫ prior × likelihood.
+    """The posterior probability of a region, under any number of normal priors at once.
 
-    The likelihood of z, with any other unknowns integrated out, is read once on a fixed grid.
+    P(low < z ≤ high | data) = ∫ region prior × likelihood / ∫ prior × likelihood. The likelihood of
+    z, with any other unknowns integrated out, is read once on a fixed grid.
     """
 
     @quiet
@@ -53,13 +54,16 @@ class NormalPriorSensitivity:
 
 
 def sceptical_limit(lower: float, upper: float) -> float | None:
-    """Half the width of the prior interval, centred on 0, at which the posterior interval just
-    reaches 0 (Matthews 2001). The interval is a normal one, and must exclude 0."""
+    """The sceptical limit of a normal interval (Matthews 2001); None if that includes 0.
+
+    It is half the width of the prior interval, centred on 0, at which the posterior interval just
+    reaches 0: (upper - lower)² / (4 √(lower · upper)).
+    """
     return (upper - lower) ** 2 / (4 * (lower * upper) ** 0.5) if lower * upper > 0 else None
 
 
 def sceptical_limit_of(data: Likelihood, level: float) -> float | None:
-    """The same for any likelihood, on its working scale, by finding that prior's SD."""
+    """The sceptical limit of any likelihood, on its working scale, by root finding."""
     centre, spread = peak = data.landmarks()[0]
     far_side = (-np.inf, 0.0) if centre > 0 else (0.0, np.inf)
     tipping = NormalPriorSensitivity(data.log_kernel, peak, far_side, (0.0, 0.0), spread / 100)

@@ -1,4 +1,4 @@
-"""A belief, taken apart into exact values and single curves."""
+"""The components of a regression's priors, each an exact value or a single curve."""
 
 import math
 from functools import lru_cache
@@ -19,7 +19,7 @@ _FAR = 1e40  # where a tail has long settled into its power law
 
 @frozen
 class PriorComponent:
-    """It is read on `scale`: a coefficient as it is, and an SD as its logarithm."""
+    """A leaf of a prior, read on `scale`: a coefficient as it is, an SD as its logarithm."""
 
     scale: Scale
     log_weight: float = 0.0
@@ -54,7 +54,7 @@ class PriorComponent:
 
     @lazy
     def power(self) -> float:
-        """P(|X| > x) falls as x to minus this power. Only lower moments exist."""
+        """The tail index: P(|X| > x) falls as x to minus this power. Only lower moments exist."""
         if self.curve is None:
             return np.inf
         x = np.array([[-_FAR, -_FAR * np.e], [_FAR, _FAR * np.e]])
@@ -65,7 +65,7 @@ class PriorComponent:
 
     @quiet
     def log_density(self, z: Array) -> Array:
-        """An improper curve is left as it is, unscaled."""
+        """The log density of z. An improper curve is left as it is, unscaled."""
         curve = self.curve
         assert curve is not None
         own = self.scale.convert(z, curve.scale)
@@ -83,7 +83,7 @@ def side(parts: list[PriorComponent]) -> int:
 
 
 def count_cases(parts: list[list[PriorComponent]]) -> int:
-    """A case is a choice of one part from each belief."""
+    """The number of ways to choose one component from each prior."""
     return math.prod(map(len, parts))
 
 
@@ -99,7 +99,7 @@ def all_cases(parts: list[list[PriorComponent]]) -> Array:
 def component_weights(
     belief: Distribution | None, parts: list[PriorComponent], weights: Array
 ) -> Array | None:
-    """From the weights of a belief's parts to those of its top-level components."""
+    """The weights of a prior's top-level components, from those of its leaves."""
     before = belief.component_weights if belief else None
     if before is None or len(before) < 2:
         return None
@@ -108,6 +108,7 @@ def component_weights(
 
 @lru_cache(maxsize=256)  # while one belief is dragged, the others keep what their parts worked out
 def prior_components(belief: Distribution, scale: Scale) -> list[PriorComponent]:
+    """The leaves of a prior, with each exact value apart."""
     return [
         PriorComponent(scale, log_weight, component, curve=part)
         if isinstance(part, Continuous)

@@ -1,4 +1,4 @@
-"""A stack of distributions that is read from log densities on shared panels."""
+"""Marginal posteriors of the random-effects model, from densities tabulated on shared panels."""
 
 import math
 from collections.abc import Callable
@@ -57,7 +57,10 @@ def sharpened(
 
 @dataclass(eq=False)
 class TabulatedStack(Bounded):
-    """Member m is at z = centre[m] + spread[m] × the position along the line."""
+    """A stack of densities on one mesh.
+
+    Member m is at z = centre[m] + spread[m] × the position along `line`.
+    """
 
     scale: Scale
     line: Mesh
@@ -69,11 +72,12 @@ class TabulatedStack(Bounded):
     # Where the far tails matter, the model can do better than the panels.
     far_tail: FarTail | None = None
     far_moments: Callable[[], Moments] | None = None
-    _quantiles: tuple[bytes, Array] = (b"", np.zeros(0))  # the last, which every member asks for
+    # The last that were found. A forest plot asks every member for the same ones.
+    _quantiles: tuple[bytes, Array] = (b"", np.zeros(0))
 
     @classmethod
     def of_mixture(cls, stack: NormalMixture) -> "TabulatedStack":
-        """Once standardised, every member has much the same shape, so they can share panels."""
+        """Tabulate a stack of normal mixtures. Standardised, they can share panels."""
         middle, unit, standard = stack.standardised
         line, density = tabulate(standard.summed_log_kernel, Mesh(_FIRST_EDGES))
         return cls(stack.scale, line, density, centre=middle, spread=unit)
@@ -146,7 +150,7 @@ class TabulatedStack(Bounded):
 
 @frozen
 class TabulatedMarginal(InterpolatedDensity):
-    """One member of a stack."""
+    """One member of a `TabulatedStack`."""
 
     stack: TabulatedStack
     index: int

@@ -37,7 +37,10 @@ def _leaves(prior: Distribution, scale: Scale) -> list[Leaf]:
 
 
 class RandomEffects:
-    """With several rows in `chosen` it is a stack, and only `track` may be asked."""
+    """The posterior of the overall effect, of tau, and of each study's true effect.
+
+    With several rows in `chosen` it is a stack, and only `track` may be asked.
+    """
 
     def __init__(
         self,
@@ -66,6 +69,7 @@ class RandomEffects:
 
     @property
     def part_count(self) -> int:
+        """The number of models that are averaged."""
         return len(self._average.models)
 
     @property
@@ -78,7 +82,7 @@ class RandomEffects:
 
     @property
     def log_evidences(self) -> Array:
-        """One for each member."""
+        """The log marginal likelihood of each member."""
         return self._average.log_evidence[:, 0]
 
     @property
@@ -88,7 +92,7 @@ class RandomEffects:
         return float(self.log_evidences[0])
 
     def distribution(self, quantity: str | int) -> Distribution | None:
-        """Of "effect", "tau", "new_study", or the true effect in the study at an index."""
+        """The posterior of "effect", "tau", "new_study", or a study's true effect, by index."""
         if not len(self.studies) and quantity in self.beliefs:
             belief = self.beliefs[str(quantity)]
             return belief if belief.proper else None
@@ -121,7 +125,7 @@ class RandomEffects:
         return defined, self if defined.all() else rest
 
     def track(self, quantity: str, level: float, thresholds: tuple[float, ...]) -> Track:
-        """A row for each member; NaN where it has no posterior."""
+        """Quantiles and tail probabilities, in a row for each member; NaN without a posterior."""
         defined, model = self._defined
         sizes = 3, len(thresholds), len(thresholds)
         whole = Track(*(np.full((len(defined), size), np.nan) for size in sizes))

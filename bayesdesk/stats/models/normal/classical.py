@@ -12,7 +12,7 @@ from bayesdesk.stats.models.normal.sample import Sample
 def classical_welch(
     control: Sample, treatment: Sample, level: float, nulls: Mapping[str, float | None]
 ) -> dict[str, Classical]:
-    """Each group with its own SD."""
+    """Welch's t interval and test of the difference, and each group's own mean and SD."""
     found = {}
     for arm, sample in (("control", control), ("treatment", treatment)):
         own = {"mean": nulls.get(arm), "sd": nulls.get(f"sd_{arm}")}
@@ -33,7 +33,10 @@ def welch(control: Sample, treatment: Sample) -> tuple[float, float, float]:
 def classical_one_mean(
     sample: Sample, known_sd: float | None, level: float, nulls: Mapping[str, float | None]
 ) -> dict[str, Classical]:
-    """By quantity: "mean", and "sd" unless it is known. `nulls` has the values to test."""
+    """The one-sample t or z result for "mean", and the chi-square one for an unknown "sd".
+
+    `nulls` has the values to test.
+    """
     return _classical_means({"mean": (sample.mean, sample.n)}, [sample], known_sd, level, nulls)
 
 
@@ -44,7 +47,7 @@ def classical_two_means(
     level: float,
     nulls: Mapping[str, float | None],
 ) -> dict[str, Classical]:
-    """Gives "difference", "control", "treatment", and "sd" unless known. All use the pooled SD."""
+    """The pooled two-sample results for "difference", "control", "treatment" and "sd"."""
     # The difference is as precise as the mean of n patients, where 1/n = 1/n₁ + 1/n₂.
     n = control.n * treatment.n / ((control.n + treatment.n) or 1)
     estimates = {
@@ -62,7 +65,7 @@ def _classical_means(
     level: float,
     nulls: Mapping[str, float | None],
 ) -> dict[str, Classical]:
-    """`exact` is the t interval, or the z interval where the SD is known."""
+    """The t result for each (estimate, n) with the pooled SD; the z result if it is known."""
     df = sum(sample.df for sample in samples)
     pooled = (sum(sample.squares for sample in samples if sample.df) / df) ** 0.5 if df else None
     sd = known_sd or pooled
@@ -79,7 +82,7 @@ def _classical_means(
 
 
 def _classical_sd(sd: float | None, df: float, level: float, null: float | None) -> Classical:
-    """df · s² / σ² is chi-square."""
+    """The chi-square interval and test of an SD: df · s² / σ² is chi-square."""
     if not sd:
         return Classical(sd, None, None, None)
     se = sd / (2 * df) ** 0.5

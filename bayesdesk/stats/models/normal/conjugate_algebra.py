@@ -1,8 +1,7 @@
-"""The algebra of normal curves about one mean, or about two means and their difference.
+"""Products of normal factors about one mean, or about two means and their difference.
 
-A *reading* is anything that says "this is about m, with variance v": a sample mean, a normal
-belief, a future observation, or an exact value (v = 0). Products of readings integrate in
-closed form.
+A factor is anything that says "this is about m, with variance v": a sample mean, a normal belief,
+a future observation, or an exact value (v = 0). Their products integrate in closed form.
 """
 
 from collections.abc import Iterable
@@ -53,19 +52,19 @@ def _merged(a: NormalFactor, b: NormalFactor) -> NormalFactor:
 
 
 class NormalProduct:
-    """Readings multiplied together, with every mean that is not exact integrated out.
+    """A product of factors, with every mean that is not exact integrated out.
 
-    The result is a product of `count` normal densities, one for each time two readings met.
+    The result is a product of `count` normal densities, one for each time two factors met.
     """
 
-    def __init__(self, readings: Iterable[tuple[str, NormalFactor]]) -> None:
+    def __init__(self, factors: Iterable[tuple[str, NormalFactor]]) -> None:
         self.merged: dict[str, NormalFactor] = {}
         self._meetings: list[tuple[NormalFactor, NormalFactor]] = []
-        for name, reading in readings:
+        for name, factor in factors:
             if name in self.merged:
-                self._meetings.append((self.merged[name], reading))
-                reading = _merged(self.merged[name], reading)
-            self.merged[name] = reading
+                self._meetings.append((self.merged[name], factor))
+                factor = _merged(self.merged[name], factor)
+            self.merged[name] = factor
         if len(self.merged) == 3 and not all(each.exact for each in self.merged.values()):
             self._meetings.append((self.merged["difference"], self._implied("difference")))
         self.count = len(self._meetings)
@@ -76,7 +75,7 @@ class NormalProduct:
         return NormalFactor(place, first.variance + second.variance)
 
     def about(self, name: str) -> NormalFactor | None:
-        """All that the readings say about this mean, directly or through the other two."""
+        """All that the factors say about this mean, directly or through the other two."""
         own = self.merged.get(name)
         if name not in TIES or any(other not in self.merged for other in TIES[name][::2]):
             return own

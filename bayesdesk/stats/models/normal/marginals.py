@@ -168,15 +168,8 @@ def _limits(model: NormalModel, name: str) -> tuple[float, float]:
     if len(model.beliefs) < 2:
         return -np.inf, np.inf
     first, sign, second = TIES[name]
-    ends = _range(model.beliefs[first]) + np.sort(sign * _range(model.beliefs[second]))
+    ends = model.beliefs[first].limits + np.sort(np.multiply(sign, model.beliefs[second].limits))
     return float(ends[0]), float(ends[1])
-
-
-def _range(belief: Distribution) -> Array:
-    if isinstance(belief, Points):
-        return np.array([belief.values.min(), belief.values.max()])
-    assert isinstance(belief, Continuous)
-    return np.array(belief.limits)
 
 
 def _exact_values(model: NormalModel, name: str) -> Points:

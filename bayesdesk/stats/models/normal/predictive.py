@@ -1,7 +1,7 @@
-"""The quick way to predict under any beliefs: given a mean and the SD, the future is normal.
+"""The posterior predictive of a mean under any priors, as a mixture of normals over a grid.
 
-So its distribution is a blend of normal curves, one for each node of a grid over the posterior of
-that mean and the SD. The other mean is integrated out once at each node, not at every future value.
+Given a mean and the SD the future is normal, so there is a component for each node of a grid over
+their posterior. The other mean is integrated out once at each node, not at every future value.
 """
 
 from collections.abc import Callable
@@ -32,9 +32,9 @@ from bayesdesk.stats.numerics.nested_quadrature import Place
 from bayesdesk.stats.numerics.scales import POSITIVE, REAL
 
 _LEFT_OUT = 1e-13  # the probability of a part of the grid that may be ignored
-_SD_NODES = (24, 32, 44, 64, 96)
-_PIECE_NODES = 16
-_MOST_PIECES = 1500
+_SD_NODES = (24, 32, 44, 64, 96)  # tried in turn, until the rule passes its check
+_PIECE_NODES = 16  # to a piece, which is at most four SDs of the narrowest component
+_MOST_PIECES = 1500  # bounds the work; past it the prediction is integrated point by point
 
 
 def grid_prediction(
@@ -134,6 +134,8 @@ class Future(ComputedDensity):
 
 @frozen
 class _FromGrid(Future):
+    """A prediction whose body comes from the grid, and whose far tails are integrated in full."""
+
     exact: Callable[[], Distribution] = field(kw_only=True)
 
     @lazy
@@ -144,5 +146,5 @@ class _FromGrid(Future):
         return both_tails(z, self.cdf_z(z), self._far_tails)
 
     def _far_tails(self, z: Array, is_below: Array, members: Array) -> Array:
-        """The grid leaves these out."""
+        """Each small tail from the full integral, since the grid leaves them out."""
         return np.where(is_below, *self._exact.tails(z))

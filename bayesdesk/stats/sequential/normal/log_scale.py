@@ -10,7 +10,7 @@ import numpy as np
 
 from bayesdesk.progress import Progress, unwatched
 from bayesdesk.stats.distributions.distribution import Distribution
-from bayesdesk.stats.distributions.rescaling import rescaled
+from bayesdesk.stats.distributions.rescaling import change_of_variable
 from bayesdesk.stats.numerics.arrays import Array, quiet
 from bayesdesk.stats.numerics.scales import POSITIVE, REAL
 from bayesdesk.stats.sequential.design import Boundary, Design, Range, Seen, TrialModel, Truth
@@ -50,7 +50,7 @@ class LogScaleModel(TrialModel):
 
     def typical_posterior(self, quantity: str, sizes: Sizes, truth: Truth) -> Distribution | None:
         found = self.inner.typical_posterior(quantity, sizes, (log_of(truth[0]), log_of(truth[1])))
-        return found and rescaled(found, REAL, POSITIVE)
+        return found and change_of_variable(found, REAL, POSITIVE)
 
 
 def on_logs(rules: Rules) -> Rules:
