@@ -1,7 +1,7 @@
 """Rows of data from a table in which each line is a patient, as the kind's `PatientSheet` says."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import chain, repeat
 from typing import Any
 
@@ -59,21 +59,17 @@ def read_patients(
     groups, found = _groups(lines, everyone, days, sheet.row_each), []
     for piece in in_pieces(groups, len(groups), share(progress, 0.5, 0.8)):
         for fields, indexes in piece:
-            figures = added_up(indexes) if arms is None else _by_arm(added_up, indexes, arms)
-            if figures:
-                found.append(Step(indexes[0], fields | figures))
+            named = len(fields)
+            if arms is None:
+                fields |= added_up(indexes) or {}
+            else:
+                if (treated := [i for i in indexes if arms[i]]) and (part := added_up(treated)):
+                    fields["treatment"] = part
+                if (others := [i for i in indexes if not arms[i]]) and (part := added_up(others)):
+                    fields["control"] = part
+            if len(fields) > named:
+                found.append(Step(indexes[0], fields))
     return steps.to_rows(found, lines, kind, share(progress, 0.8, 1))
-
-
-def _by_arm(
-    added_up: Callable[[Sequence[int]], Any], indexes: Sequence[int], arms: list[bool | None]
-) -> dict[str, Any]:
-    found = {}
-    if (treated := [index for index in indexes if arms[index]]) and (part := added_up(treated)):
-        found["treatment"] = part
-    if (others := [index for index in indexes if not arms[index]]) and (part := added_up(others)):
-        found["control"] = part
-    return found
 
 
 def _check_amounts(lines: SheetLines, values: dict[str, list[Any]]) -> None:
