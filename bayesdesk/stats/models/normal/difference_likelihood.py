@@ -14,7 +14,7 @@ from bayesdesk.stats.distributions.convolution import as_likelihood
 from bayesdesk.stats.distributions.distribution import Continuous, Distribution
 from bayesdesk.stats.distributions.families import Improper, Normal
 from bayesdesk.stats.distributions.likelihoods import NormalEstimate
-from bayesdesk.stats.distributions.rescaling import rescaled
+from bayesdesk.stats.distributions.rescaling import change_of_variable
 from bayesdesk.stats.numerics.scales import REAL, Scale
 
 
@@ -37,5 +37,5 @@ def from_flat_posterior(
     if density is None or not np.isfinite(log_evidence):
         return None
     curve = as_likelihood(density)
-    own = density if scale is REAL else rescaled(density, REAL, scale)
+    own = density if scale is REAL else change_of_variable(density, REAL, scale)
     return _FlatPosterior(scale, curve.log_f, curve.marks, log_factor=log_evidence, density=own)
