@@ -1,4 +1,4 @@
-"""Stand-ins for smooth functions that cost an integral at every point."""
+"""Likelihoods and densities with no formula, each value of which costs an integral."""
 
 from collections.abc import Callable
 from dataclasses import field
@@ -35,7 +35,7 @@ class ComputedLikelihood(Likelihood):
     def interpolating(
         cls, scale: Scale, exact: Callable[[Array], Array], marks: list[Landmark], **more: Any
     ) -> Self:
-        """`exact` takes and gives a column, and is costly."""
+        """The likelihood that is interpolated from `exact`, which takes and gives a column."""
         smooth, reach = LazyInterpolant(exact, marks), _FARTHEST if scale is REAL else _FARTHEST_LOG
 
         def log_f(z: Array) -> Array:

@@ -1,4 +1,4 @@
-"""The distribution of a sum of independent unknowns, and of a multiple of one."""
+"""Convolution: the distribution of a sum of independent unknowns, and of a multiple of one."""
 
 from collections.abc import Callable
 from dataclasses import field
@@ -89,7 +89,7 @@ def as_likelihood(of: Distribution) -> ComputedLikelihood:
 
 
 def _thinned(points: Points) -> Points:
-    """Equal values as one."""
+    """The list, with equal values as one."""
     values, weights = points.distinct
     return Points(points.scale, values, np.log(weights))
 
@@ -122,7 +122,7 @@ def _log_convolution(
 
 @frozen
 class _Sum(ComputedDensity):
-    """Means add, and so do variances."""
+    """The density of X + Y, whose mean and variance are the sums of theirs."""
 
     terms: tuple[Distribution, Distribution] = field(kw_only=True)
     log_mass = 0.0

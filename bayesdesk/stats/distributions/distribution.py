@@ -16,7 +16,6 @@ from bayesdesk.stats.numerics.arrays import Array, Members, Number, pick, quiet
 from bayesdesk.stats.numerics.density_table import DensityTable
 from bayesdesk.stats.numerics.quadrature import Landmark, first_edges, integrate
 from bayesdesk.stats.numerics.scales import Scale
-from bayesdesk.stats.numerics.trapezoid import log_tail
 
 # Below this, a table's absolute accuracy of about 1e-11 is not six digits of a tail, with a margin.
 SMALL_TAIL = 1e-4
@@ -240,11 +239,6 @@ class Continuous(Distribution):
         """The log of the kernel's integral from each z, down (-1) or up (+1) to the limit."""
         stacked = self.table.stacked
         chosen = self.take(members) if stacked else self
-        if self.bell:  # it only falls from z, at first about as a normal would
-            centre, spread = (pick(each, members) for each in self.bell)
-            length = spread * spread / (np.abs(z - centre) + spread)
-            if (logs := log_tail(chosen.log_kernel, z, way * length)) is not None:
-                return logs
         # The tail falls away from z at the kernel's slope there.
         spread = chosen.landmarks()[0][1]
         logs = chosen.log_kernel(z + 1e-3 * way * spread * np.array([0, 1]))

@@ -1,4 +1,4 @@
-"""Rough pictures of a belief, which tell an integral where to look."""
+"""Landmarks of a belief: rough centres and spreads, which tell an integral where to look."""
 
 from functools import lru_cache
 
@@ -10,7 +10,7 @@ from bayesdesk.stats.numerics.arrays import log_sum
 from bayesdesk.stats.numerics.quadrature import Landmark
 from bayesdesk.stats.numerics.scales import POSITIVE, Scale
 
-_OUTLINE = np.array([0.16, 0.5, 0.84])
+_OUTLINE = np.array([0.16, 0.5, 0.84])  # a normal's mean, and an SD either side
 
 
 def outline(belief: Distribution, scale: Scale) -> Landmark | None:
@@ -58,7 +58,7 @@ def with_compromises(marks: list[Landmark], belief: Landmark | None) -> list[Lan
 
 
 def distinct(marks: list[Landmark]) -> list[Landmark]:
-    """Leave out each landmark that an earlier one already covers."""
+    """The landmarks, without those that an earlier one already covers."""
     kept: list[Landmark] = []
     for at, spread in marks:
         if spread > 0 and not any(abs(at - a) < spread and s < 3 * spread for a, s in kept):

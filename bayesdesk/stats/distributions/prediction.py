@@ -5,7 +5,6 @@ from dataclasses import field
 from functools import reduce
 
 import numpy as np
-from numpy.polynomial import chebyshev
 
 from bayesdesk.frozen import frozen
 from bayesdesk.stats.distributions.averaging import log_average
@@ -17,7 +16,6 @@ from bayesdesk.stats.distributions.mixture import map_leaves
 from bayesdesk.stats.distributions.outlines import clusters, outline, with_compromises
 from bayesdesk.stats.distributions.updating import update
 from bayesdesk.stats.numerics.arrays import Array, Number, log_sum, quiet
-from bayesdesk.stats.numerics.chebyshev import NODES, TO_COEFFICIENTS
 from bayesdesk.stats.numerics.interpolation import LazyInterpolant
 from bayesdesk.stats.numerics.nested_quadrature import Place
 from bayesdesk.stats.numerics.scales import POSITIVE, REAL, Scale
@@ -57,26 +55,17 @@ def _log_probabilities(belief: Simple, model: CountModel, counts: Array, toleran
             some.shape
         )
 
-    return _interpolated(exact, counts, max(tolerance, belief.noise))
+    if len(counts) <= _FEW:
+        return exact(counts)
+    # It is smooth in the count. The landmarks put a panel's edge at each end of the range.
+    first, last = counts[0], counts[-1]
+    tolerance = max(tolerance, belief.noise) + 1e-14 * last
+    ends = [(first, _FEW / 2), (last, _FEW)]
+    return LazyInterpolant(lambda k: exact(np.clip(k, first, last)), ends, tolerance)(counts)
 
 
 def _sum_of(logs: Iterable[Array]) -> Array:
     return reduce(np.logaddexp, logs)
-
-
-def _interpolated(exact: Callable[[Array], Array], counts: Array, tolerance: float) -> Array:
-    """`exact` at every count. It is smooth in the count, so long stretches are interpolated."""
-    if len(counts) <= _FEW:
-        return exact(counts)
-    middle, half = (counts[0] + counts[-1]) / 2, (counts[-1] - counts[0]) / 2
-    logs = exact(middle + half * NODES)
-    coefficients = logs @ TO_COEFFICIENTS
-    rounding = 1e-14 * (np.abs(logs).max() + counts[-1])
-    if np.abs(coefficients[-2:]).sum() < tolerance + rounding:
-        return chebyshev.chebval((counts - middle) / half, coefficients)
-    return np.concatenate(
-        [_interpolated(exact, part, tolerance) for part in np.array_split(counts, 2)]
-    )
 
 
 @quiet

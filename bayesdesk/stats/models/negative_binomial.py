@@ -14,7 +14,6 @@ from functools import lru_cache
 from typing import Self
 
 import numpy as np
-from numpy.polynomial import chebyshev
 from scipy import special
 
 from bayesdesk.frozen import frozen
@@ -28,7 +27,7 @@ from bayesdesk.stats.distributions.likelihoods import Likelihood, Poisson
 from bayesdesk.stats.distributions.prediction import MOST_COUNTS, predict_counts
 from bayesdesk.stats.distributions.updating import Updated, truncate, update
 from bayesdesk.stats.numerics.arrays import Array, Members, distinct_rows, log_sum, pick, quiet
-from bayesdesk.stats.numerics.chebyshev import DEGREE, NODES, TO_COEFFICIENTS
+from bayesdesk.stats.numerics.chebyshev import NODES, interpolation_matrix
 from bayesdesk.stats.numerics.quadrature import Landmark
 from bayesdesk.stats.numerics.roots import maximise
 from bayesdesk.stats.numerics.scales import POSITIVE
@@ -44,7 +43,7 @@ _LEFT_OUT = 1e-7  # about the probability beyond the last count of a prediction
 
 @frozen
 class Counts:
-    """Those of one group: a row of events, exposure and patients for each count."""
+    """One group's counts: a row of events, exposure and patients for each."""
 
     units: Array
 
@@ -62,7 +61,7 @@ class Counts:
 
     @lazy
     def nodes(self) -> Array:
-        """Rows of x, k and m that give the counts' own sums of softplus, and are far fewer."""
+        """Rows of x, k and m at Chebyshev points, which give the counts' own sums of softplus."""
         k, exposure, m = self.units.T
         x, place = np.unique(np.log(exposure / m), return_inverse=True)
         sums = np.array([np.bincount(place, k), np.bincount(place, m)])
@@ -71,9 +70,7 @@ class Counts:
         panels, found = np.floor((x - x[0]) / _PANEL), []
         for panel in np.unique(panels):
             some, middle = panels == panel, x[0] + (panel + 0.5) * _PANEL
-            shares = (
-                chebyshev.chebvander((x[some] - middle) * 2 / _PANEL, DEGREE) @ TO_COEFFICIENTS.T
-            )
+            shares = interpolation_matrix((x[some] - middle) * 2 / _PANEL)
             found.append(np.vstack([middle + NODES * _PANEL / 2, sums[:, some] @ shares]))
         return np.hstack(found)
 
@@ -85,7 +82,7 @@ class Counts:
 
 
 class Cells:
-    """Groups of counts, where each group's log rate is that of its stratum plus an offset."""
+    """The negative binomial model of groups whose log rate is their stratum's plus an offset."""
 
     def __init__(self, strata: list[list[tuple[Counts, float]]]) -> None:
         """Each stratum has an event. With its counts comes the share of θ in their log rate."""
@@ -103,7 +100,7 @@ class Cells:
         return np.add.reduceat(terms, self._starts, axis=-1)
 
     def log_likelihood(self, log_rates: Array, log_d: Array) -> Array:
-        """The arguments broadcast together, and have a last axis: for each node, or of length 1."""
+        """log L. The arguments broadcast, with a last axis for each node, or of length 1."""
         spread = np.logaddexp(0, log_rates + self._x + log_d)
         terms = self._k * (log_rates - spread) - self._m * spread * np.exp(-log_d)
         k, m, repeats = self._sizes
@@ -111,8 +108,10 @@ class Cells:
 
     @quiet
     def fit(self, theta: Array, log_d: Array) -> tuple[Array, Array, Array]:
-        """Each stratum's likeliest log rate and the information about it; and Cox and Reid's (1987)
-        adjusted profile log likelihood, which for Poisson counts is the conditional one."""
+        """Each stratum's likeliest log rate, its information, and the adjusted profile likelihood.
+
+        That is Cox and Reid's (1987), as a log. For Poisson counts it is the conditional one.
+        """
         shape = np.broadcast(theta, log_d).shape
         theta, log_d = (np.broadcast_to(each, shape).reshape(-1, 1) for each in (theta, log_d))
         offset, patients = theta * self._side, self._m * np.exp(-log_d)
@@ -133,17 +132,19 @@ class Cells:
         return b.reshape(*shape, -1), information.reshape(*shape, -1), logs.reshape(shape)
 
     def likeliest_dispersion(self, theta: float) -> float:
-        """Its log."""
+        """The log of the dispersion that maximises the adjusted profile likelihood."""
         best = maximise(lambda at: self.fit(np.array(theta), at)[2], -16.0, np.log(self.count))
         return best if best > -15.9 else NO_DISPERSION
 
     def poisson_p_value(self, theta: float) -> float:
-        """Of the likelihood ratio test. It is one-sided, as d cannot be negative."""
+        """The likelihood ratio test of d = 0. It is one-sided, as d cannot be negative."""
         log_d = np.array([self.likeliest_dispersion(theta), NO_DISPERSION])
         with_it, without = self.fit(np.array(theta), log_d)[2]
         return float(special.ndtr(-np.sqrt(2 * max(with_it - without, 0))))
 
     def dispersion(self, belief: Distribution, theta: float) -> "Dispersion":
+        """The posterior of d under the adjusted profile likelihood, as a quadrature rule."""
+
         def log_f(log_d: Array) -> Array:
             return self.fit(np.array(theta), np.clip(log_d, NO_DISPERSION, _MOST_DISPERSION))[2]
 
@@ -153,7 +154,7 @@ class Cells:
 
 @lru_cache(maxsize=256)
 def _cut(belief: Distribution, most: float) -> Distribution:
-    """Without its upper tail beyond `most`, or beyond its median if that is higher."""
+    """The belief without its upper tail beyond `most`, or beyond its median if that is higher."""
     median = belief.quantile(np.array([0.5]))[0] if belief.proper else 0.0
     return truncate(belief, POSITIVE, 0, max(most, median)).distribution
 
@@ -181,6 +182,7 @@ class NegativeBinomial(ComputedLikelihood):
 
 
 def negative_binomial(counts: Counts, belief: Distribution) -> NegativeBinomial:
+    """The likelihood of these counts' rate, averaged over this belief about the dispersion."""
     cells, k = Cells([[(counts, 0.0)]]), counts.events
     dispersion = cells.dispersion(belief, 0.0)
     log_d, log_weights = dispersion.rule(1 / 3)
@@ -197,7 +199,7 @@ def negative_binomial(counts: Counts, belief: Distribution) -> NegativeBinomial:
 
 
 def likeliest_rate(counts: Counts) -> tuple[float, float] | None:
-    """Its log, and the SE of that; None where the likeliest dispersion is 0."""
+    """The maximum likelihood log rate and its SE; None where the likeliest dispersion is 0."""
     cells = Cells([[(counts, 0.0)]])
     log_d = cells.likeliest_dispersion(0.0)
     centre, information, _ = cells.fit(np.array(0.0), np.array(log_d))
@@ -237,8 +239,11 @@ class _Future(Likelihood):
 def predict_clustered(
     rate: Distribution, dispersion: Distribution, exposure: float, patients: float
 ) -> Distribution | None:
-    """The events in this exposure, of so many patients. The two unknowns are taken as independent,
-    as a negative binomial's mean and dispersion nearly are. None if there are too many to list."""
+    """The predictive distribution of the events in this exposure, of so many patients.
+
+    The two unknowns are taken as independent, as a negative binomial's mean and dispersion nearly
+    are. None if there are too many counts to list.
+    """
     values, logs = quantile_rule(dispersion, 3 / 4)
     values, logs = values[logs > np.log(_LEFT_OUT)], logs[logs > np.log(_LEFT_OUT)]
     shapes = patients / np.maximum(values, np.exp(NO_DISPERSION))

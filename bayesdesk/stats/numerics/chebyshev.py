@@ -2,7 +2,7 @@
 
 A function is known by its values at the 17 Chebyshev points of each panel. Integrating the
 polynomial through them is the Clenshaw–Curtis rule, and its last two coefficients estimate its
-error (Trefethen 2013, Approximation Theory and Approximation Practice).
+error.
 """
 
 from functools import cache
@@ -22,10 +22,6 @@ FRACTIONS = np.clip((NODES + 1) / 2, 1e-13, 1 - 1e-13)
 TO_COEFFICIENTS = np.linalg.inv(chebyshev.chebvander(NODES, DEGREE)).T
 WEIGHTS = TO_COEFFICIENTS @ chebyshev.chebval(1, chebyshev.chebint(np.eye(SIZE), lbnd=-1))
 LAST_COEFFICIENTS = TO_COEFFICIENTS[:, -2:].copy()
-# Row k is T_k in powers of t.
-TO_POWERS = np.array(
-    [np.pad(chebyshev.cheb2poly([0] * k + [1]), (0, DEGREE - k)) for k in range(SIZE)]
-)
 
 
 def nodes_between(left: Array, right: Array) -> Array:
@@ -52,6 +48,7 @@ def _to_coefficients(size: int) -> Array:
 
 def chebyshev_sum(coefficients: Array, row: Array, t: Array) -> Array:
     """Σ coefficients[row, k] T_k(t), for each t from -1 to 1 and the row that goes with it."""
+    # The size at which the two ways change places affects only the time.
     if t.size < 110:  # T_k(t) = cos(k arccos t) takes more arithmetic, but far fewer calls
         terms = np.cos(np.arccos(t)[..., None] * np.arange(coefficients.shape[1]))
         return np.add.reduce(terms * coefficients.take(row, axis=0), axis=-1)

@@ -25,7 +25,7 @@ from bayesdesk.stats.numerics.refinement import NOTHING, Cuts, Panels, further_e
 BODY = 26.0  # enough for absolute accuracy: e^-26 is 5e-12
 DEEP = 750.0  # all that a float can hold
 
-# On the last coefficients of a logarithm. Both leave a margin on six significant digits.
+# On the last coefficients of a logarithm, so relative: a margin on six significant digits.
 TOLERANCE = 4e-8
 _FAINT_TOLERANCE = 4e-7  # where there is little mass
 _MOST_PANELS = 400  # more would only chase rounding noise
@@ -155,9 +155,10 @@ class LazyInterpolant:
 
         def sample(member: Array, left: Array, right: Array) -> Panels:
             """A panel with no crowd stays NaN, and its points share the one call of `exact`."""
-            crowded = u.searchsorted(right) - u.searchsorted(left) >= self.crowd
-            panel = left.searchsorted(u, "right") - 1
-            few = (panel >= 0) & (u < right[panel]) & ~crowded[panel]
+            first, stop = u.searchsorted(left), u.searchsorted(right)
+            crowded = stop - first >= self.crowd
+            few = first[:, None] + np.arange(self.crowd)
+            few = few[(few < stop[:, None]) & ~crowded[:, None]]
             z = self.centre + self.spread * np.sinh(
                 left[:, None] + (right - left)[:, None] * (NODES + 1) / 2
             )
@@ -178,7 +179,7 @@ class LazyInterpolant:
         def choose_cuts(panels: Panels) -> Cuts:
             return Cuts(np.where(panels.error > self.tolerance, 2, 1))
 
-        edges, bare = fitted.edges, np.unique(fitted.panel_of(u))
+        edges, bare = fitted.edges, np.bincount(fitted.panel_of(u)).nonzero()[0]
         panels = refine(
             sample, sample(0 * bare, edges[bare], edges[bare + 1]), choose_cuts, _MOST_PANELS
         )

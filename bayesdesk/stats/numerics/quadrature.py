@@ -41,7 +41,7 @@ class Accuracy(NamedTuple):
     most_panels: int  # for each integral on average: more would only chase rounding noise
 
 
-# Six digits of any tail above 1e-4, with some to spare: checked against mpmath in the tests.
+# Six digits of any tail above 1e-4, with some to spare: checked by test_quadrature.
 _TABLE = Accuracy(tolerance=1e-8, leniency=0.5, depth=42.0, parts=4, most_panels=2000)
 
 

@@ -1,6 +1,8 @@
-"""Trapezoid rules over the whole line. On a smooth integrand they converge geometrically."""
+"""The trapezoid rule over the whole line, which converges geometrically on a smooth integrand.
 
-from collections.abc import Callable
+It has a few fixed nodes and checks itself, so a drag on two arms tries it before the integrator.
+"""
+
 from functools import cache
 
 import numpy as np
@@ -65,20 +67,3 @@ class Trapezoid:
             return self.step * np.hypot(core, offset)
         rates = 1 / np.hypot(core, offset - apart) + 1 / np.hypot(core, offset + apart)
         return 2 * self.step / rates
-
-
-def log_tail(log_f: Callable[[Array], Array], start: Array, length: Array) -> Array | None:
-    """log ∫ of a function that only falls, from each start onwards; None unless all are sure.
-
-    Both are columns, and the signed `length` is about that over which it falls by a factor of e.
-    """
-    widths = np.abs(length) * _TAIL_WIDTHS
-    totals, trusted = _TAIL.integrals(log_f(start + length * _TAIL_NODES), widths, False)
-    return totals if np.count_nonzero(trusted) == len(totals) else None
-
-
-# A distance of exp(θ - e^-θ) makes such an integrand die away quickly at both ends.
-_TAIL = Trapezoid(40, 4.0)
-_TAIL_ANGLES = np.arcsinh(_TAIL.sinh) + 0.9
-_TAIL_NODES = np.exp(_TAIL_ANGLES - np.exp(-_TAIL_ANGLES))
-_TAIL_WIDTHS = _TAIL.step * _TAIL_NODES * (1 + np.exp(-_TAIL_ANGLES))

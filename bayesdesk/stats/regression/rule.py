@@ -28,6 +28,8 @@ _ACCURACY = Accuracy(tolerance=2.5e-4, leniency=0.25, depth=45.0, parts=2, most_
 
 @frozen
 class Rule:
+    """Σ exp(log_weights) · f(z) is ∫ prior × f, where the posterior has mass."""
+
     z: Array
     log_weights: Array  # these include the prior, and not the likelihood
     part: Array  # which part of the belief each node stands for
@@ -43,9 +45,9 @@ def rule_for(
     depth: float,
     spread: float = 0.0,
 ) -> Rule:
-    """Cover all that is within e^-depth of the peak. Below `span`, the likelihood must be level.
+    """The rule that covers all within e^-depth of the posterior's peak.
 
-    A good guess at the posterior's `spread` saves rounds of halving.
+    Below `span`, the likelihood must be level. A good guess at the posterior's `spread` saves rounds.
     """
     near = spread * _BELL
     rungs = guess + np.append(near, _RUNGS[np.abs(_RUNGS) > near.max()])

@@ -40,14 +40,14 @@ def normal(estimate, se):
     return lambda z: -(((z - estimate) / se) ** 2) / 2
 
 
-def below(studies, mu_density, mu_edges, tau_density, tau_edges, mu, tau, new, first):
+def below(studies, mu_density, tile_edges, tau_density, tau_edges, mu, tau, new, first):
     """P(mu ≤ mu), P(tau ≤ tau), P(a new study ≤ new) and P(the first study ≤ first).
 
     Everything is on the working scale. A study is its log likelihood, or an (estimate, se).
     """
-    closing_in = np.outer([-1, 1], min(np.ptp(mu_edges), 20) * 0.25 ** np.arange(2, 8)).ravel()
-    edges = np.concatenate([mu_edges, [mu, new, first], new + closing_in, first + closing_in])
-    m, m_weights = rule(np.clip(edges, min(mu_edges), max(mu_edges)), 8)
+    closing_in = np.outer([-1, 1], min(np.ptp(tile_edges), 20) * 0.25 ** np.arange(2, 8)).ravel()
+    edges = np.concatenate([tile_edges, [mu, new, first], new + closing_in, first + closing_in])
+    m, m_weights = rule(np.clip(edges, min(tile_edges), max(tile_edges)), 8)
     t, t_weights = rule(np.append(tau_edges, tau), 8)
     m, t = m[:, None], t[None, :]
     u, u_weights = rule(np.linspace(0, 1, 7), 14)

@@ -1,4 +1,4 @@
-"""The likelihood of one study that counted events, and its average under a normal curve.
+"""The likelihood of the true effect θ in one study that counted events.
 
 With one arm, events ~ Binomial(n, expit θ). For two arms, see `two_by_two`.
 """
@@ -14,48 +14,27 @@ from bayesdesk.lazy import lazy
 from bayesdesk.stats.distributions.computed import ComputedDensity
 from bayesdesk.stats.distributions.kernels import HALF_LOG_TWO_PI
 from bayesdesk.stats.distributions.likelihoods import Binomial
-from bayesdesk.stats.distributions.outlines import with_compromises
 from bayesdesk.stats.models.hierarchical.classical import normal_estimate
 from bayesdesk.stats.models.hierarchical.two_by_two import (
-    Table,
+    CountTable,
     bend_of_risk_ratio,
     log_conditional_odds_ratio,
     log_profile_risk_ratio,
 )
-from bayesdesk.stats.numerics.arrays import Array, quiet
+from bayesdesk.stats.numerics.arrays import Array
 from bayesdesk.stats.numerics.interpolation import LazyInterpolant
-from bayesdesk.stats.numerics.nested_quadrature import Place, log_integrals
 from bayesdesk.stats.numerics.scales import REAL
 
 _STRAIGHT = 100.0  # a log odds ratio beyond which one table outweighs all others by e^50
 
 
-@quiet
-def log_average(study: "CountedStudy", mean: Array, sd: Array) -> Array:
-    """log ∫ likelihood(z) Normal(z; mean, sd) dz for each mean and SD.
-
-    Unlike Gauss–Hermite, the adaptive rule copes with the cliff of a zero cell under a wide normal.
-    """
-    mean, sd = mean[:, None], np.maximum(sd, 1e-100)[:, None]
-
-    def log_f(theta: Place, rows: Array) -> Array:
-        score = (theta.base - mean[rows] + theta.offset) / sd[rows]
-        return study.log_kernel(theta.value) - score**2 / 2
-
-    marks = with_compromises([(study.centre, min(study.spread, 1.0))], (mean, sd))
-    if study.bend.imag < study.spread:
-        marks.append((study.bend.real, max(study.bend.imag, study.spread / 20)))
-    totals = log_integrals(log_f, len(mean), [*marks, (mean, sd)], -np.inf, np.inf)
-    return totals - np.log(sd[:, 0]) - HALF_LOG_TWO_PI
-
-
 class CountedStudy:
-    """Its table must not be silent."""
+    """The likelihood from one table, which must not be flat (`is_silent`)."""
 
-    def __init__(self, measure: str, table: Table) -> None:
+    def __init__(self, measure: str, table: CountTable) -> None:
         arms = [Binomial(k, n - k) for k, n in zip(table[::2], table[1::2], strict=True)]
         self.centre, self.spread = normal_estimate(measure, table, always_add=True)
-        self.tiles: dict[tuple[float, float, int, bool], Array] = {}  # for `tiles_of`
+        self.tiles: dict[tuple[float, float, int, bool], Array] = {}  # for `tile_values`
         # Far below its peak, the log likelihood is a straight line with these slopes each way.
         self.slopes = arms[0].events, arms[0].non_events
         self._log_kernel: Callable[[Array], Array] = arms[0].log_kernel
@@ -89,8 +68,8 @@ class CountedStudy:
         slope = np.where(theta < 0, self.slopes[0], -self.slopes[1])
         return self._near(near) + slope * (theta - near)
 
-    def from_afar(self, mu: Array, tau: Array) -> Array:
-        """Beside so large a tau, only the likelihood's area, mean and SD matter."""
+    def log_integral_for_vast_tau(self, mu: Array, tau: Array) -> Array:
+        """log ∫ likelihood(θ) Normal(θ; mu, tau) dθ, where only its area, mean and SD matter."""
         if not self.level_side:
             curve = self._curve
             mean, sd = curve.moments()

@@ -11,6 +11,8 @@ from bayesdesk.stats.numerics.arrays import Array, quiet
 
 @dataclass(frozen=True)
 class Pooled:
+    """A random-effects estimate, with its measures of heterogeneity."""
+
     estimate: float
     se: float
     tau: float
@@ -20,7 +22,10 @@ class Pooled:
 
 
 def dersimonian_laird(estimates: Array, errors: Array) -> Pooled:
-    """tau² = (Q − (k − 1)) / (Σw − Σw² / Σw), or 0 if that is negative."""
+    """DerSimonian and Laird's (1986) random-effects estimate.
+
+    tau² = (Q − (k − 1)) / (Σw − Σw² / Σw), or 0 if that is negative.
+    """
     weights, df = errors**-2.0, len(estimates) - 1
     total = weights.sum()
     q = float(weights @ (estimates - weights @ estimates / total) ** 2)

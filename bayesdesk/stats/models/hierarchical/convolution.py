@@ -1,4 +1,4 @@
-"""From weights on the grid to the density of a true effect:  Σ weight · Normal(θ; mu, tau).
+"""The density of a true effect, Σ weight · Normal(θ; mu, tau), from weights on the grid.
 
 Where tau is small beside a panel, the normal curve would slip between the nodes. There the
 panel's polynomial is integrated against it exactly. Where it is large, fewer nodes will do.
@@ -18,18 +18,19 @@ from bayesdesk.stats.numerics.mesh import Mesh
 # From the moments of t on a panel to the factor for each node's weight.
 _FROM_MOMENTS = np.linalg.inv(polynomial.polyvander(NODES, DEGREE)) / WEIGHTS
 # Sizes of tau, in half-widths of a panel, and the nodes that are enough from each size up.
+# These and the thresholds below are checked by the meta-analysis tests, against brute force.
 _NARROW = 0.45
 _FEWER = ((_NARROW, 13), (0.7, 10), (1.1, 8), (2.0, 6), (4.5, 5), (10.0, 4))
-_TINY, _TINY_NODES = 0.2, 8
-_REACH = 8.5  # SDs
-_NEGLIGIBLE = 3e-15
-_FAINT = np.array([1e-7, 1e-10, 1e-13])
+_TINY, _TINY_NODES = 0.2, 8  # all values of tau below this size are gathered onto so many
+_REACH = 8.5  # SDs: a normal curve has fallen to 2e-16
+_NEGLIGIBLE = 3e-15  # a block with less probability is left out
+_FAINT = np.array([1e-7, 1e-10, 1e-13])  # below each, a block takes the next smaller rule
 _MOST_CELLS = 24_000  # at one time, so that they stay in the processor's cache
 _ROOT_TWO_PI = np.sqrt(2 * np.pi)
 
 
 def _gathered(t: Array, count: int) -> tuple[Array, Array]:
-    """Fewer nodes in −1 to 1, and the matrix that moves weights at t onto them.
+    """Gauss–Legendre nodes in −1 to 1, and the matrix that moves weights at t onto them.
 
     The weighted sum of any polynomial of degree below `count` stays as it was.
     """
@@ -48,6 +49,8 @@ _GATHERINGS = [_gathered(NODES, count) for _, count in _FEWER]
 
 
 class NormalConvolution:
+    """That sum as a function of θ, for a stack of weights."""
+
     def __init__(self, grid: PosteriorGrid, weights: Array, reach: float = _REACH) -> None:
         """`weights` is like `grid.masses`, but may have other members.
 
@@ -56,23 +59,23 @@ class NormalConvolution:
         tau, masses, members = np.maximum(grid.tau, 1e-140), grid.masses.max(axis=0), len(weights)
         # For each panel: its middle, half-width, small values of tau, and their weights.
         self._panels: list[tuple[float, float, Array, Array]] = []
-        if grid.mu_line is None:
+        if grid.mu_mesh is None:
             row, column = (masses > _NEGLIGIBLE / SIZE).nonzero()
             mu, sd, wide = grid.mu[column], tau[row], weights[:, row, column]
         else:
-            mu, sd, wide = self._by_panel(grid.mu_line, tau, masses, weights)
+            mu, sd, wide = self._by_panel(grid.mu_mesh, tau, masses, weights)
         # (θ − mu) / sd comes from one matrix product. It is measured from near mu, to keep digits.
         self._origin = mu[sd.argmin()] if len(mu) else 0.0
         self._scores = np.column_stack([1 / sd, (self._origin - mu) / sd]) / np.sqrt(2)
         self._lows, self._highs = mu - reach * sd, mu + reach * sd
         self._wide = wide.reshape(members, len(mu)) / (_ROOT_TWO_PI * sd)
 
-    def _by_panel(self, line: Mesh, tau: Array, masses: Array, weights: Array) -> list[Array]:
+    def _by_panel(self, mesh: Mesh, tau: Array, masses: Array, weights: Array) -> list[Array]:
         """Keep the narrow curves for later, and give the centre, SD and weights of the rest."""
-        members, halves = len(weights), line.halves
+        members, halves = len(weights), mesh.halves
         top = _TINY * halves.min()
         tiny = int(np.cumprod(tau < top).sum())  # they come first
-        if tiny > _TINY_NODES and not {*line.bounds} & {*line.edges.tolist()}:
+        if tiny > _TINY_NODES and not {*mesh.bounds} & {*mesh.edges.tolist()}:
             # With no limit to cut the density off, the result is all but a polynomial in tau².
             nodes, move = _gathered(2 * (tau[:tiny] / top) ** 2 - 1, _TINY_NODES)
             tau = np.append(top * np.sqrt((nodes + 1) / 2), tau[tiny:])
@@ -81,7 +84,7 @@ class NormalConvolution:
         # A block is one value of tau with one panel of mu.
         sizes = masses.reshape(len(tau), -1, SIZE).sum(axis=2).T
         panel, row = (sizes > _NEGLIGIBLE).nonzero()
-        blocks, middles = weights.reshape(members, len(tau), -1, SIZE), line.edges[:-1] + halves
+        blocks, middles = weights.reshape(members, len(tau), -1, SIZE), mesh.edges[:-1] + halves
         sort = np.searchsorted([size for size, _ in _FEWER], tau[row] / halves[panel]) - 1
         # A faint block needs fewer digits, and so fewer nodes.
         spare = (sizes[panel, row] < _FAINT[:, None]).sum(axis=0)

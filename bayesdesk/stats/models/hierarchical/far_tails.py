@@ -1,6 +1,6 @@
-"""What depends on the far tails: whether a total is finite, small probabilities, and moments.
+"""Small tail probabilities and moments of the random-effects posterior, and whether it is proper.
 
-Each is a ratio of two evidences: that with a factor on the posterior, and that without.
+Each expectation is a ratio of two evidences: that with a factor on the posterior, and that without.
 """
 
 from dataclasses import replace
@@ -20,11 +20,13 @@ from bayesdesk.stats.numerics.chebyshev import SIZE
 from bayesdesk.stats.numerics.mesh import Mesh
 from bayesdesk.stats.numerics.scales import REAL
 
-_ABSURD = np.log([30.0, 100, 300, 1000, 10_000])  # values of tau, on the log scale
+_ABSURD = np.log(
+    [30.0, 100, 300, 1000, 10_000]
+)  # values of log tau, at which `_lies_far_out` looks
 
 
 def _slope(belief: Simple, z: float) -> float:
-    """Of the log density, outwards over one more step from z; −∞ if the belief stops short."""
+    """The rise in a prior's log density over one step outwards from z; −∞ if it stops short."""
     ends = np.array([z, z + np.sign(z)])
     if not isinstance(belief, Continuous) or np.isfinite(belief.z_limits[int(z > 0)]):
         return -np.inf
@@ -34,7 +36,7 @@ def _slope(belief: Simple, z: float) -> float:
 
 @quiet
 def diverges(
-    problem: RandomEffectsModel, quantity: str = "", power: float = 0, rate: float = 0
+    model: RandomEffectsModel, quantity: str = "", power: float = 0, rate: float = 0
 ) -> Array:
     """For each member, whether ∫ posterior × |z|^power × exp(rate z) is infinite, where z is the
     quantity on its working scale, or tau itself.
@@ -42,9 +44,9 @@ def diverges(
     A grid could not tell, for the trouble may start far beyond it. At large tau each study's
     likelihood falls as 1/tau, and integrating over a flat belief about mu gives one tau back.
     """
-    effect, tau = problem.effect, problem.tau
-    slopes = problem.chosen @ problem.studies.slopes  # for each member, below and above
-    count = problem.chosen @ problem.studies.slopes.all(axis=1)
+    effect, tau = model.effect, model.tau
+    slopes = model.chosen @ model.studies.slopes  # for each member, below and above
+    count = model.chosen @ model.studies.slopes.all(axis=1)
     flat = not effect.proper
     if flat and not count.all():
         # Only zero cells, or nothing. They hold mu in only if they lie on both sides.
@@ -52,7 +54,7 @@ def diverges(
         loose = np.zeros(len(count), bool)
         for slope, limit in zip(slopes.T, effect.z_limits, strict=True):
             loose |= np.isinf(limit) & (slope == 0)
-        loose &= (count == 0) & (_slope(effect, -300) > -1e-9 or not len(problem.studies))
+        loose &= (count == 0) & (_slope(effect, -300) > -1e-9 or not len(model.studies))
     else:
         loose = np.zeros(len(count), bool)
     if quantity == "effect" and effect.proper:
@@ -63,7 +65,7 @@ def diverges(
             index = -1 - max(_slope(effect, side * 1e6) for side in (-1, 1)) * 1e6
             return (_slope(tau, 40) + power - index - count > -1e-4) | (count == 0)
     if quantity == "new_study":
-        loose |= diverges(problem, "effect", power, rate)
+        loose |= diverges(model, "effect", power, rate)
     loose |= _slope(tau, -600) > -1e-9
     pull = max(rate + _slope(effect, 300), 0) if effect.scale is not REAL else 0.0
     growth = pull**2 / np.maximum(count, 1e-9) + rate**2 * (quantity == "new_study")
@@ -82,25 +84,25 @@ def _variance(quantity: str, variance: Number, tau: Array) -> Number:
 @quiet
 def far_tail(grid: PosteriorGrid, quantity: str, z: float, side: int, members: Array) -> Array:
     """The probability below (side 0) or above (1) z, however small."""
-    problem = replace(grid.problem, chosen=grid.problem.chosen[members])
-    lines, sign = [grid.tau_line, grid.mu_line], 1 - 2 * side
+    model = replace(grid.model, chosen=grid.model.chosen[members])
+    meshes, sign = [grid.tau_mesh, grid.mu_mesh], 1 - 2 * side
     tilt: Tilt | None = None
-    if quantity == "tau" or (quantity == "effect" and grid.mu_line):
+    if quantity == "tau" or (quantity == "effect" and grid.mu_mesh):
         index = int(quantity == "effect")
-        line = lines[index]
-        assert line is not None
-        bounds = (z, line.bounds[1]) if side else (line.bounds[0], z)
-        first = z - sign * line.halves.min() * np.array([0, 1, 4])
-        lines[index] = Mesh.within(np.append(line.edges, first), bounds)
+        mesh = meshes[index]
+        assert mesh is not None
+        bounds = (z, mesh.bounds[1]) if side else (mesh.bounds[0], z)
+        first = z - sign * mesh.halves.min() * np.array([0, 1, 4])
+        meshes[index] = Mesh.within(np.append(mesh.edges, first), bounds)
     else:
-        if grid.mu_line:
-            lines[1] = Mesh.within(np.append(grid.mu_line.edges, z), grid.mu_line.bounds)
+        if grid.mu_mesh:
+            meshes[1] = Mesh.within(np.append(grid.mu_mesh.edges, z), grid.mu_mesh.bounds)
 
         def tilt(mu: Array, variance: Number, tau: Array) -> Array:
             sd = np.sqrt(_variance(quantity, variance, tau))
             return special.log_ndtr(sign * (z - mu) / (sd + 1e-300))
 
-    found = fit_grid(problem, tilt, (lines[0], lines[1]))
+    found = fit_grid(model, tilt, (meshes[0], meshes[1]))
     return np.exp(np.minimum(found.log_evidence - grid.log_evidence[members], 0))
 
 
@@ -114,7 +116,7 @@ def moments(grid: PosteriorGrid, quantity: str, exponential: bool) -> Moments:
             return tau, 0.0
         return mu - middle, _variance(quantity, variance, tau)
 
-    def covering(order: int) -> PosteriorGrid | None:
+    def grid_holding(order: int) -> PosteriorGrid | None:
         """A grid that holds this moment, with the untilted posterior on it."""
 
         def tilt(mu: Array, variance: Number, tau: Array) -> Array:
@@ -123,23 +125,23 @@ def moments(grid: PosteriorGrid, quantity: str, exponential: bool) -> Moments:
                 return np.logaddexp(0, order * centre + order**2 * spread / 2)
             return order / 2 * np.log(typical + centre**2 + spread)
 
-        if diverges(grid.problem, quantity, order * (not exponential), order * exponential)[0]:
+        if diverges(grid.model, quantity, order * (not exponential), order * exponential)[0]:
             return None
         if exponential and _lies_far_out(grid, tilt):
             return None
         weighed = grid.masses * np.exp(np.minimum(tilt(*_cells(grid)), 600))
         if _at_open_ends(grid, weighed[0]) < 1e-9 * weighed.sum():
             return grid
-        wider = fit_grid(grid.problem, tilt, (grid.tau_line, grid.mu_line))
+        wider = fit_grid(grid.model, tilt, (grid.tau_mesh, grid.mu_mesh))
         if not np.isfinite(wider.log_evidence[0]):
             return None
-        return PosteriorGrid(grid.problem, wider.tau_line, wider.mu_line, None)
+        return PosteriorGrid(grid.model, wider.tau_mesh, wider.mu_mesh, None)
 
     centre, spread = given(*_cells(grid))
     typical = float(np.exp((grid.masses * np.log(centre**2 + spread + 1e-200)).sum()))
-    second = covering(2)
+    second = grid_holding(2)
     # A ratio's square may have its mass so far out that a grid which holds it misses the mean's.
-    found = covering(1) if second is None or (exponential and second is not grid) else second
+    found = grid_holding(1) if second is None or (exponential and second is not grid) else second
     if found is None:
         return None, None
     if not exponential:
@@ -165,13 +167,13 @@ def _lies_far_out(grid: PosteriorGrid, tilt: Tilt) -> bool:
 
     It is then at the very border of existing, and so huge that it is better said not to exist.
     """
-    problem, line = grid.problem, grid.tau_line
-    if line is None or not isinstance(problem.tau, Continuous):
+    model, mesh = grid.model, grid.tau_mesh
+    if mesh is None or not isinstance(model.tau, Continuous):
         return False
-    z = np.append(line.nodes, _ABSURD[line.bounds[1] > _ABSURD])
-    centre, variance, logs = problem.given(np.exp(z))
-    logs = (logs + tilt(centre, variance, np.exp(z)) + problem.tau.log_kernel(z))[0]
-    count = len(line.nodes)
+    z = np.append(mesh.nodes, _ABSURD[mesh.bounds[1] > _ABSURD])
+    centre, variance, logs = model.normal_posterior(np.exp(z))
+    logs = (logs + tilt(centre, variance, np.exp(z)) + model.tau.log_kernel(z))[0]
+    count = len(mesh.nodes)
     return bool(logs[count:].max(initial=-np.inf) > logs[:count].max() - 18)
 
 
@@ -182,8 +184,8 @@ def _cells(grid: PosteriorGrid) -> tuple[Array, Number, Array]:
 def _at_open_ends(grid: PosteriorGrid, weights: Array) -> float:
     """About how much of these weights lies beyond the grid, going by its outermost nodes."""
     total = 0.0
-    for line, sums in ((grid.tau_line, weights.sum(axis=1)), (grid.mu_line, weights.sum(axis=0))):
+    for mesh, sums in ((grid.tau_mesh, weights.sum(axis=1)), (grid.mu_mesh, weights.sum(axis=0))):
         for end in (0, -1):
-            if line and line.edges[end] != line.bounds[end]:
+            if mesh and mesh.edges[end] != mesh.bounds[end]:
                 total += sums[end] * SIZE**2
     return total

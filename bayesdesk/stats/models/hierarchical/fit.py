@@ -1,4 +1,4 @@
-"""Every quantity's posterior, under one curve or list of exact values for each parameter."""
+"""The random-effects model's marginal posteriors, under one curve or list for each parameter."""
 
 from dataclasses import replace
 from functools import cache, partial
@@ -13,7 +13,7 @@ from bayesdesk.stats.models.hierarchical.convolution import NormalConvolution
 from bayesdesk.stats.models.hierarchical.grid import (
     PosteriorGrid,
     RandomEffectsModel,
-    covering,
+    edges_for_normals,
     fit_grid,
 )
 from bayesdesk.stats.models.hierarchical.marginals import TabulatedStack, sharpened
@@ -24,39 +24,43 @@ from bayesdesk.stats.numerics.scales import POSITIVE, UNIT, Scale
 
 Stack = TabulatedStack | NormalMixture | Points
 
-BATCH = 32  # members that share one set of panels
+BATCH = 32  # studies that share one mesh
 _STEEP = 5.0  # the most that a study's log likelihood should change over one panel
 
 
 class RandomEffectsFit:
-    """Every member of the problem must have a posterior, if any quantity is to be asked for."""
+    """The posteriors of mu, tau, a new study's true effect, and each study's own.
 
-    def __init__(self, problem: RandomEffectsModel, scale: Scale) -> None:
-        self.problem, self.scale = problem, scale
+    Every member of the model must have a posterior, if any of these is to be asked for.
+    """
+
+    def __init__(self, model: RandomEffectsModel, scale: Scale) -> None:
+        self.model, self.scale = model, scale
         self._stacks: dict[str | int, Stack] = {}
 
     @lazy
     def grid(self) -> PosteriorGrid:
-        return fit_grid(self.problem)
+        return fit_grid(self.model)
 
     @lazy
     def log_evidence(self) -> Array:
-        endless = far_tails.diverges(self.problem)
-        if not endless.any():
+        """The log marginal likelihood of each member; infinite if it has no posterior."""
+        diverging = far_tails.diverges(self.model)
+        if not diverging.any():
             return self.grid.log_evidence
-        found = np.full(len(endless), np.inf)
-        if not endless.all():
-            rest = replace(self.problem, chosen=self.problem.chosen[~endless])
-            found[~endless] = fit_grid(rest).log_evidence
+        found = np.full(len(diverging), np.inf)
+        if not diverging.all():
+            rest = replace(self.model, chosen=self.model.chosen[~diverging])
+            found[~diverging] = fit_grid(rest).log_evidence
         return found
 
     @lazy
     def common(self) -> bool:
         """Whether tau is 0, so that every true effect is mu itself."""
-        return isinstance(self.problem.tau, Points) and not self.problem.tau.values.any()
+        return isinstance(self.model.tau, Points) and not self.model.tau.values.any()
 
     def stack(self, quantity: str) -> Stack:
-        """Of "effect", "tau" or "new_study"."""
+        """Every member's posterior of "effect", "tau" or "new_study"."""
         if self.common and quantity == "new_study":
             quantity = "effect"
         if quantity not in self._stacks:
@@ -74,42 +78,42 @@ class RandomEffectsFit:
             return self.stack("effect"), 0
         batch, place = divmod(index, BATCH)
         if batch not in self._stacks:
-            which = np.arange(len(self.problem.studies))[batch * BATCH :][:BATCH]
-            self._stacks[batch] = self._shrunken(which)
+            which = np.arange(len(self.model.studies))[batch * BATCH :][:BATCH]
+            self._stacks[batch] = self._shrinkage_estimates(which)
         return self._stacks[batch], place
 
     @quiet
     def _marginal(self, quantity: str) -> Stack:
-        grid, problem = self.grid, self.problem
-        if quantity == "tau" or (quantity == "effect" and not problem.closed):
-            belief, line, density = (
-                (problem.tau, grid.tau_line, grid.tau_density)
+        grid, model = self.grid, self.model
+        if quantity == "tau" or (quantity == "effect" and not model.conjugate):
+            belief, mesh, density = (
+                (model.tau, grid.tau_mesh, grid.tau_density)
                 if quantity == "tau"
-                else (problem.effect, grid.mu_line, grid.mu_density)
+                else (model.effect, grid.mu_mesh, grid.mu_density)
             )
             if isinstance(belief, Points):
                 return replace(belief, log_weights=np.log(density))
-            assert line is not None
-            return TabulatedStack(belief.scale, line, density, belief.z_limits)
-        if problem.closed:
+            assert mesh is not None
+            return TabulatedStack(belief.scale, mesh, density, belief.z_limits)
+        if model.conjugate:
             added = grid.tau**2 if quantity == "new_study" else 0
-            mixture = self._blend(grid.mu[..., 0], grid.variance[..., 0] + added)
-            if len(problem.chosen) == 1:
+            mixture = self._normal_mixture(grid.mu[..., 0], grid.variance[..., 0] + added)
+            if len(model.chosen) == 1:
                 return TabulatedStack.of_mixture(mixture)
             far_tail = partial(far_tails.far_tail, grid, quantity)
             return replace(mixture, exact_tails=partial(sharpened, far_tail))
-        blur = NormalConvolution(grid, grid.masses)
+        convolution = NormalConvolution(grid, grid.masses)
         centre, variance = self._mu_given_tau
-        first = self._first_line(centre, variance + grid.tau**2)
+        first = self._first_mesh(centre, variance + grid.tau**2)
         return TabulatedStack(
-            self.scale, *tabulate(lambda z: np.log(blur(z)), first, problem.slack)
+            self.scale, *tabulate(lambda z: np.log(convolution(z)), first, model.slack)
         )
 
     @lazy
     def _mu_given_tau(self) -> tuple[Array, Array]:
-        """Its mean and variance, by member and tau."""
+        """The mean and variance of mu, by member and tau."""
         grid = self.grid
-        if self.problem.closed:
+        if self.model.conjugate:
             return grid.mu[..., 0], grid.variance[..., 0]
         origin, weights = grid.mu[grid.mu_density[-1].argmax()], grid.mu_weights
         gaps = grid.mu - origin
@@ -118,12 +122,15 @@ class RandomEffectsFit:
         total, first, second = sums.reshape(3, len(grid.heights), -1)
         return origin + first / total, np.maximum(second / total - (first / total) ** 2, 0)
 
-    def _first_line(self, centre: Array, variance: Array) -> Mesh:
+    def _first_mesh(self, centre: Array, variance: Array) -> Mesh:
+        """A first guess at the mesh of a true effect with this mean and variance at each tau."""
         grid = self.grid
         masses = grid.tau_density * grid.tau_weights
-        if grid.mu_line:
+        if grid.mu_mesh:
             return Mesh.within(
-                covering(masses, centre, np.sqrt(variance) + 1e-100, 5 * self.problem.slack**0.13)
+                edges_for_normals(
+                    masses, centre, np.sqrt(variance) + 1e-100, 5 * self.model.slack**0.13
+                )
             )
         # Around an exact value the density is infinite, if tau may be near 0.
         reach = 1e-100 + np.sqrt(variance[np.broadcast_to(masses > 1e-9, variance.shape)].max())
@@ -134,44 +141,45 @@ class RandomEffectsFit:
         )
 
     @quiet
-    def _shrunken(self, which: Array) -> TabulatedStack:
-        grid, studies = self.grid, self.problem.studies
+    def _shrinkage_estimates(self, which: Array) -> TabulatedStack:
+        """The posteriors of these studies' own true effects."""
+        grid, studies = self.grid, self.model.studies
         mu, variance = self._mu_given_tau
         # Given mu and tau, a normal study is drawn this share of the way to mu.
         errors, estimates = studies.errors[which, None] ** 2, studies.estimates[which, None]
         share = errors / (errors + grid.tau**2)
         centre = estimates + share * (mu - estimates)
         variance = share * grid.tau**2 + share**2 * variance
-        if self.problem.closed:
-            return TabulatedStack.of_mixture(self._blend(centre, variance))
+        if self.model.conjugate:
+            return TabulatedStack.of_mixture(self._normal_mixture(centre, variance))
         # The study's own likelihood × what all the other studies predict for it.
         alone = np.eye(len(studies))[which]
-        own = studies.log_shared(alone, grid.tau, grid.mu)
-        if line := grid.mu_line:
+        own = studies.log_integrated_likelihood(alone, grid.tau, grid.mu)
+        if mesh := grid.mu_mesh:
             # For a study in sharp conflict, the others' prediction is too steep for these panels.
             rises = np.abs(own[..., ::SIZE] - own[..., SIZE - 1 :: SIZE]).reshape(len(own), -1)
             steepest = (rises @ grid.masses.reshape(-1, SIZE).sum(axis=1)).max()
             if (parts := int(min(steepest / _STEEP + 1, 8))) > 1:
-                places = np.arange(len(line.halves) * parts + 1) / parts
-                finer = Mesh(np.interp(places, places[::parts], line.edges), line.bounds)
-                grid = PosteriorGrid(self.problem, grid.tau_line, finer, None)
-                own = studies.log_shared(alone, grid.tau, grid.mu)
+                places = np.arange(len(mesh.halves) * parts + 1) / parts
+                finer = Mesh(np.interp(places, places[::parts], mesh.edges), mesh.bounds)
+                grid = PosteriorGrid(self.model, grid.tau_mesh, finer, None)
+                own = studies.log_integrated_likelihood(alone, grid.tau, grid.mu)
         others = np.subtract(
             np.where(grid.masses > 1e-60, np.log(grid.masses), -1e300), own, out=own
         )
         others -= others.max(axis=(1, 2), keepdims=True)
         np.exp(np.maximum(others, -600, out=others), out=others)
-        blur = NormalConvolution(
-            grid, others, reach=30
-        )  # a study may lie far out in what the others predict
+        # A study may lie far out in what the others predict.
+        convolution = NormalConvolution(grid, others, reach=30)
 
         def log_f(z: Array) -> Array:
-            return np.log(blur(z)) + studies.log_own(which, z)
+            return np.log(convolution(z)) + studies.log_likelihood(which, z)
 
-        found = tabulate(log_f, self._first_line(centre, variance))
+        found = tabulate(log_f, self._first_mesh(centre, variance))
         return TabulatedStack(self.scale, *found, partial=self.scale is POSITIVE)
 
-    def _blend(self, centres: Array, variances: Array) -> NormalMixture:
+    def _normal_mixture(self, centres: Array, variances: Array) -> NormalMixture:
+        """The mixture over tau of the normal curves with these means and variances."""
         grid = self.grid
         masses = np.broadcast_to(grid.masses[..., 0], centres.shape)
         # Values of tau that are too small to tell apart become one curve.

@@ -1,7 +1,7 @@
-"""The joint posterior of mu and tau on a grid, for a stack of selections of the studies.
+"""The joint posterior of mu and tau, by a product of two adaptive Clenshaw–Curtis rules.
 
-Each belief here is one curve, or a list of exact values. Under normal likelihoods and a flat or
-normal belief, mu given tau is exactly normal, and the grid has a single column.
+Each prior here is one curve, or a list of exact values. Under normal likelihoods and a flat or
+normal prior, mu given tau is exactly normal, and the grid has a single column.
 """
 
 from collections.abc import Callable
@@ -23,44 +23,48 @@ from bayesdesk.stats.numerics.refinement import NOTHING
 Tilt = Callable[[Array, Number, Array], Array]
 
 # On the last coefficients. The error of a sum is thousands of times smaller; but along mu, the
-# polynomials themselves are read too.
+# polynomials themselves are read too. The meta-analysis tests check both against brute force.
 _TAU_TOLERANCE, _MU_TOLERANCE = 1e-3, 5e-5
+# First edges in log tau, from a guess. Its density falls only slowly towards tau = 0.
 _TAU_EDGES = np.array([-32, -13, -5, -1.8, -0.3, 0.8, 1.7, 2.7])
 _ENDLESS = 1e17  # spreads; a density that has not died away by here never does
-_LOG_TAU_BOUNDS = -1e12, 80.0
+_LOG_TAU_BOUNDS = -1e12, 80.0  # likewise
 
 
 @frozen
 class RandomEffectsModel:
+    """Some studies and the priors of mu and tau, for a stack of selections of those studies."""
+
     studies: Studies
-    chosen: Array
+    chosen: Array  # a row of 0 and 1 for each member of the stack, over the studies
     effect: Simple
     tau: Simple
 
     @lazy
-    def closed(self) -> bool:
+    def conjugate(self) -> bool:
+        """Whether mu given tau is exactly normal."""
         normal = isinstance(self.studies, NormalStudies) or not self.chosen.any()
         return normal and isinstance(self.effect, Normal | Improper)
 
     @property
     def slack(self) -> float:
-        """A stack is asked only for sums and quantiles, which forgive far more than a mode does."""
+        """A factor on the tolerances: a stack gives only sums and quantiles, which need less."""
         return 20.0 if len(self.chosen) > 1 else 1.0
 
     @lazy
-    def mark(self) -> tuple[float, float]:
+    def prior_landmark(self) -> tuple[float, float]:
         """The centre and spread of the belief about mu; an infinite spread if it has none."""
         effect = self.effect
         marks = effect.landmarks() if isinstance(effect, Continuous) and effect.proper else []
         return (float(marks[0][0]), float(marks[0][1])) if marks else (0.0, np.inf)
 
-    def given(self, tau: Array) -> tuple[Array, Array, Array]:
-        """The centre and variance of mu, and the log evidence, by member and tau.
+    def normal_posterior(self, tau: Array) -> tuple[Array, Array, Array]:
+        """The mean and variance of mu given tau, and the log evidence, by member and tau.
 
-        They are exact if the problem is `closed`, and a guide otherwise.
+        They are exact if the model is `conjugate`, and a guide otherwise.
         """
         precision, centre, height = self.studies.pooled(self.chosen, tau)
-        mean, sd = self.mark
+        mean, sd = self.prior_landmark
         if sd == np.inf:  # the belief is exp(power × mu)
             power = self.effect.power if isinstance(self.effect, Improper) else 0.0
             variance = 1 / np.maximum(precision, 1e-200)
@@ -76,26 +80,31 @@ class RandomEffectsModel:
 
 
 class PosteriorGrid:
-    """`masses[member, tau, mu]` add up to 1 for each member that has a posterior, else to 0."""
+    """The posterior at every pair of nodes.
+
+    `masses[member, tau, mu]` add up to 1 for each member that has a posterior, else to 0.
+    """
 
     def __init__(
         self,
-        problem: RandomEffectsModel,
-        tau_line: Mesh | None,
-        mu_line: Mesh | None,
+        model: RandomEffectsModel,
+        tau_mesh: Mesh | None,
+        mu_mesh: Mesh | None,
         tilt: Tilt | None,
     ) -> None:
-        """A parameter has no line if it has exact values, or is integrated in closed form."""
-        self.problem, self.tau_line, self.mu_line = problem, tau_line, mu_line
-        z, self.tau_weights, log_prior = _along(problem.tau, tau_line)
+        """A parameter has no mesh if it has exact values, or is integrated in closed form."""
+        self.model, self.tau_mesh, self.mu_mesh = model, tau_mesh, mu_mesh
+        z, self.tau_weights, log_prior = _along(model.tau, tau_mesh)
         self.tau = np.exp(z)
         self.variance: Number = 0.0
-        if problem.closed:
-            self.mu, self.variance, logs = (part[..., None] for part in problem.given(self.tau))
+        if model.conjugate:
+            self.mu, self.variance, logs = (
+                part[..., None] for part in model.normal_posterior(self.tau)
+            )
             self.mu_weights = np.ones(1)
         else:
-            self.mu, self.mu_weights, log_effect = _along(problem.effect, mu_line)
-            logs = problem.studies.log_shared(problem.chosen, self.tau, self.mu)
+            self.mu, self.mu_weights, log_effect = _along(model.effect, mu_mesh)
+            logs = model.studies.log_integrated_likelihood(model.chosen, self.tau, self.mu)
             log_prior = log_prior[:, None] + log_effect
         logs += log_prior.reshape(len(z), -1)
         if tilt:
@@ -126,72 +135,76 @@ class PosteriorGrid:
         return masses
 
     def log_masses(self) -> Array:
-        """For a grid with one member. Unlike `masses`, these never underflow."""
+        """The logs of `masses`, without their underflow. For a grid with one member."""
         return self._logs + np.log((self.scaling * self.tau_weights)[..., None] * self.mu_weights)
 
     def refined(self, alive: Array) -> tuple[Mesh | None, Mesh | None]:
         """The next meshes for these members. Every slice must be smooth, not only their sum."""
-        tau_line, mu_line = self.tau_line, self.mu_line
-        if tau_line:
+        tau_mesh, mu_mesh = self.tau_mesh, self.mu_mesh
+        if tau_mesh:
             last = LAST_COEFFICIENTS.T @ self.heights.reshape(-1, SIZE, len(self.mu_weights))
             errors = (np.abs(last) @ self.mu_weights).sum(axis=1).reshape(len(alive), -1)
             errors *= self.scaling / _TAU_TOLERANCE
-            tau_line = tau_line.refined(tau_line.cuts(self.tau_density[alive], errors[alive]))
-        if mu_line:
+            tau_mesh = tau_mesh.refined(tau_mesh.cuts(self.tau_density[alive], errors[alive]))
+        if mu_mesh:
             errors = self.tau_weights @ truncation_error(self.heights)
             errors *= self.scaling / _MU_TOLERANCE
-            cuts = mu_line.cuts(self.mu_density[alive], errors[alive], self.problem.slack)
-            mu_line = mu_line.refined(cuts)
-        return tau_line, mu_line
+            cuts = mu_mesh.cuts(self.mu_density[alive], errors[alive], self.model.slack)
+            mu_mesh = mu_mesh.refined(cuts)
+        return tau_mesh, mu_mesh
 
-    def endless(self) -> Array:
-        """The members whose probability is still to come, absurdly far out."""
+    def diverging(self) -> Array:
+        """Which members still have probability to come, absurdly far out."""
         found = np.zeros(len(self.heights), bool)
-        if line := self.tau_line:
+        if mesh := self.tau_mesh:
             for end, limit in zip((0, -1), _LOG_TAU_BOUNDS, strict=True):
-                if line.edges[end] == limit:
-                    found |= self.tau_density[:, end] * line.halves[end] > 1e-7
-        if (line := self.mu_line) and np.abs(line.edges).max() > _ENDLESS:
-            found |= (self.mu_density[:, [0, -1]] * line.halves[[0, -1]]).max(axis=1) > 1e-7
+                if mesh.edges[end] == limit:
+                    found |= self.tau_density[:, end] * mesh.halves[end] > 1e-7
+        if (mesh := self.mu_mesh) and np.abs(mesh.edges).max() > _ENDLESS:
+            found |= (self.mu_density[:, [0, -1]] * mesh.halves[[0, -1]]).max(axis=1) > 1e-7
         return found
 
 
-def _along(belief: Simple, line: Mesh | None) -> tuple[Array, Array, Array]:
+def _along(belief: Simple, mesh: Mesh | None) -> tuple[Array, Array, Array]:
     """The nodes on the working scale, their weights, and the log prior at each."""
     if isinstance(belief, Points):
         z = np.clip(belief.scale.to_z(belief.values), -1e15, 1e15)
         return z, np.ones(len(z)), belief.log_weights
-    assert line is not None
+    assert mesh is not None
     return (
-        line.nodes,
-        line.weights,
-        belief.log_kernel(line.nodes) - (belief.log_mass if belief.proper else 0.0),
+        mesh.nodes,
+        mesh.weights,
+        belief.log_kernel(mesh.nodes) - (belief.log_mass if belief.proper else 0.0),
     )
 
 
 @quiet
 def fit_grid(
-    problem: RandomEffectsModel,
+    model: RandomEffectsModel,
     tilt: Tilt | None = None,
     start: tuple[Mesh | None, Mesh | None] | None = None,
 ) -> PosteriorGrid:
-    """Refine until every member is resolved. One that is improper has infinite evidence."""
-    tau_line, mu_line = start or _first_lines(problem)
-    endless = np.zeros(len(problem.chosen), bool)
+    """The grid that resolves every member. One that is improper has infinite evidence.
+
+    A cut in either mesh changes the sums along the other, so each round computes the whole grid.
+    """
+    tau_mesh, mu_mesh = start or _first_meshes(model)
+    endless = np.zeros(len(model.chosen), bool)
     for _ in range(60):
-        grid = PosteriorGrid(problem, tau_line, mu_line, tilt)
-        endless |= grid.endless()
+        grid = PosteriorGrid(model, tau_mesh, mu_mesh, tilt)
+        endless |= grid.diverging()
         alive = np.isfinite(grid.log_evidence) & ~endless
-        if not alive.any() or (better := grid.refined(alive)) == (tau_line, mu_line):
+        if not alive.any() or (better := grid.refined(alive)) == (tau_mesh, mu_mesh):
             break
-        tau_line, mu_line = better
+        tau_mesh, mu_mesh = better
     grid.log_evidence[endless] = np.inf
     return grid
 
 
-def _first_lines(problem: RandomEffectsModel) -> tuple[Mesh | None, Mesh | None]:
-    studies, effect, tau = problem.studies, problem.effect, problem.tau
-    tau_line = None
+def _first_meshes(model: RandomEffectsModel) -> tuple[Mesh | None, Mesh | None]:
+    """First guesses at the meshes of log tau and of mu."""
+    studies, effect, tau = model.studies, model.effect, model.tau
+    tau_mesh = None
     if isinstance(tau, Continuous):
         marks = tau.landmarks() if tau.proper else []
         guesses = [float(centre) for centre, _ in marks[:1]]
@@ -199,25 +212,27 @@ def _first_lines(problem: RandomEffectsModel) -> tuple[Mesh | None, Mesh | None]
             guesses.append(np.log(np.hypot(studies.estimates.std(), studies.errors.min())))
         bounds = max(tau.z_limits[0], _LOG_TAU_BOUNDS[0]), min(tau.z_limits[1], _LOG_TAU_BOUNDS[1])
         anchor = np.clip(min(guesses, default=0.0), *bounds)
-        tau_line = Mesh.within(anchor + _TAU_EDGES, bounds)
-    if problem.closed or isinstance(effect, Points):
-        return tau_line, None
+        tau_mesh = Mesh.within(anchor + _TAU_EDGES, bounds)
+    if model.conjugate or isinstance(effect, Points):
+        return tau_mesh, None
     # Find where the mass would be if everything were normal: that is far cheaper to search.
-    mean, sd = problem.mark
-    stand_in = Normal(mean, sd) if sd < np.inf else Improper(effect.scale)
+    mean, sd = model.prior_landmark
+    normal_prior = Normal(mean, sd) if sd < np.inf else Improper(effect.scale)
     normal = NormalStudies(studies.estimates, studies.errors)
     guide = fit_grid(
-        RandomEffectsModel(normal, problem.chosen, stand_in, tau), None, (tau_line, None)
+        RandomEffectsModel(normal, model.chosen, normal_prior, tau), None, (tau_mesh, None)
     )
-    edges = covering(guide.masses, guide.mu, np.sqrt(guide.variance), 4.2 * problem.slack**0.1)
+    edges = edges_for_normals(
+        guide.masses, guide.mu, np.sqrt(guide.variance), 4.2 * model.slack**0.1
+    )
     if sd < np.inf and not effect.log_concave:  # it may keep a peak of its own
         edges = np.append(edges, mean + sd * np.array([-2, 2]))
     lower, upper = np.clip(effect.z_limits, -10 * _ENDLESS, 10 * _ENDLESS).tolist()
-    return guide.tau_line, Mesh.within(edges, (lower, upper))
+    return guide.tau_mesh, Mesh.within(edges, (lower, upper))
 
 
-def covering(masses: Array, centres: Array, spreads: Array, width: float) -> Array:
-    """Edges for a blend of normal curves: a panel is at most `width` SDs of any curve in it."""
+def edges_for_normals(masses: Array, centres: Array, spreads: Array, width: float) -> Array:
+    """Edges for a mixture of normals: a panel is at most `width` SDs of any curve in it."""
     masses, centres, spreads = (a.ravel() for a in np.broadcast_arrays(masses, centres, spreads))
     kept = masses > 1e-14
     if not kept.any():

@@ -1,7 +1,9 @@
-"""log ∫ likelihood(θ) Normal(θ; mu, tau) dθ for counted studies, on tiles of the plane.
+"""A counted study's integrated likelihood: log ∫ likelihood(θ) Normal(θ; mu, tau) dθ.
 
-No prior comes into it, so the tiles are kept while the priors change. There are three ways to a
-value. Each checks itself, and leaves to the next what it cannot do.
+It is kept at the Chebyshev points of tiles of the plane. No prior comes into it, so the tiles stay
+while the priors change. A value comes from a trapezoid rule that all the studies share, else from
+Gauss–Hermite quadrature, else from the adaptive integrator. The first two check themselves.
+Without either of them, a first fit of 22 trials takes 0.7 to 0.8 s in place of 0.14 s.
 """
 
 from collections.abc import Sequence
@@ -10,15 +12,17 @@ import numpy as np
 from numpy.polynomial import chebyshev, hermite_e
 
 from bayesdesk.stats.distributions.kernels import HALF_LOG_TWO_PI
-from bayesdesk.stats.models.hierarchical.binomial_study import CountedStudy, log_average
+from bayesdesk.stats.distributions.outlines import with_compromises
+from bayesdesk.stats.models.hierarchical.binomial_study import CountedStudy
 from bayesdesk.stats.numerics.arrays import Array, quiet
+from bayesdesk.stats.numerics.nested_quadrature import Place, log_integrals
 
 # The plane of mu and log tau is cut into tiles, the same for every study. Tile (0, ·) reaches
 # down to tau = 0, and is a polynomial in tau² instead.
 _OUTWARDS = np.concatenate([[1.0, 3, 5, 7, 10, 15, 24], 40 * 2.5 ** np.arange(48)])
 _MU_EDGES = np.concatenate([-_OUTWARDS[::-1], _OUTWARDS])
-TAU_STEP = 1.5
-TILE_SIZE = 13  # nodes each way
+TAU_STEP = 1.5  # a tile's height, in log tau
+TILE_SIZE = 13  # Chebyshev points each way
 _FRACTIONS = (chebyshev.chebpts2(TILE_SIZE) + 1) / 2
 # The ends of mu, the lattice step at which log tau ends, and whether tau starts at 0.
 Tile = tuple[float, float, int, bool]
@@ -43,8 +47,8 @@ _SURVEY = 300  # points at which a likelihood's slope is read
 _SURVEYED = 60.0  # how far from its centre
 
 
-def mu_edges(studies: Sequence[CountedStudy]) -> Array:
-    """Where the tiles are cut. They are halved around each bend, down to half its study's SE."""
+def tile_edges(studies: Sequence[CountedStudy]) -> Array:
+    """The tiles' edges in mu. They are halved around each bend, down to half its study's SE."""
     bends, edges = np.array([study.bend for study in studies]), _MU_EDGES
     finest = np.array([study.spread / 4 for study in studies])
     while True:
@@ -57,13 +61,13 @@ def mu_edges(studies: Sequence[CountedStudy]) -> Array:
 
 
 @quiet
-def tiles_of(studies: Sequence[CountedStudy], wanted: list[Tile]) -> Array:
-    """By study, tile, tau and mu."""
+def tile_values(studies: Sequence[CountedStudy], wanted: list[Tile]) -> Array:
+    """The log integrated likelihood, by study, tile, tau and mu."""
     lacking = [study for study in studies if not all(map(study.tiles.__contains__, wanted))]
     missing = [tile for tile in wanted if any(tile not in study.tiles for study in lacking)]
     if missing:
         mu, tau = _nodes(missing)
-        for study, logs in zip(lacking, _on_shared_nodes(lacking, mu, tau), strict=True):
+        for study, logs in zip(lacking, _by_shared_trapezoid(lacking, mu, tau), strict=True):
             new = [index for index, tile in enumerate(missing) if tile not in study.tiles]
             found = _completed(study, mu[new], tau[new], logs[new])
             study.tiles.update(zip((missing[index] for index in new), found, strict=True))
@@ -81,7 +85,7 @@ def _nodes(tiles: list[Tile]) -> tuple[Array, Array]:
     return np.tile(mu, TILE_SIZE), (np.exp(TAU_STEP * row) * below).repeat(TILE_SIZE, axis=1)
 
 
-def _on_shared_nodes(studies: list[CountedStudy], mu: Array, tau: Array) -> Array:
+def _by_shared_trapezoid(studies: list[CountedStudy], mu: Array, tau: Array) -> Array:
     """The first way: one matrix product for all the studies. NaN where it will not do."""
     logs = np.full((len(studies), *mu.shape), np.nan)
     low, high = _SHARED_TAUS
@@ -115,7 +119,7 @@ def _on_shared_nodes(studies: list[CountedStudy], mu: Array, tau: Array) -> Arra
 
 
 def _completed(study: CountedStudy, mu: Array, tau: Array, logs: Array) -> Array:
-    """Fills in each NaN of one study's tiles."""
+    """One study's tiles, with each NaN filled in."""
     # Heavy tails ask for thousands of tiles, but most need no integral. Some lie so far from the
     # data that the likelihood there is nothing, or else level.
     remote = np.abs(mu - study.centre).min(axis=1) > 20 * tau.max(axis=1) + _REMOTE
@@ -123,15 +127,15 @@ def _completed(study: CountedStudy, mu: Array, tau: Array, logs: Array) -> Array
     if remote.any():
         logs[remote] = study.log_kernel(mu[remote])
     if vast.any():
-        logs[vast] = study.from_afar(mu[vast], tau[vast])
+        logs[vast] = study.log_integral_for_vast_tau(mu[vast], tau[vast])
     if (left := np.isnan(logs)).any():
-        logs[left] = _around_peaks(study, mu[left], tau[left])
+        logs[left] = _by_gauss_hermite(study, mu[left], tau[left])
     if (left := np.isnan(logs)).any():
-        logs[left] = log_average(study, mu[left], tau[left])
+        logs[left] = _by_adaptive_quadrature(study, mu[left], tau[left])
     return logs
 
 
-def _around_peaks(study: CountedStudy, mu: Array, tau: Array) -> Array:
+def _by_gauss_hermite(study: CountedStudy, mu: Array, tau: Array) -> Array:
     """The second way: Gauss–Hermite, where the integrand is narrow. NaN where it will not do."""
     tau = np.maximum(tau, 1e-100)
     slope, curvature = _at_peaks(study, mu, tau)
@@ -175,3 +179,18 @@ def _at_peaks(study: CountedStudy, mu: Array, tau: Array) -> tuple[Array, Array]
     # A tiny tau leaves the peak too near mu for their difference to give the slope.
     slope = np.where(tau < unit / 10, np.interp(peak, middles, slopes), (peak - mu) / tau**2)
     return slope, np.interp(peak, theta[1:-1], curvatures)
+
+
+def _by_adaptive_quadrature(study: CountedStudy, mu: Array, tau: Array) -> Array:
+    """The third way, which suits any shape: even the cliff of a zero cell under a wide normal."""
+    mu, tau = mu[:, None], np.maximum(tau, 1e-100)[:, None]
+
+    def log_f(theta: Place, rows: Array) -> Array:
+        score = (theta.base - mu[rows] + theta.offset) / tau[rows]
+        return study.log_kernel(theta.value) - score**2 / 2
+
+    marks = with_compromises([(study.centre, min(study.spread, 1.0))], (mu, tau))
+    if study.bend.imag < study.spread:
+        marks.append((study.bend.real, max(study.bend.imag, study.spread / 20)))
+    totals = log_integrals(log_f, len(mu), [*marks, (mu, tau)], -np.inf, np.inf)
+    return totals - np.log(tau[:, 0]) - HALF_LOG_TWO_PI

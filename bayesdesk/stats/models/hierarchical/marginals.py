@@ -59,12 +59,12 @@ def sharpened(
 class TabulatedStack(Bounded):
     """A stack of densities on one mesh.
 
-    Member m is at z = centre[m] + spread[m] × the position along `line`.
+    Member m is at z = centre[m] + spread[m] × the position along the mesh.
     """
 
     scale: Scale
-    line: Mesh
-    densities: Array  # at the nodes of the line, a row for each member
+    mesh: Mesh
+    densities: Array  # at the nodes of the mesh, a row for each member
     bounds: tuple[float, float] = (-np.inf, np.inf)
     centre: Number = 0.0
     spread: Number = 1.0
@@ -79,12 +79,12 @@ class TabulatedStack(Bounded):
     def of_mixture(cls, stack: NormalMixture) -> "TabulatedStack":
         """Tabulate a stack of normal mixtures. Standardised, they can share panels."""
         middle, unit, standard = stack.standardised
-        line, density = tabulate(standard.summed_log_kernel, Mesh(_FIRST_EDGES))
-        return cls(stack.scale, line, density, centre=middle, spread=unit)
+        mesh, density = tabulate(standard.summed_log_kernel, Mesh(_FIRST_EDGES))
+        return cls(stack.scale, mesh, density, centre=middle, spread=unit)
 
     @lazy
     def cuts(self) -> Array:
-        return self.centre + self.spread * self.line.edges + np.zeros((len(self.densities), 1))
+        return self.centre + self.spread * self.mesh.edges + np.zeros((len(self.densities), 1))
 
     @lazy
     def logs(self) -> Array:

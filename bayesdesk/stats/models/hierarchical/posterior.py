@@ -75,7 +75,7 @@ class RandomEffects:
     @property
     def at_an_end(self) -> bool:
         """Whether mu may be exactly at an end of its range, where its z is infinite."""
-        effects = (fit.problem.effect for fit in self._average.models)
+        effects = (fit.model.effect for fit in self._average.models)
         return any(
             isinstance(e, Points) and np.isinf(self.scale.to_z(e.values)).any() for e in effects
         )

@@ -1,4 +1,4 @@
-"""What a list of studies says about mu and tau.
+"""The likelihood of mu and tau from a list of studies.
 
 `chosen` is a matrix of 0 and 1 with a column for each study. Each row is one member of a stack:
 the studies up to a step of the timeline, or all but one.
@@ -16,8 +16,8 @@ from bayesdesk.stats.models.hierarchical.binomial_study import CountedStudy
 from bayesdesk.stats.models.hierarchical.integrated_likelihood import (
     TAU_STEP,
     TILE_SIZE,
-    mu_edges,
-    tiles_of,
+    tile_edges,
+    tile_values,
 )
 from bayesdesk.stats.numerics.arrays import Array
 from bayesdesk.stats.numerics.chebyshev import interpolation_matrix
@@ -26,6 +26,8 @@ _NORMAL_SLOPE = 1e100  # it grows without end; but infinity could not be multipl
 
 
 class Studies(ABC):
+    """Independent studies, each with a likelihood of its own true effect."""
+
     # On the working scale. For counts they are approximate, and only say where to look.
     estimates: Array
     errors: Array
@@ -36,11 +38,11 @@ class Studies(ABC):
         return len(self.estimates)
 
     @abstractmethod
-    def log_own(self, which: Array, theta: Array) -> Array:
+    def log_likelihood(self, which: Array, theta: Array) -> Array:
         """The log likelihood of these studies' own true effects: a row for each."""
 
     @abstractmethod
-    def log_shared(self, chosen: Array, tau: Array, mu: Array) -> Array:
+    def log_integrated_likelihood(self, chosen: Array, tau: Array, mu: Array) -> Array:
         """The log likelihood, with the true effects integrated out, by member, tau and mu."""
 
     def pooled(self, chosen: Array, tau: Array) -> tuple[Array, Array, Array]:
@@ -64,10 +66,10 @@ class NormalStudies(Studies):
         self.estimates, self.errors = estimates, errors
         self.slopes = np.full((len(self), 2), _NORMAL_SLOPE)
 
-    def log_own(self, which: Array, theta: Array) -> Array:
+    def log_likelihood(self, which: Array, theta: Array) -> Array:
         return -(((theta - self.estimates[which, None]) / self.errors[which, None]) ** 2) / 2
 
-    def log_shared(self, chosen: Array, tau: Array, mu: Array) -> Array:
+    def log_integrated_likelihood(self, chosen: Array, tau: Array, mu: Array) -> Array:
         precision, centre, height = (part[..., None] for part in self.pooled(chosen, tau))
         return height - precision / 2 * (mu - centre) ** 2
 
@@ -82,12 +84,12 @@ class NonNormalStudies(Studies):
         self._counted = {i: s for i, s in enumerate(studies) if isinstance(s, CountedStudy)}
         self._skewed = {i: s for i, s in enumerate(studies) if isinstance(s, SkewNormal)}
         self._normal = [i for i, s in enumerate(studies) if isinstance(s, NormalEstimate)]
-        self._mu_edges = mu_edges(list(self._counted.values()))
+        self._tile_edges = tile_edges(list(self._counted.values()))
 
-    def log_own(self, which: Array, theta: Array) -> Array:
+    def log_likelihood(self, which: Array, theta: Array) -> Array:
         return np.array([self._each[index].log_kernel(theta) for index in which])
 
-    def log_shared(self, chosen: Array, tau: Array, mu: Array) -> Array:
+    def log_integrated_likelihood(self, chosen: Array, tau: Array, mu: Array) -> Array:
         shape = len(chosen), len(tau), len(mu)
         logs = self._from_tiles(chosen, tau, mu) if self._counted else np.zeros(shape)
         for index, curve in self._skewed.items():
@@ -95,15 +97,15 @@ class NonNormalStudies(Studies):
                 logs[members] += curve.log_blurred(mu, tau[:, None])
         if rest := self._normal:
             normal = NormalStudies(self.estimates[rest], self.errors[rest])
-            logs += normal.log_shared(chosen[:, rest], tau, mu)
+            logs += normal.log_integrated_likelihood(chosen[:, rest], tau, mu)
         return logs
 
     def _from_tiles(self, chosen: Array, tau: Array, mu: Array) -> Array:
-        """Read from the polynomials through each counted study's tiles."""
+        """The counted studies' integrated likelihood, interpolated from their tiles."""
         if (tau[1:] < tau[:-1]).any() or (mu[1:] < mu[:-1]).any():  # exact values come in any order
             logs = self._from_tiles(chosen, np.sort(tau), np.sort(mu))
             return logs[:, tau.argsort().argsort()][..., mu.argsort().argsort()]
-        edges = self._mu_edges
+        edges = self._tile_edges
         column = np.clip(edges.searchsorted(mu) - 1, 0, len(edges) - 2)
         across = (mu - edges[column]) / (edges[column + 1] - edges[column])
         # Below the sharpest likelihood's width, tau matters so little that one tile will do.
@@ -116,7 +118,7 @@ class NonNormalStudies(Studies):
         ends = [edges[c : c + 2].tolist() for c, _, _ in columns]
         wanted = [(low, high, r, r == lowest) for low, high in ends for r, _, _ in rows]
         used = [i for i in np.flatnonzero(chosen.any(axis=0)).tolist() if i in self._counted]
-        tiles = tiles_of([self._counted[index] for index in used], wanted)
+        tiles = tile_values([self._counted[index] for index in used], wanted)
         sums = chosen[:, used] @ tiles.reshape(len(used), len(wanted) * TILE_SIZE**2)
         sums = sums.reshape(len(chosen), len(columns), -1, TILE_SIZE)
         along_mu = np.empty((len(chosen), len(rows) * TILE_SIZE, len(mu)))

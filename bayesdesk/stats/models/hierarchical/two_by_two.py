@@ -1,4 +1,4 @@
-"""What a two-by-two table says of an effect, with its baseline risk eliminated.
+"""The conditional and profile likelihoods of a two-by-two table's ratio, free of its baseline risk.
 
 A table is (a, n, c, m): a events in n treated patients, and c in m controls; b = n − a and
 d = m − c had none. θ is the log of the ratio. Each likelihood is log-concave and at most 1, adds
@@ -16,22 +16,22 @@ from bayesdesk.stats.numerics.arrays import Array, quiet
 from bayesdesk.stats.numerics.roots import solve_rising
 
 # Events and patients in the one arm; or in the treated arm and then in the control arm.
-Table = tuple[float, ...]
+CountTable = tuple[float, ...]
 
 
-def is_silent(measure: str, table: Table) -> bool:
+def is_silent(measure: str, table: CountTable) -> bool:
     """Whether the likelihood is flat: nobody had the event, or, for odds, everybody did."""
     events, patients = sum(table[::2]), sum(table[1::2])
     return events in {"odds_ratio": (0, patients), "risk_ratio": (0,)}.get(measure, ())
 
 
-def log_conditional_odds_ratio(table: Table, theta: Array) -> Array:
+def log_conditional_odds_ratio(table: CountTable, theta: Array) -> Array:
     """log P(a | a + c, θ), for a column of θ."""
     return given_margins(table, theta)[0]
 
 
 @quiet
-def log_profile_risk_ratio(table: Table, theta: Array) -> Array:
+def log_profile_risk_ratio(table: CountTable, theta: Array) -> Array:
     """The two binomial likelihoods at the baseline risk that suits each θ best, from their peak.
 
     That risk solves a quadratic (Koopman 1984). With rare events this is the likelihood given the
@@ -52,18 +52,18 @@ def log_profile_risk_ratio(table: Table, theta: Array) -> Array:
     return total
 
 
-def bend_of_risk_ratio(table: Table) -> complex:
-    """The θ at which that square root is 0, off the real line by this much.
+def bend_of_risk_ratio(table: CountTable) -> complex:
+    """The profile likelihood's branch point: the complex θ at which its square root is 0.
 
     Near it the two risks change places as the higher one, and the curve bends. If everybody in an
-    arm had the event it is on the line, and the bend is a corner.
+    arm had the event it is on the real line, and the bend is a corner.
     """
     a, n, c, m = table
     angle = math.atan(math.sqrt((n - a) * (m - c) / ((n + m) * (a + c))))
     return complex(math.log((m + a) / (n + c)), 2 * angle)
 
 
-def risk_ratio_interval(table: Table, level: float) -> tuple[float, float]:
+def risk_ratio_interval(table: CountTable, level: float) -> tuple[float, float]:
     """The profile likelihood interval."""
     a, n, c, m = table
     peak, sides = math.log((a + 1e-9) * m / ((c + 1e-9) * n)), np.array([-1.0, 1.0])

@@ -30,6 +30,7 @@ _alone = lru_cache(maxsize=512)(one_mean)
 
 @lru_cache(maxsize=256)
 def difference_of(control: Distribution, treatment: Distribution) -> Distribution:
+    """The distribution of treatment − control, for independent means."""
     return total(treatment, linear(control, 0.0, -1.0))
 
 
@@ -38,7 +39,10 @@ def is_flat(belief: Distribution) -> bool:
 
 
 class BehrensFisher:
-    """The quantities are "control", "treatment", "difference", "sd_control" and "sd_treatment"."""
+    """The posterior of two normal groups with separate SDs.
+
+    The quantities are "control", "treatment", "difference", "sd_control" and "sd_treatment".
+    """
 
     def __init__(
         self,

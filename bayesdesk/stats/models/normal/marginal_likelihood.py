@@ -41,6 +41,8 @@ _UNDERFLOW = 760.0  # this far below the peak, in logs, a probability rounds to 
 
 @frozen
 class NormalModel:
+    """Normal groups with one SD, under one curve or list of exact values for each parameter."""
+
     beliefs: dict[str, Distribution]  # about means; one that is flat is left out
     groups: dict[str, tuple[float, float]]  # n and the sample mean, where there are data
     sd: UnknownSd
@@ -118,7 +120,7 @@ class NormalModel:
         return update(sd.belief, ComputedLikelihood(POSITIVE, spared, marks))
 
     def _sparing(self, log_f: OfLogSd, marks: list[Landmark]) -> OfLogSd:
-        """log_f costs a double integral, which is not worth doing for an SD that has no chance."""
+        """log_f, without its double integral at any SD that has no chance."""
         belief = self.sd.belief
         proper = all(each.proper for each in self.beliefs.values())
         if not (proper and isinstance(belief, Continuous) and self.sd.within.has_peak):
@@ -146,7 +148,7 @@ class NormalModel:
         return self.sd.within.plus(tally.count, squares)
 
     def _sd_landmarks(self, given: Given, believed: list[str]) -> list[Landmark]:
-        """The beliefs may give way to the data, or hold firm and leave a large SD."""
+        """Where the log SD may be: the beliefs may give way, or hold firm and leave it large."""
         firm = {name: Place(self.outline(name)[0]) for name in believed}
         return self.sd.landmarks([self._scatter(given), self._scatter(given | firm)])
 
@@ -212,7 +214,7 @@ class NormalModel:
         return tally.log_height + self.sd.log_average(tally.count, np.atleast_2d(tally.squares))
 
     def _with_tied(self, name: str, given: Given) -> Array:
-        """Two of the three are given, which leaves one value for the third."""
+        """`log_total` where two of the three means are given, which fixes the third."""
         belief, others = self.beliefs[name], [given[other] for other in TIES[name][::2]]
         assert isinstance(belief, Continuous)
         place = tied_place(name, *others)
@@ -242,7 +244,7 @@ class NormalModel:
         return log_average(self.beliefs[name], REAL, log_f, count, marks, limits).reshape(shape)
 
     def _spike(self, name: str, given: Given) -> list[Landmark]:
-        """Without data the SD may be near 0, which makes a spike where a mean is the new value."""
+        """A landmark where a mean is the new value: without data, the SD may be near 0."""
         if self.groups or not self.future or "new" not in given or not self.sd.smallest:
             return []
         reading = self.tally(given, self.sd.smallest).about(name)

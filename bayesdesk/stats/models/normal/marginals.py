@@ -24,7 +24,10 @@ from bayesdesk.stats.numerics.scales import POSITIVE, REAL
 
 
 def mean_distribution(model: NormalModel, name: str, whole: bool = False) -> Distribution:
-    """If `whole`, its density is right in the far tails too, and not only where the mass is."""
+    """The marginal posterior of this mean, or of the difference.
+
+    If `whole`, its density is right in the far tails too, and not only where the mass is.
+    """
     belief, rest = model.beliefs.get(name), model.without(name)
     if belief is not None and (name in model.exact or not rest.informs(name)):
         return belief
@@ -52,7 +55,7 @@ def mean_distribution(model: NormalModel, name: str, whole: bool = False) -> Dis
 
 
 def future_distribution(model: NormalModel, name: str, n: float) -> Distribution:
-    """The mean of n new patients, by the quickest way that applies."""
+    """The predictive distribution of the mean of n new patients, by the quickest way."""
     if quick := _closed_form(model, name, n) or _quick_blend(model, name, n):
         return quick
     if parts := _clusters(replace(model, future=(name, n)), name):
@@ -67,7 +70,7 @@ def future_distribution(model: NormalModel, name: str, n: float) -> Distribution
 
 
 def _needs_double_integral(model: NormalModel) -> bool:
-    """At every future value: over both means, or over one of them and the SD."""
+    """Whether each future value needs an integral over both means, or over one and the SD."""
     beliefs = [model.beliefs.get(name) for name in ("control", "difference")]
     if not all(isinstance(each, Continuous) for each in beliefs):
         return False
@@ -90,7 +93,7 @@ def _without_empty_group(model: NormalModel, name: str, n: float) -> Distributio
 
 
 def _sum_of(model: NormalModel, first: Distribution, second: Distribution) -> Distribution:
-    """Of two independent quantities. Without data the SD plays no part, so any will do."""
+    """The sum of two independent quantities. Without data the SD plays no part, so any will do."""
     sd = UnknownSd(point(POSITIVE, 1.0), Scatter(0, 0.0), -np.inf)
     beliefs = {"control": first, "difference": second}
     return mean_distribution(replace(model, beliefs=beliefs, groups={}, sd=sd), "treatment")

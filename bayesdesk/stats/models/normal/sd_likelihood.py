@@ -1,4 +1,4 @@
-"""What the scatter of normal data says about their SD, and integrating that SD out."""
+"""The likelihood of a normal SD from a sum of squares, and its average over a belief."""
 
 from collections.abc import Callable
 from typing import Self
@@ -27,7 +27,7 @@ _HOPELESS = 1500.0  # twice the fall, in logs, at which a probability rounds to 
 
 @frozen
 class Scatter(Likelihood):
-    """sd^-df · exp(-squares / 2 sd²). In a stack, df is shared and all the squares are positive."""
+    """The likelihood sd^-df · exp(-squares / 2 sd²). A stack shares df, and has squares above 0."""
 
     df: float
     squares: Number
