@@ -60,3 +60,9 @@ def tidied(values: Array, size: Number = None) -> Array:
     short = np.rint(values * per_unit) / per_unit
     missed = np.abs(short - values) <= np.minimum(1e-15 * size, 1e-7 * np.abs(values))
     return np.where(missed, short, values)
+
+
+def slices(count: int, step: int) -> list[slice]:
+    """Cut a long run of rows into pieces, so that memory stays bounded."""
+    step = max(step, 1)
+    return [slice(start, min(start + step, count)) for start in range(0, count, step)]

@@ -66,9 +66,3 @@ class DesignMatrix:
 def triangle(rows: Array) -> Array:
     """The upper triangular T with T'T = rows'rows, without forming that product."""
     return np.asarray(np.linalg.qr(rows, mode="r"))
-
-
-def slices(count: int, step: int) -> list[slice]:
-    """Cut a long run of rows into pieces, so that memory stays bounded."""
-    step = max(step, 1)
-    return [slice(start, min(start + step, count)) for start in range(0, count, step)]

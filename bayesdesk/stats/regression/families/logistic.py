@@ -8,9 +8,9 @@ from bayesdesk.progress import Progress, unwatched
 from bayesdesk.stats.distributions.distribution import Points
 from bayesdesk.stats.distributions.likelihoods import Binomial
 from bayesdesk.stats.distributions.prediction import predict_counts
-from bayesdesk.stats.numerics.arrays import Array, distinct_rows, quiet
+from bayesdesk.stats.numerics.arrays import Array, distinct_rows, quiet, slices
 from bayesdesk.stats.numerics.scales import UNIT
-from bayesdesk.stats.regression.design import DesignMatrix, slices
+from bayesdesk.stats.regression.design import DesignMatrix
 from bayesdesk.stats.regression.families import risk_difference
 from bayesdesk.stats.regression.families.family import (
     LinearPredictor,

@@ -4,8 +4,7 @@ import numpy as np
 from scipy import special
 
 from bayesdesk.progress import Progress, share
-from bayesdesk.stats.numerics.arrays import Array
-from bayesdesk.stats.regression.design import slices
+from bayesdesk.stats.numerics.arrays import Array, slices
 
 CELLS = 2**16  # rows × points at one time, so that they stay in the processor's cache
 _STEADY = 0.15  # the SD of a margin that a cubic follows well; the check below guards it

@@ -3,9 +3,8 @@
 import numpy as np
 
 from bayesdesk.progress import Progress, share
-from bayesdesk.stats.numerics.arrays import Array, quiet
+from bayesdesk.stats.numerics.arrays import Array, quiet, slices
 from bayesdesk.stats.numerics.qmc import SEED
-from bayesdesk.stats.regression.design import slices
 
 _SOME_ROWS, _SOME_DRAWS = 200, 400
 _ALLOWED = 0.03  # scatter of this many SDs widens the result by less than 0.05%

@@ -10,9 +10,8 @@ from bayesdesk.stats.distributions.kernels import HALF_LOG_TWO_PI
 from bayesdesk.stats.distributions.normal_mixture import NormalMixture, normal_mixture
 from bayesdesk.stats.distributions.updating import update
 from bayesdesk.stats.models.normal.sd_likelihood import Scatter
-from bayesdesk.stats.numerics.arrays import Array, log_sum, quiet
+from bayesdesk.stats.numerics.arrays import Array, log_sum, quiet, slices
 from bayesdesk.stats.numerics.scales import REAL, Scale
-from bayesdesk.stats.regression.design import slices
 from bayesdesk.stats.regression.families.gaussian import Gaussian
 from bayesdesk.stats.regression.fit import Method, RegressionFit, band_levels, systematic_resample
 from bayesdesk.stats.regression.gsvd import GSVD

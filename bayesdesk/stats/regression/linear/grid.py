@@ -11,8 +11,7 @@ from bayesdesk.frozen import frozen
 from bayesdesk.progress import Progress
 from bayesdesk.stats.distributions.families import Normal
 from bayesdesk.stats.distributions.kernels import HALF_LOG_TWO_PI
-from bayesdesk.stats.numerics.arrays import Array, log_sum, quiet
-from bayesdesk.stats.regression.design import slices
+from bayesdesk.stats.numerics.arrays import Array, log_sum, quiet, slices
 from bayesdesk.stats.regression.families.least_squares import LeastSquares
 from bayesdesk.stats.regression.gsvd import GSVD
 from bayesdesk.stats.regression.model import RegressionModel

@@ -9,9 +9,8 @@ from scipy import special
 
 from bayesdesk.progress import Progress, unwatched
 from bayesdesk.stats.distributions.kernels import HALF_LOG_TWO_PI
-from bayesdesk.stats.numerics.arrays import Array, log_sum
+from bayesdesk.stats.numerics.arrays import Array, log_sum, slices
 from bayesdesk.stats.numerics.qmc import student_points, uniform_points
-from bayesdesk.stats.regression.design import slices
 from bayesdesk.stats.regression.sampling.expectation_propagation import SCORES
 from bayesdesk.stats.regression.sampling.laplace import Laplace
 from bayesdesk.stats.regression.sampling.psis import effective_size

@@ -6,10 +6,9 @@ from scipy import special
 from bayesdesk.lazy import lazy
 from bayesdesk.progress import Progress, unwatched
 from bayesdesk.stats.distributions.distribution import Distribution
-from bayesdesk.stats.numerics.arrays import Array, distinct_rows, log_sum, quiet
+from bayesdesk.stats.numerics.arrays import Array, distinct_rows, log_sum, quiet, slices
 from bayesdesk.stats.numerics.scales import DIFFERENCE, POSITIVE, REAL, Scale
 from bayesdesk.stats.regression.checks.tail_indices import tail_indices
-from bayesdesk.stats.regression.design import slices
 from bayesdesk.stats.regression.families.gaussian import Gaussian
 from bayesdesk.stats.regression.fit import RegressionFit, band_levels, systematic_resample
 from bayesdesk.stats.regression.model import RegressionModel

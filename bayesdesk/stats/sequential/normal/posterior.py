@@ -20,10 +20,9 @@ from bayesdesk.stats.distributions.mixture import Mixture
 from bayesdesk.stats.distributions.outlines import outline
 from bayesdesk.stats.distributions.updating import update
 from bayesdesk.stats.models.normal.sd_likelihood import Scatter
-from bayesdesk.stats.numerics.arrays import Array, Number, log_sum, quiet
+from bayesdesk.stats.numerics.arrays import Array, Number, log_sum, quiet, slices
 from bayesdesk.stats.numerics.gauss_rules import gauss_legendre, golub_welsch
 from bayesdesk.stats.numerics.scales import POSITIVE, REAL, Scale
-from bayesdesk.stats.regression.design import slices
 from bayesdesk.stats.sequential.rules import Sizes, Target
 
 # The panels for a log SD, in spreads from its centre. They reach far upwards, because a mean that

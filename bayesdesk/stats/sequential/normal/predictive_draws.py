@@ -15,10 +15,9 @@ from scipy import special
 
 from bayesdesk.stats.distributions.distribution import Continuous, Distribution
 from bayesdesk.stats.distributions.outlines import outline
-from bayesdesk.stats.numerics.arrays import Array, Number
+from bayesdesk.stats.numerics.arrays import Array, Number, slices
 from bayesdesk.stats.numerics.qmc import uniform_points
 from bayesdesk.stats.numerics.scales import REAL
-from bayesdesk.stats.regression.design import slices
 from bayesdesk.stats.sequential.normal.boundary_interpolation import verdicts_at
 from bayesdesk.stats.sequential.normal.operating_characteristics import chi_square_draws
 from bayesdesk.stats.sequential.normal.posterior import MeansPosterior, is_conjugate
