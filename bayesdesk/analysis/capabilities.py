@@ -88,3 +88,12 @@ class ExactData:
     def component_log_likelihoods(self, before: Posterior, start: int, stop: int) -> Array:
         """The log probability of these rows under each component of a mixture."""
         raise NotImplementedError
+
+
+class Previews:
+    """A quick approximation to follow a drag with, such as by reweighting earlier draws.
+
+    Nothing that is computed during the drag outlasts it, so no answer depends on how she got there.
+    """
+
+    is_preview = False  # `Result` sets it while she drags; `update` may then approximate

@@ -11,23 +11,12 @@ EXACT = (
 )
 
 
-class Factor(NamedTuple):
-    """(value − origin) / per; or, with a level, 1 for being in that category and 0 for not."""
+class OwnR(NamedTuple):
+    """The R of a model that no totals can stand for, so that it reads the exported data."""
 
-    role: str  # its column in the exported data
-    level: float | str | None = None
-    origin: float = 0
-    per: float = 1
-
-
-@dataclass(frozen=True)
-class Linear:
-    """A model of single patients. No totals can stand for them, so R reads the exported data."""
-
-    logistic: bool
-    terms: Mapping[str, tuple[Factor, ...]]  # by coefficient; each is the product of its factors
-    # The quantity that compares all treated with none treated, and the factor that says which.
-    difference: tuple[str, Factor] | None = None
+    functions: str  # written once, at the top of the script
+    data: Callable[[Any, str, str], str]  # from a Scene, a title, and the name of the data file
+    posterior: Callable[[Any, str], str]  # from the Scene of one prior, and a title
 
 
 @dataclass(frozen=True)
@@ -44,7 +33,7 @@ class Description:
     formulas: Mapping[str, str] = field(default_factory=dict)
     technique: Callable[[Any], str] = lambda posterior: EXACT  # how this one was computed
     defaults: str = ""  # what the default beliefs are, where there are too many to list
-    linear: Linear | None = None  # in place of `data` and `log_likelihood`
+    own_r: OwnR | None = None  # in place of `data` and `log_likelihood`
     # Where R can repeat only the effect that strata share: its name, and the other beliefs needed.
     common: tuple[str, ...] = ()
     not_in_r: str = ""  # why the script cannot repeat this model

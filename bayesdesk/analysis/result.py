@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from bayesdesk.analysis.beliefs.resolving import resolve
-from bayesdesk.analysis.capabilities import OffersModels, Predicts
+from bayesdesk.analysis.capabilities import OffersModels, Predicts, Previews
 from bayesdesk.analysis.kind import Kind
 from bayesdesk.analysis.limits import MAX_COUNT
 from bayesdesk.analysis.posterior import Beliefs, Posterior
@@ -33,8 +33,19 @@ def _classical_model(kind: Kind[Any]) -> dict[str, Belief | None]:
 
 
 class Result:
-    def __init__(self, kind: Kind[Any], previous: "Result | None" = None) -> None:
-        """Whatever `previous` has computed that still holds is reused."""
+    def __init__(
+        self, kind: Kind[Any], previous: "Result | None" = None, dragging: bool = False
+    ) -> None:
+        """Whatever `previous` has computed that still holds is reused.
+
+        While she is `dragging`, a kind that `Previews` may approximate. Only further previews reuse
+        such a result: the next one that is not carries on from before the drag.
+        """
+        self.is_preview: bool = dragging and isinstance(kind, Previews)
+        kind.capability(Previews).is_preview = self.is_preview
+        settled = previous._before_drag if previous and previous.is_preview else previous
+        self._before_drag: Result | None = settled if self.is_preview else None
+        previous = previous if self.is_preview else settled
         self.kind = kind
         self.analysis: Analysis = kind.analysis
         self.rows = len(self.analysis.data)
@@ -52,6 +63,10 @@ class Result:
             PriorResult(kind, prior, next((k for k in known if k.stated == prior.beliefs), None))
             for prior in self.analysis.priors
         ]
+        if self.is_preview:
+            kind.keep_apart()
+            for each in self.priors:
+                each.keep_apart()
 
     def likelihood(
         self, quantity: str, start: int, stop: int, prior: "PriorResult | None" = None
@@ -106,6 +121,11 @@ class PriorResult:
         self._tracks: dict[str, Track] = {}
         if known and _questions(known.kind.analysis) == _questions(kind.analysis):
             self._summaries, self._tracks = known._summaries, known._tracks
+
+    def keep_apart(self) -> None:
+        """From now on, what it computes is not shared with the result that it reused."""
+        self._posteriors, self._summaries = dict(self._posteriors), dict(self._summaries)
+        self._tracks = dict(self._tracks)
 
     @property
     def is_proper(self) -> bool:

@@ -85,11 +85,20 @@ class Tallied(ABC, Generic[A]):
     def _kept(self) -> dict[Hashable, Any]:
         return {}
 
+    @property
+    def most_kept(self) -> int:
+        """A kind that keeps large things keeps fewer."""
+        return _MOST_KEPT
+
+    def keep_apart(self) -> None:
+        """From now on, what it keeps is not shared with the kind that it reused."""
+        self._kept = dict(self._kept)
+
     def kept(self, key: Hashable, compute: Callable[[], T]) -> T:
         """Something that depends on the data alone. The latest are kept while the priors change."""
         found = self._kept.pop(key) if key in self._kept else compute()
         self._kept[key] = found
-        if len(self._kept) > _MOST_KEPT:
+        if len(self._kept) > self.most_kept:
             del self._kept[next(iter(self._kept))]
         return found
 

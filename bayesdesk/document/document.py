@@ -167,7 +167,10 @@ class Document(QObject):
         self._set(replace(self.project, current=index))
 
     def begin_gesture(self, hold: Axis | None = None) -> None:
-        """Until `end_gesture`, edits merge into one step of undo, and `hold` stays as it is."""
+        """Until `end_gesture`, edits merge into one step of undo, and `hold` stays as it is.
+
+        The answers meanwhile may be previews. When it ends, the real one is computed.
+        """
         self.finish_typing.emit()
         self._gestures += 1
         self.gesture, self._held = self._gestures, hold
@@ -189,7 +192,9 @@ class Document(QObject):
         if self.is_empty:
             self._request = self._answered = self._finished = None
             return
-        self._request = Request(project.current, self.analysis, self._held)
+        self._request = Request(
+            project.current, self.analysis, self._held, self.gesture is not None
+        )
         self._worker.show(self._request)
         if not self._stale_timer.isActive():
             self._stale_timer.start()

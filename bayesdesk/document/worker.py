@@ -43,6 +43,7 @@ class Request:
     index: int
     analysis: Analysis
     held: Axis | None
+    dragging: bool
 
 
 class Worker(QObject):
@@ -106,7 +107,7 @@ class Worker(QObject):
 
     # The rest runs on the worker threads.
 
-    def _result(self, index: int, analysis: Analysis) -> Result:
+    def _result(self, index: int, analysis: Analysis, dragging: bool = False) -> Result:
         # The same rows may be in another analysis, if this is a copy, or come back with Undo.
         own = self._results.get(index)
         known = filter(None, [own, self._replaced, *self._results.values()])
@@ -116,7 +117,7 @@ class Worker(QObject):
         if len(analysis.data) > _LONG + (len(previous.analysis.data) if previous else 0):
             # Reading them all would halve the window's speed as it lays the table out.
             time.sleep(_HEAD_START)
-        self._results[index] = Result(kind_of(analysis), previous)
+        self._results[index] = Result(kind_of(analysis), previous, dragging)
         return self._results[index]
 
     def _show(self, request: Request) -> None:
@@ -124,7 +125,7 @@ class Worker(QObject):
         if request is not self._latest:
             return
         try:
-            result = self._result(request.index, request.analysis)
+            result = self._result(request.index, request.analysis, request.dragging)
             scene = Scene(result, request.analysis.view, held=request.held, hurried=True)
             found = self._screen(request, scene)
         except Exception:

@@ -53,7 +53,7 @@ def test_users_text_is_only_ever_in_a_comment_or_a_string(write):
 def test_each_model_says_how_every_quantity_follows():
     for kind in (each(each.new()) for each in all_kinds()):
         model = kind.describe(kind.analysis.priors[0])
-        for stated in () if model.linear else kind.belief_sets():
+        for stated in () if model.own_r else kind.belief_sets():
             linked = {model.links[name][0] for name in stated if name in model.links}
             assert set(kind.quantities) - kind.capability(OffersModels).model_beliefs <= {
                 *stated,

@@ -1,10 +1,13 @@
 """Regression: what is the effect after adjustment, and what do I expect for this patient?
 
-outcome, or its log odds = intercept + Σ coefficient × term
+Each module imports only from those before it:
 
-stored      its part of the project file
-terms       predictors → coefficients; design: rows → a matrix
-defaults    ready-made priors; editing: keeping priors in step with the model
-question    quantities, fields and columns; checking: what can be right
-kind        the posterior; wording, and the pages
+stored, outcomes      its part of the project file; what differs between types of outcome
+terms, table          predictors → coefficients; rows → a matrix
+defaults, quantities  the ready-made priors; what is reported
+checking, editing     what can be right; keeping the priors in step with the model
+question              all that she states
+posterior, fitting    the rows, taken through a prior
+wording, pages, …     what is shown
+kind                  all of it together
 """

@@ -1,6 +1,6 @@
 """What a regression assumes of the spread and of shrinkage, and the one step that changes each."""
 
-from typing import TYPE_CHECKING, cast
+from typing import cast
 
 import numpy as np
 from scipy import special
@@ -8,20 +8,18 @@ from scipy import special
 from bayesdesk.analysis.scene import Scene
 from bayesdesk.blocks.page import Assumption
 from bayesdesk.kinds.regression.editing import with_form
-from bayesdesk.kinds.regression.form import Form, treatment_column
-from bayesdesk.kinds.regression.quantities import arm_names, outcome_unit
+from bayesdesk.kinds.regression.fitting import FittedRegression
+from bayesdesk.kinds.regression.quantities import arm_names
+from bayesdesk.kinds.regression.terms import ModelForm, treatment_column
 from bayesdesk.stats.regression.classical import residuals_by_group
 from bayesdesk.stats.regression.families.gaussian import Gaussian
-
-if TYPE_CHECKING:
-    from bayesdesk.kinds.regression.kind import Regression
 
 _SURPRISING = 0.01  # a two-sided p-value
 _UNLIKE = 1.25  # a smaller ratio of SDs moves an interval too little to mention
 
 
-def assumptions(kind: "Regression", scene: Scene) -> list[Assumption]:
-    form, fullest = Form.of(scene.prior.beliefs, kind.terms), kind.fullest
+def assumptions(kind: FittedRegression, scene: Scene) -> list[Assumption]:
+    form, fullest = ModelForm.of(scene.prior.beliefs, kind.terms), kind.fullest
 
     def said(text: str, offer: str, doubted: bool = False, **change: bool) -> Assumption:
         if scene.prior.prior.lock or not offer:
@@ -52,7 +50,7 @@ def assumptions(kind: "Regression", scene: Scene) -> list[Assumption]:
     return found
 
 
-def _level_group(kind: "Regression", scene: Scene) -> str:
+def _level_group(kind: FittedRegression, scene: Scene) -> str:
     """A group whose values are identical, and so many that they outweigh the belief on its SD."""
     if not kind.covariates(kind.terms):
         return ""
@@ -66,9 +64,9 @@ def _level_group(kind: "Regression", scene: Scene) -> str:
     return next((name for name, y in groups if len(y) > 3 and not np.ptp(y)), "")
 
 
-def _unlike_sds(kind: "Regression", scene: Scene) -> str:
+def _unlike_sds(kind: FittedRegression, scene: Scene) -> str:
     """The two residual SDs in words, if an F test tells them apart."""
-    dfs, squares = scene.kind.kept(
+    dfs, squares = kind.kept(
         ("residuals by group", scene.stop),
         lambda: residuals_by_group(cast(Gaussian, kind.data(scene.stop, two_sds=True))),
     )
@@ -78,12 +76,12 @@ def _unlike_sds(kind: "Regression", scene: Scene) -> str:
     share = special.betainc(*dfs / 2, squares[0] / squares.sum())  # the F distribution's CDF
     if 2 * min(share, 1 - share) > _SURPRISING or sds.max() < _UNLIKE * sds.min():
         return ""
-    control, treated = (outcome_unit(kind.analysis).exact(sd, 2) for sd in sds.tolist())
+    control, treated = (kind.pointwise.unit.exact(sd, 2) for sd in sds.tolist())
     names = arm_names(kind.by_name[kind.analysis.treatment])
     return f", but the data show {treated} with {names[0]} and {control} with {names[1]}"
 
 
-def _is_unbalanced(kind: "Regression", scene: Scene) -> bool:
+def _is_unbalanced(kind: FittedRegression, scene: Scene) -> bool:
     """Whether any predictor, or all together, differ between the groups by more than chance."""
 
     def test() -> bool:
@@ -96,4 +94,4 @@ def _is_unbalanced(kind: "Regression", scene: Scene) -> bool:
         each = special.chdtrc(1, scores.max()) * len(columns)  # Bonferroni
         return bool(min(each, special.chdtrc(len(columns), scores.sum())) < 0.05)
 
-    return scene.kind.kept(("unbalanced", scene.stop), test)
+    return kind.kept(("unbalanced", scene.stop), test)

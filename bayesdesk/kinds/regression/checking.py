@@ -4,27 +4,29 @@ from collections import Counter
 from collections.abc import Mapping
 
 from bayesdesk.analysis.beliefs.resolving import LARGEST
-from bayesdesk.analysis.limits import require_counts, require_size
-from bayesdesk.errors import Incomplete, InputError, within
-from bayesdesk.kinds.regression.form import GROUP_SDS, SCORE
+from bayesdesk.analysis.limits import require_size
+from bayesdesk.errors import InputError, within
+from bayesdesk.kinds.regression.outcomes import outcome_of
+from bayesdesk.kinds.regression.outcomes.outcome import (
+    PointwiseOutcome,
+)
 from bayesdesk.kinds.regression.stored import (
+    GROUP_SDS,
     UNKNOWNS,
     Cell,
-    PatientRow,
     Predictor,
     RegressionAnalysis,
     Rival,
     Typical,
     level_name,
 )
-from bayesdesk.kinds.regression.terms import arms_of, count_terms, terms_of
+from bayesdesk.kinds.regression.terms import SCORE, arms_of, count_terms, terms_of
 
 MAX_PREDICTORS = 300
 MAX_TERMS = 301  # with the intercept
 MAX_LEVELS = 50
 MAX_RIVALS = 6
 MAX_CELLS = 20_000_000  # rows × coefficients
-MAX_FUTURE = 1000
 # These are names of results.
 RESERVED = (*UNKNOWNS, "risk_difference", "difference", "average_patient", "predictive", "row")
 # A saved predictor may have one of these names, but an imported one is given another.
@@ -120,7 +122,8 @@ def _check_future(analysis: RegressionAnalysis) -> None:
         for name in model.predictors:
             if analysis.future.x.get(name) is None:
                 raise InputError(f"The new patient needs a value for “{name}”.", "x", name)
-    most = MAX_FUTURE if analysis.is_binary else 1
+    outcome = outcome_of(analysis)
+    most = outcome.most_future if isinstance(outcome, PointwiseOutcome) else 1
     if not 1 <= analysis.future.n <= most:
         raise InputError(f"The number of new patients must be from 1 to {most:,}.", "n")
 
@@ -146,23 +149,3 @@ def check_cells(predictors: Mapping[str, Predictor], cells: Mapping[str, Cell]) 
         # Nearly every cell passes this, and there may be millions.
         if predictor.levels or type(cell) is not float or not -LARGEST <= cell <= LARGEST:
             check_cell(predictor, cell, "x", name)
-
-
-def check_outcome(row: PatientRow, is_binary: bool) -> None:
-    if row.events is None and row.n is None:
-        if is_binary and row.y not in (None, 0, 1):
-            raise InputError("The outcome is 1 for the event, and 0 for none.", "y")
-        if abs(row.y or 0) > LARGEST:
-            raise InputError(f"A number can be at most {LARGEST:g}.", "y")
-        return
-    if not is_binary:
-        raise InputError("Events and n are for a binary outcome. A continuous one is y.", "events")
-    if row.y is not None:
-        raise InputError("A row holds either one outcome, or events and n; not both.", "y")
-    if row.n is None:
-        raise Incomplete("The number of patients is needed.", "n")
-    if row.events is None and row.n:
-        raise Incomplete("The number of events is needed.", "events")
-    require_counts(events=row.events or 0, n=row.n)
-    if (row.events or 0) > row.n:
-        raise InputError(f"There cannot be {row.events:,} events in {row.n:,} patients.", "events")

@@ -12,9 +12,10 @@ from bayesdesk.kinds.common.binomial import FLAT
 from bayesdesk.kinds.common.measurements import VAGUE_SD
 from bayesdesk.kinds.regression import defaults
 from bayesdesk.kinds.regression.checking import check_options
-from bayesdesk.kinds.regression.form import GROUP_SDS, SCORE, Form
+from bayesdesk.kinds.regression.outcomes import outcome_of
 from bayesdesk.kinds.regression.rescaling import carried, times
 from bayesdesk.kinds.regression.stored import (
+    GROUP_SDS,
     Cell,
     NewPatient,
     Pair,
@@ -28,12 +29,11 @@ from bayesdesk.kinds.regression.stored import (
     typical_of,
     typical_outcome,
 )
-from bayesdesk.kinds.regression.terms import arms_of, count_terms, terms_of
+from bayesdesk.kinds.regression.terms import SCORE, ModelForm, arms_of, count_terms, terms_of
 from bayesdesk.priors.locking import with_amendments
 from bayesdesk.project.values import Belief, Margins, Prior
 
 _MANY = 20  # effects, beyond which a few patients for each call for shrinkage
-_MANY_FOR_ODDS = 10
 _PATIENTS_EACH = 10
 
 
@@ -74,30 +74,23 @@ def with_rows(
 
 
 def _is_sparse(analysis: RegressionAnalysis) -> bool:
-    """Whether events are so few for the effects that a treatment's odds ratio would be inflated.
-
-    With 10 to 22 effects and weak priors, simulated 95% intervals held it 82 to 91 times in 100.
-    """
-    size = count_terms(analysis, analysis.main) - 1
-    if not (analysis.is_binary and analysis.treatment and size >= _MANY_FOR_ODDS):
-        return False
-    events = sum(row.events or row.y or 0 for row in analysis.data)
-    patients = sum(row.n or row.y is not None for row in analysis.data)
-    return min(events, patients - events) < _PATIENTS_EACH * size
+    """Whether the data are so thin that a treatment's effect would be inflated."""
+    effects = count_terms(analysis, analysis.main) - 1
+    return bool(analysis.treatment) and outcome_of(analysis).is_sparse(effects)
 
 
 def _shrunk(analysis: RegressionAnalysis) -> RegressionAnalysis:
-    """If its prior is still the default."""
+    """The analysis under shrinkage, if its prior is still the default."""
     is_default = [prior.name for prior in analysis.priors] == [defaults.WEAK]
     return with_form(analysis, shrinks=True, has_score=True) if is_default else analysis
 
 
 def with_form(analysis: RegressionAnalysis, **change: bool) -> RegressionAnalysis:
-    """With this change to the `Form` of every prior that is not locked."""
+    """With this change to the `ModelForm` of every prior that is not locked."""
     terms, priors = terms_of(analysis), list[Prior]()
-    fullest = Form.fullest(analysis, terms)
+    fullest = ModelForm.fullest(analysis, terms)
     for prior in analysis.priors:
-        was = Form.of(prior.beliefs, terms)
+        was = ModelForm.of(prior.beliefs, terms)
         now = was._replace(**change).within(fullest)
         if now != was and not prior.lock:
             prior = _following(prior, analysis, analysis, now, carried(terms, terms))
@@ -106,8 +99,10 @@ def with_form(analysis: RegressionAnalysis, **change: bool) -> RegressionAnalysi
 
 
 def _standardised(predictor: Predictor) -> Predictor:
-    """Per SD, so that many effects can be compared; and from the mean, as among correlated
-    predictors a patient made of round values is like no real one."""
+    """The predictor per SD, so that many effects can be compared, and from its mean.
+
+    Among correlated predictors, a patient made of round values is like no real one.
+    """
     typical = predictor.typical
     if predictor.levels or not typical or typical.sd < 1e-11:
         return predictor
@@ -206,29 +201,30 @@ def _fitting(predictor: Predictor, cell: Cell) -> Cell:
     return cell if fits else predictor.reference
 
 
-def _form_in_step(prior: Prior, before: RegressionAnalysis, after: RegressionAnalysis) -> Form:
+def _form_in_step(prior: Prior, before: RegressionAnalysis, after: RegressionAnalysis) -> ModelForm:
     """What has only now become possible is taken up, unless she has said otherwise."""
     old = terms_of(before)
-    had, could = Form.of(prior.beliefs, old), Form.fullest(before, old)
+    had, could = ModelForm.of(prior.beliefs, old), ModelForm.fullest(before, old)
     if not prior.lock:
-        is_unstated = prior.beliefs.get("sd") in (None, VAGUE_SD, defaults.sd_belief(before))
+        default = outcome_of(before).block_beliefs(two_sds=False).get("sd")
+        is_unstated = prior.beliefs.get("sd") in (None, VAGUE_SD, default)
         had = had._replace(
             has_score=had.has_score or not could.has_score,
             two_sds=had.two_sds or (is_unstated and not could.two_sds),
         )
-    return had.within(Form.fullest(after, terms_of(after)))
+    return had.within(ModelForm.fullest(after, terms_of(after)))
 
 
 def _following(
     prior: Prior,
     before: RegressionAnalysis,
     after: RegressionAnalysis,
-    form: Form,
+    form: ModelForm,
     origins: dict[str, tuple[str, float | None]],
 ) -> Prior:
     """A default belief becomes the new default. One of her own says the same as it did."""
     old, terms = terms_of(before), terms_of(after)
-    had = Form.of(prior.beliefs, old)
+    had = ModelForm.of(prior.beliefs, old)
     was, now = defaults.presets(before, old, had), defaults.presets(after, terms, form)
     effects = [prior.beliefs[term.key] for term in old if term.key in prior.beliefs]
     flat = all(each == FLAT for each in effects) and len(effects) > 1
@@ -238,8 +234,9 @@ def _following(
             reason = new.reason if prior.reason == preset.reason else prior.reason
             return replace(prior, name=new.name, beliefs=new.beliefs, reason=reason)
     untouched = was[-1].beliefs | was[0].beliefs
-    origins = {"shrinkage": ("shrinkage", 1), SCORE: (SCORE, 1)} | origins
+    unmoved = ("shrinkage", SCORE, *outcome_of(after).block_quantities())
     origins = _sd_origins(prior, before, after, had, form) | origins
+    origins = {name: (name, 1) for name in unmoved} | origins
     beliefs: dict[str, Belief] = {}
     for key, default in (now[-1] if form.shrinks else now[flat]).beliefs.items():
         source, factor = origins.get(key, ("", 1))
@@ -260,7 +257,11 @@ def _following(
 
 
 def _sd_origins(
-    prior: Prior, before: RegressionAnalysis, after: RegressionAnalysis, had: Form, form: Form
+    prior: Prior,
+    before: RegressionAnalysis,
+    after: RegressionAnalysis,
+    had: ModelForm,
+    form: ModelForm,
 ) -> dict[str, tuple[str, float | None]]:
     """As `carried`, for the SDs. Beliefs that differ between two groups hold for no others."""
     names = GROUP_SDS if form.two_sds else ("sd",)
@@ -270,7 +271,8 @@ def _sd_origins(
         was, now = (each.by_name[each.treatment].reference for each in (before, after))
         sources = GROUP_SDS[:: 1 if was == now else -1]
         return {name: (source, 1) for name, source in zip(names, sources, strict=True)}
-    own = max(GROUP_SDS, key=lambda name: prior.beliefs[name] != defaults.group_sd_belief(before))
+    default = outcome_of(before).block_beliefs(two_sds=True)
+    own = max(GROUP_SDS, key=lambda name: prior.beliefs[name] != default[name])
     are_alike = len({prior.beliefs[name] for name in GROUP_SDS}) == 1
     return dict.fromkeys(names, (own, 1 if are_alike else None))
 
@@ -283,8 +285,8 @@ def _marks_in_step(
     """Thresholds, margins and a decision follow their quantity, or go when it goes."""
     kept: dict[str, tuple[str, float]] = {k: (s, f) for k, (s, f) in origins.items() if f}
     if before.outcome == after.outcome:
-        others = ["sd", "average_patient", "predictive"]
-        fullest = Form.fullest(after, terms_of(after))
+        others = [*outcome_of(after).block_quantities(), "average_patient", "predictive"]
+        fullest = ModelForm.fullest(after, terms_of(after))
         others += ["shrinkage"] * fullest.shrinks + [SCORE] * fullest.has_score
         kept |= {name: (name, 1) for name in others}
         if after.treatment and after.treatment == before.treatment:

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from bayesdesk.analysis.sheets import FreeColumns, OutcomeType, Variable, Variables
+from bayesdesk.analysis.sheets import FreeColumns, Variable, Variables
 from bayesdesk.kinds.regression import checking, editing
+from bayesdesk.kinds.regression.outcomes import OUTCOMES
 from bayesdesk.kinds.regression.stored import PatientRow, Predictor, RegressionAnalysis
 
 
@@ -42,10 +43,7 @@ def _predictor(variable: Variable, rows: Sequence[PatientRow]) -> Predictor:
 
 
 FREE_COLUMNS = FreeColumns(
-    outcome_types=(
-        OutcomeType("binary", "Yes or no", "event"),
-        OutcomeType("continuous", "A measurement", "number"),
-    ),
+    outcome_types=tuple(OUTCOMES[name].in_sheets for name in sorted(OUTCOMES)),
     variables=_variables,
     with_table=_with_table,
     reserved=checking.AVOIDED,

@@ -7,20 +7,21 @@ import numpy as np
 
 from bayesdesk.analysis.posterior import Beliefs, Posterior, no_answer
 from bayesdesk.errors import NoAnswer
-from bayesdesk.kinds.regression.form import GROUP_SDS, SCORE
-from bayesdesk.kinds.regression.terms import Term
+from bayesdesk.kinds.regression.stored import GROUP_SDS
+from bayesdesk.kinds.regression.terms import SCORE, Term
 from bayesdesk.language.units import listed
 from bayesdesk.lazy import lazy
 from bayesdesk.progress import Progress, unwatched
 from bayesdesk.stats.distributions.distribution import Distribution, point
 from bayesdesk.stats.numerics.arrays import Array
 from bayesdesk.stats.regression.cross_validation import LeftOut, leave_one_out
-from bayesdesk.stats.regression.families.family import PointwiseFamily
+from bayesdesk.stats.regression.families.family import OutcomeFamily
 from bayesdesk.stats.regression.fit import RegressionFit
 from bayesdesk.stats.regression.fitting import fit
 from bayesdesk.stats.regression.model import SHRINKAGE, Priors
 from bayesdesk.stats.regression.propensity import PropensityScore, ScoredFit
 from bayesdesk.stats.regression.refusal import NoFit
+from bayesdesk.stats.regression.sampling.reweighting import reweighted
 
 T = TypeVar("T")
 
@@ -34,29 +35,47 @@ class RegressionPosterior(Posterior):
         self,
         terms: list[Term],
         beliefs: Beliefs,
-        data: PointwiseFamily,
+        data: OutcomeFamily,
         score: PropensityScore | None,
         upto: int,
-        progress: Progress,
+        progress: Progress = unwatched,
+        found: RegressionFit | None = None,
     ) -> None:
+        """`found` is the fit, with any score as a column, if it is known already."""
         self.terms, self.beliefs, self.data, self.upto = terms, beliefs, data, upto
         self.score, self.index = score, {term.key: j for j, term in enumerate(terms)}
-        self.fit: RegressionFit | None = None
+        self._whole: RegressionFit | None = None
         self._refusal: NoFit | None = None
         self._kept: dict[Hashable, Any] = {}
         try:
-            self.fit = self._fit(beliefs, progress)
+            self._whole = found or self._fit(beliefs, progress)
         except NoFit as refusal:
             self._refusal = refusal.with_traceback(None)
+        self.fit = self._whole and self._unscored(self._whole)
+
+    def _priors(self, beliefs: Beliefs) -> Priors:
+        """A coefficient without a belief of its own is shrunk."""
+        keys, spreads = list(self.index), spreads_of(self.terms)
+        if self.score:
+            keys, spreads = [*keys, SCORE], np.append(spreads, 1)
+        named = {name: each for name, each in beliefs.items() if name not in keys}
+        return Priors(tuple(map(beliefs.get, keys)), named, spreads)
 
     def _fit(self, beliefs: Beliefs, progress: Progress = unwatched) -> RegressionFit:
-        """A coefficient without a belief of its own is shrunk."""
-        coefficients = tuple(beliefs.get(term.key) for term in self.terms)
-        named = {name: each for name, each in beliefs.items() if name not in self.index}
-        priors = Priors(coefficients, named, spreads_of(self.terms))
-        if self.score is None:
-            return fit(self.data, priors, progress)
-        return ScoredFit(self.score, priors, beliefs[SCORE], progress)
+        return fit(self.score.family if self.score else self.data, self._priors(beliefs), progress)
+
+    def _unscored(self, whole: RegressionFit) -> RegressionFit:
+        return ScoredFit(whole, self.score.slopes) if self.score else whole
+
+    def reweighted(self, beliefs: Beliefs) -> "RegressionPosterior | None":
+        """A preview of the posterior under other beliefs, if these draws can give one."""
+        if self._whole is None or beliefs.keys() != self.beliefs.keys():
+            return None
+        found = reweighted(self._whole, self._priors(beliefs))
+        if found is None:
+            return None
+        same = self.data, self.score, self.upto
+        return RegressionPosterior(self.terms, beliefs, *same, found=found)
 
     def kept(self, key: Hashable, compute: Callable[[], T]) -> T:
         """Something slow that follows from this fit."""
@@ -70,7 +89,7 @@ class RegressionPosterior(Posterior):
         return self.kept("leave one out", lambda: leave_one_out(fit, progress))
 
     def distribution(self, quantity: str) -> Distribution | None:
-        if not len(self.data.y):  # beliefs are independent, so one flat one spoils no other
+        if not len(self.data.x):  # beliefs are independent, so one flat one spoils no other
             if quantity in GROUP_SDS and quantity not in self.index and "sd" in self.beliefs:
                 quantity = "sd"
             if quantity in self.beliefs:
@@ -94,14 +113,14 @@ class RegressionPosterior(Posterior):
 
     @lazy
     def _proper_prior(self) -> RegressionFit | None:
-        """With any exact value in place of each flat belief."""
+        """The prior, with any exact value in place of each flat belief."""
         if not self.beliefs["shrinkage"].proper:
             return None
         beliefs = {
             name: each if each.proper else point(each.scale, 1.0)
             for name, each in self.beliefs.items()
         }
-        return self.fit or self._fit(beliefs)
+        return self.fit or self._unscored(self._fit(beliefs))
 
     @lazy
     def problem(self) -> NoAnswer | None:
@@ -111,8 +130,8 @@ class RegressionPosterior(Posterior):
         if refusal.reason == "ruled_out":
             return no_answer(-np.inf, "beliefs")
         names = [*(term.label for term in self.terms), "the propensity score"]
-        labels = [f"“{names[j]}”" for j in refusal.columns if j]
-        return NoAnswer(_why(refusal, labels, len(self.data.y), len(self.terms)), "beliefs")
+        labels = [f"“{names[j]}”" for j in self.data.design.predictors(refusal.columns)]
+        return NoAnswer(_why(refusal, labels, len(self.data.x), len(self.terms)), "beliefs")
 
     @property
     def log_evidence(self) -> float:

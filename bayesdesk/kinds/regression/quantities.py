@@ -1,49 +1,25 @@
 """What a regression reports, in words."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from bayesdesk.analysis.quantity import Contrast, Quantity
-from bayesdesk.kinds.common import measurements
 from bayesdesk.kinds.regression import defaults
-from bayesdesk.kinds.regression.form import GROUP_SDS, SCORE, Form
-from bayesdesk.kinds.regression.stored import Predictor, RegressionAnalysis
-from bayesdesk.kinds.regression.terms import Factor, Term, arms_of
-from bayesdesk.language.grammar import as_noun, as_subject
+from bayesdesk.kinds.regression.outcomes import outcome_of
+from bayesdesk.kinds.regression.outcomes.outcome import (
+    PointwiseOutcome,
+)
+from bayesdesk.kinds.regression.stored import GROUP_SDS, Predictor, RegressionAnalysis
+from bayesdesk.kinds.regression.terms import SCORE, ModelForm, Regressor, Term, arms_of
+from bayesdesk.language.grammar import as_subject
 from bayesdesk.language.units import (
-    LOG_ODDS,
-    LOG_RATIO,
-    PERCENT,
     PLAIN,
-    Unit,
-    count,
     listed,
 )
 from bayesdesk.project.values import Belief
-from bayesdesk.stats.numerics.scales import DIFFERENCE, POSITIVE, REAL, UNIT
-
-if TYPE_CHECKING:
-    pass
+from bayesdesk.stats.numerics.scales import POSITIVE, REAL
 
 AVERAGE = "average_patient"
 _FAMILIES = ("normal", "student_t", "uniform", "point")
-_PER_100 = Unit(100, " per 100 patients", brief="per 100")
-
-
-def outcome_of(analysis: RegressionAnalysis) -> str:
-    return as_noun(analysis.outcome_name) or ("the event" if analysis.is_binary else "the outcome")
-
-
-def outcome_unit(analysis: RegressionAnalysis) -> Unit:
-    return PERCENT if analysis.is_binary else measurements.unit_called(analysis.unit)
-
-
-def effect_unit(analysis: RegressionAnalysis) -> Unit:
-    return LOG_RATIO if analysis.is_binary else outcome_unit(analysis)
-
-
-def difference_name(analysis: RegressionAnalysis) -> str:
-    return "risk_difference" if analysis.is_binary else "difference"
 
 
 def value_in_words(predictor: Predictor, value: float | str | None) -> str:
@@ -66,65 +42,75 @@ def arm_names(predictor: Predictor) -> tuple[str, str]:
 
 
 def describe(analysis: RegressionAnalysis, terms: list[Term]) -> dict[str, Quantity]:
-    """The treatment leads, or else the first predictor."""
-    weak, found = defaults.weak_beliefs(analysis, terms), {}
-    treated = [term for term in terms if term.names == (analysis.treatment,)]
-    if treated:
-        found[treated[0].key] = _coefficient(analysis, treated[0], weak[treated[0].key])
-        found[difference_name(analysis)] = _difference(analysis)
+    """Every quantity, by name. The treatment leads, or else the first predictor."""
+    weak, outcome, found = defaults.weak_beliefs(analysis, terms), outcome_of(analysis), {}
+    pointwise = outcome if isinstance(outcome, PointwiseOutcome) else None
+    for term in terms:
+        if term.names == (analysis.treatment,):
+            found[term.key] = _coefficient(analysis, term, weak[term.key])
+    if found and pointwise:
+        found[pointwise.difference_name] = replace(
+            pointwise.difference(),
+            higher_is=_higher_is(analysis),
+            contrast=_of_treatment(analysis, pointwise.difference_amounts),
+        )
         if analysis.main.partners_of(analysis.treatment):
             found = dict(reversed(found.items()))  # its coefficient holds at the reference alone
-    for term in terms[1:]:
-        found.setdefault(term.key, _coefficient(analysis, term, weak[term.key]))
-    found["intercept"] = Quantity(
-        f"the reference patient's {'risk' if analysis.is_binary else 'mean'}",
-        REAL,
-        LOG_ODDS if analysis.is_binary else outcome_unit(analysis),
-        short="Reference patient",
-        families=_FAMILIES,
-        vague=weak["intercept"],
-    )
-    fullest = Form.fullest(analysis, terms)
-    stated = [Form.of(prior.beliefs, terms) for prior in analysis.priors]
-    if not analysis.is_binary:
-        is_unused = fullest.two_sds and all(form.two_sds for form in stated)
-        vague = defaults.sd_belief(analysis)
-        found["sd"] = replace(measurements.sd(analysis), vague=vague, detail=is_unused)
+    for term in terms:
+        if term.factors:
+            found.setdefault(term.key, _coefficient(analysis, term, weak[term.key]))
+    if pointwise:
+        found["intercept"] = Quantity(
+            f"the reference patient's {pointwise.mean_noun}",
+            REAL,
+            pointwise.intercept_unit,
+            short="Reference patient",
+            families=_FAMILIES,
+            vague=weak["intercept"],
+            meaning=lambda _: _reference_patient(analysis),
+        )
+    found |= outcome.block_quantities()
+    fullest = ModelForm.fullest(analysis, terms)
+    stated = [ModelForm.of(prior.beliefs, terms) for prior in analysis.priors]
     if fullest.two_sds:
+        found["sd"] = replace(found["sd"], detail=all(form.two_sds for form in stated))
         arms = arm_names(analysis.by_name[analysis.treatment])
         for name, arm in zip(GROUP_SDS, arms, strict=True):
             found[name] = replace(
                 found["sd"],
                 phrase=f"the SD between patients with {arm}",
                 short=f"SD with {arm}",
-                vague=defaults.group_sd_belief(analysis),
+                vague=outcome.block_beliefs(two_sds=True)[name],
                 detail=not any(form.two_sds for form in stated),
             )
     if fullest.has_score:
         found[SCORE] = Quantity(
             "the effect of one SD of the propensity score",
             REAL,
-            effect_unit(analysis),
+            outcome.effect_unit,
             short="Propensity score",
             families=_FAMILIES,
             vague=defaults.score_belief(analysis),
             detail=not any(form.has_score for form in stated),
+            meaning=lambda _: (
+                "The score is the mix of predictors that best tells the two groups apart."
+            ),
         )
     if fullest.shrinks:
         found["shrinkage"] = Quantity(
             "the typical effect of one SD",
             POSITIVE,
-            PLAIN if analysis.is_binary else outcome_unit(analysis),
+            outcome.shrinkage_unit,
             short="Typical effect",
             families=("half_cauchy", "half_normal", "log_normal", "point"),
-            vague=defaults.shrinkage_belief(analysis),
+            vague=outcome.shrinkage_belief(),
+            meaning=lambda _: (
+                f"It is the usual size of {outcome.shrunk_noun}, for one SD of a predictor."
+            ),
         )
-    found[AVERAGE] = Quantity(
-        f"the {'risk' if analysis.is_binary else 'mean'} for such patients",
-        UNIT if analysis.is_binary else REAL,
-        outcome_unit(analysis),
-        detail=True,
-    )
+    if pointwise:
+        phrase = f"the {pointwise.mean_noun} for such patients"
+        found[AVERAGE] = Quantity(phrase, pointwise.mean_scale, pointwise.unit, detail=True)
     return found
 
 
@@ -132,13 +118,9 @@ def _higher_is(analysis: RegressionAnalysis) -> str:
     return analysis.higher_is.replace("unstated", "")
 
 
-def directions_of(analysis: RegressionAnalysis) -> tuple[str, str]:
-    return ("less likely", "more likely") if analysis.is_binary else ("lower", "higher")
-
-
 def _of_treatment(analysis: RegressionAnalysis, directions: tuple[str, str] | None) -> Contrast:
     treated, other = arm_names(analysis.by_name[analysis.treatment])
-    outcome, (low, high) = outcome_of(analysis), directions_of(analysis)
+    outcome, (low, high) = outcome_of(analysis).name, outcome_of(analysis).directions
     if not _higher_is(analysis):
         outcome = as_subject(outcome)
         claims = f"{outcome} is {low} with {treated}", f"{outcome} is {high} with {treated}"
@@ -148,7 +130,7 @@ def _of_treatment(analysis: RegressionAnalysis, directions: tuple[str, str] | No
     return Contrast(0.0, claims, (f"favours {first}", f"favours {second}"), directions)
 
 
-def _when(factor: Factor) -> str:
+def _when(factor: Regressor) -> str:
     given = factor.predictor
     if factor.level is None:
         return f"with higher {given.name}"
@@ -156,14 +138,13 @@ def _when(factor: Factor) -> str:
 
 
 def _coefficient(analysis: RegressionAnalysis, term: Term, vague: Belief) -> Quantity:
-    """Only a treatment can be of benefit. Any other predictor merely goes with the outcome."""
-    is_binary, is_treatment = analysis.is_binary, term.names == (analysis.treatment,)
-    directions = None if is_binary else ("lower", "higher")
-    low, high = directions_of(analysis)
-    subject, noun = as_subject(outcome_of(analysis)), "odds ratio" if is_binary else "difference"
+    """A coefficient. Only a treatment can benefit; any other merely goes with the outcome."""
+    outcome, is_treatment = outcome_of(analysis), term.names == (analysis.treatment,)
+    directions, (low, high) = outcome.amounts, outcome.directions
+    subject, noun = as_subject(outcome.name), outcome.effect_noun
     if len(term.factors) == 2:
         subject, low, high = f"the {noun} for {term.names[0]}", "shifted down", "shifted up"
-        noun = "ratio of odds ratios" if is_binary else "extra difference"
+        noun = outcome.interaction_noun
     when = _when(term.factors[-1])
     claims = f"{subject} is {low} {when}", f"{subject} is {high} {when}"
     contrast = Contrast(0.0, claims, (low, high), directions, either_way=True)
@@ -176,7 +157,7 @@ def _coefficient(analysis: RegressionAnalysis, term: Term, vague: Belief) -> Qua
     return Quantity(
         f"the {noun} for {term.label}",
         REAL,
-        effect_unit(analysis),
+        outcome.effect_unit,
         _higher_is(analysis) if is_treatment else "",
         contrast,
         short=term.label,
@@ -185,37 +166,6 @@ def _coefficient(analysis: RegressionAnalysis, term: Term, vague: Belief) -> Qua
     )
 
 
-def _difference(analysis: RegressionAnalysis) -> Quantity:
-    if analysis.is_binary:
-        contrast = _of_treatment(analysis, ("fewer", "more"))
-        phrase, scale, unit = "the adjusted risk difference", DIFFERENCE, _PER_100
-    else:
-        contrast = _of_treatment(analysis, ("lower", "higher"))
-        phrase, scale, unit = "the average difference", REAL, outcome_unit(analysis)
-    return Quantity(phrase, scale, unit, _higher_is(analysis), contrast)
-
-
-def future(analysis: RegressionAnalysis) -> Quantity:
-    if not analysis.is_binary:
-        phrase = f"{outcome_of(analysis)} in this patient"
-        return Quantity(phrase, REAL, outcome_unit(analysis), short="This patient")
-    n = analysis.future.n if analysis.future else 1
-    return Quantity(
-        f"the number with {outcome_of(analysis)} among {count(n)} such patients", POSITIVE, PLAIN
-    )
-
-
-def meaning(analysis: RegressionAnalysis, parameter: str, value: float) -> str:
-    """What a parameter that is hard to picture stands for, whatever its value."""
-    if parameter == "shrinkage":
-        on = "a log odds ratio" if analysis.is_binary else "an effect"
-        return f"It is the usual size of {on}, for one SD of a predictor."
-    if parameter == SCORE and SCORE not in analysis.by_name:
-        return "The score is the mix of predictors that best tells the two groups apart."
-    used = [each for each in analysis.predictors if each.used]
-    if parameter == "intercept" and used:
-        return (
-            "For that patient, "
-            f"{listed([value_in_words(each, each.reference) for each in used], 3)}."
-        )
-    return ""
+def _reference_patient(analysis: RegressionAnalysis) -> str:
+    said = [value_in_words(each, each.reference) for each in analysis.predictors if each.used]
+    return f"For that patient, {listed(said, 3)}." if said else ""

@@ -1,7 +1,5 @@
 """All that the user states for a regression: its fields, columns and priors."""
 
-import dataclasses
-from functools import partial
 from itertools import product
 from typing import Any
 
@@ -13,10 +11,11 @@ from bayesdesk.analysis.quantity import Quantity
 from bayesdesk.analysis.sheets import FreeColumns, Importable
 from bayesdesk.blocks.fields import Column, Field
 from bayesdesk.errors import Place
-from bayesdesk.kinds.common import binomial, measurements
+from bayesdesk.kinds.common import measurements
 from bayesdesk.kinds.regression import checking, defaults, editing, quantities
-from bayesdesk.kinds.regression.form import SCORE, Form
 from bayesdesk.kinds.regression.imported import FREE_COLUMNS
+from bayesdesk.kinds.regression.outcomes import OUTCOMES, outcome_of, pointwise_outcome_of
+from bayesdesk.kinds.regression.outcomes.outcome import OutcomeModel, PointwiseOutcome
 from bayesdesk.kinds.regression.stored import (
     NewPatient,
     PatientRow,
@@ -24,26 +23,13 @@ from bayesdesk.kinds.regression.stored import (
     RegressionAnalysis,
     level_name,
 )
-from bayesdesk.kinds.regression.terms import Term, arms_of, terms_of
+from bayesdesk.kinds.regression.terms import ModelForm, Term, arms_of, terms_of
 from bayesdesk.language.printable import shortened
 from bayesdesk.lazy import lazy
 from bayesdesk.project import paths
 from bayesdesk.project.values import Prior, Row, View
 
-_OUTCOME = Field(
-    ("outcome",),
-    "It is",
-    "choice",
-    "A measurement gets a linear regression, and yes or no a logistic one.",
-    choices=(("continuous", "a measurement"), ("binary", "yes or no (1 or 0)")),
-)
-_EVENT_IS = Field(
-    ("higher_is",),
-    "The event is",
-    "choice",
-    binomial.EVENT_IS.help,
-    choices=(("unstated", "not said yet"), ("better", "good"), ("worse", "bad")),
-)
+_OUTCOME_HELP = "A measurement gets a linear regression, and yes or no a logistic one."
 
 
 def value_field(predictor: Predictor, place: Place, label: str, help: str) -> Field:
@@ -67,35 +53,49 @@ class RegressionQuestion(Kind[RegressionAnalysis], Predicts, EditsRows, OffersMo
         return terms_of(self.analysis)
 
     @lazy
+    def effects(self) -> list[Term]:
+        """The terms other than the intercept."""
+        return [term for term in self.terms if term.factors]
+
+    @lazy
+    def outcome(self) -> OutcomeModel:
+        return outcome_of(self.analysis)
+
+    @lazy
+    def pointwise(self) -> PointwiseOutcome:
+        return pointwise_outcome_of(self.analysis)
+
+    @property
+    def is_pointwise(self) -> bool:
+        """Whether single patients can be predicted."""
+        return isinstance(self.outcome, PointwiseOutcome)
+
+    @lazy
     def by_name(self) -> dict[str, Predictor]:
         return self.analysis.by_name
 
     @lazy
-    def fullest(self) -> Form:
-        return Form.fullest(self.analysis, self.terms)
+    def fullest(self) -> ModelForm:
+        return ModelForm.fullest(self.analysis, self.terms)
 
     @lazy
-    def form(self) -> Form:
+    def form(self) -> ModelForm:
         """The first prior's, which the classical result and the ready-made priors follow."""
         priors = self.analysis.priors
-        return Form.of(priors[0].beliefs, self.terms) if priors else self.fullest
+        return ModelForm.of(priors[0].beliefs, self.terms) if priors else self.fullest
 
     @lazy
     def _presets(self) -> list[Prior]:
         return defaults.presets(self.analysis, self.terms, self.form._replace(has_score=True))
 
     def describe_quantities(self) -> dict[str, Quantity]:
-        found = quantities.describe(self.analysis, self.terms)
-        for name in found.keys() & {"shrinkage", SCORE, "intercept"}:
-            meaning = partial(quantities.meaning, self.analysis, name)
-            found[name] = dataclasses.replace(found[name], meaning=meaning)
-        return found
+        return quantities.describe(self.analysis, self.terms)
 
     @lazy
     def _belief_sets(self) -> list[tuple[str, ...]]:
         order = sorted(self.quantities, key=lambda name: name != "shrinkage")
         every = product((False, True), (True, False), (True, False))
-        forms = dict.fromkeys(Form(*each).within(self.fullest) for each in every)
+        forms = dict.fromkeys(ModelForm(*each).within(self.fullest) for each in every)
         needed = (defaults.beliefs_of(self.analysis, self.terms, form) for form in forms)
         return [tuple(name for name in order if name in names) for names in needed]
 
@@ -103,7 +103,7 @@ class RegressionQuestion(Kind[RegressionAnalysis], Predicts, EditsRows, OffersMo
         return self._belief_sets
 
     def belief_set_title(self, names: tuple[str, ...], usual: str) -> str:
-        form, fullest = Form.of(names, self.terms), self.fullest
+        form, fullest = ModelForm.of(names, self.terms), self.fullest
         title = "Shrinkage, learnt from the data" if form.shrinks else "A prior on each effect"
         if form.shrinks and fullest.has_score:
             title = "Shrinkage, fully adjusted" if form.has_score else "Shrinkage, partly adjusted"
@@ -119,14 +119,14 @@ class RegressionQuestion(Kind[RegressionAnalysis], Predicts, EditsRows, OffersMo
         return replace(self.analysis, priors=(defaults.presets(self.analysis, self.terms)[0],))
 
     def fields(self) -> list[Field]:
-        analysis = self.analysis
-        example = "death" if analysis.is_binary else "weight"
-        help = "What is predicted. It completes “… is higher with …”."
+        analysis, outcome = self.analysis, self.outcome
+        help, example = "What is predicted. It completes “… is higher with …”.", outcome.example
+        types = tuple((name, each.choice) for name, each in OUTCOMES.items())
         found = [
-            Field(("outcome_name",), "Outcome", "text", help, placeholder=f"such as: {example}")
+            Field(("outcome_name",), "Outcome", "text", help, placeholder=f"such as: {example}"),
+            *outcome.own_fields,
+            Field(("outcome",), "It is", "choice", _OUTCOME_HELP, choices=types),
         ]
-        found += [] if analysis.is_binary else [measurements.UNIT_FIELD]
-        found += [_OUTCOME]
         pairs = [(p.name, p.name) for p in analysis.predictors if p.used and arms_of(p)]
         if pairs:
             help = "The predictor whose effect you are asking about. It needs two categories."
@@ -134,7 +134,7 @@ class RegressionQuestion(Kind[RegressionAnalysis], Predicts, EditsRows, OffersMo
                 Field(("treatment",), "Treatment", "choice", help, choices=(("", "none"), *pairs))
             )
         if analysis.treatment:
-            found.append(_EVENT_IS if analysis.is_binary else measurements.HIGHER_IS)
+            found.append(outcome.direction_field)
         return found
 
     def with_field(self, place: Place, value: Any) -> RegressionAnalysis:
@@ -170,36 +170,12 @@ class RegressionQuestion(Kind[RegressionAnalysis], Predicts, EditsRows, OffersMo
         return editing.in_step(analysis, changed)
 
     def columns(self) -> list[Column]:
-        analysis, ends = self.analysis, self.analysis.data[:100] + self.analysis.data[-100:]
-        grouped = any(row.n is not None for row in ends)
-        single = not grouped or any(row.y is not None for row in ends)
-        help = "1 if the event happened, and 0 if not." if analysis.is_binary else "The outcome."
-        name = analysis.outcome_name or "Outcome"
-        found = [
-            Column(
-                ("y",),
-                name,
-                "number",
-                f"{help} Empty is missing.",
-                optional=True,
-                usual=single,
-                shown=single,
-            )
-        ]
-        if analysis.is_binary:
-            found += [
-                Column((key,), label, "count", help, optional=True, usual=grouped, shown=grouped)
-                for key, label, help in (
-                    ("events", "Events", "How many of this row's patients had the event."),
-                    ("n", "Out of", "The patients who share this row's values."),
-                )
-            ]
-        return found + [
+        return self.outcome.columns() + [
             Column(
                 ("x", each.name), each.name, "text" if each.is_text else "number",
                 "A predictor. Empty is missing.", optional=True, usual=each.used,
             )
-            for each in analysis.predictors
+            for each in self.analysis.predictors
         ]  # fmt: skip
 
     def sheet_spec(self) -> FreeColumns:
@@ -223,10 +199,12 @@ class RegressionQuestion(Kind[RegressionAnalysis], Predicts, EditsRows, OffersMo
         return self.analysis.outcome, {(each.name, frozenset(each.levels)) for each in predictors}
 
     def check_row(self, row: PatientRow) -> None:
-        checking.check_outcome(row, self.analysis.is_binary)
+        self.outcome.check_row(row)
         checking.check_cells(self.by_name, row.x)
 
     def future_fields(self) -> list[Field]:
+        if not self.is_pointwise:
+            return []
         analysis = self.analysis
         used = {name for model in (analysis.main, *analysis.rivals) for name in model.predictors}
         found = [
@@ -239,15 +217,11 @@ class RegressionQuestion(Kind[RegressionAnalysis], Predicts, EditsRows, OffersMo
             for each in analysis.predictors
             if each.name in used
         ]
-        help = "Optional: to predict how many of several such patients will have the event."
-        return found + [Field(("future", "n"), "Patients", "count", help)] * analysis.is_binary
+        return [*found, *self.pointwise.own_future_fields]
 
     def future_quantity(self) -> Quantity:
-        return quantities.future(self.analysis)
+        return self.pointwise.future()
 
     def predicted_around(self) -> tuple[str, str] | None:
-        return (
-            None
-            if self.analysis.is_binary
-            else (quantities.AVERAGE, "The average of such patients")
-        )
+        around = quantities.AVERAGE, "The average of such patients"
+        return around if self.pointwise.is_additive else None

@@ -4,7 +4,7 @@ import math
 
 from msgspec.structs import replace
 
-from bayesdesk.kinds.regression.terms import Factor, Term
+from bayesdesk.kinds.regression.terms import Regressor, Term
 from bayesdesk.project.values import Belief, Chips, Quantile
 
 _SYMMETRIC = ("normal", "student_t", "uniform", "point", "mixture", "log_pool")
@@ -20,7 +20,7 @@ def carried(old: list[Term], new: list[Term]) -> dict[str, tuple[str, float | No
     for term in new:
         # The old reference, now a category like the others, is heir to the new reference.
         heirs = [
-            Factor(f.predictor, f.predictor.reference)
+            Regressor(f.predictor, f.predictor.reference)
             if f.level is not None and f.level == references.get(f.predictor.name)
             else f
             for f in term.factors
@@ -34,7 +34,7 @@ def carried(old: list[Term], new: list[Term]) -> dict[str, tuple[str, float | No
     return found
 
 
-def _multiplier(old: Factor, new: Factor) -> float:
+def _multiplier(old: Regressor, new: Regressor) -> float:
     if old.level is None:
         return new.predictor.per / old.predictor.per
     if old.predictor.reference == new.predictor.reference:

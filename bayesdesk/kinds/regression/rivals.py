@@ -1,11 +1,12 @@
 """Rival models: how well each predicts rows that it has not seen, and their average."""
 
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from bayesdesk.analysis.scene import Scene
+from bayesdesk.kinds.regression.fitting import FittedRegression
 from bayesdesk.kinds.regression.posterior import RegressionPosterior
 from bayesdesk.kinds.regression.quantities import AVERAGE
 from bayesdesk.kinds.regression.stored import Rival
@@ -16,16 +17,13 @@ from bayesdesk.stats.distributions.summary import Summary
 from bayesdesk.stats.numerics.arrays import Array, quiet
 from bayesdesk.stats.regression.cross_validation import stacking_weights
 
-if TYPE_CHECKING:
-    from bayesdesk.kinds.regression.kind import Regression
-
 _NO_WEIGHT = 1e-6
 _MOST_LOST = 0.05  # of the patients
 _TOO_FEW = "It has no reliable score: too many patients cannot be predicted from the others."
 
 
 @dataclass(frozen=True, eq=False)
-class Entry:
+class RivalScore:
     model: Rival
     posterior: RegressionPosterior
     scores: Array | None  # the log density of each outcome, predicted from the other patients
@@ -33,24 +31,24 @@ class Entry:
 
 
 @dataclass(frozen=True, eq=False)
-class Compared:
-    kind: "Regression"
-    entries: list[Entry]
+class Comparison:
+    kind: FittedRegression
+    entries: list[RivalScore]
     counts: Array  # the patients that each score stands for
     unpredictable: float  # patients that some model cannot predict; they count for none
     weights: Array  # by stacking; 0 for a model without scores
 
     @property
     def rows(self) -> int:
-        return len(self.entries[0].posterior.data.y)
+        return len(self.entries[0].posterior.data.x)
 
     @property
-    def best(self) -> Entry:
+    def best(self) -> RivalScore:
         return max(
             self.entries, key=lambda e: -np.inf if e.scores is None else e.scores @ self.counts
         )
 
-    def behind(self, entry: Entry) -> tuple[float, float] | None:
+    def behind(self, entry: RivalScore) -> tuple[float, float] | None:
         """How far its total score is below the best one's, and the SE of that."""
         if entry.scores is None:
             return None
@@ -89,21 +87,21 @@ class Compared:
         return {"rows": self.rows, "models": models, **averaged}
 
 
-def compared(kind: "Regression", scene: Scene) -> Compared:
+def compared(kind: FittedRegression, scene: Scene) -> Comparison:
     """Every model is fitted to the same rows: those that are complete for all of them."""
     analysis, beliefs = kind.analysis, scene.prior.beliefs
     names = dict.fromkeys(name for rival in analysis.rivals for name in rival.predictors)
     needing = tuple(name for name in names if np.isnan(kind.table.columns[name][kind.usable]).any())
-    models, entries = (analysis.main, *analysis.rivals), list[Entry]()
+    models, entries = (analysis.main, *analysis.rivals), list[RivalScore]()
     counts = np.zeros(0)
     for index, model in enumerate(models):
         if index:
             posterior = kind.update(kind.beliefs_for(model, beliefs), scene.stop, model, needing)
         else:
             posterior = kind.update(beliefs, scene.stop, None, needing)
-        if posterior.problem or not len(posterior.data.y):
+        if posterior.problem or not len(posterior.data.x):
             entries.append(
-                Entry(
+                RivalScore(
                     model,
                     posterior,
                     None,
@@ -120,15 +118,15 @@ def compared(kind: "Regression", scene: Scene) -> Compared:
             or counts[lost].sum() > _MOST_LOST * counts.sum()
             or counts.sum() < 3
         ):
-            entries.append(Entry(model, posterior, None, _TOO_FEW))
+            entries.append(RivalScore(model, posterior, None, _TOO_FEW))
         else:
-            entries.append(Entry(model, posterior, found.log_density))
+            entries.append(RivalScore(model, posterior, found.log_density))
     weights, scored = np.zeros(len(entries)), [i for i, e in enumerate(entries) if not e.problem]
     if not scored:
-        return Compared(kind, entries, counts, 0, weights)
+        return Comparison(kind, entries, counts, 0, weights)
     scores = np.array([entries[i].scores for i in scored])
     known = np.isfinite(scores).all(axis=0)
     for index, each in zip(scored, scores, strict=True):
         entries[index] = replace(entries[index], scores=each[known])
     weights[scored] = stacking_weights(scores[:, known], counts[known])
-    return Compared(kind, entries, counts[known], counts[~known].sum(), weights)
+    return Comparison(kind, entries, counts[known], counts[~known].sum(), weights)

@@ -16,6 +16,7 @@ Level = float | str
 Pair = tuple[str, str]
 
 UNKNOWNS = ("intercept", "sd", "shrinkage")  # the beliefs that are not about a predictor
+GROUP_SDS = ("sd_treatment", "sd_control")
 
 
 class Typical(Value, frozen=True):
@@ -99,10 +100,6 @@ class RegressionAnalysis(Analysis, frozen=True, kw_only=True, tag="regression"):
         if any(each.typical is None or each.reference is None for each in self.predictors):
             found = tuple(_completed(each, self.data) for each in self.predictors)
             force_setattr(self, "predictors", found)
-
-    @property
-    def is_binary(self) -> bool:
-        return self.outcome == "binary"
 
     @property
     def by_name(self) -> dict[str, Predictor]:

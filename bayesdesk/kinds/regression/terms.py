@@ -1,10 +1,14 @@
-"""From predictors to coefficients: one for a number, one for each category but the reference."""
+"""The terms of a model, one for each coefficient, and the form of its prior."""
 
 import math
+from collections.abc import Collection
 from dataclasses import dataclass
 from itertools import product
+from typing import NamedTuple
 
+from bayesdesk.kinds.regression.outcomes import outcome_of
 from bayesdesk.kinds.regression.stored import (
+    GROUP_SDS,
     Level,
     Predictor,
     RegressionAnalysis,
@@ -16,7 +20,7 @@ from bayesdesk.language.units import PLAIN, listed
 
 
 @dataclass(frozen=True)
-class Factor:
+class Regressor:
     """(x − reference) / per for a number; 1 or 0, for being in this category or not."""
 
     predictor: Predictor
@@ -59,7 +63,7 @@ class Factor:
 class Term:
     """A product of factors. The intercept has none, and an interaction two."""
 
-    factors: tuple[Factor, ...]
+    factors: tuple[Regressor, ...]
     partners: tuple[Predictor, ...] = ()  # it holds at the references of these
 
     @property
@@ -87,10 +91,12 @@ class Term:
         return math.prod(factor.spread for factor in self.factors)
 
 
-def factors_of(predictor: Predictor) -> list[Factor]:
+def factors_of(predictor: Predictor) -> list[Regressor]:
     others = [level for level in predictor.levels if level != predictor.reference]
     return (
-        [Factor(predictor, level) for level in others] if predictor.levels else [Factor(predictor)]
+        [Regressor(predictor, level) for level in others]
+        if predictor.levels
+        else [Regressor(predictor)]
     )
 
 
@@ -101,15 +107,16 @@ def terms_of(analysis: RegressionAnalysis, model: Rival | None = None) -> list[T
     partners = {
         name: tuple(predictors[each] for each in model.partners_of(name)) for name in factors
     }
+    intercept = Term((), tuple(predictors[name] for name in model.predictors))
     return [
-        Term((), tuple(predictors[name] for name in model.predictors)),
+        *[intercept] * outcome_of(analysis).has_intercept,
         *(Term((factor,), partners[name]) for name in model.predictors for factor in factors[name]),
         *(Term(pair) for a, b in model.interactions for pair in product(factors[a], factors[b])),
     ]
 
 
 def count_terms(analysis: RegressionAnalysis, model: Rival) -> int:
-    """Without making them, as there may be far too many."""
+    """The number of effects, plus one. They are not made, as there may be far too many."""
     sizes = {p.name: len(p.levels) - 1 if p.levels else 1 for p in analysis.predictors}
     products = (sizes[a] * sizes[b] for a, b in model.interactions)
     return 1 + sum(sizes[name] for name in model.predictors) + sum(products)
@@ -121,3 +128,45 @@ def arms_of(predictor: Predictor) -> tuple[Level, Level] | None:
         return None
     [treated] = (level for level in predictor.levels if level != predictor.reference)
     return treated, predictor.reference
+
+
+SCORE = "confounding"  # the coefficient of the propensity score
+LEAST_SHRUNK = 3  # with fewer coefficients, there is nothing to learn a strength from
+
+
+class ModelForm(NamedTuple):
+    """Which model a prior states. The names of its beliefs say so, and no option does."""
+
+    shrinks: bool = False
+    has_score: bool = False  # shrinkage spares what goes with the treatment
+    two_sds: bool = False
+
+    @classmethod
+    def of(cls, beliefs: Collection[str], terms: list[Term]) -> "ModelForm":
+        others = set(beliefs) - {term.key for term in terms}
+        return cls("shrinkage" in others, SCORE in others, not others.isdisjoint(GROUP_SDS))
+
+    @classmethod
+    def fullest(cls, analysis: RegressionAnalysis, terms: list[Term]) -> "ModelForm":
+        """All that these terms allow. A predictor that has a belief's name rules that one out."""
+        keys = {term.key for term in terms}
+        is_treated = treatment_column(analysis, terms) is not None
+        shrinks = len(terms) - len(unshrunk(analysis, terms)) >= LEAST_SHRUNK
+        return cls(
+            shrinks,
+            shrinks and is_treated and SCORE not in keys,
+            is_treated and outcome_of(analysis).has_group_sds and keys.isdisjoint(GROUP_SDS),
+        )
+
+    def within(self, other: "ModelForm") -> "ModelForm":
+        shrinks, has_score, two_sds = map(min, self, other)
+        return ModelForm(shrinks, shrinks and has_score, two_sds)
+
+
+def treatment_column(analysis: RegressionAnalysis, terms: list[Term]) -> int | None:
+    return next((j for j, term in enumerate(terms) if term.names == (analysis.treatment,)), None)
+
+
+def unshrunk(analysis: RegressionAnalysis, terms: list[Term]) -> list[str]:
+    """The coefficients that keep beliefs of their own beside a shrinkage prior."""
+    return [term.key for term in terms if term.names in ((), (analysis.treatment,))]

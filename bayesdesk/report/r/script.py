@@ -18,7 +18,6 @@ from bayesdesk.language.printable import one_line
 from bayesdesk.planning import r_script
 from bayesdesk.progress import Progress, share
 from bayesdesk.report.contents import title_of
-from bayesdesk.report.r import regression
 from bayesdesk.report.sections.analysis import final_scene
 from bayesdesk.report.sections.methods import checksum
 from bayesdesk.report.sections.priors import under
@@ -88,18 +87,18 @@ def script(results: Sequence[Result], progress: Progress) -> str:
         result.kind.progress = share(progress, done / len(results), done / len(results))
         parts.append(comment(f"---- {title} ----"))
         parts.append(f"# SHA-256 of the inputs: {checksum(result.analysis)}\n")
-        if model.linear:
-            functions[regression.FUNCTIONS] = None
+        if model.own_r:
+            functions[model.own_r.functions] = None
             file = f"data-{done + 1}.csv" if len(results) > 1 else "data.csv"
-            parts.append(regression.data_in_r(scene, model.linear, title, file))
+            parts.append(model.own_r.data(scene, title, file))
         else:
             functions |= {r_script.FUNCTIONS: None} if r_script.is_repeated(scene) else {}
         written = None
         for index, prior in enumerate(result.analysis.priors):
             progress((done + index / len(result.priors)) / len(results))
             each, named = under(scene, index), f"{title} | {one_line(prior.name)}"
-            if model.linear:
-                parts.append(regression.posterior_in_r(each, model.linear, named))
+            if model.own_r:
+                parts.append(model.own_r.posterior(each, named))
             else:
                 model = result.kind.describe(prior)
                 if model != written and not model.not_in_r:

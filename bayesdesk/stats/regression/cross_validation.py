@@ -36,7 +36,7 @@ def leave_one_out(whole: RegressionFit, progress: Progress = unwatched) -> LeftO
     rows, outcomes, counts = family.observations
     if not len(rows):
         return LeftOut(np.zeros(0), np.zeros(0), 0, rows, outcomes, counts)
-    logs, predictions, failed = whole.without_each(share(progress, 0, 0.5))
+    logs, predictions, failed = map(np.copy, whole.without_each(share(progress, 0, 0.5)))
     # Those who were predicted worst are the ones who could change a comparison most.
     waiting = failed.nonzero()[0]
     waiting = waiting[np.nan_to_num(logs[waiting], nan=-np.inf).argsort()][:_MOST_REFITS]

@@ -15,8 +15,6 @@ from bayesdesk.stats.numerics.arrays import Array, log_sum
 from bayesdesk.stats.numerics.scales import REAL, Scale
 from bayesdesk.stats.regression.families.family import OutcomeFamily
 from bayesdesk.stats.regression.fit import RegressionFit
-from bayesdesk.stats.regression.fitting import fit
-from bayesdesk.stats.regression.model import Priors
 
 # Ratios of the treatment's explained to unexplained variance, from none to nearly all.
 _SIGNALS = np.geomspace(1e-3, 1e3, 61)
@@ -66,16 +64,9 @@ def _ridge(x: Array, t: Array, patients: float) -> Array:
 class ScoredFit(RegressionFit):
     """A fit with the score as one more column, asked about in terms of the others."""
 
-    def __init__(
-        self, score: PropensityScore, priors: Priors, belief: Distribution, progress: Progress
-    ) -> None:
-        """`belief` is about the score's coefficient, which comes after the last of the others."""
-        assert priors.spreads is not None
-        coefficients, spreads = (*priors.coefficients, belief), np.append(priors.spreads, 1)
-        self.slopes = score.slopes
-        self.wider = fit(score.family, Priors(coefficients, priors.named, spreads), progress)
-        self.method = self.wider.method
-        super().__init__(self.wider.model)
+    def __init__(self, wider: RegressionFit, slopes: Array) -> None:
+        super().__init__(wider.model)
+        self.wider, self.slopes, self.method = wider, slopes, wider.method
 
     def _scored(self, rows: Array) -> Array:
         return np.concatenate([rows, (rows @ self.slopes)[..., None]], axis=-1)

@@ -13,11 +13,11 @@ from bayesdesk.kinds.regression import editing
 from bayesdesk.kinds.regression.kind import Regression
 from bayesdesk.kinds.regression.stored import Rival
 from bayesdesk.output.answer import answer
-from bayesdesk.progress import unwatched
 from bayesdesk.stats.distributions.distribution import point
 from bayesdesk.stats.numerics.scales import POSITIVE
 from bayesdesk.stats.regression.families.gaussian import Gaussian
 from bayesdesk.stats.regression.families.logistic import Logistic
+from bayesdesk.stats.regression.fitting import fit
 from bayesdesk.stats.regression.model import Priors
 from bayesdesk.stats.regression.propensity import PropensityScore, ScoredFit
 
@@ -26,12 +26,9 @@ def test_the_score_adds_one_direction_to_the_priors_covariance():
     data, spreads = linear(14, [1, 0.5, -1, 0.3, 2]), np.array([1, 2, 0.5, 1, 1.0])
     score = PropensityScore.of(data, 4, [1, 2, 3], spreads)
     assert score.family.x[:, -1].std() == pytest.approx(1)
-    priors = Priors(
-        (WEAK, None, None, None, WEAK),
-        {"sd": point(POSITIVE, 1.0), "shrinkage": half_cauchy(1.0)},
-        spreads,
-    )
-    answer = ScoredFit(score, priors, WEAK, unwatched)
+    named = {"sd": point(POSITIVE, 1.0), "shrinkage": half_cauchy(1.0)}
+    priors = Priors((WEAK, None, None, None, WEAK, WEAK), named, np.append(spreads, 1))
+    answer = ScoredFit(fit(score.family, priors), score.slopes)
     sizes, masses = log_steps(stats.halfcauchy.pdf, 1e-8, 1e4)
     sds = np.where([True, False, False, False, True], 2.5, sizes[:, None] / spreads)
     prior = sds[:, None] ** 2 * np.eye(5) + 2.5**2 * np.outer(score.slopes, score.slopes)

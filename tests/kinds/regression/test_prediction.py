@@ -8,8 +8,8 @@ from scipy import stats
 from simulated import changed, clinic, cohort, rows_of
 
 from bayesdesk.kinds.regression import editing
-from bayesdesk.kinds.regression.fit_check import concordance
 from bayesdesk.kinds.regression.kind import Regression
+from bayesdesk.kinds.regression.outcomes.binary import concordance
 from bayesdesk.kinds.regression.stored import PatientRow, Rival
 from bayesdesk.output.screen import all_pages
 from bayesdesk.project import paths

@@ -15,3 +15,4 @@ class Draws:
     weights: Array  # they sum to 1
     method: Method
     log_evidence: float
+    repeats: float = 1.0  # the draws of a chain that are worth one independent draw

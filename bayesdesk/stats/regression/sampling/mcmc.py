@@ -137,7 +137,9 @@ def run_chains(model: RegressionModel, progress: Progress) -> Draws:
     states, choices = (each.T.reshape(-1, count).T for each in (states, choices))
     method = Method("mcmc", count, effective, r_hat=r_hat)
     log_evidence = bridged_evidence(model, states, choices, effective, _held(progress, 1))
-    return Draws(states, choices, np.full(count, 1 / count), method, log_evidence)
+    return Draws(
+        states, choices, np.full(count, 1 / count), method, log_evidence, count / effective
+    )
 
 
 def _worst(states: Array, unknown: Array, tick: Progress) -> tuple[float, float]:

@@ -20,13 +20,18 @@ from bayesdesk.stats.regression.sampling.density_estimation import (
 )
 from bayesdesk.stats.regression.sampling.draws import Draws
 
-_FOR_PLOTS = 4096  # draws
 _MOST_PIECES = 8  # of a distribution that are smoothed apart
+_FOR_LONG_TABLES = 585  # draws
+_PREVIEW_CELLS = 500_000  # observations × draws; about a millisecond to reweight
 _LEAST_DIFFERENCE = 1e-10
 _WHOLE = (-np.inf, np.inf)
 
 
 class SampledFit(RegressionFit):
+    for_plots = 4096  # draws
+    few_rows = 200  # so few are worth all the draws
+    _left_out: tuple[Array, Array, Array] | None = None
+
     def __init__(self, model: RegressionModel, draws: Draws) -> None:
         super().__init__(model)
         self.draws, self.method = draws, draws.method
@@ -58,14 +63,27 @@ class SampledFit(RegressionFit):
     ) -> Distribution:
         if self.family.mean_scale is REAL:
             return super().average_difference(treated, untreated, weights)
-        beta = self.model.split(self.draws.states)[0]
-        differences = self.family.average_differences(treated, untreated, weights, beta, progress)
+        differences = self.differences(treated, untreated, weights, progress)
         changes = distinct_rows(treated - untreated)[0]
         used = np.flatnonzero(changes.any(axis=0))
         z = np.clip(DIFFERENCE.to_z(differences), -30, 30)
         # Where every risk is all but 0 or 1, the draws make a spike too narrow to integrate.
         z = np.sign(z) * np.maximum(np.abs(z), _LEAST_DIFFERENCE * np.linspace(0.1, 1, len(z)))
         return self._distribution(z, DIFFERENCE, used, changes[:, used], signs_only=True)
+
+    @lazy
+    def _differences(self) -> dict[int, Array]:
+        return {}
+
+    def differences(
+        self, treated: Array, untreated: Array, weights: Array, progress: Progress
+    ) -> Array:
+        """The average difference at each state. It is kept for the previews that reweight it."""
+        key = hash((treated.tobytes(), untreated.tobytes(), weights.tobytes()))
+        if key not in self._differences:
+            rows, beta = (treated, untreated, weights), self.model.split(self.draws.states)[0]
+            self._differences[key] = self.family.average_differences(*rows, beta, progress)
+        return self._differences[key]
 
     def _positive(self, slot: int) -> Distribution:
         return self._distribution(
@@ -85,7 +103,7 @@ class SampledFit(RegressionFit):
             self.draws.weights,
             np.inf if signs_only else self._powers[used].min(initial=np.inf),
         )
-        repeats = self.method.draws / self.method.effective if self.method.r_hat else 1.0
+        repeats = self.draws.repeats
         pieces: list[Distribution] = []
         shares = []
         for chosen, limits in self._pieces(used):
@@ -140,22 +158,25 @@ class SampledFit(RegressionFit):
             self.draws.choices[:, slot], self.draws.weights, len(self.model.parts[slot])
         )
 
-    @lazy
-    def _even(self) -> Array:
-        """Fewer states, of equal weight."""
+    def resampled(self, count: int) -> Array:
+        """The indices of so many draws of equal weight."""
         # Opposite draws are taken in separate runs, or every choice might fall on the same side.
         order = np.argsort(np.arange(len(self.draws.weights)) % 2, kind="stable")
-        return self.draws.states[order[systematic_resample(self.draws.weights[order], _FOR_PLOTS)]]
+        return order[systematic_resample(self.draws.weights[order], count)]
+
+    @lazy
+    def _even(self) -> Array:
+        return self.draws.states[self.resampled(self.for_plots)]
 
     def _enough_for(self, rows: int) -> tuple[Array, Array]:
         """States and their weights. The more rows there are, the less each needs."""
-        if rows <= 200:
+        if rows <= self.few_rows:
             return self.draws.states, self.draws.weights
-        states = self._even[:: 1 if rows <= 5000 else 7]
+        states = self._even[:: 1 if rows <= 5000 else self.for_plots // _FOR_LONG_TABLES]
         return states, np.full(len(states), 1 / len(states))
 
     def band(self, rows: Array, level: float) -> Array:
-        places = np.minimum((band_levels(level) * _FOR_PLOTS).astype(int), _FOR_PLOTS - 1)
+        places = np.minimum((band_levels(level) * self.for_plots).astype(int), self.for_plots - 1)
         found = np.empty((3, len(rows)))
         for some in slices(len(rows), 100):
             found[:, some] = np.sort(rows[some] @ self._even[:, : rows.shape[1]].T)[:, places].T
@@ -171,8 +192,23 @@ class SampledFit(RegressionFit):
             found[some] = self.family.means(rows[some], beta) @ weights
         return found
 
-    @quiet
     def without_each(self, progress: Progress) -> tuple[Array, Array, Array]:
+        self._left_out = self._left_out or self._psis_loo(progress)
+        return self._left_out
+
+    @lazy
+    def inverse_likelihoods(self) -> tuple[Array, Array, Array]:
+        """For previews: some draws, and for each observation at each, 1 / p and mean / p."""
+        family, (rows, outcomes, _) = self.family, self.family.observations
+        some = self.resampled(min(_PREVIEW_CELLS // len(rows), self.for_plots))
+        logs, means = family.pointwise(
+            family.x[rows], outcomes, *self.model.split(self.draws.states[some])
+        )
+        inverses = special.softmax(-logs, axis=1)  # only ratios within a row are used
+        return some, inverses, inverses * means
+
+    @quiet
+    def _psis_loo(self, progress: Progress) -> tuple[Array, Array, Array]:
         """PSIS-LOO: each draw's weight is divided by the likelihood that it gives the patient."""
         family, (rows, outcomes, _) = self.family, self.family.observations
         table, index = distinct_rows(np.column_stack([family.x[rows], outcomes]))

@@ -1,43 +1,26 @@
 """The fitted curve, beside the data."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
-from scipy import special
 
 from bayesdesk.analysis.scene import Scene
 from bayesdesk.blocks.page import Page
-from bayesdesk.figures.axes import Axis, number_axis
+from bayesdesk.figures.axes import number_axis
 from bayesdesk.figures.figure import Area, Curve, Figure, Label, Role
 from bayesdesk.kinds.common.measurements import unit_called
-from bayesdesk.kinds.regression.design import encoded, matrix, one_patient
-from bayesdesk.kinds.regression.quantities import outcome_of, outcome_unit
-from bayesdesk.kinds.regression.stored import Predictor, RegressionAnalysis
+from bayesdesk.kinds.regression.fitting import FittedRegression
+from bayesdesk.kinds.regression.outcomes.calibration import scatter
+from bayesdesk.kinds.regression.stored import Predictor
+from bayesdesk.kinds.regression.table import encoded, matrix, one_patient
 from bayesdesk.language.printable import shortened
-from bayesdesk.language.units import PERCENT, capitalised
 from bayesdesk.stats.numerics.arrays import Array
 
-if TYPE_CHECKING:
-    from bayesdesk.kinds.regression.kind import Regression
-
 _POINTS = 41
-_MOST_DOTS = 700
 _MOST_LINES = 4
 
 
-def outcome_axis(analysis: RegressionAnalysis, label: str, values: Array) -> Axis:
-    low, high = float(values.min()), float(values.max())
-    if analysis.is_binary:
-        return number_axis(label, 0, high, PERCENT, (0, 1), ticks=5)
-    return number_axis(label, low, high, outcome_unit(analysis), ticks=5)
-
-
-def scatter(x: Array, y: Array, role: Role = "data") -> Curve:
-    some = slice(None, None, -(-len(x) // _MOST_DOTS))
-    return Curve(role, x[some], y[some], scatter=True)
-
-
-def _along_and_between(kind: "Regression", name: str) -> tuple[Predictor | None, Predictor | None]:
+def _along_and_between(
+    kind: FittedRegression, name: str
+) -> tuple[Predictor | None, Predictor | None]:
     """A number for the x axis and categories for the lines, as near as can be to those on show."""
     analysis = kind.analysis
     shown = next((term.names for term in kind.terms if term.key == name), ())
@@ -47,8 +30,8 @@ def _along_and_between(kind: "Regression", name: str) -> tuple[Predictor | None,
     return next(numbers, None), next((p for p in near if 1 < len(p.levels) <= _MOST_LINES), None)
 
 
-def curve_page(kind: "Regression", scene: Scene) -> Page:
-    analysis, posterior = kind.analysis, kind.posterior(scene)
+def curve_page(kind: FittedRegression, scene: Scene) -> Page:
+    analysis, outcome, posterior = kind.analysis, kind.pointwise, kind.posterior(scene)
     (along, between), fit = _along_and_between(kind, scene.name), posterior.fit
     if along is None or fit is None:
         return Page(text="A curve needs a predictor that is a number. This model has none.")
@@ -62,7 +45,7 @@ def curve_page(kind: "Regression", scene: Scene) -> Page:
         band = fit.band(
             matrix(kind.terms, held | group | {along.name: grid}, _POINTS), analysis.level
         )
-        low, middle, high = special.expit(band) if analysis.is_binary else band
+        low, middle, high = outcome.mean_scale.to_x(band)
         faint = between is not None and level == between.reference
         role: Role = "neutral" if faint else "posterior"
         areas.append(Area(role, np.append(grid, grid[::-1]), np.append(low, high[::-1]), 0.16))
@@ -78,11 +61,11 @@ def curve_page(kind: "Regression", scene: Scene) -> Page:
                 )
             )
     values = np.concatenate([area.y for area in areas])
-    note = f"The {'risk' if analysis.is_binary else 'mean'}, with its {scene.level} band."
+    note = f"The {outcome.mean_noun}, with its {scene.level} band."
     own = {along.name, between.name if between else ""}
     others = {name: held[name] for name in analysis.main.predictors if name not in own}
     note += " The other predictors are at their reference values." * bool(others)
-    if not analysis.is_binary:
+    if outcome.is_additive:
         # Each patient, moved to where she would be with the others at their reference values.
         y = patients.y - fit.expected(posterior.data.x - patients.matrix(kind.terms, others))
         dots = [scatter(x, y)]
@@ -92,15 +75,14 @@ def curve_page(kind: "Regression", scene: Scene) -> Page:
             dots = [scatter(x[some], y[some], role) for role, some in groups if some.any()]
         curves[:0] = dots
         values = np.concatenate([values, *(each.y for each in dots)])
-    outcome = capitalised(outcome_of(analysis))
-    label = f"Risk of {outcome_of(analysis)}" if analysis.is_binary else outcome
+    label = outcome.mean_label
     figure = Figure(
         f"{label}, by {along.name}",
         number_axis(along.name, float(grid[0]), float(grid[-1]), unit_called(along.unit)),
-        outcome_axis(analysis, label, values),
+        outcome.axis(label, values),
         tuple(areas),
         tuple(curves),
         tuple(labels),
     )
-    hint = "Each dot is a patient, adjusted likewise. " * (not analysis.is_binary and bool(others))
+    hint = "Each dot is a patient, adjusted likewise. " * (outcome.is_additive and bool(others))
     return Page(figure, note=note, hint=f"{hint}Choose another predictor above to see its curve.")

@@ -1,7 +1,6 @@
 """The page on which rival models are stated and compared."""
 
 from itertools import count as numbers
-from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -9,12 +8,10 @@ from bayesdesk.analysis.scene import Scene
 from bayesdesk.blocks.fields import Field
 from bayesdesk.blocks.page import Button, Page, Table
 from bayesdesk.kinds.regression.checking import MAX_RIVALS
-from bayesdesk.kinds.regression.rivals import Compared, Entry, compared
+from bayesdesk.kinds.regression.fitting import FittedRegression
+from bayesdesk.kinds.regression.rivals import Comparison, RivalScore, compared
 from bayesdesk.kinds.regression.stored import RegressionAnalysis
 from bayesdesk.language.units import count
-
-if TYPE_CHECKING:
-    from bayesdesk.kinds.regression.kind import Regression
 
 # A lead is clear from this many points and this many SEs: Sivula et al. found that smaller
 # differences have unreliable SEs.
@@ -35,7 +32,7 @@ def _with_rival(analysis: RegressionAnalysis) -> RegressionAnalysis:
     return replace(analysis, rivals=(*analysis.rivals, rival))
 
 
-def rivals_page(kind: "Regression", scene: Scene) -> Page:
+def rivals_page(kind: FittedRegression, scene: Scene) -> Page:
     analysis = kind.analysis
     buttons = [Button("Add a rival", _with_rival)] * (len(analysis.rivals) < MAX_RIVALS)
     if not analysis.rivals:
@@ -57,7 +54,7 @@ def rivals_page(kind: "Regression", scene: Scene) -> Page:
     )
 
 
-def _table(analysis: RegressionAnalysis, found: Compared) -> Table:
+def _table(analysis: RegressionAnalysis, found: Comparison) -> Table:
     models = [entry.model for entry in found.entries]
     rows = [
         ("Points behind (SE)", *(_behind(found, entry) for entry in found.entries)),
@@ -84,7 +81,7 @@ def _table(analysis: RegressionAnalysis, found: Compared) -> Table:
     return Table(("", *(model.name for model in models)), tuple(rows), fields=fields)
 
 
-def _behind(found: Compared, entry: Entry) -> str:
+def _behind(found: Comparison, entry: RivalScore) -> str:
     gap = found.behind(entry)
     return (
         "no score"
@@ -95,7 +92,7 @@ def _behind(found: Compared, entry: Entry) -> str:
     )
 
 
-def _verdict(found: Compared, usable: int) -> str:
+def _verdict(found: Comparison, usable: int) -> str:
     best, said = found.best, []
     gaps = [gap for e in found.entries if e is not best and (gap := found.behind(e))]
     if gaps:

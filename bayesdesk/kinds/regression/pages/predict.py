@@ -1,7 +1,6 @@
 """The Predict tab: one new patient, kept apart from the average of such patients."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -12,28 +11,25 @@ from bayesdesk.analysis.scene import Scene, rounding_for
 from bayesdesk.blocks.fields import Field
 from bayesdesk.blocks.page import Page
 from bayesdesk.figures.figure import Role
-from bayesdesk.kinds.regression.quantities import AVERAGE, arm_names, outcome_of
+from bayesdesk.kinds.regression.fitting import FittedRegression
+from bayesdesk.kinds.regression.quantities import AVERAGE, arm_names
 from bayesdesk.kinds.regression.rivals import compared
 from bayesdesk.kinds.regression.terms import arms_of
 from bayesdesk.language import units
 from bayesdesk.language.units import listed
 from bayesdesk.stats.distributions.summary import Summary
 
-if TYPE_CHECKING:
-    from bayesdesk.kinds.regression.kind import Regression
 
-
-def patient_page(kind: "Regression", scene: Scene) -> Page:
-    future = kind.analysis.future
-    one_risk = kind.analysis.is_binary and future and future.n == 1
+def patient_page(kind: FittedRegression, scene: Scene) -> Page:
+    one_risk = kind.pointwise.is_one_chance
     page = _risk_page(kind, scene) if one_risk else predict_page(scene)
     if page.figure is None:
         return page
-    more = _each_arm(kind, scene), _averaged(kind, scene, bool(one_risk)), _outside(kind, scene)
+    more = _each_arm(kind, scene), _averaged(kind, scene, one_risk), _outside(kind, scene)
     return replace(page, text=" ".join(filter(None, [page.text, *more])))
 
 
-def _each_arm(kind: "Regression", scene: Scene) -> str:
+def _each_arm(kind: FittedRegression, scene: Scene) -> str:
     analysis, fit = kind.analysis, kind.posterior(scene).fit
     if not (analysis.treatment and analysis.future and fit and scene.has_data):
         return ""
@@ -42,20 +38,15 @@ def _each_arm(kind: "Regression", scene: Scene) -> str:
         row = kind.row_for(kind.terms, analysis.future.x | {given.name: arm})
         summary = kind.summarise(fit.combination(row, kind.quantities[AVERAGE].scale), AVERAGE)
         assert summary is not None
-        write = rounding_for(summary, kind.quantities[AVERAGE])
-        said.append(
-            f"{_chance(summary) if analysis.is_binary else write(summary.median)} with {name}"
-        )
+        said.append(f"{_expected(kind, summary)} with {name}")
     return f"Expect {said[0]}, against {said[1]}."
 
 
-def _chance(risk: Summary) -> str:
-    """One patient's chance of the event is the mean of the risk."""
-    mean = risk.moments[0] or 0.0
-    return units.PERCENT.exact(mean, 2) if 1e-8 < mean < 0.01 else units.probability(mean)
+def _expected(kind: FittedRegression, mean: Summary) -> str:
+    return kind.pointwise.expectation(mean, kind.quantities[AVERAGE])
 
 
-def _risk_page(kind: "Regression", scene: Scene) -> Page:
+def _risk_page(kind: FittedRegression, scene: Scene) -> Page:
     about, help = scene.about(AVERAGE), "Optional: a risk at which you would act."
     quantity, risk = about.quantity, about.after
     threshold = Field(
@@ -71,7 +62,7 @@ def _risk_page(kind: "Regression", scene: Scene) -> Page:
     read_out = tail_read_out(risk.distribution, quantity, axis, "Risk")
     figure = sketch(quantity.label, axis, [layer], threshold_rules(about, AVERAGE), (), read_out)
     text = (
-        f"This patient's chance of {outcome_of(kind.analysis)} is {_chance(risk)}. There is "
+        f"This patient's chance of {kind.outcome.name} is {_expected(kind, risk)}. There is "
         f"{units.a_or_an(scene.level)} probability that the risk among such patients lies "
         f"{scene.interval(risk, rounding_for(risk, quantity))}"
     )
@@ -80,7 +71,7 @@ def _risk_page(kind: "Regression", scene: Scene) -> Page:
     return Page(figure, f"{text}.", fields=fields)
 
 
-def _averaged(kind: "Regression", scene: Scene, one_risk: bool) -> str:
+def _averaged(kind: FittedRegression, scene: Scene, one_risk: bool) -> str:
     if not kind.analysis.rivals or not scene.has_data:
         return ""
     summary = compared(kind, scene).averaged(AVERAGE if one_risk else "predictive")
@@ -88,11 +79,11 @@ def _averaged(kind: "Regression", scene: Scene, one_risk: bool) -> str:
         return ""
     if one_risk:
         span = scene.interval(summary, rounding_for(summary, kind.quantities[AVERAGE]), brief=True)
-        return f"Averaged over the rival models, the chance is {_chance(summary)} ({span})."
+        return f"Averaged over the rival models, the chance is {_expected(kind, summary)} ({span})."
     return prediction_in_words(scene, summary, False, "Averaged over the rival models, it")
 
 
-def _outside(kind: "Regression", scene: Scene) -> str:
+def _outside(kind: FittedRegression, scene: Scene) -> str:
     future, used = kind.analysis.future, kind.usable[: scene.stop]
     assert future is not None
     beyond = []

@@ -1,33 +1,24 @@
 """The pages about a regression's effects."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from bayesdesk.analysis.pages.forest import Lines, written
-from bayesdesk.analysis.scene import Scene, rounding_for
+from bayesdesk.analysis.scene import Scene
 from bayesdesk.blocks.page import Page, Table
 from bayesdesk.figures.figure import Rule
-from bayesdesk.kinds.regression.quantities import (
-    arm_names,
-    difference_name,
-    directions_of,
-    outcome_of,
-)
+from bayesdesk.kinds.regression.description import method_in_words
+from bayesdesk.kinds.regression.fitting import FittedRegression
+from bayesdesk.kinds.regression.quantities import arm_names
 from bayesdesk.kinds.regression.terms import Term
-from bayesdesk.kinds.regression.wording import method_in_words
-from bayesdesk.kinds.two_proportions.icon_arrays import hundred_patients, number_needed_to_treat
 from bayesdesk.language import units
 from bayesdesk.stats.distributions.summary import Summary
-
-if TYPE_CHECKING:
-    from bayesdesk.kinds.regression.kind import Regression
 
 _NO_EFFECTS = Page(text="The model has no predictors. Tick some under Predictors.")
 
 
-def _effects(kind: "Regression", scene: Scene) -> list[tuple[Term, Scene, Summary]]:
+def _effects(kind: FittedRegression, scene: Scene) -> list[tuple[Term, Scene, Summary]]:
     found = []
-    for done, term in enumerate(kind.terms[1:]):
+    for done, term in enumerate(kind.effects):
         scene.progress(done / len(kind.terms))
         about = scene.about(term.key)
         assert about.after is not None
@@ -40,25 +31,20 @@ def _chance(about: Scene) -> str:
     return f"{claim.caption}: {about.chance(claim)}"
 
 
-def _method(kind: "Regression", scene: Scene) -> str:
+def _method(kind: FittedRegression, scene: Scene) -> str:
     fit = kind.posterior(scene).fit
     return method_in_words(fit.method) if fit else ""
 
 
-def forest_page(kind: "Regression", scene: Scene) -> Page:
-    effects, analysis = _effects(kind, scene), kind.analysis
+def forest_page(kind: FittedRegression, scene: Scene) -> Page:
+    effects = _effects(kind, scene)
     if not effects:
         return _NO_EFFECTS
-    phrase = (
-        "the adjusted odds ratio"
-        if analysis.is_binary
-        else f"the adjusted difference in {outcome_of(analysis)}"
-    )
-    measure = replace(effects[0][1].quantity, phrase=phrase)
+    measure = replace(effects[0][1].quantity, phrase=kind.outcome.effects_phrase)
     lines = Lines(
         measure,
         [summary.interval for _, _, summary in effects],
-        [Rule(0.0, sides=directions_of(analysis))],
+        [Rule(0.0, sides=kind.outcome.directions)],
     )
     for term, _, summary in effects:
         estimate = summary.median, summary.interval
@@ -76,7 +62,7 @@ def forest_page(kind: "Regression", scene: Scene) -> Page:
     return Page(figure, note=note, hint="Click a line to ask about it.", pick=pick)
 
 
-def table_page(kind: "Regression", scene: Scene) -> Page:
+def table_page(kind: FittedRegression, scene: Scene) -> Page:
     effects, classical = _effects(kind, scene), scene.result.classical(scene.stop)
     if not effects:
         return _NO_EFFECTS
@@ -90,8 +76,7 @@ def table_page(kind: "Regression", scene: Scene) -> Page:
             written(about.quantity, (usual.estimate, usual.interval)) if usual.interval else "none",
             "" if usual.p_value is None else units.p_value(usual.p_value),
         ))  # fmt: skip
-    unit = kind.analysis.unit
-    measure = "Odds ratio" if kind.analysis.is_binary else f"Difference{f', {unit}' * bool(unit)}"
+    measure = kind.outcome.effects_heading
     headings = "Predictor", f"{measure} ({scene.level})", "Probability", "Without a prior", "Test"
     chosen = next((i for i, (term, _, _) in enumerate(effects) if term.key == scene.name), None)
     note = f"Medians and credible intervals, beside the usual regression. {_method(kind, scene)}"
@@ -100,14 +85,14 @@ def table_page(kind: "Regression", scene: Scene) -> Page:
     return Page(table=Table(headings, tuple(rows), chosen=chosen), note=note)
 
 
-def treatment_page(kind: "Regression", scene: Scene) -> Page:
+def treatment_page(kind: FittedRegression, scene: Scene) -> Page:
     """The effect with and without adjustment, and what it means for 100 patients."""
     analysis, posterior = kind.analysis, kind.posterior(scene)
     key = next(term.key for term in kind.terms if term.names == (analysis.treatment,))
-    difference, rows = scene.about(difference_name(analysis)), list[tuple[str, ...]]()
+    difference, rows = scene.about(kind.pointwise.difference_name), list[tuple[str, ...]]()
     shown = [(difference.name, "Difference" + f" {difference.quantity.unit.brief}".rstrip())]
-    if analysis.is_binary and not analysis.main.partners_of(analysis.treatment):
-        shown.append((key, "Odds ratio"))
+    if not (kind.pointwise.is_additive or analysis.main.partners_of(analysis.treatment)):
+        shown.append((key, kind.outcome.effects_heading))
     for name, label in shown:
         pair = kind.unadjusted(scene, name), scene.about(name).after
         cells = (written(kind.quantities[name], (s.median, s.interval)) if s else "–" for s in pair)
@@ -117,16 +102,8 @@ def treatment_page(kind: "Regression", scene: Scene) -> Page:
         "The adjusted difference compares these same patients all treated with none treated. It "
         "allows only for the predictors in the model."
     )
-    summary = difference.after
-    assert summary is not None and posterior.fit is not None
+    assert posterior.fit is not None
     treated, other, sizes = kind.arms(kind.terms, scene.stop)
     means = [float(posterior.fit.expected(arm) @ sizes / sizes.sum()) for arm in (treated, other)]
     arms = list(zip(arm_names(kind.by_name[analysis.treatment]), means, strict=True))
-    if not analysis.is_binary:
-        write = rounding_for(summary, difference.quantity)
-        said = " and ".join(f"{write(mean)} with {name}" for name, mean in arms)
-        text = f"On average over these patients, {outcome_of(analysis)} would be about {said}."
-        return Page(text=text, table=table, note=note)
-    icon_arrays = tuple(hundred_patients(name, risk, "have the event") for name, risk in arms)
-    text = number_needed_to_treat(summary, difference.quantity.higher_is, scene.level)
-    return Page(text=text, table=table, icon_arrays=icon_arrays, note=note)
+    return replace(kind.pointwise.arms_page(difference, arms), table=table, note=note)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from bayesdesk.kinds.regression.stored import Cell, Predictor, RegressionAnalysis
-from bayesdesk.kinds.regression.terms import Factor, Term
+from bayesdesk.kinds.regression.terms import Regressor, Term
 from bayesdesk.stats.numerics.arrays import Array
 
 # By predictor: each row's number, or the index of its category. NaN is missing.
@@ -24,7 +24,7 @@ def one_patient(analysis: RegressionAnalysis, x: Mapping[str, Cell]) -> dict[str
     return {each.name: encoded(each, [x.get(each.name)]) for each in analysis.predictors}
 
 
-def _values(factor: Factor, columns: Columns) -> Array:
+def _values(factor: Regressor, columns: Columns) -> Array:
     predictor, column = factor.predictor, columns[factor.predictor.name]
     if factor.level is None:
         return (column - predictor.origin) / predictor.per
@@ -41,7 +41,7 @@ def matrix(terms: list[Term], columns: Columns, rows: int) -> Array:
 
 
 @dataclass(frozen=True, eq=False)
-class Patients:
+class PatientTable:
     """Every row of data, used or not."""
 
     columns: Columns
@@ -50,7 +50,7 @@ class Patients:
     included: Array
 
     @classmethod
-    def of(cls, analysis: RegressionAnalysis) -> "Patients":
+    def of(cls, analysis: RegressionAnalysis) -> "PatientTable":
         rows = analysis.data
         cells = [row.x for row in rows]
         return cls(
@@ -67,9 +67,9 @@ class Patients:
             found &= ~np.isnan(self.columns[name])
         return found
 
-    def only(self, rows: Array) -> "Patients":
+    def only(self, rows: Array) -> "PatientTable":
         columns = {name: column[rows] for name, column in self.columns.items()}
-        return Patients(columns, self.y[rows], self.n[rows], self.included[rows])
+        return PatientTable(columns, self.y[rows], self.n[rows], self.included[rows])
 
     def matrix(self, terms: list[Term], instead: Columns | None = None) -> Array:
         return matrix(terms, {**self.columns, **(instead or {})}, len(self.y))

@@ -1,8 +1,9 @@
 """A regression in R. The script holds no patient's values, but reads the exported data."""
 
-from bayesdesk.analysis.description import Factor, Linear
 from bayesdesk.analysis.r_code import comment, comparison, in_r, number, string
 from bayesdesk.analysis.scene import Scene
+from bayesdesk.kinds.regression.fitting import FittedRegression
+from bayesdesk.kinds.regression.terms import Regressor, treatment_column
 from bayesdesk.language.reading import not_a_formula
 from bayesdesk.stats.distributions.distribution import Distribution
 from bayesdesk.stats.distributions.outlines import outline
@@ -27,8 +28,8 @@ read_patients <- function(file, terms, patients, outcomes) {
   list(data = data, x = terms(data), y = y[used], n = n[used])
 }
 
-usual_regression <- function(title, rows, logistic, bayesdesk) {
-  fit <- with(rows, if (logistic) glm(cbind(y, n - y) ~ 0 + x, binomial) else lm(y ~ 0 + x))
+usual_regression <- function(title, rows, family, bayesdesk) {
+  fit <- family$usual(rows)
   cat("\\n", title, "\\n", sep = "")
   print(data.frame(R = signif(unname(coef(fit)), 6), BayesDesk = bayesdesk,
                    row.names = colnames(rows$x)))
@@ -38,7 +39,7 @@ usual_regression <- function(title, rows, logistic, bayesdesk) {
 # distribution, which starts from Laplace's approximation and is then moved to fit the first draws.
 # `group` says which of the `sds` each row has.
 # A belief is an exact `value`; or a `log_density`, with a normal outline that guides the draws.
-draw_posterior <- function(rows, logistic, beliefs, sds = list(), group = rep(1, length(rows$y))) {
+draw_posterior <- function(rows, family, beliefs, sds = list(), group = rep(1, length(rows$y))) {
   set.seed(1)
   x <- rows$x
   y <- rows$y
@@ -49,14 +50,14 @@ draw_posterior <- function(rows, logistic, beliefs, sds = list(), group = rep(1,
   near <- field("near")[free]
   precision <- diag(field("spread")[free]^-2, sum(free))
   sigmas <- vapply(sds, function(sd) c(sd$value, sd$near)[1], 0)
-  sigma <- if (logistic) 1 else sigmas[group]
+  sigma <- if (length(sds)) sigmas[group] else 1
   for (step in 1:50) {  # Newton's method
-    mean <- if (logistic) rows$n * plogis(drop(x %*% beta)) else drop(x %*% beta)
-    weight <- if (logistic) mean * (1 - mean / rows$n) else 1 / sigma^2
+    mean <- rows$n * family$mean(drop(x %*% beta))
+    weight <- family$weight(mean, rows$n) / sigma^2
     curvature <- crossprod(moving * sqrt(weight)) + precision
     slope <- crossprod(moving, (y - mean) / sigma^2) - precision %*% (beta[free] - near)
     move <- drop(chol2inv(chol(curvature)) %*% slope)
-    beta[free] <- beta[free] + move / (if (logistic) max(1, abs(moving %*% move) / 4) else 1)
+    beta[free] <- beta[free] + move / max(1, abs(moving %*% move) / family$longest_step)
     if (sum(move * slope) < 1e-10) break
   }
   centre <- beta[free]
@@ -66,23 +67,7 @@ draw_posterior <- function(rows, logistic, beliefs, sds = list(), group = rep(1,
     root <- rbind(cbind(root, 0), c(0 * centre, sds[[g]]$spread))
     centre <- c(centre, log(sigmas[g]))
   }
-  errors <- drop(y - x %*% beta)
-  log_likelihood <- function(b, s) {
-    pieces <- split(seq_len(nrow(b)), seq_len(nrow(b)) %/% 200)
-    if (logistic) return(unlist(lapply(pieces, function(i) {
-      eta <- tcrossprod(x, b[i, , drop = FALSE])
-      colSums(y * eta + rows$n * plogis(-eta, log.p = TRUE))
-    })))
-    d <- sweep(b, 2, beta)
-    rowSums(sapply(seq_along(sds), function(g) {
-      own <- x[group == g, , drop = FALSE]
-      e <- errors[group == g]
-      squares <- sum(e^2) - 2 * d %*% crossprod(own, e) + rowSums(d %*% crossprod(own) * d)
-      -length(e) * log(s[, g]) - drop(squares) / (2 * s[, g]^2)
-    }))
-  }
-  most <- if (logistic) min(max(5e7 / length(y), 4000), 1e5) else 1e5
-  for (count in round(most * c(0.2, 1))) {
+  for (count in round(family$draws(rows) * c(0.2, 1))) {
     k <- length(centre)
     df <- 4 + k / 2
     u <- matrix(rnorm(count * k), count) / sqrt(rchisq(count, df) / df)
@@ -91,7 +76,8 @@ draw_posterior <- function(rows, logistic, beliefs, sds = list(), group = rep(1,
     b[, free] <- z[, seq_len(sum(free))]
     s <- matrix(sigmas, count, length(sigmas), byrow = TRUE)
     s[, free_sds] <- exp(z[, -seq_len(sum(free))])
-    logs <- log_likelihood(b, s) + (df + k) / 2 * log1p(rowSums(u^2) / df)
+    logs <- family$log_likelihood(rows, b, s, group, beta) +
+      (df + k) / 2 * log1p(rowSums(u^2) / df)
     for (j in which(free)) logs <- logs + suppressWarnings(beliefs[[j]]$log_density(b[, j]))
     for (g in free_sds) logs <- logs + suppressWarnings(sds[[g]]$log_density(s[, g])) + log(s[, g])
     w <- exp(logs - max(logs, na.rm = TRUE))
@@ -104,55 +90,50 @@ draw_posterior <- function(rows, logistic, beliefs, sds = list(), group = rep(1,
   }
   list(beta = b, sd = s, log_weight = logs)
 }
-
-# For each draw: the mean outcome if every patient were treated, less that if none were.
-average_difference <- function(beta, treated, other, n, logistic) {
-  if (!logistic) return(drop(beta %*% colSums(n * (treated - other))) / sum(n))
-  apply(beta, 1, function(b) sum(n * (plogis(treated %*% b) - plogis(other %*% b)))) / sum(n)
-}
 """
 
 
-def data_in_r(scene: Scene, linear: Linear, title: str, file: str) -> str:
-    """Reads the rows, and fits the usual regression."""
+def data_in_r(kind: FittedRegression, scene: Scene, title: str, file: str) -> str:
+    """R that reads the rows, and fits the usual regression."""
     if not scene.has_data:
         return "# There are no data yet, so there is nothing to check.\n"
 
-    def written(factor: Factor) -> str:
-        is_treatment = linear.difference and factor == linear.difference[1]
+    def written(factor: Regressor) -> str:
+        is_treatment = factor.predictor.name == kind.analysis.treatment
         text = _factor(factor)
         return f"(if (is.null(treat)) {text} else treat)" if is_treatment else text
 
     columns = ",\n".join(
-        f"  {' * '.join(map(written, factors)) or 'rep(1, nrow(data))'}"
-        for factors in linear.terms.values()
+        f"  {' * '.join(map(written, term.factors)) or 'rep(1, nrow(data))'}" for term in kind.terms
     )
     found = scene.result.classical(scene.stop)
-    usual = [found[name].estimate for name in linear.terms]
+    names = [term.key for term in kind.terms]
+    usual = [found[name].estimate for name in names]
     patients, outcomes = scene.kind.totals(0, scene.stop)
     lines = [
-        f"logistic <- {str(linear.logistic).upper()}",
+        f"family <- {kind.outcome.r_family}",
         "# `treat` puts every patient in the treated group, or with 0 in the other.",
         f"terms <- function(data, treat = NULL) `colnames<-`(cbind(\n{columns}),",
-        f"  c({', '.join(map(string, linear.terms))}))",
+        f"  c({', '.join(map(string, names))}))",
         f"rows <- read_patients({string(file)}, terms, {number(patients)}, {number(outcomes)})",
-        f"usual_regression({string(f'{title} | without a prior')}, rows, logistic,",
+        f"usual_regression({string(f'{title} | without a prior')}, rows, family,",
         f"  bayesdesk = c({', '.join('NA' if x is None else number(x, 6) for x in usual)}))\n",
     ]
     return "\n".join(lines)
 
 
-def _factor(factor: Factor) -> str:
-    column = f"data[[{string(factor.role)}]]"
+def _factor(factor: Regressor) -> str:
+    predictor = factor.predictor
+    column = f"data[[{string(f'x.{predictor.name}')}]]"
     if isinstance(factor.level, str):
         return f"({column} == {string(not_a_formula(factor.level))})"
     if factor.level is not None:
         return f"(as.numeric({column}) == {factor.level!r})"
-    return f"((as.numeric({column}) - {factor.origin!r}) / {factor.per!r})"
+    return f"((as.numeric({column}) - {predictor.origin!r}) / {predictor.per!r})"
 
 
-def posterior_in_r(scene: Scene, linear: Linear, title: str) -> str:
-    prior, names = scene.prior, list(linear.terms)
+def posterior_in_r(kind: FittedRegression, scene: Scene, title: str) -> str:
+    prior, names = scene.prior, [term.key for term in kind.terms]
     heading = comment(f"Prior: {prior.prior.name}")
     if not scene.has_data:
         return ""
@@ -165,19 +146,19 @@ def posterior_in_r(scene: Scene, linear: Linear, title: str) -> str:
     drawn = {name: f"draws$beta[, {j}]" for j, name in enumerate(names, 1)}
     sds = sorted(set(prior.beliefs) - set(names))  # one; or the controls', and then the treated's
     drawn |= {name: f"draws$sd[, {g}]" for g, name in enumerate(sds, 1)}
-    if linear.difference:
+    treated = treatment_column(kind.analysis, kind.terms)
+    if treated is not None and kind.is_pointwise:
         arms = "terms(rows$data, 1), terms(rows$data, 0)"
-        drawn[linear.difference[0]] = f"average_difference(draws$beta, {arms}, rows$n, logistic)"
+        drawn[kind.pointwise.difference_name] = f"family$difference(draws$beta, {arms}, rows$n)"
     if scene.name not in drawn:
         scene = scene.about(next(name for name in scene.kind.quantities if name in drawn))
     beliefs = ",\n".join(f"  {_belief(scene, name)}" for name in names)
     sd = ",\n".join(f"  {_belief(scene, name)}" for name in sds)
     sd = sd and f",\n  sds = list(\n{sd})"
-    if linear.difference and len(sds) == 2:
-        column = list(linear.terms.values()).index((linear.difference[1],)) + 1
-        sd += f",\n  group = 1 + rows$x[, {column}]"
+    if treated is not None and len(sds) == 2:
+        sd += f",\n  group = 1 + rows$x[, {treated + 1}]"
     return (
-        f"{heading}\ndraws <- draw_posterior(rows, logistic, list(\n{beliefs}){sd})\n"
+        f"{heading}\ndraws <- draw_posterior(rows, family, list(\n{beliefs}){sd})\n"
         f"{comparison(scene, title, drawn[scene.name], 'draws$log_weight')}\n"
     )
 
@@ -187,7 +168,7 @@ def _is_exact(belief: Distribution) -> bool:
 
 
 def _belief(scene: Scene, name: str) -> str:
-    """The outline is the prior's for a coefficient, and the posterior's for an SD."""
+    """A belief in R. Its outline is a coefficient's prior, or an SD's posterior."""
     written = in_r(scene.prior.stated[name], scene.kind.quantities[name])
     if written.values:
         return f"list(value = {number(written.values[0])})"

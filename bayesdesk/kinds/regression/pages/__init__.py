@@ -2,15 +2,12 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
 
 from bayesdesk.analysis.pages import Pages
 from bayesdesk.analysis.scene import Scene
 from bayesdesk.blocks.page import Button, Page
-from bayesdesk.kinds.regression import effects, fit_check, fitted, patient, predictors, rival_page
-
-if TYPE_CHECKING:
-    from bayesdesk.kinds.regression.kind import Regression
+from bayesdesk.kinds.regression.fitting import FittedRegression
+from bayesdesk.kinds.regression.pages import curve, effects, fit_check, predict, predictors, rivals
 
 _NOTHING = Page(
     text="Import a table with a row for each patient (Data → Import Data), or paste one. "
@@ -19,8 +16,8 @@ _NOTHING = Page(
 )
 
 
-def pages(kind: "Regression", scene: Scene) -> Pages:
-    def of_fit(make: Callable[["Regression", Scene], Page]) -> Callable[[], Page]:
+def pages(kind: FittedRegression, scene: Scene) -> Pages:
+    def of_fit(make: Callable[[FittedRegression, Scene], Page]) -> Callable[[], Page]:
         def page() -> Page:
             if not kind.analysis.data and not kind.analysis.predictors:
                 return _NOTHING
@@ -37,14 +34,13 @@ def pages(kind: "Regression", scene: Scene) -> Pages:
         "model/table": ("Each effect", of_fit(effects.table_page)),
         "model/predictors": ("Predictors", partial(predictors.predictors_page, kind, scene)),
     }
-    if kind.analysis.treatment:
-        found["model/treatment"] = "Treatment", of_fit(effects.treatment_page)
-    found |= {
-        "model/curve": ("Fitted curve", of_fit(fitted.curve_page)),
-        "model/check": ("Fit check", of_fit(fit_check.check_page)),
-        "model/rivals": ("Rival models", of_fit(rival_page.rivals_page)),
-        "model/rows": ("Rows used", partial(predictors.rows_page, kind, scene)),
-    }
+    if kind.is_pointwise:
+        if kind.analysis.treatment:
+            found["model/treatment"] = "Treatment", of_fit(effects.treatment_page)
+        found["model/curve"] = "Fitted curve", of_fit(curve.curve_page)
+        found["model/check"] = "Fit check", of_fit(fit_check.check_page)
+        found["model/rivals"] = "Rival models", of_fit(rivals.rivals_page)
+    found["model/rows"] = "Rows used", partial(predictors.rows_page, kind, scene)
     if kind.future_fields():
-        found["predict"] = "Predict", partial(patient.patient_page, kind, scene)
+        found["predict"] = "Predict", partial(predict.patient_page, kind, scene)
     return found

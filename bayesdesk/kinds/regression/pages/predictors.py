@@ -1,18 +1,14 @@
 """The pages on which the model is stated, and its rows accounted for."""
 
-from typing import TYPE_CHECKING
-
 from bayesdesk.analysis.scene import Scene
 from bayesdesk.blocks.fields import Field
 from bayesdesk.blocks.page import Page, Table
 from bayesdesk.errors import Place
+from bayesdesk.kinds.regression.fitting import FittedRegression
 from bayesdesk.kinds.regression.question import value_field
 from bayesdesk.kinds.regression.stored import Predictor, RegressionAnalysis
 from bayesdesk.kinds.regression.wording import omissions
 from bayesdesk.language.units import count, counted, listed
-
-if TYPE_CHECKING:
-    from bayesdesk.kinds.regression.kind import Regression
 
 _HEADINGS = (
     "Predictor",
@@ -27,7 +23,7 @@ _TAKEN_AS = ((False, "a number"), (True, "categories"))
 _MOST_NUMBERS = 8
 
 
-def predictors_page(kind: "Regression", scene: Scene) -> Page:
+def predictors_page(kind: FittedRegression, scene: Scene) -> Page:
     analysis = kind.analysis
     if not analysis.predictors:
         return Page(
@@ -82,7 +78,7 @@ def _names(predictor: Predictor, place: Place) -> tuple[str, Field | None]:
     return "; ".join(map(predictor.called, predictor.levels)), field
 
 
-def rows_page(kind: "Regression", scene: Scene) -> Page:
+def rows_page(kind: FittedRegression, scene: Scene) -> Page:
     omitted, used = omissions(kind, scene.stop), int(kind.usable[: scene.stop].sum())
     if not omitted:
         text = f"All {counted(used, 'row')} are used: none lacks a value that the model needs."
