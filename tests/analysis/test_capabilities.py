@@ -4,6 +4,7 @@ import pytest
 
 from bayesdesk import kinds
 from bayesdesk.analysis.capabilities import EditsRows, ExactData, OffersModels, Predicts
+from bayesdesk.analysis.effect import EffectLikelihood
 from bayesdesk.analysis.pages import OwnPages
 from bayesdesk.analysis.trial import Plannable
 from bayesdesk.analysis.wording import OwnWording
@@ -11,8 +12,8 @@ from bayesdesk.output.json import MoreJson
 from bayesdesk.priors.conflict import OwnChecks
 
 CAPABILITIES = (
-    EditsRows, ExactData, MoreJson, OffersModels, OwnChecks, OwnPages, OwnWording, Plannable,
-    Predicts,
+    EditsRows, EffectLikelihood, ExactData, MoreJson, OffersModels, OwnChecks, OwnPages,
+    OwnWording, Plannable, Predicts,
 )  # fmt: skip
 
 

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from bayesdesk.analysis.effect import EffectLikelihood
 from bayesdesk.analysis.posterior import Beliefs, Posterior, no_answer
 from bayesdesk.errors import NoAnswer
 from bayesdesk.kinds.common.reported_estimate import skewed_curve
@@ -19,8 +20,10 @@ from bayesdesk.kinds.meta_analysis.studies import Study, StudyRow, likelihoods, 
 from bayesdesk.lazy import lazy
 from bayesdesk.progress import Progress, unwatched
 from bayesdesk.stats.classical import Classical, classical_estimate
+from bayesdesk.stats.distributions.computed import ComputedLikelihood
 from bayesdesk.stats.distributions.distribution import Distribution
 from bayesdesk.stats.distributions.families import Improper
+from bayesdesk.stats.distributions.likelihoods import Likelihood
 from bayesdesk.stats.distributions.summary import Summary, Track
 from bayesdesk.stats.models.hierarchical.classical import Pooled, dersimonian_laird, mantel_haenszel
 from bayesdesk.stats.models.hierarchical.two_by_two import smoothed_risks
@@ -73,7 +76,7 @@ class MetaPosterior(Posterior):
         return None if self.refusal else self.model.weights(parameter)
 
 
-class MetaModel(MetaQuestion, ABC):
+class MetaModel(MetaQuestion, EffectLikelihood, ABC):
     _last_summary: Summary | None = None
     # The histories of the three quantities share their grids, which are too large to keep many.
     _last_steps: "tuple[tuple[Any, RandomEffects], ...]" = ()
@@ -174,11 +177,31 @@ class MetaModel(MetaQuestion, ABC):
         self, nuisances: Beliefs, quantity: str, start: int, stop: int
     ) -> Distribution | None:
         """The posterior with no belief about the effect. That of tau levels off, so it has none."""
-        studies = self.studies(start, stop)
-        if not studies or not self.nuisances(quantity):
+        flat = self._under_flat_prior(nuisances, start, stop) if self.nuisances(quantity) else None
+        return flat.distribution(quantity) if flat else None
+
+    def effect_likelihood(
+        self, effect: str, nuisances: Beliefs, start: int, stop: int
+    ) -> Likelihood | None:
+        """For the tipping map; it holds as far out as the fit under a flat prior is tabulated.
+
+        `update` does not use it. The answer needs tau and a new study too, so it needs the grid;
+        and as each study's integrals are kept, another prior's grid takes only about 2 ms.
+        """
+        flat = self._under_flat_prior(nuisances, start, stop) if effect == "effect" else None
+        found = flat.distribution(effect) if flat else None
+        if flat is None or found is None or (curve := found.split()[1]) is None:
+            return None
+        return ComputedLikelihood(
+            curve.scale, curve.log_density_z, curve.landmarks(), log_factor=flat.log_evidence
+        )
+
+    def _under_flat_prior(self, nuisances: Beliefs, start: int, stop: int) -> MetaPosterior | None:
+        if not (studies := self.studies(start, stop)):
             return None
         beliefs = {"effect": Improper(self.plain.scale), "tau": nuisances["tau"]}
-        return MetaPosterior(self.fitted(beliefs, studies), studies).distribution(quantity)
+        key = "flat", start, stop, beliefs["tau"]
+        return self.kept(key, lambda: MetaPosterior(self.fitted(beliefs, studies), studies))
 
     def pooled(self, upto: int) -> Pooled | None:
         _, estimates, errors = self.tallies[self._rows[self._rows < upto]].T

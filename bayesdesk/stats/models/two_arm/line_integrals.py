@@ -206,6 +206,6 @@ class _Lines:
             )
 
         logs = integrate(log_f, edges, 200).log_masses
-        if all(factor.proper for factor in self.factors):  # an infinite total is only rounding
-            logs[logs == np.inf] = -np.inf
+        if all(factor.proper or factor.is_about(self.line) for factor in self.factors):
+            logs[logs == np.inf] = -np.inf  # an infinite total is then only rounding
         return logs
