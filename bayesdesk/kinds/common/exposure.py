@@ -26,7 +26,7 @@ from bayesdesk.stats.distributions.distribution import Distribution, point
 from bayesdesk.stats.distributions.prediction import predict_events
 from bayesdesk.stats.models.negative_binomial import (
     Cells,
-    Counts,
+    CountSample,
     NegativeBinomial,
     likeliest_rate,
     negative_binomial,
@@ -156,10 +156,10 @@ class ExposureKind(Kind[A], EditsRows, OffersModels, OwnWording, OwnChecks):
         tallies = self.tallies[:, self.group_columns[group]]
         return self.kept(("units", group), lambda: dispersion.units_of(tallies, of_row))
 
-    def group_counts(self, group: str, start: int, stop: int) -> Counts:
+    def group_counts(self, group: str, start: int, stop: int) -> CountSample:
         rows, units = self.units(group)
         first, last = rows.searchsorted([start, stop]).tolist()
-        return self.kept(("counts", group, first, last), lambda: Counts(units[first:last]))
+        return self.kept(("counts", group, first, last), lambda: CountSample(units[first:last]))
 
     def poisson_p_value(self, upto: int) -> float:
         return self.kept(("Poisson's p", upto), partial(self._poisson_p_value, upto))

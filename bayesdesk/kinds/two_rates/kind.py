@@ -27,7 +27,7 @@ from bayesdesk.project.values import LEFT_OUT, Prior, Row, Value, settle_events
 from bayesdesk.stats.classical import Classical, classical_clustered, classical_rate, wald_interval
 from bayesdesk.stats.distributions.distribution import Distribution
 from bayesdesk.stats.distributions.likelihoods import Likelihood, Poisson
-from bayesdesk.stats.models.negative_binomial import Counts
+from bayesdesk.stats.models.negative_binomial import CountSample
 from bayesdesk.stats.models.strata.conditional_likelihood import Rates
 from bayesdesk.stats.models.two_arm.classical import classical_two_rates
 from bayesdesk.stats.numerics.scales import POSITIVE, REAL
@@ -161,12 +161,12 @@ class TwoRates(
     def stratified_data(self, beliefs: Beliefs, upto: int) -> Rates:
         belief, strata = self.dispersion_belief(beliefs, upto), self.strata(upto)
 
-        def split(arm: Arm) -> list[Counts]:
+        def split(arm: Arm) -> list[CountSample]:
             rows, units = self.units(arm)
             own = strata[rows[rows < upto]]
             order = own.argsort(kind="stable")
             cuts = own[order].searchsorted(np.arange(1, strata.max() + 1))
-            return [Counts(each) for each in np.split(units[order], cuts)]
+            return [CountSample(each) for each in np.split(units[order], cuts)]
 
         def rates() -> Rates:
             return Rates(list(zip(split("control"), split("treatment"), strict=True)), belief)

@@ -9,7 +9,7 @@ import numpy as np
 from bayesdesk.frozen import frozen
 from bayesdesk.stats.distributions.averaging import log_average, log_density
 from bayesdesk.stats.distributions.computed import ComputedDensity, ComputedLikelihood
-from bayesdesk.stats.distributions.derived import Mapped
+from bayesdesk.stats.distributions.derived import Transformed
 from bayesdesk.stats.distributions.distribution import Continuous, Distribution, Moments, Points
 from bayesdesk.stats.distributions.families import Normal, StudentT
 from bayesdesk.stats.distributions.mixture import Mixture, combine, map_leaves
@@ -20,13 +20,13 @@ from bayesdesk.stats.numerics.quadrature import Landmark
 from bayesdesk.stats.numerics.scales import REAL
 
 
-def linear(of: Distribution, shift: float, factor: float) -> Distribution:
+def affine(of: Distribution, shift: float, factor: float) -> Distribution:
     """shift + factor · X, for a factor that is not 0."""
     if isinstance(of, Points):
         moved = factor * of.values
         return Points(REAL, tidied(shift + moved, np.abs(moved) + abs(shift)), of.log_weights)
     if isinstance(of, Mixture):
-        parts = tuple(linear(each, shift, factor) for each in of.components)
+        parts = tuple(affine(each, shift, factor) for each in of.components)
         return Mixture(REAL, parts, of.log_weights)
     if isinstance(of, Normal) and of.scale is REAL:
         return Normal(shift + factor * of.mu, abs(factor) * of.sigma)
@@ -34,7 +34,7 @@ def linear(of: Distribution, shift: float, factor: float) -> Distribution:
         return StudentT(of.df, shift + factor * of.location, abs(factor) * of.spread)
     assert isinstance(of, Continuous)
     lower, upper = sorted(shift + factor * end for end in of.limits)
-    return Mapped(
+    return Transformed(
         of,
         REAL,
         forward=lambda z: shift + factor * of.scale.to_x(z),
@@ -46,19 +46,19 @@ def linear(of: Distribution, shift: float, factor: float) -> Distribution:
 
 
 @quiet
-def total(first: Distribution, second: Distribution) -> Distribution:
+def convolve(first: Distribution, second: Distribution) -> Distribution:
     """X + Y. Mixtures are added part by part, so that a narrow one is not stepped over."""
     for one, other in ((first, second), (second, first)):
         if isinstance(one, Mixture):
-            return map_leaves(REAL, one.leaves(), partial(total, second=other))
+            return map_leaves(REAL, one.leaves(), partial(convolve, second=other))
         if one.exact_value is not None:
-            return linear(other, one.exact_value, 1.0)
+            return affine(other, one.exact_value, 1.0)
     points, other = (first, second) if isinstance(first, Points) else (second, first)
     if isinstance(points, Points):
         width = _outline(other)[1] if isinstance(other, Continuous) else 1e-300
         if len(parts := clusters(points, width)) > 1 or isinstance(other, Points):
             logs = np.array([weight for weight, _ in parts])
-            return combine(REAL, [total(_thinned(part), other) for _, part in parts], logs)
+            return combine(REAL, [convolve(_thinned(part), other) for _, part in parts], logs)
     if all(isinstance(each, Normal) and each.scale is REAL for each in (first, second)):
         (a, s), (b, t) = _outline(first), _outline(second)
         return Normal(a + b, np.hypot(s, t))

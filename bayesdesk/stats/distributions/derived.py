@@ -19,16 +19,18 @@ from bayesdesk.stats.numerics.scales import Scale
 
 Function = Callable[[Array], Array]
 
-_DEPTHS = (65.0, 180.0)  # to try between BODY and DEEP
+_DEPTHS = (65.0, 180.0)  # to try between BODY and DEEP; they affect only the time
 _FAR = np.array([[-300.0, -340.0], [300.0, 340.0]])  # as far out as e^2z can be held
 
 
-class Derived(Continuous):
-    """A tail of such a density can be far too faint for quadrature to notice, and still leave it
-    without a mean. So which moments exist is read from the power law of the far tails."""
+class PowerTailed(Continuous):
+    """A density whose moments exist or not according to the power law of its far tails.
+
+    Such a tail can be far too faint for quadrature to notice, and still leave it without a mean.
+    """
 
     def log_far(self, z: Array) -> Array:
-        """Anything with the slope that `log_kernel` has in the far tails."""
+        """A log density with the slope that `log_kernel` has in the far tails."""
         return self.log_kernel(z)
 
     @quiet
@@ -52,7 +54,7 @@ class Derived(Continuous):
 
 
 @frozen
-class MarginalDensity(Derived):
+class MarginalDensity(PowerTailed):
     """A density that costs an integral at each point.
 
     Its body serves plots, quantiles and peaks. The far tails are computed only when asked for.
@@ -98,7 +100,7 @@ class MarginalDensity(Derived):
         return self.exact_moments or super().moments()
 
     def _moments_up_to(self, order: int, value: Function) -> Moments:
-        """The tails are followed only as far as these moments need."""
+        """The mean and SD, with the tails followed only as far as this order needs."""
         if found := self.moments_in_table(value):
             return found
         median = value(self.quantile_z(np.array([0.5])))
@@ -139,8 +141,8 @@ class MarginalDensity(Derived):
 
 
 @frozen
-class Mapped(Bounded):
-    """A strictly rising or falling function of `inner`, from one working scale to another.
+class Transformed(Bounded):
+    """The distribution of a monotone function of `inner`, from one working scale to another.
 
     Probabilities are read from `inner`, so this density may be infinite without harm.
     """
@@ -226,7 +228,7 @@ def rescaled(curve: Continuous, scale: Scale) -> Continuous:
         return Product.on_scale(curve, scale)
     # A wider scale squeezes an end, where the density may be infinite, into a point.
     lower, upper = scale.to_z(np.array(curve.limits)).tolist()
-    return Mapped(
+    return Transformed(
         curve,
         scale,
         forward=lambda z: own.convert(z, scale),

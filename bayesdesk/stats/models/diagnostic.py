@@ -1,4 +1,4 @@
-"""What a test result means, when sensitivity, specificity and prevalence may be uncertain.
+"""Likelihood ratios, predictive values and post-test probabilities of an uncertain test.
 
     post-test odds = pre-test odds × P(results | disease) / P(results | no disease)
 
@@ -13,7 +13,7 @@ import numpy as np
 from scipy import special
 
 from bayesdesk.stats.distributions import kernels
-from bayesdesk.stats.distributions.derived import Mapped
+from bayesdesk.stats.distributions.derived import Transformed
 from bayesdesk.stats.distributions.distribution import Continuous, Distribution, Points, Simple
 from bayesdesk.stats.distributions.families import Beta
 from bayesdesk.stats.distributions.interpolated import interpolate
@@ -38,7 +38,7 @@ from bayesdesk.stats.numerics.scales import UNIT, Scale
 def likelihood_ratio(
     sensitivity: Distribution, specificity: Distribution, positive: bool
 ) -> Distribution | None:
-    """Of a positive or a negative result. None where that result may be impossible (0/0)."""
+    """LR+ = sens / (1 − spec), or LR− = (1 − sens) / spec. None where it may be 0/0."""
     if positive:
         return _ratio(sensitivity, _complement(specificity))
     return _ratio(_complement(sensitivity), specificity)
@@ -47,6 +47,7 @@ def likelihood_ratio(
 def negative_predictive_value(
     sensitivity: Distribution, specificity: Distribution, prevalence: Distribution
 ) -> Distribution | None:
+    """P(no disease | a negative result)."""
     # It is the positive predictive value of the same test, read as a test for health.
     return post_test(specificity, sensitivity, _complement(prevalence), 1, 0)
 
@@ -73,10 +74,12 @@ def post_test(
     def after(before: Simple) -> Distribution | None:
         if isinstance(before, Continuous):
             # One factor at a time, so that what is integrated is always smooth.
-            odds = Pair(if_ill, Treatment(UNIT), before).marginal(_Times(UNIT, power))
-            return odds and Pair(if_well, Treatment(UNIT), odds).marginal(_Times(UNIT, -power))
+            odds = Pair(if_ill, Treatment(UNIT), before).marginal(_OddsTimesPower(UNIT, power))
+            return odds and Pair(if_well, Treatment(UNIT), odds).marginal(
+                _OddsTimesPower(UNIT, -power)
+            )
         found = ratio()
-        return found and _straight(found, UNIT, UNIT.to_z(before.values[0]), power)
+        return found and _affine(found, UNIT, UNIT.to_z(before.values[0]), power)
 
     return map_leaves(UNIT, pre_test.leaves(each_value=True), after)
 
@@ -86,7 +89,7 @@ def _ratio(top: Distribution, bottom: Distribution) -> Distribution | None:
 
 
 @dataclass(frozen=True)
-class _Times(Link):
+class _OddsTimesPower(Link):
     """The treatment arm's odds, times the control arm to a power. s is zc."""
 
     power: int
@@ -117,7 +120,7 @@ def _each(
     of_values: Callable[[Array], Array],
     of_curve: Callable[[Continuous], Distribution],
 ) -> Distribution:
-    """A function of a belief, one component at a time."""
+    """The distribution of a function of a belief, found one component at a time."""
 
     def of_leaf(part: Simple) -> Distribution:
         if isinstance(part, Continuous):
@@ -128,12 +131,12 @@ def _each(
     return map_leaves(scale, belief.leaves(), of_leaf)
 
 
-def _straight_curve(curve: Continuous, scale: Scale, start: float, slope: float) -> Distribution:
+def _affine_curve(curve: Continuous, scale: Scale, start: float, slope: float) -> Distribution:
     """The distribution of start + slope · z."""
     if np.isinf(start):
         return Points(scale, scale.to_x(np.array([start])), np.zeros(1))
     lower, upper = sorted(start + slope * z for z in curve.z_limits)
-    return Mapped(
+    return Transformed(
         curve,
         scale,
         forward=lambda z: start + slope * z,
@@ -145,14 +148,16 @@ def _straight_curve(curve: Continuous, scale: Scale, start: float, slope: float)
 
 
 @quiet
-def _straight(belief: Distribution, scale: Scale, start: float, slope: int) -> Distribution | None:
+def _affine(belief: Distribution, scale: Scale, start: float, slope: int) -> Distribution | None:
+    """The distribution of start + slope · z. None if an infinite start is contradicted."""
+
     def of_values(values: Array) -> Array:
         z = start + slope * belief.scale.to_z(values)
         x = scale.to_x(z)
         # The logs that were added may each be far larger than z, and x carries their rounding.
         return tidied(x, x + 1e3 * np.exp(scale.log_slope(z)))
 
-    found = _each(belief, scale, of_values, lambda c: _straight_curve(c, scale, start, slope))
+    found = _each(belief, scale, of_values, lambda c: _affine_curve(c, scale, start, slope))
     if np.isinf(start):  # certainty cannot be overturned, only contradicted
         points = found.split()[0]
         return None if points is None or np.isnan(points.values).any() else points
@@ -160,10 +165,12 @@ def _straight(belief: Distribution, scale: Scale, start: float, slope: int) -> D
 
 
 def _complement(belief: Distribution) -> Distribution:
+    """The distribution of 1 − x."""
+
     def flipped(curve: Continuous) -> Distribution:
         if isinstance(curve, Beta):
             return Beta(curve.b, curve.a)
-        return _straight_curve(curve, UNIT, 0.0, -1)
+        return _affine_curve(curve, UNIT, 0.0, -1)
 
     return _each(belief, UNIT, lambda values: tidied(1 - values, 1), flipped)
 
@@ -182,7 +189,7 @@ def _base(belief: Distribution, k: int, m: int) -> Distribution:
 
 @quiet
 def _mixed_base(curve: Continuous, k: int, m: int) -> Distribution:
-    """It rises and falls again, so each value comes from one x on either side of the peak."""
+    """The density of `_base` with both kinds of result: a sum over the two sides of its peak."""
     top = np.log(k / m)
 
     def tabulated(sides: list[int], bounds: tuple[float, float]) -> Continuous:

@@ -42,7 +42,7 @@ _LEFT_OUT = 1e-7  # about the probability beyond the last count of a prediction
 
 
 @frozen
-class Counts:
+class CountSample:
     """One group's counts: a row of events, exposure and patients for each."""
 
     units: Array
@@ -84,7 +84,7 @@ class Counts:
 class Cells:
     """The negative binomial model of groups whose log rate is their stratum's plus an offset."""
 
-    def __init__(self, strata: list[list[tuple[Counts, float]]]) -> None:
+    def __init__(self, strata: list[list[tuple[CountSample, float]]]) -> None:
         """Each stratum has an event. With its counts comes the share of θ in their log rate."""
         cells = [(i, counts, side) for i, each in enumerate(strata) for counts, side in each]
         self._x, self._k, self._m = np.hstack([counts.nodes for _, counts, _ in cells])
@@ -181,7 +181,7 @@ class NegativeBinomial(ComputedLikelihood):
     dispersion: Dispersion
 
 
-def negative_binomial(counts: Counts, belief: Distribution) -> NegativeBinomial:
+def negative_binomial(counts: CountSample, belief: Distribution) -> NegativeBinomial:
     """The likelihood of these counts' rate, averaged over this belief about the dispersion."""
     cells, k = Cells([[(counts, 0.0)]]), counts.events
     dispersion = cells.dispersion(belief, 0.0)
@@ -198,7 +198,7 @@ def negative_binomial(counts: Counts, belief: Distribution) -> NegativeBinomial:
     return NegativeBinomial.interpolating(POSITIVE, exact, marks, dispersion=dispersion)
 
 
-def likeliest_rate(counts: Counts) -> tuple[float, float] | None:
+def likeliest_rate(counts: CountSample) -> tuple[float, float] | None:
     """The maximum likelihood log rate and its SE; None where the likeliest dispersion is 0."""
     cells = Cells([[(counts, 0.0)]])
     log_d = cells.likeliest_dispersion(0.0)

@@ -27,7 +27,7 @@ _ACCURACY = Accuracy(tolerance=2.5e-4, leniency=0.25, depth=45.0, parts=2, most_
 
 
 @frozen
-class Rule:
+class QuadratureRule:
     """Σ exp(log_weights) · f(z) is ∫ prior × f, where the posterior has mass."""
 
     z: Array
@@ -44,10 +44,10 @@ def rule_for(
     span: tuple[float, float],
     depth: float,
     spread: float = 0.0,
-) -> Rule:
+) -> QuadratureRule:
     """The rule that covers all within e^-depth of the posterior's peak.
 
-    Below `span`, the likelihood must be level. A good guess at the posterior's `spread` saves rounds.
+    Below `span`, the likelihood must be level. A guess at the posterior's `spread` saves rounds.
     """
     near = spread * _BELL
     rungs = guess + np.append(near, _RUNGS[np.abs(_RUNGS) > near.max()])
@@ -68,7 +68,7 @@ def rule_for(
         logs.append(log_weights + part.log_weight)
         edges.append(ends)
     part_of = np.arange(len(parts)).repeat([len(z) for z in nodes])
-    return Rule(np.concatenate(nodes), np.concatenate(logs), part_of, edges)
+    return QuadratureRule(np.concatenate(nodes), np.concatenate(logs), part_of, edges)
 
 
 def _panels(

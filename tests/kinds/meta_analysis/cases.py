@@ -2,6 +2,8 @@
 
 import math
 
+from helpers import output, result_of
+
 HALF_NORMAL = {"family": "half_normal", "scale": 0.5}
 HALF_CAUCHY = {"family": "half_cauchy", "scale": 0.5}
 WIDE_RATIO = {"family": "log_normal", "mu": 0, "sigma": 5}
@@ -16,6 +18,22 @@ STREPTOKINASE = [
     (1, 13, 3, 11), (63, 249, 51, 234), (5, 32, 5, 26), (18, 156, 30, 159), (54, 859, 63, 882),
     (628, 5860, 758, 5852), (1, 28, 2, 24),
 ]  # fmt: skip
+
+# Log odds ratios from Crins and others (2014).
+CRINS = [
+    (-2.30970256, 0.5994763), (-0.45953233, 0.55639556), (-2.30258509, 0.88034084),
+    (-1.75785792, 0.4558685), (-1.25846099, 0.64199618), (-2.41789594, 1.52881075),
+]  # fmt: skip
+PLACEBO = [(23, 107), (12, 44), (19, 51), (9, 39), (39, 139), (6, 20), (9, 78), (10, 35)]
+
+
+def posterior(analysis):
+    return output(analysis)["results"][0]["posterior"]
+
+
+def summary(analysis, name):
+    result = result_of(analysis)
+    return result.priors[0].summary(name, result.rows)
 
 
 def row(figures):

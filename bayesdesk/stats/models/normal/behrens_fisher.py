@@ -10,7 +10,7 @@ from typing import Literal
 import numpy as np
 
 from bayesdesk.lazy import lazy
-from bayesdesk.stats.distributions.convolution import as_likelihood, linear, total
+from bayesdesk.stats.distributions.convolution import affine, as_likelihood, convolve
 from bayesdesk.stats.distributions.distribution import Continuous, Distribution
 from bayesdesk.stats.distributions.families import Improper
 from bayesdesk.stats.distributions.updating import Updated, truncate, update
@@ -31,7 +31,7 @@ _alone = lru_cache(maxsize=512)(one_mean)
 @lru_cache(maxsize=256)
 def difference_of(control: Distribution, treatment: Distribution) -> Distribution:
     """The distribution of treatment − control, for independent means."""
-    return total(treatment, linear(control, 0.0, -1.0))
+    return convolve(treatment, affine(control, 0.0, -1.0))
 
 
 def is_flat(belief: Distribution) -> bool:
@@ -113,7 +113,7 @@ class BehrensFisher:
         if not gap.proper:  # flat on one side of a limit
             reach = _ENDLESS * (1 + np.abs(other.quantile(np.array([0.1, 0.9]))).max())
             gap = truncate(gap, REAL, -reach, reach).distribution
-        implied = total(other, gap if arm == "treatment" else linear(gap, 0.0, -1.0))
+        implied = convolve(other, gap if arm == "treatment" else affine(gap, 0.0, -1.0))
         belief = implied if is_flat(own) else update(own, as_likelihood(implied)).distribution
         return one_mean(belief, self._sds[arm], self._samples[arm])
 

@@ -10,7 +10,7 @@ from bayesdesk.frozen import frozen
 from bayesdesk.lazy import lazy
 from bayesdesk.stats.distributions.averaging import quantile_rule
 from bayesdesk.stats.distributions.computed import ComputedLikelihood
-from bayesdesk.stats.distributions.convolution import linear, total
+from bayesdesk.stats.distributions.convolution import affine, convolve
 from bayesdesk.stats.distributions.distribution import Distribution
 from bayesdesk.stats.distributions.families import Normal, StudentT
 from bayesdesk.stats.distributions.kernels import HALF_LOG_TWO_PI
@@ -170,4 +170,4 @@ class CommonDifference:
         if not np.isfinite(self.log_evidence):
             return None
         shift, factor, noise = self._data.averaged(name, n)
-        return total(linear(self._updated.distribution, shift, factor), noise)
+        return convolve(affine(self._updated.distribution, shift, factor), noise)

@@ -16,7 +16,7 @@ from bayesdesk.lazy import lazy
 from bayesdesk.stats.distributions import kernels
 from bayesdesk.stats.distributions.averaging import log_average
 from bayesdesk.stats.distributions.computed import ComputedDensity, ComputedLikelihood
-from bayesdesk.stats.distributions.derived import Function, Mapped, rescaled
+from bayesdesk.stats.distributions.derived import Function, Transformed, rescaled
 from bayesdesk.stats.distributions.distribution import Continuous, Distribution, Points, point
 from bayesdesk.stats.distributions.families import Improper
 from bayesdesk.stats.distributions.interpolated import InterpolatedDensity, interpolate
@@ -132,7 +132,7 @@ class _Conditional(ABC):
         inner = tabulated(
             lambda v: log_f(unit * np.sinh(v)) + np.logaddexp(v, -v), np.arcsinh(edges / unit)
         )
-        return Mapped(
+        return Transformed(
             inner,
             REAL,
             forward=lambda v: unit * np.sinh(v),

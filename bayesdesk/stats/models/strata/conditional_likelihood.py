@@ -16,10 +16,10 @@ from bayesdesk.lazy import lazy
 from bayesdesk.stats.distributions.computed import ComputedLikelihood
 from bayesdesk.stats.distributions.distribution import Distribution
 from bayesdesk.stats.distributions.hypergeometric import given_margins
-from bayesdesk.stats.models.negative_binomial import NO_DISPERSION, Cells, Counts, Dispersion
+from bayesdesk.stats.models.negative_binomial import NO_DISPERSION, Cells, CountSample, Dispersion
 from bayesdesk.stats.models.two_arm.marginal_likelihood import with_linear_tails
 from bayesdesk.stats.numerics.arrays import Array, distinct_rows, log_sum, quiet
-from bayesdesk.stats.numerics.chebyshev import NODES, TO_COEFFICIENTS, chebyshev_sum
+from bayesdesk.stats.numerics.chebyshev import NODES, PiecewiseChebyshev
 from bayesdesk.stats.numerics.interpolation import LazyInterpolant
 from bayesdesk.stats.numerics.quadrature import Landmark
 from bayesdesk.stats.numerics.scales import POSITIVE, UNIT, Scale
@@ -33,15 +33,7 @@ THETA = (_EDGES[:-1, None] + np.diff(_EDGES)[:, None] * (NODES + 1) / 2).ravel()
 
 def smooth(values: Array) -> Callable[[Array], Array]:
     """The function with these values at THETA. It is level beyond them."""
-    coefficients = values.reshape(-1, len(NODES)) @ TO_COEFFICIENTS
-
-    def at(theta: Array) -> Array:
-        theta = np.minimum(np.maximum(theta, _EDGES[0]), _EDGES[-1])
-        panel = _EDGES[1:-1].searchsorted(theta)
-        t = 2 * (theta - _EDGES[panel]) / (_EDGES[panel + 1] - _EDGES[panel]) - 1
-        return chebyshev_sum(coefficients, panel, np.minimum(t, 1))
-
-    return at
+    return PiecewiseChebyshev.through(_EDGES, values)
 
 
 class Arms(NamedTuple):
@@ -148,7 +140,9 @@ class Rates(Strata):
 
     scale = POSITIVE
 
-    def __init__(self, strata: list[tuple[Counts, Counts]], belief: Distribution | None) -> None:
+    def __init__(
+        self, strata: list[tuple[CountSample, CountSample]], belief: Distribution | None
+    ) -> None:
         """Each stratum's controls and treated. `belief` is about the dispersion."""
         self._belief, self._all_exposure = belief, sum(c.exposure + t.exposure for c, t in strata)
         strata = [pair for pair in strata if pair[0].events + pair[1].events]

@@ -4,7 +4,7 @@ import numpy as np
 
 from bayesdesk.frozen import frozen
 from bayesdesk.lazy import lazy
-from bayesdesk.stats.distributions.derived import Mapped, MarginalDensity
+from bayesdesk.stats.distributions.derived import MarginalDensity, Transformed
 from bayesdesk.stats.distributions.distribution import Continuous
 from bayesdesk.stats.distributions.likelihoods import Likelihood
 from bayesdesk.stats.models.two_arm.contours import (
@@ -78,11 +78,11 @@ class Factor:
         return not self.smooth and isinstance(self.source, Continuous) and self.source.noise > 0
 
     @property
-    def squeezed(self) -> Mapped | None:
+    def squeezed(self) -> Transformed | None:
         """A belief such as a beta on a rate, whose open upper end is squeezed into a limit here."""
         source = self.source
         on_rate = isinstance(self.about, Arm | Baseline)
-        if isinstance(source, Mapped) and on_rate and source.scale is POSITIVE:
+        if isinstance(source, Transformed) and on_rate and source.scale is POSITIVE:
             return source if source.inner.z_limits[1] == np.inf > self.limits[1] else None
         return None
 

@@ -21,7 +21,7 @@ import numpy as np
 
 from bayesdesk.frozen import frozen
 from bayesdesk.lazy import lazy
-from bayesdesk.stats.distributions.derived import Mapped, MarginalDensity
+from bayesdesk.stats.distributions.derived import MarginalDensity, Transformed
 from bayesdesk.stats.distributions.distribution import Continuous, Distribution
 from bayesdesk.stats.distributions.interpolated import InterpolatedDensity, interpolate
 from bayesdesk.stats.distributions.mixture import DisjointMixture
@@ -119,7 +119,7 @@ class JointDensity(Piece):
             quantity = replace(quantity, side=self.link.side)
         return self._interpolated(quantity, self._bounds(quantity), edges, kinks)
 
-    def _by_sides(self, contrast: Contrast) -> DisjointMixture | Mapped | None:
+    def _by_sides(self, contrast: Contrast) -> DisjointMixture | Transformed | None:
         """The marginal, as a mixture of its parts below and above the null."""
         sides = [found for side in (-1, 1) if (found := self._one_side(contrast, side))]
         if len(sides) < 2:
@@ -127,7 +127,7 @@ class JointDensity(Piece):
         logs = np.array([each.log_mass for each in sides])
         return DisjointMixture(contrast.scale, tuple(sides), logs - np.logaddexp(*logs))
 
-    def _one_side(self, contrast: Contrast, side: int) -> Mapped | None:
+    def _one_side(self, contrast: Contrast, side: int) -> Transformed | None:
         """The part below (-1) or above (+1) the null: interpolated against u, and read as w."""
         least, most = sorted(max(side * bound, 0.0) for bound in self._bounds(contrast))  # of |w|
         if most == 0:
@@ -141,7 +141,7 @@ class JointDensity(Piece):
         of_size = self._interpolated(replace(contrast, side=side), (lower, upper), edges, kinks)
         if of_size is None:
             return None
-        return Mapped(
+        return Transformed(
             of_size,
             contrast.scale,
             forward=lambda u: side * contrast.from_size(u),

@@ -6,7 +6,7 @@ import numpy as np
 
 from bayesdesk.frozen import frozen
 from bayesdesk.lazy import lazy
-from bayesdesk.stats.distributions.derived import Derived, Mapped
+from bayesdesk.stats.distributions.derived import PowerTailed, Transformed
 from bayesdesk.stats.distributions.distribution import Distribution, point
 from bayesdesk.stats.distributions.mixture import Mixture
 from bayesdesk.stats.models.two_arm.contours import Contour, Link
@@ -30,7 +30,7 @@ from bayesdesk.stats.numerics.scales import REAL
 
 
 @frozen
-class _Along(Derived):
+class _Along(PowerTailed):
     """The distribution of s on part of one line."""
 
     line: Contour
@@ -122,7 +122,7 @@ class PointMassArm(Piece):
         return Mixture(quantity.scale, curves, logs - log_sum(logs))
 
 
-def _seen_as(quantity: Contour, along: _Along) -> Mapped:
+def _seen_as(quantity: Contour, along: _Along) -> Transformed:
     """A quantity that only rises, or only falls, along this part of a line."""
     line, w = along.line, along.w[0, 0]
     sign = -1 if line.folds(quantity) and inside(*along.bounds) < 0 else 1
@@ -130,7 +130,7 @@ def _seen_as(quantity: Contour, along: _Along) -> Mapped:
     far = 750 + np.abs(np.nan_to_num([w, *along.bounds], posinf=0, neginf=0)).max()
     ends, further = (along.value(quantity, np.clip(along.bounds, -x, x)) for x in (far, 2 * far))
     ends = np.where(np.abs(further - ends) > 1, np.sign(further - ends) * np.inf, ends)
-    return Mapped(
+    return Transformed(
         along,
         quantity.scale,
         forward=lambda s: along.value(quantity, s),

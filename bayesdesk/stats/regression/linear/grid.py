@@ -17,7 +17,7 @@ from bayesdesk.stats.regression.gsvd import GSVD
 from bayesdesk.stats.regression.model import RegressionModel
 from bayesdesk.stats.regression.parts import PriorComponent, all_cases
 from bayesdesk.stats.regression.refusal import NoFit
-from bayesdesk.stats.regression.rule import Rule, rule_for
+from bayesdesk.stats.regression.rule import QuadratureRule, rule_for
 
 # The rules follow the posterior down to e^-depth of its peak. test_linear checks six digits.
 SD_DEPTH, _OUTER_DEPTH = 45.0, 32.0
@@ -52,8 +52,8 @@ class Cases:
 @frozen
 class ScaleGrid:
     cases: Cases  # every choice of parts at the first outer value, then at the second, and so on
-    sds: Rule
-    outer: Rule
+    sds: QuadratureRule
+    outer: QuadratureRule
     outer_slot: int
     logs: Array  # the log likelihood in each cell
 
@@ -113,7 +113,7 @@ class GridMaker:
         logs = cases.log_likelihoods(sds.z) + sds.log_weights
         return log_sum(logs.reshape(len(outer), -1))[:, 0]
 
-    def _sd_rule(self, cases: Cases, log_priors: Array) -> Rule:
+    def _sd_rule(self, cases: Cases, log_priors: Array) -> QuadratureRule:
         def log_f(z: Array, _: Array) -> Array:
             self.progress(self.done)
             return log_sum((cases.log_likelihoods(z) + self._each_case(log_priors)).T)[:, 0]
@@ -158,7 +158,7 @@ class GridMaker:
         return Cases(rows, self.first_log_sd, np.tile(self.choices, (count, 1)), log_weights, gsvd)
 
 
-def _possible(rule: Rule) -> Rule:
+def _possible(rule: QuadratureRule) -> QuadratureRule:
     if not len(rule.z):
         raise NoFit("ruled_out", detail="The prior allows no SD that these data could have.")
     return rule

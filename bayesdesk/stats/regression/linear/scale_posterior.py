@@ -6,7 +6,7 @@ import numpy as np
 from numpy.polynomial import chebyshev
 
 from bayesdesk.frozen import frozen
-from bayesdesk.stats.distributions.derived import Derived
+from bayesdesk.stats.distributions.derived import PowerTailed
 from bayesdesk.stats.distributions.distribution import Distribution, point
 from bayesdesk.stats.distributions.mixture import combine
 from bayesdesk.stats.numerics.arrays import Array, quiet
@@ -14,13 +14,13 @@ from bayesdesk.stats.numerics.chebyshev import SIZE, TO_COEFFICIENTS
 from bayesdesk.stats.numerics.quadrature import Landmark
 from bayesdesk.stats.numerics.scales import POSITIVE
 from bayesdesk.stats.regression.parts import PriorComponent
-from bayesdesk.stats.regression.rule import Rule
+from bayesdesk.stats.regression.rule import QuadratureRule
 
 Function = Callable[[Array], Array]
 
 
 def scale_posterior(
-    parts: list[PriorComponent], rule: Rule, by_node: Array, log_f: list[Function]
+    parts: list[PriorComponent], rule: QuadratureRule, by_node: Array, log_f: list[Function]
 ) -> Distribution:
     """The posterior, from the weight of each of the rule's nodes and each part's likelihood."""
     shares = np.bincount(rule.part, by_node, len(parts))
@@ -44,7 +44,7 @@ def scale_posterior(
 
 
 @frozen
-class _ScalePosterior(Derived):
+class _ScalePosterior(PowerTailed):
     part: PriorComponent
     log_f: Function
     landmark: Landmark
