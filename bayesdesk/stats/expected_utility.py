@@ -14,7 +14,7 @@ from bayesdesk.lazy import lazy
 from bayesdesk.stats.distributions.distribution import Distribution
 from bayesdesk.stats.distributions.updating import truncate
 from bayesdesk.stats.numerics.arrays import Array, quiet
-from bayesdesk.stats.numerics.gauss_legendre import gauss_legendre
+from bayesdesk.stats.numerics.gauss_rules import gauss_legendre
 from bayesdesk.stats.numerics.scales import Scale
 
 # P(each possible result of a study | x): a row for each result, a column for each x.

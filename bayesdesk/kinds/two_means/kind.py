@@ -43,7 +43,7 @@ from bayesdesk.stats.distributions.updating import Updated, update
 from bayesdesk.stats.models.normal.behrens_fisher import FLAT, BehrensFisher, difference_of
 from bayesdesk.stats.models.normal.classical import classical_two_means, classical_welch, welch
 from bayesdesk.stats.models.normal.difference_likelihood import from_flat_posterior
-from bayesdesk.stats.models.normal.posterior import Means, data_alone, two_means
+from bayesdesk.stats.models.normal.posterior import NormalPosterior, data_alone, two_means
 from bayesdesk.stats.models.normal.sample import Sample
 from bayesdesk.stats.models.strata.common_difference import CommonDifference, Differences, Samples
 from bayesdesk.stats.models.strata.confounding import Confounding, of_means
@@ -230,7 +230,7 @@ class TwoMeans(
         sds = self._sds(beliefs, 0, upto)
         return self.kept(("differences", cells, *sds), lambda: Differences(cells, *sds))
 
-    def _pooled(self, beliefs: Beliefs, start: int, stop: int) -> Means | BehrensFisher:
+    def _pooled(self, beliefs: Beliefs, start: int, stop: int) -> NormalPosterior | BehrensFisher:
         """The model without strata. The beliefs are on the working scale."""
         link: Any = "treatment" if "treatment" in beliefs else "difference"
         control, other, sds = beliefs["control"], beliefs[link], self._sds(beliefs, start, stop)
@@ -255,7 +255,7 @@ class TwoMeans(
         if not (has_spread and all(each.n for each in samples)):
             return None
         flat = self._pooled(own | {"difference": FLAT}, start, stop)
-        find = flat.whole if isinstance(flat, Means) else flat.distribution
+        find = flat.whole if isinstance(flat, NormalPosterior) else flat.distribution
         return from_flat_posterior(find("difference"), flat.log_evidence, scale)
 
     def joint_posterior(

@@ -18,7 +18,7 @@ from bayesdesk.stats.distributions.distribution import Continuous, Distribution,
 from bayesdesk.stats.distributions.families import Beta
 from bayesdesk.stats.distributions.interpolated import interpolate
 from bayesdesk.stats.distributions.mixture import Mixture, map_leaves
-from bayesdesk.stats.models.two_arm.components import Pair
+from bayesdesk.stats.models.two_arm.components import BivariatePosterior
 from bayesdesk.stats.models.two_arm.contours import (
     ArmValue,
     Contour,
@@ -74,8 +74,10 @@ def post_test(
     def after(before: Simple) -> Distribution | None:
         if isinstance(before, Continuous):
             # One factor at a time, so that what is integrated is always smooth.
-            odds = Pair(if_ill, Treatment(UNIT), before).marginal(_OddsTimesPower(UNIT, power))
-            return odds and Pair(if_well, Treatment(UNIT), odds).marginal(
+            odds = BivariatePosterior(if_ill, Treatment(UNIT), before).marginal(
+                _OddsTimesPower(UNIT, power)
+            )
+            return odds and BivariatePosterior(if_well, Treatment(UNIT), odds).marginal(
                 _OddsTimesPower(UNIT, -power)
             )
         found = ratio()
@@ -85,7 +87,7 @@ def post_test(
 
 
 def _ratio(top: Distribution, bottom: Distribution) -> Distribution | None:
-    return Pair(bottom, Treatment(UNIT), top).marginal(RiskRatio(UNIT))
+    return BivariatePosterior(bottom, Treatment(UNIT), top).marginal(RiskRatio(UNIT))
 
 
 @dataclass(frozen=True)

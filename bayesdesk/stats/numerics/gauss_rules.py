@@ -1,23 +1,27 @@
 """Gauss rules with fixed nodes, for the many integrals that must share them."""
 
+from functools import cache
+
 import numpy as np
 from numpy.polynomial import legendre
 
 from bayesdesk.stats.numerics.arrays import Array, quiet
 
-_NODES, _WEIGHTS = legendre.leggauss(10)
+_standard_rule = cache(legendre.leggauss)
+_NODES, _WEIGHTS = _standard_rule(10)
 # The integral from 1 of each node's Lagrange polynomial, as columns of Legendre coefficients.
 _FROM_TOP = legendre.legint(np.linalg.inv(legendre.legvander(_NODES, len(_NODES) - 1)), lbnd=1)
 
 
-def gauss_legendre(edges: Array) -> tuple[Array, Array]:
-    """The nodes and weights of the composite 10-point rule, on the panels between these edges."""
+def gauss_legendre(edges: Array, order: int = len(_NODES)) -> tuple[Array, Array]:
+    """The composite rule's nodes and weights, with `order` on each panel between sorted edges."""
+    nodes, weights = _standard_rule(order)
     half = np.diff(edges)[:, None] / 2
-    return (edges[:-1, None] + half * (_NODES + 1)).ravel(), (half * _WEIGHTS).ravel()
+    return (edges[:-1, None] + half * (nodes + 1)).ravel(), (half * weights).ravel()
 
 
 def shares_above(edges: Array, borders: Array) -> Array:
-    """Factors for those weights that integrate only above each border, by [node, border].
+    """Factors for the default rule's weights that integrate only above each border: [node, border].
 
     In the panel that holds a border, the polynomial through the nodes is integrated from there.
     """

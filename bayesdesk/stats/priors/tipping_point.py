@@ -7,7 +7,7 @@ import numpy as np
 from bayesdesk.stats.classical import normal_reach
 from bayesdesk.stats.distributions.likelihoods import Likelihood
 from bayesdesk.stats.numerics.arrays import Array, quiet
-from bayesdesk.stats.numerics.gauss_legendre import gauss_legendre
+from bayesdesk.stats.numerics.gauss_rules import gauss_legendre
 from bayesdesk.stats.numerics.quadrature import Landmark
 from bayesdesk.stats.numerics.roots import solve_rising
 

@@ -9,7 +9,7 @@ from bayesdesk.stats.distributions.likelihoods import Binomial, Poisson
 from bayesdesk.stats.distributions.mixture import mix
 from bayesdesk.stats.distributions.summary import Summary
 from bayesdesk.stats.distributions.updating import truncate, update
-from bayesdesk.stats.models.two_arm.components import Pair
+from bayesdesk.stats.models.two_arm.components import BivariatePosterior
 from bayesdesk.stats.models.two_arm.marginal_likelihood import (
     contrast_likelihood,
     room_for_contrast,
@@ -70,7 +70,7 @@ def test_the_posterior_and_evidence_are_the_joint_models(nuisance, midway, name,
 )
 def test_a_cut_prior_is_the_joint_models(control, name, prior):
     link = contour_of(name, UNIT)
-    joint = Pair(control, link, prior)
+    joint = BivariatePosterior(control, link, prior)
     for quantity, found in (
         (name, update(prior, room_for_contrast(link, control))),
         ("control", update(control, room_for_control(link, prior))),

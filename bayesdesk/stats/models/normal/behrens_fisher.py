@@ -14,7 +14,7 @@ from bayesdesk.stats.distributions.convolution import affine, as_likelihood, con
 from bayesdesk.stats.distributions.distribution import Continuous, Distribution
 from bayesdesk.stats.distributions.families import Improper
 from bayesdesk.stats.distributions.updating import Updated, truncate, update
-from bayesdesk.stats.models.normal.posterior import Means, one_mean
+from bayesdesk.stats.models.normal.posterior import NormalPosterior, one_mean
 from bayesdesk.stats.models.normal.sample import Sample
 from bayesdesk.stats.models.normal.sd_likelihood import Scatter
 from bayesdesk.stats.numerics.arrays import Array, quiet
@@ -55,9 +55,9 @@ class BehrensFisher:
         self._beliefs = {"control": control, "treatment": other if link == "treatment" else FLAT}
         self._on_difference = other if link == "difference" else FLAT
         self._sds, self._samples = sds, samples
-        self._models: dict[str, Means | None] = {}
+        self._models: dict[str, NormalPosterior | None] = {}
 
-    def _own(self, arm: str) -> Means:
+    def _own(self, arm: str) -> NormalPosterior:
         """One group, by its own belief and data alone."""
         return _alone(self._beliefs[arm], self._sds[arm], self._samples[arm])
 
@@ -96,14 +96,14 @@ class BehrensFisher:
         )
         return sum(own) + float(self._difference.log_evidence) + footing
 
-    def _model(self, arm: str) -> Means | None:
+    def _model(self, arm: str) -> NormalPosterior | None:
         """One group, with all that the other says of its mean through the difference."""
         if arm not in self._models:
             self._models[arm] = self._informed(arm)
         return self._models[arm]
 
     @quiet
-    def _informed(self, arm: str) -> Means | None:
+    def _informed(self, arm: str) -> NormalPosterior | None:
         other, own = self._means[_OTHER[arm]], self._beliefs[arm]
         if other is None or is_flat(self._on_difference):
             return None if self._failed else self._own(arm)

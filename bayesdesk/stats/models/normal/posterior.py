@@ -29,11 +29,11 @@ from bayesdesk.stats.models.normal.sd_likelihood import LOG_SD_LIMIT, Scatter, U
 from bayesdesk.stats.numerics.arrays import Array, quiet
 from bayesdesk.stats.numerics.scales import POSITIVE, REAL
 
-_TINY = 1e-200  # a mean below this is taken as 0; its square is not representable
+_TINY = 1e-200  # a mean below this is taken as 0, which no data could tell it from
 
 
-class Means:
-    """The posterior. It computes only what is asked for."""
+class NormalPosterior:
+    """The posterior of the means and the SD. It computes only what is asked for."""
 
     def __init__(self, beliefs: dict[str, Distribution], samples: dict[str, Sample]) -> None:
         self._beliefs = beliefs
@@ -54,7 +54,7 @@ class Means:
 
     @quiet
     def distribution(self, name: str) -> Distribution | None:
-        """None where this marginal is improper, or the prior rules the data out."""
+        """A marginal posterior; None where it is improper, or the prior rules the data out."""
         name = "sd" if name.startswith("sd_") else name  # each group's is the one that they share
         if name not in self._distributions:
             self._distributions[name] = self._find(name)
@@ -80,6 +80,7 @@ class Means:
 
     @lazy
     def whole_mean(self) -> Distribution | None:
+        """One group's mean, right in its far tails too: another belief may pull it there."""
         return self.whole("mean")
 
     @quiet
@@ -114,6 +115,7 @@ class Means:
         return len(self._anchored) < len(self._beliefs) - 1
 
     def _settles(self, name: str) -> bool:
+        """Whether this quantity has a proper posterior."""
         if self._adrift and name != "sd" and name not in self._anchored:
             return False
         return bool(np.isfinite(self._log_total))
@@ -126,7 +128,7 @@ class Means:
 
     @lazy
     def _mean_beliefs(self) -> dict[str, Distribution]:
-        """Without those that are flat, or are adrift and so tell nothing about the others."""
+        """The beliefs about means, less those that are flat or adrift and so tell nothing."""
         return {
             name: belief
             for name, belief in self._beliefs.items()
@@ -146,12 +148,15 @@ class Means:
 
     @lazy
     def _known_sd_fit(self) -> float:
-        """This term is the same in every case, and can be large enough to round their gaps away."""
+        """The log likelihood of the scatter, if the SD is known.
+
+        It is the same in every case, and can be large enough to round their gaps away.
+        """
         return update(self._beliefs["sd"], self._within).log_evidence if self._known_sd else 0.0
 
     @lazy
     def _widest(self) -> float:
-        """More than the sum of squares would be, with each mean where its belief expects it."""
+        """An upper bound on the sum of squares, with each mean where its belief expects it."""
         gap = sum(abs(sample.mean) for sample in self._samples.values())
         for belief in self._mean_beliefs.values():
             gap += max(_size(leaf.distribution) for leaf in belief.leaves())
@@ -179,7 +184,10 @@ class Means:
 
 
 def _mean_leaves(belief: Distribution) -> list[Leaf]:
-    """A very vague gamma has mass below the smallest float. For a mean, that is a mass at 0."""
+    """The leaves of a belief about a mean.
+
+    A very vague gamma has mass below the smallest float. For a mean, that is a mass at 0.
+    """
     leaves = []
     for log_weight, part, component in belief.leaves():
         if isinstance(part, Continuous) and part.limits[0] == 0 and part.proper:
@@ -198,7 +206,7 @@ def _size(belief: Distribution) -> float:
 
 
 def _infinite_at_zero(belief: Distribution) -> bool:
-    """1/x has infinite mass near 0, and normal data never rule a mean of 0 out."""
+    """Whether a belief such as 1/x has infinite mass near 0, which normal data never rule out."""
     if belief.proper or not isinstance(belief, Continuous) or belief.scale is not POSITIVE:
         return False
     near, nearer = belief.log_kernel(np.array([-100.0, -200.0]))
@@ -224,9 +232,9 @@ def _model(
     return NormalModel(beliefs, groups, sd, typical_sd)
 
 
-def one_mean(mean: Distribution, sd: Distribution, sample: Sample) -> Means:
-    """The quantities are "mean" and "sd"."""
-    return Means({"mean": mean, "sd": sd}, {"mean": sample})
+def one_mean(mean: Distribution, sd: Distribution, sample: Sample) -> NormalPosterior:
+    """The posterior of one group, whose quantities are "mean" and "sd"."""
+    return NormalPosterior({"mean": mean, "sd": sd}, {"mean": sample})
 
 
 def two_means(
@@ -236,10 +244,13 @@ def two_means(
     sd: Distribution,
     control_sample: Sample,
     treatment_sample: Sample,
-) -> Means:
-    """The quantities are "control", "treatment", "difference" and "sd". `other` is about `link`."""
+) -> NormalPosterior:
+    """The posterior of two groups that share an SD. `other` is the belief about `link`.
+
+    The quantities are "control", "treatment", "difference" and "sd".
+    """
     samples = {"control": control_sample, "treatment": treatment_sample}
-    return Means({"control": control, link: other, "sd": sd}, samples)
+    return NormalPosterior({"control": control, link: other, "sd": sd}, samples)
 
 
 def data_alone(name: str, known_sd: float | None, *samples: Sample) -> Distribution | None:

@@ -26,7 +26,7 @@ from bayesdesk.stats.distributions.outlines import distinct, outline
 from bayesdesk.stats.models.normal.marginal_likelihood import NormalModel
 from bayesdesk.stats.numerics.arrays import Array, log_sum
 from bayesdesk.stats.numerics.chebyshev import NODES, TO_COEFFICIENTS
-from bayesdesk.stats.numerics.gauss_legendre import gauss_legendre
+from bayesdesk.stats.numerics.gauss_rules import gauss_legendre
 from bayesdesk.stats.numerics.interpolation import LazyInterpolant
 from bayesdesk.stats.numerics.nested_quadrature import Place
 from bayesdesk.stats.numerics.scales import POSITIVE, REAL

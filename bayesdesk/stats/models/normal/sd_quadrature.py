@@ -15,7 +15,7 @@ from bayesdesk.stats.distributions.distribution import Continuous, both_tails
 from bayesdesk.stats.distributions.normal_mixture import NormalMixture
 from bayesdesk.stats.models.normal.sd_likelihood import LOG_SD_LIMIT
 from bayesdesk.stats.numerics.arrays import Array
-from bayesdesk.stats.numerics.gauss_legendre import gauss_legendre
+from bayesdesk.stats.numerics.gauss_rules import gauss_legendre
 from bayesdesk.stats.numerics.nested_quadrature import Place
 from bayesdesk.stats.numerics.scales import POSITIVE, REAL
 

@@ -142,7 +142,7 @@ class Differences:
 
 
 class CommonDifference:
-    """The names are those of `Means` and `BehrensFisher`."""
+    """The names are those of `NormalPosterior` and `BehrensFisher`."""
 
     def __init__(self, data: Differences, difference: Updated) -> None:
         self._data, self._updated = data, difference

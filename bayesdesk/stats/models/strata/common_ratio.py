@@ -17,10 +17,16 @@ from bayesdesk.stats.distributions import kernels
 from bayesdesk.stats.distributions.averaging import log_average
 from bayesdesk.stats.distributions.computed import ComputedDensity, ComputedLikelihood
 from bayesdesk.stats.distributions.derived import Function, Transformed, rescaled
-from bayesdesk.stats.distributions.distribution import Continuous, Distribution, Points, point
+from bayesdesk.stats.distributions.distribution import (
+    Continuous,
+    Distribution,
+    Points,
+    Simple,
+    point,
+)
 from bayesdesk.stats.distributions.families import Improper
 from bayesdesk.stats.distributions.interpolated import InterpolatedDensity, interpolate
-from bayesdesk.stats.distributions.mixture import Mixture, combine
+from bayesdesk.stats.distributions.mixture import map_leaves
 from bayesdesk.stats.distributions.outlines import outline, with_compromises
 from bayesdesk.stats.distributions.updating import Updated
 from bayesdesk.stats.models.strata.conditional_likelihood import THETA, Strata, smooth
@@ -96,14 +102,12 @@ class _Conditional(ABC):
     @quiet
     def marginal(self, belief: Distribution) -> Distribution:
         """That of z, where s has this distribution."""
-        if isinstance(belief, Mixture | Points):
-            kept = (belief.log_weights > -700).nonzero()[0]
-            if isinstance(belief, Mixture):
-                parts = [self.marginal(belief.components[i]) for i in kept]
-            else:
-                parts = [self._at(belief.values[i]) for i in kept]
-            return combine(self.scale, parts, belief.log_weights[kept])
-        assert isinstance(belief, Continuous)
+        leaves = [leaf for leaf in belief.leaves(each_value=True) if leaf.log_weight > -700]
+        return map_leaves(self.scale, leaves, self._marginal_of_leaf)
+
+    def _marginal_of_leaf(self, belief: Simple) -> Distribution:
+        if isinstance(belief, Points):
+            return self._at(belief.values[0])
         curve = rescaled(belief.split()[1], self.given)
         centres, spreads = self.of(np.clip(curve.quantile_z(np.array([0.16, 0.5, 0.84])), -45, 45))
         spread = np.hypot((centres[2] - centres[0]) / 2, spreads[1])

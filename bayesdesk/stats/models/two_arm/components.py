@@ -28,7 +28,10 @@ from bayesdesk.stats.numerics.scales import UNIT, Scale
 
 
 def _leaves(prior: Distribution, scale: Scale, partner: Distribution) -> list[Leaf]:
-    """Beside a curve each exact value is a line of its own; two lists of values make one table."""
+    """A prior's leaves on this scale.
+
+    Beside a curve each exact value is a line of its own; two lists of values make one table.
+    """
     each_value = any(isinstance(leaf.distribution, Continuous) for leaf in partner.leaves())
     return [
         Leaf(log_weight, rescaled(part, scale) if isinstance(part, Continuous) else part, component)
@@ -37,10 +40,11 @@ def _leaves(prior: Distribution, scale: Scale, partner: Distribution) -> list[Le
 
 
 @frozen
-class Pair:
-    """A belief about the control arm, and one about `link`: the treatment arm or a contrast.
+class BivariatePosterior:
+    """The joint distribution of two arms, from two independent beliefs and any data.
 
-    If `midway`, the first is about the baseline in its place, and `link` is a contrast.
+    One belief is about the control arm, or the baseline if `midway`. The other is about `link`:
+    the treatment arm, or a contrast (as it must be if `midway`).
     """
 
     control: Distribution
@@ -117,21 +121,20 @@ class Pair:
         """log ∫ beliefs × likelihood, over the possible pairs."""
         return float(self._average.log_evidence)
 
-    def weights(self, of_control: bool, count: int) -> Array:
-        """The probability of each of one belief's `count` components."""
-        if not np.isfinite(self.log_mass):
-            return np.zeros(count)
+    def weights(self, of_control: bool) -> Array | None:
+        """The probability of each component of one belief; None if it is a single curve."""
         name, prior, quantity = (
             ("control", self.control, self._anchor)
             if of_control
             else ("other", self.other, self.link)
         )
-        found = self._average.component_weights(name, prior, lambda: self.marginal(quantity))
-        return np.ones(1) if found is None else found
+        if not np.isfinite(self.log_mass):
+            return None if prior.component_weights is None else 0 * prior.component_weights
+        return self._average.component_weights(name, prior, lambda: self.marginal(quantity))
 
     @quiet
     def marginal(self, quantity: Contour) -> Distribution | None:
-        """None if there is no distribution, or the quantity may be 0/0."""
+        """The distribution of a quantity; None if there is none, or the quantity may be 0/0."""
         if len(pieces := self._average.models) == 1:
             return pieces[0].marginal(quantity)
         if not np.isfinite(self.log_mass):
@@ -187,7 +190,7 @@ class _ExactPairs(Piece):
 
     rows: Points
     columns: Points
-    pair: Pair
+    pair: BivariatePosterior
 
     @property
     def first(self) -> Array:
@@ -213,7 +216,10 @@ class _ExactPairs(Piece):
     @lazy
     @quiet
     def _treatment(self) -> Array:
-        """Not through the working scale, whose rounding could move a value across a threshold."""
+        """The treatment arm's values, found without the working scale.
+
+        Its rounding could move a value across a threshold.
+        """
         c, other = self.control, self.other
         if isinstance(self.link, Difference):
             return tidied(c + other, np.maximum(c, np.abs(other)))

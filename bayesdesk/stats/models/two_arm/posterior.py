@@ -8,11 +8,10 @@ import numpy as np
 
 from bayesdesk.frozen import frozen
 from bayesdesk.lazy import lazy
-from bayesdesk.stats.distributions.distribution import Continuous, Distribution, Points
+from bayesdesk.stats.distributions.distribution import Continuous, Distribution
 from bayesdesk.stats.distributions.likelihoods import Likelihood
-from bayesdesk.stats.distributions.mixture import Mixture
 from bayesdesk.stats.distributions.updating import Updated, update
-from bayesdesk.stats.models.two_arm.components import Pair
+from bayesdesk.stats.models.two_arm.components import BivariatePosterior
 from bayesdesk.stats.models.two_arm.contours import Baseline, Contour, Control, Link, Treatment
 from bayesdesk.stats.models.two_arm.contrasts import Difference, OddsRatio, RiskRatio
 from bayesdesk.stats.models.two_arm.marginal_likelihood import room_for_contrast, room_for_control
@@ -69,11 +68,11 @@ class TwoGroups:
         return _updated(self.other, data)
 
     @lazy
-    def _pair(self) -> Pair:
+    def _pair(self) -> BivariatePosterior:
         data = None if self.link == "treatment" else self.treatment_data
         link = contour_of(self.link, self.scale)
         control, other = self._control.distribution, self._other.distribution
-        return Pair(
+        return BivariatePosterior(
             control, link, other, data, self.control_data if self.midway else None, self.midway
         )
 
@@ -140,17 +139,19 @@ class TwoGroups:
         if not self._pair.may_lose_mass or second == np.inf:
             return first + second
         no_data = self.control_data is None and self.treatment_data is None
-        kept = second if no_data else Pair(self.control, self._pair.link, self.other).log_mass
+        kept = (
+            second
+            if no_data
+            else BivariatePosterior(self.control, self._pair.link, self.other).log_mass
+        )
         return first + second - (kept if kept < np.inf else 0.0)
 
     def weights(self, which: Literal["control", "other"]) -> Array | None:
         """The probability of each component of that belief, if it has components."""
         belief = (self._control if which == "control" else self._other).distribution
-        if not isinstance(belief, Mixture | Points):
-            return None
-        if self._independent:
-            return belief.weights
-        return self._pair.weights(which == "control", len(belief.weights))
+        if self._independent or belief.component_weights is None:
+            return belief.component_weights
+        return self._pair.weights(which == "control")
 
 
 def compare_groups(
