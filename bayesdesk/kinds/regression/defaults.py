@@ -39,12 +39,12 @@ def weak_beliefs(analysis: RegressionAnalysis, terms: list[Term]) -> dict[str, B
 
 
 def _own_sd(outcome: OutcomeModel, term: Term) -> float:
-    """0 where a measurement, or its predictor, has no scale yet."""
+    """A term's prior SD; 0 where a measurement, or its predictor, has no scale yet."""
     return WIDTH * outcome.size / term.spread if term.spread else outcome.unscaled_sd
 
 
 def score_belief(analysis: RegressionAnalysis) -> Belief:
-    """As for one SD of any other number."""
+    """The default for the propensity score: as for one SD of any other number."""
     return Belief(family="normal", mean=0.0, sd=workable(WIDTH * (outcome_of(analysis).size or 1)))
 
 
@@ -64,7 +64,7 @@ def beliefs_of(
 def presets(
     analysis: RegressionAnalysis, terms: list[Term], form: ModelForm | None = None
 ) -> list[Prior]:
-    """In the fullest form, or with no more than `form` has besides shrinkage."""
+    """The ready-made priors: in the fullest form, or no fuller than `form` but for shrinkage."""
     fullest = ModelForm.fullest(analysis, terms)
     form = fullest.within(form._replace(shrinks=True)) if form else fullest
     weak = beliefs_of(analysis, terms, ModelForm(two_sds=form.two_sds))

@@ -34,7 +34,7 @@ from bayesdesk.priors.locking import with_amendments
 from bayesdesk.project.values import Belief, Margins, Prior
 
 _MANY = 20  # effects, beyond which a few patients for each call for shrinkage
-_PATIENTS_EACH = 10
+_PATIENTS_EACH = 10  # the usual rule of thumb
 
 
 def with_rows(
@@ -43,7 +43,7 @@ def with_rows(
     offered: Sequence[Predictor] = (),
     **options: Any,
 ) -> RegressionAnalysis:
-    """With these rows as all its data, and a predictor for each of their columns.
+    """The analysis with these rows as all its data, and a predictor for each of their columns.
 
     Unless the predictors are `offered`, text is categories and all else numbers. A predictor that
     was there already keeps its settings, unless it changes between the two.
@@ -86,7 +86,7 @@ def _shrunk(analysis: RegressionAnalysis) -> RegressionAnalysis:
 
 
 def with_form(analysis: RegressionAnalysis, **change: bool) -> RegressionAnalysis:
-    """With this change to the `ModelForm` of every prior that is not locked."""
+    """The analysis with this change to the `ModelForm` of every prior that is not locked."""
     terms, priors = terms_of(analysis), list[Prior]()
     fullest = ModelForm.fullest(analysis, terms)
     for prior in analysis.priors:
@@ -133,7 +133,7 @@ def treated_as(analysis: RegressionAnalysis, index: int, is_category: bool) -> P
 
 
 def names_in(text: str, predictor: Predictor) -> tuple[str, ...]:
-    """One for each code, or none."""
+    """The names typed for a predictor's codes: one for each, or none."""
     names = tuple(filter(None, map(str.strip, text.split(";" if ";" in text else ","))))
     if names and len(names) != len(predictor.levels):
         codes = "; ".join(map(level_name, predictor.levels))
@@ -147,7 +147,7 @@ def toggled(pairs: tuple[Pair, ...], pair: Pair) -> tuple[Pair, ...]:
 
 
 def ticked(rival: Rival, names: tuple[str, ...], wanted: bool) -> Rival:
-    """With or without one predictor; or an interaction, which brings its two along."""
+    """The rival with or without one predictor; or an interaction, which brings its two along."""
     if wanted or len(names) == 1:
         others = tuple(name for name in rival.predictors if name not in names)
         rival = replace(rival, predictors=others + names * wanted)

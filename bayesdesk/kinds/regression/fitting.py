@@ -205,6 +205,8 @@ class FittedRegression(RegressionQuestion, Previews):
     def predict(self, posterior: Posterior) -> Distribution | None:
         posterior = cast("RegressionPosterior", posterior)
         assert posterior.fit and self.analysis.future
+        if not self.is_pointwise:
+            return None
         row = self.row_for(posterior.terms, self.analysis.future.x)
         return posterior.fit.predictive(row, self.analysis.future.n)
 

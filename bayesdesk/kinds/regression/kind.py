@@ -65,7 +65,7 @@ class Regression(FittedRegression, OwnWording, OwnPages, OwnChecks, MoreJson):
 
         fit, found = (
             self.posterior(scene).fit,
-            compared(self, scene) if self.analysis.rivals else None,
+            compared(self, scene) if self.analysis.rivals and self.is_pointwise else None,
         )
         return {"method": fit and vars(fit.method), "rivals": found and found.as_json()}
 

@@ -29,7 +29,7 @@ def value_in_words(predictor: Predictor, value: float | str | None) -> str:
 
 
 def arm_names(predictor: Predictor) -> tuple[str, str]:
-    """Treated and reference. A label such as 1 or yes says nothing by itself."""
+    """The names of the treated and the reference group. A label such as 1 or yes is not enough."""
     arms = arms_of(predictor)
     assert arms
     treated, other = map(predictor.called, arms)

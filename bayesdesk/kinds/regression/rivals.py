@@ -17,7 +17,7 @@ from bayesdesk.stats.distributions.summary import Summary
 from bayesdesk.stats.numerics.arrays import Array, quiet
 from bayesdesk.stats.regression.cross_validation import stacking_weights
 
-_NO_WEIGHT = 1e-6
+_NO_WEIGHT = 1e-6  # a model with less is left out of the average
 _MOST_LOST = 0.05  # of the patients
 _TOO_FEW = "It has no reliable score: too many patients cannot be predicted from the others."
 

@@ -72,8 +72,9 @@ def _log_density(whole: RegressionFit, others: RegressionFit, x: Array, outcome:
 
 
 def stacking_weights(log_densities: Array, counts: Array | None = None) -> Array:
-    """Maximise Σ over patients of log Σ weight × density (Yao, Vehtari, Simpson and Gelman, 2018).
+    """The stacking weights of rival models (Yao, Vehtari, Simpson and Gelman, 2018).
 
+    They maximise Σ over patients of log Σ weight × density.
     Each column stands for `counts` patients. One that some model could not predict (NaN) is left
     out. Equal models get equal weights.
     """

@@ -35,7 +35,7 @@ class RegressionFit(ABC):
 
     @property
     def family(self) -> PointwiseFamily:
-        """For the answers that are about single patients."""
+        """The family, for those answers that are about single patients."""
         assert isinstance(self.model.family, PointwiseFamily)
         return self.model.family
 

@@ -35,7 +35,7 @@ class GSVD:
         flat: int = 0,
         aims: Array | None = None,
     ) -> "GSVD":
-        """For the log density -t |targets - A β|² / 2 - |aims - B β|² / 2 + pull · β.
+        """The GSVD for the log density -t |targets - A β|² / 2 - |aims - B β|² / 2 + pull · β.
 
         A is `first`, and square. B is `second`, and leaves `flat` directions alone. Nothing is
         squared on the way, so nearly collinear columns lose only half as many digits.

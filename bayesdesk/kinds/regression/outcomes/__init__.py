@@ -13,7 +13,7 @@ def outcome_of(analysis: RegressionAnalysis) -> OutcomeModel:
 
 
 def pointwise_outcome_of(analysis: RegressionAnalysis) -> PointwiseOutcome:
-    """For what is offered only where single patients can be predicted."""
+    """The outcome, for what is offered only where single patients can be predicted."""
     outcome = outcome_of(analysis)
     assert isinstance(outcome, PointwiseOutcome)
     return outcome

@@ -124,7 +124,7 @@ class BinaryOutcome(PointwiseOutcome):
         return round(math.log(risk / (1 - risk)), 2) + 0.0 if 0 < risk < 1 else 0.0
 
     def shrinkage_belief(self) -> Belief:
-        """Predictors that separate the outcomes put no upper limit on it, so the prior must."""
+        """Half-normal: predictors that separate the outcomes set no upper limit, so it must."""
         return Belief(family="half_normal", scale=1.0)
 
     def is_sparse(self, effects: int) -> bool:

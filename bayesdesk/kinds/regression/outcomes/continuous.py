@@ -83,7 +83,7 @@ class ContinuousOutcome(PointwiseOutcome):
         return Belief(family="half_cauchy", scale=workable(self.size or 1))
 
     def block_beliefs(self, two_sds: bool) -> dict[str, Belief]:
-        """Proper ones, so that there is an answer with few patients, or a group of one."""
+        """The SDs' priors. They are proper, so that there is an answer even for a group of one."""
         if not self.size:
             return dict.fromkeys(GROUP_SDS if two_sds else ["sd"], measurements.VAGUE_SD)
         if not two_sds:

@@ -22,12 +22,12 @@ from bayesdesk.stats.numerics.scales import Scale
 from bayesdesk.stats.regression.families.family import OutcomeFamily
 
 # The default prior SD of an effect, in the outcome's `size`, for one SD of a number or for a
-# category. tests/calibration checks the coverage that it gives.
+# category. It is the usual weakly informative scale, as in rstanarm.
 WIDTH = 2.5
 
 
 def workable(value: float) -> float:
-    """To six digits, and within the sizes that a belief may have."""
+    """The value to six digits, and within the sizes that a belief may have."""
     return float(f"{min(max(value, 1e-12), 1e13):.6g}")
 
 
@@ -167,7 +167,7 @@ class PointwiseOutcome(OutcomeModel):
     @property
     @abstractmethod
     def unit(self) -> Unit:
-        """That of the mean outcome."""
+        """The unit of the mean outcome."""
 
     @property
     @abstractmethod
@@ -176,7 +176,7 @@ class PointwiseOutcome(OutcomeModel):
     @property
     @abstractmethod
     def mean_label(self) -> str:
-        """For an axis."""
+        """The mean outcome's name on an axis."""
 
     @abstractmethod
     def axis(self, label: str, values: Array) -> Axis:

@@ -19,7 +19,7 @@ _CLEAR_POINTS, _CLEAR_SES = 4, 2
 
 
 def _with_rival(analysis: RegressionAnalysis) -> RegressionAnalysis:
-    """It starts as the model without its last interaction or predictor."""
+    """The analysis with one more rival: her model without its last interaction or predictor."""
     main, taken = analysis.main, {rival.name for rival in analysis.rivals}
     name = next(name for name in map("Rival {}".format, numbers(1)) if name not in taken)
     last = [each for each in main.predictors if each != analysis.treatment][-1:]

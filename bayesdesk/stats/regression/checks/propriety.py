@@ -11,7 +11,7 @@ from bayesdesk.stats.regression.refusal import NoFit, Reason
 
 
 def require_posterior(model: RegressionModel, progress: Progress) -> None:
-    """Raises NoFit, with the reason, if it is not."""
+    """Raise NoFit, with the reason, unless the posterior is proper."""
     parts, family = model.parts, model.family
     flat = {j: side(each) for j, each in enumerate(parts[: model.size]) if not each[0].proper}
     if columns := tuple(j for j in flat if _is_infinite_at_zero(parts[j][0])):
@@ -49,7 +49,7 @@ def _is_infinite_at_zero(part: PriorComponent) -> bool:
 
 
 def _power_near_zero(part: PriorComponent) -> float:
-    """P(X < x) rises as x to this power."""
+    """The power of x that P(X < x) rises as, near 0."""
     if part.limits[0] > -np.inf:
         return np.inf
     if part.curve is None:

@@ -49,7 +49,7 @@ class OutcomeFamily(ABC):
 
     @lazy
     def design(self) -> DesignMatrix:
-        """With a column for each entry of β."""
+        """The design matrix, with a column for each entry of β."""
         return DesignMatrix(self.x)
 
     @lazy
@@ -64,7 +64,7 @@ class OutcomeFamily(ABC):
 
     @lazy
     def separation(self) -> Separation | None:
-        """For a likelihood that can keep rising as β grows without end."""
+        """The test for separation, if the likelihood can keep rising as β grows without end."""
         return None
 
     def without_separated(self) -> "OutcomeFamily | None":
@@ -82,11 +82,11 @@ class OutcomeFamily(ABC):
 
     @abstractmethod
     def log_likelihood(self, beta: Array, log_sds: Array, progress: Progress = unwatched) -> Array:
-        """It must be concave in β."""
+        """The log likelihood at each point, less `log_constant`. It must be concave in β."""
 
     @abstractmethod
     def gradient(self, beta: Array, log_sds: Array) -> Array:
-        """Of the log likelihood, in β."""
+        """The log likelihood's gradient in β, at each point."""
 
     @abstractmethod
     def expand(self, beta: Array, log_sds: Array) -> tuple[float, Array, Array]:

@@ -60,7 +60,7 @@ class Logistic(PointwiseFamily):
         return Separation(self.design, self.signed)
 
     def without_separated(self) -> "Logistic":
-        """In the limit, separated patients are fitted perfectly and say nothing of the rest."""
+        """The patients who overlap. In the limit, the others are fitted perfectly."""
         x, patients = self._patterns
         rows = np.unique(patients.nonzero()[1][self.separation.overlapping()])
         return Logistic(x[rows], patients[0, rows], patients.sum(axis=0)[rows])

@@ -8,7 +8,7 @@ from bayesdesk.stats.numerics.arrays import Array, slices
 
 CELLS = 2**16  # rows × points at one time, so that they stay in the processor's cache
 _STEADY = 0.15  # the SD of a margin that a cubic follows well; the check below guards it
-_CHECKED = 64  # points of each kind
+_CHECKED = 64  # points of each kind, at which the cubic is compared with the full sum
 
 
 def direct_sum(signed: Array, counts: Array, points: Array, progress: Progress) -> Array:

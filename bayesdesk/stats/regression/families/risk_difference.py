@@ -6,7 +6,7 @@ from bayesdesk.progress import Progress, share
 from bayesdesk.stats.numerics.arrays import Array, quiet, slices
 from bayesdesk.stats.numerics.qmc import SEED
 
-_SOME_ROWS, _SOME_DRAWS = 200, 400
+_SOME_ROWS, _SOME_DRAWS = 200, 400  # to start with; the rows grow until _ALLOWED is met
 _ALLOWED = 0.03  # scatter of this many SDs widens the result by less than 0.05%
 
 
@@ -46,7 +46,7 @@ def average_differences(
 def _exactly(
     treated: Array, untreated: Array, weights: Array, beta: Array, progress: Progress
 ) -> Array:
-    """In single precision, unless the difference varies too little for that."""
+    """The average over every row; in single precision, unless it varies too little for that."""
     # About the mean row and a typical draw, single precision loses nothing to a large origin.
     row, typical = weights @ untreated, np.median(beta[:: len(beta) // 100 + 1], axis=0)
     offsets = beta - typical

@@ -17,7 +17,7 @@ _ZERO = 1e-9  # as the cosine of an angle
 
 
 class Separation:
-    """For a likelihood that rises with each of the margins, signed @ design.root @ β."""
+    """Tests for it, where the likelihood rises with each margin in signed @ design.root @ β."""
 
     def __init__(self, design: DesignMatrix, signed: Array) -> None:
         self.design, self.signed = design, signed

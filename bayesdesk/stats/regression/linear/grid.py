@@ -165,7 +165,7 @@ def _possible(rule: QuadratureRule) -> QuadratureRule:
 
 
 def _described(part: PriorComponent) -> tuple[float, float, float]:
-    """Its mean, its SD and its log weight. A shrunk coefficient's SD is filled in later."""
+    """A prior's mean, SD and log weight. A shrunk coefficient's SD is filled in later."""
     if isinstance(part.curve, Normal):
         return part.curve.mu, part.curve.sigma, part.log_weight
     return part.value or 0.0, np.inf if part.is_flat else 0.0, part.log_weight

@@ -58,7 +58,7 @@ class _ScalePosterior(PowerTailed):
 
     @quiet
     def log_kernel(self, z: Array) -> Array:
-        """So far out that it cannot be computed, the likelihood has long been a power."""
+        """Prior times likelihood. Too far out to be computed, the likelihood is a power law."""
         flat = np.ravel(z)
         inner = np.clip(flat, self.landmark[0] - 60, self.landmark[0] + 60)
         logs, far = self.log_f(inner), flat != inner

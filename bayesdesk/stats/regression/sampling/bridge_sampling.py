@@ -14,7 +14,7 @@ from bayesdesk.stats.regression.refusal import NoFit
 from bayesdesk.stats.regression.sampling.laplace import Laplace
 
 _MOST_ERROR = 0.07  # the standard error of the log evidence: 7% of a Bayes factor
-_POINTS, _DF = 16_384, 5.0
+_POINTS, _DF = 16_384, 5.0  # of the t; they affect only the error, which is checked
 
 
 class _Scores:

@@ -9,7 +9,7 @@ from bayesdesk.stats.regression.sampling.expectation_propagation import initial_
 from bayesdesk.stats.regression.sampling.laplace import Laplace
 from bayesdesk.stats.regression.sampling.transport import transport
 
-CHAINS = 64
+CHAINS = 64  # they move as one array, so that Python's overhead is shared
 _NORMAL = 1e12  # the degrees of freedom of a t that is a normal
 
 

@@ -15,6 +15,7 @@ from bayesdesk.stats.regression.sampling.expectation_propagation import SCORES
 from bayesdesk.stats.regression.sampling.laplace import Laplace
 from bayesdesk.stats.regression.sampling.psis import effective_size
 
+# The sizes below set how well a proposal fits, and so the time. The checks decide on accuracy.
 _DF = 3.0
 _PILOTS, _PILOT = 3, 512
 _JITTER = 1e-14  # of a precision's trace. It keeps far draws finite; their weights allow for it.

@@ -21,18 +21,18 @@ def r_hat_and_effective(values: Array) -> tuple[float, float]:
 
 @lru_cache(maxsize=2)
 def _scores(count: int) -> Array:
-    """Of the ranks 1, 1.5, 2 and so on."""
+    """The normal scores of the ranks 1, 1.5, 2 and so on."""
     return special.ndtri((np.arange(2, 2 * count + 1) / 2 - 0.375) / (count + 0.25))
 
 
 def _normal_scores(values: Array) -> Array:
-    """Tied values share their mean rank."""
+    """The values, rank-normalised. Ties share their mean rank."""
     _, index, counts = np.unique(values, return_inverse=True, return_counts=True)
     return _scores(values.size)[2 * counts.cumsum() - counts - 1][index].reshape(values.shape)
 
 
 def _checked(chains: Array) -> tuple[float, float]:
-    """`chains` has a row for each."""
+    """R-hat and the effective size, from a row for each chain."""
     length, means = chains.shape[1], chains.mean(axis=1, keepdims=True)
     spectrum = np.abs(np.fft.rfft(chains - means, 2 * length)) ** 2
     covariances = np.fft.irfft(spectrum.mean(axis=0))[:length] / length

@@ -21,6 +21,7 @@ from bayesdesk.stats.regression.sampling.psis import effective_size, pareto_smoo
 from bayesdesk.stats.regression.sampling.transport import quantile_maps, transport
 
 _MOST_CASES = 256  # each needs a proposal of its own, so the chains are then used
+# The sizes below set how well a proposal fits, and so the time. The checks decide on accuracy.
 _PILOT, _FEWEST, _USUAL, _MOST = 2048, 512, 16_384, 131_072  # draws
 _MOST_NUMBERS = 8_000_000  # draws × unknowns
 _HEAVY = 3.5  # a lower tail index than this is left to the chains

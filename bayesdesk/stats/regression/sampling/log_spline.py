@@ -9,6 +9,7 @@ from scipy import special
 from bayesdesk.frozen import frozen
 from bayesdesk.stats.numerics.arrays import Array
 
+# These shape the search. A spline is used only if its CDF matches the draws' to within _ALLOWED.
 BINS = 400
 _FIRST_KNOTS = special.ndtr(np.array([-2.9, -1.9, -0.65, 0.65, 1.9, 2.9]))
 _MOST_KNOTS = 20

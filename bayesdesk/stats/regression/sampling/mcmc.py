@@ -152,5 +152,5 @@ def _worst(states: Array, unknown: Array, tick: Progress) -> tuple[float, float]
 
 
 def _held(progress: Progress, done: float) -> Progress:
-    """For work that must stay open to Cancel, but has nothing new to report."""
+    """Progress for work that must stay open to Cancel, but has nothing new to report."""
     return share(progress, done, done)

@@ -13,7 +13,7 @@ from bayesdesk.stats.regression.sampling.expectation_propagation import tilted
 # The states after one unknown takes new values and others follow it, and the log Jacobian.
 Carry = Callable[[Array], tuple[Array, Array]]
 
-_MOST_LEAPS = 48
+_MOST_LEAPS = 48  # leapfrog steps in one move; it bounds the time of a sweep
 
 
 class Hamiltonian:
@@ -38,7 +38,7 @@ class Hamiltonian:
         return ((states[:, self.columns] - self.centre) @ self.inverse.T - means) / sds
 
     def learn(self, states: Array) -> None:
-        """Scaling the axes to the shape of these draws, leaving out the wildest of them."""
+        """Stretch the axes to the shape of these draws, leaving out the wildest of them."""
         scores, size = self.scores(states), len(self.columns)
         scores -= np.median(scores, axis=0)
         lengths = np.linalg.norm(scores, axis=1)

@@ -43,5 +43,5 @@ def _generalised_pareto(excess: Array) -> tuple[Array, Array]:
 
 
 def effective_size(weights: Array) -> Array:
-    """Kish's: the number of equally weighted draws that these are worth."""
+    """Kish's effective sample size, (Σ w)² / Σ w²."""
     return weights.sum(axis=-1) ** 2 / (weights**2).sum(axis=-1)

@@ -27,7 +27,7 @@ _MOST_OBSERVATIONS = 2000  # with more, `inverse_likelihoods` would hold too few
 
 @quiet
 def reweighted(source: RegressionFit, priors: Priors) -> "ReweightedFit | None":
-    """None where the draws cannot stand for the new posterior, which must then be drawn anew."""
+    """The fit under other priors; or None if its draws cannot stand for that posterior."""
     if not isinstance(source, SampledFit) or source.method.name == "exact":
         return None
     model, draws = RegressionModel(source.model.family, priors), source.draws
@@ -78,7 +78,7 @@ def _covers(was: PriorComponent, now: PriorComponent) -> bool:
 
 
 class ReweightedFit(SampledFit):
-    """Whatever is slow to find from the states is taken from the fit that drew them."""
+    """A preview. What is slow to find from the states is taken from the fit that drew them."""
 
     for_plots, few_rows = 1024, 0  # with more, a step of a drag would miss its frame
 

@@ -23,7 +23,7 @@ from bayesdesk.stats.regression.sampling.draws import Draws
 _MOST_PIECES = 8  # of a distribution that are smoothed apart
 _FOR_LONG_TABLES = 585  # draws
 _PREVIEW_CELLS = 500_000  # observations × draws; about a millisecond to reweight
-_LEAST_DIFFERENCE = 1e-10
+_LEAST_DIFFERENCE = 1e-10  # in risk; a narrower spike could not be integrated
 _WHOLE = (-np.inf, np.inf)
 
 
