@@ -1,6 +1,5 @@
 """A new type of outcome needs only its own class. A made-up one shows it."""
 
-from msgspec.structs import replace
 from simulated import cohort
 from stats.regression.test_families import Pairs
 
