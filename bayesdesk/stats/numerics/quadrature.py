@@ -99,7 +99,8 @@ def may_hold_mass(edges: Array, logs: Array, owner: Array, depth: float) -> tupl
     at_most = np.maximum(logs[:, 1:], logs[:, :-1]) + log_width
     at_least = (np.minimum(logs[:, 1:], logs[:, :-1]) + log_width).max(axis=1)
     at_least = _greatest(at_least, owner)[owner, None]
-    return at_most > at_least - depth, at_least
+    # Equality counts: rounding takes `depth` off a huge logarithm without changing it.
+    return at_most >= np.maximum(at_least - depth, NOTHING / 10), at_least
 
 
 def resolve(

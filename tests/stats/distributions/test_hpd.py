@@ -73,3 +73,19 @@ def test_twin_peaks_tie_and_split_the_region():
     assert modes(twins) == [-20, 20]
     expected = [pytest.approx((at - half, at + half), abs=1e-7) for at in (-20, 20)]
     assert highest_density_region(twins, 0.95) == expected
+
+
+def test_the_mode_of_an_sd_whose_log_likelihood_is_huge_far_below_it():
+    beliefs = {
+        "control": {"family": "point", "value": -21.5},
+        "difference": {"family": "student_t", "df": 3, "location": 26.4, "scale": 1.35},
+        "sd": {"family": "gamma", "shape": 3.07, "rate": 16.4},
+    }
+    row = {
+        "treatment": {"n": 3_000_000, "mean": -26.6, "sd": 62.1},
+        "control": {"n": 60, "mean": 6.4, "sd": 0.104},
+    }
+    found = output({"kind": "two_means", "priors": [{"beliefs": beliefs}], "data": [row]})
+    sd = found["results"][0]["posterior"]["sd"]
+    assert sd["mode"] == pytest.approx(sd["median"], rel=1e-6)
+    assert sd["hpd"] == [pytest.approx(sd["interval"], rel=1e-6)]
