@@ -141,12 +141,6 @@ class Continuous(Distribution):
         lower, upper = self.scale.to_z(np.array(self.limits))
         return lower, upper
 
-    @lazy
-    def bell(self) -> Landmark | None:
-        """Its landmark, if it has one peak and no limits, and so may be close to normal."""
-        whole = self.log_concave and self.z_limits == (-np.inf, np.inf)
-        return marks[0] if whole and len(marks := self.landmarks()) == 1 else None
-
     def edges(self) -> Array:
         """Where integration starts to cut the working scale into panels."""
         return first_edges(self.landmarks(), *self.z_limits)

@@ -152,7 +152,7 @@ class _Lines:
         """The log integrals of whole lines with one peak, and which of them can be trusted."""
         centres, spreads = self.centres, self.spreads
         middle, core = centres[:, :1], spreads[:, :1] * (_REACH / _RULE.reach_in_cores)
-        s, widths = _RULE.nodes(middle, core, None)
+        s, widths = _RULE.nodes(middle, core)
         found = log_product(self.factors, self.line, self.w, np.concatenate([s, centres], axis=1))
         at_nodes, at_landmarks = found[:, : _RULE.count], found[:, _RULE.count :]
         kinked = any(factor.kinked for factor in self.factors)
@@ -160,7 +160,7 @@ class _Lines:
         # A second peak or a bend could lie between the nodes, or past them, too faint for the
         # spectrum to show. The error from one falls exponentially with the nodes across it.
         within = (centres >= s[:, :1]) & (centres <= s[:, -1:])
-        across = within * spreads / _RULE.spacing(centres - middle, core, None)
+        across = within * spreads / _RULE.spacing(centres - middle, core)
         unseen = at_landmarks + np.log(spreads) - 10 * across > (totals - 19)[:, None]
         return totals, trusted & ~unseen.any(axis=1)
 
