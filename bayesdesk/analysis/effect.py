@@ -117,10 +117,12 @@ class EffectKind(Kind[A], EffectLikelihood):
         self, beliefs: Beliefs, start: int, stop: int, effect: Updated | None
     ) -> Posterior:
         """A kind with other quantities gives them here. `effect` is the effect's posterior; where
-        there was no likelihood it is None, and this must give the effect too."""
+        there was no likelihood it is None, and this must give the effect too. If there is no
+        posterior, each of its distributions must be None."""
         return EffectPosterior(self.effect_in(beliefs), beliefs, None)
 
     def effect_in(self, beliefs: Beliefs) -> str:
+        """The name of the effect that these beliefs are about."""
         return next(names[0] for names in self.belief_sets() if names[0] in beliefs)
 
     def update(self, beliefs: Beliefs, upto: int) -> Posterior:

@@ -71,7 +71,7 @@ class Result:
     def likelihood(
         self, quantity: str, start: int, stop: int, prior: "PriorResult | None" = None
     ) -> Distribution | None:
-        """`prior` is asked only for the kind's nuisances."""
+        """The kind's `data_alone`, under this prior's beliefs about the nuisances."""
         rows, prior = (quantity, start, stop), prior or self.priors[0]
         given = prior.nuisances(quantity)
         key = "likelihood", *rows, *((name, prior.stated[name]) for name in given)

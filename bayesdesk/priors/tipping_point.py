@@ -1,4 +1,4 @@
-"""How the conclusion depends on the prior's centre and strength."""
+"""Tipping-point analysis: how a conclusion depends on a normal prior's centre and strength."""
 
 import math
 from collections.abc import Callable

@@ -24,14 +24,14 @@ from bayesdesk.stats.distributions.families import Beta, Gamma, Improper, Normal
 from bayesdesk.stats.distributions.likelihoods import Binomial, Likelihood, Poisson
 from bayesdesk.stats.distributions.summary import Track
 from bayesdesk.stats.distributions.updating import Updated, update
-from bayesdesk.stats.models.strata.confounding import Confounding, of_counts
+from bayesdesk.stats.models.strata.confounding import Confounding, confounding_in_counts
 from bayesdesk.stats.models.two_arm.contours import Link
 from bayesdesk.stats.models.two_arm.marginal_likelihood import (
     contrast_likelihood,
     room_for_contrast,
 )
-from bayesdesk.stats.models.two_arm.posterior import TwoGroups, compare_groups, contour_of
-from bayesdesk.stats.models.two_arm.timeline import quick_tracks
+from bayesdesk.stats.models.two_arm.posterior import TwoArmPosterior, compare_groups, contour_of
+from bayesdesk.stats.models.two_arm.timeline import batched_tracks
 from bayesdesk.stats.numerics.arrays import Array
 from bayesdesk.stats.numerics.scales import POSITIVE, UNIT, Scale
 
@@ -58,14 +58,14 @@ def _implied(
 
 class CountedComparison(StratifiedKind[S], EffectKind[S], ExactData):
     scale: Scale  # of an arm
-    model_names: Mapping[str, str]  # `TwoGroups`' name for a quantity, where it differs
+    model_names: Mapping[str, str]  # `TwoArmPosterior`' name for a quantity, where it differs
 
     @abstractmethod
     def counts(self, arm: Arm, start: int, stop: int) -> Binomial | Poisson | None: ...
 
     @abstractmethod
     def stratified_data(self, beliefs: Beliefs, upto: int) -> Any:
-        """The `Strata` of the first rows."""
+        """The `StratifiedCounts` of the first rows."""
 
     def arm_likelihood(
         self, arm: Arm, beliefs: Beliefs, start: int, stop: int
@@ -108,9 +108,9 @@ class CountedComparison(StratifiedKind[S], EffectKind[S], ExactData):
             return None
         if not self._pools(start, stop):
             # Not needed at start-up.
-            from bayesdesk.stats.models.strata.common_ratio import likelihood_of
+            from bayesdesk.stats.models.strata.common_ratio import stratified_likelihood
 
-            return likelihood_of(self.stratified_data(nuisances, stop), self._name(effect))
+            return stratified_likelihood(self.stratified_data(nuisances, stop), self._name(effect))
         link, midway = (
             cast(Link, contour_of(self._name(effect), self.scale)),
             "baseline" in nuisances,
@@ -136,7 +136,7 @@ class CountedComparison(StratifiedKind[S], EffectKind[S], ExactData):
             model = self._in_strata(beliefs, stop, effect)
         return JointPosterior(model, beliefs, self.model_names, {self.effect_in(beliefs): "other"})
 
-    def _two_groups(self, beliefs: Beliefs, start: int, stop: int) -> TwoGroups:
+    def _two_groups(self, beliefs: Beliefs, start: int, stop: int) -> TwoArmPosterior:
         link, midway = self.effect_in(beliefs), "baseline" in beliefs
         both = beliefs["baseline" if midway else "control"], self._name(link), beliefs[link]
         control, treatment = self._arms(beliefs, start, stop)
@@ -172,7 +172,7 @@ class CountedComparison(StratifiedKind[S], EffectKind[S], ExactData):
             some = steps[start : start + _STEPS_AT_ONCE]
             plain = {i: self._two_groups(beliefs, 0, i) for i in some if self._pools(0, i)}
             asked = self._name(quantity), self.analysis.level, self.marks(quantity)
-            found = dict(zip(plain, quick_tracks(list(plain.values()), *asked), strict=True))
+            found = dict(zip(plain, batched_tracks(list(plain.values()), *asked), strict=True))
             for upto in some:
                 yield found.get(upto) or next(super().tracks(beliefs, [upto], quantity))
 
@@ -217,7 +217,7 @@ class CountedComparison(StratifiedKind[S], EffectKind[S], ExactData):
         return bool(both and not (a @ d and b @ c)) and not self.direct_data(quantity, start, stop)
 
     def confounding(self, tallies: Array) -> Confounding:
-        return of_counts(self.tables(tallies), self.scale is UNIT)
+        return confounding_in_counts(self.tables(tallies), self.scale is UNIT)
 
     def can_compare(self, tallies: Array) -> bool:
         sizes, events = (tallies[:, [i + k for i in self.size_columns]].sum(1) for k in (0, 1))

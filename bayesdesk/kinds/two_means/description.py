@@ -7,7 +7,7 @@ from bayesdesk.analysis.description import Description
 from bayesdesk.stats.models.normal.sample import Sample
 
 if TYPE_CHECKING:
-    from bayesdesk.stats.models.strata.common_difference import Samples
+    from bayesdesk.stats.models.strata.common_difference import StratifiedSamples
 from bayesdesk.kinds.common.descriptions import (
     ARMS,
     NORMAL,
@@ -49,7 +49,7 @@ def two_means(
 
 
 def means_in_strata(
-    cells: "Samples", known_sd: float | None, sds: Sequence[str], logs: bool
+    cells: "StratifiedSamples", known_sd: float | None, sds: Sequence[str], logs: bool
 ) -> Description:
     (sd, method, known), (values, of) = _two_spreads(known_sd, sds), modelled_values(logs)
     name, n = "ratio" if logs else "difference", cells.n[:, cells.both]

@@ -45,8 +45,12 @@ from bayesdesk.stats.models.normal.classical import classical_two_means, classic
 from bayesdesk.stats.models.normal.difference_likelihood import from_flat_posterior
 from bayesdesk.stats.models.normal.posterior import NormalPosterior, data_alone, two_means
 from bayesdesk.stats.models.normal.sample import Sample
-from bayesdesk.stats.models.strata.common_difference import CommonDifference, Differences, Samples
-from bayesdesk.stats.models.strata.confounding import Confounding, of_means
+from bayesdesk.stats.models.strata.common_difference import (
+    CommonDifference,
+    DifferenceLikelihood,
+    StratifiedSamples,
+)
+from bayesdesk.stats.models.strata.confounding import Confounding, confounding_in_means
 from bayesdesk.stats.numerics.arrays import Array
 from bayesdesk.stats.numerics.scales import REAL
 
@@ -188,19 +192,21 @@ class TwoMeans(
         """The controls come first, as in the models."""
         return [self._sample(arm, start, stop) for arm in ARMS[::-1]]
 
-    def _cells(self, tallies: Array) -> Samples:
+    def _cells(self, tallies: Array) -> StratifiedSamples:
         n, sums, squares = np.array([tallies[:, 5:8], tallies[:, 1:4]]).transpose(2, 0, 1)
         offsets = sums / np.maximum(n, 1)
         within = squares - sums * offsets
         origins = np.array([[self.origin["control"]], [self.origin["treatment"]]])
-        return Samples(n, origins + offsets, np.where(within > 1e-14 * squares, within, 0.0))
+        return StratifiedSamples(
+            n, origins + offsets, np.where(within > 1e-14 * squares, within, 0.0)
+        )
 
     def confounding(self, tallies: Array) -> Confounding:
         cells = self._cells(tallies)
         controls, treated = np.dstack([cells.n, cells.means, cells.squares])
-        return of_means(treated, controls, self.analysis.known_sd)
+        return confounding_in_means(treated, controls, self.analysis.known_sd)
 
-    def _strata(self, start: int, stop: int) -> Samples | None:
+    def _strata(self, start: int, stop: int) -> StratifiedSamples | None:
         if start > 0 or not self.is_stratified(stop):
             return None
         return self.kept(("cells", stop), lambda: self._cells(self.stratum_tallies(stop)))
@@ -226,9 +232,11 @@ class TwoMeans(
                 return [own[1 - arm]]
         return own
 
-    def _differences(self, cells: Samples, beliefs: Beliefs, upto: int) -> Differences:
+    def _differences(
+        self, cells: StratifiedSamples, beliefs: Beliefs, upto: int
+    ) -> DifferenceLikelihood:
         sds = self._sds(beliefs, 0, upto)
-        return self.kept(("differences", cells, *sds), lambda: Differences(cells, *sds))
+        return self.kept(("differences", cells, *sds), lambda: DifferenceLikelihood(cells, *sds))
 
     def _pooled(self, beliefs: Beliefs, start: int, stop: int) -> NormalPosterior | BehrensFisher:
         """The model without strata. The beliefs are on the working scale."""

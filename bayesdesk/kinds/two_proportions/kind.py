@@ -203,11 +203,11 @@ class TwoProportions(
         return Binomial(events, n - events) if n else None
 
     def stratified_data(self, beliefs: Beliefs, upto: int) -> Any:
-        from bayesdesk.stats.models.strata.conditional_likelihood import (
-            Tables,  # not needed at start-up
-        )
+        from bayesdesk.stats.models.strata.conditional_likelihood import StratifiedTables
 
-        return self.kept(("strata", upto), lambda: Tables(self.tables(self.stratum_tallies(upto))))
+        return self.kept(
+            ("strata", upto), lambda: StratifiedTables(self.tables(self.stratum_tallies(upto)))
+        )
 
     def classical(self, upto: int) -> dict[str, Classical]:
         level = self.analysis.level

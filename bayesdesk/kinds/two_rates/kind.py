@@ -28,7 +28,7 @@ from bayesdesk.stats.classical import Classical, classical_clustered, classical_
 from bayesdesk.stats.distributions.distribution import Distribution
 from bayesdesk.stats.distributions.likelihoods import Likelihood, Poisson
 from bayesdesk.stats.models.negative_binomial import CountSample
-from bayesdesk.stats.models.strata.conditional_likelihood import Rates
+from bayesdesk.stats.models.strata.conditional_likelihood import StratifiedRates
 from bayesdesk.stats.models.two_arm.classical import classical_two_rates
 from bayesdesk.stats.numerics.scales import POSITIVE, REAL
 
@@ -158,7 +158,7 @@ class TwoRates(
     ) -> Likelihood | None:
         return self.clustered(arm, beliefs, start, stop) or self.counts(arm, start, stop)
 
-    def stratified_data(self, beliefs: Beliefs, upto: int) -> Rates:
+    def stratified_data(self, beliefs: Beliefs, upto: int) -> StratifiedRates:
         belief, strata = self.dispersion_belief(beliefs, upto), self.strata(upto)
 
         def split(arm: Arm) -> list[CountSample]:
@@ -168,8 +168,10 @@ class TwoRates(
             cuts = own[order].searchsorted(np.arange(1, strata.max() + 1))
             return [CountSample(each) for each in np.split(units[order], cuts)]
 
-        def rates() -> Rates:
-            return Rates(list(zip(split("control"), split("treatment"), strict=True)), belief)
+        def rates() -> StratifiedRates:
+            return StratifiedRates(
+                list(zip(split("control"), split("treatment"), strict=True)), belief
+            )
 
         return self.kept(("strata", upto, belief), rates)
 

@@ -11,7 +11,7 @@ from bayesdesk.stats.distributions.mixture import mix
 from bayesdesk.stats.distributions.summary import Summary
 from bayesdesk.stats.distributions.updating import truncate
 from bayesdesk.stats.models.two_arm.posterior import compare_groups
-from bayesdesk.stats.models.two_arm.timeline import quick_tracks
+from bayesdesk.stats.models.two_arm.timeline import batched_tracks
 from bayesdesk.stats.numerics.scales import DIFFERENCE, POSITIVE, UNIT
 
 WEAK, WEAK_DENSITY = Normal(0, 2.5, POSITIVE), stats.lognorm(2.5).pdf
@@ -171,6 +171,6 @@ def test_a_timeline_is_the_same_all_at_once(scale, name):
         compare_groups(baseline, link, WEAK, data(3 * n, 7 * n), data(2 * n, 9 * n), scale, True)
         for n in (10, 40, 300)
     ]
-    for model, track in zip(models, quick_tracks(models, name, 0.95, ()), strict=True):
+    for model, track in zip(models, batched_tracks(models, name, 0.95, ()), strict=True):
         alone = model.distribution(name).quantile(np.array([0.025, 0.5, 0.975]))
         assert track.quantiles[0] == pytest.approx(alone, rel=1e-6)

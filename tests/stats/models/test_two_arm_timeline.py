@@ -9,7 +9,7 @@ from bayesdesk.stats.distributions.likelihoods import Binomial, Poisson
 from bayesdesk.stats.distributions.summary import Summary, Track
 from bayesdesk.stats.distributions.updating import truncate
 from bayesdesk.stats.models.two_arm.posterior import compare_groups
-from bayesdesk.stats.models.two_arm.timeline import quick_tracks
+from bayesdesk.stats.models.two_arm.timeline import batched_tracks
 from bayesdesk.stats.numerics.scales import DIFFERENCE, POSITIVE, UNIT
 
 FLAT = Beta(1.0, 1.0)
@@ -40,7 +40,7 @@ def timeline(control, link, other, scale):
 )
 def test_a_stack_of_steps_agrees_with_each_by_itself(prior, name):
     models, thresholds = timeline(*prior), THRESHOLDS[name]
-    tracks = quick_tracks(models, name, 0.95, thresholds)
+    tracks = batched_tracks(models, name, 0.95, thresholds)
     assert tracks[0] is None
     assert all(tracks[4:])
     for model, track in zip(models, tracks, strict=True):
@@ -55,4 +55,4 @@ def test_a_stack_of_steps_agrees_with_each_by_itself(prior, name):
 
 @pytest.mark.parametrize("control", [point(UNIT, 0.4), truncate(FLAT, UNIT, 0.1, 0.6).distribution])
 def test_exact_values_and_limits_are_left_to_the_general_method(control):
-    assert not any(quick_tracks(timeline(control, "treatment", FLAT, UNIT), "ratio", 0.95, ()))
+    assert not any(batched_tracks(timeline(control, "treatment", FLAT, UNIT), "ratio", 0.95, ()))

@@ -1,4 +1,4 @@
-"""The usual frequentist comparisons within strata."""
+"""Mantel–Haenszel estimates, Poisson regression and analysis of variance, within strata."""
 
 from dataclasses import replace
 
@@ -13,8 +13,8 @@ from bayesdesk.stats.classical import (
 )
 from bayesdesk.stats.models.hierarchical.classical import mantel_haenszel
 from bayesdesk.stats.models.negative_binomial import NO_DISPERSION
-from bayesdesk.stats.models.strata.common_difference import Samples
-from bayesdesk.stats.models.strata.conditional_likelihood import Rates
+from bayesdesk.stats.models.strata.common_difference import StratifiedSamples
+from bayesdesk.stats.models.strata.conditional_likelihood import StratifiedRates
 from bayesdesk.stats.numerics.arrays import Array
 from bayesdesk.stats.numerics.roots import maximise
 from bayesdesk.stats.numerics.scales import POSITIVE, REAL
@@ -39,7 +39,7 @@ def classical_tables(tables: Array, level: float) -> dict[str, Classical]:
     return found
 
 
-def classical_rates(strata: Rates, clustered: bool, level: float) -> Classical:
+def classical_rates(strata: StratifiedRates, clustered: bool, level: float) -> Classical:
     """Wald's interval from a Poisson or negative binomial regression on arm and stratum."""
     (theta, spread), cells, log_d = strata.landmark, strata.cells, np.array(NO_DISPERSION)
     for _ in range(3 if clustered else 1):  # the two estimates hardly depend on each other
@@ -54,7 +54,7 @@ def classical_rates(strata: Rates, clustered: bool, level: float) -> Classical:
 
 
 def classical_differences(
-    samples: Samples, known_sd: float | None, shared: bool, level: float
+    samples: StratifiedSamples, known_sd: float | None, shared: bool, level: float
 ) -> Classical:
     """Analysis of variance with a term for each stratum; or, with an SD for each arm, Welch's."""
     if known_sd:

@@ -23,7 +23,7 @@ ARMS = "control", "treatment"
 
 
 @frozen
-class Samples:
+class StratifiedSamples:
     """For control and treatment, and each stratum: patients, their mean, and the sum of squares."""
 
     n: Array
@@ -62,10 +62,10 @@ class Samples:
         return list(map(Scatter, df, within + variances * (shares @ residuals)))
 
 
-class Differences:
-    """The data, with one belief about a shared SD, or one for each arm's."""
+class DifferenceLikelihood:
+    """The marginal likelihood of θ, under a belief about a shared SD, or one for each arm's."""
 
-    def __init__(self, samples: Samples, *beliefs: Distribution) -> None:
+    def __init__(self, samples: StratifiedSamples, *beliefs: Distribution) -> None:
         self.samples, self._scatters = samples, samples.scatters(len(beliefs) == 1)
         self.sds = [update(*each) for each in zip(beliefs, self._scatters, strict=True)]
 
@@ -116,7 +116,7 @@ class Differences:
 
     @lazy
     def variances(self) -> Array:
-        """Typical ones, for control and treatment."""
+        """The harmonic posterior mean of the variance, for control and treatment."""
         variances, logs = self._nodes
         return 1 / (np.exp(logs) @ (1 / variances))
 
@@ -142,9 +142,9 @@ class Differences:
 
 
 class CommonDifference:
-    """The names are those of `NormalPosterior` and `BehrensFisher`."""
+    """Every quantity's posterior, from that of θ. The names are those of `BehrensFisher`."""
 
-    def __init__(self, data: Differences, difference: Updated) -> None:
+    def __init__(self, data: DifferenceLikelihood, difference: Updated) -> None:
         self._data, self._updated = data, difference
 
     @lazy

@@ -29,7 +29,11 @@ from bayesdesk.stats.distributions.interpolated import InterpolatedDensity, inte
 from bayesdesk.stats.distributions.mixture import map_leaves
 from bayesdesk.stats.distributions.outlines import outline, with_compromises
 from bayesdesk.stats.distributions.updating import Updated
-from bayesdesk.stats.models.strata.conditional_likelihood import THETA, Strata, smooth
+from bayesdesk.stats.models.strata.conditional_likelihood import (
+    THETA,
+    StratifiedCounts,
+    through_theta,
+)
 from bayesdesk.stats.models.two_arm.posterior import contour_of
 from bayesdesk.stats.numerics.arrays import Array, quiet
 from bayesdesk.stats.numerics.chebyshev import NODES
@@ -38,15 +42,15 @@ from bayesdesk.stats.numerics.nested_quadrature import Place
 from bayesdesk.stats.numerics.quadrature import Landmark
 from bayesdesk.stats.numerics.scales import POSITIVE, REAL, UNIT, Scale
 
-_FIRST_EDGES = np.array([-10, -3.2, 3.2, 10])  # in spreads from the centre
+_FIRST_EDGES = np.array([-10, -3.2, 3.2, 10])  # in SDs; the interpolator splits and extends them
 _MOST_SHAPE = 1e7  # a relative SD below 0.03% is widened to that, so that it can be integrated
 _LEAST_SHAPE = 1.5  # so that a contrast's density is finite at the null, as the ratio's is
-_BESIDE_NULL = 1e-9
+_BESIDE_NULL = 1e-9  # a contrast of exactly 0 is read here, where log(z / θ) is defined
 
 
 @frozen
-class _Signed(InterpolatedDensity):
-    """It has the sign of its source, and so takes the chance of each side from there."""
+class _SameSign(InterpolatedDensity):
+    """The density of a contrast with the same sign as `source`, whose P(benefit) it so shares."""
 
     source: Continuous = field(kw_only=True)
     null: float = field(kw_only=True)  # on the source's own scale
@@ -71,11 +75,11 @@ class _Conditional(ABC):
 
     @abstractmethod
     def of(self, s: Array) -> Landmark:
-        """Where z is."""
+        """Roughly the mean and SD of z, given s."""
 
     @abstractmethod
     def source(self, z: Array) -> Landmark:
-        """Where s would have to be."""
+        """Roughly the s that would give this z, and its SD."""
 
     @quiet
     def log_mixed(
@@ -101,7 +105,7 @@ class _Conditional(ABC):
 
     @quiet
     def marginal(self, belief: Distribution) -> Distribution:
-        """That of z, where s has this distribution."""
+        """The marginal distribution of z, where s has this distribution."""
         leaves = [leaf for leaf in belief.leaves(each_value=True) if leaf.log_weight > -700]
         return map_leaves(self.scale, leaves, self._marginal_of_leaf)
 
@@ -124,7 +128,7 @@ class _Conditional(ABC):
                 return body
             null = float(self.given.to_x(0.0))
             parts = (getattr(body, each.name) for each in fields(body))
-            return _Signed(*parts, source=belief, null=null)
+            return _SameSign(*parts, source=belief, null=null)
 
         def log_f(z: Array) -> Array:
             return self.log_mixed(curve, self.given, z[:, None])
@@ -154,13 +158,13 @@ class _Conditional(ABC):
         return ComputedDensity(self.scale, partial(self.log_density, s=s[0]), [(centre, spread)])
 
 
-class _Averaged(_Conditional):
+class _AverageGivenRatio(_Conditional):
     """An averaged quantity, given θ. A risk is beta; a rate is gamma, and so is a contrast / θ."""
 
     given = POSITIVE
 
     @quiet
-    def __init__(self, strata: Strata, name: str) -> None:
+    def __init__(self, strata: StratifiedCounts, name: str) -> None:
         arms, self._of_risks = strata.arms, strata.scale is UNIT
         self.scale = contour_of(name, strata.scale).scale
         self.signed = name in ("difference", "ratio")
@@ -182,8 +186,8 @@ class _Averaged(_Conditional):
         # A floor and a ceiling that leave the function smooth.
         shape = 1 / (1 / shape + 1 / _MOST_SHAPE)
         shape = (shape**4 + _LEAST_SHAPE**4) ** 0.25 if self.signed else shape
-        self._centre = smooth(np.log(z / THETA) if self.signed else z)
-        self._log_shape = smooth(np.log(shape))
+        self._centre = through_theta(np.log(z / THETA) if self.signed else z)
+        self._log_shape = through_theta(np.log(shape))
         self._z = z
         if arms.slopes is None:  # they only place landmarks, so differences will do
             steps = [np.gradient(x.reshape(-1, len(NODES)), axis=1).ravel() for x in (z, THETA)]
@@ -194,7 +198,7 @@ class _Averaged(_Conditional):
     @lazy
     def log_slope(self) -> ComputedLikelihood:
         """How fast z's mean rises with θ."""
-        return ComputedLikelihood(POSITIVE, smooth(np.log(self._slopes)), [])
+        return ComputedLikelihood(POSITIVE, through_theta(np.log(self._slopes)), [])
 
     def log_density(self, z: Array, s: Array) -> Array:
         centre, shape = self._centre(s), np.exp(self._log_shape(s))
@@ -226,14 +230,14 @@ class _Averaged(_Conditional):
         return theta, np.fmin(self.of(theta)[1] / np.abs(slope), 10.0)
 
 
-class _RatioGiven(_Conditional):
+class _RatioGivenContrast(_Conditional):
     """θ, given an averaged contrast, by Bayes' rule. At one pattern of baselines a belief about the
     contrast is one about θ, by a change of variable."""
 
     scale, signed = POSITIVE, True
     reach = float(THETA[-1])  # further out the contrast is taken as level, and so is θ's density
 
-    def __init__(self, strata: Strata, averaged: _Averaged) -> None:
+    def __init__(self, strata: StratifiedCounts, averaged: _AverageGivenRatio) -> None:
         self._averaged, self.given = averaged, averaged.scale
         of_theta, slope = strata.likelihood, averaged.log_slope
         self._weight = ComputedLikelihood(
@@ -260,15 +264,15 @@ class _RatioGiven(_Conditional):
 
 
 # They depend on the data alone, so a drag of the prior finds them here.
-_averaged = lru_cache(maxsize=16)(_Averaged)
-_ratio_given = lru_cache(maxsize=8)(_RatioGiven)
+_averaged = lru_cache(maxsize=16)(_AverageGivenRatio)
+_ratio_given = lru_cache(maxsize=8)(_RatioGivenContrast)
 
 
-def _common(strata: Strata) -> str:
+def _common(strata: StratifiedCounts) -> str:
     return "odds_ratio" if strata.scale is UNIT else "ratio"
 
 
-def likelihood_of(strata: Strata, link: str) -> ComputedLikelihood:
+def stratified_likelihood(strata: StratifiedCounts, link: str) -> ComputedLikelihood:
     """The likelihood of the common ratio, or of an averaged contrast of risks."""
     if link == _common(strata):
         return strata.likelihood
@@ -276,9 +280,9 @@ def likelihood_of(strata: Strata, link: str) -> ComputedLikelihood:
 
 
 class CommonRatio:
-    """Every quantity's posterior, from that of `link`. The names are those of `TwoGroups`."""
+    """Every quantity's posterior, from that of `link`. The names are those of `TwoArmPosterior`."""
 
-    def __init__(self, strata: Strata, link: str, updated: Updated) -> None:
+    def __init__(self, strata: StratifiedCounts, link: str, updated: Updated) -> None:
         self._strata, self._link, self._updated = strata, link, updated
         self._found: dict[str, Distribution | None] = {}
 

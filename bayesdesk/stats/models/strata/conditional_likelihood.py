@@ -1,7 +1,8 @@
-"""What strata of counts say of a common ratio, with each baseline eliminated.
+"""The conditional likelihood of an odds ratio or rate ratio that is common to strata of counts.
 
-θ is the log of the odds ratio, or of the rate ratio. No baseline has a prior: in many small strata
-those would add up, and pull θ towards the allocation.
+θ is the log of that ratio. Given its margins, a 2×2 table follows Fisher's noncentral
+hypergeometric distribution, which is free of the baseline. No baseline has a prior: in many small
+strata those would add up, and pull θ towards the allocation.
 """
 
 from abc import ABC, abstractmethod
@@ -31,13 +32,16 @@ _EDGES = np.concatenate([-_HALF[::-1], [0], _HALF]) + 0.004
 THETA = (_EDGES[:-1, None] + np.diff(_EDGES)[:, None] * (NODES + 1) / 2).ravel()
 
 
-def smooth(values: Array) -> Callable[[Array], Array]:
-    """The function with these values at THETA. It is level beyond them."""
+def through_theta(values: Array) -> PiecewiseChebyshev:
+    """The interpolant through these values at THETA. It is level beyond them."""
     return PiecewiseChebyshev.through(_EDGES, values)
 
 
-class Arms(NamedTuple):
-    """Given θ, at each of THETA. Rows are control and treatment; then come the strata."""
+class StratumShares(NamedTuple):
+    """What each stratum adds to the averaged arms, at each of THETA.
+
+    Rows are control and treatment; then come the strata.
+    """
 
     shares: Array  # each stratum's part of the averaged risk or rate
     rests: Array  # its part of 1 − the averaged risk; for rates, they add up to 1
@@ -45,7 +49,9 @@ class Arms(NamedTuple):
     slopes: Array | None = None  # d share / dθ
 
 
-class Strata(ABC):
+class StratifiedCounts(ABC):
+    """Counts in strata, as functions of θ."""
+
     scale: Scale
     dispersion: Dispersion | None = None
 
@@ -55,7 +61,7 @@ class Strata(ABC):
 
     @property
     @abstractmethod
-    def arms(self) -> Arms: ...
+    def arms(self) -> StratumShares: ...
 
     @property
     @abstractmethod
@@ -63,19 +69,19 @@ class Strata(ABC):
 
     @lazy
     def likelihood(self) -> ComputedLikelihood:
-        """Past the range of THETA, its log is a straight line."""
+        """The likelihood of θ. Past the range of THETA, its log is a straight line."""
         log_f = with_linear_tails(self._log_likelihood, _EDGES[[0, -1]])
         return ComputedLikelihood(POSITIVE, log_f, [self.landmark])
 
 
 def _landmark(a: Array, b: Array, c: Array, d: Array, size: Array) -> Landmark:
-    """Roughly, by Mantel and Haenszel's sums."""
+    """A rough estimate of θ and its SE, from the Mantel–Haenszel sums."""
     sums = np.array([(a * d / size).sum(), (b * c / size).sum()])
     top, bottom = sums + sums.sum() / (4 * (a + c).sum())  # so that neither is 0
     return float(np.log(top / bottom)), min(float(np.sqrt((top + bottom) / (top * bottom))), 1.5)
 
 
-class Tables(Strata):
+class StratifiedTables(StratifiedCounts):
     """Binomial strata, by the conditional likelihood: each table given its margins."""
 
     scale = UNIT
@@ -91,7 +97,7 @@ class Tables(Strata):
 
     @lazy
     def _curve(self) -> Callable[[Array], Array]:
-        return smooth(self._repeats @ self._each[:, 0])
+        return through_theta(self._repeats @ self._each[:, 0])
 
     def _log_likelihood(self, theta: Array) -> Array:
         return self._curve(theta)
@@ -102,7 +108,7 @@ class Tables(Strata):
         return _landmark(a, n - a, c, m - c, (n + m) / self._repeats)
 
     @lazy
-    def arms(self) -> Arms:
+    def arms(self) -> StratumShares:
         sizes, repeats = self._tables[:, [3, 1]].T[:, :, None], self._repeats[:, None]
         size = sizes.sum(axis=0)
         weights = repeats * size / (repeats * size).sum()
@@ -113,7 +119,7 @@ class Tables(Strata):
             (size * x + (weights * x).sum(axis=1)[:, None]) / (size + 1) for x in (risks, rests)
         )
         errors = p * q / np.sqrt(repeats * (sizes * p * q).sum(axis=0))
-        return Arms(weights * risks, weights * rests, weights * errors, weights * slopes)
+        return StratumShares(weights * risks, weights * rests, weights * errors, weights * slopes)
 
 
 @lru_cache(maxsize=1024)  # the steps of a timeline share their strata
@@ -135,8 +141,9 @@ def _table_at_theta(table: tuple[float, ...]) -> Array:
     return np.vstack([logs[:, 0], cells / [[m], [n], [m], [n]], -variance / m, variance / n])
 
 
-class Rates(Strata):
-    """Poisson or negative binomial strata, which share one dispersion."""
+class StratifiedRates(StratifiedCounts):
+    """Poisson or negative binomial strata, which share one dispersion. Each baseline is removed by
+    Cox and Reid's adjusted profile likelihood, which for Poisson counts is the conditional one."""
 
     scale = POSITIVE
 
@@ -174,12 +181,12 @@ class Rates(Strata):
         return self._curve(theta)
 
     @lazy
-    def arms(self) -> Arms:
+    def arms(self) -> StratumShares:
         # Variances are linear in the dispersion, so its mean serves.
         mean = self.dispersion.estimate.distribution.moments()[0] if self.dispersion else None
         b, information, _ = self.cells.fit(THETA, np.log(mean or np.exp(NO_DISPERSION)))
         weights = (self._sums[1] + self._sums[3])[:, None] / self._all_exposure
         shares = weights * np.exp(b.T + np.array([-THETA, THETA])[:, None] / 2)
-        return Arms(
+        return StratumShares(
             shares, np.full(shares.shape, 1 / len(weights)), shares / np.sqrt(information.T)
         )

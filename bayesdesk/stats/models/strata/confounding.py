@@ -1,4 +1,4 @@
-"""Whether adding strata up would distort the comparison of two arms.
+"""Tests for confounding by stratum: whether adding strata up would distort a comparison.
 
 Each function takes a row for each stratum, and compares score estimates, which exist with any
 number of events.
@@ -36,7 +36,7 @@ def _allocation_differs(n: Array, m: Array) -> bool:
     return _differ(((n - size * share) ** 2 / size).sum() / (share * (1 - share)), len(n) - 1)
 
 
-def _estimates_differ(n: Array, x: Array, m: Array, y: Array, variance: float) -> bool:
+def _hausman_test(n: Array, x: Array, m: Array, y: Array, variance: float) -> bool:
     """Hausman's test of the difference in means within strata against that of the totals. The
     arms have sizes n and m, and sums x and y; `variance` is that of a unit of size.
 
@@ -64,7 +64,7 @@ def _score(a: Array, n: Array, c: Array, m: Array, binomial: bool) -> tuple[floa
 
 
 @quiet
-def of_counts(tables: Array, binomial: bool) -> Confounding:
+def confounding_in_counts(tables: Array, binomial: bool) -> Confounding:
     """Events and patients, or events and exposure: treated, and then controls."""
     (a, n, c, m), totals = tables.T, tables.sum(axis=0)
     # Pearson's test of each stratum's events, against those of one risk or rate in each arm.
@@ -72,7 +72,7 @@ def of_counts(tables: Array, binomial: bool) -> Confounding:
     squares = (a + c - sizes @ means) ** 2 / (sizes @ (means * (1 - binomial * means)))
     baselines = _differ(np.nansum(squares), len(a) - 1)
     mean = totals[::2].sum() / totals[1::2].sum()
-    differ = _estimates_differ(n, a, m, c, mean * (1 - binomial * mean))
+    differ = _hausman_test(n, a, m, c, mean * (1 - binomial * mean))
     matters = _matters(_score(a, n, c, m, binomial), _score(*totals, binomial))  # type: ignore[call-arg]
     if binomial:
         return Confounding(baselines, _allocation_differs(n, m), differ, matters)
@@ -82,7 +82,7 @@ def of_counts(tables: Array, binomial: bool) -> Confounding:
 
 
 @quiet
-def of_means(treated: Array, controls: Array, known_sd: float | None) -> Confounding:
+def confounding_in_means(treated: Array, controls: Array, known_sd: float | None) -> Confounding:
     """Patients, their mean, and the sum of squares about it."""
     (n, x, own), (m, y, other) = treated.T, controls.T
     size, weights = (n + m).sum(), n * m / (n + m)
@@ -99,5 +99,5 @@ def of_means(treated: Array, controls: Array, known_sd: float | None) -> Confoun
         differ = bool(special.fdtrc(len(n) - 1, df, ratio) < _BEYOND_CHANCE)
     within = effect, sds[0] / weights.sum() ** 0.5
     pooled = means[0] - means[1], sds[1] * (1 / n.sum() + 1 / m.sum()) ** 0.5
-    hausman = _estimates_differ(n, n * x, m, m * y, sds[1] ** 2)
+    hausman = _hausman_test(n, n * x, m, m * y, sds[1] ** 2)
     return Confounding(differ, _allocation_differs(n, m), hausman, _matters(within, pooled))

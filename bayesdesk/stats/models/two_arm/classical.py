@@ -1,4 +1,4 @@
-"""The usual frequentist comparisons of two proportions or two rates."""
+"""Wald, Newcombe and conditional exact intervals for two arms, and Fisher's exact test."""
 
 import math
 from collections.abc import Callable
@@ -32,14 +32,19 @@ def classical_two_proportions(
         "ratio": _ratio(a / t_n, c / c_n, lambda: b / (a * t_n) + d / (c * c_n), level),
         "odds_ratio": _ratio(a * d, b * c, lambda: 1 / a + 1 / b + 1 / c + 1 / d, level),
     }
-    found["difference"] = replace(found["difference"], score=_newcombe(a, t_n, c, c_n, level))
+    found["difference"] = replace(
+        found["difference"], score=_newcombe_interval(a, t_n, c, c_n, level)
+    )
     if a + c and b + d:
         outside = (1 - level) / 2
         # Swapping the arms inverts the odds ratio.
-        lower, inverse = _lower_limit(a, b, c, d, outside), _lower_limit(c, d, a, b, outside)
+        lower, inverse = (
+            _conditional_exact_limit(a, b, c, d, outside),
+            _conditional_exact_limit(c, d, a, b, outside),
+        )
         exact = lower, 1 / inverse if inverse else math.inf
         found["odds_ratio"] = replace(found["odds_ratio"], exact=exact)
-    return _with_test(found, _fisher(a, b, c, d))
+    return _with_test(found, _fisher_exact(a, b, c, d))
 
 
 def classical_two_rates(
@@ -71,7 +76,7 @@ def classical_two_rates(
     return _with_test(found, (treated if t_exposure < c_exposure else controls).p_value)
 
 
-def _newcombe(a: float, m: float, c: float, n: float, level: float) -> tuple[float, float]:
+def _newcombe_interval(a: float, m: float, c: float, n: float, level: float) -> tuple[float, float]:
     """For a/m − c/n: each arm's distances to its Wilson limits, added in quadrature."""
     z = normal_reach(level)
 
@@ -113,7 +118,7 @@ def _spread(a: float, b: float, c: float, d: float) -> float:
     return sum(1 / (cell + 1) for cell in (a, b, c, d)) ** -0.5
 
 
-def _run(count: float, reach: float) -> tuple[Array, Array]:
+def _summation_rule(count: float, reach: float) -> tuple[Array, Array]:
     """Nodes and weights for a sum over j = 0 … count of terms that die away within `reach`."""
     last = int(min(count, reach + 60))
     if last < 3000:
@@ -132,13 +137,13 @@ def _log_total(logs: Array, weights: Array) -> Array:
 
 
 @quiet
-def _lower_limit(a: float, b: float, c: float, d: float, outside: float) -> float:
+def _conditional_exact_limit(a: float, b: float, c: float, d: float, outside: float) -> float:
     """The odds ratio at which a or more events would have this probability."""
     if not (a and d):
         return 0.0
     spread = _spread(a, b, c, d)
-    up, up_weights = _run(min(b, c), 20 * spread)
-    down, down_weights = _run(min(a, d) - 1, 20 * spread)
+    up, up_weights = _summation_rule(min(b, c), 20 * spread)
+    down, down_weights = _summation_rule(min(a, d) - 1, 20 * spread)
     above, below = log_relative_chance(a, b, c, d, up), log_relative_chance(a, b, c, d, -1 - down)
 
     def excess(log_ratio: Array) -> Array:
@@ -153,7 +158,7 @@ def _lower_limit(a: float, b: float, c: float, d: float, outside: float) -> floa
 
 
 @quiet
-def _fisher(a: float, b: float, c: float, d: float) -> float:
+def _fisher_exact(a: float, b: float, c: float, d: float) -> float:
     """The probability of all the tables with these margins that are no likelier than this one."""
     # Measure from the likeliest table, with this one on its upper side.
     if a * d < b * c:
@@ -170,7 +175,7 @@ def _fisher(a: float, b: float, c: float, d: float) -> float:
         room = min(cells[1], cells[2]) - start
         if room < 0:
             return -np.inf
-        j, weights = _run(room, min(20 * spread, 80 * spread**2 / max(start, 1)))
+        j, weights = _summation_rule(room, min(20 * spread, 80 * spread**2 / max(start, 1)))
         a, b, c, d = cells
         return float(_log_total(log_relative_chance(a, b, c, d, start + j), weights))
 

@@ -21,7 +21,7 @@ from bayesdesk.stats.distributions.model_averaging import ModelAverage
 from bayesdesk.stats.models.two_arm.contours import Baseline, Contour, Control, Link, Treatment
 from bayesdesk.stats.models.two_arm.contrasts import Difference, OddsRatio, RiskRatio
 from bayesdesk.stats.models.two_arm.factors import Factor
-from bayesdesk.stats.models.two_arm.joint_density import JointDensity, Piece
+from bayesdesk.stats.models.two_arm.joint_density import JointComponent, JointDensity
 from bayesdesk.stats.models.two_arm.point_mass_arm import PointMassArm
 from bayesdesk.stats.numerics.arrays import Array, Number, log_sum, quiet, tidied
 from bayesdesk.stats.numerics.scales import UNIT, Scale
@@ -62,7 +62,7 @@ class BivariatePosterior:
         return _log_at(self.control_data, c) + _log_at(self.treatment_data, t)
 
     @lazy
-    def _average(self) -> ModelAverage[Piece]:
+    def _average(self) -> ModelAverage[JointComponent]:
         leaves = {
             "control": _leaves(self.control, self.link.arms, self.other),
             "other": _leaves(self.other, self.link.scale, self.control),
@@ -79,7 +79,7 @@ class BivariatePosterior:
         return Baseline(self.link.arms) if self.midway else Control(self.link.arms)
 
     @quiet
-    def _piece(self, control: Simple, other: Simple) -> Piece:
+    def _piece(self, control: Simple, other: Simple) -> JointComponent:
         link, arms, anchor = self.link, self.link.arms, self._anchor
         treated = Factor(Treatment(arms), self.treatment_data) if self.treatment_data else None
         controls = Factor(Control(arms), self.control_data) if self.control_data else None
@@ -95,14 +95,14 @@ class BivariatePosterior:
                 # and neither leaves a baseline.
                 lost = isinstance(link, Difference) or self.midway
                 log_mass = -np.inf if lost else _log_at(self.treatment_data, 0.0)
-                return _Scaled(PointMassArm(Treatment(arms), 0.0, belief, []), log_mass)
+                return _ConstantLikelihood(PointMassArm(Treatment(arms), 0.0, belief, []), log_mass)
             return PointMassArm(link, other.values[0], belief, data)
         if not isinstance(other, Continuous):
             return _ExactPairs(control, other, self)
         value = control.values[0]
         pins = isinstance(link, OddsRatio) or (isinstance(link, RiskRatio) and value == 0)
         if pins and np.isinf(arms.to_z(value)):
-            return _Pinned(value, link, other, self.log_likelihood(value, value))
+            return _BothAtBoundary(value, link, other, self.log_likelihood(value, value))
         return PointMassArm(anchor, value, Factor(link, other), data)
 
     @property
@@ -147,10 +147,10 @@ def _log_at(likelihood: Likelihood | None, x: Number) -> Number:
 
 
 @frozen
-class _Scaled(Piece):
+class _ConstantLikelihood(JointComponent):
     """A piece on all of which the likelihood is the same."""
 
-    piece: Piece
+    piece: JointComponent
     log_factor: float
 
     @property
@@ -162,7 +162,7 @@ class _Scaled(Piece):
 
 
 @frozen
-class _Pinned(Piece):
+class _BothAtBoundary(JointComponent):
     """The control arm is exactly 0 or 1, and so is the treatment arm, whatever the ratio."""
 
     both: float
@@ -185,7 +185,7 @@ class _Pinned(Piece):
 
 
 @frozen
-class _ExactPairs(Piece):
+class _ExactPairs(JointComponent):
     """Both beliefs are exact values: a table with a row for each of the first."""
 
     rows: Points

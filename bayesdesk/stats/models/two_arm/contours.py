@@ -1,7 +1,7 @@
-"""The plane of two arms, and the lines in it along which a quantity is constant.
+"""Coordinates for two arms: each quantity's contours, and the change of variables to them.
 
-A point of the plane is (zc, zt): control and treatment on their working scale. A quantity's
-own working value is w, and s is a position along one of its lines; neither has limits.
+A point of the plane is (zc, zt): control and treatment, as log odds or log rates. A quantity's own
+working value is w, and s is a position along one of its contours, or lines; neither has limits.
 """
 
 from abc import abstractmethod
@@ -114,7 +114,7 @@ class Contour:
 
 
 class Arm(Contour):
-    """s is the other arm's z; or, with a side, the size of the odds ratio."""
+    """One arm. s is the other arm's z; or, with a side, the size of the odds ratio."""
 
     # +1 if the other arm is the treatment arm, else -1.
     towards: ClassVar[int]

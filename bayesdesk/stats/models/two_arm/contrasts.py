@@ -29,7 +29,7 @@ from bayesdesk.stats.numerics.scales import DIFFERENCE, POSITIVE, REAL, UNIT, Sc
 
 
 class Contrast(Link):
-    """w is 0 where the arms are equal, and changes sign when they are swapped.
+    """A comparison: w is 0 where the arms are equal, and changes sign when they are swapped.
 
     With a side, `point`, `crossing` and `bends` take the size u in place of w.
     """
@@ -108,7 +108,7 @@ class Contrast(Link):
 
 
 class Difference(Contrast):
-    """s is log(low / rest)."""
+    """The risk or rate difference. s is log(low / rest)."""
 
     @property
     def scale(self) -> Scale:
@@ -186,7 +186,7 @@ class Difference(Contrast):
 
 
 class RiskRatio(Contrast):
-    """w is the log of the ratio, and s is the higher arm's log odds."""
+    """The risk ratio. w is its log, and s is the higher arm's log odds."""
 
     @property
     def scale(self) -> Scale:
@@ -230,7 +230,7 @@ class RiskRatio(Contrast):
 
 
 class OddsRatio(Contrast):
-    """w is zt - zc, and s is halfway between them."""
+    """The odds ratio, or the rate ratio. w is zt - zc, and s is halfway between them."""
 
     @property
     def scale(self) -> Scale:

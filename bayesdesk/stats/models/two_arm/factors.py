@@ -24,7 +24,7 @@ from bayesdesk.stats.numerics.scales import POSITIVE
 
 @frozen
 class Factor:
-    """A belief about one quantity, or the data about it."""
+    """One factor of the joint density: a prior density of a quantity, or its likelihood."""
 
     about: Contour
     source: Continuous | Likelihood

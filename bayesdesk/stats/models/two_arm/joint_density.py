@@ -42,7 +42,7 @@ _FIRST_EDGES = np.array([-16, -7, -2.4, 0, 2.4, 7, 16])
 _CLEAR_OF_ENDS = 0.5
 
 
-class Piece(ABC):
+class JointComponent(ABC):
     """Part of a joint distribution: it has a total, and a marginal for any quantity."""
 
     @property
@@ -56,7 +56,7 @@ class Piece(ABC):
 
 
 @frozen
-class JointDensity(Piece):
+class JointDensity(JointComponent):
     """The product of two continuous beliefs and any likelihoods."""
 
     control: Factor  # a belief about the control arm, or about the baseline

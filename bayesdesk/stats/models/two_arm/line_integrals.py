@@ -1,4 +1,8 @@
-"""A product of beliefs and likelihoods on the plane of two arms, integrated along lines."""
+"""Integrals of the joint density of two arms along the contours of a quantity, many at once.
+
+Each is tried by one trapezoid rule in a sinh-transformed position, which checks its own error.
+Adaptive Chebyshev panels take those that fail it, and those that a belief's limits cut short.
+"""
 
 from dataclasses import replace
 
@@ -12,18 +16,21 @@ from bayesdesk.stats.numerics.arrays import Array, Number, quiet
 from bayesdesk.stats.numerics.quadrature import first_edges, integrate
 from bayesdesk.stats.numerics.trapezoid import Trapezoid
 
+# These only say where to look first. tests/stats/models/test_two_arm.py checks the results.
 _CUT_SPREAD = 0.4  # the far tail of a link cuts a line off as sharply as a peak this narrow
-_ACROSS = np.array([-0.5, 0, 0.5])
+_ACROSS = np.array([-0.5, 0, 0.5])  # in spreads, to carry a landmark from one scale to another
 _AROUND = np.array([-7.0, -2.5, 0.0, 2.5, 7.0])  # further edges, in spreads from a landmark
 
-_RULE, _REACH = Trapezoid(72, 2.9), 31.0  # in spreads
+# With panels alone, the timeline of 100 rows takes four times as long, and far over a frame. Rules
+# of 100 to 160 nodes were timed and were no quicker.
+_RULE, _REACH = Trapezoid(72, 2.9), 31.0  # the reach is in spreads
 
 
 @quiet
 def log_line_integrals(factors: list[Factor], line: Contour, w: Array) -> Array:
     """log ∫ exp(log_product) ds for each w: the log marginal density of w."""
     crossed = [factor for factor in factors if not factor.is_about(line)]
-    rows, lower, upper = stretches(crossed, line, w[:, None])
+    rows, lower, upper = feasible_segments(crossed, line, w[:, None])
     totals = np.full(len(w), -np.inf)
     if not len(rows):
         return totals
@@ -40,7 +47,7 @@ def log_line_integrals(factors: list[Factor], line: Contour, w: Array) -> Array:
     return logs
 
 
-def stretches(factors: list[Factor], line: Contour, w: Array) -> tuple[Array, Array, Array]:
+def feasible_segments(factors: list[Factor], line: Contour, w: Array) -> tuple[Array, Array, Array]:
     """The parts of each line that lie within all the limits: its row, and columns of the ends."""
     limited = [factor for factor in factors if factor.limited]
     ends = [np.full(w.shape, -np.inf), np.full(w.shape, np.inf)]
@@ -122,6 +129,7 @@ def _crossed(
 
 
 def edges_along(centres: Array, spreads: Array, lower: Array, upper: Array) -> Array:
+    """First panel edges in s: outwards from the best guess, and around any narrower landmark."""
     ladder = first_edges([(centres[:, :1], spreads[:, :1])], lower, upper)
     around = centres[:, 1:, None] + spreads[:, 1:, None] * _AROUND
     # Where the ladder's rungs are as close as these would be, they add nothing.
@@ -165,7 +173,8 @@ class _Lines:
         return totals, trusted & ~unseen.any(axis=1)
 
     def by_panels(self) -> Array:
-        """Where a squeezed belief ends a line, the last stretch is integrated apart."""
+        """The log integrals by adaptive quadrature. Where a `Factor.squeezed` belief ends a line,
+        the last stretch is integrated apart."""
         upper, last = self.upper.copy(), np.full(len(self.w), -np.inf)
         for factor in self.factors:
             if factor.squeezed and not factor.is_about(self.line):
@@ -197,7 +206,7 @@ class _Lines:
         return np.where(logs < np.inf, logs, -np.inf)
 
     def _by_panels(self) -> Array:
-        """For lines that are cut short, or have narrow peaks far apart."""
+        """Over s, between `lower` and `upper`."""
         edges = edges_along(self.centres, self.spreads, self.lower, self.upper)
 
         def log_f(s: Array, some: Array) -> Array:

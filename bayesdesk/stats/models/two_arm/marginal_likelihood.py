@@ -24,7 +24,7 @@ from bayesdesk.stats.numerics.quadrature import Landmark
 from bayesdesk.stats.numerics.scales import REAL, Scale
 
 _ENDS = np.array([-700.0, 700.0])  # of the working scale: beyond them, e^w is not a float
-_UNDERFLOW = 1e-290
+_UNDERFLOW = 1e-290  # a probability below this is about to lose its digits
 
 
 def smooth_parts(belief: Distribution, scale: Scale) -> list[tuple[float, Continuous]] | None:
@@ -61,6 +61,7 @@ def contrast_likelihood(
         return log_sum(np.column_stack(logs) + log_weights)
 
     marks = [NormalApproximation(factors).finite_landmark(link) for factors in products]
+    # Under an improper belief, the integral diverges for every w or for none.
     if not all(part.proper for _, part in parts) and not np.isfinite(exact(np.ones((1, 1)))).all():
         return None
     return _interpolated(link.scale, exact, marks)
@@ -95,7 +96,7 @@ def _probability_between(
 
     @quiet
     def exact(z: Array) -> Array:
-        ends = np.sort(end(np.array([-1e4, 1e4]), z))
+        ends = np.sort(end(np.array([-1e4, 1e4]), z))  # as good as 0 and 1, for z within _ENDS
         logs = [weight + log_between(part, ends[:, :1], ends[:, 1:]) for weight, part in parts]
         return log_sum(np.column_stack(logs))
 

@@ -1,7 +1,7 @@
-"""Where the mass of two arms lies, from treating each factor as normal and each quantity as linear.
+"""A normal approximation to the joint density of two arms, which says where to integrate.
 
-The plane is measured in x and y: spreads from the centres of two of the factors. Each further
-factor then makes a Kalman update.
+Each factor is taken as normal and each quantity as linear (the delta method). The plane is measured
+in x and y: SDs from the centres of two of the factors. Each further factor makes a Kalman update.
 """
 
 import numpy as np

@@ -1,4 +1,4 @@
-"""Two arms where one belief is an exact value, which leaves a single unknown."""
+"""Two arms where one belief is a point mass: each quantity is a function of the one unknown."""
 
 from dataclasses import replace
 
@@ -17,12 +17,12 @@ from bayesdesk.stats.models.two_arm.contrasts import (
     value_along,
 )
 from bayesdesk.stats.models.two_arm.factors import Factor
-from bayesdesk.stats.models.two_arm.joint_density import Piece
+from bayesdesk.stats.models.two_arm.joint_density import JointComponent
 from bayesdesk.stats.models.two_arm.line_integrals import (
     edges_along,
+    feasible_segments,
     inside,
     landmarks_along,
-    stretches,
 )
 from bayesdesk.stats.numerics.arrays import Array, log_sum, quiet
 from bayesdesk.stats.numerics.quadrature import Landmark
@@ -30,7 +30,7 @@ from bayesdesk.stats.numerics.scales import REAL
 
 
 @frozen
-class _Along(PowerTailed):
+class _LineDensity(PowerTailed):
     """The distribution of s on part of one line."""
 
     line: Contour
@@ -70,7 +70,7 @@ class _Along(PowerTailed):
 
 
 @frozen
-class PointMassArm(Piece):
+class PointMassArm(JointComponent):
     """One belief is an exact value, so all the mass lies on one line of the plane."""
 
     line: Contour
@@ -80,17 +80,17 @@ class PointMassArm(Piece):
 
     @lazy
     @quiet
-    def _along(self) -> _Along | None:
+    def _along(self) -> _LineDensity | None:
         w = np.full((1, 1), self.line.scale.to_z(self.exact))
         if isinstance(self.line, Contrast) and w == 0:
             # Every contrast has the same null line, and this one has no singular Jacobian on it.
             line: Contour = OddsRatio(self.line.arms)
         else:
             line = replace(self.line, side=self.belief.side if np.isfinite(w) else 0)
-        rows, lower, upper = stretches([self.belief], line, w)
+        rows, lower, upper = feasible_segments([self.belief], line, w)
         if not len(rows):
             return None
-        return _Along(line, w, self.belief, self.data, (lower.min(), upper.max()))
+        return _LineDensity(line, w, self.belief, self.data, (lower.min(), upper.max()))
 
     @property
     def log_masses(self) -> float:
@@ -111,18 +111,18 @@ class PointMassArm(Piece):
                 return None if np.isnan(value) else point(quantity.scale, value)
         lower, upper = along.bounds
         if not along.line.folds(quantity):
-            return _seen_as(quantity, along)
+            return _transformed(quantity, along)
         branches = [
             replace(along, bounds=bounds)
             for bounds in ((lower, min(upper, 0.0)), (max(lower, 0.0), upper))
             if bounds[0] < bounds[1]
         ]
         logs = np.array([branch.log_mass for branch in branches])
-        curves = tuple(_seen_as(quantity, branch) for branch in branches)
+        curves = tuple(_transformed(quantity, branch) for branch in branches)
         return Mixture(quantity.scale, curves, logs - log_sum(logs))
 
 
-def _seen_as(quantity: Contour, along: _Along) -> Transformed:
+def _transformed(quantity: Contour, along: _LineDensity) -> Transformed:
     """A quantity that only rises, or only falls, along this part of a line."""
     line, w = along.line, along.w[0, 0]
     sign = -1 if line.folds(quantity) and inside(*along.bounds) < 0 else 1

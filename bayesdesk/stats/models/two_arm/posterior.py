@@ -44,8 +44,8 @@ def _rules_out(updated: Updated) -> bool:
 
 
 @frozen
-class TwoGroups:
-    """Nothing is computed until it is asked for."""
+class TwoArmPosterior:
+    """The joint posterior of two arms. Nothing is computed until it is asked for."""
 
     control: Distribution
     link: LinkName
@@ -162,7 +162,7 @@ def compare_groups(
     treatment_data: Likelihood | None,
     scale: Scale,
     midway: bool = False,
-) -> TwoGroups:
+) -> TwoArmPosterior:
     """The posterior, from independent beliefs about the control arm and about `link`. If `midway`,
     the first is about the baseline: halfway between the arms, on the logit or log scale.
 
@@ -172,4 +172,4 @@ def compare_groups(
     """
     if scale is not UNIT and link not in ("treatment", "ratio"):
         raise ValueError(f"Two rates cannot be linked by their {link}.")
-    return TwoGroups(control, link, other, control_data, treatment_data, scale, midway)
+    return TwoArmPosterior(control, link, other, control_data, treatment_data, scale, midway)

@@ -1,7 +1,8 @@
-"""Two arms along a timeline: many steps at once, as a stack.
+"""Quantiles and tail probabilities of two arms at many steps of a timeline, as one stack.
 
-This is for the usual case, where each belief is one smooth curve. Panels are laid out from a first
-guess and never split. A step whose polynomials fail their check is left to the general method.
+This is for the usual case, where each belief is one smooth curve. Panels are laid out from a normal
+approximation and never split. A step whose polynomials fail their check is left to `JointDensity`,
+which takes about 2 ms a step; this takes about 0.2 ms, and keeps a drag of 100 rows near a frame.
 """
 
 from collections.abc import Callable, Sequence
@@ -17,27 +18,28 @@ from bayesdesk.stats.models.two_arm.contours import Arm, Baseline, Contour, Cont
 from bayesdesk.stats.models.two_arm.factors import Factor
 from bayesdesk.stats.models.two_arm.line_integrals import log_line_integrals
 from bayesdesk.stats.models.two_arm.normal_approximation import NormalApproximation
-from bayesdesk.stats.models.two_arm.posterior import TwoGroups, contour_of
+from bayesdesk.stats.models.two_arm.posterior import TwoArmPosterior, contour_of
 from bayesdesk.stats.numerics.arrays import Array, quiet
 from bayesdesk.stats.numerics.chebyshev import FRACTIONS, TO_COEFFICIENTS, chebyshev_sum
 from bayesdesk.stats.numerics.density_table import DensityTable
+from bayesdesk.stats.numerics.interpolation import TOLERANCE
 from bayesdesk.stats.numerics.quadrature import integrate_panels
 
 # The log density at each w, for the step that goes with it.
 _LogDensity = Callable[[Array, Array], Array]
 
-# Panel edges to try in turn: in spreads from the centre, and in lengths of a normal tail.
+# Panel edges to try in turn: in spreads from the centre, and in lengths of a normal tail. They
+# decide only how many steps pass. test_two_arm_timeline.py compares those with the general method.
 _BODIES = np.array([-9, -3, 3, 9.0]), np.array([-33, -10, -4.2, -1.9, 0, 1.9, 4.2, 10, 33])
 _TAILS = np.array([0, 1.0]), np.array([0, 0.3, 1, 3, 10])
 _TAIL_FALL = 32.0  # in log density, over one such length
-_TOLERANCE = 4e-8  # on the last coefficients, where the mass is
 _LEFT_OUT = 24.0  # how far the log density must have fallen where the panels end
 _LINES_AT_ONCE = 400  # more would overflow the processor's cache
 
 
 @quiet
-def quick_tracks(
-    models: Sequence[TwoGroups], name: str, level: float, thresholds: tuple[float, ...]
+def batched_tracks(
+    models: Sequence[TwoArmPosterior], name: str, level: float, thresholds: tuple[float, ...]
 ) -> list[Track | None]:
     """A one-step track for each of these models, which differ only in their data; or None."""
     tracks: list[Track | None] = [None] * len(models)
@@ -60,7 +62,7 @@ def quick_tracks(
     return tracks
 
 
-def _factors(models: list[TwoGroups]) -> list[Factor] | None:
+def _factors(models: list[TwoArmPosterior]) -> list[Factor] | None:
     """For any baseline, the two arms and any link; None unless all are smooth curves."""
     model, arms = models[0], models[0].scale
     link = contour_of(model.link, arms)
@@ -95,7 +97,7 @@ def _stacked(data: list[Likelihood | None]) -> Likelihood:
 
 
 def _integrated(stack: list[Factor], quantity: Contour, level: float, thresholds: Array) -> Track:
-    """NaN for the steps that fail."""
+    """The track of a quantity that needs line integrals; NaN for the steps that fail."""
 
     def log_lines(w: Array, steps: Array) -> Array:
         return log_line_integrals([factor.take(steps) for factor in stack], quantity, w)
@@ -155,7 +157,7 @@ def _tabulated(
     coefficients = heights @ TO_COEFFICIENTS
     error, peaks = np.abs(coefficients[..., -2:]).sum(axis=-1), heights.max(axis=-1)
     # Faint panels may be rougher. A wild polynomial could rise far above its nodes, so is levelled.
-    fits = error * np.exp(peaks / 2) < _TOLERANCE
+    fits = error * np.exp(peaks / 2) < TOLERANCE
     wild = error > 1
     coefficients[wild] = 0
     coefficients[wild, 0] = peaks[wild]
