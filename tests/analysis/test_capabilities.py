@@ -3,9 +3,10 @@
 import pytest
 
 from bayesdesk import kinds
-from bayesdesk.analysis.capabilities import EditsRows, ExactData, OffersModels, Predicts
+from bayesdesk.analysis.capabilities import EditsRows, ExactData, OffersModels, Predicts, Previews
 from bayesdesk.analysis.effect import EffectLikelihood
 from bayesdesk.analysis.pages import OwnPages
+from bayesdesk.analysis.sheets import Importable
 from bayesdesk.analysis.trial import Plannable
 from bayesdesk.analysis.wording import OwnWording
 from bayesdesk.output.json import MoreJson
@@ -13,7 +14,7 @@ from bayesdesk.priors.conflict import OwnChecks
 
 CAPABILITIES = (
     EditsRows, EffectLikelihood, ExactData, MoreJson, OffersModels, OwnChecks, OwnPages,
-    OwnWording, Plannable, Predicts,
+    OwnWording, Plannable, Predicts, Importable, Previews,
 )  # fmt: skip
 
 
