@@ -16,7 +16,7 @@ from bayesdesk.stats.numerics.arrays import Array, Number, quiet
 from bayesdesk.stats.numerics.quadrature import first_edges, integrate
 from bayesdesk.stats.numerics.trapezoid import Trapezoid
 
-# These only say where to look first. tests/stats/models/test_two_arm.py checks the results.
+# These only say where to look first. tests/stats/models/test_two_arm*.py check the results.
 _CUT_SPREAD = 0.4  # the far tail of a link cuts a line off as sharply as a peak this narrow
 _ACROSS = np.array([-0.5, 0, 0.5])  # in spreads, to carry a landmark from one scale to another
 _AROUND = np.array([-7.0, -2.5, 0.0, 2.5, 7.0])  # further edges, in spreads from a landmark
