@@ -36,7 +36,8 @@ class EffectLikelihood:
         """L for these rows, up to a constant that is the same for every prior.
 
         `nuisances` are the prior's other beliefs. None where the rows say nothing, or the kind has
-        no such curve for these beliefs. A costly one should be `Computed.interpolating`.
+        no such curve for these beliefs. A costly one should be interpolated:
+        `ComputedLikelihood.interpolating`.
         """
         return None
 

@@ -1,4 +1,4 @@
-"""The kinds of analysis. A new kind is one module and one entry in NAMES."""
+"""The kinds of analysis. A new kind is one folder and one entry in NAMES."""
 
 import importlib
 from collections.abc import Iterator, Mapping
@@ -12,7 +12,7 @@ from bayesdesk.progress import Progress, unwatched
 from bayesdesk.project import file
 from bayesdesk.project.values import Analysis
 
-# In the start page's order. "two_rates" is the class TwoRates in the module two_rates.
+# In the start page's order. "two_rates" is the class TwoRates in two_rates/kind.py.
 NAMES = (
     "proportion",
     "two_proportions",
@@ -29,9 +29,11 @@ NAMES = (
 
 def kind_named(name: str) -> type[Kind[Any]]:
     """A kind is imported when it is first needed, so that more kinds do not slow the start."""
-    return getattr(
-        importlib.import_module(f"{__name__}.{name}.kind"), name.title().replace("_", "")
-    )
+    module = importlib.import_module(f"{__name__}.{name}.kind")
+    kind: type[Kind[Any]] = getattr(module, name.title().replace("_", ""))
+    if kind.name() != name:
+        raise TypeError(f'{kind.analysis_type.__name__} must be declared with tag="{name}".')
+    return kind
 
 
 def all_kinds() -> list[type[Kind[Any]]]:

@@ -23,3 +23,9 @@ def test_a_kind_inherits_each_capability_that_it_supplies(kind):
     for capability in CAPABILITIES:
         supplied = [name for name in vars(capability) if name[0] != "_" and hasattr(kind, name)]
         assert issubclass(kind, capability) or not supplied, (capability.__name__, supplied)
+
+
+def test_a_kind_whose_tag_is_not_its_name_is_told_so(monkeypatch):
+    monkeypatch.setattr(kinds.kind_named("rate"), "analysis_type", kinds.TYPES["mean"])
+    with pytest.raises(TypeError, match='tag="rate"'):
+        kinds.kind_named("rate")

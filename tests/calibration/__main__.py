@@ -3,8 +3,7 @@
 import argparse
 import sys
 
-from calibration.coverage import coverage
-from calibration.scenarios import SCENARIOS
+from calibration.coverage import SCENARIOS, coverage
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--runs", type=int, default=400)

@@ -2,6 +2,7 @@
 
 import contextlib
 import csv
+import importlib
 import io
 import tempfile
 from pathlib import Path
@@ -12,7 +13,13 @@ from scipy import stats
 
 from bayesdesk import cli, kinds
 from bayesdesk.analysis.result import Result
-from calibration.scenarios import SCENARIOS
+
+# Those of scenarios.py, and of any scenarios_NAME.py that a kind has to itself.
+SCENARIOS = {
+    name: scenario
+    for path in sorted(Path(__file__).parent.glob("scenarios*.py"))
+    for name, scenario in importlib.import_module(f"calibration.{path.stem}").SCENARIOS.items()
+}
 
 
 class Coverage(NamedTuple):

@@ -4,8 +4,7 @@ import numpy as np
 import pytest
 
 from bayesdesk import kinds
-from calibration.coverage import coverage
-from calibration.scenarios import SCENARIOS
+from calibration.coverage import SCENARIOS, coverage
 
 
 @pytest.mark.parametrize("name", SCENARIOS)
@@ -16,4 +15,6 @@ def test_the_default_interval_holds_the_truth_and_is_not_needlessly_wide(name):
 
 def test_every_kind_has_a_scenario():
     studies = [draw(np.random.default_rng(1)) for draw, _ in SCENARIOS.values()]
-    assert {study.command.split()[0] for study in studies} == set(kinds.NAMES)
+    assert {study.command.split()[0] for study in studies} == set(kinds.NAMES), (
+        "Each kind needs SCENARIOS, as in tests/calibration/scenarios_NAME.py"
+    )

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QLabel
 
 from bayesdesk import kinds
 from bayesdesk.analysis.scene import Scene
-from bayesdesk.bundled import example_files
+from bayesdesk.bundled import example_files, resource
 from bayesdesk.cli import main
 from bayesdesk.output.screen import all_pages
 from bayesdesk.project import paths
@@ -24,6 +24,24 @@ def test_every_kind_has_an_example():
     assert {type(each) for each in EXAMPLES} == set(kinds.TYPES.values())
 
 
+@pytest.mark.parametrize("name", kinds.NAMES)
+def test_every_kind_has_an_icon(name):
+    assert resource("icons", f"{name}.svg").is_file()  # Qt would draw nothing, and not complain
+
+
+def two_rows_to_type(name, columns):
+    """From a worked example that fills these columns; where there is none, any numbers."""
+    for analysis in (each for each in EXAMPLES if type(each) is kinds.TYPES[name]):
+        rows = dict.fromkeys(
+            tuple(column.write(paths.get(row, column.place)) for column in columns)
+            for row in analysis.data
+        )
+        if filled := list(filter(all, rows)):
+            return (filled * 2)[:2]
+    typed = {"n": "40", "lower": "0.5", "upper": "1.28", "estimate": "0.8"}
+    return [[typed.get(column.place[-1], "7") for column in columns]] * 2
+
+
 @pytest.mark.parametrize("name", kinds.TYPES)
 def test_form_table_undo_save_open_and_command_line(user, name, tmp_path, capsys):
     user.ask(name)
@@ -33,10 +51,9 @@ def test_form_table_undo_save_open_and_command_line(user, name, tmp_path, capsys
         user.type(form, field.place, NASTY)
     user.type(form, "level", "90")
     columns = [c for c in user.document.kind.columns() if c.shown and (c.required or c.usual)]
-    typed = {"events": "12", "n": "40", "lower": "0.5", "upper": "1.28", "estimate": "0.8"}
-    for row in range(2):
-        typed["y"] = f"{row + 7}"
-        user.enter(row, **{"__".join(c.place): typed.get(c.place[-1], "7") for c in columns})
+    roles = [column.role.replace(".", "__") for column in columns]
+    for row, cells in enumerate(two_rows_to_type(name, columns)):
+        user.enter(row, **dict(zip(roles, cells, strict=True)))
     assert len(user.analysis.data) == 2
     sentence = user.sentence
     assert "90%" in sentence
@@ -61,7 +78,9 @@ def test_form_table_undo_save_open_and_command_line(user, name, tmp_path, capsys
 
 
 @pytest.mark.parametrize(
-    "analysis", EXAMPLES + [kind.new() for kind in kinds.all_kinds()], ids=lambda a: a.title
+    "analysis",
+    EXAMPLES + [kind.new() for kind in kinds.all_kinds()],
+    ids=lambda a: f"{kinds.kind_of(a).name()}, {a.title}",
 )
 def test_every_page_draws_and_fits_the_window(user, analysis):
     user.add(analysis)

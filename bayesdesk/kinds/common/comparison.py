@@ -1,5 +1,6 @@
 """What the kinds that compare a treatment with a control have in common."""
 
+from abc import abstractmethod
 from collections.abc import Callable
 from typing import Any, Literal, TypeVar
 
@@ -33,8 +34,9 @@ class ComparisonKind(Kind[C]):
 
     default_outcome = "the outcome"
 
+    @abstractmethod
     def higher_is(self) -> str:
-        raise NotImplementedError
+        """Whether more of the outcome is "better" or "worse"; "" if that is not stated."""
 
     def arm_name(self, arm: Arm) -> str:
         return getattr(self.analysis, f"{arm}_name") or arm
