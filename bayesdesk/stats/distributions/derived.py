@@ -7,7 +7,6 @@ from dataclasses import replace
 import numpy as np
 
 from bayesdesk.frozen import frozen
-from bayesdesk.lazy import lazy
 from bayesdesk.stats.distributions.distribution import Bounded, Continuous, Moments
 from bayesdesk.stats.distributions.interpolated import InterpolatedDensity, interpolate
 from bayesdesk.stats.distributions.product import Product
@@ -85,13 +84,8 @@ class MarginalDensity(PowerTailed):
     def noise(self) -> float:  # type: ignore[override]
         return self.body.noise
 
-    @lazy
-    def _deep(self) -> InterpolatedDensity:
-        deep = interpolate(self.log_f, self.scale, self.z_limits, self.body.cuts, DEEP)
-        return deep or self.body
-
     def log_kernel(self, z: Array) -> Array:
-        return self._deep.log_kernel(z)
+        return self.body.deep.log_kernel(z)
 
     def landmarks(self) -> list[Landmark]:
         return self.body.landmarks()
@@ -112,7 +106,7 @@ class MarginalDensity(PowerTailed):
             is_open = fit.cuts[[0, -1]] != self.z_limits
             if not (is_open & ~(terms[[0, -1]] < terms.max() - BODY)).any():
                 return fit.moments_of(value)
-        return self._deep.moments_of(value)
+        return self.body.deep.moments_of(value)
 
     def density(self, x: Array) -> Array:
         return self.body.density(x)
@@ -194,6 +188,10 @@ class Transformed(Bounded):
     def split(self) -> tuple[None, Continuous, float]:
         body = self.inner.split()[1]
         return None, self if body is self.inner else replace(self, inner=body), 1.0
+
+    @property
+    def deep(self) -> Continuous:
+        return replace(self, inner=self.inner.deep)
 
     def cdf_z(self, z: Array) -> Array:
         if not np.count_nonzero((z > self.bounds[0]) & (z < self.bounds[1])):

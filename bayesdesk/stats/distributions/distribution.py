@@ -213,6 +213,11 @@ class Continuous(Distribution):
             np.concatenate([np.zeros(len(before)), cdf, np.ones(len(after) + 1)]),
         )
 
+    @property
+    def deep(self) -> "Continuous":
+        """The same density, with its far tails computed if they were only extrapolated."""
+        return self
+
     def tails_z(self, z: Array) -> tuple[Array, Array]:
         return both_tails(z, self.table.cdf(z), self._small_tails)
 

@@ -6,16 +6,19 @@ sharpened on finer grids. So peaks may be several, sharp, level or infinite.
 """
 
 import math
+from contextlib import suppress
 
 import numpy as np
 
 from bayesdesk.stats.distributions.distribution import Continuous, Distribution, Points
 from bayesdesk.stats.numerics.arrays import Array, quiet
+from bayesdesk.stats.numerics.interpolation import Diverges
 
 Piece = tuple[float, float]
 
 _TIE = 1e-9  # log densities closer than this are equal
 _NEGLIGIBLE = 1e-9  # probability too small to be a peak, a piece or a gap
+_PLATEAU = 0.02  # of a hump; a normal curve's top, level to 2e-6, holds 0.002 of it
 _MOST_PEAKS = 6  # that are climbed on a density with ripples
 # The grids below set only how many rounds the sharpening takes.
 _ZOOM = np.linspace(0, 1, 41)  # across the two cells beside a peak
@@ -36,7 +39,9 @@ def modes(distribution: Distribution) -> list[float]:
     points, curve, share = distribution.split()
     if points is None or (curve and 1 - share < _NEGLIGIBLE):
         assert curve is not None
-        return _curve_modes(curve)
+        found = _curve_modes(curve)
+        deep = found and _deep_if_needed(curve, found[0])
+        return _curve_modes(deep) if deep else found
     values, weights = points.distinct
     return values[weights >= weights.max() * (1 - _TIE)].tolist()
 
@@ -90,31 +95,53 @@ def _curve_modes(curve: Continuous) -> list[float]:
     z, cdf, height, at_top = _profile(curve)
     if at_top.all():
         return []
-    if _has_level_top(curve, z, cdf, at_top):  # its middle, unless it starts at the lower limit
+    if _has_level_top(
+        curve, z, cdf, height, at_top
+    ):  # its middle, unless it starts at the lower limit
         ends = at_top.nonzero()[0][[0, -1]]
         middle = float(curve.scale.to_x(z[ends]).mean())
         return [middle if cdf[ends[0]] > _NEGLIGIBLE else curve.limits[0]]
     return _highest_peaks(curve, z, cdf, height)
 
 
+def _deep_if_needed(curve: Continuous, x: float) -> Continuous | None:
+    """The density with its far tail computed, if x lies where it may only be extrapolated.
+
+    A wide distribution of a ratio is at its densest near 0, far below any of its probability.
+    """
+    z = curve.scale.to_z(np.array([x]))
+    if curve.noise and x > curve.limits[0] and curve.cdf_z(z)[0] < _NEGLIGIBLE:
+        with suppress(Diverges):  # a tail so heavy that it cannot be followed to its end
+            return curve.deep
+    return None
+
+
 def _curve_region(curve: Continuous, level: float) -> list[Piece]:
+    region = _region_on_outline(curve, level)
+    deep = _deep_if_needed(curve, region[0][0])
+    return _region_on_outline(deep, level) if deep else region
+
+
+def _region_on_outline(curve: Continuous, level: float) -> list[Piece]:
     z, cdf, height, at_top = _profile(curve)
     if at_top.all():  # flat: any region would do, so take the middle one
         low, high = curve.quantile(np.array([1 - level, 1 + level]) / 2).tolist()
         return [(low, high)]
     # Ripples of rounding on a level top would break the region into scraps, so they are shaved off.
-    shaved = curve.noise if _has_level_top(curve, z, cdf, at_top) else 0.0
+    shaved = curve.noise if _has_level_top(curve, z, cdf, height, at_top) else 0.0
     region = _highest_region(curve, z, cdf, height, level, shaved)
     # With no region, `level` of the mass is within rounding of one value.
     return region or [(float(curve.scale.to_x(z[height.argmax()])),) * 2]
 
 
-def _has_level_top(curve: Continuous, z: Array, cdf: Array, at_top: Array) -> bool:
+def _has_level_top(curve: Continuous, z: Array, cdf: Array, height: Array, at_top: Array) -> bool:
     """Whether a density with ripples of rounding has a plateau."""
     if not curve.noise or np.count_nonzero(at_top) < 2:
         return False
     masses = np.diff(cdf) * (at_top[1:] & at_top[:-1])
-    if masses.sum() < 0.02:
+    # It is measured against its own hump, since a long tail may hold nearly all the probability.
+    hump = np.diff(cdf) @ (np.maximum(height[1:], height[:-1]) > height.max() - 1)
+    if masses.sum() <= _PLATEAU * hump:
         return False
     # Two nodes may also be level by chance, with the peak between them.
     cell = masses.argmax()

@@ -9,7 +9,7 @@ from bayesdesk.lazy import lazy
 from bayesdesk.stats.distributions.distribution import Bounded
 from bayesdesk.stats.numerics.arrays import Array, quiet
 from bayesdesk.stats.numerics.chebyshev import FRACTIONS, PiecewiseChebyshev, nodes_between
-from bayesdesk.stats.numerics.interpolation import fit_errors, interpolate_log_density
+from bayesdesk.stats.numerics.interpolation import DEEP, fit_errors, interpolate_log_density
 from bayesdesk.stats.numerics.quadrature import Landmark, first_edges
 from bayesdesk.stats.numerics.scales import Scale
 
@@ -27,7 +27,14 @@ class InterpolatedDensity(Bounded):
     logs: Array  # at each panel's nodes
     rough: Array  # panels that no polynomial fits; they hold no mass to speak of
     plain: Array  # panels whose polynomial is of the density, because that falls to 0 in them
+    log_f: Callable[[Array], Array] | None  # the log kernel, if it can be followed further out
     noise = 2e-6
+
+    @lazy
+    def deep(self) -> "InterpolatedDensity":
+        if self.log_f is None:
+            return self
+        return interpolate(self.log_f, self.scale, self.bounds, self.cuts, DEEP) or self
 
     @lazy
     def nodes(self) -> Array:
@@ -99,4 +106,5 @@ def interpolate(
     if panels is None:
         return None
     error, plain = fit_errors(panels.logs, panels.peak, depth)
-    return InterpolatedDensity(scale, bounds, panels.edges, panels.logs, error > 1e-2, plain)
+    rough, further = error > 1e-2, log_f if depth < DEEP else None
+    return InterpolatedDensity(scale, bounds, panels.edges, panels.logs, rough, plain, further)

@@ -6,9 +6,7 @@ import numpy as np
 
 from bayesdesk.frozen import frozen
 from bayesdesk.lazy import lazy
-from bayesdesk.stats.distributions.distribution import (
-    Continuous,
-)
+from bayesdesk.stats.distributions.distribution import Continuous
 from bayesdesk.stats.distributions.product import Product
 from bayesdesk.stats.numerics.arrays import Array, quiet
 from bayesdesk.stats.numerics.quadrature import Landmark
@@ -87,6 +85,10 @@ class MixtureDensity(Continuous):
     @property
     def noise(self) -> float:  # type: ignore[override]
         return max(curve.noise for curve in self.curves)
+
+    @property
+    def deep(self) -> Continuous:
+        return MixtureDensity(self.scale, [curve.deep for curve in self.curves], self.log_weights)
 
     def cdf_z(self, z: Array) -> Array:
         terms = zip(np.exp(self.log_weights), self.curves, strict=True)

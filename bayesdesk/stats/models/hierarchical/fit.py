@@ -94,7 +94,8 @@ class RandomEffectsFit:
             if isinstance(belief, Points):
                 return replace(belief, log_weights=np.log(density))
             assert mesh is not None
-            return TabulatedStack(belief.scale, mesh, density, belief.z_limits)
+            log_f = grid.log_mu_kernel if quantity == "effect" else None
+            return TabulatedStack(belief.scale, mesh, density, belief.z_limits, log_f=log_f)
         if model.conjugate:
             added = grid.tau**2 if quantity == "new_study" else 0
             mixture = self._normal_mixture(grid.mu[..., 0], grid.variance[..., 0] + added)

@@ -14,7 +14,7 @@ from bayesdesk.stats.distributions.distribution import Continuous, Points, Simpl
 from bayesdesk.stats.distributions.families import Improper, Normal
 from bayesdesk.stats.distributions.kernels import HALF_LOG_TWO_PI
 from bayesdesk.stats.models.hierarchical.studies import NormalStudies, Studies
-from bayesdesk.stats.numerics.arrays import Array, Number, quiet
+from bayesdesk.stats.numerics.arrays import Array, Number, log_sum, quiet
 from bayesdesk.stats.numerics.chebyshev import LAST_COEFFICIENTS, SIZE, truncation_error
 from bayesdesk.stats.numerics.mesh import Mesh
 from bayesdesk.stats.numerics.refinement import NOTHING
@@ -137,6 +137,14 @@ class PosteriorGrid:
     def log_masses(self) -> Array:
         """The logs of `masses`, without their underflow. For a grid with one member."""
         return self._logs + np.log((self.scaling * self.tau_weights)[..., None] * self.mu_weights)
+
+    def log_mu_kernel(self, member: int, mu: Array) -> Array:
+        """A member's log marginal density of mu, up to a constant, on or beyond the mesh."""
+        model = self.model
+        assert isinstance(model.effect, Continuous)
+        _, weights, log_prior = _along(model.tau, self.tau_mesh)
+        logs = model.studies.log_integrated_likelihood(model.chosen[[member]], self.tau, mu)[0]
+        return log_sum(logs.T + log_prior + np.log(weights))[:, 0] + model.effect.log_kernel(mu)
 
     def refined(self, alive: Array) -> tuple[Mesh | None, Mesh | None]:
         """The next meshes for these members. Every slice must be smooth, not only their sum."""

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -72,6 +73,7 @@ class TabulatedStack(Bounded):
     # Where the far tails matter, the model can do better than the panels.
     far_tail: FarTail | None = None
     far_moments: Callable[[], Moments] | None = None
+    log_f: Callable[[int, Array], Array] | None = None  # a member's log kernel, at any z
     # The last that were found. A forest plot asks every member for the same ones.
     _quantiles: tuple[bytes, Array] = (b"", np.zeros(0))
 
@@ -80,7 +82,11 @@ class TabulatedStack(Bounded):
         """Tabulate a stack of normal mixtures. Standardised, they can share panels."""
         middle, unit, standard = stack.standardised
         mesh, density = tabulate(standard.summed_log_kernel, Mesh(_FIRST_EDGES))
-        return cls(stack.scale, mesh, density, centre=middle, spread=unit)
+
+        def log_f(index: int, z: Array) -> Array:
+            return stack.take(np.array([index])).summed_log_kernel(z)[0]
+
+        return cls(stack.scale, mesh, density, centre=middle, spread=unit, log_f=log_f)
 
     @lazy
     def cuts(self) -> Array:
@@ -145,7 +151,8 @@ class TabulatedStack(Bounded):
     def member(self, index: int) -> "TabulatedMarginal":
         rough = self._rough[index]
         own = self.cuts[index], self.logs[index], rough, np.zeros(len(rough), bool)
-        return TabulatedMarginal(self.scale, self.bounds, *own, self, index)
+        log_f = self.log_f and partial(self.log_f, index)
+        return TabulatedMarginal(self.scale, self.bounds, *own, log_f, self, index)
 
 
 @frozen
