@@ -11,6 +11,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLineEdit, QMenu, QMessageBox, QProgressDialog
 
 from bayesdesk import kinds
+from bayesdesk.analysis.pages import TABS
 from bayesdesk.bundled import example_files
 from bayesdesk.gui.application import prepare
 from bayesdesk.gui.window import Window
@@ -157,7 +158,7 @@ class User:
 
     def enter(self, row, so_far=False, **cells):
         """Type in the data table. Two underscores in a name stand for a dot."""
-        table = self.desk.data.table
+        table = self.open_table()
         for name, text in cells.items():
             table.setFocus()
             table.setCurrentIndex(
@@ -175,15 +176,31 @@ class User:
 
     def paste(self, text):
         QApplication.clipboard().setText(text)
-        self.desk.data.table.setFocus()
+        self.open_table().setFocus()
         self.press(Key.Key_V, CTRL)
 
-    def open_page(self, title):
+    def open_page(self, title, wait=True):
+        """Click the tab that holds this page; then its button, or its line in the menu."""
         self.settle()
-        tabs = self.desk.pages.tabs
-        index = [tabs.tabText(i) for i in range(tabs.count())].index(title)
-        self.click(tabs, tabs.tabRect(index).center())
+        if self.desk.pages.isHidden():
+            self.desk.data.show_table.trigger()
+        bar, pages = self.desk.pages.bar, self.document.screen.pages
+        [(key, page)] = [(key, page) for key, page in pages.items() if page.title == title]
+        self.click(bar.tabs, bar.tabs.tabRect(list(TABS).index(page.tab)).center())
         self.settle()
+        if key in bar.main_pages.buttons:
+            self.click(bar.main_pages.buttons[key])
+        elif self.document.screen.key != key:
+            assert bar.more.isVisible()
+            next(each for each in bar.more.menu().actions() if each.text() == title).trigger()
+        if wait:
+            self.settle()
+
+    def open_table(self):
+        if not self.desk.data.show_table.isChecked():
+            self.desk.data.show_table.trigger()
+        QApplication.processEvents()
+        return self.desk.data.table
 
     def drag(self, start, stop, height=0.0, plot=None, steps=5):
         """Drag along a plot, between two values of its x axis."""

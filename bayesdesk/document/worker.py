@@ -135,7 +135,7 @@ class Worker(QObject):
         if found.page.cancelled and request is not self._latest:
             return
         steps = Timeline(None)
-        if found.tabs and found.answer is not _NOT_ANSWERED:
+        if found.pages and found.answer is not _NOT_ANSWERED:
             self._computed.emit((request, found, None), not self._timeline_is_slow)
             try:
                 steps = self._timeline(request, scene)

@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QInputDialog, QTabBar, QWidget
+from PySide6.QtWidgets import QInputDialog, QSizePolicy, QStatusBar, QTabBar, QWidget
 
 from bayesdesk.document.document import Document
 from bayesdesk.gui.widgets import basic, theme
@@ -33,7 +33,10 @@ class AnalysisTabs(QWidget):
         self.bar.tabBarDoubleClicked.connect(lambda _: self.rename.trigger())
         self.bar.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         self.bar.addActions([self.rename, self.duplicate, self.remove])
-        layout = basic.row(self.bar, basic.tool_button(self.new), None, gap=theme.TIGHT)
+        self.status = QStatusBar(sizeGripEnabled=False)
+        self.status.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        layout = basic.row(self.bar, basic.tool_button(self.new), self.status, gap=theme.TIGHT)
+        layout.setStretch(2, 1)
         layout.setContentsMargins(theme.GAP, theme.TIGHT, theme.GAP, 0)
         self.setLayout(layout)
 

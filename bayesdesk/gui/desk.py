@@ -5,127 +5,140 @@ from itertools import pairwise
 from msgspec.structs import replace
 from PySide6.QtCore import QSettings, Qt
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QFrame, QLineEdit, QScrollArea, QSizePolicy, QSplitter, QWidget
+from PySide6.QtWidgets import QFrame, QLineEdit, QScrollArea, QSplitter, QWidget
 
 from bayesdesk.document.document import Document
 from bayesdesk.gui.data.panel import DataPanel
-from bayesdesk.gui.lower_strip import LowerStrip
-from bayesdesk.gui.priors.panel import PriorPanel
-from bayesdesk.gui.question_panel import QuestionPanel
+from bayesdesk.gui.inputs import Inputs
 from bayesdesk.gui.results.answer_panel import AnswerPanel
-from bayesdesk.gui.results.pages_panel import FEW_FIELDS, PagesPanel
-from bayesdesk.gui.results.timeline_panel import TimelinePanel
+from bayesdesk.gui.results.pages_panel import PagesPanel
+from bayesdesk.gui.results.timeline_panel import Size, TimelinePanel
 from bayesdesk.gui.widgets import basic, theme
-from bayesdesk.gui.widgets.form import TextBox
+
+_MANY_ROWS = 7  # from which the table takes the pages' place, and not a strip below them
 
 
 class Desk(QWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document = document
-        self.question, self.prior = QuestionPanel(document), PriorPanel(document)
-        self.notes = TextBox(document, "Notes", "Notes on this analysis", 2)
-        self.notes.setProperty("class", "notes")
-        self.notes.setMaximumHeight(theme.em(30))
-        self.notes.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
-        self.notes.entered.connect(lambda text: document.edit_at("Change Notes", ("notes",), text))
         self.answer, self.pages = AnswerPanel(document), PagesPanel(document)
         self.data, self.timeline = DataPanel(document), TimelinePanel(document)
+        self.inputs = Inputs(document, self.data)
+        self.question, self.prior = self.inputs.question, self.inputs.prior
+        help = "Give the whole window to the answer and this page"
+        self.enlarge = basic.action(self, "Enlarge &Results", lambda: None, "F11", help=help)
+        self.enlarge.setCheckable(True)
 
-        inputs = QWidget()
-        stack = basic.column(self.question, self.prior, self.notes)
-        stack.setStretch(2, 1)
-        inputs.setLayout(stack)
-        self.inputs = _scrolling(inputs)
-        self.inputs.setMinimumWidth(theme.span(24))
-        self._results = results = QWidget()
-        upper = basic.column(self.answer, self.pages)
-        upper.setStretch(1, 1)
-        results.setLayout(upper)
-
-        across, down = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
-        self.strip = LowerStrip(self.data, self.timeline)
-        right = _splitter("right", down, (results, 62), (self.strip, 38))
-        self.outputs = _scrolling(right)
-        whole = _splitter("whole", across, (self.inputs, 0), (self.outputs, 100))
-        self._splitters = [whole, right]
-        self._usual_sizes: list[int] | None = None  # while the lower strip has given way
-        self._key = ""  # of the page that the room was last shared for
-        self._gave_way_in: tuple[int, bool] | None = None  # which analysis; whether it was low
-        self._rest: tuple[int, object] | None = None
-        self.focus = PanelFocus(self, document)
-        layout = basic.column(whole)
-        layout.setContentsMargins(theme.GAP, theme.GAP, theme.GAP, 0)
+        self._stage = basic.Card()
+        self._stage.setLayout(basic.column(self.pages, self.timeline, gap=0))
+        self._down = basic.column(self.answer, self._stage, self.data)
+        outputs = QWidget()
+        outputs.setLayout(self._down)
+        self.scrollers = _scrolling(self.inputs), _scrolling(outputs)
+        self.scrollers[0].setMinimumWidth(theme.span(21.2))
+        self._across = QSplitter(childrenCollapsible=False, handleWidth=theme.GAP)
+        for index, area in enumerate(self.scrollers):
+            self._across.addWidget(area)
+            self._across.setStretchFactor(index, index)
+        self._across.setSizes([1, 10_000])
+        if state := QSettings().value("layout/inputs"):
+            self._across.restoreState(state)
+        layout = basic.column(self._across)
+        layout.setContentsMargins(theme.GAP, theme.TIGHT, theme.GAP, theme.GAP)
         self.setLayout(layout)
 
-        self.pages.expand.toggled.connect(self.strip.setHidden)
+        self._rest: tuple[int, object] | None = None
+        self._page: tuple[int, str] | None = None  # the analysis and page last asked for
+        self._is_long = False  # whether the table has many rows
+        self._arrangement: object = None
+        self.focus = PanelFocus(self, document)
+        for action in (self.enlarge, self.timeline.expand, self.data.show_table):
+            action.toggled.connect(self._arrange)
+        self._arrange()
         document.changed.connect(self._refresh)
         document.presented.connect(self._present)
         document.staleness_changed.connect(self._mark_stale)
 
     def _refresh(self) -> None:
-        if self._document.is_empty:
+        document = self._document
+        if document.is_empty:
             self.timeline.pause()
             return
-        self.prior.refresh()
-        project = self._document.project
-        rest = project.current, replace(self._document.analysis, priors=())
-        if rest == self._rest and self._document.gesture is not None:  # a prior is being dragged
+        rest = document.project.current, replace(document.analysis, priors=())
+        is_drag = rest == self._rest and document.gesture is not None  # of a prior
+        self.inputs.refresh(only_priors=is_drag)
+        if is_drag:
             return
-        if self._rest and self._rest[0] != project.current:
-            self.inputs.verticalScrollBar().setValue(0)
+        if self._rest and self._rest[0] != rest[0]:
+            self.scrollers[0].verticalScrollBar().setValue(0)
         self._rest = rest
-        for panel in (self.question, self.pages, self.data, self.timeline):
+        for panel in (self.pages, self.data, self.timeline):
             panel.refresh()
-        self.notes.show_value(self._document.analysis.notes)
+        page = document.project.current, document.analysis.view.page
+        if page != self._page and self.pages.isHidden():  # she has asked for another page
+            self.timeline.expand.setChecked(False)
+            self.data.show_table.setChecked(False)
+        self._page = page
+        self._arrange()
 
     def _present(self) -> None:
-        for panel in (self.answer, self.pages, self.timeline, self.prior.editor):
+        for panel in (self.answer, self.pages, self.timeline, self.inputs):
             panel.present()
-        self._give_room()
-        self.strip.share_width()
+        self._arrange()
         self.focus.follow_page()
-
-    @property
-    def _is_low(self) -> bool:
-        return self.height() < theme.span(42)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
-        compact = self._is_low or self.width() < theme.span(86)
-        self.answer.set_compact(compact)
-        self.pages.set_compact(compact)
-        self._give_room()
+        self.answer.set_compact(self._is_low or self.width() < theme.span(86))
+        self._arrange()
 
-    def _give_room(self) -> None:
-        """The data and timeline shrink in a low window, or for a page of tables or small plots."""
-        screen, right = self._document.screen, self._splitters[1]
-        if screen is None or self._document.is_empty:
-            return
-        # A long answer must not squeeze the page out: the column scrolls instead.
-        answer = self.answer.heightForWidth(self.answer.width())
-        self._results.setMinimumHeight(answer + theme.GAP + self.pages.minimumHeight())
-        # But not before she has typed her data, nor while she monitors a trial by them.
-        typing = not self._document.analysis.data or screen.key == "plan/monitor"
-        full = bool(screen.sections or screen.page.table) or len(screen.page.fields) > FEW_FIELDS
-        # Once they have shrunk they stay so, or they would jump from tab to tab.
-        setting = self._document.project.current, self._is_low
-        crowded = self._is_low or ((full or setting == self._gave_way_in) and not typing)
-        if crowded and self._usual_sizes is None and self.strip.isVisible():
-            if screen.key == self._key and self.data.table.hasFocus():
-                return  # the table must not shrink under her hands
-            self._usual_sizes = right.sizes()
-            least = 1 if self._is_low else theme.em(10)
-            right.setSizes([sum(self._usual_sizes) - least, least])
-        elif not crowded and self._usual_sizes:
-            right.setSizes(self._usual_sizes)
-            self._usual_sizes = None
-        self._key, self._gave_way_in = screen.key, setting if self._usual_sizes else None
+    @property
+    def _is_low(self) -> bool:
+        return self.height() < theme.span(40)
+
+    def _arrange(self) -> None:
+        """Share the room under the answer between the pages, the timeline and the table."""
+        document, has_table = self._document, self.data.show_table.isChecked()
+        rows = 0 if document.is_empty else len(document.analysis.data)
+        if not (has_table and self.data.table.hasFocus()):  # it must not move under her hands
+            self._is_long = rows >= _MANY_ROWS
+        enlarged = self.timeline.expand.isChecked()
+        replaces_pages = has_table and not enlarged and (self._is_long or self._is_low)
+        on_answer = document.screen is None or document.screen.tab == "answer"
+        has_strip = replaces_pages or (on_answer and not has_table)
+        has_strip = has_strip and rows > 0 and not (self._is_low or self.enlarge.isChecked())
+        size: Size = "stage" if enlarged else "strip" if has_strip else "line"
+        table_rows = min(max(rows + 1, 3), _MANY_ROWS)
+        arrangement = (
+            has_table,
+            replaces_pages,
+            size,
+            table_rows,
+            bool(rows),
+            self.enlarge.isChecked(),
+        )
+        if arrangement == self._arrangement:
+            return  # laying out again would repaint everything
+        self._arrangement = arrangement
+        self.scrollers[0].setVisible(not self.enlarge.isChecked())
+        self.pages.setVisible(not (enlarged or replaces_pages))
+        self.timeline.set_size(size)
+        self.timeline.setVisible(rows > 0 or enlarged)
+        basic.restyle(self.timeline, "divided", not self.pages.isHidden())
+        self._stage.setVisible(not (self.pages.isHidden() and self.timeline.isHidden()))
+        self.data.setVisible(has_table)
+        least = theme.em(6.5 + 1.5 * table_rows)
+        self.data.setMinimumHeight(theme.em(9) if replaces_pages else least)
+        self.data.setMaximumHeight(100_000 if replaces_pages else least)
+        self._down.removeWidget(self.data)
+        self._down.insertWidget(1 if replaces_pages else 2, self.data, int(replaces_pages))
+        self._down.setStretchFactor(self._stage, int(not replaces_pages))
 
     def _mark_stale(self) -> None:
         document = self._document
         self.answer.mark_stale(document.screen_is_stale)
-        self.pages.updating.setVisible(document.screen_is_stale)
+        self.pages.bar.updating.setVisible(document.screen_is_stale)
         self.timeline.mark_stale(document.timeline_is_stale)
 
     def focusNextPrevChild(self, next: bool) -> bool:
@@ -135,11 +148,8 @@ class Desk(QWidget):
         return super().focusNextPrevChild(next)
 
     def remember_layout(self) -> None:
-        if self.isVisible():
-            if self._usual_sizes:
-                self._splitters[1].setSizes(self._usual_sizes)
-            for splitter in self._splitters:
-                QSettings().setValue(f"layout/{splitter.objectName()}", splitter.saveState())
+        if self.scrollers[0].isVisible():
+            QSettings().setValue("layout/inputs", self._across.saveState())
 
 
 class PanelFocus:
@@ -175,24 +185,26 @@ class PanelFocus:
     def _step(self, by: int) -> None:
         desk, focused = self._desk, self._desk.window().focusWidget()
         panels: dict[QWidget, QWidget | None] = {
-            desk.question: self._first_field(),
-            desk.prior: desk.prior.list,
-            desk.notes: desk.notes,
-            desk.pages: desk.pages.tabs,
+            **dict.fromkeys(desk.inputs.panels),
+            desk.pages: desk.pages.bar.tabs,
             desk.data: desk.data.table,
-            desk.timeline: desk.timeline.slider if desk.timeline.slider.isEnabled() else None,
+            desk.timeline: None,
         }
         shown = [panel for panel in panels if panel.isVisible()]
         within = (i for i, panel in enumerate(shown) if focused and panel.isAncestorOf(focused))
         panel = shown[(next(within, -1 if by > 0 else 0) + by) % len(shown)]
         if target := panels[panel] or _first_in(panel):
             target.setFocus(Qt.FocusReason.TabFocusReason)
-            for area in (desk.inputs, desk.outputs):
+            for area in desk.scrollers:
                 area.ensureWidgetVisible(target)  # each ignores what is not in it
 
 
 def _first_in(panel: QWidget) -> QWidget | None:
-    usable = (each for each in basic.in_reading_order(panel) if each.isEnabled())
+    usable = (
+        each
+        for each in basic.in_reading_order(panel)
+        if each.isEnabled() and each.isVisibleTo(panel)
+    )
     return next(usable, None) if not panel.isHidden() else None
 
 
@@ -205,16 +217,3 @@ def _scrolling(content: QWidget) -> QScrollArea:
     area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
     area.setMinimumWidth(content.minimumSizeHint().width())
     return area
-
-
-def _splitter(name: str, orientation: Qt.Orientation, *parts: tuple[QWidget, int]) -> QSplitter:
-    """Each part has a share of the room; a share of 0 is its least size."""
-    splitter = QSplitter(orientation, childrenCollapsible=False, handleWidth=theme.GAP)
-    splitter.setObjectName(name)
-    for index, (widget, share) in enumerate(parts):
-        splitter.addWidget(widget)
-        splitter.setStretchFactor(index, bool(share))
-    splitter.setSizes([share * 100 or 1 for _, share in parts])
-    if state := QSettings().value(f"layout/{name}"):
-        splitter.restoreState(state)
-    return splitter

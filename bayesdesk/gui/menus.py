@@ -74,7 +74,7 @@ def build_menus(window: Workspace, spreadsheets: Spreadsheets) -> list[QAction]:
     menu = bar.addMenu("&View")
     viewing = [
         desk.pages.zoom,
-        desk.pages.expand,
+        desk.enlarge,
         desk.question.fold,
         desk.timeline.play,
         desk.timeline.earlier,

@@ -2,8 +2,9 @@
 
 from typing import Self
 
-from PySide6.QtCore import QLocale, QPoint, Qt
-from PySide6.QtWidgets import QApplication, QFrame, QMainWindow, QStackedWidget, QWidget
+from PySide6.QtCore import QEvent, QLocale, QPoint, Qt
+from PySide6.QtGui import QStatusTipEvent
+from PySide6.QtWidgets import QApplication, QFrame, QMainWindow, QStackedWidget, QStatusBar, QWidget
 
 from bayesdesk.document.document import Document
 from bayesdesk.document.journal import Journal
@@ -44,8 +45,6 @@ class Workspace(QMainWindow):
         centre = QWidget()
         centre.setLayout(basic.column(self._notice_bar, self.tabs, self._stack, gap=0))
         self.setCentralWidget(centre)
-        self.statusBar().setSizeGripEnabled(False)
-        self.statusBar().setContentsMargins(theme.GAP, 0, theme.GAP, 0)
         document.file_changed.connect(self._show_title)
         document.notice.connect(self._show_notice)
         application = QApplication.instance()
@@ -57,6 +56,15 @@ class Workspace(QMainWindow):
     def is_starting(self) -> bool:
         """Whether the start page is showing, and no analysis."""
         return self._stack.currentWidget() is self.start
+
+    def statusBar(self) -> QStatusBar:
+        """It shares the row of the analyses' tabs, as a small screen has no height to spare."""
+        return self.tabs.status
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QStatusTipEvent):
+            self.statusBar().showMessage(event.tip())
+        return super().event(event)
 
     def open_another(self) -> Self:
         window = type(self)()

@@ -2,10 +2,11 @@
 
 import logging
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import partial
 
 from bayesdesk.analysis.capabilities import Predicts
-from bayesdesk.analysis.pages import OwnPages, Pages, benefit, numbers, predict, update
+from bayesdesk.analysis.pages import Listed, OwnPages, Pages, Tab, benefit, numbers, predict, update
 from bayesdesk.analysis.pages.timeline import Timeline, posterior_timeline, timeline_axis
 from bayesdesk.analysis.result import Checkpoint
 from bayesdesk.analysis.scene import Scene
@@ -18,67 +19,67 @@ from bayesdesk.planning.pages import plan_pages
 from bayesdesk.priors.pages import comparison, conflict, tipping_map, worth
 from bayesdesk.progress import Cancelled
 
-_TAB_TITLES = {"compare": "Compare priors"}
 STOPPED = Page(text="You stopped this calculation. Nothing has changed.", cancelled=True)
 
 
 @dataclass(frozen=True, eq=False)
 class Screen:
     answer: Answer
-    tabs: tuple[tuple[str, str], ...] = ()  # key and title
-    tab: str = ""
-    sections: tuple[tuple[str, str], ...] = ()  # the pages of that tab, if it has several
+    pages: Pages = field(default_factory=dict)
     key: str = ""
     page: Page = Page()
     moment: str = ""  # which step of the timeline this is; empty for all the data
     prior_in_words: str = ""
     problem: InputError | None = None  # why the chosen prior has no answer
-    make_page: Callable[[], Page] = Page
+
+    @property
+    def tab(self) -> Tab:
+        return self.pages[self.key].tab if self.pages else "answer"
+
+    @property
+    def title(self) -> str:
+        return self.pages[self.key].title if self.pages else ""
 
 
 def all_pages(scene: Scene) -> Pages:
-    """Every page by its key, with its title. Keys that start alike up to a / share a tab."""
-    found: Pages = {
-        "update": ("Update", lambda: update.update_page(scene)),
-    }
+    """Every page. The first of each tab is the one that it opens at."""
+
+    def listed(title: str, make: Callable[[Scene], Page], tab: Tab, expert: bool = False) -> Listed:
+        return Listed(title, partial(make, scene), tab, expert)
+
+    found = {"update": listed("Prior and posterior", update.update_page, "answer")}
     if compared := benefit.contrast_scene(scene):
-        found["benefit"] = "Benefit", lambda: benefit.benefit_page(compared)
-    found |= scene.kind.capability(OwnPages).pages(scene)
+        found["benefit"] = Listed(
+            "Benefit and harm", partial(benefit.benefit_page, compared), "patients"
+        )
+    if scene.kind.capability(Predicts).future_fields():
+        found["predict"] = listed("Predict", predict.predict_page, "patients")
     found |= {
-        "compare/curves": ("Curves", lambda: comparison.compare_page(scene)),
-        "compare/forest": ("Forest plot", lambda: comparison.forest_page(scene)),
-        "compare/tipping": ("Tipping point", lambda: tipping_map.tipping_page(scene)),
-        "compare/rivals": ("Bayes factors", lambda: comparison.rivals_page(scene)),
-        "check/conflict": ("Conflict", lambda: conflict.conflict_page(scene)),
-        "check/worth": ("Worth", lambda: worth.worth_page(scene)),
-        "check/scales": ("Other scales", lambda: worth.scales_page(scene)),
+        "compare/forest": listed("Side by side", comparison.forest_page, "priors"),
+        "compare/tipping": listed("Tipping point", tipping_map.tipping_page, "priors"),
+        "compare/curves": listed("Overlaid curves", comparison.compare_page, "priors", True),
+        "compare/rivals": listed("Bayes factors", comparison.rivals_page, "priors", True),
+        "check/conflict": listed("Conflict", conflict.conflict_page, "check"),
+        "check/worth": listed("Worth", worth.worth_page, "priors", True),
+        "check/scales": listed("Other scales", worth.scales_page, "priors", True),
+        "numbers": listed("Numbers", numbers.numbers_page, "answer", True),
     }
-    if scene.kind.capability(
-        Predicts
-    ).future_fields():  # a kind may have its own, which then goes here
-        found["predict"] = found.pop("predict", ("Predict", lambda: predict.predict_page(scene)))
-    found["decide/actions"] = "Actions", lambda: decisions.actions_page(scene)
-    found["decide/information"] = "Knowing more", lambda: decisions.information_page(scene)
-    found |= plan_pages(scene)
-    found["numbers"] = "Numbers", lambda: numbers.numbers_page(scene)
     if numbers.has_arithmetic(scene):
-        found["arithmetic"] = "Arithmetic", lambda: numbers.arithmetic_page(scene)
-    return found
+        found["arithmetic"] = listed("Arithmetic", numbers.arithmetic_page, "answer", True)
+    deciding = {
+        "decide/actions": listed("Decide", decisions.actions_page, "next"),
+        "decide/information": listed("Knowing more", decisions.information_page, "next", True),
+    }
+    found |= plan_pages(scene) | deciding if scene.analysis.plan else deciding | plan_pages(scene)
+    own = scene.kind.capability(OwnPages).pages(scene)
+    return own | found | own  # a kind's own come first, and replace any of the same key
 
 
 def outline(scene: Scene, said: Answer) -> Screen:
-    """The tabs, with no page yet. Nothing is computed."""
+    """The list of pages, with none made yet. Nothing is computed."""
     found, wanted = all_pages(scene), scene.view.page
-    same_tab = (key for key in found if key.partition("/")[0] == wanted.partition("/")[0])
-    key = wanted if wanted in found else next(same_tab, "update")
-    tabs, tab = {}, key.partition("/")[0]
-    for each, (title, _) in found.items():
-        group, _, within = each.partition("/")
-        tabs[group] = _TAB_TITLES.get(group, group.title()) if within else title
-    sections = tuple(
-        (each, title) for each, (title, _) in found.items() if each.startswith(f"{tab}/")
-    )
-    return Screen(said, tuple(tabs.items()), tab, sections, key, make_page=found[key][1])
+    alike = (key for key in found if key.partition("/")[0] == wanted.partition("/")[0])
+    return Screen(said, found, wanted if wanted in found else next(alike, "update"))
 
 
 def answered(scene: Scene) -> Screen:
@@ -96,7 +97,7 @@ def answered(scene: Scene) -> Screen:
 
 def with_page(screen: Screen) -> Screen:
     try:
-        page = screen.make_page()
+        page = screen.pages[screen.key].make() if screen.pages else Page()
     except Cancelled:
         page = STOPPED
     except Exception:  # a plot that fails must leave the answer standing

@@ -38,7 +38,7 @@ def result_text(result: Result, explore: bool = False) -> str:
         keys += [*(_EXPLORING if explore else ()), "arithmetic"]
         keys += ["decide/actions", "decide/information"] if analysis.decision else []
         for key in (key for key in dict.fromkeys(keys) if key in pages):
-            blocks += _page_blocks(pages[key][1]())
+            blocks += _page_blocks(pages[key].make())
         if analysis.plan:
             from bayesdesk.planning.report import text_pages  # not needed without one
 
@@ -48,7 +48,7 @@ def result_text(result: Result, explore: bool = False) -> str:
     if len(result.priors) > 1:
         blocks.append("All priors")
         for key in _FOR_ALL_PRIORS[: 1 + explore]:
-            blocks += _page_blocks(pages[key][1]())
+            blocks += _page_blocks(pages[key].make())
     return "\n\n".join(blocks)
 
 

@@ -49,7 +49,7 @@ def protocol_blocks(scene: Scene, checkpoint: Checkpoint) -> list[Block]:
         if key == "plan/success":  # its curve is drawn again with the error rates
             blocks += page_blocks(replace(page, figure=None), scene.analysis, "")
         else:
-            title = titles[key][0]
+            title = titles[key].title
             blocks += [
                 Heading(2, title),
                 *page_blocks(page, scene.analysis, _CAPTIONS.get(key, title)),

@@ -143,7 +143,7 @@ def test_the_tipping_map_and_a_decision():
 def test_every_page_is_drawn_and_another_prior_needs_no_new_curve():
     def show(analysis, previous):
         scene = Scene(Result(Toy(analysis), previous), View())
-        pages = [make() for _, make in all_pages(scene).values()]
+        pages = [make() for _, make, *_ in all_pages(scene).values()]
         assert sum(page.figure is not None for page in pages) >= 6
         assert timeline(scene, lambda: None).figure
         return scene.result

@@ -101,7 +101,7 @@ def test_it_has_an_answer_or_says_why_not(analysis, tmp_path, capsys):
     scene = Scene(result, View())
     said = answer(scene)
     texts = [said.sentence, said.detail, *said.cautions]
-    for _, make in all_pages(scene).values():
+    for _, make, *_ in all_pages(scene).values():
         page = make()
         texts += [page.text, page.note]
     assert [text for text in texts if SLIPS.search(text)] == []

@@ -33,7 +33,7 @@ def test_every_page_is_finite_or_the_input_is_refused(kind):
             ordered = [summary.interval[0], summary.median, summary.interval[1]]
             assert np.isfinite(ordered).all() and ordered == sorted(ordered), seed
             assert np.add(summary.below, summary.above) == pytest.approx(1), seed
-        for key, (_, make) in all_pages(scene).items():
+        for key, (_, make, *_) in all_pages(scene).items():
             page = make()
             words = (
                 f"{answer(scene) if key == 'update' else ''} {page.text} "

@@ -101,7 +101,7 @@ def test_saying_that_it_is_a_case_control_study_leaves_only_the_odds_ratio(user)
     user.add(parsed(stated))
     user.pick(user.desk.question.form.choices[("sampling",)], "cases and controls")
     assert "The odds ratio is about" in user.sentence and "12 cases and 28 controls" in user.detail
-    assert not {"people", "predict", "plan"} & set(dict(user.document.screen.tabs))
+    assert not {"people", "predict", "plan"} & set(user.document.screen.pages)
 
 
 def test_skewed_stays_can_go_to_medians_and_back(user):

@@ -124,7 +124,7 @@ def test_nothing_is_a_benefit_until_she_says_which_way_is_good(user):
 
 def test_margins_and_the_number_needed_to_treat(user):
     user.pick(eolia(user).choices[("event_is",)], "bad")
-    user.open_page("Benefit")
+    user.open_page("Benefit and harm")
     user.type(user.desk.pages.form, ("margins", "risk_difference", "matters"), "5")
     user.type(user.desk.pages.form, ("margins", "risk_difference", "non_inferiority"), "2")
     user.settle()
@@ -151,7 +151,7 @@ def test_from_counts_to_four_priors_and_a_tipping_map(user):
         dialog.accept()
 
     eolia(user)
-    user.pick(user.desk.pages.quantity, "Risk ratio")
+    user.pick(user.desk.pages.bar.quantity, "Risk ratio")
     user.expect(design)
     user.menu("Analysis", "Add Prior", "Standard Panel")
     user.settle()

@@ -72,7 +72,7 @@ def test_every_link_in_the_manual_works_without_the_source_tree():
 
 
 def test_every_place_that_f1_leads_to_exists():
-    places = [*menu.PAGE_OF_WIDGET.values(), *menu.PAGE_OF_TAB.values()]
+    places = [*menu.PAGE_OF_WIDGET.values(), *menu.PAGE_OF_RESULTS.values()]
     places += [kind.manual for kind in kinds.all_kinds()]
     assert [place for place in places if not leads_somewhere(PAGES[manual.HOME], place)] == []
     sources = (Path(bayesdesk.__file__).parent / "gui").rglob("*.py")
@@ -87,7 +87,7 @@ def test_f1_follows_what_she_is_working_on(user):
     assert page_after_f1(user) == "data.md"
     user.open_page("Decide")  # the table still has the focus
     assert page_after_f1(user) == "deciding.md"
-    user.open_page("Update")
+    user.open_page("Prior and posterior")
     assert page_after_f1(user) == "kinds/two-proportions.md"
     next(iter(user.desk.prior.editor.form.entries.values())).setFocus()
     assert page_after_f1(user) == "priors.md"

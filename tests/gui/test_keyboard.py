@@ -49,7 +49,13 @@ def test_a_blank_regression_starts_on_its_import_button(user):
 def test_f6_goes_round_the_panels_and_shift_goes_back(user):
     user.add(example("three-batches"))
     desk = user.desk
-    stops = [desk.prior.list, desk.notes, desk.pages.tabs, desk.data.table, desk.timeline.slider]
+    stops = [
+        desk.prior.list,
+        desk.inputs.notes,
+        desk.pages.bar.tabs,
+        desk.data.table,
+        desk.timeline.slider,
+    ]
     for stop in [*stops, focused()]:
         user.press(Key.Key_F6)
         assert focused() is stop
@@ -105,10 +111,10 @@ def test_the_focus_is_on_the_way_of_stating_that_is_chosen(user):
 @pytest.mark.parametrize("page", ["Update", "Predict"])
 def test_the_focus_stays_in_the_results_when_a_page_goes(user, page):
     user.add(example("adjusted-effect"))
-    user.open_page("Model")
+    user.open_page("Forest plot")
     user.desk.pages.sections.setFocus()
     user.open_page(page)
-    assert focused() is user.desk.pages.tabs
+    assert focused() is user.desk.pages.bar.tabs
 
 
 def test_a_menu_button_goes_out_once_the_pointer_is_elsewhere(user):

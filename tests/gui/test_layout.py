@@ -25,7 +25,7 @@ def test_the_results_and_the_data_fit_a_small_screen(user, name):
     assert (user.window.width(), user.window.height()) == (1093, 560)
     assert not desk.outputs.verticalScrollBar().maximum()
     assert not desk.data.table.horizontalScrollBar().maximum()
-    assert desk.pages.tabs.width() >= desk.pages.tabs.sizeHint().width()
+    assert desk.pages.bar.tabs.width() >= desk.pages.bar.tabs.sizeHint().width()
 
 
 def test_a_wide_table_and_the_timeline_take_turns_until_there_is_room(user):
@@ -109,7 +109,7 @@ def test_the_data_do_not_jump_back_and_forth_from_tab_to_tab(user):
     usual = desk.strip.height()
     user.open_page("Numbers")
     shrunk = desk.strip.height()
-    user.open_page("Update")
+    user.open_page("Prior and posterior")
     assert desk.strip.height() == shrunk < usual
     user.add(example("three-batches"))
     assert desk.strip.height() == usual
@@ -144,7 +144,7 @@ def test_analyses_of_one_name_are_numbered_among_themselves(user):
 
 def test_a_long_forest_says_what_is_out_of_sight_and_which_intervals_are_cut(user):
     plot = resized(user, example("magnesium"), (1366, 744)).pages.plot
-    user.open_page("Studies")
+    user.open_page("Forest plot")
     hidden = 19 - len(plot.figure.line_notes)  # 16 studies, and three lines above them
     assert hidden > 0 and plot.unseen == f"↓ {hidden} more below"
     _, morton, *_ = (c for c in plot.figure.curves if c.role == "data" and len(c.x) > 1)

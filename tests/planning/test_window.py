@@ -51,7 +51,7 @@ def said(user):
 
 def test_from_nothing_to_a_locked_plan_and_its_first_amendment(user, tmp_path):
     user.add(parsed(lee_and_liu() | {"plan": None}))
-    user.open_page("Plan")
+    user.open_page("Plan a trial")
     press(user, "Plan a trial")
     fill(user, "60", "success", 0, "above")
     fill(user, "90", "success", 0, "probability")
@@ -151,7 +151,7 @@ def test_long_work_shows_its_progress_and_can_be_cancelled(user):
 )
 def test_every_kind_can_start_a_plan(user, kind):
     user.ask(kind.name())
-    user.open_page("Plan")
+    user.open_page("Plan a trial")
     press(user, "Plan a trial")
     if kind.name() in ("mean", "two_means"):
         assert "Give the SD between patients" in said(user)
@@ -168,7 +168,7 @@ def test_every_kind_can_start_a_plan(user, kind):
 
 def test_a_trial_under_way_is_given_no_look_and_opens_on_its_chance_of_success(user):
     user.add(parsed(lee_and_liu(counts(16, 23)) | {"plan": None}))
-    user.open_page("Plan")
+    user.open_page("Plan a trial")
     press(user, "Plan a trial")
     assert (user.analysis.plan.looks, user.analysis.plan.futility) == ((), None)
     fill(user, "60", "success", 0, "above")
@@ -181,7 +181,7 @@ def test_a_trial_under_way_is_given_no_look_and_opens_on_its_chance_of_success(u
 
 def test_a_look_can_be_taken_now(user):
     user.add(parsed(lee_and_liu(counts(16, 23), looks=[32], futility={"predictive": 0.1})))
-    user.open_page("Plan")
+    user.open_page("Plan a trial")
     assert "The first look is at 32" in said(user)
     press(user, "Look now")
     assert SENTENCE in said(user) and user.analysis.plan.looks == (23, 32)
@@ -190,7 +190,7 @@ def test_a_look_can_be_taken_now(user):
 
 def test_a_plan_that_counts_harm_as_success_is_pointed_out(user):
     user.ask("two_proportions")
-    user.open_page("Plan")
+    user.open_page("Plan a trial")
     press(user, "Plan a trial")
     assert "Success here is a lower result" in user.document.screen.page.hint
     user.pick(user.desk.question.form.choices["event_is",], "good")

@@ -95,7 +95,7 @@ def test_an_impossible_size_is_refused(size):
 def test_no_lettering_is_cut_off_or_overlaps_in_one_column_or_two(path):
     result = answered(path)[0]
     pages = all_pages(Scene(result, result.analysis.view)).values()
-    panels = [panel for _, make in pages for panel in panels_of(make())]
+    panels = [panel for _, make, *_ in pages for panel in panels_of(make())]
     assert panels
     for panel, width in product(panels, (85, 170)):
         drawing = drawn([panel], FigureSize(width))

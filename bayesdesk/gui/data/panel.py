@@ -37,6 +37,10 @@ class DataPanel(basic.Card):
         document.finish_typing.connect(self.table.finish_typing)
 
         action = partial(basic.action, self)
+        self.show_table = action(
+            "Show the &Table", lambda: None, "Ctrl+D", help="Every row of data"
+        )
+        self.show_table.setCheckable(True)
         self.paste = action(
             "&Paste Rows", self._paste, "", "paste", "Paste rows from a spreadsheet"
         )
@@ -68,6 +72,7 @@ class DataPanel(basic.Card):
         self._quick_end = self.menu.addSeparator()
         self.menu.addActions(
             [
+                self.show_table,
                 self.import_data,
                 self.paste,
                 self.move_up,

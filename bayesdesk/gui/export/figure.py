@@ -148,7 +148,7 @@ def _on_screen(window: Workspace, timeline: bool) -> tuple[Figures, str]:
     if not files.is_current(window) or document.screen is None:
         return {}, ""
     screen, page = document.screen, document.screen.page
-    title = dict(screen.tabs + screen.sections).get(screen.key, "")
+    title = screen.title
     if panels := panels_of(page):
         figures[title] = panels
     if len(panels) > 1:

@@ -23,7 +23,7 @@ PAGE_OF_WIDGET = {
     "VerifyDialog": "installing.md#verify-an-installation",
 }
 # Any other tab is explained on the page of its kind.
-PAGE_OF_TAB = {
+PAGE_OF_RESULTS = {
     "compare": "exploring.md#compare-priors",
     "check": "exploring.md#check",
     "decide": "deciding.md",
@@ -44,7 +44,7 @@ class Help(QObject):
         self._here = basic.action(
             window, "&Help on This View", lambda: self._read(self._place()), "F1"
         )
-        window.desk.pages.tabs.tabBarClicked.connect(self._note_tab)
+        window.desk.pages.bar.tabs.tabBarClicked.connect(self._note_tab)
         application = QApplication.instance()
         assert isinstance(application, QApplication)
         application.focusChanged.connect(self._note_focus)
@@ -87,10 +87,9 @@ class Help(QObject):
         screen = window.document.screen
         if screen is None:
             return window.document.kind.manual
-        title = dict(screen.sections).get(screen.key) or dict(screen.tabs).get(screen.tab, "")
-        page = PAGE_OF_TAB.get(screen.tab, window.document.kind.manual)
+        page = PAGE_OF_RESULTS.get(screen.key.partition("/")[0], window.document.kind.manual)
         # A page opens at its top if it has no heading like the title on screen.
-        return page if "#" in page else f"{page}#{anchor(title)}"
+        return page if "#" in page else f"{page}#{anchor(screen.title)}"
 
     def _read(self, place: str) -> None:
         from bayesdesk.gui.help.manual_window import ManualWindow

@@ -1,4 +1,4 @@
-"""The tabs of results: plots that can be dragged, tables, and their own few fields."""
+"""A page of results: its plots or tables, and its own few fields."""
 
 from contextlib import suppress
 from dataclasses import replace
@@ -16,12 +16,9 @@ from PySide6.QtWidgets import (
     QScrollArea,
     QSizePolicy,
     QSpacerItem,
-    QTabBar,
     QWidget,
 )
 
-from bayesdesk.analysis.beliefs.stating import Part
-from bayesdesk.analysis.scene import shown_quantity
 from bayesdesk.blocks.fields import Field
 from bayesdesk.blocks.page import Page
 from bayesdesk.document.document import Document
@@ -29,67 +26,35 @@ from bayesdesk.editing import with_entry
 from bayesdesk.errors import InputError
 from bayesdesk.gui.plots.icon_arrays import IconArrayView
 from bayesdesk.gui.plots.plot import Plot
+from bayesdesk.gui.results.dragging import Dragging
+from bayesdesk.gui.results.page_bar import PageBar
 from bayesdesk.gui.results.progress import Working
 from bayesdesk.gui.results.table import ResultTable
 from bayesdesk.gui.widgets import basic, theme
 from bayesdesk.gui.widgets.analysis_form import AnalysisForm
-from bayesdesk.gui.widgets.short_list import ShortList
-from bayesdesk.priors.editing import with_belief
 from bayesdesk.project.values import Project
 
-_LONG = 28  # letters, in the name of a quantity
-FEW_FIELDS = 3
-_TOOLS = 72  # pixels for the two buttons beside the tabs, and the gaps
+_FEW_FIELDS = 3
 
 
-class PagesPanel(basic.Card):
+class PagesPanel(QWidget):
     import_wanted = Signal()
 
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document = document
-        self._tabs: tuple[tuple[str, str], ...] = ()
-        self._sections: tuple[tuple[str, str], ...] = ()
         self._page = Page()
         self._shown: tuple[int, str] | None = None  # which analysis's page that is, and its key
         self._arrangement: object = None
-        self._part: Part | None = None  # as it was when its handle was picked up
-
-        self.tabs = QTabBar(drawBase=False, expanding=False)
-        self.tabs.setAccessibleName("Results")
-        self.tabs.currentChanged.connect(lambda index: document.look(page=self._tabs[index][0]))
-        self.quantity = basic.Choice(
-            "Quantity shown", "Which quantity the answer and plots are about."
-        )
-        self.quantity.picked.connect(
-            lambda name: document.look(quantity=name, parameter="", part=0)
-        )
+        self.bar = PageBar(document)
         self.zoom = basic.action(
             self, "&Zoom to Posterior", lambda: document.look(zoom=self.zoom.isChecked()),
             "Ctrl+E", "zoom", "Fit the plots to the posterior alone",
         )  # fmt: skip
         self.zoom.setCheckable(True)
-        self.expand = basic.action(
-            self,
-            "Enlarge &Results",
-            lambda: None,
-            "F11",
-            "taller",
-            "Use the whole height for this page",
-        )
-        self.expand.setCheckable(True)
-        self.sections = ShortList("Pages of this tab", "", most_rows=9)
-        self.sections.setFixedWidth(theme.span(7.8))
-        self.sections.picked.connect(lambda index: document.look(page=self._sections[index][0]))
-        self.updating = basic.label("Updating…", "muted")
-        self.updating.hide()
-
         self.plot = Plot("Plot")
         self.plot.setMinimumHeight(theme.em(4))  # under a long text, in a low window
-        self.plot.grabbed.connect(self._grab)
-        self.plot.dragged.connect(self._drag)
-        self.plot.released.connect(document.end_gesture)
-        self.plot.picked.connect(self._pick)
+        self._dragging = Dragging(document, self.plot)
         self.more_plots: list[Plot] = []
         self._plots, self._plots_row = QWidget(), basic.row(gap=0)
         self._plots_row.addWidget(self.plot, 1)
@@ -131,59 +96,25 @@ class PagesPanel(basic.Card):
         self._main.setLayout(main)
         self._body = basic.row(self._main, self._side, gap=theme.WIDE)
         self._body.setStretch(0, 1)
-        body = basic.row(self.sections, self._body, gap=theme.WIDE)
-        body.setStretch(1, 1)
-        body.addItem(QSpacerItem(0, 0, vData=QSizePolicy.Policy.Expanding))  # for an empty page
-        self.sections.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Ignored)
+        self._body.addItem(QSpacerItem(0, 0, vData=QSizePolicy.Policy.Expanding))  # if it is empty
         # Whatever a page holds, it must not push the window wider or taller.
-        self.setMinimumSize(theme.span(36), theme.em(11.6))
-        tools = map(basic.tool_button, (self.zoom, self.expand))
-        top = basic.row(self.tabs, None, self.updating, self.quantity, *tools, gap=theme.TIGHT)
-        layout = basic.column(top, body, gap=theme.GAP)
+        self.setMinimumSize(theme.span(24), theme.em(9))
+        layout = basic.column(self.bar, self._body, gap=theme.TIGHT)
         layout.setStretch(1, 1)
-        layout.setContentsMargins(theme.WIDE, theme.TIGHT, theme.WIDE, theme.GAP)
+        layout.setContentsMargins(theme.GAP, 2, theme.GAP, 2)
         self.setLayout(layout)
         self.working = Working(document, self)
 
-    def set_compact(self, compact: bool) -> None:
-        """For a small screen or a large font."""
-        for widget in (self.tabs, self.sections):
-            basic.restyle(widget, "compact", compact)
-        self._make_room_for_tabs()
-
     def refresh(self) -> None:
-        quantities, view = self._document.kind.main_quantities, self._document.analysis.view
-        choices = [
-            (name, each.short if each.short and len(each.label) > _LONG else each.label)
-            for name, each in quantities.items()
-        ]
-        self.quantity.offer(choices, shown_quantity(quantities, view))
-        self.quantity.setVisible(len(choices) > 1)
-        self.zoom.setChecked(view.zoom)
+        self.bar.refresh()
+        self.zoom.setChecked(self._document.analysis.view.zoom)
 
     def present(self) -> None:
         screen = self._document.screen
         assert screen is not None
         focused = self.window().focusWidget()
         had_focus = focused is not None and self.isAncestorOf(focused)
-        self.tabs.blockSignals(True)
-        if screen.tabs != self._tabs:
-            self._tabs = screen.tabs
-            while self.tabs.count():
-                self.tabs.removeTab(0)
-            for _, title in screen.tabs:
-                self.tabs.addTab(basic.literal(title))
-        if screen.tabs:
-            self.tabs.setCurrentIndex([key for key, _ in screen.tabs].index(screen.tab))
-        self.tabs.blockSignals(False)
-        self._make_room_for_tabs()
-        self._sections = screen.sections
-        self.sections.setVisible(bool(screen.sections))
-        if screen.sections:
-            keys, titles = zip(*screen.sections, strict=True)
-            self.sections.offer(list(titles), keys.index(screen.key))
-            self.sections.setMinimumHeight(0)  # in a low window, it scrolls
-            self.sections.setMaximumHeight(10_000)
+        self.bar.present()
         # While a page is worked out again, the old one stays, and she can go on typing in it.
         shown = self._document.project.current, screen.key
         if screen.page.progress is None or shown != self._shown:
@@ -192,7 +123,7 @@ class PagesPanel(basic.Card):
         now = self.window().focusWidget()
         is_near = shown == self._shown and now is not None and self.isAncestorOf(now)
         if had_focus and now is not focused and not is_near:
-            self.tabs.setFocus()
+            self.bar.tabs.setFocus()
         self._shown = shown
         self.working.follow(screen.page)
 
@@ -200,14 +131,10 @@ class PagesPanel(basic.Card):
     def import_button(self) -> QPushButton | None:
         return next((self.buttons[each.label] for each in self._page.buttons if each.imports), None)
 
-    def _make_room_for_tabs(self) -> None:
-        """The list of quantities gives way, before the tabs need arrows."""
-        spare = self.width() - self.tabs.sizeHint().width() - 2 * theme.WIDE - _TOOLS
-        self.quantity.setMaximumWidth(min(max(spare, theme.span(6)), theme.span(15)))
-
     def _show_page(self, page: Page) -> None:
         if page.figure and page.figure.line_notes:  # it needs the whole width
             page = replace(page, text="", note=f"{page.text} {page.note}".strip())
+        self._dragging.page = page
         self._page, drawn = page, page.figure or page.icon_arrays
         main, beside = (None, page.table) if drawn else (page.table, page.side_table)
         self._show_figures(page)
@@ -220,7 +147,7 @@ class PagesPanel(basic.Card):
         self.message.hide()
         self.form.setVisible(bool(page.fields))
         # A long form has the side to itself: it neither hides the finding nor moves with it.
-        over_figure = page.figure and sum(not each.beside for each in page.fields) > FEW_FIELDS
+        over_figure = page.figure and sum(not each.beside for each in page.fields) > _FEW_FIELDS
         home, index = (self._main_layout, 0) if over_figure else (self._side_layout, 1)
         if home.indexOf(self.text) < 0:
             home.insertWidget(index, self.text)
@@ -238,9 +165,7 @@ class PagesPanel(basic.Card):
 
     def _arrange(self, has_side: bool, drawn: bool, table: bool, side_table: bool) -> None:
         """The side goes beside the figure or table, or above a table that needs all the width."""
-        room = (
-            self.width() - 3 * theme.WIDE - self.sections.isVisibleTo(self) * self.sections.width()
-        )
+        room = self.width() - 2 * theme.GAP - theme.WIDE
         wanted = max(side_table * (self.side_table.wanted_width // 24 + 1) * 24, theme.span(20))
         width = min(wanted, room // 2)
         if side_table:  # in a narrow window, neither table should have to scroll sideways
@@ -267,7 +192,6 @@ class PagesPanel(basic.Card):
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         if not self._document.is_empty:
-            self._make_room_for_tabs()
             self._show_page(self._page)
 
     def _show_figures(self, page: Page) -> None:
@@ -329,30 +253,3 @@ class PagesPanel(basic.Card):
             )
         except InputError as error:
             basic.show_text(self.message, f"“{field.label}” was not changed. {error.message}")
-
-    def _pick(self, x: float, y: float) -> None:
-        document = self._document
-        if self._page.pick:
-            with suppress(InputError):  # there is no such prior, or no room for one more
-                picked = self._page.pick(document.analysis, x, y)
-                if isinstance(picked, dict):
-                    document.look(**picked)
-                else:
-                    document.edit("Try a Prior", picked)
-
-    def _grab(self, grip: str) -> None:
-        assert self.plot.figure is not None
-        self._document.begin_gesture(self.plot.figure.x_axis)
-        self._part = self._document.part
-
-    def _drag(self, grip: str, x: float) -> None:
-        document, (name, _, index) = self._document, grip.partition(" ")
-        with suppress(InputError):  # past what is possible, the handle simply stops
-            if "/" in grip and not index:
-                place = tuple(int(step) if step.isdigit() else step for step in grip.split("/"))
-                document.edit("Move Value", with_entry(document.kind, place, x))
-            elif index:
-                document.edit_at("Move Threshold", ("thresholds", name, int(index)), x)
-            elif self._part:
-                moved = with_belief(document.kind, self._part.place, self._part.dragged(grip, x))
-                document.edit("Drag Prior", moved)

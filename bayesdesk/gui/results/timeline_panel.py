@@ -1,9 +1,10 @@
 """The timeline: scrub or play it, and every view shows that moment."""
 
 import math
+from typing import Literal
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QSlider
+from PySide6.QtWidgets import QFrame, QGridLayout, QSlider, QWidget
 
 from bayesdesk.analysis.sheets import spec_of
 from bayesdesk.document.document import Document
@@ -13,9 +14,14 @@ from bayesdesk.gui.widgets import basic, theme
 _STEP_MS = 700  # for a short timeline
 _PLAY_MS = 12_000  # a long one goes faster, to end in about this time
 _FASTEST_MS = 50
+_ANY_HEIGHT = 100_000
+
+Size = Literal["line", "strip", "stage"]
 
 
-class TimelinePanel(basic.Card):
+class TimelinePanel(QFrame):
+    """It has three sizes: a line with a slider, a strip with the plot, and the whole stage."""
+
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document = document
@@ -42,8 +48,8 @@ class TimelinePanel(basic.Card):
             "En&large Timeline",
             lambda: None,
             "",
-            "expand",
-            "Give the timeline the table's room",
+            "taller",
+            "Give the timeline the whole stage",
         )
         self.expand.setCheckable(True)
         self.slider = QSlider(Qt.Orientation.Horizontal)
@@ -60,19 +66,44 @@ class TimelinePanel(basic.Card):
         self._playing: tuple[int, int] | None = None  # the analysis and its number of rows
 
         self.heading = basic.label("TIMELINE", "heading")
-        top = basic.row(self.heading, None, self.shows, self.by, gap=theme.TIGHT)
-        bottom = basic.row(
-            basic.tool_button(self.play),
-            self.slider,
-            self.position,
-            basic.tool_button(self.expand),
+        self._buttons, self._shown = QWidget(), QWidget()
+        tools = map(basic.tool_button, (self.play, self.expand))
+        self._buttons.setLayout(basic.row(*tools, None, gap=0))
+        self._shown.setLayout(basic.column(self.plot, self.empty, self.note, gap=0))
+        self._grid = QGridLayout(self)
+        self._grid.setContentsMargins(theme.WIDE, theme.TIGHT, theme.GAP, theme.TIGHT)
+        self._grid.setSpacing(2)
+        self._grid.setColumnStretch(2, 1)
+        self._size: Size | None = None
+        self.set_size("line")
+
+    def set_size(self, size: Size) -> None:
+        if size == self._size:
+            return
+        self._size, grid = size, self._grid
+        # Row, column, and how many of each it spans.
+        places: dict[QWidget, tuple[int, int, int, int]] = {self.heading: (0, 0, 1, 1)}
+        if size == "line":
+            places |= {self.slider: (0, 2, 1, 1), self.position: (0, 3, 1, 1)}
+        elif size == "strip":
+            places |= {self.shows: (1, 0, 1, 1), self._shown: (0, 2, 4, 1)}
+        else:
+            places |= {self.shows: (0, 3, 1, 1), self.by: (0, 4, 1, 1), self._shown: (1, 0, 1, 5)}
+            places |= {self.slider: (2, 1, 1, 3), self.position: (2, 4, 1, 1)}
+        places[self._buttons] = {"line": (0, 1, 1, 1), "strip": (3, 0, 1, 1)}.get(
+            size, (2, 0, 1, 1)
         )
-        layout = basic.column(top, self.plot, self.empty, self.note, bottom, gap=2)
-        layout.setStretch(1, 1)
-        layout.setStretch(2, 1)
-        layout.setContentsMargins(theme.WIDE, theme.GAP, theme.WIDE, theme.TIGHT)
-        self.setLayout(layout)
-        self.setMinimumWidth(theme.span(19.5))
+        for widget in (self.shows, self.by, self.slider, self.position, self._shown):
+            grid.removeWidget(widget)
+            widget.setParent(self)
+            widget.setVisible(widget in places)
+        for widget, place in places.items():
+            grid.addWidget(widget, *place)
+        for row in range(3):
+            grid.setRowStretch(row, row == {"strip": 2, "stage": 1}.get(size))
+        height = {"line": self.slider.sizeHint().height() + theme.SECTION, "strip": theme.em(7.2)}
+        self.setMinimumHeight(height.get(size, theme.em(9)))
+        self.setMaximumHeight(height.get(size, _ANY_HEIGHT))
 
     @property
     def _rows(self) -> int:

@@ -254,6 +254,10 @@ class Segments(QFrame):
                 button.installEventFilter(self)
                 self._group.addButton(button)
                 self._row.addWidget(button)
+        if current not in self.buttons and (down := self._group.checkedButton()):
+            self._group.setExclusive(False)  # or it could not come up
+            down.setChecked(False)
+            self._group.setExclusive(True)
         if current in self.buttons:
             policy = Qt.FocusPolicy
             self.buttons[current].setChecked(True)

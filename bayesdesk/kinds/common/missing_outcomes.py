@@ -12,7 +12,7 @@ import msgspec
 import numpy as np
 from msgspec.structs import replace
 
-from bayesdesk.analysis.pages import Pages
+from bayesdesk.analysis.pages import Listed, Pages
 from bayesdesk.analysis.quantity import chance_of
 from bayesdesk.analysis.result import PriorResult
 from bayesdesk.analysis.scene import Scene, rounding_for
@@ -104,7 +104,7 @@ def tested(scene: Scene, table: Sequence[float]) -> Pages:
 def _pages(scene: Scene, groups: list[_Group], condition: str) -> Pages:
     if not any(group.missing for group in groups):
         return {}
-    return {"missing": ("Missing", lambda: _page(scene, groups, condition))}
+    return {"missing": Listed("Missing", lambda: _page(scene, groups, condition), "check")}
 
 
 def _suppose(scene: Scene, groups: list[_Group], *supposed: list[Fields]) -> Summary | None:

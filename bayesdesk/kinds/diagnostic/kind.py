@@ -11,7 +11,7 @@ from bayesdesk.analysis.description import Description
 from bayesdesk.analysis.effect import EffectPosterior
 from bayesdesk.analysis.kind import Kind
 from bayesdesk.analysis.limits import require_counts
-from bayesdesk.analysis.pages import OwnPages, Pages
+from bayesdesk.analysis.pages import Listed, OwnPages, Pages
 from bayesdesk.analysis.posterior import Beliefs, Posterior
 from bayesdesk.analysis.quantity import Quantity
 from bayesdesk.analysis.scene import Scene, is_exact, rounding_for
@@ -332,14 +332,16 @@ class Diagnostic(
         posterior, chain = scene.prior.after(scene.stop), signs(self.analysis.results)
         assert isinstance(posterior, DiagnosticPosterior)
         return {
-            "people": (
+            "people": Listed(
                 "1,000 people",
                 lambda: diagnostic_pages.thousand_people(
                     scene, self.condition, self._known_fields(scene)
                 ),
+                "patients",
             ),
-            "patient": (
+            "patient": Listed(
                 "One patient",
                 lambda: diagnostic_pages.one_patient(scene, chain, posterior.after_results),
+                "patients",
             ),
         } | missing_tab.tested(scene, self.totals(0, scene.stop)[1:])

@@ -1,12 +1,15 @@
 """Meta-analysis: what do several studies say together?"""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from bayesdesk.analysis.description import Description
-from bayesdesk.analysis.pages import OwnPages, Pages
+from bayesdesk.analysis.pages import Listed, OwnPages, Pages, Tab
+from bayesdesk.analysis.pages.update import update_page
 from bayesdesk.analysis.scene import Scene
 from bayesdesk.analysis.wording import OwnWording
-from bayesdesk.blocks.page import Assumption
+from bayesdesk.blocks.page import Assumption, Page
 from bayesdesk.kinds.meta_analysis import wording
 from bayesdesk.kinds.meta_analysis.model import MetaModel
 from bayesdesk.kinds.meta_analysis.question import MetaAnalysisAnalysis
@@ -70,19 +73,21 @@ class MetaAnalysis(MetaModel, OwnWording, OwnPages, OwnChecks, MoreJson):
     def pages(self, scene: Scene) -> Pages:
         from bayesdesk.kinds.meta_analysis import heterogeneity_pages, map_prior, study_pages
 
+        def listed(title: str, make: Callable[..., Page], tab: Tab, expert: bool = False) -> Listed:
+            return Listed(title, partial(make, self, scene), tab, expert)
+
         return {
-            "studies/forest": ("Forest plot", lambda: study_pages.forest_page(self, scene)),
-            "studies/table": ("Each study", lambda: study_pages.table_page(self, scene)),
-            "studies/spread": (
-                "Heterogeneity",
-                lambda: heterogeneity_pages.spread_page(self, scene),
+            "studies/forest": listed("Forest plot", study_pages.forest_page, "answer"),
+            "studies/table": listed("Each study", study_pages.table_page, "answer", True),
+            "studies/spread": listed("Heterogeneity", heterogeneity_pages.spread_page, "check"),
+            "studies/without": listed("Leave one out", study_pages.without_page, "check"),
+            "studies/common": listed(
+                "Common effect", heterogeneity_pages.common_page, "check", True
             ),
-            "studies/without": ("Leave one out", lambda: study_pages.without_page(self, scene)),
-            "studies/common": (
-                "Common effect",
-                lambda: heterogeneity_pages.common_page(self, scene),
+            "as_prior": listed("Use as prior", map_prior.prior_page, "next"),
+            "studies/new": Listed(
+                "A new study", lambda: update_page(scene.about("new_study")), "patients"
             ),
-            "as_prior": ("Use as prior", lambda: map_prior.prior_page(self, scene)),
         }
 
     def classical_interval(self, upto: int) -> str:

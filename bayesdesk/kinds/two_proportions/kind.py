@@ -11,7 +11,7 @@ from msgspec import structs
 
 from bayesdesk.analysis.capabilities import EditsRows, Predicts
 from bayesdesk.analysis.description import Description
-from bayesdesk.analysis.pages import OwnPages, Pages
+from bayesdesk.analysis.pages import Listed, OwnPages, Pages
 from bayesdesk.analysis.posterior import Beliefs, Posterior
 from bayesdesk.analysis.quantity import Quantity
 from bayesdesk.analysis.scene import Scene
@@ -259,7 +259,9 @@ class TwoProportions(
     def pages(self, scene: Scene) -> Pages:
         names = self.arm_name("treatment"), self.arm_name("control")
         people = {
-            "people": ("100 patients", lambda: hundred_patients_page(scene, *names, self.event))
+            "people": Listed(
+                "100 patients", lambda: hundred_patients_page(scene, *names, self.event), "patients"
+            )
         }
         strata = self.stratum_tallies(scene.stop)
         missing = missing_tab.counted(

@@ -45,7 +45,7 @@ def test_typing_two_trials_gives_a_forest_plot_and_says_what_decides(user):
         "Study 2",
     ]
     assert "Counts are used as they are" in user.assumed
-    assert user.desk.pages.quantity.count() == 3  # the studies' own effects are not listed
+    assert user.desk.pages.bar.quantity.count() == 3  # the studies' own effects are not listed
 
     measure = user.desk.question.form.choices["measure",]
     user.pick(measure, "risk ratio")

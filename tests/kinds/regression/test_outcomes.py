@@ -47,7 +47,7 @@ def test_an_outcome_without_an_intercept_or_predictions_has_every_other_page(mon
         check(kind)
         scene = Scene(Result(kind), View())
         assert "The unadjusted matched ratio is" in answered(scene).answer.sentence
-        pages = {key: make() for key, (_, make) in all_pages(scene).items()}
+        pages = {key: make() for key, (_, make, *_) in all_pages(scene).items()}
         assert len(pages["model/table"].table.rows) == len(kind.terms) == 5
         assert not pages.keys() & {"predict", "model/check", "model/rivals"}
         [found] = result_json(scene.result)["results"]

@@ -88,7 +88,7 @@ def test_every_page_survives(seed):
         )
         scene = Scene(result, view)
         said = answered(scene).answer
-        pages = [make() for _, make in all_pages(scene).values()]
+        pages = [make() for _, make, *_ in all_pages(scene).values()]
         timeline(scene, carry_on)
         cells = [cell for page in pages if page.table for row in page.table.rows for cell in row]
         words = " ".join([said.sentence, said.detail, *(page.text for page in pages), *cells])

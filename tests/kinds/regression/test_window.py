@@ -70,7 +70,7 @@ def test_the_model_is_changed_in_its_table_and_undone(user, tmp_path):
         "age (per 5 years) × severity (mild v severe)",
         "age (per 5 years) × severity (moderate v severe)",
     ]
-    user.pick(user.desk.pages.quantity, "age (per 5 years)")
+    user.pick(user.desk.pages.bar.quantity, "age (per 5 years)")
     assert user.sentence.startswith("Adjusted for care,")
     assert "with higher age, where severity is severe." in user.sentence
     user.document.save(tmp_path / "model.bayesdesk")

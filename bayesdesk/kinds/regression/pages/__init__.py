@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from bayesdesk.analysis.pages import Pages
+from bayesdesk.analysis.pages import Listed, Pages
 from bayesdesk.analysis.scene import Scene
 from bayesdesk.blocks.page import Button, Page
 from bayesdesk.kinds.regression.fitting import FittedRegression
@@ -30,17 +30,21 @@ def pages(kind: FittedRegression, scene: Scene) -> Pages:
         return page
 
     found: Pages = {
-        "model/effects": ("Forest plot", of_fit(effects.forest_page)),
-        "model/table": ("Each effect", of_fit(effects.table_page)),
-        "model/predictors": ("Predictors", partial(predictors.predictors_page, kind, scene)),
+        "model/effects": Listed("Forest plot", of_fit(effects.forest_page)),
+        "model/table": Listed("Each effect", of_fit(effects.table_page), expert=True),
+        "model/predictors": Listed("Predictors", partial(predictors.predictors_page, kind, scene)),
     }
     if kind.is_pointwise:
         if kind.analysis.treatment:
-            found["model/treatment"] = "Treatment", of_fit(effects.treatment_page)
-        found["model/curve"] = "Fitted curve", of_fit(curve.curve_page)
-        found["model/check"] = "Fit check", of_fit(fit_check.check_page)
-        found["model/rivals"] = "Rival models", of_fit(rivals.rivals_page)
-    found["model/rows"] = "Rows used", partial(predictors.rows_page, kind, scene)
+            found["model/treatment"] = Listed(
+                "Treatment", of_fit(effects.treatment_page), "patients"
+            )
+        found["model/curve"] = Listed("Fitted curve", of_fit(curve.curve_page), expert=True)
+        found["model/check"] = Listed("Fit check", of_fit(fit_check.check_page), "check")
+        found["model/rivals"] = Listed("Rival models", of_fit(rivals.rivals_page), "check")
+    found["model/rows"] = Listed(
+        "Rows used", partial(predictors.rows_page, kind, scene), "check", True
+    )
     if kind.future_fields():
-        found["predict"] = "Predict", partial(predict.patient_page, kind, scene)
+        found["predict"] = Listed("Predict", partial(predict.patient_page, kind, scene), "patients")
     return found
