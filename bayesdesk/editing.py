@@ -6,9 +6,11 @@ from typing import Any
 from msgspec.structs import replace
 
 from bayesdesk.analysis.kind import Kind
+from bayesdesk.analysis.quantity import Quantity, same_comparison
 from bayesdesk.analysis.scene import shown_quantity
 from bayesdesk.analysis.tallied import A
 from bayesdesk.analysis.validation import check_model
+from bayesdesk.analysis.wording import OwnWording
 from bayesdesk.blocks.fields import Field
 from bayesdesk.decisions.table import check_decision, with_cuts
 from bayesdesk.errors import InputError, Place, within
@@ -29,6 +31,39 @@ def check(kind: Kind[Any], before: Analysis | None = None) -> None:
 
         with within("plan"):
             check_plan(analysis.plan, kind)
+
+
+def question_in_words(kind: Kind[Any]) -> list[str]:
+    """The question, and then a sentence for the thresholds of each quantity that has any."""
+    name = shown_quantity(kind.quantities, kind.analysis.view)
+    quantity = kind.quantities[name]
+    if contrast := quantity.contrast:
+        usual = contrast.question or f"Is it true that {contrast.claims[quantity.watched_side]}?"
+    else:
+        usual = f"What is {quantity.phrase}?"
+    return [
+        kind.capability(OwnWording).question_in_words() or usual,
+        *(
+            sentence
+            for each in same_comparison(kind.quantities, name)
+            for sentence in _thresholds_in_words(kind.quantities[each], kind.thresholds(each))
+        ),
+    ]
+
+
+def _thresholds_in_words(quantity: Quantity, thresholds: tuple[float, ...]) -> list[str]:
+    """A benefit matters from 5 fewer per 100 patients."""
+    by_lead: dict[str, list[str]] = {}
+    for value in thresholds:
+        lead, said = "It matters whether it is", quantity.threshold_in_words(value)
+        if quantity.contrast and value != quantity.contrast.neutral:
+            effect = "A benefit" if quantity.as_benefit(value) == value else "A harm"
+            lead = f"{effect if quantity.higher_is else 'A difference'} matters from"
+            said = quantity.in_words(value, brief=len(thresholds) > 1)
+            if quantity.unit.shows_ratio:
+                said += f" ({quantity.label.lower()} {quantity.unit.number(value, 4)})"
+        by_lead.setdefault(lead, []).append(said)
+    return [f"{lead} {', or '.join(said)}." for lead, said in by_lead.items()]
 
 
 def question_fields(kind: Kind[Any]) -> list[Field]:

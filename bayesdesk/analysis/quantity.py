@@ -8,7 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from bayesdesk.language.units import Rounding, Unit, capitalised
+from bayesdesk.language.grammar import unit_after
+from bayesdesk.language.units import PERCENT, PLAIN, Rounding, Unit, capitalised
 from bayesdesk.project.values import Belief, Margins
 from bayesdesk.stats.distributions.summary import Summary
 from bayesdesk.stats.numerics.scales import Scale
@@ -24,6 +25,7 @@ class Contrast:
     sides: tuple[str, str]  # for the axis: "favours ECMO"
     directions: tuple[str, str] | None = None  # for a difference: "10 fewer", "2 more"
     either_way: bool = False  # neither side is hoped for, so the answer leads with the likelier
+    question: str = ""  # "Does ECMO reduce death, against usual care?"
 
 
 @dataclass(frozen=True)
@@ -80,18 +82,50 @@ class Quantity:
             return effect
         return 1 / effect if self.unit.ratio else -effect
 
-    def in_words(self, value: float) -> str:
-        """A value that she typed. A difference says its direction, as a sign is easily missed."""
-        directions = self.contrast and self.contrast.directions
-        if not directions or value == 0:
-            return self.unit.exact(value)
-        size = self.unit.number(abs(value))
-        return f"{'+' * (value > 0)}{self.unit.exact(value)} ({size} {directions[value > 0]})"
+    @property
+    def directions(self) -> tuple[str, str]:
+        """The words for an effect below no effect, and for one above."""
+        return (self.contrast and self.contrast.directions) or ("lower", "higher")
+
+    def in_words(self, value: float, brief: bool = False) -> str:
+        """A value that she chose. An effect says its direction, as a sign is easily missed:
+        "5 fewer per 100 patients", "4 mmHg lower", "20% lower"."""
+        unit = self.unit
+        if self.contrast is None or value == self.contrast.neutral:
+            return unit.number(value) + unit.symbol if brief else unit.exact(value)
+        direction = self.directions[value > self.contrast.neutral]
+        if unit.shows_ratio:
+            ratio = unit.natural(value)
+            if ratio >= 2:
+                return f"{PLAIN.number(ratio, 3)} times as high"
+            return f"{PERCENT.exact(abs(ratio - 1), 3 if ratio > 0.01 else 8)} {direction}"
+        size, suffix = unit.number(abs(value)), unit.suffix
+        if suffix.startswith(" per"):
+            return f"{size} {direction}{f' {unit.brief}' if brief and unit.brief else suffix}"
+        return f"{unit_after(size, suffix)} {direction}"
+
+    def threshold_in_words(self, value: float, brief: bool = False) -> str:
+        """What a threshold's probability is of: "at least 5 fewer per 100", or "above 30%"."""
+        if self.contrast is None or value == self.contrast.neutral:
+            return f"{'above' if self.watched_side else 'below'} {self.in_words(value, brief)}"
+        return f"at least {self.in_words(value, brief)}"
 
     @property
     def watched_side(self) -> int:
         """The side whose probability is given, 0 for below or 1 for above."""
         return int(self.contrast is None or self.higher_is == "better")
+
+
+def same_comparison(quantities: dict[str, Quantity], name: str) -> list[str]:
+    """This quantity, and any other measure of what it compares: a risk ratio and difference."""
+    contrast = quantities[name].contrast
+    if contrast is None:
+        return [name]
+    return [
+        other
+        for other, each in quantities.items()
+        if each.contrast and each.contrast.claims == contrast.claims
+    ]
 
 
 @dataclass(frozen=True)
@@ -123,6 +157,19 @@ def beyond(value: float, side: int, words: str, caption: str) -> Claim:
     return Claim(-math.inf, math.nextafter(value, -math.inf), words, caption)
 
 
+def threshold_claim(quantity: Quantity, value: float) -> Claim:
+    """That an effect is at least this large, in its own direction; or else above a value."""
+    said, caption = (quantity.threshold_in_words(value, brief) for brief in (False, True))
+    if quantity.contrast is None:
+        meaning = f"above ({quantity.higher_is} than)" if quantity.higher_is else "above"
+        return beyond(value, 1, f"it is {meaning} {quantity.in_words(value)}", caption)
+    side = value > quantity.contrast.neutral
+    if quantity.unit.shows_ratio:
+        said = f"{quantity.unit.number(value, 4)} or {'more' if side else 'less'} ({said})"
+    low, high = (math.nextafter(value, -math.inf), math.inf) if side else (-math.inf, value)
+    return Claim(low, high, f"it is {said}", caption)
+
+
 def claims_about(
     quantity: Quantity, thresholds: tuple[float, ...], side: int | None = None
 ) -> list[Claim]:
@@ -135,19 +182,12 @@ def claims_about(
             caption = f"{'above' if side else 'below'} {unit.number(contrast.neutral)}"
         claims.append(beyond(contrast.neutral, side, contrast.claims[side], caption))
         thresholds = tuple(value for value in thresholds if value != contrast.neutral)
-    short = [unit.number(value) + unit.symbol for value in sorted(thresholds[:2])]
-    if len(thresholds) == 2:
+    elif len(thresholds) == 2:
         low, high = sorted(thresholds)
+        short = [quantity.in_words(value, brief=True) for value in (low, high)]
         words = f"it is between {short[0]} and {unit.exact(high)}"
         claims.append(Claim(low, high, words, " to ".join(short)))
-    elif thresholds:
-        value, where = thresholds[0], "above" if side else "below"
-        meaning = f" ({quantity.higher_is} than)" if quantity.higher_is and not contrast else ""
-        caption = f"{where} {unit.number(value)}{unit.symbol}"
-        claims.append(
-            beyond(value, side, f"it is {where}{meaning} {quantity.in_words(value)}", caption)
-        )
-    return claims
+    return claims + [threshold_claim(quantity, value) for value in dict.fromkeys(thresholds)]
 
 
 def margin_claims(quantity: Quantity, margins: Margins | None) -> dict[str, Claim]:

@@ -1,10 +1,13 @@
 """A result as it is being looked at: one prior, one quantity, one moment of the timeline."""
 
+import math
+from collections.abc import Sequence
+
 from msgspec.structs import replace
 
 from bayesdesk.analysis.beliefs.stating import Part
 from bayesdesk.analysis.capabilities import ExactData
-from bayesdesk.analysis.quantity import Claim, Quantity, chance_of
+from bayesdesk.analysis.quantity import Claim, Quantity, chance_of, same_comparison
 from bayesdesk.analysis.result import PriorResult, Result
 from bayesdesk.figures.axes import Axis
 from bayesdesk.language import units
@@ -101,11 +104,37 @@ class Scene:
         """The same prior and moment, for another quantity."""
         return Scene(self.result, replace(self.view, quantity=name), self.held)
 
+    @lazy
+    def convincing(self) -> float:
+        """The probability that convinces her."""
+        return self.analysis.convinced or self.analysis.level
+
     def chance(self, claim: Claim, prior: PriorResult | None = None) -> str:
-        summary = (prior or self.prior).summary(self.name, self.stop)
-        assert summary is not None
-        p = chance_of(claim, summary)
-        return units.probability(p, self.is_certain(p, claim.ends, prior))
+        return self.chances(claim, [prior or self.prior])[0]
+
+    def chances(
+        self, claim: Claim, priors: Sequence[PriorResult], upto: int | None = None
+    ) -> list[str]:
+        """Under each prior, with the same decimals. One that has no answer gets a dash."""
+        found = [self.probability(claim, prior, upto) for prior in priors]
+        certain = [self.is_certain(p, claim.ends, q) for p, q in zip(found, priors, strict=True)]
+        return units.probabilities(found, certain, [self.convincing])
+
+    def probability(self, claim: Claim, prior: PriorResult, upto: int | None = None) -> float:
+        """After `upto` rows, or else those on show. NaN if the prior has no answer."""
+        summary = prior.summary(self.name, self.stop if upto is None else upto)
+        return chance_of(claim, summary) if summary else math.nan
+
+    @lazy
+    def threshold_claims(self) -> list[tuple["Scene", Claim]]:
+        """Every claim after the headline, with the scene that it is about. Her thresholds on
+        other measures of the same comparison are among them."""
+        found = [(self, claim) for claim in self.claims[1:]]
+        for name in same_comparison(self.kind.quantities, self.name):
+            if name != self.name and self.kind.thresholds(name):
+                other = self.about(name)
+                found += [(other, claim) for claim in other.claims[1:]]
+        return found
 
     def is_certain(
         self, p: float, thresholds: tuple[float, ...], prior: PriorResult | None = None

@@ -12,6 +12,10 @@ from bayesdesk.stats.distributions.summary import Summary
 class OwnWording:
     """The capability of saying more than the usual answer does, or of saying it otherwise."""
 
+    def question_in_words(self) -> str | None:
+        """Her question as a sentence, where the usual wording will not do."""
+        return None
+
     def answer(self, scene: Scene) -> str | None:
         """The answer in a sentence or two, where the usual wording will not do."""
         return None

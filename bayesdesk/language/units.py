@@ -1,9 +1,11 @@
 """Writing numbers in the user's units, rounded to what they earn."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 from bayesdesk.language.grammar import unit_after
+from bayesdesk.lazy import lazy
 from bayesdesk.stats.numerics.scales import POSITIVE, UNIT, Scale
 
 
@@ -71,31 +73,67 @@ LOG_RATIO = Unit(link=POSITIVE)
 LOG_ODDS = Unit(100, "%", link=UNIT)
 
 
+# Decimals are not shared if that would give a number more digits than this: 0.000056 to 18,030.
+_MOST_DIGITS = 5
+# Probabilities that always decide something. At the second, a 95% interval leaves out no effect.
+_USUAL_LEVELS = (0.95, 0.975)
+
+
 @dataclass(frozen=True)
 class Rounding:
-    """Rounds estimates so that an interval from `low` to `high` has about two digits of width."""
+    """Rounds estimates so that an interval from `low` to `high` has about two digits of width.
+
+    Its ends, and what lies between them, have the same decimals. `together` does so for a column.
+    """
 
     unit: Unit
     low: float
     high: float
     extra: int = 0  # further digits, for tables
     neutral: float | None = None  # no effect: an interval's end must show which side it is on
+    beside: tuple["Rounding", ...] = ()  # the column that it is in
 
     def number(self, value: float) -> str:
         unit = self.unit
         if unit.link:
-            low, high = map(unit.natural, (self.low, self.high))
-            neutral = None if self.neutral is None else unit.natural(self.neutral)
-            natural = Rounding(unit.unlinked, low, high, self.extra, neutral)
-            return natural.number(unit.natural(value))
+            return self._unlinked.number(unit.natural(value))
         if not math.isfinite(value):
             return _signed("-∞" if value < 0 else "∞")
         if self.high <= self.low or value == 0:
             return self._certain(value)
-        shown = value * unit.factor
-        width = (self.high - self.low) * unit.factor
-        if unit.ratio:
-            width = min(width, shown * 0.45 if shown < 1 else shown * 0.3)
+        needed = self._needs(value)
+        if isinstance(needed, str):
+            return needed
+        return _fixed(value * unit.factor, max(needed, self._shared))
+
+    @lazy
+    def _unlinked(self) -> "Rounding":
+        unit = self.unit
+        if not unit.link:
+            return self
+        low, high = map(unit.natural, (self.low, self.high))
+        neutral = None if self.neutral is None else unit.natural(self.neutral)
+        return Rounding(unit.unlinked, low, high, self.extra, neutral, self.beside)
+
+    @lazy
+    def _ends(self) -> list[tuple[float, int]]:
+        """Each end that is written with decimals, as it is shown, and how many it needs."""
+        ends = (self.low, self.high) if self.low < self.high else ()
+        needs = [(end, self._needs(end)) for end in ends if end and math.isfinite(end)]
+        return [(end * self.unit.factor, n) for end, n in needs if isinstance(n, int)]
+
+    @lazy
+    def _shared(self) -> int:
+        """The decimals of its column, or failing that of its own two ends."""
+        column = [end for each in self.beside for end in each._unlinked._ends]
+        return max(_shared_places(column), _shared_places(self._ends))
+
+    def _needs(self, value: float) -> int | str:
+        """The fewest decimals that will do; or the text, if no decimals will."""
+        unit = self.unit
+        shown, width = value * unit.factor, (self.high - self.low) * unit.factor
+        if unit.ratio:  # two digits, and three just above 1
+            width = min(width, shown * 0.6 if shown < 1 else shown * 0.3)
         places = max(-_exponent(min(width, 1e300) / 6) + self.extra, 0)
         for end in unit.ends:  # add digits rather than round to an end of the range
             gap = shown - end * unit.factor
@@ -109,7 +147,7 @@ class Rounding:
             places = min(-_exponent(gap), places + 2) if gap <= 0.5 * 10.0**-places else places
         if abs(shown) >= 1e9 or (places > 9 and abs(shown) < 1e-6):
             return _signed(f"{shown:.{1 + self.extra}e}")
-        return _fixed(shown, places)
+        return places
 
     def _certain(self, value: float) -> str:
         """A short number as it is; a long one to a few digits, but never rounded to an end."""
@@ -138,6 +176,19 @@ class Rounding:
         return first + ("–" if first[0].isdigit() and second[0].isdigit() else " to ") + second
 
 
+def together(column: Sequence[Rounding]) -> list[Rounding]:
+    """The same roundings, with the same decimals down the column."""
+    beside = tuple(column)
+    return [replace(each, beside=beside) for each in column]
+
+
+def _shared_places(needs: Sequence[tuple[float, int]]) -> int:
+    """The most decimals that any number needs; or none, if they are too unlike in size to share."""
+    places = max((needed for _, needed in needs), default=0)
+    padded = (_exponent(shown) + 1 + places for shown, needed in needs if needed < places)
+    return places if max(padded, default=0) <= _MOST_DIGITS else 0
+
+
 def _exponent(value: float) -> int:
     return math.floor(math.log10(abs(value))) if value else 0
 
@@ -151,17 +202,38 @@ def _signed(text: str) -> str:
     return "−" + text[1:] if text.startswith("-") else text
 
 
-def probability(p: float, certain: bool = False) -> str:
-    """Never 0% or 100% unless `certain`, and never a bare 95% for 94.6%."""
-    if certain and p in (0, 1):
-        return f"{p:.0%}"
-    if p < 0.001:
-        return "<0.1%"
-    if p > 0.999:
-        return ">99.9%"
-    tail = min(p, 1 - p)
-    needs_decimal = tail < 0.03 or 0.045 <= tail <= 0.055
-    return f"{p:.1%}" if needs_decimal else f"{p:.0%}"
+def probability(p: float, certain: bool = False, levels: Sequence[float] = ()) -> str:
+    """Never 0% or 100% unless `certain`, and never 95% for 94.6%, nor so for any of `levels`."""
+    return probabilities([p], [certain], levels)[0]
+
+
+def probabilities(
+    column: Sequence[float], certain: Sequence[bool] = (), levels: Sequence[float] = ()
+) -> list[str]:
+    """Each as `probability` has it, but with the same decimals. One that is NaN is a dash."""
+    certain = certain or [False] * len(column)
+    needs = [(100 * p, _probability_needs(p, levels)) for p in column if 0.001 <= p <= 0.999]
+    places = _shared_places(needs)
+
+    def write(p: float, is_certain: bool) -> str:
+        if math.isnan(p):
+            return "–"
+        if is_certain and p in (0, 1):
+            return f"{p:.0%}"
+        return "<0.1%" if p < 0.001 else ">99.9%" if p > 0.999 else f"{p:.{places}%}"
+
+    return list(map(write, column, certain))
+
+
+def _probability_needs(p: float, levels: Sequence[float]) -> int:
+    """Decimals of a percentage, so that what falls short of a level is not shown to reach it."""
+    likelier = max(p, 1 - p)
+    places = int(likelier > 0.97 or 0.945 <= likelier <= 0.955)
+    for level in (*_USUAL_LEVELS, *levels):
+        level = max(level, 1 - level)
+        while likelier < level - 5e-6 and round(likelier, places + 2) >= level - 1e-12:
+            places += 1
+    return places
 
 
 def precise_probability(p: float, certain: bool = False) -> str:

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from bayesdesk.analysis.capabilities import ExactData
 from bayesdesk.analysis.result import PriorResult, Result
 from bayesdesk.language.grammar import singular
@@ -22,6 +24,22 @@ class Worth:
 
 
 BY_ELIR, BY_MOMENTS, BY_WIDTH = "by ELIR", "by its mean and SD", "by its width"
+
+
+def is_vague(prior: PriorResult, parameter: str) -> bool:
+    """Whether a belief says almost nothing: it is improper, ready-made to say little, or a ratio
+    that may be anything from a hundredth to a hundredfold."""
+    kind, stated, belief = prior.kind, prior.stated[parameter], prior.beliefs[parameter]
+    quantity = kind.quantities[parameter]
+    if not belief.proper:
+        return True
+    if quantity.contrast and quantity.unit.shows_ratio and not stated.components:
+        low, high = map(quantity.unit.natural, belief.quantile(np.array([0.025, 0.975])).tolist())
+        return low <= 0.01 and high >= 100
+    if quantity.meaning:  # its default is a considered guess, such as at how much studies differ
+        return False
+    ready_made = [quantity.vague, *(preset.beliefs.get(parameter) for preset in kind.presets())]
+    return stated in ready_made and stated.family in ("beta", "gamma", "uniform")
 
 
 def worth_of(prior: PriorResult, parameter: str) -> Worth | None:

@@ -63,10 +63,14 @@ class ComparisonKind(Kind[C]):
             outcome = as_subject(outcome)
             claims = f"{outcome} is lower with {treatment}", f"{outcome} is higher with {treatment}"
             sides = f"lower with {treatment}", f"higher with {treatment}"
-            return Contrast(neutral, claims, sides, directions)
+            question = f"Is {outcome} lower with {treatment} than with {control}?"
+            return Contrast(neutral, claims, sides, directions, question=question)
         claims = f"{treatment} reduces {outcome}", f"{treatment} increases {outcome}"
         low, high = (treatment, control) if self.higher_is() == "worse" else (control, treatment)
-        return Contrast(neutral, claims, (f"favours {low}", f"favours {high}"), directions)
+        hoped = "reduce" if self.higher_is() == "worse" else "increase"
+        question = f"Does {treatment} {hoped} {outcome}, against {control}?"
+        sides = f"favours {low}", f"favours {high}"
+        return Contrast(neutral, claims, sides, directions, question=question)
 
     def ratio(self, phrase: str) -> Quantity:
         families = ("log_normal", "log_uniform", "point")
