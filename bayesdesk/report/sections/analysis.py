@@ -202,7 +202,7 @@ class Sections:
 
     def more(self) -> list[Block]:
         blocks: list[Block] = []
-        for key, (title, _) in self.pages.items():
+        for key, (title, *_) in self.pages.items():
             page = Page() if key in _PLACED or key.partition("/")[0] == "plan" else self._page(key)
             asks = page.fields or page.buttons
             if has_result(page) or (page.text and not asks):
