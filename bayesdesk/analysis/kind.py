@@ -15,6 +15,7 @@ from bayesdesk.analysis.description import Description
 from bayesdesk.analysis.posterior import Beliefs, Posterior
 from bayesdesk.analysis.quantity import Claim, Quantity, claims_about
 from bayesdesk.analysis.tallied import A, Tallied
+from bayesdesk.analysis.topics import Topic
 from bayesdesk.blocks.fields import Column, Field
 from bayesdesk.errors import Place
 from bayesdesk.lazy import lazy
@@ -35,7 +36,9 @@ class Kind(Tallied[A]):
 
     analysis_type: ClassVar[type[Analysis]]
     question: ClassVar[str]  # on the start page
-    description: ClassVar[str]
+    description: ClassVar[str]  # one line under it
+    topic: ClassVar[Topic]  # its group there
+    keywords: ClassVar[str]  # what else she might type to find it, with commas between
     manual: ClassVar[str]  # its page in docs/, where F1 leads
     size_label = "Patients"  # what the timeline counts
     history_on_request = False  # each step is a slow fit, so a saved record holds only the last

@@ -16,6 +16,7 @@ from bayesdesk.analysis.posterior import Beliefs, Posterior
 from bayesdesk.analysis.quantity import Quantity
 from bayesdesk.analysis.scene import Scene, is_exact, rounding_for
 from bayesdesk.analysis.sheets import FixedColumns, Importable
+from bayesdesk.analysis.topics import Topic
 from bayesdesk.analysis.wording import OwnWording
 from bayesdesk.blocks.fields import Column, Field, QuickAdd
 from bayesdesk.errors import InputError, NoAnswer, Place
@@ -119,6 +120,12 @@ class Diagnostic(
     manual = "kinds/diagnostic.md"
     question = "What does this test result mean?"
     description = "The chance of disease, from sensitivity, specificity and prevalence."
+    topic = Topic.PATIENT
+    keywords = (
+        "diagnostic test, sensitivity, specificity, positive predictive value, PPV, "
+        "negative predictive value, NPV, likelihood ratio, pre-test probability, "
+        "post-test probability, screening, false positive, false negative, accuracy"
+    )
 
     @classmethod
     def new(cls) -> DiagnosticAnalysis:

@@ -23,6 +23,7 @@ from bayesdesk.analysis.quantity import Quantity
 from bayesdesk.analysis.result import Result
 from bayesdesk.analysis.scene import Scene
 from bayesdesk.analysis.sheets import REPORTS, FixedColumns, Importable
+from bayesdesk.analysis.topics import Topic
 from bayesdesk.analysis.trial import Plannable
 from bayesdesk.analysis.wording import OwnWording
 from bayesdesk.blocks.fields import Column, Field
@@ -84,6 +85,11 @@ class Effect(
     manual = "kinds/published-results.md"
     question = "What does a published result mean?"
     description = "A ratio or difference from a paper, with its interval or p-value."
+    topic = Topic.PUBLISHED
+    keywords = (
+        "hazard ratio, HR, odds ratio, OR, relative risk, risk ratio, RR, confidence interval, "
+        "p-value, reanalysis, journal club, negative trial, not significant"
+    )
     parameter = "effect"
     size_label = "Reports"
 

@@ -12,6 +12,7 @@ from bayesdesk.analysis.posterior import Beliefs, Posterior
 from bayesdesk.analysis.quantity import Quantity
 from bayesdesk.analysis.scene import Scene
 from bayesdesk.analysis.sheets import FixedColumns, Importable
+from bayesdesk.analysis.topics import Topic
 from bayesdesk.analysis.trial import Plannable
 from bayesdesk.blocks.fields import Column, Field
 from bayesdesk.errors import Place
@@ -59,6 +60,11 @@ class Mean(MeasuredKind[MeanAnalysis], Predicts, Plannable, OwnPages, Importable
     manual = "kinds/means.md"
     question = "What is the average?"
     description = "One group, measured: blood pressure, a score, a change."
+    topic = Topic.ONE_GROUP
+    keywords = (
+        "mean, one-sample t test, paired t test, before and after, change from baseline, "
+        "continuous outcome, standard deviation, median"
+    )
     groups, usual_sds, log_names = ((),), ("sd",), {"mean": "median"}
 
     @classmethod

@@ -8,6 +8,7 @@ from bayesdesk.analysis.description import Description
 from bayesdesk.analysis.pages import Listed, OwnPages, Pages, Tab
 from bayesdesk.analysis.pages.update import update_page
 from bayesdesk.analysis.scene import Scene
+from bayesdesk.analysis.topics import Topic
 from bayesdesk.analysis.wording import OwnWording
 from bayesdesk.blocks.page import Assumption, Page
 from bayesdesk.kinds.meta_analysis import wording
@@ -23,6 +24,11 @@ class MetaAnalysis(MetaModel, OwnWording, OwnPages, OwnChecks, MoreJson):
     manual = "kinds/meta-analysis.md"
     question = "What do several studies say together?"
     description = "A meta-analysis, or earlier studies turned into a prior."
+    topic = Topic.PUBLISHED
+    keywords = (
+        "meta-analysis, forest plot, systematic review, pooled, random effects, fixed effect, "
+        "heterogeneity, historical controls, meta-analytic predictive prior, MAP prior"
+    )
     size_label = "Studies"
     rows_are_batches = False
 

@@ -13,6 +13,7 @@ from bayesdesk.analysis.posterior import Posterior
 from bayesdesk.analysis.quantity import Quantity
 from bayesdesk.analysis.scene import Scene
 from bayesdesk.analysis.sheets import FixedColumns, Importable
+from bayesdesk.analysis.topics import Topic
 from bayesdesk.analysis.trial import Plannable
 from bayesdesk.blocks.fields import Column, Field, QuickAdd
 from bayesdesk.kinds.common import binomial
@@ -53,6 +54,11 @@ class Proportion(
     manual = "kinds/proportion.md"
     question = "How often does something happen?"
     description = "One group, counted: responses, complications, uptake."
+    topic = Topic.ONE_GROUP
+    keywords = (
+        "proportion, percentage, response rate, prevalence, audit, single arm, phase II, "
+        "binomial test, binary outcome, yes or no, complication rate, futility"
+    )
     parameter = "proportion"
 
     @classmethod

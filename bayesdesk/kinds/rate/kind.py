@@ -13,6 +13,7 @@ from bayesdesk.analysis.one_parameter import OneParameterKind
 from bayesdesk.analysis.posterior import Beliefs, Posterior
 from bayesdesk.analysis.quantity import Quantity
 from bayesdesk.analysis.sheets import FixedColumns, Importable
+from bayesdesk.analysis.topics import Topic
 from bayesdesk.analysis.trial import Plannable
 from bayesdesk.blocks.fields import Column, Field
 from bayesdesk.kinds.common import binomial, descriptions, dispersion, exposure
@@ -62,6 +63,11 @@ class Rate(
     manual = "kinds/rates.md"
     question = "What is the rate over time?"
     description = "Events in time at risk: infections per 1,000 catheter-days."
+    topic = Topic.ONE_GROUP
+    keywords = (
+        "incidence rate, Poisson, counts, person-years, patient-days, infection rate, falls, "
+        "adverse events, surveillance"
+    )
     parameter = "rate"
     group_columns = {"": [0, 1, 2]}
 

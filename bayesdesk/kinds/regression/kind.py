@@ -10,6 +10,7 @@ import numpy as np
 from bayesdesk.analysis.description import Description
 from bayesdesk.analysis.pages import OwnPages, Pages
 from bayesdesk.analysis.scene import Scene
+from bayesdesk.analysis.topics import Topic
 from bayesdesk.analysis.wording import OwnWording
 from bayesdesk.blocks.page import Assumption
 from bayesdesk.kinds.regression import wording
@@ -29,6 +30,12 @@ class Regression(FittedRegression, OwnWording, OwnPages, OwnChecks, MoreJson):
     manual = "kinds/regression.md"
     question = "Does it survive adjustment?"
     description = "Regression on a table of patients, and a prediction for a new one."
+    topic = Topic.MANY
+    keywords = (
+        "regression, logistic regression, linear regression, Poisson regression, multivariable, "
+        "multivariate, adjusted odds ratio, confounding, covariates, ANCOVA, risk factors, "
+        "prediction model"
+    )
     rows_are_batches = False
     history_on_request = True
 

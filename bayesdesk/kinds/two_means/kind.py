@@ -21,6 +21,7 @@ from bayesdesk.analysis.quantity import Quantity
 from bayesdesk.analysis.result import Result
 from bayesdesk.analysis.scene import Scene
 from bayesdesk.analysis.sheets import ARM_NAMES, FixedColumns, Importable
+from bayesdesk.analysis.topics import Topic
 from bayesdesk.analysis.trial import Plannable
 from bayesdesk.blocks.fields import Column, Field
 from bayesdesk.blocks.page import Assumption
@@ -97,6 +98,12 @@ class TwoMeans(
     manual = "kinds/means.md"
     question = "Do two averages differ?"
     description = "Two groups, measured: raw values, or n, mean and SD."
+    topic = Topic.TWO_GROUPS
+    keywords = (
+        "t test, Student's t test, Welch's t test, unpaired t test, two-sample t test, two means, "
+        "mean difference, continuous outcome, effect size, length of stay, skewed, "
+        "randomised controlled trial, RCT, non-inferiority"
+    )
     groups = (("treatment",), ("control",))
     usual_sds, log_names = ("sd_treatment", "sd_control"), {"difference": "ratio"}
     model_beliefs, size_columns = frozenset(SDS), (1, 5)

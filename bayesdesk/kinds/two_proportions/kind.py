@@ -16,6 +16,7 @@ from bayesdesk.analysis.posterior import Beliefs, Posterior
 from bayesdesk.analysis.quantity import Quantity
 from bayesdesk.analysis.scene import Scene
 from bayesdesk.analysis.sheets import ARM_NAMES, FixedColumns, Importable
+from bayesdesk.analysis.topics import Topic
 from bayesdesk.analysis.trial import Plannable
 from bayesdesk.blocks.fields import Column, Field, QuickAdd
 from bayesdesk.blocks.page import Assumption
@@ -83,6 +84,14 @@ class TwoProportions(
     manual = "kinds/two-proportions.md"
     question = "Is one treatment better?"
     description = "Two groups, counted: deaths, cures or relapses in a trial."
+    topic = Topic.TWO_GROUPS
+    keywords = (
+        "two proportions, chi-squared test, chi2, Fisher's exact test, 2x2 table, two by two, "
+        "relative risk, risk ratio, RR, odds ratio, OR, risk difference, absolute risk reduction, "
+        "ARR, number needed to treat, NNT, mortality, binary outcome, "
+        "randomised controlled trial, RCT, non-inferiority, Mantel-Haenszel, stratified, "
+        "cohort study"
+    )
     default_outcome = "the risk"
     scale, common, size_columns = UNIT, "odds_ratio", (1, 4)
     model_names = {"risk_difference": "difference", "risk_ratio": "ratio"}

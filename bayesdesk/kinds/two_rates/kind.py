@@ -14,6 +14,7 @@ from bayesdesk.analysis.description import Description
 from bayesdesk.analysis.posterior import Beliefs, Posterior
 from bayesdesk.analysis.quantity import Quantity
 from bayesdesk.analysis.sheets import ARM_NAMES, FixedColumns, Importable
+from bayesdesk.analysis.topics import Topic
 from bayesdesk.analysis.trial import Plannable
 from bayesdesk.blocks.fields import Column, Field
 from bayesdesk.kinds.common import binomial, descriptions, dispersion, exposure
@@ -75,6 +76,11 @@ class TwoRates(
     manual = "kinds/rates.md"
     question = "Do two rates differ?"
     description = "Events in time at risk, in two groups or two periods."
+    topic = Topic.TWO_GROUPS
+    keywords = (
+        "incidence rate ratio, rate ratio, IRR, Poisson, negative binomial, counts, person-years, "
+        "exacerbations, recurrent events"
+    )
     default_outcome = "the rate"
     scale, common, size_columns = POSITIVE, "rate_ratio", (1, 3)
     model_names = {"rate_difference": "difference", "rate_ratio": "ratio"}
