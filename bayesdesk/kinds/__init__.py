@@ -12,7 +12,7 @@ from bayesdesk.progress import Progress, unwatched
 from bayesdesk.project import file
 from bayesdesk.project.values import Analysis
 
-# In the start page's order, within each topic. "two_rates" is the class TwoRates in two_rates/kind.py.
+# In the order of the start page. "two_rates" is the class TwoRates in two_rates/kind.py.
 NAMES = (
     "proportion",
     "two_proportions",
