@@ -10,7 +10,13 @@ from bayesdesk.frozen import frozen
 from bayesdesk.stats.distributions.averaging import log_average, log_density
 from bayesdesk.stats.distributions.computed import ComputedDensity, ComputedLikelihood
 from bayesdesk.stats.distributions.derived import Transformed
-from bayesdesk.stats.distributions.distribution import Continuous, Distribution, Moments, Points
+from bayesdesk.stats.distributions.distribution import (
+    Continuous,
+    Distribution,
+    Moments,
+    Points,
+    existing,
+)
 from bayesdesk.stats.distributions.families import Normal, StudentT
 from bayesdesk.stats.distributions.mixture import Mixture, combine, map_leaves
 from bayesdesk.stats.distributions.outlines import clusters, outline, steep_ends, with_compromises
@@ -129,5 +135,4 @@ class _Sum(ComputedDensity):
 
     def moments(self) -> Moments:
         means, sds = np.array([each.moments() for each in self.terms], dtype=float).T  # None is NaN
-        mean, sd = means.sum(), np.hypot(*sds)
-        return (mean if np.isfinite(mean) else None), (sd if np.isfinite(sd) else None)
+        return existing(means.sum(), np.hypot(*sds))

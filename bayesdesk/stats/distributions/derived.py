@@ -18,7 +18,9 @@ from bayesdesk.stats.numerics.scales import Scale
 
 Function = Callable[[Array], Array]
 
-_DEPTHS = (65.0, 180.0)  # to try between BODY and DEEP; they affect only the time
+# To try between BODY and DEEP. They affect only the time: going straight to DEEP can take ten
+# times as long.
+_DEPTHS = (65.0, 180.0)
 _FAR = np.array([[-300.0, -340.0], [300.0, 340.0]])  # as far out as e^2z can be held
 
 

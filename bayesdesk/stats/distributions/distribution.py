@@ -19,12 +19,19 @@ from bayesdesk.stats.numerics.scales import Scale
 
 # Below this, a table's absolute accuracy of about 1e-11 is not six digits of a tail, with a margin.
 SMALL_TAIL = 1e-4
+# A sum of probabilities reaches p at this share of it: 0.1 + 0.4 must reach 0.5 despite rounding.
+REACHED = 1 - 1e-11
 # Towards a finite end of the range, the density is also read at these z, beyond its mass.
 # The last is about as far as exp(-z) can be represented.
 _FAR = np.array([2.0, 5, 10, 20, 40, 80, 160, 320, 600, 700])
 
 # The mean and SD, or None for one that does not exist.
 Moments = tuple[float | None, float | None]
+
+
+def existing(mean: Number, sd: Number) -> Moments:
+    """The mean and SD, with None for one that is infinite or NaN."""
+    return float(mean) if np.isfinite(mean) else None, float(sd) if np.isfinite(sd) else None
 
 
 class Leaf(NamedTuple):
@@ -292,8 +299,7 @@ class Continuous(Distribution):
         shift = (parts[1] - parts[0]) * (1 if last >= first else -1)
         if not np.isfinite(shift):
             return None, None
-        sd = np.sqrt(max(parts[2] + parts[3] - shift**2, 0))
-        return float(median + shift), float(sd) if np.isfinite(sd) else None
+        return existing(median + shift, np.sqrt(max(parts[2] + parts[3] - shift**2, 0)))
 
 
 class Bounded(Continuous):
@@ -354,8 +360,7 @@ class Points(Distribution):
         return np.take_along_axis(below, count, -1), np.take_along_axis(above, count, -1)
 
     def quantile(self, p: Array) -> Array:
-        # The margin lets a sum such as 0.1 + 0.4 reach 0.5 despite rounding.
-        short = self._sums[0][..., None, 1:-1] < p[..., None] * (1 - 1e-11)
+        short = self._sums[0][..., None, 1:-1] < p[..., None] * REACHED
         return self.distinct[0][short.sum(axis=-1)]
 
     def moments(self) -> Moments:

@@ -9,7 +9,7 @@ from scipy import special
 from bayesdesk.frozen import frozen
 from bayesdesk.lazy import lazy
 from bayesdesk.stats.distributions import kernels
-from bayesdesk.stats.distributions.distribution import Continuous
+from bayesdesk.stats.distributions.distribution import Continuous, existing
 from bayesdesk.stats.numerics.arrays import Array, Members, Number, pick, quiet
 from bayesdesk.stats.numerics.inverse_cdf import beta_quantile, gamma_quantile, student_quantile
 from bayesdesk.stats.numerics.quadrature import Landmark
@@ -164,7 +164,7 @@ class Normal(Parametric):
             return super().moments()
         mean = np.exp(self.mu + self.sigma**2 / 2)
         sd = mean * np.sqrt(np.expm1(self.sigma**2))
-        return (mean if np.isfinite(mean) else None), (sd if np.isfinite(sd) else None)
+        return existing(mean, sd)
 
 
 @frozen

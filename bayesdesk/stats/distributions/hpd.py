@@ -10,22 +10,43 @@ from contextlib import suppress
 
 import numpy as np
 
-from bayesdesk.stats.distributions.distribution import Continuous, Distribution, Points
+from bayesdesk.stats.distributions.distribution import REACHED, Continuous, Distribution, Points
 from bayesdesk.stats.numerics.arrays import Array, quiet
 from bayesdesk.stats.numerics.interpolation import Diverges
 
 Piece = tuple[float, float]
 
+# These thresholds are not derived: each is a margin between rounding and what six digits would
+# show. test_hpd.py and test_hpd_far_out.py check the results against root finding.
 _TIE = 1e-9  # log densities closer than this are equal
 _NEGLIGIBLE = 1e-9  # probability too small to be a peak, a piece or a gap
 _PLATEAU = 0.02  # of a hump; a normal curve's top, level to 2e-6, holds 0.002 of it
+_EMPTY = 1e-14  # probability that is only the rounding of a CDF
 _MOST_PEAKS = 6  # that are climbed on a density with ripples
+_ROUNDING = 1e-12  # of a log density of ordinary size; and, relatively, of a position
+_LEVEL = 1e-11  # a change of log density so small that it is only accumulated rounding
+_SLOPING = 1e-6  # and one that is surely real, between neighbouring nodes
+_LESSER_PEAK = 5.0  # in log density: a node this far below the highest is not climbed
+_SAME_PLACE = 1e-9  # modes this close, relatively, are one
+_NO_GAP = 1e-7  # a gap between pieces, as a share of their span, that is closed
+_NEAR_NULL = 1e-3  # on the working scale: a peak this near 0 may be a cusp there
+_CUSP_WIDTH = 1e-5  # of the interquartile range: where the two sides of a cusp are read
+_TOP_DEPTH = 0.01  # in log density: a smooth peak is first fitted down to here
+_RIPPLE_WIDTH = 1e-8  # relative; a narrower bracket on a computed density shows only ripples
+# A quartic is trusted if its second difference is under this, and its higher ones under this share
+# of the second.
+_MOST_BEND, _MOST_SKEW = 2e-3, 0.02
+_SNAP = 1e-8  # of a peak's width: a mode this near a short decimal is put on it
 # The grids below set only how many rounds the sharpening takes.
 _ZOOM = np.linspace(0, 1, 41)  # across the two cells beside a peak
 _AROUND = np.array([-0.5, -0.2, *np.linspace(-0.06, 0.06, 25), 0.2, 0.5])  # a crossing, in cells
 # Probability × change of log density in a cell, as a share of what the region leaves out, at which
 # a straight line across the cell will do. test_hpd.py checks that the ends are within 1e-7 SD.
 _STRAIGHT = 1e-7
+# The most that such a cell may hold of what is left out, and its greatest width.
+_CELL_SHARE, _CELL_WIDTH = 1.2e-3, 1e-3
+_NARROWEST = 1e-13  # relative; a cell cannot be cut further
+_MOST_CROSSINGS = 2000  # more are only ripples
 # From five evenly spaced values to the derivatives, at the middle one, of the quartic through them.
 _TO_DERIVATIVES = np.linalg.inv(np.vander(np.arange(-2, 3), increasing=True) / [1, 1, 2, 6, 24])
 
@@ -70,7 +91,7 @@ def _likeliest_region(points: Points, level: float) -> list[Piece]:
     """The likeliest values that reach `level` together, with all that tie with the last."""
     values, weights = points.distinct
     falling = np.sort(weights)[::-1]
-    least = falling[falling.cumsum()[:-1].searchsorted(level * (1 - 1e-11))]
+    least = falling[falling.cumsum()[:-1].searchsorted(level * REACHED)]
     chosen = values[weights >= least * (1 - _TIE)]
     if not points.counts:
         return [(value, value) for value in chosen.tolist()]
@@ -95,9 +116,8 @@ def _curve_modes(curve: Continuous) -> list[float]:
     z, cdf, height, at_top = _profile(curve)
     if at_top.all():
         return []
-    if _has_level_top(
-        curve, z, cdf, height, at_top
-    ):  # its middle, unless it starts at the lower limit
+    if _has_level_top(curve, z, cdf, height, at_top):
+        # Its middle, unless it starts at the lower limit.
         ends = at_top.nonzero()[0][[0, -1]]
         middle = float(curve.scale.to_x(z[ends]).mean())
         return [middle if cdf[ends[0]] > _NEGLIGIBLE else curve.limits[0]]
@@ -157,13 +177,13 @@ def _highest_peaks(curve: Continuous, z: Array, cdf: Array, height: Array) -> li
         for (limit, end, inner), z_limit in zip(ends, curve.z_limits, strict=True)
         if np.isfinite(limit)
         and np.isinf(z_limit)
-        and height[end] > height[inner] + 1e-6 + curve.noise
+        and height[end] > height[inner] + _SLOPING + curve.noise
     ]
     if infinite:
         return infinite
     # A candidate is where the density stops rising: a peak, or the start of a level stretch.
-    rises = np.concatenate([[True], height[1:] - height[:-1] > 1e-12, [False]])
-    candidates = (rises[:-1] & ~rises[1:] & (height > height.max() - 5)).nonzero()[0]
+    rises = np.concatenate([[True], height[1:] - height[:-1] > _ROUNDING, [False]])
+    candidates = (rises[:-1] & ~rises[1:] & (height > height.max() - _LESSER_PEAK)).nonzero()[0]
     if curve.noise:  # a derived density is costly to read, and has ripples of rounding
         candidates = candidates[np.argsort(-height[candidates])[:_MOST_PEAKS]]
     # A contrast may peak in a cusp at its null, which climbing only comes near.
@@ -190,7 +210,7 @@ def _one_peak(
     curve: Continuous, z: Array, height: Array, first: float, second: float, floor: float
 ) -> bool:
     """Whether two tied modes are the same, or only ripples with no dip between them."""
-    if second - first <= 1e-9 * abs(second):
+    if second - first <= _SAME_PLACE * abs(second):
         return True
     between = (z > curve.scale.to_z(first)) & (z < curve.scale.to_z(second))
     return bool(curve.noise and (height[between] > floor).all())
@@ -198,13 +218,13 @@ def _one_peak(
 
 def _beside_null(z: Array, indices: Array) -> bool:
     null = z.searchsorted(0)
-    return any(abs(index - null) < 3 or abs(z[index]) < 1e-3 for index in indices.tolist())
+    return any(abs(index - null) < 3 or abs(z[index]) < _NEAR_NULL for index in indices.tolist())
 
 
 def _cusp(curve: Continuous, z: Array, cdf: Array) -> tuple[tuple[float, float] | None, float]:
     """The null and its height, if the density falls away on both sides; and how near counts."""
     first, third = np.interp([0.25, 0.75], cdf, z).tolist()
-    near = 1e-5 * (third - first) + 1e-9
+    near = _CUSP_WIDTH * (third - first) + _SAME_PLACE
     # The two sides are fitted apart, so each is compared only with itself.
     before, left, right, after = _height(curve, np.array([-near, -1e-300, 0, near])).tolist()
     top = max(left, right)
@@ -218,14 +238,14 @@ def _climb(curve: Continuous, z: Array, height: Array, index: int) -> tuple[floa
     """The position and height of the peak near z[index]."""
     for side, end in ((0, 0), (1, -1)):
         # A density that levels off towards an open end of the range peaks at that end.
-        levels_off = abs(height[end] - height[index]) < 1e-11 and np.isinf(curve.z_limits[side])
-        if levels_off and (index == 0 or (side and height[index] - height[index - 1] < 1e-6)):
+        levels_off = abs(height[end] - height[index]) < _LEVEL and np.isinf(curve.z_limits[side])
+        if levels_off and (index == 0 or (side and height[index] - height[index - 1] < _SLOPING)):
             return curve.limits[side], height[end]
     # Where the parts of a mixture meet, several nodes are one point; the peak may be past them all.
-    same = (np.abs(z - z[index]) <= 1e-12 * abs(z[index])).nonzero()[0]
+    same = (np.abs(z - z[index]) <= _ROUNDING * abs(z[index])).nonzero()[0]
     low, high = z[max(same[0] - 1, 0)], z[min(same[-1] + 1, len(z) - 1)]
     # A smooth peak is best read across its whole top, where rounding in the heights matters least.
-    lower = z[height < height[index] - 0.01]
+    lower = z[height < height[index] - _TOP_DEPTH]
     if 0 < (split := lower.searchsorted(z[index])) < len(lower):
         wide = lower[split - 1] + (lower[split] - lower[split - 1]) * _ZOOM
         heights = _height(curve, wide)
@@ -243,7 +263,7 @@ def _climb(curve: Continuous, z: Array, height: Array, index: int) -> tuple[floa
         if top := _vertex(curve, z, height):
             return top
         low, high = z[max(index - 1, 0)], z[min(index + 1, len(z) - 1)]
-        if curve.noise and high - low < 1e-8 * min(abs(low), 1):  # any nearer is only ripples
+        if curve.noise and high - low < _RIPPLE_WIDTH * min(abs(low), 1):
             break
     return float(curve.scale.to_x(z[index])), height[index]
 
@@ -257,7 +277,7 @@ def _vertex(curve: Continuous, z: Array, height: Array) -> tuple[float, float] |
         return None
     heights, step = height[index - 2 : index + 3] - height[index], z[1] - z[0]
     _, slope, bend, third, fourth = (_TO_DERIVATIVES @ heights).tolist()
-    if not (-2e-3 < bend < 0 and max(abs(third), abs(fourth)) < -0.02 * bend):
+    if not (-_MOST_BEND < bend < 0 and max(abs(third), abs(fourth)) < -_MOST_SKEW * bend):
         return None
     move = 0.0
     for _ in range(6):  # each round gains two digits
@@ -266,7 +286,7 @@ def _vertex(curve: Continuous, z: Array, height: Array) -> tuple[float, float] |
     # A mode such as 0 or 9/16 must come out exactly, or it may be rounded the wrong way on screen.
     width = step * np.exp(curve.scale.log_slope(z[index])) / math.sqrt(-bend)
     short = round(x, 5 - math.ceil(math.log10(width))) + 0.0 if 0 < width < np.inf else x
-    return short if abs(short - x) < 1e-8 * width else x, height[index] + slope * move / 2
+    return short if abs(short - x) < _SNAP * width else x, height[index] + slope * move / 2
 
 
 def _highest_region(
@@ -289,10 +309,10 @@ def _highest_region(
         crossings = z[cells] + width * (line - tilted[cells]) / (tilted[cells + 1] - tilted[cells])
         below = np.interp(crossings, z, cdf)
         mass, step = cdf[cells + 1] - cdf[cells], np.abs(height[cells + 1] - height[cells])
-        coarse = (mass > 1.2e-3 * (1 - level)) | (width > 1e-3)
+        coarse = (mass > _CELL_SHARE * (1 - level)) | (width > _CELL_WIDTH)
         coarse |= mass * step.clip(0, 1) > _STRAIGHT * (1 - level)
-        coarse &= width > 1e-13 * np.abs(crossings)
-        if not coarse.any() or len(cells) > 2000:
+        coarse &= width > _NARROWEST * np.abs(crossings)
+        if not coarse.any() or len(cells) > _MOST_CROSSINGS:
             break
         more = (crossings[coarse, None] + width[coarse, None] * _AROUND).ravel()
         more = more[(more > z[0]) & (more < z[-1])]
@@ -310,7 +330,7 @@ def _highest_region(
     for i in range(0, len(ends), 2):
         if sums[i + 1] - sums[i] < _NEGLIGIBLE * level:
             continue
-        if pieces and ends[i] - pieces[-1][1] < 1e-7 * (ends[i + 1] - pieces[-1][0]):
+        if pieces and ends[i] - pieces[-1][1] < _NO_GAP * (ends[i + 1] - pieces[-1][0]):
             pieces[-1] = (pieces[-1][0], ends[i + 1])
         else:
             pieces.append((ends[i], ends[i + 1]))
@@ -325,7 +345,7 @@ def _water_line(height: Array, cdf: Array, level: float) -> float:
     drowned = np.zeros(len(lines))
     for start, stop in zip(turns, turns[1:], strict=False):
         run = slice(start, stop + 1)
-        if cdf[stop] - cdf[start] < 1e-14:
+        if cdf[stop] - cdf[start] < _EMPTY:
             continue
         if rising[start]:
             drowned += np.interp(lines, height[run], cdf[run]) - cdf[start]

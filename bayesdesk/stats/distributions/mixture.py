@@ -9,6 +9,7 @@ import numpy as np
 from bayesdesk.frozen import frozen
 from bayesdesk.lazy import lazy
 from bayesdesk.stats.distributions.distribution import (
+    REACHED,
     SMALL_TAIL,
     Continuous,
     Distribution,
@@ -16,6 +17,7 @@ from bayesdesk.stats.distributions.distribution import (
     Moments,
     Points,
     Simple,
+    existing,
 )
 from bayesdesk.stats.distributions.mixture_density import MixtureDensity, Widened, joined_quantile
 from bayesdesk.stats.numerics.arrays import Array, Number, log_sum, quiet
@@ -23,6 +25,12 @@ from bayesdesk.stats.numerics.roots import solve_rising
 from bayesdesk.stats.numerics.scales import Scale
 
 MaybeDistribution = TypeVar("MaybeDistribution", Distribution, Distribution | None)
+
+# These follow from the precision of a float, with a margin.
+_ROUNDING = 1e-13  # of a weighted sum of probabilities
+_SIX_DIGITS = 1e-6  # a bracket this narrow, relatively, is already the answer
+_NEAR_ZERO = 1e-7  # of the bracket: the solver's absolute error would show in a smaller root
+_FARTHEST = 745.0  # exp(-745) is the least float
 
 
 @frozen
@@ -104,30 +112,29 @@ class Mixture(Distribution):
             before, at = np.moveaxis(
                 self.cdf(np.array([np.nextafter(value, -np.inf), value])), -1, 0
             )
-            reached = at[..., None] >= p * (1 - 1e-11)
+            reached = at[..., None] >= p * REACHED
             high = np.where(reached, np.minimum(high, value), high)
-            low = np.where(before[..., None] < p * (1 - 1e-11), np.maximum(low, value), low)
+            low = np.where(before[..., None] < p * REACHED, np.maximum(low, value), low)
         x = self._solve(lambda x: self.cdf(x) - p, low, high)
         # Between two far-apart peaks the CDF is level to rounding; only their tails can decide.
-        level = (
-            np.abs(self.cdf(x + (np.where(x - low > high - x, low, high) - x) / 100) - p) < 1e-13
-        )
-        if (level & (high - low > 1e-6 * np.abs(high))).any():
+        beside = x + (np.where(x - low > high - x, low, high) - x) / 100
+        level = np.abs(self.cdf(beside) - p) < _ROUNDING
+        if (level & (high - low > _SIX_DIGITS * np.abs(high))).any():
             return self._solve(lambda x: self._exact_excess(x, p), low, high)
         return x
 
     def _solve(self, excess: Callable[[Array], Array], low: Array, high: Array) -> Array:
         """The root of `excess` between these values, found on the working scale."""
         to_x, to_z = self.scale.to_x, self.scale.to_z
-        ends = [np.where(np.isinf(z), np.sign(z) * 745, z) for z in (to_z(low), to_z(high))]
+        ends = [np.where(np.isinf(z), np.sign(z) * _FARTHEST, z) for z in (to_z(low), to_z(high))]
         z = solve_rising(lambda z: excess(to_x(z)), *ends)
-        reach = 1e-7 * (ends[1] - ends[0])
+        reach = _NEAR_ZERO * (ends[1] - ends[0])
         if to_x(0.0) == 0 and (tiny := np.abs(z) < reach).any():
             # So near 0, the answer keeps its digits only if the search is for its logarithm.
             sign = np.where(excess(0 * z) < 0, 1, -1)
             logs = solve_rising(
                 lambda log_z: sign * excess(to_x(sign * np.exp(log_z))),
-                np.full(z.shape, -746.0),
+                np.full(z.shape, -_FARTHEST - 1),
                 np.log(2 * reach + 1e-300),
             )
             z = np.where(tiny, np.clip(sign * np.exp(logs), *ends), z)
@@ -140,7 +147,7 @@ class Mixture(Distribution):
         small = self._weighted_sum(
             [np.where(below > above, -above, below) for below, above in tails]
         )
-        return np.where(np.abs(whole) < 1e-13, 0, whole) + small
+        return np.where(np.abs(whole) < _ROUNDING, 0, whole) + small
 
     def _exact_values(self) -> list[float]:
         parts = (leaf.distribution for _, each in self._parts for leaf in each.leaves())
@@ -152,7 +159,7 @@ class Mixture(Distribution):
         means, sds = np.array([c.moments() for _, c in self._parts], dtype=float).T  # None is NaN
         mean = weights @ means
         sd = np.sqrt(weights @ (sds**2 + (means - mean) ** 2))  # within + between
-        return (mean if np.isfinite(mean) else None), (sd if np.isfinite(sd) else None)
+        return existing(mean, sd)
 
     def split(self) -> tuple[Points | None, Continuous | None, float]:
         return self._split

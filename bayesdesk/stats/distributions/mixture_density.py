@@ -99,17 +99,7 @@ class MixtureDensity(Continuous):
         return len(self.curves) == 2 and self.curves[0].z_limits[1] <= self.curves[1].z_limits[0]
 
     @lazy
-    def _in_halves(self) -> bool:
-        return self._side_by_side and self.curves[0].z_limits[1] == self.curves[1].z_limits[0] == 0
-
-    @lazy
     def _outline(self) -> tuple[Array, Array]:
-        if self._in_halves:  # their own outlines need only be joined
-            (left, below), (right, above) = (curve.outline() for curve in self.curves)
-            first, second = np.exp(self.log_weights)
-            z = np.concatenate([left[left < -1e-300], [-1e-300, 0], right[right > 0]])
-            cdf = [first * below[left < -1e-300], [first, first], first + second * above[right > 0]]
-            return z, np.maximum.accumulate(np.concatenate(cdf))
         each = [curve.outline()[0] for curve in self.curves]
         z = np.unique(np.concatenate(each))
         ends = [end for outline in each for end in (outline[0], outline[-1])]

@@ -9,7 +9,14 @@ import numpy as np
 from bayesdesk.frozen import frozen
 from bayesdesk.stats.distributions.averaging import log_average
 from bayesdesk.stats.distributions.computed import ComputedDensity
-from bayesdesk.stats.distributions.distribution import Distribution, Leaf, Moments, Points, Simple
+from bayesdesk.stats.distributions.distribution import (
+    Distribution,
+    Leaf,
+    Moments,
+    Points,
+    Simple,
+    existing,
+)
 from bayesdesk.stats.distributions.families import Gamma, Normal
 from bayesdesk.stats.distributions.likelihoods import Likelihood, Poisson
 from bayesdesk.stats.distributions.mixture import map_leaves
@@ -175,4 +182,4 @@ class _Estimate(ComputedDensity):
             mean, sd = g * mean, g * np.hypot(g * sd, mean * np.sqrt(np.expm1(self.se**2)))
         else:
             sd = np.hypot(sd, self.se)
-        return (mean if np.isfinite(mean) else None), (sd if np.isfinite(sd) else None)
+        return existing(mean, sd)

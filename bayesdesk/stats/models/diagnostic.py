@@ -14,7 +14,13 @@ from scipy import special
 
 from bayesdesk.stats.distributions import kernels
 from bayesdesk.stats.distributions.derived import Transformed
-from bayesdesk.stats.distributions.distribution import Continuous, Distribution, Points, Simple
+from bayesdesk.stats.distributions.distribution import (
+    Continuous,
+    Distribution,
+    Points,
+    Simple,
+    point,
+)
 from bayesdesk.stats.distributions.families import Beta
 from bayesdesk.stats.distributions.interpolated import interpolate
 from bayesdesk.stats.distributions.mixture import Mixture, map_leaves
@@ -32,7 +38,7 @@ from bayesdesk.stats.models.two_arm.contours import (
 from bayesdesk.stats.models.two_arm.contrasts import RiskRatio
 from bayesdesk.stats.numerics.arrays import Array, Number, log_sum, quiet, tidied
 from bayesdesk.stats.numerics.interpolation import DEEP
-from bayesdesk.stats.numerics.scales import UNIT, Scale
+from bayesdesk.stats.numerics.scales import UNIT
 
 
 def likelihood_ratio(
@@ -81,7 +87,7 @@ def post_test(
                 _OddsTimesPower(UNIT, -power)
             )
         found = ratio()
-        return found and _affine(found, UNIT, UNIT.to_z(before.values[0]), power)
+        return found and _affine(found, UNIT.to_z(before.values[0]), power)
 
     return map_leaves(UNIT, pre_test.leaves(each_value=True), after)
 
@@ -118,29 +124,28 @@ class _OddsTimesPower(Link):
 
 def _each(
     belief: Distribution,
-    scale: Scale,
     of_values: Callable[[Array], Array],
     of_curve: Callable[[Continuous], Distribution],
 ) -> Distribution:
-    """The distribution of a function of a belief, found one component at a time."""
+    """The distribution of a probability that is a function of a belief, leaf by leaf."""
 
     def of_leaf(part: Simple) -> Distribution:
         if isinstance(part, Continuous):
             return of_curve(part)
         kept = part.log_weights > -np.inf
-        return Points(scale, of_values(part.values[kept]), part.log_weights[kept])
+        return Points(UNIT, of_values(part.values[kept]), part.log_weights[kept])
 
-    return map_leaves(scale, belief.leaves(), of_leaf)
+    return map_leaves(UNIT, belief.leaves(), of_leaf)
 
 
-def _affine_curve(curve: Continuous, scale: Scale, start: float, slope: float) -> Distribution:
-    """The distribution of start + slope · z."""
+def _affine_curve(curve: Continuous, start: float, slope: float) -> Distribution:
+    """The probability whose log odds are start + slope · z."""
     if np.isinf(start):
-        return Points(scale, scale.to_x(np.array([start])), np.zeros(1))
+        return point(UNIT, float(UNIT.to_x(start)))
     lower, upper = sorted(start + slope * z for z in curve.z_limits)
     return Transformed(
         curve,
-        scale,
+        UNIT,
         forward=lambda z: start + slope * z,
         backward=lambda z: (z - start) / slope,
         log_stretch=lambda z: np.log(abs(slope)),
@@ -150,16 +155,16 @@ def _affine_curve(curve: Continuous, scale: Scale, start: float, slope: float) -
 
 
 @quiet
-def _affine(belief: Distribution, scale: Scale, start: float, slope: int) -> Distribution | None:
-    """The distribution of start + slope · z. None if an infinite start is contradicted."""
+def _affine(belief: Distribution, start: float, slope: int) -> Distribution | None:
+    """The same for any belief. None if an infinite start is contradicted."""
 
     def of_values(values: Array) -> Array:
         z = start + slope * belief.scale.to_z(values)
-        x = scale.to_x(z)
+        x = UNIT.to_x(z)
         # The logs that were added may each be far larger than z, and x carries their rounding.
-        return tidied(x, x + 1e3 * np.exp(scale.log_slope(z)))
+        return tidied(x, x + 1e3 * np.exp(UNIT.log_slope(z)))
 
-    found = _each(belief, scale, of_values, lambda c: _affine_curve(c, scale, start, slope))
+    found = _each(belief, of_values, lambda c: _affine_curve(c, start, slope))
     if np.isinf(start):  # certainty cannot be overturned, only contradicted
         points = found.split()[0]
         return None if points is None or np.isnan(points.values).any() else points
@@ -172,9 +177,9 @@ def _complement(belief: Distribution) -> Distribution:
     def flipped(curve: Continuous) -> Distribution:
         if isinstance(curve, Beta):
             return Beta(curve.b, curve.a)
-        return _affine_curve(curve, UNIT, 0.0, -1)
+        return _affine_curve(curve, 0.0, -1)
 
-    return _each(belief, UNIT, lambda values: tidied(1 - values, 1), flipped)
+    return _each(belief, lambda values: tidied(1 - values, 1), flipped)
 
 
 def _base(belief: Distribution, k: int, m: int) -> Distribution:
@@ -186,7 +191,7 @@ def _base(belief: Distribution, k: int, m: int) -> Distribution:
     def of_values(x: Array) -> Array:
         return np.minimum(np.exp(special.xlogy(k, x) + special.xlog1py(m, -x) - peak), 1)
 
-    return _each(belief, UNIT, of_values, lambda curve: _mixed_base(curve, k, m))
+    return _each(belief, of_values, lambda curve: _mixed_base(curve, k, m))
 
 
 @quiet

@@ -24,7 +24,6 @@ _FEWER = ((_NARROW, 13), (0.7, 10), (1.1, 8), (2.0, 6), (4.5, 5), (10.0, 4))
 _TINY, _TINY_NODES = 0.2, 8  # all values of tau below this size are gathered onto so many
 _REACH = 8.5  # SDs: a normal curve has fallen to 2e-16
 _NEGLIGIBLE = 3e-15  # a block with less probability is left out
-_FAINT = np.array([1e-7, 1e-10, 1e-13])  # below each, a block takes the next smaller rule
 _MOST_CELLS = 24_000  # at one time, so that they stay in the processor's cache
 _ROOT_TWO_PI = np.sqrt(2 * np.pi)
 
@@ -77,6 +76,7 @@ class NormalConvolution:
         tiny = int(np.cumprod(tau < top).sum())  # they come first
         if tiny > _TINY_NODES and not {*mesh.bounds} & {*mesh.edges.tolist()}:
             # With no limit to cut the density off, the result is all but a polynomial in tau².
+            # This takes a timeline of 33 studies from 17 ms to 14.
             nodes, move = _gathered(2 * (tau[:tiny] / top) ** 2 - 1, _TINY_NODES)
             tau = np.append(top * np.sqrt((nodes + 1) / 2), tau[tiny:])
             weights = np.concatenate([move.T @ weights[:, :tiny], weights[:, tiny:]], axis=1)
@@ -86,9 +86,6 @@ class NormalConvolution:
         panel, row = (sizes > _NEGLIGIBLE).nonzero()
         blocks, middles = weights.reshape(members, len(tau), -1, SIZE), mesh.edges[:-1] + halves
         sort = np.searchsorted([size for size, _ in _FEWER], tau[row] / halves[panel]) - 1
-        # A faint block needs fewer digits, and so fewer nodes.
-        spare = (sizes[panel, row] < _FAINT[:, None]).sum(axis=0)
-        sort = np.where(sort < 0, sort, np.minimum(sort + spare, len(_FEWER) - 1))
         for each in np.unique(panel[sort < 0]).tolist():
             rows, half = row[(sort < 0) & (panel == each)], halves[each]
             by_power = (blocks[:, rows, each] @ _FROM_MOMENTS.T / half).swapaxes(1, 2)

@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 from scipy import special
 
-from bayesdesk.stats.distributions.distribution import Continuous, Moments, Simple
+from bayesdesk.stats.distributions.distribution import Continuous, Moments, Simple, existing
 from bayesdesk.stats.models.hierarchical.grid import (
     PosteriorGrid,
     RandomEffectsModel,
@@ -159,7 +159,7 @@ def moments(grid: PosteriorGrid, quantity: str, exponential: bool) -> Moments:
     first = log_moment(found, 1)
     mean = np.exp(middle + first)
     sd = mean * np.sqrt(max(np.expm1(log_moment(second, 2) - 2 * first), 0)) if second else np.nan
-    return float(mean) if np.isfinite(mean) else None, float(sd) if np.isfinite(sd) else None
+    return existing(mean, sd)
 
 
 def _lies_far_out(grid: PosteriorGrid, tilt: Tilt) -> bool:

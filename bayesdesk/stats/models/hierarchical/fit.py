@@ -181,15 +181,7 @@ class RandomEffectsFit:
 
     def _normal_mixture(self, centres: Array, variances: Array) -> NormalMixture:
         """The mixture over tau of the normal curves with these means and variances."""
-        grid = self.grid
-        masses = np.broadcast_to(grid.masses[..., 0], centres.shape)
-        # Values of tau that are too small to tell apart become one curve.
-        tiny = grid.tau**2 < 2e-4 * grid.variance.min()
-        kept = ~tiny & (masses.max(axis=0) > 1e-17)
-        parts = [masses[:, kept], centres[:, kept], variances[:, kept]]
-        if tiny.any():
-            weights = masses[:, tiny] + 1e-200
-            total = weights.sum(axis=1)
-            means = ((weights * each[:, tiny]).sum(axis=1) / total for each in (centres, variances))
-            parts = [np.column_stack(pair) for pair in zip(parts, (total, *means), strict=True)]
-        return NormalMixture(self.scale, parts[0], parts[1], np.sqrt(parts[2]))
+        masses = np.broadcast_to(self.grid.masses[..., 0], centres.shape)
+        kept = masses.max(axis=0) > 1e-17
+        spreads = np.sqrt(variances[:, kept])
+        return NormalMixture(self.scale, masses[:, kept], centres[:, kept], spreads)

@@ -74,7 +74,8 @@ class TabulatedStack(Bounded):
     far_tail: FarTail | None = None
     far_moments: Callable[[], Moments] | None = None
     log_f: Callable[[int, Array], Array] | None = None  # a member's log kernel, at any z
-    # The last that were found. A forest plot asks every member for the same ones.
+    # The last that were found. A forest plot asks every member for the same ones, and
+    # sharing them saves 2 ms of a drag's frame with 33 studies.
     _quantiles: tuple[bytes, Array] = (b"", np.zeros(0))
 
     @classmethod

@@ -14,7 +14,7 @@ from bayesdesk.stats.distributions.convolution import affine, as_likelihood, con
 from bayesdesk.stats.distributions.distribution import Continuous, Distribution
 from bayesdesk.stats.distributions.families import Improper
 from bayesdesk.stats.distributions.updating import Updated, truncate, update
-from bayesdesk.stats.models.normal.posterior import NormalPosterior, one_mean
+from bayesdesk.stats.models.normal.posterior import NormalPosterior, is_flat, one_mean
 from bayesdesk.stats.models.normal.sample import Sample
 from bayesdesk.stats.models.normal.sd_likelihood import Scatter
 from bayesdesk.stats.numerics.arrays import Array, quiet
@@ -32,10 +32,6 @@ _alone = lru_cache(maxsize=512)(one_mean)
 def difference_of(control: Distribution, treatment: Distribution) -> Distribution:
     """The distribution of treatment − control, for independent means."""
     return convolve(treatment, affine(control, 0.0, -1.0))
-
-
-def is_flat(belief: Distribution) -> bool:
-    return isinstance(belief, Improper) and belief.scale is REAL
 
 
 class BehrensFisher:

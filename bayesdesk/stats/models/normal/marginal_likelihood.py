@@ -120,7 +120,10 @@ class NormalModel:
         return update(sd.belief, ComputedLikelihood(POSITIVE, spared, marks))
 
     def _sparing(self, log_f: OfLogSd, marks: list[Landmark]) -> OfLogSd:
-        """log_f, without its double integral at any SD that has no chance."""
+        """log_f, without its double integral at any SD that has no chance.
+
+        With a t prior on each of two means, this nearly halves the time of a fit.
+        """
         belief = self.sd.belief
         proper = all(each.proper for each in self.beliefs.values())
         if not (proper and isinstance(belief, Continuous) and self.sd.within.has_peak):

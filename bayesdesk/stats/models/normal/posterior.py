@@ -132,9 +132,7 @@ class NormalPosterior:
         return {
             name: belief
             for name, belief in self._beliefs.items()
-            if name != "sd"
-            and not (isinstance(belief, Improper) and belief.scale is REAL)
-            and (name in self._anchored or not self._adrift)
+            if name != "sd" and not is_flat(belief) and (name in self._anchored or not self._adrift)
         }
 
     @lazy
@@ -198,6 +196,10 @@ def _mean_leaves(belief: Distribution) -> list[Leaf]:
                 log_weight += np.log1p(-lost)
         leaves.append(Leaf(log_weight, part, component))
     return leaves
+
+
+def is_flat(belief: Distribution) -> bool:
+    return isinstance(belief, Improper) and belief.scale is REAL
 
 
 def _size(belief: Distribution) -> float:

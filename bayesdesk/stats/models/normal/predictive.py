@@ -6,12 +6,12 @@ their posterior. The other mean is integrated out once at each node, not at ever
 
 from collections.abc import Callable
 from dataclasses import field
+from functools import cache
 
 import numpy as np
 from numpy.polynomial import chebyshev
 
 from bayesdesk.frozen import frozen
-from bayesdesk.lazy import lazy
 from bayesdesk.stats.distributions.averaging import log_density
 from bayesdesk.stats.distributions.computed import ComputedDensity
 from bayesdesk.stats.distributions.distribution import (
@@ -81,7 +81,7 @@ def grid_prediction(
     places = [outline(mean, REAL), *model.landmarks(name, {})]
     marks = distinct([(at, np.hypot(spread, typical)) for at, spread in filter(None, places)])
     smooth = LazyInterpolant(mixture.summed_log_kernel, marks)
-    return _FromGrid(REAL, smooth, marks, mean=lambda: mean, model=model, n=n, exact=exact)
+    return _FromGrid(REAL, smooth, marks, mean=lambda: mean, model=model, n=n, exact=cache(exact))
 
 
 def _sd_rule(sd: Distribution) -> tuple[Array, Array] | None:
@@ -138,13 +138,9 @@ class _FromGrid(Future):
 
     exact: Callable[[], Distribution] = field(kw_only=True)
 
-    @lazy
-    def _exact(self) -> Distribution:
-        return self.exact()
-
     def tails_z(self, z: Array) -> tuple[Array, Array]:
         return both_tails(z, self.cdf_z(z), self._far_tails)
 
     def _far_tails(self, z: Array, is_below: Array, members: Array) -> Array:
         """Each small tail from the full integral, since the grid leaves them out."""
-        return np.where(is_below, *self._exact.tails(z))
+        return np.where(is_below, *self.exact().tails(z))

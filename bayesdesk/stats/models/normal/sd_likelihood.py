@@ -137,7 +137,8 @@ class UnknownSd:
         smooth = LazyInterpolant(exact, [(self.landmarks([self.within])[0][0], 1.0)])
         if not 0 < self.widest < np.inf:
             return smooth
-        # A light-tailed belief rules a huge scatter out. Those integrals are slow, and never count.
+        # A light-tailed belief rules a huge scatter out. Those integrals are slow, and never count:
+        # with t priors on two means, they would make a fit two to four times slower.
         peaks = np.log(self.widest / df) / 2 + _FURTHER
         logs = exact(peaks[:, None])[:, 0]
         hopeless = (logs < logs[0] - _HOPELESS).nonzero()[0]

@@ -25,7 +25,7 @@ _MOST_CASES = 256  # each needs a proposal of its own, so the chains are then us
 _PILOT, _FEWEST, _USUAL, _MOST = 2048, 512, 16_384, 131_072  # draws
 _MOST_NUMBERS = 8_000_000  # draws × unknowns
 _HEAVY = 3.5  # a lower tail index than this is left to the chains
-MOST_K = 0.5  # beyond this the weights have no variance, and the effective size no meaning
+FINITE_VARIANCE_K = 0.5  # beyond this Pareto k, the effective size has no meaning
 _FAINT = 25.0  # a case with less than e^-25 of the posterior gets no draws
 
 
@@ -138,7 +138,7 @@ def _checked_draws(
         logs = np.concatenate([ratios - np.log(len(ratios)) for _, ratios in drawn])
         (weights,), (k,) = pareto_smoothed(logs[None])
         effective = float(effective_size(weights))
-        if not (k < MOST_K or is_bounded):
+        if not (k < FINITE_VARIANCE_K or is_bounded):
             return None
         if effective >= LEAST_EFFECTIVE:
             states = drawn[0][0] if len(drawn) == 1 else np.hstack([each.T for each, _ in drawn]).T

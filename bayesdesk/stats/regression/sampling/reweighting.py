@@ -16,7 +16,7 @@ from bayesdesk.stats.regression.model import Priors, RegressionModel
 from bayesdesk.stats.regression.parts import PriorComponent
 from bayesdesk.stats.regression.refusal import NoFit
 from bayesdesk.stats.regression.sampling.draws import Draws
-from bayesdesk.stats.regression.sampling.importance import MOST_K
+from bayesdesk.stats.regression.sampling.importance import FINITE_VARIANCE_K
 from bayesdesk.stats.regression.sampling.psis import effective_size, pareto_smoothed
 from bayesdesk.stats.regression.sampling.sampled_fit import SampledFit
 
@@ -37,7 +37,7 @@ def reweighted(source: RegressionFit, priors: Priors) -> "ReweightedFit | None":
     logs = np.log(draws.weights) + log_ratios
     (weights,), (k,) = pareto_smoothed(logs[None])
     share = float(effective_size(weights) / effective_size(draws.weights))
-    if not (k < MOST_K and share >= _LEAST_SHARE):
+    if not (k < FINITE_VARIANCE_K and share >= _LEAST_SHARE):
         return None
     try:
         require_posterior(model, unwatched)
