@@ -31,7 +31,7 @@ class RivalScore:
 
 
 @dataclass(frozen=True, eq=False)
-class Comparison:
+class RivalComparison:
     kind: FittedRegression
     entries: list[RivalScore]
     counts: Array  # the patients that each score stands for
@@ -87,7 +87,7 @@ class Comparison:
         return {"rows": self.rows, "models": models, **averaged}
 
 
-def compared(kind: FittedRegression, scene: Scene) -> Comparison:
+def compared(kind: FittedRegression, scene: Scene) -> RivalComparison:
     """Every model is fitted to the same rows: those that are complete for all of them."""
     analysis, beliefs = kind.analysis, scene.prior.beliefs
     names = dict.fromkeys(name for rival in analysis.rivals for name in rival.predictors)
@@ -123,10 +123,10 @@ def compared(kind: FittedRegression, scene: Scene) -> Comparison:
             entries.append(RivalScore(model, posterior, found.log_density))
     weights, scored = np.zeros(len(entries)), [i for i, e in enumerate(entries) if not e.problem]
     if not scored:
-        return Comparison(kind, entries, counts, 0, weights)
+        return RivalComparison(kind, entries, counts, 0, weights)
     scores = np.array([entries[i].scores for i in scored])
     known = np.isfinite(scores).all(axis=0)
     for index, each in zip(scored, scores, strict=True):
         entries[index] = replace(entries[index], scores=each[known])
     weights[scored] = stacking_weights(scores[:, known], counts[known])
-    return Comparison(kind, entries, counts[known], counts[~known].sum(), weights)
+    return RivalComparison(kind, entries, counts[known], counts[~known].sum(), weights)

@@ -73,7 +73,7 @@ def convolve(first: Distribution, second: Distribution) -> Distribution:
     marks = [(a + b, np.hypot(s, t))]
     lower, upper = (x + y for x, y in zip(points.limits, other.limits, strict=True))
     log_f = _log_convolution(points, other, marks)
-    return _Sum(REAL, log_f, marks, lower, upper, terms=(points, other))
+    return _Convolution(REAL, log_f, marks, lower, upper, terms=(points, other))
 
 
 def as_likelihood(of: Distribution) -> ComputedLikelihood:
@@ -127,7 +127,7 @@ def _log_convolution(
 
 
 @frozen
-class _Sum(ComputedDensity):
+class _Convolution(ComputedDensity):
     """The density of X + Y, whose mean and variance are the sums of theirs."""
 
     terms: tuple[Distribution, Distribution] = field(kw_only=True)

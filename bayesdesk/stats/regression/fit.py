@@ -14,6 +14,9 @@ from bayesdesk.stats.regression.families.family import PointwiseFamily
 from bayesdesk.stats.regression.model import RegressionModel
 from bayesdesk.stats.regression.parts import component_weights
 
+# With this many effective draws, a probability's Monte Carlo SE is at most 0.005.
+LEAST_EFFECTIVE = 10_000
+
 
 @frozen
 class Method:
@@ -24,6 +27,18 @@ class Method:
     effective: float = 0.0
     pareto_k: float | None = None
     r_hat: float | None = None
+
+
+@frozen
+class Draws:
+    """Weighted draws from the posterior."""
+
+    states: Array
+    choices: Array
+    weights: Array  # they sum to 1
+    method: Method
+    log_evidence: float
+    repeats: float = 1.0  # the draws of a chain that are worth one independent draw
 
 
 class RegressionFit(ABC):

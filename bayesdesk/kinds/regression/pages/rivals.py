@@ -9,7 +9,7 @@ from bayesdesk.blocks.fields import Field
 from bayesdesk.blocks.page import Button, Page, Table
 from bayesdesk.kinds.regression.checking import MAX_RIVALS
 from bayesdesk.kinds.regression.fitting import FittedRegression
-from bayesdesk.kinds.regression.rivals import Comparison, RivalScore, compared
+from bayesdesk.kinds.regression.rivals import RivalComparison, RivalScore, compared
 from bayesdesk.kinds.regression.stored import RegressionAnalysis
 from bayesdesk.language.units import count
 
@@ -54,7 +54,7 @@ def rivals_page(kind: FittedRegression, scene: Scene) -> Page:
     )
 
 
-def _table(analysis: RegressionAnalysis, found: Comparison) -> Table:
+def _table(analysis: RegressionAnalysis, found: RivalComparison) -> Table:
     models = [entry.model for entry in found.entries]
     rows = [
         ("Points behind (SE)", *(_behind(found, entry) for entry in found.entries)),
@@ -81,7 +81,7 @@ def _table(analysis: RegressionAnalysis, found: Comparison) -> Table:
     return Table(("", *(model.name for model in models)), tuple(rows), fields=fields)
 
 
-def _behind(found: Comparison, entry: RivalScore) -> str:
+def _behind(found: RivalComparison, entry: RivalScore) -> str:
     gap = found.behind(entry)
     return (
         "no score"
@@ -92,7 +92,7 @@ def _behind(found: Comparison, entry: RivalScore) -> str:
     )
 
 
-def _verdict(found: Comparison, usable: int) -> str:
+def _verdict(found: RivalComparison, usable: int) -> str:
     best, said = found.best, []
     gaps = [gap for e in found.entries if e is not best and (gap := found.behind(e))]
     if gaps:

@@ -6,7 +6,7 @@ A ratio is a product: (t) × (1 / c), or (odds of t) × (1 / odds of c). Means m
 
 import math
 
-from bayesdesk.stats.distributions.distribution import Moments
+from bayesdesk.stats.distributions.distribution import Moments, existing
 from bayesdesk.stats.distributions.families import Beta, Gamma
 from bayesdesk.stats.models.two_arm.contours import Contour
 from bayesdesk.stats.models.two_arm.contrasts import Difference, OddsRatio, RiskRatio
@@ -34,7 +34,7 @@ def contrast_moments(quantity: Contour, control: object, treatment: object) -> M
         top, bottom = (mean_t, (sd_t / mean_t) ** 2), _reciprocal(control)
     mean = top[0] * bottom[0]
     sd = mean * math.sqrt(top[1] + bottom[1] + top[1] * bottom[1])
-    return (mean if math.isfinite(mean) else None), (sd if math.isfinite(sd) else None)
+    return existing(mean, sd)
 
 
 def _odds(a: float, b: float) -> _Term:

@@ -28,7 +28,7 @@ from bayesdesk.stats.numerics.arrays import Number
 from bayesdesk.stats.numerics.scales import DIFFERENCE, POSITIVE, REAL, UNIT, Scale
 
 
-class Contrast(Link):
+class ContrastLink(Link):
     """A comparison: w is 0 where the arms are equal, and changes sign when they are swapped.
 
     With a side, `point`, `crossing` and `bends` take the size u in place of w.
@@ -89,7 +89,7 @@ class Contrast(Link):
         side, u = self._level(w)
 
         def crossing(other: Contour, v: Number) -> Number:
-            if isinstance(other, Contrast):
+            if isinstance(other, ContrastLink):
                 return self._at_size(u, other, other.size(side * v))
             if isinstance(other, Baseline):
                 half = self._half_apart(u, v)
@@ -103,11 +103,11 @@ class Contrast(Link):
         """The s at which the higher arm is z, or else the lower."""
 
     @abstractmethod
-    def _at_size(self, u: Number, other: "Contrast", size: Number) -> Number:
+    def _at_size(self, u: Number, other: "ContrastLink", size: Number) -> Number:
         """The s at which another contrast has this size."""
 
 
-class Difference(Contrast):
+class Difference(ContrastLink):
     """The risk or rate difference. s is log(low / rest)."""
 
     @property
@@ -173,7 +173,7 @@ class Difference(Contrast):
         x, not_x = log_parts(self.arms, z)
         return np.where(higher, log_subtract(x, gap) - not_x, x - self._less(not_x, gap))
 
-    def _at_size(self, u: Number, other: Contrast, size: Number) -> Number:
+    def _at_size(self, u: Number, other: ContrastLink, size: Number) -> Number:
         gap, not_gap = log_parts(self.arms, u)
         if self.folds(other):  # low · rest = gap / (odds ratio - 1) = (1 - gap)² / 4 cosh²(s/2)
             return 2 * _arccosh_of_log(not_gap + (size - gap) / 2 - LOG_TWO)
@@ -185,7 +185,7 @@ class Difference(Contrast):
         return [(near := np.minimum(u, 0)), -near] if self.arms is UNIT else [u]
 
 
-class RiskRatio(Contrast):
+class RiskRatio(ContrastLink):
     """The risk ratio. w is its log, and s is the higher arm's log odds."""
 
     @property
@@ -220,7 +220,7 @@ class RiskRatio(Contrast):
     def _at_arm(self, u: Number, z: Number, higher: Number) -> Number:
         return np.where(higher, z, self.treatment(z, self.from_size(u)))
 
-    def _at_size(self, u: Number, other: Contrast, size: Number) -> Number:
+    def _at_size(self, u: Number, other: ContrastLink, size: Number) -> Number:
         if isinstance(other, Difference):
             return logit_of_log(log_parts(UNIT, size)[0] - log_parts(UNIT, u)[0])
         return -logit_of_log(u - size)  # rest = (ratio - 1) / (odds ratio - 1)
@@ -229,7 +229,7 @@ class RiskRatio(Contrast):
         return [-np.minimum(self._level(w)[1], 0)]
 
 
-class OddsRatio(Contrast):
+class OddsRatio(ContrastLink):
     """The odds ratio, or the rate ratio. w is zt - zc, and s is halfway between them."""
 
     @property
@@ -265,7 +265,7 @@ class OddsRatio(Contrast):
     def _at_arm(self, u: Number, z: Number, higher: Number) -> Number:
         return z + self.from_size(u) * (0.5 - higher)
 
-    def _at_size(self, u: Number, other: Contrast, size: Number) -> Number:
+    def _at_size(self, u: Number, other: ContrastLink, size: Number) -> Number:
         half = self.from_size(u) / 2
         if isinstance(other, RiskRatio):
             return -logit_of_log(size - u) - half
@@ -298,9 +298,9 @@ def value_along(
 ) -> Number:
     """Another quantity at a point of a line. On one side of the diagonal it keeps its digits even
     where zc and zt are equal to rounding."""
-    if not (line.side and isinstance(other, Contrast)):
+    if not (line.side and isinstance(other, ContrastLink)):
         return w if type(other) is type(line) else other.value_at(c, t)
-    known, size = (line, w) if isinstance(line, Contrast) else (OddsRatio(line.arms), s)
+    known, size = (line, w) if isinstance(line, ContrastLink) else (OddsRatio(line.arms), s)
     if type(other) is not type(known):
         low, high = (c, t) if line.side > 0 else (t, c)
         parts = low.parts[0], high.parts[1]
@@ -315,7 +315,7 @@ def log_rate_along(line: Contour, other: Contour, w: Number, s: Number) -> Numbe
     """log |dv/ds|: how fast another quantity changes along a line."""
     # It is the area's Jacobian times the determinant of the two gradients.
     control, treatment, log_area = line.point(w, s)
-    if line.side and isinstance(line, Contrast):  # the gradient wanted is that of u, not w
+    if line.side and isinstance(line, ContrastLink):  # the gradient wanted is that of u, not w
         log_area = log_area + line.log_size_slope(line.from_size(w))
     for arm, second in ((line, other), (other, line)):
         if isinstance(arm, Arm):

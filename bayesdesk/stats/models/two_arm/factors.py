@@ -16,7 +16,7 @@ from bayesdesk.stats.models.two_arm.contours import (
     Link,
     log_add,
 )
-from bayesdesk.stats.models.two_arm.contrasts import Contrast, OddsRatio, value_along
+from bayesdesk.stats.models.two_arm.contrasts import ContrastLink, OddsRatio, value_along
 from bayesdesk.stats.numerics.arrays import Array, Number
 from bayesdesk.stats.numerics.quadrature import Landmark
 from bayesdesk.stats.numerics.scales import POSITIVE
@@ -70,7 +70,7 @@ class Factor:
     def side(self) -> int:
         """±1 for a belief about a contrast that ends at the null, where it may be infinite."""
         lower, upper = self.limits
-        return int(lower == 0) - int(upper == 0) if isinstance(self.about, Contrast) else 0
+        return int(lower == 0) - int(upper == 0) if isinstance(self.about, ContrastLink) else 0
 
     @lazy
     def kinked(self) -> bool:

@@ -9,7 +9,7 @@ likelihoods. For a quantity with working value w, and a position s along its con
 
 Where both arms can be near 0 or near 1, a contrast's density has a kink or a pole at the null,
 which no polynomial fits. Each side of the null is then interpolated by itself against u, the log of
-the distance from it (`Contrast.size`), in which it is smooth.
+the distance from it (`ContrastLink.size`), in which it is smooth.
 """
 
 from abc import ABC, abstractmethod
@@ -27,7 +27,7 @@ from bayesdesk.stats.distributions.interpolated import InterpolatedDensity, inte
 from bayesdesk.stats.distributions.mixture import DisjointMixture
 from bayesdesk.stats.models.two_arm.contours import Baseline, Contour, Link
 from bayesdesk.stats.models.two_arm.contrast_moments import contrast_moments
-from bayesdesk.stats.models.two_arm.contrasts import Contrast, OddsRatio
+from bayesdesk.stats.models.two_arm.contrasts import ContrastLink, OddsRatio
 from bayesdesk.stats.models.two_arm.factors import Factor
 from bayesdesk.stats.models.two_arm.line_integrals import log_line_integrals
 from bayesdesk.stats.models.two_arm.normal_approximation import NormalApproximation
@@ -86,7 +86,9 @@ class JointDensity(JointComponent):
             try:
                 smooth = self._is_smooth_at_null(quantity)
                 found = (
-                    self._whole(quantity) if smooth else self._by_sides(cast(Contrast, quantity))
+                    self._whole(quantity)
+                    if smooth
+                    else self._by_sides(cast(ContrastLink, quantity))
                 )
                 if (
                     isinstance(found, MarginalDensity | DisjointMixture)
@@ -102,7 +104,7 @@ class JointDensity(JointComponent):
 
     def _is_smooth_at_null(self, quantity: Contour) -> bool:
         """Whether one interpolant can cross the null, which takes a fifth of the integrals."""
-        if not isinstance(quantity, Contrast):
+        if not isinstance(quantity, ContrastLink):
             return True
         if self.link and self.link.side:  # the belief itself ends there
             return False
@@ -119,7 +121,7 @@ class JointDensity(JointComponent):
             quantity = replace(quantity, side=self.link.side)
         return self._interpolated(quantity, self._bounds(quantity), edges, kinks)
 
-    def _by_sides(self, contrast: Contrast) -> DisjointMixture | Transformed | None:
+    def _by_sides(self, contrast: ContrastLink) -> DisjointMixture | Transformed | None:
         """The marginal, as a mixture of its parts below and above the null."""
         sides = [found for side in (-1, 1) if (found := self._one_side(contrast, side))]
         if len(sides) < 2:
@@ -127,7 +129,7 @@ class JointDensity(JointComponent):
         logs = np.array([each.log_mass for each in sides])
         return DisjointMixture(contrast.scale, tuple(sides), logs - np.logaddexp(*logs))
 
-    def _one_side(self, contrast: Contrast, side: int) -> Transformed | None:
+    def _one_side(self, contrast: ContrastLink, side: int) -> Transformed | None:
         """The part below (-1) or above (+1) the null: interpolated against u, and read as w."""
         least, most = sorted(max(side * bound, 0.0) for bound in self._bounds(contrast))  # of |w|
         if most == 0:
@@ -155,7 +157,7 @@ class JointDensity(JointComponent):
     def _interpolated(
         self, line: Contour, bounds: tuple[float, float], edges: Array, kinks: Array
     ) -> MarginalDensity | None:
-        scale = REAL if isinstance(line, Contrast) and line.side else line.scale
+        scale = REAL if isinstance(line, ContrastLink) and line.side else line.scale
         kinks = kinks[np.isfinite(kinks)]
         # The body of a sum needs only the bodies of its terms, unless a link pulls them apart.
         bodies = [factor if self.link else factor.body for factor in self._factors]
@@ -169,7 +171,7 @@ class JointDensity(JointComponent):
         for factor in self._factors:
             if factor.is_about(quantity):
                 return factor.limits
-        if self.link and isinstance(quantity, Contrast):  # all contrasts have the same sign
+        if self.link and isinstance(quantity, ContrastLink):  # all contrasts have the same sign
             lower, upper = self.link.limits
             return (0.0 if lower >= 0 else -np.inf), (0.0 if upper <= 0 else np.inf)
         return -np.inf, np.inf
@@ -202,7 +204,9 @@ class JointDensity(JointComponent):
         return values[np.isfinite(values)]
 
 
-def _top_of_cusp(of_size: InterpolatedDensity, contrast: Contrast) -> tuple[float, float] | None:
+def _top_of_cusp(
+    of_size: InterpolatedDensity, contrast: ContrastLink
+) -> tuple[float, float] | None:
     """Where the interpolant ends, and the log density of w at the null if that is finite.
 
     Near the null the density is A - B e^(εu). The interpolant's straight continuation would

@@ -10,7 +10,7 @@ import numpy as np
 
 from bayesdesk.frozen import frozen
 from bayesdesk.stats.models.two_arm.contours import Contour
-from bayesdesk.stats.models.two_arm.contrasts import Contrast, log_rate_along, value_along
+from bayesdesk.stats.models.two_arm.contrasts import ContrastLink, log_rate_along, value_along
 from bayesdesk.stats.models.two_arm.factors import Factor, log_product
 from bayesdesk.stats.numerics.arrays import Array, Number, quiet
 from bayesdesk.stats.numerics.quadrature import first_edges, integrate
@@ -82,7 +82,7 @@ def landmarks_along(
     marks = [(factor.about, *mark) for factor in factors for mark in factor.landmarks]
     centres, spreads = _crossed(line, w, marks)
     met = (spreads > 0) & (spreads < np.inf)
-    unmet = [_CUT_SPREAD if isinstance(about, Contrast) else 1.0 for about, _, _ in marks]
+    unmet = [_CUT_SPREAD if isinstance(about, ContrastLink) else 1.0 for about, _, _ in marks]
     centres, spreads = np.where(np.isfinite(centres), centres, 0.0), np.where(met, spreads, unmet)
     # The compromise that normal factors would reach, by their first landmarks: precisions add.
     firsts = np.array([i == 0 for factor in factors for i in range(len(factor.landmarks))], float)
@@ -111,7 +111,7 @@ def _crossed(
     asked = []
     for about, centre, spread in marks:
         values = centre + spread * _ACROSS
-        if isinstance(line, Contrast) and isinstance(about, Contrast):
+        if isinstance(line, ContrastLink) and isinstance(about, ContrastLink):
             near = spread**2 / (abs(centre) + spread)
             values = np.concatenate([values, [-near, near]])
         asked.append((about, values))

@@ -11,7 +11,7 @@ from bayesdesk.stats.distributions.distribution import Distribution, point
 from bayesdesk.stats.distributions.mixture import Mixture
 from bayesdesk.stats.models.two_arm.contours import Contour, Link
 from bayesdesk.stats.models.two_arm.contrasts import (
-    Contrast,
+    ContrastLink,
     OddsRatio,
     log_rate_along,
     value_along,
@@ -82,7 +82,7 @@ class PointMassArm(JointComponent):
     @quiet
     def _along(self) -> _LineDensity | None:
         w = np.full((1, 1), self.line.scale.to_z(self.exact))
-        if isinstance(self.line, Contrast) and w == 0:
+        if isinstance(self.line, ContrastLink) and w == 0:
             # Every contrast has the same null line, and this one has no singular Jacobian on it.
             line: Contour = OddsRatio(self.line.arms)
         else:
@@ -105,7 +105,7 @@ class PointMassArm(JointComponent):
             return point(quantity.scale, self.exact)
         if isinstance(quantity, Link):
             values = along.value(quantity, np.array([-1.0, 1.0]))
-            null = isinstance(self.line, Contrast) and along.w == 0
+            null = isinstance(self.line, ContrastLink) and along.w == 0
             if null or not np.isfinite(values).any():  # it is the same all along the line
                 value = quantity.scale.to_x(0.0 if null else values[0])
                 return None if np.isnan(value) else point(quantity.scale, value)

@@ -11,11 +11,10 @@ from bayesdesk.progress import Progress, share, unwatched
 from bayesdesk.stats.numerics.arrays import Array, log_sum, quiet
 from bayesdesk.stats.numerics.qmc import student_points
 from bayesdesk.stats.regression.checks.tail_indices import tail_indices
-from bayesdesk.stats.regression.fit import Method
+from bayesdesk.stats.regression.fit import LEAST_EFFECTIVE, Draws, Method
 from bayesdesk.stats.regression.model import RegressionModel
 from bayesdesk.stats.regression.parts import all_cases, count_cases
 from bayesdesk.stats.regression.sampling.collapsed import CollapsedProposal
-from bayesdesk.stats.regression.sampling.draws import LEAST_EFFECTIVE, Draws
 from bayesdesk.stats.regression.sampling.laplace import Laplace
 from bayesdesk.stats.regression.sampling.psis import effective_size, pareto_smoothed
 from bayesdesk.stats.regression.sampling.transport import quantile_maps, transport
@@ -29,7 +28,7 @@ FINITE_VARIANCE_K = 0.5  # beyond this Pareto k, the effective size has no meani
 _FAINT = 25.0  # a case with less than e^-25 of the posterior gets no draws
 
 
-class _Proposal:
+class _StudentProposal:
     """scores = shift + t points @ factor, which `transport` then turns into states."""
 
     is_bounded = False  # its weights may have a heavy tail
@@ -93,7 +92,7 @@ def importance_sample(model: RegressionModel, progress: Progress) -> Draws | Non
     cases, proposals = all_cases(model.parts), []
     for index, choices in enumerate(cases):
         stage = share(progress, 0.2 * index / len(cases), 0.2 * (index + 1) / len(cases))
-        proposals.append(_Proposal(model, choices, stage))
+        proposals.append(_StudentProposal(model, choices, stage))
         laplace = proposals[-1].laplace
         if any(map(laplace.is_lumpy, laplace.non_normal)):
             return None
@@ -120,7 +119,7 @@ def importance_sample(model: RegressionModel, progress: Progress) -> Draws | Non
 
 
 def _checked_draws(
-    proposals: Sequence[_Proposal | CollapsedProposal], progress: Progress
+    proposals: Sequence[_StudentProposal | CollapsedProposal], progress: Progress
 ) -> Draws | None:
     logs = np.array([proposal.log_evidence for proposal in proposals])
     shares = np.exp(logs - log_sum(logs))

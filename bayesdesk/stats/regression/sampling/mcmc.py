@@ -7,13 +7,12 @@ import numpy as np
 
 from bayesdesk.progress import Progress, share
 from bayesdesk.stats.numerics.arrays import Array, quiet
-from bayesdesk.stats.regression.fit import Method
+from bayesdesk.stats.regression.fit import LEAST_EFFECTIVE, Draws, Method
 from bayesdesk.stats.regression.model import RegressionModel
 from bayesdesk.stats.regression.refusal import NoFit
 from bayesdesk.stats.regression.sampling.bridge_sampling import bridged_evidence
 from bayesdesk.stats.regression.sampling.chains import CHAINS, Chains
 from bayesdesk.stats.regression.sampling.convergence import r_hat_and_effective
-from bayesdesk.stats.regression.sampling.draws import LEAST_EFFECTIVE, Draws
 from bayesdesk.stats.regression.sampling.laplace import Laplace
 from bayesdesk.stats.regression.sampling.moves import (
     Hamiltonian,

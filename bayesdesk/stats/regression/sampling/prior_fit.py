@@ -11,11 +11,10 @@ from bayesdesk.stats.numerics.arrays import Array, log_sum, quiet
 from bayesdesk.stats.numerics.qmc import uniform_points
 from bayesdesk.stats.numerics.scales import REAL, Scale
 from bayesdesk.stats.regression.checks.tail_indices import prior_tail_indices
-from bayesdesk.stats.regression.fit import Method, RegressionFit
+from bayesdesk.stats.regression.fit import Draws, Method, RegressionFit
 from bayesdesk.stats.regression.model import RegressionModel
 from bayesdesk.stats.regression.parts import PriorComponent
 from bayesdesk.stats.regression.rule import rule_for
-from bayesdesk.stats.regression.sampling.draws import Draws
 from bayesdesk.stats.regression.sampling.sampled_fit import SampledFit
 
 _DRAWS = 16_384  # as for importance sampling

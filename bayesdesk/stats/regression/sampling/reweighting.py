@@ -11,11 +11,10 @@ import numpy as np
 from bayesdesk.progress import Progress, unwatched
 from bayesdesk.stats.numerics.arrays import Array, log_sum, quiet
 from bayesdesk.stats.regression.checks.propriety import require_posterior
-from bayesdesk.stats.regression.fit import RegressionFit
+from bayesdesk.stats.regression.fit import Draws, RegressionFit
 from bayesdesk.stats.regression.model import Priors, RegressionModel
 from bayesdesk.stats.regression.parts import PriorComponent
 from bayesdesk.stats.regression.refusal import NoFit
-from bayesdesk.stats.regression.sampling.draws import Draws
 from bayesdesk.stats.regression.sampling.importance import FINITE_VARIANCE_K
 from bayesdesk.stats.regression.sampling.psis import effective_size, pareto_smoothed
 from bayesdesk.stats.regression.sampling.sampled_fit import SampledFit

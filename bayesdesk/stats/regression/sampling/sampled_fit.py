@@ -10,7 +10,7 @@ from bayesdesk.stats.numerics.arrays import Array, distinct_rows, log_sum, quiet
 from bayesdesk.stats.numerics.scales import DIFFERENCE, POSITIVE, REAL, Scale
 from bayesdesk.stats.regression.checks.tail_indices import tail_indices
 from bayesdesk.stats.regression.families.gaussian import Gaussian
-from bayesdesk.stats.regression.fit import RegressionFit, band_levels, systematic_resample
+from bayesdesk.stats.regression.fit import Draws, RegressionFit, band_levels, systematic_resample
 from bayesdesk.stats.regression.model import RegressionModel
 from bayesdesk.stats.regression.sampling import psis
 from bayesdesk.stats.regression.sampling.density_estimation import (
@@ -18,7 +18,6 @@ from bayesdesk.stats.regression.sampling.density_estimation import (
     estimate_density,
     exact_values,
 )
-from bayesdesk.stats.regression.sampling.draws import Draws
 
 _MOST_PIECES = 8  # of a distribution that are smoothed apart
 _FOR_LONG_TABLES = 585  # draws

@@ -33,7 +33,7 @@ _WIDTHS = np.array([1.0, 4.0, 30.0])
 _AT_ONCE = 16_384  # draws, so that they stay in the processor's cache
 
 
-class _Proposal(NamedTuple):
+class _NormalProposal(NamedTuple):
     """A normal distribution from which one part of the prior is drawn."""
 
     log_weight: Number  # of that part
@@ -51,15 +51,17 @@ class _Proposal(NamedTuple):
         return log_prior(part, REAL, x) - np.log(proposed / (2 * np.pi) ** 0.5 + 1e-300)
 
 
-def _proposals(belief: Distribution, se: float) -> Iterator[_Proposal]:
+def _proposals(belief: Distribution, se: float) -> Iterator[_NormalProposal]:
     for log_weight, part, _ in belief.leaves(each_value=True):
         if is_conjugate(part):
-            yield _Proposal(log_weight, *(outline(part, REAL) or (0.0, np.inf)))
+            yield _NormalProposal(log_weight, *(outline(part, REAL) or (0.0, np.inf)))
         else:
             assert isinstance(part, Continuous)
             mean, sd = outline(part, REAL) or (float(np.clip(0, *part.limits)), 3 * se)
             sds = _WIDTHS * sd
-            yield from (_Proposal(log_weight, mean, each, (part, sds)) for each in sds.tolist())
+            yield from (
+                _NormalProposal(log_weight, mean, each, (part, sds)) for each in sds.tolist()
+            )
 
 
 @lru_cache(maxsize=4)
@@ -105,7 +107,7 @@ class PredictiveDraws:
             found[some] = (special.softmax(np.hstack(logs), axis=1) * np.hstack(wins)).sum(axis=1)
         return found
 
-    def _rotation(self, proposal: _Proposal) -> Array:
+    def _rotation(self, proposal: _NormalProposal) -> Array:
         """A rotation that gives the first and most even score to the final difference."""
         _, ahead, _ = self._means(proposal, (0.0, 0.0), self.now.prior.sds, np.eye(4, 5))
         treated, control = (
@@ -116,7 +118,7 @@ class PredictiveDraws:
 
     def _means(
         self,
-        proposal: _Proposal,
+        proposal: _NormalProposal,
         seen: tuple[Number, Number],
         sds: tuple[Number, Number],
         scores: Array,
