@@ -50,7 +50,7 @@ class Desk(QWidget):
 
         self._rest: tuple[int, object] | None = None
         self._page: tuple[int, str] | None = None  # the analysis and page last asked for
-        self._is_long = False  # whether the table has many rows
+        self._rows, self._is_long = 0, False
         self._arrangement: object = None
         self.focus = PanelFocus(self, document)
         for action in (self.enlarge, self.timeline.expand, self.data.show_table):
@@ -101,8 +101,9 @@ class Desk(QWidget):
         """Share the room under the answer between the pages, the timeline and the table."""
         document, has_table = self._document, self.data.show_table.isChecked()
         rows = 0 if document.is_empty else len(document.analysis.data)
-        if not (has_table and self.data.table.hasFocus()):  # it must not move under her hands
+        if not has_table or abs(rows - self._rows) > 1:  # it must not move while she types in it
             self._is_long = rows >= _MANY_ROWS
+        self._rows = rows
         enlarged = self.timeline.expand.isChecked()
         replaces_pages = has_table and not enlarged and (self._is_long or self._is_low)
         on_answer = document.screen is None or document.screen.tab == "answer"

@@ -162,8 +162,7 @@ def test_from_counts_to_four_priors_and_a_tipping_map(user):
         "Enthusiastic",
         "Pessimistic",
     ]
-    sections = user.desk.pages.sections
-    user.click(sections.viewport(), sections.visualItemRect(sections.item(2)).center())
+    user.open_page("Tipping point")
     user.settle()
     plot = user.desk.pages.plot
     QTest.mouseClick(plot.viewport(), LEFT, pos=plot.pixel(0.7, 1).toPoint())

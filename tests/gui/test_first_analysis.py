@@ -108,7 +108,7 @@ def test_saved_work_reopens_as_she_left_it(uptake, tmp_path):
     again.menu("File", "Open Recent", str(path))
     wait_until(lambda: not again.document.is_empty)
     assert (again.document.project, again.sentence) == (project, sentence)
-    assert again.document.screen.tab == "predict"
+    assert again.document.screen.key == "predict"
     assert not again.window.isWindowModified()
     again.leave()
 

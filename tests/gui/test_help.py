@@ -83,7 +83,7 @@ def test_every_place_that_f1_leads_to_exists():
 def test_f1_follows_what_she_is_working_on(user):
     assert page_after_f1(user) == "index.md"
     user.add(example("ecmo"))
-    user.desk.data.table.setFocus()
+    user.open_table().setFocus()
     assert page_after_f1(user) == "data.md"
     user.open_page("Decide")  # the table still has the focus
     assert page_after_f1(user) == "deciding.md"

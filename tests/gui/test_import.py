@@ -246,7 +246,7 @@ def test_imported_labels_are_shown_whole_where_there_is_room(user, tmp_path):
     user.window.resize(1600, 744)
     bring_in(user, tmp_path / "trial.csv", "arm,outcome\n" + rows)
     user.settle()
-    table = user.desk.data.table
+    table = user.open_table()
     assert table.columnWidth(0) >= table.sizeHintForColumn(0)
     assert not table.horizontalScrollBar().maximum()
 

@@ -49,24 +49,20 @@ def test_a_blank_regression_starts_on_its_import_button(user):
 def test_f6_goes_round_the_panels_and_shift_goes_back(user):
     user.add(example("three-batches"))
     desk = user.desk
-    stops = [
-        desk.prior.list,
-        desk.inputs.notes,
-        desk.pages.bar.tabs,
-        desk.data.table,
-        desk.timeline.slider,
-    ]
-    for stop in [*stops, focused()]:
+    user.open_table()
+    first, *panels = *desk.inputs.panels, desk.pages, desk.data, desk.timeline
+    assert first.isAncestorOf(focused())
+    for panel in [*panels, first]:
         user.press(Key.Key_F6)
-        assert focused() is stop
-    for stop in reversed(stops):
+        assert panel.isAncestorOf(focused())
+    for panel in reversed(panels):
         user.press(Key.Key_F6, SHIFT)
-        assert focused() is stop
+        assert panel.isAncestorOf(focused())
 
 
 def test_the_table_rings_its_cell_only_while_it_has_the_focus(user):
     user.ask()
-    table = user.desk.data.table
+    table = user.open_table()
     corner = table.visualRect(table.currentIndex()).topLeft()
     assert table.viewport().grab().toImage().pixelColor(corner) != QColor(theme.colours.accent)
     table.setFocus()
@@ -108,13 +104,13 @@ def test_the_focus_is_on_the_way_of_stating_that_is_chosen(user):
     assert focused().isChecked()
 
 
-@pytest.mark.parametrize("page", ["Update", "Predict"])
+@pytest.mark.parametrize("page", ["Prior and posterior", "Predict"])
 def test_the_focus_stays_in_the_results_when_a_page_goes(user, page):
     user.add(example("adjusted-effect"))
-    user.open_page("Forest plot")
-    user.desk.pages.sections.setFocus()
+    user.open_page("Each effect")
+    user.desk.pages.table.setFocus()
     user.open_page(page)
-    assert focused() is user.desk.pages.bar.tabs
+    assert user.desk.pages.bar.isAncestorOf(focused())
 
 
 def test_a_menu_button_goes_out_once_the_pointer_is_elsewhere(user):

@@ -8,6 +8,7 @@ import pytest
 from driver import example
 from PySide6.QtWidgets import QApplication
 
+from bayesdesk import kinds
 from bayesdesk.bundled import example_files
 
 
@@ -20,43 +21,63 @@ def resized(user, analysis, size):
 
 
 @pytest.mark.parametrize("name", ["uptake", "ecmo", "birth-weight", "phase-two"])
-def test_the_results_and_the_data_fit_a_small_screen(user, name):
+def test_the_results_fit_a_small_screen(user, name):
     desk = resized(user, example(name), (1093, 560))
     assert (user.window.width(), user.window.height()) == (1093, 560)
-    assert not desk.outputs.verticalScrollBar().maximum()
-    assert not desk.data.table.horizontalScrollBar().maximum()
+    assert not desk.scrollers[1].verticalScrollBar().maximum()
     assert desk.pages.bar.tabs.width() >= desk.pages.bar.tabs.sizeHint().width()
+    assert not user.open_table().horizontalScrollBar().maximum()
 
 
-def test_a_wide_table_and_the_timeline_take_turns_until_there_is_room(user):
-    desk = resized(user, example("ecmo"), (1093, 560))
-    assert desk.data.isVisible() and not desk.timeline.isVisible()
-    for tab in (1, 0):
-        user.click(desk.strip.tabs, desk.strip.tabs.tabRect(tab).center())
-        assert (desk.data.isVisible(), desk.timeline.isVisible()) == (not tab, bool(tab))
-    resized(user, example("ecmo"), (1366, 744))
-    assert desk.data.isVisible() and desk.timeline.isVisible() and not desk.strip.tabs.isVisible()
+@pytest.mark.parametrize("name", kinds.NAMES)
+def test_every_kind_has_the_same_five_tabs_and_they_never_move(user, name):
+    user.ask(name)
+    tabs, pages = user.desk.pages.bar.tabs, user.document.screen.pages
+    titles = [tabs.tabText(index) for index in range(tabs.count()) if tabs.isTabEnabled(index)]
+    assert titles == ["Answer", "Priors", "Patients", "Check", "What next"]
+    places = set()
+    for page in pages.values():
+        user.open_page(page.title)
+        assert user.document.screen.title == page.title
+        places.add(tabs.mapTo(user.window, tabs.tabRect(4).center()).toTuple())
+    assert len(places) == 1
 
 
-def test_the_table_keeps_its_room_while_she_types_the_first_rows(user):
-    user.ask("meta_analysis")
-    table = user.desk.data.table
-    height = table.height()
-    assert table.viewport().height() >= 4 * table.rowHeight(0)
-    user.enter(0, treatment__events="1", treatment__n="9", control__events="2", control__n="9")
+def test_a_tab_opens_where_it_was_left(user):
+    tabs = resized(user, example("ecmo"), (1366, 744)).pages.bar.tabs
+    user.open_page("Bayes factors")
+    user.open_page("Conflict")
+    user.click(tabs, tabs.tabRect(1).center())
     user.settle()
-    assert user.analysis.data and table.height() >= height - 2 * table.rowHeight(0)
+    assert user.document.screen.title == user.desk.pages.bar.more.text() == "Bayes factors"
 
 
-def test_folding_the_question_brings_the_whole_prior_into_view(user):
-    desk = resized(user, example("ecmo"), (1366, 744))
-    user.menu("View", "Fold the Question")
-    for _ in range(3):
-        QApplication.processEvents()
-    assert not desk.question.form.isVisible()
-    assert desk.prior.geometry().bottom() < desk.inputs.viewport().height()
-    user.ask("rate")
-    assert desk.question.form.isVisible()
+def test_the_timeline_runs_under_the_plot_and_can_take_the_stage(user):
+    desk = resized(user, example("three-batches"), (1366, 744))
+    timeline, strip = desk.timeline, desk.timeline.plot.height()
+    assert timeline.width() == desk.pages.width() and strip >= 90
+    user.menu("View", "Enlarge Timeline")
+    QApplication.processEvents()
+    assert desk.pages.isHidden() and timeline.plot.height() > 4 * strip
+    user.document.look(page="numbers")  # as the finder does
+    assert desk.pages.isVisible() and not timeline.expand.isChecked()
+
+
+def test_a_few_rows_open_under_the_plot_and_many_in_its_place(user):
+    desk = resized(user, example("three-batches"), (1366, 744))
+    table = user.open_table()
+    assert desk.pages.plot.isVisible() and not table.verticalScrollBar().maximum()
+    resized(user, example("magnesium"), (1366, 744))
+    assert desk.pages.isHidden() and desk.timeline.plot.isVisible()
+    assert table.viewport().height() >= 12 * table.rowHeight(0)
+
+
+def test_the_table_stays_where_it_is_while_she_types_in_it(user):
+    user.ask("proportion")
+    for row in range(9):
+        user.enter(row, events="1", n="9")
+    user.settle()
+    assert len(user.analysis.data) == 9 and user.desk.pages.plot.isVisible()
 
 
 FINDER = """
@@ -104,17 +125,6 @@ def test_a_long_form_stays_put_and_in_sight_as_the_finding_changes(user):
         assert part.visibleRegion().boundingRect() == part.rect()
 
 
-def test_the_data_do_not_jump_back_and_forth_from_tab_to_tab(user):
-    desk = resized(user, example("ecmo"), (1366, 744))
-    usual = desk.strip.height()
-    user.open_page("Numbers")
-    shrunk = desk.strip.height()
-    user.open_page("Prior and posterior")
-    assert desk.strip.height() == shrunk < usual
-    user.add(example("three-batches"))
-    assert desk.strip.height() == usual
-
-
 def test_a_number_of_six_figures_clears_a_long_unit(user):
     user.add(example("ecmo"))
     user.ask("two_proportions")
@@ -129,6 +139,7 @@ def test_a_number_of_six_figures_clears_a_long_unit(user):
 
 def test_a_table_of_patients_gives_its_room_to_the_predictors_and_says_its_order(user):
     desk = resized(user, example("a-new-patient"), (1366, 744))
+    user.open_table()
     widths = [desk.data.table.columnWidth(i) for i in range(desk.data.model.columnCount())]
     assert max(widths[:2]) < min(widths[2:])
     assert desk.timeline.by.currentText() == "in row order"
@@ -142,8 +153,13 @@ def test_analyses_of_one_name_are_numbered_among_themselves(user):
     assert titles == ["One proportion (1)", "One proportion (2)"]
 
 
-def test_a_long_forest_says_what_is_out_of_sight_and_which_intervals_are_cut(user):
+def test_sixteen_trials_fit_without_scrolling(user):
     plot = resized(user, example("magnesium"), (1366, 744)).pages.plot
+    assert not plot.unseen and "ISIS-4" in [name for _, name in plot.figure.y_axis.ticks]
+
+
+def test_a_long_forest_says_what_is_out_of_sight_and_which_intervals_are_cut(user):
+    plot = resized(user, example("magnesium"), (1366, 560)).pages.plot
     user.open_page("Forest plot")
     hidden = 19 - len(plot.figure.line_notes)  # 16 studies, and three lines above them
     assert hidden > 0 and plot.unseen == f"↓ {hidden} more below"

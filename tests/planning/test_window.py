@@ -23,15 +23,6 @@ SENTENCE = (
 )
 
 
-def section(user, title, wait=True):
-    user.settle()
-    sections = user.desk.pages.sections
-    [item] = [sections.item(i) for i in range(sections.count()) if sections.item(i).text() == title]
-    user.click(sections.viewport(), sections.visualItemRect(item).center())
-    if wait:
-        user.settle()
-
-
 def press(user, label):
     user.settle()
     user.click(user.desk.pages.buttons[label])
@@ -57,13 +48,13 @@ def test_from_nothing_to_a_locked_plan_and_its_first_amendment(user, tmp_path):
     fill(user, "90", "success", 0, "probability")
     assert "must be 28 or more" in said(user)
     assert "The plan has 1 interim look" in user.document.screen.page.hint
-    section(user, "Stopping")
+    user.open_page("Stopping")
     fill(user, "10-39", "looks_text")
     fill(user, "10", "futility", "predictive")
     assert ("22–23", "13 or fewer", "–") in user.desk.pages.table.table.rows
     assert "false-positive rate is 10.2%" in said(user)
 
-    section(user, "Monitor")
+    user.open_page("Monitor")
     press(user, "Lock plan")
     user.enter(0, events="16", n="23")
     assert SENTENCE in said(user)
@@ -71,10 +62,10 @@ def test_from_nothing_to_a_locked_plan_and_its_first_amendment(user, tmp_path):
     locked = user.analysis
     assert locked.priors[0].lock and locked.plan_lock.rows == 0
 
-    section(user, "Error rates")
+    user.open_page("Error rates")
     fill(user, "70; 80", "treated_truths")
     assert not user.analysis.plan_lock.amendments  # a question about the plan is no change to it
-    section(user, "Success")
+    user.open_page("Success")
     fill(user, "50", "n")
     [amendment] = user.analysis.plan_lock.amendments
     assert (amendment.rows, amendment.plan.n, user.analysis.plan.looks[-1]) == (1, 40, 49)
@@ -86,7 +77,7 @@ def test_from_nothing_to_a_locked_plan_and_its_first_amendment(user, tmp_path):
 
 def test_dragging_moves_the_error_rates_and_is_one_step_of_undo(user):
     user.add(example("phase-two"))
-    section(user, "Error rates")
+    user.open_page("Error rates")
     before, steps = user.desk.pages.side_table.table.rows, user.document.undo_stack.count()
     user.drag(0.8, 0.7, 0.5)
     assert user.analysis.plan.truths == approx((0.7,), abs=0.005)
@@ -98,7 +89,7 @@ def test_dragging_moves_the_error_rates_and_is_one_step_of_undo(user):
 
 def test_a_bad_entry_stays_at_its_field(user):
     user.add(example("phase-two"))
-    section(user, "Stopping")
+    user.open_page("Stopping")
     plan = user.analysis.plan
     fill(user, "10; 45", "looks_text")
     assert "before the final 40" in user.desk.pages.form.message.text()
@@ -107,13 +98,13 @@ def test_a_bad_entry_stays_at_its_field(user):
 
 def test_what_a_search_finds_can_be_taken_up(user):
     user.add(example("phase-two"))
-    section(user, "Best thresholds")
+    user.open_page("Best thresholds")
     table = user.desk.pages.table
     assert table.horizontalScrollBar().maximum() == 0
     best = [row[2] for row in table.table.rows]
     press(user, "Use the best")
     assert [row[1] for row in table.table.rows] == best
-    section(user, "Sample size")
+    user.open_page("Sample size")
     press(user, "Use this size")
     assert said(user).startswith(f"{user.analysis.plan.n} patients give")
     assert user.analysis.plan.looks[-1] == user.analysis.plan.n - 1
@@ -131,7 +122,7 @@ def test_long_work_shows_its_progress_and_can_be_cancelled(user):
     plan |= {"truths": [0.25], "control_truth": 0.3}
     user.add(parsed(trial("two_proportions", beliefs, plan, view={"page": "plan/toxicity"})))
     working = user.desk.pages.working
-    section(user, "Sample size", wait=False)
+    user.open_page("Sample size", wait=False)
     wait_until(lambda: working.cancel.isVisible() and working.bar.value() > 0)
     user.click(working.cancel)
     assert "You stopped this calculation" in said(user)
@@ -158,10 +149,10 @@ def test_every_kind_can_start_a_plan(user, kind):
         fill(user, "12", "sd")
     assert "The false-positive rate is" in said(user)
     for title in ("Monitor", "Stopping", "Error rates", "Expected size"):
-        section(user, title)
+        user.open_page(title)
         found = user.document.screen.page
         assert (found.figure or found.table) and not found.warns
-    section(user, "Monitor")
+    user.open_page("Monitor")
     press(user, "Remove plan")
     assert user.analysis.plan is None and "Plan a trial" in user.desk.pages.buttons
 
@@ -181,7 +172,7 @@ def test_a_trial_under_way_is_given_no_look_and_opens_on_its_chance_of_success(u
 
 def test_a_look_can_be_taken_now(user):
     user.add(parsed(lee_and_liu(counts(16, 23), looks=[32], futility={"predictive": 0.1})))
-    user.open_page("Plan a trial")
+    user.open_page("Monitor")
     assert "The first look is at 32" in said(user)
     press(user, "Look now")
     assert SENTENCE in said(user) and user.analysis.plan.looks == (23, 32)
@@ -195,7 +186,7 @@ def test_a_plan_that_counts_harm_as_success_is_pointed_out(user):
     assert "Success here is a lower result" in user.document.screen.page.hint
     user.pick(user.desk.question.form.choices["event_is",], "good")
     for title in ("Success", "Monitor"):
-        section(user, title)
+        user.open_page(title)
         assert "which by your Question is the worse side" in said(user)
 
 

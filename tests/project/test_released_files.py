@@ -57,5 +57,4 @@ def test_the_window_opens_it_where_it_was_left(user, tmp_path):
     user.window.files.open(path)
     assert user.sentence
     assert user.document.project == kinds.load(path).project
-    tabs = user.desk.pages.bar.tabs
-    assert tabs.tabText(tabs.currentIndex()) == "Predict"
+    assert user.document.screen.title == "Predict"

@@ -47,4 +47,7 @@ def pages(kind: FittedRegression, scene: Scene) -> Pages:
     )
     if kind.future_fields():
         found["predict"] = Listed("Predict", partial(predict.patient_page, kind, scene), "patients")
+    elif kind.is_pointwise:
+        waiting = Page(text="Once the model has predictors, it can predict for a new patient.")
+        found["predict"] = Listed("Predict", lambda: waiting, "patients")
     return found
