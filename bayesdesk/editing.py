@@ -6,6 +6,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from bayesdesk.analysis.kind import Kind
+from bayesdesk.analysis.limits import MAX_THRESHOLDS
 from bayesdesk.analysis.quantity import Quantity, same_comparison
 from bayesdesk.analysis.scene import shown_quantity
 from bayesdesk.analysis.tallied import A
@@ -17,6 +18,8 @@ from bayesdesk.errors import InputError, Place, within
 from bayesdesk.language.units import PERCENT
 from bayesdesk.priors.locking import with_amendments
 from bayesdesk.project.values import Analysis
+
+_LONGEST_LABEL = 12  # letters, beside a field
 
 
 def check(kind: Kind[Any], before: Analysis | None = None) -> None:
@@ -66,30 +69,32 @@ def _thresholds_in_words(quantity: Quantity, thresholds: tuple[float, ...]) -> l
     return [f"{lead} {', or '.join(said)}." for lead, said in by_lead.items()]
 
 
+def threshold_fields(kind: Kind[Any]) -> list[Field]:
+    """A line for each threshold and one to add another, on the quantity that she is looking at
+    and on any difference that measures the same comparison."""
+    shown, fields = shown_quantity(kind.quantities, kind.analysis.view), []
+    for name in same_comparison(kind.quantities, shown):
+        quantity = kind.quantities[name]
+        label, help = "Threshold", f"A value of {quantity.phrase} that matters."
+        if quantity.contrast and quantity.unit.shows_ratio:
+            label = quantity.label if len(quantity.label) <= _LONGEST_LABEL else "Ratio"
+            help += " Type the ratio, such as 0.8, or a change, such as 20%."
+        elif quantity.contrast:
+            label = "At least"
+        takes_more = name == shown or not quantity.unit.shows_ratio
+        count = min(len(kind.thresholds(name)) + takes_more, MAX_THRESHOLDS)
+        help += " Each threshold gets its probability."
+        fields += [
+            quantity.field(("thresholds", name, index), label, help, optional=True)
+            for index in range(count)
+        ]
+    return fields
+
+
 def question_fields(kind: Kind[Any]) -> list[Field]:
-    name = shown_quantity(kind.quantities, kind.analysis.view)
-    quantity = kind.quantities[name]
-    directions = quantity.contrast and quantity.contrast.directions
-    sign = f"A negative one means {directions[0]}." if directions else "You get its probability."
     return [
         *kind.fields(),
-        Field(
-            ("thresholds", name, 0),
-            "Threshold",
-            "number",
-            f"A value of {quantity.phrase} that matters. {sign}",
-            quantity.unit,
-            optional=True,
-        ),
-        Field(
-            ("thresholds", name, 1),
-            "2nd",
-            "number",
-            "An optional second threshold, for the probability between the two.",
-            quantity.unit,
-            optional=True,
-            beside=True,
-        ),
+        *threshold_fields(kind),
         Field(
             ("level",), "Interval", "number", "The probability that the interval holds.", PERCENT
         ),

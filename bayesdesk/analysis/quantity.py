@@ -8,8 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from bayesdesk.language.grammar import unit_after
-from bayesdesk.language.units import PERCENT, PLAIN, Rounding, Unit, capitalised
+from bayesdesk.blocks.fields import Field
+from bayesdesk.errors import Place
+from bayesdesk.language.effects import Effects
+from bayesdesk.language.units import Rounding, Unit, capitalised
 from bayesdesk.project.values import Belief, Margins
 from bayesdesk.stats.distributions.summary import Summary
 from bayesdesk.stats.numerics.scales import Scale
@@ -74,41 +76,47 @@ class Quantity:
         """A normal approximation can run past the ends of the range; what is shown must not."""
         return max(interval[0], self.scale.lower), min(interval[1], self.scale.upper)
 
+    @property
+    def effects(self) -> Effects | None:
+        """How its values are said and typed, if it is a comparison."""
+        if self.contrast is None:
+            return None
+        return Effects(self.unit, self.contrast.directions or ("lower", "higher"))
+
+    def side_of(self, value: float) -> int | None:
+        """Whether an effect is below no effect (0) or above (1). None for any other value."""
+        return self.effects.side_of(value) if self.effects else None
+
     def as_benefit(self, effect: float) -> float:
         """An effect of this size in the good direction, once she has said which that is."""
-        if self.contrast is None or not self.higher_is or effect == 0:
-            return effect
-        if (effect > self.contrast.neutral) == (self.higher_is == "better"):
-            return effect
-        return 1 / effect if self.unit.ratio else -effect
-
-    @property
-    def directions(self) -> tuple[str, str]:
-        """The words for an effect below no effect, and for one above."""
-        return (self.contrast and self.contrast.directions) or ("lower", "higher")
+        effects = self.effects
+        return effects.on_side(effect, self.watched_side) if effects and self.higher_is else effect
 
     def in_words(self, value: float, brief: bool = False) -> str:
-        """A value that she chose. An effect says its direction, as a sign is easily missed:
-        "5 fewer per 100 patients", "4 mmHg lower", "20% lower"."""
-        unit = self.unit
-        if self.contrast is None or value == self.contrast.neutral:
-            return unit.number(value) + unit.symbol if brief else unit.exact(value)
-        direction = self.directions[value > self.contrast.neutral]
-        if unit.shows_ratio:
-            ratio = unit.natural(value)
-            if ratio >= 2:
-                return f"{PLAIN.number(ratio, 3)} times as high"
-            return f"{PERCENT.exact(abs(ratio - 1), 3 if ratio > 0.01 else 8)} {direction}"
-        size, suffix = unit.number(abs(value)), unit.suffix
-        if suffix.startswith(" per"):
-            return f"{size} {direction}{f' {unit.brief}' if brief and unit.brief else suffix}"
-        return f"{unit_after(size, suffix)} {direction}"
+        """A value that she chose: "30%", or for an effect "5 fewer per 100 patients"."""
+        if effects := self.effects:
+            return effects.in_words(value, brief)
+        return self.unit.number(value) + self.unit.symbol if brief else self.unit.exact(value)
 
-    def threshold_in_words(self, value: float, brief: bool = False) -> str:
-        """What a threshold's probability is of: "at least 5 fewer per 100", or "above 30%"."""
-        if self.contrast is None or value == self.contrast.neutral:
-            return f"{'above' if self.watched_side else 'below'} {self.in_words(value, brief)}"
-        return f"at least {self.in_words(value, brief)}"
+    def threshold_in_words(self, value: float, brief: bool = False, side: int | None = None) -> str:
+        """One side of a threshold: "at least 5 fewer per 100", or "above 30%".
+
+        Unless `side` says otherwise, that is an effect at least as large in the same direction.
+        """
+        own = self.side_of(value)
+        if own is None:
+            above = self.watched_side if side is None else side
+            return f"{'above' if above else 'below'} {self.in_words(value, brief)}"
+        said = f"at {'least' if side in (None, own) else 'most'} {self.in_words(value, brief)}"
+        if self.unit.shows_ratio and not brief:  # a paper gives the ratio itself
+            above = own if side is None else side
+            return f"{self.unit.number(value, 4)} or {'more' if above else 'less'} ({said})"
+        return said
+
+    def field(self, place: Place, label: str, help: str, **more: Any) -> Field:
+        """For typing a threshold. An effect's direction starts as the good one."""
+        more = {"form": "number", "usual_side": self.watched_side, **more}
+        return Field(place, label, help=help, unit=self.unit, effects=self.effects, **more)
 
     @property
     def watched_side(self) -> int:
@@ -164,8 +172,6 @@ def threshold_claim(quantity: Quantity, value: float) -> Claim:
         meaning = f"above ({quantity.higher_is} than)" if quantity.higher_is else "above"
         return beyond(value, 1, f"it is {meaning} {quantity.in_words(value)}", caption)
     side = value > quantity.contrast.neutral
-    if quantity.unit.shows_ratio:
-        said = f"{quantity.unit.number(value, 4)} or {'more' if side else 'less'} ({said})"
     low, high = (math.nextafter(value, -math.inf), math.inf) if side else (-math.inf, value)
     return Claim(low, high, f"it is {said}", caption)
 
@@ -202,7 +208,7 @@ def margin_claims(quantity: Quantity, margins: Margins | None) -> dict[str, Clai
         return sorted([margin, 1 / margin if unit.ratio else -margin])
 
     def past(value: float, side: int) -> str:
-        return f"{'above' if side else 'below'} {unit.number(value, 3)}"
+        return quantity.threshold_in_words(value, side=side)
 
     claims = {}
     for side, key in sides:

@@ -1,10 +1,11 @@
 """Declarations of what the user can type. Forms, the data table and import are built from them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from bayesdesk.errors import Place
 from bayesdesk.language import reading, units
+from bayesdesk.language.effects import Effects
 from bayesdesk.language.units import PLAIN, Unit
 
 
@@ -19,6 +20,22 @@ class Field:
     optional: bool = False  # left empty, it is None
     placeholder: str = ""
     beside: bool = False  # on the same line of a form as the field before it
+    # For an effect, which is typed as a size with its direction in words:
+    effects: Effects | None = None
+    usual_side: int = 0  # the direction that it starts with
+    one_way: bool = False  # it has no other direction, as a margin has none
+    picked_side: int | None = field(default=None, compare=False)
+
+    @property
+    def side(self) -> int:
+        """The direction that a bare number means."""
+        return self.usual_side if self.picked_side is None or self.one_way else self.picked_side
+
+    def showing(self, value: Any) -> "Field":
+        """This field, with the direction that the value has."""
+        if self.effects is None or self.form != "number":
+            return self
+        return replace(self, picked_side=None if value is None else self.effects.side_of(value))
 
     def write(self, value: Any) -> str:
         if value is None:
@@ -30,7 +47,14 @@ class Field:
         return units.count(value) if self.form == "count" else str(value)
 
     def _to_read_back(self, value: float, digits: int) -> str:
-        return reading.beyond_doubt(self.unit.number(value, digits).replace(",", ""))
+        effects, direction = self.effects, ""
+        if effects and self.one_way:
+            value = effects.on_side(value, self.side)
+        if effects and not self.unit.shows_ratio and (side := effects.side_of(value)) is not None:
+            value = abs(value)
+            if side != self.side or self.form == "numbers":
+                direction = f" {effects.directions[side]}"
+        return reading.beyond_doubt(self.unit.number(value, digits).replace(",", "")) + direction
 
     def read(self, text: str, mark: str | None = None, day_first: bool | None = None) -> Any:
         text = text.strip()
@@ -42,6 +66,12 @@ class Field:
             return reading.read_date(text, day_first)
         if self.form == "count":
             return reading.read_count(text, mark)
+        if self.effects and self.form == "numbers":
+            parts = reading.split_numbers(text.replace(self.unit.suffix, ""))
+            mark = mark or reading.decimal_mark(parts)
+            return tuple(self.effects.read(part, self.side, mark) for part in parts)
+        if self.effects:
+            return self.effects.read(text, self.side, mark)
         if self.form == "numbers":
             return reading.read_numbers(text, self.unit, mark)
         is_share = self.unit.symbol == "%" and not self.unit.link

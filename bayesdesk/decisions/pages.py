@@ -1,6 +1,7 @@
 """The Decide pages: the actions and their gains, and what more information is worth."""
 
 import math
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,7 @@ from bayesdesk.decisions.expected_gain import choice_under, value_of_more
 from bayesdesk.figures.axes import number_axis
 from bayesdesk.figures.figure import Area, Curve, Figure, Label, Rule
 from bayesdesk.language.printable import shortened
-from bayesdesk.language.units import PLAIN, Unit, a_or_an, probability
+from bayesdesk.language.units import PLAIN, Unit, a_or_an, probabilities, probability
 from bayesdesk.project import paths
 from bayesdesk.project.values import Decision
 from bayesdesk.stats.expected_utility import DecisionProblem
@@ -53,12 +54,14 @@ def actions_page(scene: Scene) -> Page:
         "Where the gains change, such as 40; 60. Leave it empty for gains that follow a straight "
         "line."
     )
-    borders = Field(
+    if effects := quantity.effects:
+        example = "0.8; 1" if quantity.unit.shows_ratio else f"5 {effects.directions[0]}; 0"
+        help = help.replace("40; 60", example)
+    borders = quantity.field(
         ("decision", "cuts"),
         "Split at",
-        "numbers",
         help,
-        quantity.unit,
+        form="numbers",
         optional=True,
         placeholder="none: straight lines",
     )
@@ -81,17 +84,32 @@ def actions_page(scene: Scene) -> Page:
     )
 
 
+def _regions(quantity: Quantity, cuts: tuple[float, ...]) -> list[str]:
+    """The names of the regions: "At least 5 fewer", "5 fewer to 0", "0 or above"."""
+    unit, up = quantity.unit, decision_table.ties_go_up(quantity)
+    ends = [unit.number(cut) + unit.symbol for cut in cuts]
+    sides = [None if unit.shows_ratio else quantity.side_of(cut) for cut in cuts]
+    for index, side in enumerate(sides):
+        if quantity.effects and side is not None:
+            ends[index] = f"{unit.number(abs(cuts[index]))} {quantity.effects.directions[side]}"
+
+    def outer(end: str, own: int | None, side: int) -> str:
+        holds_cut = up == side
+        if own is None:
+            forms = ("Above {}", "{} or above") if side else ("Below {}", "Up to {}")
+            return forms[holds_cut].format(end)
+        leads = ("Over", "At least") if own == side else ("Under", "At most")
+        return f"{leads[holds_cut]} {end}"
+
+    between = (f"{low} to {high}" for low, high in pairwise(ends))
+    return [outer(ends[0], sides[0], 0), *between, outer(ends[-1], sides[-1], 1)]
+
+
 def _table(decision: Decision, quantity: Quantity, choice: DecisionProblem | None) -> Table:
     unit = quantity.unit
-    ends = [unit.number(cut) + unit.symbol for cut in decision.cuts]
     columns: list[tuple[str, tuple[Any, ...], Unit]]
-    if ends:
-        up = decision_table.ties_go_up(quantity)
-        names = [
-            f"{'Below' if up else 'Up to'} {ends[0]}",
-            *(f"{a} to {b}" for a, b in zip(ends, ends[1:], strict=False)),
-            f"{ends[-1]} or above" if up else f"Above {ends[-1]}",
-        ]
+    if decision.cuts:
+        names = _regions(quantity, decision.cuts)
         columns = [(name, ("gains", i), PLAIN) for i, name in enumerate(names)]
     else:
         step, size = f"1{unit.symbol}", 1 / unit.factor
@@ -102,6 +120,8 @@ def _table(decision: Decision, quantity: Quantity, choice: DecisionProblem | Non
             (f"+ for each {step}", ("slope",), Unit(size)),
         ]
     rows, fields = [], {}
+    best = choice.chance_best.tolist() if choice else []
+    chances = probabilities(best, [bool(choice and not choice.flips)] * len(best))
     for row, action in enumerate(decision.actions):
         place = "decision", "actions", row
         fields[row, 0] = Field((*place, "name"), "Action", "text")
@@ -109,11 +129,7 @@ def _table(decision: Decision, quantity: Quantity, choice: DecisionProblem | Non
         for column, (name, key, cell_unit) in enumerate(columns, 1):
             fields[row, column] = Field((*place, *key), name, "number", unit=cell_unit)
             cells.append(fields[row, column].write(paths.get(action, key)))
-        results = (
-            (_gain(choice.expected[row]), probability(choice.chance_best[row], not choice.flips))
-            if choice
-            else ("", "")
-        )
+        results = (_gain(choice.expected[row]), chances[row]) if choice else ("", "")
         rows.append((*cells, *results))
     headings = ("Action", *(name for name, _, _ in columns), "Expected gain", "Turns out best")
     return Table(headings, tuple(rows), chosen=choice.best if choice else None, fields=fields)
@@ -140,11 +156,15 @@ def choice_in_words(choice: DecisionProblem, decision: Decision, quantity: Quant
     flip = choice.chance_that_flips()
     if flip is not None:
         now = choice.chance_of_last_region
+        cut = decision.cuts[0]
+        where = f"{'at or above' if choice.ties_go_up else 'above'} {quantity.unit.exact(cut)}"
+        if (side := quantity.side_of(cut)) is not None:
+            where = quantity.threshold_in_words(cut)
+            now, flip = (now, flip) if side else (1 - now, 1 - flip)
+        chances = probabilities([now, flip])
         return (
-            f"{text} The chance that it is {'at or above' if choice.ties_go_up else 'above'} "
-            f"{quantity.unit.exact(decision.cuts[0])} is "
-            f"{probability(now)}; the choice would flip if that "
-            f"{'fell' if flip < now else 'rose'} to {probability(flip)}."
+            f"{text} The chance that it is {where} is {chances[0]}; the choice would flip if that "
+            f"{'fell' if flip < now else 'rose'} to {chances[1]}."
         )
     flips = [
         f"from {names[a]} to {names[b]} at {quantity.unit.exact(x, 3)}" for x, a, b in choice.flips

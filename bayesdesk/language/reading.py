@@ -138,13 +138,20 @@ def read_one_in(text: str) -> float | None:
 
 
 def read_numbers(text: str, unit: Unit = PLAIN, mark: str | None = None) -> tuple[float, ...]:
-    """A list with semicolons, spaces, or commas and spaces between its numbers."""
-    parts = text.split(";") if ";" in text else re.split(r",?\s+", text.strip().rstrip(","))
+    parts = split_numbers(text)
+    mark = mark or decimal_mark(parts)
+    return tuple(read_number(part, unit, mark) for part in parts)
+
+
+def split_numbers(text: str) -> list[str]:
+    """A list with semicolons, spaces, or commas and spaces between its numbers. A word stays with
+    the number before it."""
+    between = ";" if ";" in text else r",?\s+(?![^\W\d])"
+    parts = re.split(between, text.strip().rstrip(","))
     parts = [part.strip() for part in parts if part.strip()]
     if len(parts) == 1 and parts[0].count(",") and not is_number(parts[0]):
         parts = parts[0].split(",")
-    mark = mark or decimal_mark(parts)
-    return tuple(read_number(part, unit, mark) for part in parts)
+    return parts
 
 
 def read_count(text: str, mark: str | None = None) -> int:

@@ -4,7 +4,6 @@ from bayesdesk.analysis.pages.density_plot import Layer, axis_for, extent, sketc
 from bayesdesk.analysis.pages.update import neutral_rule
 from bayesdesk.analysis.quantity import margin_claims
 from bayesdesk.analysis.scene import Scene
-from bayesdesk.blocks.fields import Field
 from bayesdesk.blocks.page import Page, Table
 from bayesdesk.figures.figure import Rule
 
@@ -25,20 +24,19 @@ def benefit_table(scene: Scene) -> Table:
 def benefit_page(scene: Scene) -> Page:
     quantity, after, place = scene.quantity, scene.after, ("margins", scene.name)
     fields = [
-        Field(
+        quantity.field(
             (*place, "matters"),
             "Least that matters",
-            "number",
             "The smallest effect worth having. Anything smaller, either way, counts as equivalent.",
-            quantity.unit,
+            one_way=True,
             optional=True,
         ),
-        Field(
+        quantity.field(
             (*place, "non_inferiority"),
             "Non-inferiority margin",
-            "number",
             "The most harm that you would accept.",
-            quantity.unit,
+            usual_side=1 - quantity.watched_side,
+            one_way=True,
             optional=True,
         ),
     ]
@@ -53,9 +51,9 @@ def benefit_page(scene: Scene) -> Page:
     claims = margin_claims(quantity, scene.analysis.margins.get(scene.name))
     rules = neutral_rule(scene)
     if same := claims.get("equivalence"):
-        rules += [Rule(end, f"Matters: {quantity.unit.number(end, 3)}") for end in same.ends]
+        rules += [Rule(end, f"Matters: {quantity.in_words(end, brief=True)}") for end in same.ends]
     if limit := claims.get("non_inferiority"):
-        rules.append(Rule(limit.ends[0], f"Margin: {quantity.unit.number(limit.ends[0], 3)}"))
+        rules.append(Rule(limit.ends[0], f"Margin: {quantity.in_words(limit.ends[0], brief=True)}"))
     pieces = [extent(after.distribution, quantity), *((rule.value, rule.value) for rule in rules)]
     axis = scene.held or axis_for(quantity, pieces)
     best = claims.get("benefit_that_matters") or claims.get("lower_that_matters") or scene.claims[0]

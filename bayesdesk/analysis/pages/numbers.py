@@ -15,6 +15,8 @@ from bayesdesk.language.units import PLAIN, Rounding, precise_probability
 from bayesdesk.stats.distributions.summary import Summary
 
 _NONE = "–"
+# At or below an effect, and above it: for an effect below no effect, and for one above.
+_EITHER_SIDE = ("At least", "Not as much as"), ("At most", "Over")
 
 
 def numbers_page(scene: Scene) -> Page:
@@ -76,7 +78,7 @@ def _lines(scene: Scene, exact: bool) -> list[tuple[str, str, Callable[[Summary,
     if exact:  # every summary would repeat it
         lines = [("Value", EXACT_HELP, lambda s, write: write.short(s.median))]
     thresholds = scene.kind.thresholds(scene.name)
-    names = [quantity.unit.number(value) + quantity.unit.symbol for value in thresholds]
+    names = [quantity.in_words(value, brief=True) for value in thresholds]
 
     def chance(tail: Callable[[Summary], float], *at: float) -> Callable[[Summary, Rounding], str]:
         def write(summary: Summary, _: Rounding) -> str:
@@ -90,8 +92,12 @@ def _lines(scene: Scene, exact: bool) -> list[tuple[str, str, Callable[[Summary,
 
     help = "The probability of that side of the threshold."
     for i, (value, name) in enumerate(zip(thresholds, names, strict=True)):
-        lines.append((f"Above {name}", help, chance(lambda s, i=i: s.above[i], value)))  # type: ignore[misc]
-        lines.append((f"{name} or below", help, chance(lambda s, i=i: s.below[i], value)))  # type: ignore[misc]
+        below, above = f"{name} or below", f"Above {name}"
+        if (side := quantity.side_of(value)) is not None:
+            said = quantity.in_words(value, brief=True)
+            below, above = (f"{lead} {said}" for lead in _EITHER_SIDE[side])
+        lines.append((above, help, chance(lambda s, i=i: s.above[i], value)))  # type: ignore[misc]
+        lines.append((below, help, chance(lambda s, i=i: s.below[i], value)))  # type: ignore[misc]
     if len(thresholds) > 1:
         between = chance(lambda s: s.between(0, 1), *thresholds[:2])
         lines.append(

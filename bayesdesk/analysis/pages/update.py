@@ -74,11 +74,10 @@ def _handles(scene: Scene) -> list[Handle]:
 
 
 def threshold_rules(scene: Scene, name: str) -> list[Rule]:
-    unit = (
-        scene.kind.quantities.get(name) or scene.kind.capability(Predicts).future_quantity()
-    ).unit
+    kind = scene.kind
+    quantity = kind.quantities.get(name) or kind.capability(Predicts).future_quantity()
     return [
-        Rule(value, f"Threshold {unit.number(value)}{unit.symbol}", grip=f"{name} {index}")
+        Rule(value, f"Threshold {quantity.in_words(value, brief=True)}", grip=f"{name} {index}")
         for index, value in enumerate(scene.kind.thresholds(name))
     ] + (neutral_rule(scene) if name == scene.name else [])
 

@@ -125,7 +125,9 @@ class PanelDialog(_AddingDialog):
     def _state_as(self, parameter: str) -> None:
         self._parameter, unit = parameter, self._document.kind.quantities[parameter].unit
         help = "The effect in the sample-size calculation. The enthusiast is centred on it."
-        self.hoped.set_field(Field((), "Designed to find", "number", help, unit))
+        quantity = self._document.kind.quantities[parameter]
+        one_way = bool(quantity.higher_is)  # a trial is designed to find a benefit
+        self.hoped.set_field(quantity.field((), "Designed to find", help, one_way=one_way))
         margins = self._document.analysis.margins.get(parameter)
         self.hoped.show_value(margins.designed_for if margins else None)
         strengths = [(name, f"Zampieri 2021: {name}") for name in building.STRENGTHS]

@@ -1,6 +1,8 @@
 """A form built from field declarations. A bad entry stays in its field, with the reason."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from PySide6.QtCore import QEvent, QRect, Qt, QTimer, Signal
@@ -20,6 +22,7 @@ from bayesdesk.document.document import Document
 from bayesdesk.errors import Incomplete, InputError, Place
 from bayesdesk.figures.axes import Axis
 from bayesdesk.gui.widgets import basic, theme
+from bayesdesk.gui.widgets.direction import Direction
 
 Values = dict[Place, Any]
 
@@ -45,6 +48,7 @@ class Entry(QLineEdit):
     def __init__(self, field: Field) -> None:
         super().__init__()
         self.value = None
+        self.direction: Direction | None = None
         self.setMinimumWidth(theme.span(3))
         self.set_field(field)
 
@@ -58,9 +62,52 @@ class Entry(QLineEdit):
         self.setTextMargins(0, 0, self.unit_width + 5 if self._unit else 0, 0)
         if field.is_numeric:
             self.setAlignment(Qt.AlignmentFlag.AlignRight)
+        self._show_direction(self.value)
+
+    def _show_direction(self, value: Any) -> None:
+        """An effect has its direction, with the unit, where another value has only the unit."""
+        is_effect = bool(self.field.effects) and self.field.form == "number"
+        if is_effect and self.direction is None:
+            self.direction = Direction(self)
+            self.direction.picked.connect(self._turn)
+        if self.direction:
+            self.direction.setVisible(is_effect)
+        if self.direction and is_effect:
+            self.field = self.field.showing(value)
+            self.direction.show_for(self.field, value, theme.em(9))
+            self._unit, self.unit_width = "", self.direction.sizeHint().width()
+            self.setTextMargins(0, 0, self.unit_width - 3, 0)
+            self.setMinimumWidth(self.unit_width + theme.span(3))
+            self.setAccessibleName(f"{self.field.label}, {self.direction.text().rstrip(' ▾')}")
+
+    @property
+    def _can_turn(self) -> bool:
+        return bool(self.direction and self.direction.isVisible() and self.direction.isEnabled())
+
+    def _turn(self, side: int) -> None:
+        """Enter the same size in this direction."""
+        effects = self.field.effects
+        assert effects is not None
+        value = None
+        with suppress(InputError):  # what is no number yet only takes the direction
+            value = self.field.read(self.text())
+        self.setFocus()
+        if value is None or effects.side_of(value) is None:
+            self.field = replace(self.field, picked_side=side)
+            assert self.direction is not None
+            self.direction.show_for(self.field, value, theme.em(9))
+        elif effects.side_of(value) != side:
+            value = effects.on_side(value, side)
+            self._show_direction(value)
+            is_ratio = effects.unit.shows_ratio
+            self.setText(effects.unit.number(value, 3) if is_ratio else self.field.write(value))
+            self.setModified(True)
+            self.textEdited.emit(self.text())
+            self.editingFinished.emit()
 
     def show_value(self, value: Any) -> None:
         self.value = value
+        self._show_direction(value)
         text = self.field.write(value)
         if text != self.text():
             self.setText(text)
@@ -78,6 +125,8 @@ class Entry(QLineEdit):
         if event.key() == Qt.Key.Key_Escape and self.isModified():
             self.show_value(self.value)
             self.editingFinished.emit()
+        elif event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down) and self._can_turn:
+            self._turn(int(event.key() == Qt.Key.Key_Up))
         else:
             super().keyPressEvent(event)
 

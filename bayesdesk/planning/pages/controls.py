@@ -6,6 +6,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from bayesdesk.analysis.quantity import Quantity
 from bayesdesk.analysis.scene import Scene
 from bayesdesk.blocks.fields import Field
 from bayesdesk.blocks.page import Button, Page
@@ -85,6 +86,14 @@ def _sizes(planned: Planned) -> list[Field]:
     ]
 
 
+def _sides(quantity: Quantity, value: float) -> tuple[tuple[str, str], ...]:
+    """Each side of the value, in words that lead into its field: "at least" 5 fewer."""
+    own = quantity.side_of(value)
+    if own is None or quantity.unit.shows_ratio:
+        return _SIDES
+    return ("above", "at least" if own else "at most"), ("below", "at most" if own else "at least")
+
+
 def success(scene: Scene, planned: Planned) -> Page:
     plan, trial, quantities = planned.plan, planned.trial, scene.kind.quantities
     fields = _sizes(planned) + trial.assumption_fields(plan, scene.prior.beliefs)
@@ -98,11 +107,13 @@ def success(scene: Scene, planned: Planned) -> Page:
             help = "What this criterion is about."
             fields.append(Field((*place, "quantity"), "that the", "choice", help, choices=choices))
         short_unit = len(quantity.unit.brief or quantity.unit.suffix) <= _SHORT_UNIT
+        short_unit = short_unit and not quantity.contrast
+        sides = _sides(quantity, criterion.value)
         verb = "is" if several else "that it is"
         value = f"The value that {quantity.phrase} must pass."
         fields += [
-            Field((*place, "side"), verb, "choice", "Which side of the value.", choices=_SIDES),
-            Field((*place, criterion.side), "", "number", value, quantity.unit, beside=short_unit),
+            Field((*place, "side"), verb, "choice", "Which side of the value.", choices=sides),
+            quantity.field((*place, criterion.side), "", value, beside=short_unit),
         ]
     buttons = []
     if len(plan.success) < MAX_CRITERIA:
@@ -141,14 +152,13 @@ def stopping(scene: Scene, planned: Planned) -> Page:
         if rule and rule.posterior is not None:
             criterion = plan.success[0]
             help = "Another value to judge by at a look. Left empty, it is the success criteria's."
-            unit = scene.kind.quantities[criterion.quantity].unit
+            quantity = scene.kind.quantities[criterion.quantity]
+            value = criterion.value if rule.value is None else rule.value
             fields.append(
-                Field(
+                quantity.field(
                     ("plan", name, "value"),
-                    f"of being {criterion.side}",
-                    "number",
+                    f"of being {dict(_sides(quantity, value))[criterion.side]}",
                     help,
-                    unit,
                     optional=True,
                     placeholder="the same value ",
                 )

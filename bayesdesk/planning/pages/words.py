@@ -64,8 +64,8 @@ def control_mean_in_words(planned: Planned, seen: Seen = NO_DATA) -> str:
 
 def claim(planned: Planned, criterion: Criterion, value: float | None = None) -> str:
     quantity = planned.kind.quantities[criterion.quantity]
-    limit = quantity.unit.exact(criterion.value if value is None else value)
-    return f"{quantity.phrase} is {criterion.side} {limit}"
+    limit, side = criterion.value if value is None else value, int(criterion.side == "above")
+    return f"{quantity.phrase} is {quantity.threshold_in_words(limit, side=side)}"
 
 
 def success_rule(planned: Planned) -> str:
