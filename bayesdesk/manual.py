@@ -29,6 +29,10 @@ class Page:
     def links(self) -> list[str]:
         return re.findall(r"\]\(([^)\s]+)\)", self.text)
 
+    def headings(self) -> list[str]:
+        """Those of its main sections."""
+        return re.findall(r"^## (.+)$", self.text.replace("`", ""), re.MULTILINE)
+
     def mentions(self, words: list[str]) -> bool:
         text = self.text.casefold()
         return all(word.casefold() in text for word in words)

@@ -2,6 +2,7 @@
 
 from msgspec.structs import replace
 from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QInputDialog, QSizePolicy, QStatusBar, QTabBar, QWidget
 
 from bayesdesk.document.document import Document
@@ -35,10 +36,17 @@ class AnalysisTabs(QWidget):
         self.bar.addActions([self.rename, self.duplicate, self.remove])
         self.status = QStatusBar(sizeGripEnabled=False)
         self.status.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        layout = basic.row(self.bar, basic.tool_button(self.new), self.status, gap=theme.TIGHT)
-        layout.setStretch(2, 1)
-        layout.setContentsMargins(theme.GAP, theme.TIGHT, theme.GAP, 0)
-        self.setLayout(layout)
+        self._row = basic.row(self.bar, basic.tool_button(self.new), self.status, gap=theme.TIGHT)
+        self._row.setStretch(2, 1)
+        self._row.setContentsMargins(theme.GAP, theme.TIGHT, theme.GAP, 0)
+        self.setLayout(self._row)
+
+    def add_button(self, action: QAction, text: str, style: str) -> None:
+        """At the right of the row. `style` is a class in style.qss."""
+        action.setIconText(text)
+        button = basic.tool_button(action, with_text=not action.icon().isNull())
+        button.setProperty("class", style)
+        self._row.addWidget(button)
 
     def refresh(self, starting: bool) -> None:
         """While she is choosing a new question, the start page has a tab of its own."""

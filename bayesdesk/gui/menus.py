@@ -9,7 +9,8 @@ from PySide6.QtWidgets import QApplication, QMenu
 from bayesdesk.gui import recovery
 from bayesdesk.gui.export.menu import Exports
 from bayesdesk.gui.files import recent
-from bayesdesk.gui.help import menu as help_menu
+from bayesdesk.gui.finder import Finder
+from bayesdesk.gui.help.menu import Help
 from bayesdesk.gui.importing.spreadsheets import Spreadsheets
 from bayesdesk.gui.widgets import basic, theme
 from bayesdesk.gui.widgets.form import Entry, clipboard_holds_rows
@@ -21,7 +22,7 @@ Key = QKeySequence.StandardKey
 def build_menus(window: Workspace, spreadsheets: Spreadsheets) -> list[QAction]:
     """Fill the menu bar, and return the actions that need an analysis on screen."""
     desk, tabs, files, bar = window.desk, window.tabs, window.files, window.menuBar()
-    action = partial(basic.action, window)
+    action, help = partial(basic.action, window), Help(window)
 
     menu = bar.addMenu("&File")
     menu.addAction(action("&New Project", files.new, Key.New))
@@ -34,33 +35,29 @@ def build_menus(window: Workspace, spreadsheets: Spreadsheets) -> list[QAction]:
     menu.addAction(action("&Save", files.save, Key.Save))
     menu.addAction(action("Save &As…", files.save_as, "Ctrl+Shift+S"))
     menu.addSeparator()
-    menu.addAction(action("&Import Data…", spreadsheets.browse, "Ctrl+I"))
     reporting = Exports(window)
-    exports = [
-        *reporting.saving,
+    sheets = [
         action("Export &Data…", partial(spreadsheets.export, "data")),
         action("Export Resu&lts…", partial(spreadsheets.export, "results")),
     ]
-    menu.addActions(exports)
-    menu.addSeparator()
-    menu.addAction(action("&Quit", QApplication.closeAllWindows, "Ctrl+Q"))
+    _add(
+        menu,
+        reporting.saving,
+        [action("&Import Data…", spreadsheets.browse, "Ctrl+I"), *sheets],
+        [action("&Quit", QApplication.closeAllWindows, "Ctrl+Q")],
+    )
 
     menu = bar.addMenu("&Edit")
     undo = _undo_action(window)
     redo = window.document.undo_stack.createRedoAction(window, "&Redo")
     redo.setShortcuts([QKeySequence("Ctrl+Shift+Z"), QKeySequence("Ctrl+Y")])
-    editing = [
-        action("&Copy", partial(_copy, window), Key.Copy),
-        action("Copy &Answer", partial(_copy_answer, window), "Ctrl+Shift+C"),
-        *reporting.copying,
-    ]
-    _add(
-        menu,
-        [undo, redo],
-        [*editing, action("&Paste", partial(_paste, window, spreadsheets), Key.Paste)],
-    )
+    copy = action("&Copy", partial(_copy, window), Key.Copy)
+    paste = action("&Paste", partial(_paste, window, spreadsheets), Key.Paste)
+    copies = [action("Copy &Answer", partial(_copy_answer, window), "Ctrl+Shift+C")]
+    copies += reporting.copying
+    _add(menu, [undo, redo], [copy, paste], copies)
 
-    about_analysis = [tabs.rename, tabs.duplicate, tabs.remove, tabs.next, tabs.previous]
+    about_analysis = [tabs.rename, tabs.duplicate, tabs.remove]
     about_prior = [
         desk.prior.add_menu.menuAction(),
         desk.prior.build_menu.menuAction(),
@@ -72,35 +69,39 @@ def build_menus(window: Workspace, spreadsheets: Spreadsheets) -> list[QAction]:
     bar.addMenu(desk.data.menu)
 
     menu = bar.addMenu("&View")
-    viewing = [
-        desk.pages.zoom,
-        desk.enlarge,
-        desk.question.fold,
-        desk.timeline.play,
-        desk.timeline.earlier,
-        desk.timeline.later,
-        desk.timeline.expand,
-        desk.focus.next,
-        desk.focus.previous,
-    ]
+    said = "Go to any command, page or prior by typing its name"
+    find = action("&Find…", Finder(window, help).open, "Ctrl+K", "search", said)
+    find.setIconVisibleInMenu(False)
+    find.setShortcuts([find.shortcut(), *QKeySequence.keyBindings(Key.Find)])
+    sizes = [desk.pages.zoom, desk.enlarge, desk.timeline.expand, desk.question.fold]
+    playing = [desk.timeline.play, desk.timeline.earlier, desk.timeline.later]
+    moving = [tabs.next, tabs.previous, desk.focus.next, desk.focus.previous]
+    _add(menu, [find], sizes, playing)
+    menu.addSeparator()
+    _add(menu.addMenu("&Go To"), moving[:2], moving[2:])
     themes = QActionGroup(window)
     for choice, text in theme.CHOICES.items():
         made = themes.addAction(action(text, partial(_choose_theme, choice)))
         made.setCheckable(True)
         made.setChecked(choice == theme.chosen())
-    _add(menu, viewing, themes.actions())
+    menu.addMenu("&Appearance").addActions(themes.actions())
 
-    menu = bar.addMenu("&Help")
-    help_menu.add_to(menu, window)
-    example = action("Import an Example &Spreadsheet…", spreadsheets.try_example)
-    menu.insertAction(menu.actions()[1], example)
+    help.fill(
+        bar.addMenu("&Help"), action("Import an Example &Spreadsheet…", spreadsheets.try_example)
+    )
+    tabs.add_button(find, "Find", "quiet")
+    tabs.add_button(reporting.saving[0], "Report", "primary")
     return [
-        *exports,
-        *editing,
+        *reporting.saving,
+        *sheets,
+        copy,
+        *copies,
         *about_analysis,
         *about_prior,
         desk.data.menu.menuAction(),
-        *viewing,
+        *sizes,
+        *playing,
+        *moving,
     ]
 
 
@@ -129,10 +130,12 @@ def _undo_action(window: Workspace) -> QAction:
     return made
 
 
-def _add(menu: QMenu, first: list[QAction], second: list[QAction]) -> None:
+def _add(menu: QMenu, first: list[QAction], *others: list[QAction]) -> None:
+    """Groups of commands, with a line between each."""
     menu.addActions(first)
-    menu.addSeparator()
-    menu.addActions(second)
+    for group in others:
+        menu.addSeparator()
+        menu.addActions(group)
 
 
 def _fill_recent(menu: QMenu, window: Workspace) -> None:

@@ -202,7 +202,9 @@ def sweep(name, analysis, folder, timings):
         user.edit_and_keep(folder)
         if name == kinds.NAMES[0]:
             for look in ("Dark", "Light"):
-                user.time_click(f"{look} theme", lambda look=look: user.menu("View", look))
+                user.time_click(
+                    f"{look} theme", lambda look=look: user.menu("View", "Appearance", look)
+                )
             user.time_click("Start page", user.window.tabs.new.trigger)
         user.document.remove_analysis(0)
         user.case = f"{name}, ten priors"

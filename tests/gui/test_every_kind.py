@@ -328,7 +328,7 @@ def test_a_half_typed_range_waits_while_she_looks_at_another_analysis(user):
     user.ask("effect")
     user.state("range", low="0.5")
     user.ask("proportion")
-    user.menu("Analysis", "Previous Analysis")
+    user.menu("View", "Go To", "Previous Analysis")
     user.state("range", high="2")
     assert [quantile.value for quantile in user.document.part.belief.quantiles] == [0.5, 2]
 

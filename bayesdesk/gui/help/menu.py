@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from PySide6.QtCore import QObject
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QApplication, QDialog, QMenu, QWidget
 
 from bayesdesk import __version__, kinds
@@ -32,32 +33,34 @@ PAGE_OF_RESULTS = {
 }
 
 
-def add_to(menu: QMenu, window: Workspace) -> None:
-    Help(window).fill(menu)
-
-
 class Help(QObject):
     def __init__(self, window: Workspace) -> None:
         super().__init__(window)
         self._window = window
         self._tab_is_latest = False  # a click on a tab leaves the focus where it was
         self._here = basic.action(
-            window, "&Help on This View", lambda: self._read(self._place()), "F1"
+            window, "&Help on This View", lambda: self.read(self._place()), "F1"
         )
         window.desk.pages.bar.tabs.tabBarClicked.connect(self._note_tab)
         application = QApplication.instance()
         assert isinstance(application, QApplication)
         application.focusChanged.connect(self._note_focus)
 
-    def fill(self, menu: QMenu) -> None:
+    def fill(self, menu: QMenu, example_sheet: QAction) -> None:
         window, action = self._window, basic.action
         menu.addAction(self._here)
-        menu.addAction(action(window, "&Manual", lambda: self._read("index.md")))
-        menu.addAction(action(window, "A Short &Primer", lambda: self._read("primer.md")))
-        menu.addAction(action(window, "&Worked Examples…", window.tabs.new.trigger))
+        menu.addAction(action(window, "&Manual", lambda: self.read("index.md")))
+        menu.addAction(action(window, "A Short &Primer", lambda: self.read("primer.md")))
+        menu.addSeparator()
+        menu.addAction(action(window, "&Worked Examples…", self._list_examples))
+        menu.addAction(example_sheet)
         menu.addSeparator()
         menu.addAction(action(window, "&Verify This Installation…", self._verify))
         menu.addAction(action(window, "&About BayesDesk", self._about))
+
+    def _list_examples(self) -> None:
+        self._window.tabs.new.trigger()
+        self._window.start.list_examples()
 
     def _note_tab(self) -> None:
         self._tab_is_latest = True
@@ -91,7 +94,8 @@ class Help(QObject):
         # A page opens at its top if it has no heading like the title on screen.
         return page if "#" in page else f"{page}#{anchor(screen.title)}"
 
-    def _read(self, place: str) -> None:
+    def read(self, place: str, words: str = "") -> None:
+        """Open the manual at a page or heading, or at the first that has these words."""
         from bayesdesk.gui.help.manual_window import ManualWindow
 
         # While a dialog is open, only its own windows can be used.
@@ -101,6 +105,7 @@ class Help(QObject):
             manual = ManualWindow(owner)
             manual.example_wanted.connect(self._open_example)
         manual.open_at(place)
+        manual.search.setText(words)
 
     def _open_example(self, path: Path) -> None:
         """As a new tab, so that the open work stays."""

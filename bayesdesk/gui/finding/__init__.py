@@ -1,0 +1,1 @@
+"""Finding a question, example, command or page by typing its name."""
