@@ -33,7 +33,7 @@ def figures():
     likelihood = scene.result.likelihood(scene.name, scene.start, scene.stop, scene.prior)
     prior = Layer("prior", "Prior", before.distribution)
     data = Layer("data", "Data alone", likelihood)
-    posterior = Layer("posterior", "Posterior", after.distribution, scene.pieces(after))
+    posterior = Layer("posterior", "After the data", after.distribution, scene.pieces(after))
     shaded_prior = Layer("prior", "Prior", before.distribution, scene.pieces(before))
     return {
         "prior": sketch("", axis, [shaded_prior]),

@@ -10,6 +10,7 @@ from bayesdesk.analysis.capabilities import ExactData
 from bayesdesk.analysis.quantity import Claim, Quantity, chance_of, same_comparison
 from bayesdesk.analysis.result import PriorResult, Result
 from bayesdesk.figures.axes import Axis
+from bayesdesk.figures.palettes import prior_ink
 from bayesdesk.language import units
 from bayesdesk.language.units import PERCENT, Rounding
 from bayesdesk.lazy import lazy
@@ -34,6 +35,7 @@ class Scene:
         )
         self.index = view.prior_among(result.priors)
         self.prior: PriorResult = result.priors[self.index]
+        self.ink = prior_ink(self.index)
         self.name = shown_quantity(self.kind.quantities, view)
         self.quantity: Quantity = self.kind.quantities[self.name]
         self.moment = None if view.moment is None else min(max(view.moment, 0), result.rows)

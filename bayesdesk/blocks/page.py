@@ -1,7 +1,7 @@
 """A page of results, and the answer above it, as plain data."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from bayesdesk.blocks.fields import Field
@@ -50,6 +50,15 @@ class Page:
     warns: bool = False  # the text is a warning
     progress: float | None = None  # this stands in for a page that is still being computed
     cancelled: bool = False  # its computation was stopped
+
+    def in_ink(self, ink: str) -> "Page":
+        """With all that it draws in the colour of one prior."""
+        return replace(
+            self,
+            figure=self.figure and replace(self.figure, ink=ink),
+            more_figures=tuple(replace(each, ink=ink) for each in self.more_figures),
+            icon_arrays=tuple(replace(each, ink=ink) for each in self.icon_arrays),
+        )
 
 
 @dataclass(frozen=True)

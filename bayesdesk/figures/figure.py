@@ -11,12 +11,13 @@ import numpy as np
 
 from bayesdesk.figures.axes import Axis
 from bayesdesk.figures.frame import Frame
-from bayesdesk.figures.palettes import mixed
+from bayesdesk.figures.palettes import mixed, prior_ink
 from bayesdesk.figures.shapes import Dots, Polygon, Polyline, Raster, Shape
 from bayesdesk.frozen import frozen
 from bayesdesk.stats.numerics.arrays import Array
 
-# A role has the same line style everywhere, and the ink of its name unless a mark names another.
+# A role has the same line style everywhere. A prior and a posterior take the ink of their figure,
+# unless a mark names another.
 Role = Literal["prior", "data", "posterior", "neutral"]
 Side = Literal["left", "centre", "right"]
 
@@ -83,7 +84,8 @@ class Curve(Mark):
     def _colour(self, frame: Frame) -> str:
         palette = frame.style.palette
         colour = palette[self.ink or self.role]
-        return mixed(colour, palette["surface"], 0.6) if self.faint else colour
+        share = 0.85 if self.ink else 0.6  # paler inks would be hard to tell apart
+        return mixed(colour, palette["surface"], share) if self.faint else colour
 
 
 @frozen
@@ -101,6 +103,22 @@ class Area(Mark):
         if len(self.x):
             x, y = frame.across(self.x), frame.down(self.y)
             yield Polygon(x, y, colour, self.strength)
+
+
+@dataclass(frozen=True)
+class Bracket(Mark):
+    """A level line with a tick at each end, for an interval of the posterior."""
+
+    low: float
+    high: float
+    y: float
+
+    def clipped(self, frame: Frame) -> Iterator[Shape]:
+        colour, stroke = frame.style.palette["posterior"], frame.style.stroke
+        ends, y = (frame.across(self.low), frame.across(self.high)), frame.down(self.y)
+        yield Polyline(ends, (y, y), colour, stroke)
+        for x in ends:
+            yield Polyline((x, x), (y - 2.5 * stroke, y + 2.5 * stroke), colour, stroke)
 
 
 @frozen
@@ -181,6 +199,7 @@ class Figure:
     # A figure with a row for each tick of its y axis may have text to the right of each, by height.
     line_notes: tuple[tuple[float, str], ...] = ()
     more_marks: tuple[Mark, ...] = ()
+    ink: str = prior_ink(0)  # of the prior that it is about
 
     @property
     def marks(self) -> tuple[Mark, ...]:
@@ -203,6 +222,7 @@ class IconArray:
     title: str
     columns: int
     groups: tuple[People, ...]
+    ink: str = prior_ink(0)
 
 
 Panel = Figure | IconArray

@@ -5,7 +5,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from bayesdesk.figures.axes import Axis
-from bayesdesk.figures.palettes import Palette
+from bayesdesk.figures.palettes import Palette, in_ink
 from bayesdesk.figures.shapes import Anchor, Box, Text
 from bayesdesk.language.printable import one_line
 from bayesdesk.stats.numerics.arrays import Number
@@ -32,6 +32,9 @@ class Style(NamedTuple):
     def stroke(self) -> float:
         """The unit for the widths of lines: about a point, beside lettering of 8 points."""
         return self.size / 8.5
+
+    def in_ink(self, ink: str) -> "Style":
+        return self._replace(palette=in_ink(self.palette, ink))
 
     def width(self, text: str, bold: bool = False) -> float:
         return self.measurer.width(text, self.size, bold)

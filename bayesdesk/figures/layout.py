@@ -21,7 +21,7 @@ class Layout(NamedTuple):
 
 def lay_out(figure: Figure, whole: Box, style: Style, before: Layout | None = None) -> Layout:
     """Labels stay where they were in the layout `before`, unless another place is much better."""
-    axes = AxisLayout(figure, whole, style)
+    axes = AxisLayout(figure, whole, style.in_ink(figure.ink))
     frame, marks = axes.frame, figure.marks
     clipped = [shape for mark in marks for shape in mark.clipped(frame)]
     on_top = [shape for mark in marks for shape in mark.on_top(frame)]
@@ -44,7 +44,7 @@ def side_by_side(panels: Sequence[Panel], whole: Box, style: Style) -> list[Shap
         left = whole.left + index * step
         box = Box(left, whole.top, left + step - gap, whole.bottom)
         if isinstance(panel, IconArray):
-            shapes += lay_out_icon_array(panel, box, style)
+            shapes += lay_out_icon_array(panel, box, style.in_ink(panel.ink))
         else:
             shapes += lay_out(panel, box, style).shapes
     return shapes

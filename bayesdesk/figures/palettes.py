@@ -1,7 +1,7 @@
 """The colours of figures, by the name of their ink. A new ink goes in all three palettes.
 
-Prior, data and posterior are distinct under each common kind of colour blindness. "shade" is the
-posterior as a fill, and "dark" is the second colour of an icon array.
+Colour says whose opinion a mark is, and its dashes say whether it is a prior, the data or a
+posterior. "shade" is the posterior as a fill, and "dark" is the second colour of an icon array.
 """
 
 from collections.abc import Iterable, Mapping
@@ -35,13 +35,13 @@ def _prior_inks(colours: Iterable[str]) -> Palette:
 LIGHT: Palette = {
     "surface": "#ffffff", "line": "#e2e6ed", "edge": "#c5ccd6", "muted": "#586474",
     "text": "#1a2330", "dark": "#1a2330", "neutral": "#8b96a5",
-    "prior": "#b25f00", "data": "#007a63", "posterior": "#1b66c9", "shade": "#1b66c9",
+    "prior": "#b25f00", "data": "#586474", "posterior": "#1b66c9", "shade": "#1b66c9",
     **_prior_inks(_PRIORS_ON_LIGHT),
 }
 DARK: Palette = {
     "surface": "#1e242d", "line": "#2f3844", "edge": "#465161", "muted": "#9fabba",
     "text": "#e7ecf3", "dark": "#e7ecf3", "neutral": "#6d7989",
-    "prior": "#f2b04e", "data": "#45cfa9", "posterior": "#6fb0ff", "shade": "#6fb0ff",
+    "prior": "#f2b04e", "data": "#9fabba", "posterior": "#6fb0ff", "shade": "#6fb0ff",
     **_prior_inks(_PRIORS_ON_DARK),
 }
 # The roles still differ by their dashes. A black fill would hide what lies on it.
@@ -52,6 +52,12 @@ GREY: Palette = {
     **_prior_inks(["#000000"] * len(_PRIORS_ON_LIGHT)),
 }
 # fmt: on
+
+
+def in_ink(palette: Palette, ink: str) -> Palette:
+    """With one prior's ink standing for the prior and its posterior. Greys stay as they are."""
+    roles = dict.fromkeys(("prior", "posterior", "shade"), palette[ink])
+    return palette if palette is GREY else {**palette, **roles}
 
 
 @cache

@@ -72,7 +72,8 @@ def all_pages(scene: Scene) -> Pages:
     }
     found |= plan_pages(scene) | deciding if scene.analysis.plan else deciding | plan_pages(scene)
     own = scene.kind.capability(OwnPages).pages(scene)
-    return own | found | own  # a kind's own come first, and replace any of the same key
+    found = own | found | own  # a kind's own come first, and replace any of the same key
+    return {key: page.in_ink(scene.ink) for key, page in found.items()}
 
 
 def outline(scene: Scene, said: Answer) -> Screen:

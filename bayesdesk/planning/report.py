@@ -75,7 +75,10 @@ def board_blocks(scene: Scene, checkpoint: Checkpoint, dated: bool = True) -> li
     more = () if isinstance(chance, str) else (chance,)
     key = _BESIDE * len(more)
     blocks += page_blocks(
-        Page(now.figure, note=now.note, more_figures=more), scene.analysis, "", key
+        Page(now.figure, note=now.note, more_figures=more).in_ink(scene.ink),
+        scene.analysis,
+        "",
+        key,
     )
     if looks.table:
         blocks += page_blocks(looks, scene.analysis, "Each look so far")
@@ -113,7 +116,7 @@ def _design_pages(scene: Scene) -> dict[str, Page]:
     for key in plan_pages(scene):
         if key == "plan/monitor" or not optional.get(key, True):
             continue
-        page = tab.results(scene, key)
+        page = tab.results(scene, key).in_ink(scene.ink)
         if any(page.text in each.text for each in pages.values()):
             page = replace(page, text="", warns=False)
         if page.text or page.table or page.figure:

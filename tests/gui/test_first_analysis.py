@@ -54,7 +54,7 @@ def test_dragging_the_threshold_and_hovering(uptake):
     assert uptake.sentence.endswith("a 92% probability that it is above 40%.")
     plot = uptake.desk.pages.plot
     QTest.mouseMove(plot.viewport(), plot.pixel(0.5, 0.6).toPoint())
-    assert plot.read_out == "Posterior: 54% below 50%, 46% above"
+    assert plot.read_out == "After the data: 54% below 50%, 46% above"
 
 
 def test_scrubbing_shows_that_moment_everywhere(uptake):

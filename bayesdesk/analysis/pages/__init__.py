@@ -25,6 +25,9 @@ class Listed(NamedTuple):
     tab: Tab = "answer"
     expert: bool = False  # it is one step deeper, in the tab's menu
 
+    def in_ink(self, ink: str) -> "Listed":
+        return self._replace(make=lambda: self.make().in_ink(ink))
+
 
 Pages = dict[str, Listed]  # by the key that a saved view holds
 

@@ -59,7 +59,7 @@ def benefit_page(scene: Scene) -> Page:
     best = claims.get("benefit_that_matters") or claims.get("lower_that_matters") or scene.claims[0]
     label = f"Shaded: {best.caption.lower() if quantity.higher_is else best.caption}"
     layer = Layer("posterior", label, after.distribution, [(best.low, best.high)])
-    read_out = tail_read_out(after.distribution, quantity, axis, "Posterior")
+    read_out = tail_read_out(after.distribution, quantity, axis, "After the data")
     sides = "Benefit and harm" if quantity.higher_is else "Each side of no effect"
     figure = sketch(f"{sides}, by {quantity.phrase}", axis, [layer], rules, (), read_out)
     return Page(figure, table=benefit_table(scene), hint=hint, fields=tuple(fields))

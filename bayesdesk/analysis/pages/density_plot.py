@@ -31,6 +31,7 @@ class Layer:
     distribution: Distribution
     shaded: Iterable[Piece] = ()
     faint: bool = False
+    ink: str = ""  # if it is not that of the figure
 
 
 @lru_cache(maxsize=32)  # during a drag, most distributions are the same objects as before
@@ -91,12 +92,14 @@ def sketch(
         if outline:
             x, y, top = outline
             # Beside a far taller curve this one would lie along the axis: enlarge it, and say so.
-            boost = round_step(tallest / top / 5) if 1e-9 * tallest < top < tallest / 12 else 1
+            is_low = text and 1e-9 * tallest < top < tallest / 12
+            boost = round_step(tallest / top / 5) if is_low else 1
             text += f" (height ×{boost:,.0f})" if boost > 1 else ""
             y = np.minimum(y * boost / (tallest or 1), 1.5)
-            curves.append(Curve(layer.role, x, y, layer.faint))
+            curves.append(Curve(layer.role, x, y, layer.faint, ink=layer.ink))
             if not layer.faint and layer.role != "data":
-                areas.append(_under(layer.role, x, y, (x[0], x[-1]), 0.09))
+                if layer.role == "posterior" or len(layers) == 1:  # two tints of one ink would blur
+                    areas.append(_under(layer.role, x, y, (x[0], x[-1]), 0.07))
                 areas += [
                     _under(layer.role, x, y, piece, _SHADE[layer.role]) for piece in layer.shaded
                 ]
@@ -114,11 +117,13 @@ def sketch(
             else:  # stems at the same value stand side by side
                 offset = (stems.index(index) - (len(stems) - 1) / 2) * min(0.012, 0.03 / len(stems))
                 x = axis.value(axis.fraction(x) + offset)
-                curves.append(Curve(layer.role, x, y, layer.faint, stems=True))
+                curves.append(Curve(layer.role, x, y, layer.faint, stems=True, ink=layer.ink))
             if len(x) and (spot is None or share < 0.5):
                 spot = _label_spot(axis, x, y, points.counts)
         if spot and layer.label:
-            labels.append(Label(layer.role, text, *spot, faint=layer.faint, leeway=0.6))
+            labels.append(
+                Label(layer.role, text, *spot, faint=layer.faint, leeway=0.6, ink=layer.ink)
+            )
     if len(curves) > 3 and not heaviest:  # most tops will be hidden behind other curves
         for curve, index in names.items():
             labels[index] = _in_the_open(labels[index], curve, curves)
@@ -192,11 +197,11 @@ def _draw_counts(layer: Layer, x: Array, y: Array, areas: list[Area], curves: li
     if len(x) > _MOST_BARS:
         kept = np.unique(np.append(np.linspace(0, len(x) - 1, 600).astype(int), y.argmax()))
         x, y = x[kept], y[kept]
-        curves.append(Curve(layer.role, x, y, layer.faint))
+        curves.append(Curve(layer.role, x, y, layer.faint, ink=layer.ink))
         areas += [_under(layer.role, x, y, piece, 0.3) for piece in layer.shaded]
     elif not layer.shaded:
         edges = (x[:, None] + [-0.5, 0.5]).ravel()
-        curves.append(Curve(layer.role, edges, y.repeat(2), layer.faint))
+        curves.append(Curve(layer.role, edges, y.repeat(2), layer.faint, ink=layer.ink))
     else:
         inside = np.any([(x >= low) & (x <= high) for low, high in layer.shaded], axis=0)
         for chosen, strength in ((inside, 0.75), (~inside, 0.28)):

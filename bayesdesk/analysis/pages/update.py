@@ -1,16 +1,21 @@
 """Prior, likelihood and posterior on one plot, and the axis and rules that other plots share."""
 
 import math
+from dataclasses import replace
 
+import numpy as np
+
+from bayesdesk.analysis.beliefs.stating import Part
 from bayesdesk.analysis.capabilities import ExactData, Predicts
 from bayesdesk.analysis.pages.density_plot import Layer, axis_for, extent, sketch, tail_read_out
 from bayesdesk.analysis.quantity import Quantity
-from bayesdesk.analysis.scene import Scene
+from bayesdesk.analysis.scene import Scene, rounding_for
 from bayesdesk.blocks.page import Page
 from bayesdesk.figures.axes import Axis
-from bayesdesk.figures.figure import Handle, Rule
+from bayesdesk.figures.figure import Bracket, Figure, Handle, Label, Rule
 from bayesdesk.language import units
 from bayesdesk.stats.distributions.hpd import Piece
+from bayesdesk.stats.distributions.summary import Summary
 from bayesdesk.stats.numerics.scales import UNIT
 
 _HANDLE_HELP = {
@@ -19,6 +24,7 @@ _HANDLE_HELP = {
     "high": "Drag the upper end of your prior's range",
     "value": "Drag this exact value",
 }
+_BAR = 0.08  # of the curve's height: clear of the handles, and under a normal's 95% ends
 _ONE_SIDED = (
     "With a count of 0, the data alone leave a side open, so they have no curve of their own."
 )
@@ -39,21 +45,55 @@ def update_page(scene: Scene) -> Page:
         label = "Data alone" if scene.moment is None else f"{units.capitalised(row)} alone"
         layers.append(Layer("data", label, likelihood))
     if after and scene.has_data:
-        label = "Posterior" if scene.moment is None else f"After {row}"
-        layers.append(Layer("posterior", label, after.distribution, scene.pieces(after)))
+        label = "After the data" if scene.moment is None else f"After {row}"
+        shaded = shaded_pieces(scene, after)
+        layers.append(Layer("posterior", label, after.distribution, shaded))
     if not layers:
         return Page(text="The prior, the data and the posterior will be drawn here.")
-    handles = _handles(scene) if scene.start == 0 else []
+    handles = handles_of(scene.part) if scene.start == 0 and scene.part.name == scene.name else []
     axis = scene.held or shared_axis(scene, layers, [handle.x for handle in handles])
-    whose = "Posterior" if scene.has_data else "Prior"
+    whose = "After the data" if scene.has_data else "Prior"
     read_out = tail_read_out(after.distribution, scene.quantity, axis, whose) if after else None
     description = f"Prior, data and posterior for {scene.quantity.phrase}"
     handles = [handle for handle in handles if axis.low <= handle.x <= axis.high]
     figure = sketch(
         description, axis, layers, threshold_rules(scene, scene.name), handles, read_out
     )
+    if after and scene.has_data and scene.quantity.contrast:
+        figure = _with_headline(figure, scene, after)
     one_sided = scene.kind.capability(ExactData).is_one_sided(scene.name, scene.start, scene.stop)
     return Page(figure, note=_ONE_SIDED * (one_sided and scene.moment is None))
+
+
+def shaded_pieces(scene: Scene, summary: Summary) -> list[Piece]:
+    """For a comparison, the side that the headline is about; or else the credible interval."""
+    if scene.quantity.contrast:
+        return [(scene.claims[0].low, scene.claims[0].high)]
+    return scene.pieces(summary)
+
+
+def _with_headline(figure: Figure, scene: Scene, after: Summary) -> Figure:
+    """With the shaded side's probability written on it, and the credible interval as a bar."""
+    axis, claim = figure.x_axis, scene.claims[0]
+    curve = next((c for c in figure.curves if c.role == "posterior" and not c.stems), None)
+    if curve is None:
+        return figure
+    pieces, top = scene.pieces(after), min(curve.y.max(), 1.0)
+    height = max(_BAR * top, 0.05)
+    bars = [Bracket(low, high, height) for low, high in pieces]
+    middle = float(axis.value(np.clip(axis.fraction(np.array(pieces[-1])), 0, 1).mean()))
+    span = scene.interval(after, rounding_for(after, scene.quantity), brief=True)
+    text = f"{scene.level} interval {span}"
+    labels = [Label("posterior", text, middle, height, faint=True)]
+    inside = (curve.x >= claim.low) & (curve.x <= claim.high)
+    if inside.any():
+        along, y = axis.fraction(curve.x[inside]), curve.y[inside] + 1e-9
+        weights = y * np.gradient(axis.fraction(curve.x))[inside]
+        centre = float(axis.value(np.average(along, weights=weights)))
+        under = min(float(np.interp(centre, curve.x, curve.y)), 1.0)
+        text = f"{scene.chance(claim)} {claim.caption.removeprefix('any ')}"
+        labels.append(Label("posterior", text, centre, 0.36 * under if under > 0.6 else under))
+    return replace(figure, labels=(*figure.labels, *labels), more_marks=tuple(bars))
 
 
 def _only_implied(scene: Scene) -> bool:
@@ -66,10 +106,7 @@ def _only_implied(scene: Scene) -> bool:
     )
 
 
-def _handles(scene: Scene) -> list[Handle]:
-    part = scene.part
-    if part.name != scene.name:
-        return []
+def handles_of(part: Part) -> list[Handle]:
     return [Handle(grip, x, _HANDLE_HELP[grip]) for grip, x in part.grips().items()]
 
 

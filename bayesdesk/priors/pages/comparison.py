@@ -12,6 +12,7 @@ from bayesdesk.analysis.scene import Scene, rounding_for
 from bayesdesk.analysis.wording import lies
 from bayesdesk.blocks.fields import Field
 from bayesdesk.blocks.page import Page, Table
+from bayesdesk.figures.palettes import prior_ink
 from bayesdesk.language import units
 from bayesdesk.language.grammar import about
 from bayesdesk.language.printable import shortened
@@ -125,10 +126,10 @@ def conclusions_table(scene: Scene) -> Table:
 
 def compare_page(scene: Scene) -> Page:
     layers, crowded = [], len(scene.result.priors) > 2
-    for prior in scene.result.priors:
-        name, faint = shortened(prior.prior.name), prior is not scene.prior
+    for index, prior in enumerate(scene.result.priors):
+        name, faint, ink = shortened(prior.prior.name), prior is not scene.prior, prior_ink(index)
         if before := prior.summary(scene.name, 0):
-            layers.append(Layer("prior", name, before.distribution, faint=faint))
+            layers.append(Layer("prior", name, before.distribution, faint=faint, ink=ink))
         if scene.has_data and (after := prior.summary(scene.name, scene.stop)):
             layers.append(
                 Layer(
@@ -136,6 +137,7 @@ def compare_page(scene: Scene) -> Page:
                     "" if faint and crowded else f"{name} + data",
                     after.distribution,
                     faint=faint,
+                    ink=ink,
                 )
             )
     note = f"Each row is the answer under that prior. The intervals are {scene.interval_name}."

@@ -9,6 +9,7 @@ from bayesdesk.blocks.fields import Field
 from bayesdesk.blocks.page import Page
 from bayesdesk.figures.axes import Axis, number_axis
 from bayesdesk.figures.figure import Curve, Figure, Heat, Label, Rule
+from bayesdesk.figures.palettes import prior_ink
 from bayesdesk.language.printable import shortened
 from bayesdesk.language.units import PERCENT, Rounding, probability
 from bayesdesk.priors.tipping_point import STRONGEST, WEAKEST, TippingPoint, varied_scene
@@ -131,7 +132,7 @@ def _figure(tipping: TippingPoint) -> Figure:
                     faint=level != tipping.bar,
                 )
             )
-    for prior in scene.result.priors:
+    for index, prior in enumerate(scene.result.priors):
         others = [name for name in prior.beliefs if name != scene.name]
         if any(scene.kind.quantities[name].contrast for name in others):
             continue  # stated on another scale, it is not one of the map's priors
@@ -147,11 +148,12 @@ def _figure(tipping: TippingPoint) -> Figure:
             float(x_axis.value(np.clip(x_axis.fraction(scale.to_x(centre)), 0.01, 0.99))),
             float(np.clip(strength, WEAKEST * 1.15, STRONGEST / 1.15)),
         )
-        curves.append(Curve("prior", np.array(at[:1]), np.array(at[1:]), dots=True))
+        ink = prior_ink(index)
+        curves.append(Curve("prior", np.array(at[:1]), np.array(at[1:]), dots=True, ink=ink))
         # Its own answer, since only a normal prior sits exactly on the map.
         chance = scene.chance(tipping.claim, prior) if prior.summary(scene.name, scene.stop) else ""
         text = f"{shortened(prior.prior.name)} {chance}"
-        labels.append(Label("prior", text, *at, faint=prior is not scene.prior, leeway=4))
+        labels.append(Label("prior", text, *at, faint=prior is not scene.prior, leeway=4, ink=ink))
 
     def read_out(at_x: float, at_y: float) -> str:
         centre, sd = _centre(tipping, at_x), tipping.sd(np.array(at_y))

@@ -134,7 +134,10 @@ class Sections:
     def _update(self) -> list[Block]:
         """Prior, data and posterior. It goes with the answer, or else with the posterior."""
         scene, page = self.scene, self._page("update")
-        key = shading(page, f"the {scene.level} interval ({scene.interval_name})")
+        interval = f"the {scene.level} interval ({scene.interval_name})"
+        if scene.quantity.contrast:
+            interval = f"the probability that {scene.claims[0].words}. The bar is {interval}"
+        key = shading(page, interval)
         return self._shown(page, "", key) if scene.has_data else []
 
     def notes(self) -> list[Block]:

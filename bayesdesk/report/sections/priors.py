@@ -119,7 +119,7 @@ def _figure(scene: Scene) -> Figure | None:
     description = f"The prior for {scene.quantity.phrase}"
     figure = sketch(description, axis_for(scene.quantity, pieces), [layer], rules)
     taller = dataclasses.replace(figure.y_axis, high=1.4)  # a low figure needs room for its label
-    return dataclasses.replace(figure, y_axis=taller)
+    return dataclasses.replace(figure, y_axis=taller, ink=scene.ink)
 
 
 def _as_it_was(beliefs: Mapping[str, Belief], quantities: Mapping[str, Quantity]) -> Iterator[str]:
