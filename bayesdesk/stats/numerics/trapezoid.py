@@ -13,6 +13,7 @@ _KINKED_TOLERANCE = 3e-8  # at a kink, the spectrum dies away slowly
 # In half cycles a node. Two peaks can cancel at any one frequency, or at evenly spaced ones.
 _FREQUENCIES = np.array([0.94, 0.951, 0.978, 1.0])
 _ENDED = 3e-10  # the share of the total that the last nodes may hold
+_FALL = 24.0  # in log height, from the peak to where that is so
 
 
 class Trapezoid:
@@ -47,3 +48,15 @@ class Trapezoid:
     def spacing(self, offset: Array, core: Number) -> Array:
         """The width of a node this far from the middle."""
         return self._step * np.hypot(core, offset)
+
+
+def extent_of_mass(s: Array, logs: Array) -> tuple[Array, Array]:
+    """The middle and half-width of each row's mass, from log heights at any s.
+
+    It ends at the nearest s where the height is negligible, or else where a tail e^-|s| would be.
+    """
+    alive = logs > np.fmax.reduce(logs, axis=1, keepdims=True) - _FALL
+    both = np.stack([-s, s])
+    last = np.where(alive, both, -np.inf).max(axis=2, keepdims=True)
+    down, up = np.where(both > last, both, last + _FALL).min(axis=2, keepdims=True)
+    return (up - down) / 2, (up + down) / 2

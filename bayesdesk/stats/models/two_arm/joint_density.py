@@ -37,7 +37,9 @@ from bayesdesk.stats.numerics.quadrature import Landmark
 from bayesdesk.stats.numerics.scales import REAL, UNIT
 
 # In SDs from the mean. The interpolator splits these and adds more: they affect only the time.
-_FIRST_EDGES = np.array([-16, -7, -2.4, 0, 2.4, 7, 16])
+_NEAR_NORMAL = np.array([-16, -5.5, -2, 2, 5.5, 16])
+_LONG_TAILED = np.array([-32, -12, -5, -2, 0, 2, 5, 12, 32])
+_NARROW = 0.4  # the SD on the working scale below which the first will do
 # An SD of the log odds, as from four events. A kink at the null is then of about the fourth order.
 _CLEAR_OF_ENDS = 0.5
 
@@ -116,7 +118,7 @@ class JointDensity(JointComponent):
     def _whole(self, quantity: Contour) -> MarginalDensity | None:
         """The marginal, interpolated against w."""
         (centre, spread), kinks = self._landmark(quantity), self._kinks(quantity)
-        edges = centre + spread * _FIRST_EDGES
+        edges = centre + spread * (_NEAR_NORMAL if spread < _NARROW else _LONG_TAILED)
         if self.link and self.link.side:  # only one side of the diagonal has any mass
             quantity = replace(quantity, side=self.link.side)
         return self._interpolated(quantity, self._bounds(quantity), edges, kinks)
@@ -138,7 +140,7 @@ class JointDensity(JointComponent):
         near, far = contrast.size(max(side * centre, 0) + spread * np.array([0.5, 1.5]))
         near, far = (near, far) if np.isfinite(near) and near < far < np.inf else (0.0, 1.0)
         lower, upper = contrast.size(np.array([least, most])).tolist()
-        edges = min(max(near, lower), upper) + (far - near) * _FIRST_EDGES
+        edges = min(max(near, lower), upper) + (far - near) * _LONG_TAILED
         kinks = contrast.size(side * self._kinks(contrast))
         of_size = self._interpolated(replace(contrast, side=side), (lower, upper), edges, kinks)
         if of_size is None:

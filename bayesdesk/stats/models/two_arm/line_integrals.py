@@ -1,9 +1,10 @@
 """Integrals of the joint density of two arms along the contours of a quantity, many at once.
 
-Each is tried by one trapezoid rule in a sinh-transformed position, which checks its own error.
-Adaptive Chebyshev panels take those that fail it, and those that a belief's limits cut short.
+Each is tried by trapezoid rules of rising size, which check their own error. Adaptive Chebyshev
+panels take those that fail them all, and those that a belief's limits cut short.
 """
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -14,16 +15,17 @@ from bayesdesk.stats.models.two_arm.contrasts import ContrastLink, log_rate_alon
 from bayesdesk.stats.models.two_arm.factors import Factor, log_product
 from bayesdesk.stats.numerics.arrays import Array, Number, quiet
 from bayesdesk.stats.numerics.quadrature import first_edges, integrate
-from bayesdesk.stats.numerics.trapezoid import Trapezoid
+from bayesdesk.stats.numerics.trapezoid import Trapezoid, extent_of_mass
 
 # These only say where to look first. tests/stats/models/test_two_arm*.py check the results.
 _CUT_SPREAD = 0.4  # the far tail of a link cuts a line off as sharply as a peak this narrow
 _ACROSS = np.array([-0.5, 0, 0.5])  # in spreads, to carry a landmark from one scale to another
 _AROUND = np.array([-7.0, -2.5, 0.0, 2.5, 7.0])  # further edges, in spreads from a landmark
 
-# With panels alone, the timeline of 100 rows takes four times as long, and far over a frame. Rules
-# of 100 to 160 nodes were timed and were no quicker.
-_RULE, _REACH = Trapezoid(72, 2.9), 31.0  # the reach is in spreads
+# With panels alone, the timeline of 100 rows takes four times as long, and far over a frame. The
+# later rules are nearly even, for the long level lines of a vague prior: they halve its time.
+_RULES = Trapezoid(72, 2.9), Trapezoid(144, 0.1), Trapezoid(320, 0.1)
+_REACH = 31.0  # of the first, in spreads
 
 
 @quiet
@@ -41,10 +43,7 @@ def log_line_integrals(factors: list[Factor], line: Contour, w: Array) -> Array:
     if any(factor.limited for factor in crossed):
         np.logaddexp.at(totals, rows, lines.by_panels())
         return totals
-    logs, trusted = lines.by_trapezoid_rule()
-    if not trusted.all():
-        logs[~trusted] = lines.take(~trusted).by_panels()
-    return logs
+    return lines.by_trapezoid_rules(_RULES, lines.centres[:, :1], _REACH * lines.spreads[:, :1])
 
 
 def feasible_segments(factors: list[Factor], line: Contour, w: Array) -> tuple[Array, Array, Array]:
@@ -156,21 +155,33 @@ class _Lines:
         factors = [factor.take(some) for factor in self.factors]
         return _Lines(factors, self.line, *(each[some] for each in rows))
 
-    def by_trapezoid_rule(self) -> tuple[Array, Array]:
-        """The log integrals of whole lines with one peak, and which of them can be trusted."""
-        centres, spreads = self.centres, self.spreads
-        middle, core = centres[:, :1], spreads[:, :1] * (_REACH / _RULE.reach_in_cores)
-        s, widths = _RULE.nodes(middle, core)
-        found = log_product(self.factors, self.line, self.w, np.concatenate([s, centres], axis=1))
-        at_nodes, at_landmarks = found[:, : _RULE.count], found[:, _RULE.count :]
+    def by_trapezoid_rules(self, rules: Sequence[Trapezoid], middle: Array, reach: Array) -> Array:
+        """The log integrals of whole lines. Those that fail the first rule go on to the next, which
+        is laid over the mass that this one saw; and after the last, to panels."""
+        rule, centres, spreads = rules[0], self.centres, self.spreads
+        if len(rules) < len(_RULES):  # an awkward line is searched as widely as panels would do it
+            centres = (centres[..., None] + spreads[..., None] * _AROUND).reshape(len(middle), -1)
+            spreads = spreads.repeat(len(_AROUND), axis=1)
+        core = reach / rule.reach_in_cores
+        s, widths = rule.nodes(middle, core)
+        probes = np.concatenate([s, centres], axis=1)
+        found = log_product(self.factors, self.line, self.w, probes)
+        at_nodes, at_landmarks = found[:, : rule.count], found[:, rule.count :]
         kinked = any(factor.kinked for factor in self.factors)
-        totals, trusted = _RULE.integrals(at_nodes, widths, kinked)
+        totals, trusted = rule.integrals(at_nodes, widths, kinked)
         # A second peak or a bend could lie between the nodes, or past them, too faint for the
         # spectrum to show. The error from one falls exponentially with the nodes across it.
         within = (centres >= s[:, :1]) & (centres <= s[:, -1:])
-        across = within * spreads / _RULE.spacing(centres - middle, core)
+        across = within * spreads / rule.spacing(centres - middle, core)
         unseen = at_landmarks + np.log(spreads) - 10 * across > (totals - 19)[:, None]
-        return totals, trusted & ~unseen.any(axis=1)
+        if len(failed := (~trusted | unseen.any(axis=1)).nonzero()[0]):
+            rest = self.take(failed)
+            totals[failed] = (
+                rest.by_trapezoid_rules(rules[1:], *extent_of_mass(probes[failed], found[failed]))
+                if rules[1:]
+                else rest.by_panels()
+            )
+        return totals
 
     def by_panels(self) -> Array:
         """The log integrals by adaptive quadrature. Where a `Factor.squeezed` belief ends a line,
