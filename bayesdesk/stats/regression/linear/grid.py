@@ -5,6 +5,8 @@ the shrinkage or else the treated group's SD. A column is one SD of the other ro
 coefficients are exactly normal.
 """
 
+from itertools import product
+
 import numpy as np
 
 from bayesdesk.frozen import frozen
@@ -72,6 +74,7 @@ class GridMaker:
         self.means, self.sds, log_weights = chosen.T
         self.log_weights = log_weights.sum(axis=1)
         self.done = 0.0
+        self.solved: dict[tuple[float, int], tuple[Array, ...]] = {}  # the fields of each GSVD
 
     @quiet
     def grid(self) -> ScaleGrid:
@@ -82,7 +85,7 @@ class GridMaker:
             likeliest = grid.sds.z[logs.max(axis=0).argmax()]
             if abs(likeliest - self.first_log_sd) < 5:
                 return grid
-            self.first_log_sd = likeliest
+            self.first_log_sd, self.solved = likeliest, {}
         raise NoFit("unreliable", detail="The posterior could not be located.")
 
     def _guess(self, group: LeastSquares) -> tuple[float, float]:
@@ -137,8 +140,11 @@ class GridMaker:
         root, target = root * np.exp(-self.first_log_sd), target * np.exp(-self.first_log_sd)
         loose = flat[0].nonzero()[0].tolist()
         unheld = len(loose) - sum(group.design.span(loose).shape[1] for group in treated)
-        gsvds = []
-        for some in slices(len(sds), 100_000 // size**2):
+        # The rule's nodes are those that it sampled, to rounding, so each is solved only once.
+        keys = list(product(outer.round(10).tolist(), range(len(self.choices))))
+        new = np.array([*{key: i for i, key in enumerate(keys) if key not in self.solved}.values()])
+        for batch in slices(len(new), 100_000 // size**2):
+            some = new[batch]
             self.done += (1 - self.done) / 25
             self.progress(self.done)
             data, fixed = root * free[some, None], np.eye(size) / sds[some, None]
@@ -147,8 +153,9 @@ class GridMaker:
                 scale = np.exp(-z[some])
                 fixed = np.hstack([group.root * (free[some] * scale)[:, None], fixed])
                 aims = np.hstack([(group.target - means[some] @ group.root.T) * scale, aims])
-            gsvds.append(GSVD.of(data, targets, fixed, flat=unheld, aims=aims))
-        gsvd = GSVD(*map(np.concatenate, zip(*(vars(p).values() for p in gsvds), strict=True)))
+            parts = vars(GSVD.of(data, targets, fixed, flat=unheld, aims=aims)).values()
+            self.solved.update(zip((keys[i] for i in some), zip(*parts, strict=True), strict=True))
+        gsvd = GSVD(*map(np.array, zip(*(self.solved[key] for key in keys), strict=True)))
         gsvd.centre[:] = means + free * gsvd.centre
         gsvd.axes[~free] = 0
         scalings = np.where(flat, HALF_LOG_TWO_PI, -np.log(sds)).sum(axis=1)
