@@ -7,6 +7,7 @@ sharpened on finer grids. So peaks may be several, sharp, level or infinite.
 
 import math
 from contextlib import suppress
+from functools import lru_cache
 
 import numpy as np
 
@@ -105,6 +106,7 @@ def _height(curve: Continuous, z: Array) -> Array:
     return np.fmax(curve.log_kernel(z) - curve.scale.log_slope(z), -1e300)
 
 
+@lru_cache(maxsize=1)  # the modes and the region are asked for together
 def _profile(curve: Continuous) -> tuple[Array, Array, Array, Array]:
     """Along the outline: z, the CDF, the height, and whether that ties with the greatest."""
     z, cdf = curve.outline()

@@ -48,16 +48,23 @@ def _to_coefficients(size: int) -> Array:
 
 def chebyshev_sum(coefficients: Array, row: Array, t: Array) -> Array:
     """Σ coefficients[row, k] T_k(t), for each t from -1 to 1 and the row that goes with it."""
-    # The size at which the two ways change places affects only the time.
-    if t.size < 110:  # T_k(t) = cos(k arccos t) takes more arithmetic, but far fewer calls
-        terms = np.cos(np.arccos(t)[..., None] * np.arange(coefficients.shape[1]))
-        return np.add.reduce(terms * coefficients.take(row, axis=0), axis=-1)
-    # Clenshaw's recurrence
-    first, *middle, latest = coefficients.T.take(row, axis=1)
-    twice_t, before = 2 * t, 0.0
-    for coefficient in reversed(middle):
-        latest, before = coefficient + twice_t * latest - before, latest
-    return first + t * latest - before
+    # By Horner's rule. Powers multiply the rounding of the kth coefficient by 2.4^k, which is
+    # harmless, since those of a polynomial that fits have died away.
+    powers = _to_powers(coefficients.shape[1]) @ coefficients.T
+    # Gathering them all at once takes fewer calls, until they overflow the processor's cache.
+    terms = iter(powers.take(row, axis=1)) if t.size < 3000 else (each[row] for each in powers)
+    total = next(terms)
+    for coefficient in terms:
+        total *= t
+        total += coefficient
+    return total
+
+
+@cache
+def _to_powers(size: int) -> Array:
+    """Column k holds the coefficients of T_k in powers of t, the highest first."""
+    columns = [np.pad(chebyshev.cheb2poly(np.eye(size)[k]), (0, size - 1 - k)) for k in range(size)]
+    return np.column_stack(columns)[::-1].copy()
 
 
 @frozen
