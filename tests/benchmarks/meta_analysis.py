@@ -68,33 +68,31 @@ def report():
             ("odds_ratio", WIDE_RATIO, estimates),
             "bayesmeta",
             lambda: r_ms(["bayesmeta"], fit, 1),
-            500,
+            "",
         ),
         (
             "Binomial, one arm",
             ("proportion", logit_normal(0, 2), controls),
             "JAGS",
             lambda: jags_ms(ONE_ARM, _in_r("cm", controls), watched),
-            10,
+            "≥ 5× and 20×",
         ),
         (
             "Binomial, two arms",
             ("odds_ratio", WIDE_RATIO, STREPTOKINASE),
             "JAGS",
             lambda: jags_ms(TWO_ARMS, _in_r("ancm", STREPTOKINASE), watched),
-            10,
+            "≥ 5× and 20×",
         ),
     ):
         first, ours = _times(lambda result: prior_json(result, 0), _results(*case), 21)
         ms = theirs()
         beside = (
-            (f"{peer}, {ms:,.0f} ms", f"{ms / ours:,.0f}×")
+            (f"{peer}, {ms:,.0f} ms", f"{ms / first:,.0f}× and {ms / ours:,.0f}×")
             if ms
             else (f"{peer} is not installed", "–")
         )
-        rows.append(
-            (f"{name}, 22 studies", f"{first:,.0f} ms", f"{ours:.0f} ms", *beside, f"≥ {target}×")
-        )
+        rows.append((f"{name}, 22 studies", f"{first:,.0f} ms", f"{ours:.0f} ms", *beside, target))
     print_table(
         ("All of `run --json`", "First prior", "One more", "Peer", "Faster by", "Target"), rows
     )

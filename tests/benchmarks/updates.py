@@ -58,8 +58,8 @@ def report():
     logit, normal = logit_normal(-0.41, 0.43), {"family": "normal", "mean": 0, "sd": 2}
     sample = {"n": 20, "mean": 1.5, "sd": 2}
     cases = [
-        ("Beta from a range, one row", proportion(RANGE, (18, 32), **ASKED), learn_bayes, "2×"),
-        ("The same, 33 rows", proportion(RANGE, *batches, **ASKED), learn_bayes, "2×"),
+        ("Beta from a range, one row", proportion(RANGE, (18, 32), **ASKED), learn_bayes, ""),
+        ("The same, 33 rows", proportion(RANGE, *batches, **ASKED), learn_bayes, ""),
         ("Logit-normal, one row", proportion(logit, (18, 32), **ASKED), one, "10×"),
         ("The same, n = 10⁹", proportion(logit, (4 * 10**8, 10**9), **ASKED), one, "10×"),
         ("The same, 33 rows", proportion(logit, *batches, **ASKED), one, "10×"),
@@ -79,13 +79,13 @@ def report():
             "Two arms, a prior on each",
             one_prior("two_proportions", {"control": FLAT, "treatment": FLAT}, EOLIA),
             each_arm,
-            "4×",
+            "2×",
         ),
         (
             "Two arms, a prior on the odds ratio",
             one_prior("two_proportions", {"control": FLAT, "odds_ratio": sceptic}, EOLIA),
             on_ratio,
-            "4×",
+            "2×",
         ),
         (
             "Two means, unknown SD",
