@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QMenu, QSizePolicy, QTabBar, QToolButton, QWidget
 
@@ -30,6 +31,7 @@ class PageBar(QWidget):
         self.more = basic.menu_button("More", "The other pages of this tab.")
         self.more.setIcon(theme.icon("down"))
         self.more.setProperty("class", "more")
+        self.more.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.more.setMenu(QMenu(self.more))
         self.more.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         self.updating = basic.label("Updating…", "muted")

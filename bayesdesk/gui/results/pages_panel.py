@@ -1,21 +1,19 @@
 """A page of results: its plots or tables, and its own few fields."""
 
 from contextlib import suppress
-from dataclasses import replace
 from functools import partial
 from itertools import zip_longest
 from typing import Any
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import (
-    QBoxLayout,
     QFrame,
+    QGridLayout,
     QMenu,
     QPushButton,
     QScrollArea,
     QSizePolicy,
-    QSpacerItem,
     QWidget,
 )
 
@@ -34,7 +32,7 @@ from bayesdesk.gui.widgets import basic, theme
 from bayesdesk.gui.widgets.analysis_form import AnalysisForm
 from bayesdesk.project.values import Project
 
-_FEW_FIELDS = 3
+_ANY = 100_000  # pixels
 
 
 class PagesPanel(QWidget):
@@ -67,18 +65,15 @@ class PagesPanel(QWidget):
         self._buttons = basic.row(gap=theme.TIGHT)
         self.icon_arrays = IconArrayView()
         self.form = AnalysisForm(document)
-        self.text = basic.label(style="body", wrap=True)
+        self.text = basic.label(style="finding", wrap=True)
         self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.note = basic.label(style="small", wrap=True)
-        self.note_below = basic.label(style="small", wrap=True)  # where nothing else is beside
         # A long form scrolls, rather than being squashed.
         self._side = QScrollArea(widgetResizable=True)
         self._side.setFrameShape(QFrame.Shape.NoFrame)
         self._side.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._side.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self._side_layout = basic.column(
-            self.form, self.text, self.side_table, self._buttons, None, self.note
-        )
+        self._side_layout = basic.column(self.form, self.side_table, self._buttons, None)
         side = QWidget()
         side.setLayout(self._side_layout)
         self._side.setWidget(side)
@@ -88,21 +83,22 @@ class PagesPanel(QWidget):
         self.side_table.setMinimumHeight(theme.em(4.6))
 
         self._main = QWidget()
-        self._main_layout = main = basic.column(
-            self._plots, self.icon_arrays, self.table, self.message, self.note_below, gap=2
-        )
+        main = basic.column(self._plots, self.icon_arrays, self.table, self.message, gap=2)
         for index in range(3):
             main.setStretch(index, 1)
         self._main.setLayout(main)
-        self._body = basic.row(self._main, self._side, gap=theme.WIDE)
-        self._body.setStretch(0, 1)
-        self._body.addItem(QSpacerItem(0, 0, vData=QSizePolicy.Policy.Expanding))  # if it is empty
+        self._grid = QGridLayout()
+        self._grid.setHorizontalSpacing(theme.SECTION)
+        self._grid.setVerticalSpacing(theme.TIGHT)
+        self.text.setContentsMargins(theme.TIGHT, theme.TIGHT, 0, theme.TIGHT)
+        self.note.setContentsMargins(theme.TIGHT, 0, 0, 2)
         # Whatever a page holds, it must not push the window wider or taller.
         self.setMinimumSize(theme.span(24), theme.em(9))
-        layout = basic.column(self.bar, self._body, gap=theme.TIGHT)
+        layout = basic.column(self.bar, self._grid, self.note, gap=theme.TIGHT)
         layout.setStretch(1, 1)
         layout.setContentsMargins(theme.GAP, 2, theme.GAP, 2)
         self.setLayout(layout)
+        side.installEventFilter(self)
         self.working = Working(document, self)
 
     def refresh(self) -> None:
@@ -132,8 +128,6 @@ class PagesPanel(QWidget):
         return next((self.buttons[each.label] for each in self._page.buttons if each.imports), None)
 
     def _show_page(self, page: Page) -> None:
-        if page.figure and page.figure.line_notes:  # it needs the whole width
-            page = replace(page, text="", note=f"{page.text} {page.note}".strip())
         self._dragging.page = page
         self._page, drawn = page, page.figure or page.icon_arrays
         main, beside = (None, page.table) if drawn else (page.table, page.side_table)
@@ -146,48 +140,78 @@ class PagesPanel(QWidget):
                 view.show_table(table)
         self.message.hide()
         self.form.setVisible(bool(page.fields))
-        # A long form has the side to itself: it neither hides the finding nor moves with it.
-        over_figure = page.figure and sum(not each.beside for each in page.fields) > _FEW_FIELDS
-        home, index = (self._main_layout, 0) if over_figure else (self._side_layout, 1)
-        if home.indexOf(self.text) < 0:
-            home.insertWidget(index, self.text)
         self.form.show_fields(page.fields)
         self._show_buttons(page)
+        # During a drag the finding may grow but not shrink, or the plot would jump about.
+        is_dragged = self._document.gesture is not None and bool(page.text)
+        self.text.setMinimumHeight(self.text.height() if is_dragged else 0)
         basic.show_text(self.text, page.text)
-        basic.restyle(self.text, "class", "caution" if page.warns else "body")
-        has_side = bool(page.fields or page.text or beside)
-        # A side that is full already, or would hold nothing else, sends the note below.
-        below = bool(main or page.icon_arrays or page.pick) or not has_side
-        note = f"{page.note} {page.hint}".strip()
-        basic.show_text(self.note, "" if below else note)
-        basic.show_text(self.note_below, note if below else "")
-        self._arrange(has_side, bool(drawn), main is not None, beside is not None)
+        basic.restyle(self.text, "class", "caution" if page.warns else "finding")
+        basic.show_text(self.note, f"{page.note} {page.hint}".strip())
+        self._arrange()
 
-    def _arrange(self, has_side: bool, drawn: bool, table: bool, side_table: bool) -> None:
-        """The side goes beside the figure or table, or above a table that needs all the width."""
-        room = self.width() - 2 * theme.GAP - theme.WIDE
-        wanted = max(side_table * (self.side_table.wanted_width // 24 + 1) * 24, theme.span(20))
-        width = min(wanted, room // 2)
-        if side_table:  # in a narrow window, neither table should have to scroll sideways
-            least = (self.side_table.least_width // 12 + 1) * 12
-            left = room - (self.table.wanted_width // 24 + 1) * 24 if table else width
-            width = min(max(min(width, left), least, room // 3), room - theme.em(12))
-        above = (
-            not drawn and not side_table and (not table or self.table.wanted_width > room - width)
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.LayoutRequest:  # new fields have a size only by now
+            self._arrange()
+        return False
+
+    def _side_width(self, table: bool, side_table: bool) -> int:
+        room = self.width() - 2 * theme.GAP - theme.SECTION
+        controls = max(
+            self._buttons.sizeHint().width(), theme.span(20) * (not self.form.isHidden())
         )
-        height = max(self._side_layout.totalHeightForWidth(room), 0) if above and table else 0
+        if not side_table:
+            return min(controls, room // 2)
+        # Widths go up in steps, so that they stay put while figures change. In a narrow window,
+        # neither table should have to scroll sideways.
+        wanted = min(max((self.side_table.wanted_width // 24 + 1) * 24, controls), room // 2)
+        least = (self.side_table.least_width // 12 + 1) * 12
+        left = room - (self.table.wanted_width // 24 + 1) * 24 if table else wanted
+        return min(max(min(wanted, left), least), room - theme.em(12))
+
+    def _arrange(self) -> None:
+        """The finding leads. A few controls stand beside it, and many beside the figure too."""
+        page, table, side_table = (
+            self._page,
+            not self.table.isHidden(),
+            not self.side_table.isHidden(),
+        )
+        has_side = bool(page.fields or page.buttons or side_table)
+        width = self._side_width(table, side_table)
+        height = max(
+            self._side_layout.totalHeightForWidth(width), self._side_layout.sizeHint().height()
+        )
+        is_wide = table and self.table.wanted_width > self.width() - width - 2 * theme.SECTION
+        is_tall = has_side and (side_table or (height > theme.em(4.5) and not is_wide))
         height = min(height, max(self.height() - theme.em(9), theme.em(3)))  # or else it scrolls
-        arrangement = has_side, drawn or table, side_table, above, width, height
+        is_empty = not (page.figure or page.icon_arrays or table)
+        arrangement = has_side, is_empty, side_table, is_tall, width, height, self.width()
         if arrangement == self._arrangement:
             return  # laying out again would repaint everything
-        self._arrangement, direction = arrangement, QBoxLayout.Direction
-        self._main.setVisible(drawn or table)
+        self._arrangement, grid = arrangement, self._grid
+        for widget in (self.text, self._main, self._side):
+            grid.removeWidget(widget)
+        if is_empty:  # an invitation, in the middle
+            grid.addWidget(self.text, 1, 1)
+            grid.addWidget(self._side, 2, 1)
+            grid.addWidget(self._main, 3, 1)
+            rows, columns = (2, 0, 0, 3), (1, 0, 1)
+        else:
+            grid.addWidget(self.text, 0, 0, 1, 1 if has_side else 2)
+            grid.addWidget(self._side, 0, 1, 2 if is_tall else 1, 1)
+            grid.addWidget(self._main, 1, 0, 1, 1 if is_tall else 2)
+            rows, columns = (0, 1, 0, 0), (1, 0, 0)
+        for index, stretch in enumerate(rows):
+            grid.setRowStretch(index, stretch)
+        for index, stretch in enumerate(columns):
+            grid.setColumnStretch(index, stretch)
+        grid.setColumnMinimumWidth(1, is_empty * min(theme.span(32), self.width() * 3 // 4))
+        self._main.setVisible(not is_empty)
         self._side.setVisible(has_side)
         self._side_layout.setStretchFactor(self.side_table, 100 * side_table)
-        self._body.setDirection(direction.BottomToTop if above else direction.LeftToRight)
-        self._side.setMinimumSize(0 if above else width, height)
-        self._side.setMaximumSize(room if above else width, height or 10_000)
-        self.form.setMaximumWidth(theme.span(26))
+        fills = is_tall and not is_empty
+        self._side.setMinimumSize(width, 0 if fills else height)
+        self._side.setMaximumSize(width, _ANY if fills else height)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)

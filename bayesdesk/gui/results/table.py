@@ -28,6 +28,7 @@ ROOT = QModelIndex()
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _SLACK = 9  # pixels by which a column can be narrowed before its text is cut
+_MOST_SPARE = 5  # ems by which a column can be widened before its row is hard to follow
 _MOST_ROWS_AS_TABLE = 2500  # more would make the window wait, and text serves a spreadsheet
 # With a leading zero it is a label, such as patient 007.
 _NUMBER = re.compile(
@@ -179,6 +180,7 @@ class ResultTable(QTableView):
             model.endResetModel()
         self.setItemDelegate(self._editors if table.fields else self._plain)  # it paints faster
         self.setShowGrid(bool(table.fields))
+        self.setAlternatingRowColors(not table.fields)
         self.setTabKeyNavigation(bool(table.fields))
         bold = self.font()
         bold.setWeight(QFont.Weight.DemiBold)
@@ -195,7 +197,7 @@ class ResultTable(QTableView):
         """Spare room is shared out. If there is too little, the gaps close up, and then the names
         give way, not the numbers."""
         spare, count = self.viewport().width() - sum(self._widths), max(len(self._widths), 1)
-        each = max(spare // count, -_SLACK)
+        each = min(max(spare // count, -_SLACK), theme.em(_MOST_SPARE))
         for index, width in enumerate(self._widths):
             lacking = 0 if index else min(spare - each * count, 0)
             self.setColumnWidth(index, max(width + each + lacking, theme.em(4) - _SLACK))

@@ -116,7 +116,7 @@ def test_a_huge_trial_against_small_ones(user):
     assert "“ISIS-4” outweighs all the other studies together" in cautions(user)
     user.document.look(page="studies/without")
     user.settle()
-    assert "moves most without “ISIS-4”" in user.desk.pages.note_below.text()
+    assert "moves most without “ISIS-4”" in user.desk.pages.text.text()
     user.document.look(prior=1)
     assert "share one true value, but they differ more than chance allows" in user.assumed
     user.take_offer("Let them differ")
