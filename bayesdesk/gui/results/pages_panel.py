@@ -141,6 +141,8 @@ class PagesPanel(QWidget):
         self.message.hide()
         self.form.setVisible(bool(page.fields))
         self.form.show_fields(page.fields)
+        for editor in (*self.form.entries.values(), *self.form.choices.values()):
+            editor.show()  # now, so that its height is counted
         self._show_buttons(page)
         # During a drag the finding may grow but not shrink, or the plot would jump about.
         is_dragged = self._document.gesture is not None and bool(page.text)

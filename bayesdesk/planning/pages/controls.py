@@ -176,9 +176,7 @@ def toxicity(scene: Scene, planned: Planned) -> Page:
     truth = "Give a true rate, and the trial's error rates allow for this boundary."
     fields = (
         _percent("Stop if above", "The highest acceptable rate of toxicity.", "toxicity", "above"),
-        Field(
-            (*place, "probability"), "over", "number", "How sure you must be.", _SURE, beside=True
-        ),
+        Field((*place, "probability"), "when over", "number", "How sure you must be.", _SURE),
         Field(
             (*place, "a"),
             "Prior counts as",
