@@ -16,6 +16,7 @@ from bayesdesk.analysis.beliefs.stating import Part
 from bayesdesk.analysis.capabilities import EditsRows, OffersModels
 from bayesdesk.analysis.kind import Kind
 from bayesdesk.analysis.pages.timeline import Timeline
+from bayesdesk.blocks.page import Answer
 from bayesdesk.document import saving, tasks
 from bayesdesk.document.worker import Request, Worker
 from bayesdesk.editing import check
@@ -65,6 +66,7 @@ class Document(QObject):
         self._answered: Request | None = None
         self._finished: Request | None = None  # answered, timeline and all
         self._opened: Project | None = None
+        self._visit = 0  # counts the times that another analysis has become the current one
         self._gestures = 0
         self.gesture: int | None = None
         self._held: Axis | None = None
@@ -187,23 +189,35 @@ class Document(QObject):
         self._set(self.project)
 
     def _set(self, project: Project) -> None:
+        if _which(project) != _which(self.project):
+            self._leave_analysis()
         self.project = project
         self.changed.emit()
         if self.is_empty:
-            self._request = self._answered = self._finished = None
             return
         self._request = Request(
-            project.current, self.analysis, self._held, self.gesture is not None
+            project.current, self.analysis, self._held, self.gesture is not None, self._visit
         )
         self._worker.show(self._request)
         if not self._stale_timer.isActive():
             self._stale_timer.start()
 
+    def _leave_analysis(self) -> None:
+        """The views are emptied while it is still the current one, and its late results dropped.
+
+        So no view ever holds one analysis's screen together with another's inputs.
+        """
+        self._visit += 1
+        if self.screen:
+            self.screen, self.timeline = Screen(Answer("")), Timeline(None)
+            self.presented.emit()
+        self.screen = self.timeline = self._request = self._answered = self._finished = None
+
     # Results
 
     def _receive(self, request: Request, screen: Screen, timeline: Timeline | None) -> None:
         # A slightly outdated result is still shown, or a quick drag would show nothing.
-        if self._request is None or request.index != self._request.index:
+        if request.visit != self._visit:
             return
         self.screen, self.timeline, self._answered = screen, timeline or self.timeline, request
         if timeline:
@@ -234,6 +248,7 @@ class Document(QObject):
     ) -> None:
         """Take up another project, which has been checked."""
         self.path, self.fingerprint, self._opened = path, fingerprint, contents.project
+        self._leave_analysis()
         self.undo_stack.clear()
         if unsaved:
             self.undo_stack.resetClean()
@@ -295,6 +310,11 @@ class Document(QObject):
         self.undo_stack.blockSignals(True)  # it signals as it is destroyed, when the views are gone
         self._claim_file(None)
         self._worker.close()
+
+
+def _which(project: Project) -> tuple[int, list[type[Analysis]]]:
+    """What changes when another analysis becomes the current one, but not when it is edited."""
+    return project.current, [type(each) for each in project.analyses]
 
 
 class _Edit(QUndoCommand):

@@ -44,6 +44,7 @@ class Request:
     analysis: Analysis
     held: Axis | None
     dragging: bool
+    visit: int  # differs once another analysis has been the current one
 
 
 class Worker(QObject):

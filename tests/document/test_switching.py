@@ -1,0 +1,38 @@
+"""No view has one analysis's results together with another's inputs."""
+
+import pytest
+from driver import example
+
+from bayesdesk.project import file
+from bayesdesk.project.values import Project
+
+WAYS = {
+    "select": lambda document: document.select(1),
+    "delete": lambda document: document.remove_analysis(0),
+    "add": lambda document: document.add_analysis(example("ecmo")),
+    "import": lambda document: document.edit("Import", example("ecmo")),
+    "undo": lambda document: document.undo_stack.undo(),
+    "open": lambda document: document.start(file.Contents(Project((example("ecmo"),)), None), None),
+}
+
+
+@pytest.mark.parametrize("way", WAYS)
+def test_the_old_page_goes_with_its_analysis(user, way):
+    document, pages = user.document, user.desk.pages
+    document.start(
+        file.Contents(Project((example("positive-test"), example("ecmo")), 1), None), None
+    )
+    document.edit_at("Rename", ("title",), "Other")
+    document.select(0)
+    document.look(page="patient")
+    user.settle()
+    assert pages.form.isVisible()
+    document.look(zoom=True)  # its result arrives after the switch
+    seen = []
+    document.changed.connect(lambda: seen.append((document.screen, pages.form.isVisible())))
+    WAYS[way](document)
+    assert seen == [(None, False)]
+    keys = []
+    document.presented.connect(lambda: keys.append(document.screen.key))
+    user.window.resize(1200, 700)  # which draws the page again
+    assert "ECMO" in user.sentence and set(keys) == {"update"}
