@@ -115,8 +115,23 @@ class User:
         self.document.add_analysis(analysis)
         self.settle()
 
+    def reveal(self, widget):
+        """Open the card of the left column that holds this, if it is folded away."""
+        inputs, prior = self.desk.inputs, self.desk.prior
+        if widget.isVisible() or not inputs.isAncestorOf(widget):
+            return
+        in_full = prior.isAncestorOf(widget) and not prior.sentence.isAncestorOf(widget)
+        if in_full != prior.details.isChecked():
+            prior.details.trigger()
+        if inputs.question.isAncestorOf(widget) == inputs.question.fold.isChecked():
+            inputs.question.fold.trigger()
+        if inputs.data.isAncestorOf(widget) and not widget.isVisible():
+            inputs.data.edit.click()
+        QApplication.processEvents()
+
     def click(self, widget, at=None):
         QApplication.processEvents()
+        self.reveal(widget)
         assert widget.isVisible() and widget.isEnabled()
         QTest.mouseClick(widget, LEFT, pos=at or widget.rect().center())
 
@@ -126,6 +141,7 @@ class User:
     def type(self, form, place, text, enter=True):
         QApplication.processEvents()
         entry = form.entries[place if isinstance(place, tuple) else (place,)]
+        self.reveal(entry)
         assert entry.isVisible()
         entry.setFocus()
         entry.selectAll()
@@ -135,6 +151,7 @@ class User:
 
     def pick(self, choice, text):
         """Open a drop-down list and choose from it."""
+        self.reveal(choice)
         index = choice.findText(text, Qt.MatchFlag.MatchContains)
         assert index >= 0, f"{text} is not offered"
         choice.showPopup()
@@ -143,6 +160,7 @@ class User:
 
     def state(self, way, **values):
         editor = self.desk.prior.editor
+        self.reveal(editor)
         if editor.ways.isVisible():
             self.click(editor.ways.buttons[way])
         QApplication.processEvents()
@@ -160,10 +178,11 @@ class User:
         """Type in the data table. Two underscores in a name stand for a dot."""
         table = self.open_table()
         for name, text in cells.items():
+            column = self.column(name.replace("__", "."), so_far)
+            if table.isColumnHidden(column):
+                self.menu("Data", "Columns", table.model().headings[column].extra)
             table.setFocus()
-            table.setCurrentIndex(
-                table.model().index(row, self.column(name.replace("__", "."), so_far))
-            )
+            table.setCurrentIndex(table.model().index(row, column))
             QTest.keyClick(table, Key.Key_F2)
             editor = table.indexWidget(table.currentIndex())
             editor.selectAll()

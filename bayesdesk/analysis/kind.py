@@ -182,6 +182,7 @@ class Kind(Tallied[A]):
                 "Optional. 2026-03-04, 4 Mar 2026, or just a year.",
                 optional=True,
                 headers=("year", "month", "day"),
+                seldom=True,
             ),
             *self.columns(),
         ]

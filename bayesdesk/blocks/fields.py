@@ -92,6 +92,9 @@ class Column(Field):
     usual: bool = False  # not required, but Enter stops at it
     shown: bool = True  # in the data table; it can be imported either way
     headers: tuple[str, ...] = ()  # other names that an imported column may have for it
+    says: str = ""  # its words when one row is typed as a sentence, with {} for the field
+    out_of: tuple[str, ...] = ()  # it is a share of the sum of these columns beside it
+    seldom: bool = False  # the data table hides it until it is used
 
     @property
     def role(self) -> str:

@@ -61,6 +61,7 @@ def build_menus(window: Workspace, spreadsheets: Spreadsheets) -> list[QAction]:
     about_prior = [
         desk.prior.add_menu.menuAction(),
         desk.prior.build_menu.menuAction(),
+        desk.prior.details,
         desk.prior.rename,
         desk.prior.lock,
         desk.prior.remove,

@@ -257,6 +257,11 @@ def count(value: float) -> str:
     return f"{value:,.0f}"
 
 
+def share_of(part: float, whole: float) -> str:
+    """A count as a percentage, which is 0% or 100% only if that is exact."""
+    return Rounding(PERCENT, 0, 1 / 3)(part / whole) if 0 < part < whole else f"{part / whole:.0%}"
+
+
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
 

@@ -15,6 +15,7 @@ from bayesdesk.decisions import pages as decisions
 from bayesdesk.errors import InputError
 from bayesdesk.language.printable import shortened
 from bayesdesk.output.answer import answer, prior_in_words
+from bayesdesk.output.prior_list import prior_answers, prior_in_brief
 from bayesdesk.planning.pages import plan_pages
 from bayesdesk.priors.pages import comparison, conflict, tipping_map, worth
 from bayesdesk.progress import Cancelled
@@ -29,7 +30,10 @@ class Screen:
     key: str = ""
     page: Page = Page()
     moment: str = ""  # which step of the timeline this is; empty for all the data
+    data_in_words: str = ""  # all the rows, read back
     prior_in_words: str = ""
+    prior_in_brief: str = ""
+    prior_answers: tuple[str, tuple[str, ...]] = ("", ())  # a caption, and one for each prior
     problem: InputError | None = None  # why the chosen prior has no answer
 
     @property
@@ -88,10 +92,14 @@ def answered(scene: Scene) -> Screen:
     problem = scene.result.problem(scene.index)
     if problem and problem.place == ("data",):
         return Screen(Answer(problem.message), problem=problem)
+    in_words = prior_in_words(scene, scene.part.name)
     return replace(
         outline(scene, answer(scene)),
         moment=_moment(scene),
-        prior_in_words=prior_in_words(scene, scene.part.name),
+        data_in_words=scene.kind.read_back(0, scene.result.rows) if scene.result.rows else "",
+        prior_in_words=in_words,
+        prior_in_brief=prior_in_brief(scene, in_words),
+        prior_answers=prior_answers(scene),
         problem=problem if scene.has_data else None,
     )
 

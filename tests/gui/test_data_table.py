@@ -107,6 +107,7 @@ def test_tab_skips_missing_in_an_unfinished_row_and_leaves_at_the_end(user):
 
 def test_a_long_name_for_an_arm_takes_a_second_line_in_the_headings(user):
     user.ask("two_proportions")
+    user.menu("Data", "Columns", "So far")
     header = user.desk.data.table.horizontalHeader()
     for arm, name in (("treatment_name", "A"), ("control_name", "B")):  # short in any font
         user.document.edit_at("Name", (arm,), name)

@@ -27,15 +27,15 @@ def test_typing_in_a_new_analysis_goes_to_its_question(user):
 def test_a_project_opened_before_the_window_shows_starts_in_its_question(user):
     user.window.hide()
     user.add(example("three-batches"))
-    assert user.desk.question.form.isAncestorOf(user.window.focusWidget())
+    assert user.window.focusWidget() is user.desk.question.edit
 
 
 def test_rows_pasted_into_a_new_analysis_go_to_its_table(user):
     user.ask()
-    name = focused().text()
     QApplication.clipboard().setText("7\t12\n4\t10\n")
     user.press(Key.Key_V, CTRL)
-    assert len(user.analysis.data) == 2 and focused().text() == name
+    assert len(user.analysis.data) == 2 and not user.analysis.outcome
+    user.click(user.desk.question.edit)
     QApplication.clipboard().setText("uptake\n")
     user.press(Key.Key_V, CTRL)
     assert "uptake" in focused().text()
@@ -71,7 +71,8 @@ def test_the_table_rings_its_cell_only_while_it_has_the_focus(user):
 
 def test_tab_passes_over_the_running_totals_unless_she_is_among_them(user):
     user.ask()
-    user.enter(0, events="4", n="10")
+    user.enter(0, events="4", n="10", missing="1")
+    user.menu("Data", "Columns", "So far")
     table, missing = user.desk.data.table, user.column("missing")
     totals = user.column("events", so_far=True)
     for start, key, end in (
@@ -86,6 +87,7 @@ def test_tab_passes_over_the_running_totals_unless_she_is_among_them(user):
 
 def test_the_focus_is_on_the_way_of_stating_that_is_chosen(user):
     user.ask()
+    user.reveal(user.desk.prior.editor)
     ways = user.desk.prior.editor.ways.buttons
     next(button for button in ways.values() if button.isChecked()).setFocus()
     form = user.desk.prior.editor.form
@@ -98,6 +100,7 @@ def test_the_focus_is_on_the_way_of_stating_that_is_chosen(user):
     user.press(Key.Key_Backtab)
     assert focused() is second
     user.add(example("three-batches"))
+    user.reveal(user.desk.prior.editor)
     ways = user.desk.prior.editor.ways.buttons
     next(button for button in ways.values() if button.isChecked()).setFocus()
     next(button for button in ways.values() if not button.isChecked()).click()
@@ -115,7 +118,8 @@ def test_the_focus_stays_in_the_results_when_a_page_goes(user, page):
 
 def test_a_menu_button_goes_out_once_the_pointer_is_elsewhere(user):
     user.ask()
-    button = user.desk.prior.add_button
+    button = user.desk.prior.build_button
+    user.reveal(button)
     plain = button.grab().toImage()
     button.setAttribute(Qt.WidgetAttribute.WA_UnderMouse)  # as Qt leaves it after the menu
     QCursor.setPos(user.desk.data.mapToGlobal(user.desk.data.rect().center()))

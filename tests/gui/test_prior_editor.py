@@ -78,7 +78,6 @@ def test_a_slider_drag_is_one_undo(user, editor):
 
 
 def test_a_discrete_prior_is_built_by_hand_and_shows_its_arithmetic(user, editor):
-    user.click(editor.more)
     user.pick(editor.shape_form.choices[("family",)], "One exact value")
     user.state("exact", value="90")
     editor.parts.add_point.trigger()
@@ -96,19 +95,17 @@ def test_a_discrete_prior_is_built_by_hand_and_shows_its_arithmetic(user, editor
 
 
 def test_limits_cut_the_prior(user, editor):
-    user.click(editor.more)
     user.type(editor.shape_form, "upper", "20")
     user.enter(0, events="9000", n="10000")
     assert "between 19.992% and 20.000%" in user.sentence
 
 
 def test_data_that_the_prior_rules_out_are_explained_at_the_prior(user, editor):
-    user.click(editor.more)
     user.pick(editor.shape_form.choices[("family",)], "One exact value")
     user.state("exact", value="0")
     user.enter(0, events="1", n="10")
     assert "rules out the data" in user.sentence
-    assert editor.problem.isVisible()
+    assert user.desk.prior.problem.isVisible()
 
 
 def test_quartiles_are_fitted_fed_back_and_kept(user, editor):

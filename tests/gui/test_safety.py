@@ -110,7 +110,7 @@ def test_she_is_told_if_the_journal_cannot_be_written(user, tmp_path):
 
 
 def test_a_note_that_is_still_being_typed_reaches_the_journal(saved):
-    saved.desk.inputs.notes.insertPlainText("Half a thou")
+    saved.desk.question.notes.insertPlainText("Half a thou")
     path = saved.window.journal.slot.path
     wait_until(lambda: path.exists() and b"Half a thou" in path.read_bytes(), seconds=10)
 

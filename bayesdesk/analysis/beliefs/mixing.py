@@ -6,7 +6,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from bayesdesk.analysis.beliefs.resolving import FAMILY_LABELS
-from bayesdesk.analysis.beliefs.stating import Part
+from bayesdesk.analysis.beliefs.stating import Part, is_very_wide
 from bayesdesk.analysis.quantity import Quantity
 from bayesdesk.errors import InputError, Place
 from bayesdesk.language.units import Rounding
@@ -23,6 +23,8 @@ def describe(part: Belief, parameter: Quantity) -> str:
         return f"Exactly {unit.exact(part.value)}"
     if part.family not in FAMILIES:
         return label
+    if is_very_wide(part, parameter):
+        return f"{label}, almost any value"
     low, high = Part("", parameter, (), part).span()
     return f"{label}, {Rounding(unit, low, high).span(low, high)}"
 

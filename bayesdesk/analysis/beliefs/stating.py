@@ -48,8 +48,16 @@ _PARAMETER_HELP = {
     "sd": "The standard deviation, not the variance.",
     "value": "The one value that this allows. No data can move it.",
 }
+_VERY_WIDE = 2  # the SD of a log ratio, at which 95% runs from 1/50 to 50
 _LABELS = {"mean": "Mean", "sd": "SD", "value": "Exactly", "median": "Median", "sigma": "SD of log"}
 _IN_PARAMETER_UNITS = ("median", "location", "scale", "mean", "sd", "value")
+
+
+def is_very_wide(belief: Belief, parameter: Quantity) -> bool:
+    """Whether it gives a ratio a range so wide that its ends would mean nothing to a reader."""
+    on_log = belief.sd if parameter.unit.link and belief.family == "normal" else None
+    spread = belief.sigma if belief.family == "log_normal" else on_log
+    return parameter.unit.shows_ratio and (spread or 0) >= _VERY_WIDE
 
 
 def parts(belief: Belief, place: Place = ()) -> Iterator[tuple[Place, Belief]]:

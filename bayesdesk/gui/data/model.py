@@ -14,7 +14,7 @@ from PySide6.QtGui import QColor, QFont
 from bayesdesk.analysis import rows as row_tools
 from bayesdesk.analysis.capabilities import EditsRows
 from bayesdesk.analysis.limits import MAX_ROWS
-from bayesdesk.analysis.sheets import SheetSpec, spec_of
+from bayesdesk.analysis.sheets import FixedColumns, SheetSpec, spec_of
 from bayesdesk.analysis.validation import check_row
 from bayesdesk.blocks.fields import Column
 from bayesdesk.document.document import Document
@@ -27,6 +27,7 @@ from bayesdesk.project import paths
 Flag = Qt.ItemFlag
 _EDITABLE = Flag.ItemIsEnabled | Flag.ItemIsSelectable | Flag.ItemIsEditable
 _ABOUT_ROW = ("label",), ("date",)
+_MOST_SEARCHED = 2000  # rows, after each edit; in a longer table every column counts as used
 _HANDLED = frozenset(
     map(
         int,
@@ -50,6 +51,11 @@ class ColumnHeading:
         if self.so_far:
             return f"So far: {self.column.group}" if self.column.group else "So far"
         return self.column.group or ("New in this row" if self.column.adds_up else "")
+
+    @property
+    def extra(self) -> str:
+        """The name to ask for it by, if the table hides it until it is used."""
+        return "So far" if self.so_far else self.column.label if self.column.seldom else ""
 
     @property
     def is_category(self) -> bool:
@@ -89,6 +95,21 @@ class DataModel(QAbstractTableModel):
         self._set_aside: dict[int, tuple[row_tools.Rows, dict[int, Draft]]] = {}
         self._entering = False
         self._spec = SheetSpec()
+        self._analyses = document.project.analyses
+        document.changed.connect(self._follow_analyses)
+
+    def _follow_analyses(self) -> None:
+        """When an analysis goes, its drafts go with it, and those of the others move up."""
+        before, self._analyses = self._analyses, self._document.project.analyses
+        if len(self._analyses) < len(before):
+            now = {id(analysis): index for index, analysis in enumerate(self._analyses)}
+            held = self._set_aside | {self._analysis: (self.rows, self.drafts)}
+            self._set_aside = {
+                now[id(analysis)]: held[index]
+                for index, analysis in enumerate(before)
+                if index in held and id(analysis) in now
+            }
+            self._analysis, self.drafts = -1, {}
 
     def refresh(self) -> None:
         document = self._document
@@ -168,6 +189,45 @@ class DataModel(QAbstractTableModel):
     def invitation(self) -> str:
         """What to do while there are no rows."""
         return self._spec.invitation
+
+    @property
+    def is_current(self) -> bool:
+        """Whether it has been refreshed since the document last changed its rows."""
+        document = self._document
+        return self._analysis == document.project.current and self.rows is document.analysis.data
+
+    @property
+    def has_own_columns(self) -> bool:
+        """Whether the kind settles the columns, and not an imported sheet."""
+        return isinstance(self._spec, FixedColumns)
+
+    @property
+    def one_row_will_do(self) -> bool:
+        return self.has_own_columns and not self._spec.row_type.separate
+
+    def is_used(self, column: int) -> bool:
+        """Whether she has typed in it, or any row differs there from a blank one."""
+        heading = self.headings[column]
+        if any(column in draft.texts for draft in self.drafts.values()):
+            return True
+        if heading.so_far or len(self.rows) > _MOST_SEARCHED:
+            return not heading.so_far
+        place = heading.column.place
+        blank = paths.get(self._document.kind.blank_row(), place)
+        return any(paths.get(row, place) != blank for row in self.rows)
+
+    def draft_message(self, numbered: bool = True) -> tuple[str, str]:
+        """Why typing has not been entered, if any has not; and the style for saying so."""
+        if not self.drafts:
+            return "", "error"
+        number = min(self.drafts, key=lambda each: (self.drafts[each].place is None, each))
+        draft, is_stored = self.drafts[number], number < len(self.rows)
+        lead = "still counts as it was" if is_stored else "is not counted yet"
+        if numbered:
+            lead = f"Row {number + 1:,} {lead}. "
+        else:
+            lead = "The earlier figures still count. " * is_stored
+        return lead + draft.message, "caution" if draft.place is None else "error"
 
     def is_seldom_used(self, column: int) -> bool:
         """A table of patients and their predictors seldom has labels or dates."""

@@ -7,7 +7,7 @@ from functools import partial
 from msgspec.structs import replace
 from PySide6.QtCore import QItemSelection, QItemSelectionModel, Qt, Signal
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QApplication, QMenu
+from PySide6.QtWidgets import QApplication, QMenu, QToolButton
 
 from bayesdesk.analysis import rows as row_tools
 from bayesdesk.analysis.capabilities import EditsRows
@@ -83,6 +83,9 @@ class DataPanel(basic.Card):
         )
         self.menu.addSeparator()
         self.menu.addActions([self.sort, self.convert])
+        self.columns = QMenu("&Columns", self)
+        self.columns.aboutToShow.connect(self._offer_columns)
+        self.menu.addMenu(self.columns)
         self.table.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.table.customContextMenuRequested.connect(
             lambda at: self.menu.popup(self.table.viewport().mapToGlobal(at))
@@ -91,23 +94,29 @@ class DataPanel(basic.Card):
         self.quick_actions: list[QAction] = []
         self._quick_row = basic.row(gap=0)
 
-        tools = map(
-            basic.tool_button,
-            (self.import_data, self.paste, self.move_up, self.move_down, self.delete),
+        rows = QMenu(self)
+        rows.addActions([self.paste, self.move_up, self.move_down, self.leave_out, self.delete])
+        rows.addActions([rows.addSeparator(), self.sort, self.convert])
+        self.import_data.setIconText("Import…")
+        tools = (
+            basic.tool_button(self.import_data, with_text=True),
+            _drop_down("Rows", "Paste, move, sort, leave out or delete rows", rows),
+            _drop_down("Columns", "Show dates, missing patients or running totals", self.columns),
+            basic.tool_button(action("Hide the Table", self.show_table.toggle, icon="close")),
         )
-        top = basic.row(basic.label("DATA", "heading"), None, self._quick_row, *tools, gap=0)
+        top = basic.row(basic.label("DATA", "heading"), None, self._quick_row, *tools)
         layout = basic.column(top, self.table, self.message, gap=theme.TIGHT)
         layout.setContentsMargins(theme.WIDE, theme.GAP, theme.WIDE, theme.GAP)
         self.setLayout(layout)
 
     def refresh(self) -> None:
         moment = self._document.analysis.view.moment
-        self.model.refresh()
-        if moment:
-            self.table.scrollTo(self.model.index(min(moment, len(self.model.rows)) - 1, 0))
         quick_adds = self._document.kind.capability(EditsRows).quick_adds()
         if quick_adds != self._quick_adds:
             self._offer(quick_adds)
+        self.model.refresh()
+        if moment:
+            self.table.scrollTo(self.model.index(min(moment, len(self.model.rows)) - 1, 0))
         self._enable()
 
     def _offer(self, quick_adds: list[QuickAdd]) -> None:
@@ -129,6 +138,16 @@ class DataPanel(basic.Card):
             button.addActions(self.quick_actions)
             self._quick_row.addWidget(button)
 
+    def _offer_columns(self) -> None:
+        self.columns.clear()
+        used = self.table.used_extras()
+        for name in dict.fromkeys(each.extra for each in self.model.headings if each.extra):
+            offered = self.columns.addAction(name)
+            offered.setCheckable(True)
+            offered.setChecked(name in self.table.extras)
+            offered.setEnabled(name not in used)  # what is there is never hidden
+            offered.toggled.connect(partial(self.table.show_extra, name))
+
     def _chosen(self) -> list[int]:
         return [row for row in self.table.selected_rows() if row < len(self.model.rows)]
 
@@ -144,16 +163,9 @@ class DataPanel(basic.Card):
         self.convert.setEnabled(count > 1 and any(h.so_far for h in self.model.headings))
 
     def _show_drafts(self) -> None:
-        drafts = self.model.drafts
-        if not drafts:
-            self.message.hide()
-            return
-        number = min(drafts, key=lambda each: (drafts[each].place is None, each))
-        counted = (
-            "still counts as it was" if number < len(self.model.rows) else "is not counted yet"
-        )
-        basic.restyle(self.message, "class", "caution" if drafts[number].place is None else "error")
-        basic.show_text(self.message, f"Row {number + 1:,} {counted}. {drafts[number].message}")
+        message, style = self.model.draft_message()
+        basic.restyle(self.message, "class", style)
+        basic.show_text(self.message, message)
 
     def _set_rows(self, label: str, rows: row_tools.Rows) -> None:
         try:
@@ -183,7 +195,11 @@ class DataPanel(basic.Card):
         """Whole rows are added at the end. One column is typed in from the current cell down."""
         self._document.finish_typing.emit()
         cells, index = text.strip("\r\n").splitlines(), self.table.currentIndex()
-        if index.isValid() and _fits_column(cells, self.model.headings[index.column()].column):
+        if (
+            self.table.isVisible()
+            and index.isValid()
+            and _fits_column(cells, self.model.headings[index.column()].column)
+        ):
             self.model.type_in(index.row(), index.column(), cells)
         else:
             self.rows_pasted.emit(text)
@@ -221,6 +237,13 @@ class DataPanel(basic.Card):
             self._refuse(error)
         else:
             self._set_rows("Treat as Running Totals", rows)
+
+
+def _drop_down(text: str, help: str, menu: QMenu) -> QToolButton:
+    button = basic.menu_button(text, help)
+    button.setIcon(theme.icon("down"))
+    button.setMenu(menu)
+    return button
 
 
 def _fits_column(cells: list[str], column: Column) -> bool:

@@ -8,7 +8,6 @@ from PySide6.QtWidgets import (
     QAbstractItemDelegate,
     QHeaderView,
     QLineEdit,
-    QSplitter,
     QTableView,
     QWidget,
 )
@@ -20,6 +19,7 @@ from bayesdesk.gui.widgets import theme
 Hint = QAbstractItemDelegate.EndEditHint
 
 _ABOVE_LINE = Qt.AlignmentFlag.AlignHCenter | Qt.AlignmentFlag.AlignBottom
+_MOST_EXTRA = 3  # ems that a column may gain, so that a few are not spread across the window
 _MEASURED = 500  # cells, after each edit
 
 
@@ -37,10 +37,18 @@ class _GroupedHeader(QHeaderView):
     def sizeHint(self) -> QSize:
         return QSize(0, theme.em(1 + self._lines) + theme.GAP)
 
+    def groups(self) -> list[tuple[str, list[int]]]:
+        """The headings that span columns, each with those of its columns that are in sight."""
+        found = (
+            (group, [each for each in sections if not self.isSectionHidden(each)])
+            for group, sections in self._model.groups()
+        )
+        return [(group, sections) for group, sections in found if sections]
+
     def spans(self) -> list[tuple[int, int, list[str]]]:
         """Each heading's left edge, width, and lines: a second, if it does not fit on one."""
         metrics, found = self.fontMetrics(), []
-        for group, sections in self._model.groups():
+        for group, sections in self.groups():
             width = sum(map(self.sectionSize, sections)) - theme.GAP
             lines = [group] if metrics.horizontalAdvance(group) <= width else self.halves(group)
             elided = [
@@ -88,7 +96,8 @@ class DataTable(QTableView):
     def __init__(self, model: DataModel) -> None:
         super().__init__()
         self._model = model
-        self._widths: list[int] = []
+        self._widths: dict[int, int] = {}  # of the columns in sight
+        self.extras: set[str] = set()  # the seldom-used columns in sight, by name
         self._unused: set[int] = set()  # empty columns, which get none of the spare room
         self._label_lacks = 0  # what the longest label needs beyond the column's usual width
         self.setAccessibleName("Data")
@@ -108,24 +117,16 @@ class DataTable(QTableView):
         self.verticalHeader().setMinimumSectionSize(1)
         self.verticalHeader().setDefaultSectionSize(theme.em(1) + theme.GAP)
         model.drafts_changed.connect(self._measure)  # it follows every change, and every reset
+        model.modelReset.connect(self.extras.clear)
         model.modelReset.connect(self.start_new_row)
 
-    @property
-    def wanted_width(self) -> int:
-        """What the columns must have, and what the labels need if the neighbours can spare it."""
-        least = sum(self._widths) + self.verticalHeader().sizeHint().width() + theme.WIDE
-        return least + max(min(self._label_lacks, self._most_room() - least), 0)
+    def used_extras(self) -> set[str]:
+        headings = enumerate(self._model.headings)
+        return {each.extra for index, each in headings if each.extra and self._model.is_used(index)}
 
-    def _most_room(self) -> int:
-        """The table's width if everything beside it in its splitter were at its narrowest."""
-        panel: QWidget = self
-        while (parent := panel.parentWidget()) and not isinstance(parent, QSplitter):
-            panel = parent
-        if not isinstance(parent, QSplitter):
-            return 0
-        beside = [each for i in range(parent.count()) if (each := parent.widget(i))]
-        taken = sum(each.minimumWidth() + theme.SECTION for each in beside if each is not panel)
-        return parent.width() - taken - (panel.width() - self.width())
+    def show_extra(self, name: str, shown: bool) -> None:
+        (self.extras.add if shown else self.extras.discard)(name)
+        self._measure()
 
     def _measure(self) -> None:
         """Fit each column to its heading and to a sample of its cells."""
@@ -133,17 +134,23 @@ class DataTable(QTableView):
         count = model.rowCount()
         rows = min(max(_MEASURED // max(len(model.headings), 1), 2), 40)
         sample = sorted({*range(0, count, max(count // rows, 1)), max(count - 2, 0)})
-        self._widths, self._unused = [], set()
+        self._widths, self._unused = {}, set()
+        for index, heading in enumerate(model.headings):  # once shown, it does not vanish
+            if heading.extra and heading.extra not in self.extras and model.is_used(index):
+                self.extras.add(heading.extra)
         for index, heading in enumerate(model.headings):
+            self.setColumnHidden(index, heading.extra not in ("", *self.extras))
+            if self.isColumnHidden(index):
+                continue
             cells = min(max(measure(model.text(row, index)) for row in sample), theme.em(7))
             width = max(cells, min(measure(heading.column.label), theme.em(10))) + theme.GAP + 2
             if not cells and model.is_seldom_used(index):
                 self._unused.add(index)
-                self._widths.append(width)
+                self._widths[index] = width
             else:
                 width += theme.WIDE * heading.is_category
-                self._widths.append(max(width, theme.em(2.5)) if index else theme.em(4))
-        for group, sections in model.groups():
+                self._widths[index] = max(width, theme.em(2.5)) if index else theme.em(4)
+        for group, sections in self._header.groups():
             lines = [group] if measure(group) < theme.em(6) else self._header.halves(group)
             needed = min(max(map(measure, lines)), theme.em(6)) + theme.GAP + 1
             # Each column may yet be squeezed by 2 pixels.
@@ -157,8 +164,8 @@ class DataTable(QTableView):
 
     def _share_width(self) -> None:
         """Spare room goes first to what the labels need. They are also the first to give way."""
-        sharing = [index for index in range(1, len(self._widths)) if index not in self._unused]
-        spare, others = self.viewport().width() - sum(self._widths), max(len(sharing), 1)
+        sharing = [index for index in self._widths if index and index not in self._unused]
+        spare, others = self.viewport().width() - sum(self._widths.values()), max(len(sharing), 1)
         if 0 in self._unused:
             each = max(spare // others, -2)
             spare = max(spare, each * others)
@@ -170,8 +177,11 @@ class DataTable(QTableView):
             for_label = min(spare - min(spare // (2 * others), theme.em(2)) * others, theme.em(10))
             for_label = max(for_label, min(spare + 2 * others, self._label_lacks))
             each = (spare - for_label) // others
-        for index, width in enumerate(self._widths):
-            extra = each * (index in sharing) if index else spare - each * others
+        for_label = spare - each * others
+        for index, width in self._widths.items():
+            extra = (
+                min(each, _MOST_EXTRA * theme.em(1)) * (index in sharing) if index else for_label
+            )
             self.setColumnWidth(index, width + extra)
         self._header.fit()
 
@@ -246,8 +256,8 @@ class DataTable(QTableView):
 
     def _last_stop(self) -> int:
         """The last column for Tab. It passes over the running totals, unless she is among them."""
-        own = sum(not heading.so_far for heading in self._model.headings)
-        return (own if self.currentIndex().column() < own else self._model.columnCount()) - 1
+        own = [index for index in self._widths if not self._model.headings[index].so_far]
+        return max(own if self.currentIndex().column() <= max(own) else self._widths)
 
     def moveCursor(
         self, action: QTableView.CursorAction, modifiers: Qt.KeyboardModifier
@@ -297,6 +307,7 @@ class DataTable(QTableView):
         ranges = self.selected_ranges()
         columns = sorted(
             {column for each in ranges for column in range(each.left(), each.right() + 1)}
+            & set(self._widths)
         )
         copy_cells(
             [[self._model.text(row, column) for column in columns] for row in self.selected_rows()]

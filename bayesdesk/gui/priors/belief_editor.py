@@ -1,7 +1,6 @@
 """States one belief: by range, best guess, mean and SD, or parameters; with limits and parts."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QToolButton, QWidget
+from PySide6.QtWidgets import QWidget
 
 from bayesdesk.analysis.beliefs import stating
 from bayesdesk.analysis.beliefs.resolving import FAMILY_LABELS
@@ -39,34 +38,13 @@ class BeliefEditor(QWidget):
                 "that would leave you this uncertain. Check → Worth explains the methods."
             )
         )
-        self.problem = basic.label(style="error", wrap=True)
-        self.problem.hide()
-
-        self.more = QToolButton()
-        self.more.setText("Shape, limits and mixtures")
-        self.more.setCheckable(True)
-        self.more.setProperty("class", "disclosure")
-        self.more.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        self.more.toggled.connect(self._disclose)
         self.shape_form = Form(document, self._reshape)
-        self._details = QWidget()
         adders = [
             basic.tool_button(each, True) for each in (self.parts.add_curve, self.parts.add_point)
         ]
-        self._details.setLayout(
-            basic.column(self.shape_form, basic.row(*adders, None, gap=0), gap=theme.TIGHT)
-        )
-        self._disclose(False)
-        items = (
-            self.parts,
-            self.ways,
-            self.form,
-            self.implied,
-            self.problem,
-            self.more,
-            self._details,
-        )
-        self.setLayout(basic.column(*items))
+        shape = basic.column(self.shape_form, basic.row(*adders, None, gap=0), gap=theme.TIGHT)
+        items = self.parts, self.ways, self.form, self.implied, shape
+        self.setLayout(basic.column(*items, gap=theme.TIGHT + 2))
 
     def refresh(self) -> None:
         part = self._document.part
@@ -96,15 +74,6 @@ class BeliefEditor(QWidget):
             self.implied.setMinimumHeight(0)
             needed = self.implied.heightForWidth(self.implied.width())
             self.implied.setMinimumHeight(max(theme.em(2) + 14, needed))
-            about_prior = screen.problem and screen.problem.place[0] == "priors"
-            message = screen.problem.message if screen.problem and about_prior else ""
-            basic.show_text(
-                self.problem, message.partition(":")[0].rstrip(".") + "." if message else ""
-            )
-
-    def _disclose(self, shown: bool) -> None:
-        self.more.setIcon(theme.icon("down" if shown else "right"))
-        self._details.setVisible(shown)
 
     def start_study(self) -> None:
         """Show empty fields for an earlier study. The prior changes once they are filled in."""

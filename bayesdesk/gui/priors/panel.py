@@ -1,7 +1,7 @@
-"""The named priors of an analysis, and the editor of the chosen one."""
+"""The named priors of an analysis. The chosen one is a sentence, or is opened in full."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QMessageBox
+from PySide6.QtWidgets import QMessageBox, QWidget
 
 from bayesdesk.analysis.beliefs.mixing import describe
 from bayesdesk.analysis.limits import MAX_PRIORS
@@ -10,10 +10,12 @@ from bayesdesk.document.document import Document
 from bayesdesk.gui.priors.belief_editor import BeliefEditor
 from bayesdesk.gui.priors.builder import PriorBuilder
 from bayesdesk.gui.priors.parameter_picker import ParameterPicker
+from bayesdesk.gui.priors.prior_list import Listed, PriorList
+from bayesdesk.gui.priors.sentence_editor import SentenceEditor
 from bayesdesk.gui.widgets import basic, theme
 from bayesdesk.gui.widgets.analysis_form import AnalysisForm
 from bayesdesk.gui.widgets.form import TextBox
-from bayesdesk.gui.widgets.short_list import ShortList
+from bayesdesk.gui.widgets.input_card import InputCard
 from bayesdesk.priors.editing import unused_name
 from bayesdesk.priors.locking import NOT_A_PROOF, lock_in_words, locked
 from bayesdesk.project import paths
@@ -22,14 +24,12 @@ from bayesdesk.project.values import Lock
 Button = QMessageBox.StandardButton
 
 
-class PriorPanel(basic.Card):
+class PriorPanel(InputCard):
     def __init__(self, document: Document) -> None:
-        super().__init__()
-        self._document = document
+        super().__init__("Priors")
+        self._document, self._gives_way = document, False
         self.builder = PriorBuilder(document, self)
         self.add_menu, self.build_menu = self.builder.add_menu, self.builder.build_menu
-        self.add_button = basic.menu_button("Add", "Add another prior, to compare with this one.")
-        self.add_button.setMenu(self.add_menu)
         self.build_button = basic.menu_button("Build", "Other ways to arrive at this belief.")
         self.build_button.setIcon(theme.icon("build"))
         self.build_button.setMenu(self.build_menu)
@@ -40,14 +40,27 @@ class PriorPanel(basic.Card):
         self.rename = basic.action(self, "Re&name Prior", self._start_rename, icon="pencil")
         self.remove = basic.action(self, "De&lete Prior", self._remove, icon="trash")
 
-        help = "A prior is what you believed before these data. Double-click to rename it."
-        self.list = ShortList("Priors", help, editable=True)
+        help = "Everything about the chosen prior: its shape, limits, reason, source and lock"
+        self.details = basic.action(self, "Prior in &Full", lambda: None, "Ctrl+Shift+D", help=help)
+        self.details.setCheckable(True)
+        self.details.toggled.connect(self._open)
+        self.done = basic.link("Done", "Back to the question and the data.", self.details.toggle)
+        self.caption = basic.label(style="small")
+        self.caption.setContentsMargins(0, 0, theme.GAP, 0)
+        self.problem = basic.label(style="error", wrap=True)
+        self.problem.hide()
+
+        self.list = PriorList()
+        self.list.add_wanted.connect(self.add_menu.popup)
+        self.list.delete_wanted.connect(self.remove.trigger)
+        self.sentence = SentenceEditor(document)
+        self.sentence.more.clicked.connect(self.details.toggle)
         self.list.picked.connect(lambda index: document.look(prior=index, part=0))
         self.list.renamed.connect(self._rename)
         self.parameters = ParameterPicker(document)
         self.editor = BeliefEditor(document)
-        self.builder.study_wanted.connect(self.editor.start_study)
-        self.reason = TextBox(document, "Reason", "why you believe this", 2)
+        self.builder.study_wanted.connect(self._start_study)
+        self.reason = TextBox(document, "Reason", "why you believe this", 3)
         self.reason.entered.connect(
             lambda text: document.edit_at("Change Reason", ("priors", self._index, "reason"), text)
         )
@@ -55,20 +68,18 @@ class PriorPanel(basic.Card):
 
         self.list.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         self.list.addActions([self.rename, self.lock, self.remove])
-        buttons = (
-            self.add_button,
-            self.build_button,
-            *map(basic.tool_button, (self.lock, self.rename, self.remove)),
-        )
-        heading = basic.row(basic.label("PRIOR", "heading"), None, *buttons, gap=0)
+        commands = map(basic.tool_button, (self.lock, self.rename, self.remove))
+        tools = basic.row(self.build_button, None, *commands, gap=0)
         reason_label = basic.label("Reason", "muted")
         self.source.set_label_width(reason_label.sizeHint().width())
         reasons = basic.column(basic.row(reason_label, self.reason), self.source, gap=theme.TIGHT)
-        layout = basic.column(
-            heading, self.list, self.lock_note, self.parameters, self.editor, reasons, None
+        self._full = QWidget()
+        items = tools, self.lock_note, self.parameters, self.editor, reasons
+        self._full.setLayout(basic.column(*items, gap=theme.TIGHT + 2))
+        self.fill(
+            [self.caption, self.done], self.list, self.problem, self.sentence, self._full, None
         )
-        layout.setContentsMargins(theme.WIDE, theme.GAP, theme.WIDE, theme.WIDE)
-        self.setLayout(layout)
+        self._show()
 
     @property
     def _index(self) -> int:
@@ -76,21 +87,67 @@ class PriorPanel(basic.Card):
 
     def refresh(self) -> None:
         priors, index = self._document.analysis.priors, self._index
-        self.list.offer([prior.name for prior in priors], index)
+        self._offer()
         self.remove.setEnabled(len(priors) > 1)
-        self.add_button.setEnabled(len(priors) < MAX_PRIORS)
         self.add_menu.setEnabled(len(priors) < MAX_PRIORS)
         self.lock.setEnabled(priors[index].lock is None)
         basic.show_text(self.lock_note, self._lock_record(priors[index].lock))
         self.lock_note.setToolTip(basic.tooltip(NOT_A_PROOF))
         self.parameters.refresh()
         self.editor.refresh()
+        self.sentence.refresh()
         self.reason.show_value(priors[index].reason)
         help = "The study, guideline or person that this prior comes from."
         source = Field(
             ("priors", index, "source"), "Source", "text", help, placeholder="a study or a person"
         )
         self.source.show_fields([source])
+
+    def _offer(self) -> None:
+        priors = self._document.analysis.priors
+        listed = [Listed(prior.name, prior.lock is not None) for prior in priors]
+        can_add = len(priors) < MAX_PRIORS and not (self._gives_way or self.details.isChecked())
+        self.list.offer(listed, self._index, can_add)
+
+    def present(self) -> None:
+        if screen := self._document.screen:
+            self.editor.present()
+            self.sentence.present()
+            caption, answers = screen.prior_answers
+            self.caption.setText(basic.elided(caption, theme.span(11)))
+            self.list.show_answers(caption, answers)
+            problem = screen.problem
+            message = problem.message if problem and problem.place[0] == "priors" else ""
+            basic.show_text(self.problem, message and message.partition(":")[0].rstrip(".") + ".")
+
+    def give_way(self, gives_way: bool) -> None:
+        self._gives_way = gives_way
+        self._show()
+
+    def start_typing(self) -> None:
+        """If the prior is waiting for a range, go to it."""
+        empty = (entry for entry in self.sentence.form.entries.values() if not entry.text())
+        if entry := next(empty, None):
+            entry.setFocus()
+
+    def _start_study(self) -> None:
+        self.details.setChecked(True)
+        self.editor.start_study()
+
+    def _open(self, in_full: bool) -> None:
+        self._document.finish_typing.emit()
+        had_focus = self.isAncestorOf(self.window().focusWidget() or self.window())
+        self._show()
+        if in_full or had_focus:
+            (self.done if in_full else self.sentence.more).setFocus()
+
+    def _show(self) -> None:
+        in_full = self.details.isChecked()
+        self.sentence.setVisible(not (in_full or self._gives_way))
+        self._full.setVisible(in_full)
+        self.done.setVisible(in_full)
+        if not self._document.is_empty:
+            self._offer()
 
     def _lock_record(self, lock: Lock | None) -> str:
         part = self._document.part
@@ -113,6 +170,7 @@ class PriorPanel(basic.Card):
             )
 
     def _start_rename(self) -> None:
+        self.list.setCurrentRow(self._index)
         self.list.editItem(self.list.currentItem())
 
     def _rename(self, index: int, name: str) -> None:

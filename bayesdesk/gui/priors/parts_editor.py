@@ -30,7 +30,7 @@ _WEIGHT = Field(
 class PartsEditor(QWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
-        self._document = document
+        self._document, self._count = document, 0
         self.add_curve = basic.action(
             self, "Add a curve", lambda: self._add(False), icon="plus",
             help="Mix another distribution into this prior.",
@@ -41,7 +41,7 @@ class PartsEditor(QWidget):
         )  # fmt: skip
         self.remove = basic.action(self, "Remove this part", self._remove, icon="trash")
         self.list = ShortList(
-            "Parts of the prior", "This prior is a mixture. Choose a part to edit."
+            "Parts of the prior", "This prior is a mixture. Choose a part to edit.", most_rows=3
         )
         self.list.picked.connect(lambda index: document.look(part=index))
         self.weight = Form(document, self._reweigh)
@@ -54,10 +54,13 @@ class PartsEditor(QWidget):
 
     def refresh(self) -> None:
         part, whole = self._document.part, self._whole
+        found = list(stating.parts(whole))
+        if len(found) < self._count:  # the part that it was typed for may have gone
+            self.weight.drop_typing()
+        self._count = len(found)
         self.setVisible(bool(whole.components))
         if not whole.components:
             return
-        found = list(stating.parts(whole))
         shares = mixing.shares(whole)
         texts = [
             f"{PERCENT.exact(share, 3)}   {mixing.describe(belief, part.parameter)}"
@@ -72,7 +75,11 @@ class PartsEditor(QWidget):
             if len(part.place) <= 6
             else dataclasses.replace(_WEIGHT, label="Weight in its group")
         )
-        self.weight.show_values([field], {field.place: float(f"{weight:.4g}")}, part.place)
+        self.weight.show_values(
+            [field],
+            {field.place: float(f"{weight:.4g}")},
+            (self._document.project.current, part.place),
+        )
 
     def _set(self, label: str, whole: Belief, **view: Any) -> None:
         document = self._document

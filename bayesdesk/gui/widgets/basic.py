@@ -5,7 +5,15 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from PySide6.QtCore import QEvent, QObject, Qt, Signal
-from PySide6.QtGui import QAction, QCursor, QKeyEvent, QKeySequence, QPaintEvent, QWheelEvent
+from PySide6.QtGui import (
+    QAction,
+    QCursor,
+    QFontMetrics,
+    QKeyEvent,
+    QKeySequence,
+    QPaintEvent,
+    QWheelEvent,
+)
 from PySide6.QtWidgets import (
     QApplication,
     QBoxLayout,
@@ -51,6 +59,11 @@ def show_text(widget: QLabel, text: str) -> None:
     """Set a label that takes no room while it is empty."""
     widget.setText(text)
     widget.setVisible(bool(text))
+
+
+def elided(text: str, width: int) -> str:
+    """Cut short with dots, if it is wider than this in the usual font."""
+    return QFontMetrics(QApplication.font()).elidedText(text, Qt.TextElideMode.ElideRight, width)
 
 
 def tooltip(text: str) -> str:
@@ -140,6 +153,24 @@ def tool_button(does: QAction, with_text: bool = False) -> QToolButton:
     button.setAccessibleName(does.text().replace("&", ""))
     if with_text:
         button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+    return button
+
+
+def link(text: str, help: str, run: Callable[[], object] | None = None) -> QPushButton:
+    """A button that is only its words. Enter presses it, as Space does."""
+    button = QPushButton(text, autoDefault=True)
+    button.setProperty("class", "words")
+    button.setCursor(Qt.CursorShape.PointingHandCursor)
+    explain(button, text, help)
+    if run:
+        button.clicked.connect(lambda: run())
+    return button
+
+
+def main_button(text: str, help: str) -> QPushButton:
+    """The one that leads on."""
+    button = link(text, help)
+    button.setProperty("class", "main")
     return button
 
 

@@ -209,7 +209,11 @@ class Form(QWidget):
     ) -> None:
         super().__init__()
         self._document, self._submit, self._travel = document, submit, travel
+        self._together = travel is not None
         self._fields: list[Field] = []
+        self._built: object = None  # the outline of the fields
+        self._refused: dict[Place, str] = {}  # what was typed, when it was last refused
+        self._targets = self._count_targets()
         self._subject: object = None
         self._values: Values = {}
         self.entries: dict[Place, Entry] = {}
@@ -226,6 +230,26 @@ class Form(QWidget):
         self.message.hide()
         self.setLayout(basic.column(self._grid, self.message, gap=theme.TIGHT))
         document.finish_typing.connect(self._finish_typing)
+        document.changed.connect(self._follow_targets)
+
+    def _count_targets(self) -> int:
+        return sum(1 + len(analysis.priors) for analysis in self._document.project.analyses)
+
+    def _follow_targets(self) -> None:
+        """Once an analysis or a prior has gone, another may have its place."""
+        before, self._targets = self._targets, self._count_targets()
+        if self._targets < before:
+            self.drop_typing()
+
+    def drop_typing(self) -> None:
+        """Forget whatever has been typed and not accepted, since what it was about has gone."""
+        self._set_aside, self._errors, self._refused = {}, {}, {}
+        for entry in self.entries.values():
+            entry.show_value(entry.value)
+        self._show_errors()
+
+    def _typed(self) -> dict[Place, str]:
+        return {place: each.text() for place, each in self.entries.items() if each.isModified()}
 
     def set_label_width(self, width: int) -> None:
         self._grid.setColumnMinimumWidth(0, width)
@@ -233,7 +257,7 @@ class Form(QWidget):
     def show_values(self, fields: Sequence[Field], values: Values, subject: object) -> None:
         """`subject` is what the fields are about. Refused text waits for it to come back."""
         if subject != self._subject:
-            typed = {place: e.text() for place, e in self.entries.items() if e.isModified()}
+            typed = self._typed()
             self._set_aside.pop(self._subject, None)
             if typed and self._errors:
                 self._set_aside[self._subject] = (
@@ -243,7 +267,8 @@ class Form(QWidget):
                     self._unfinished,
                 )
         fresh, rewritten = subject != self._subject, []
-        if [_layout_of(field) for field in fields] != [_layout_of(f) for f in self._fields]:
+        if (outline := self._outline(fields)) != self._built:
+            self._built = outline
             self._build(fields)
             fresh = True
         for field in fields:
@@ -259,7 +284,7 @@ class Form(QWidget):
                 self.choices[place].offer(field.choices, values[place])
                 if changed:
                     self._errors.pop(place, None)
-            elif place in changed or (changed and self._travel):
+            elif place in changed or (changed and self._together):
                 self.entries[place].show_value(values[place])
                 self._errors.pop(place, None)
                 self._place_slider(field, fresh)
@@ -268,6 +293,7 @@ class Form(QWidget):
             for place, text in typed.items():
                 self.entries[place].setText(text)
                 self.entries[place].setModified(True)
+            self._refused = typed
         self._show_errors()
 
     def _fit_width(self, entry: Entry) -> None:
@@ -276,13 +302,28 @@ class Form(QWidget):
             number = entry.fontMetrics().horizontalAdvance("−0.00000") + theme.SECTION + theme.TIGHT
             entry.setFixedWidth(max(theme.span(7), entry.unit_width + number))
 
+    def _outline(self, fields: Sequence[Field]) -> object:
+        """Whatever cannot change without laying the form out again."""
+        return [(field.place, field.label, field.form, field.beside) for field in fields]
+
     def _build(self, fields: Sequence[Field]) -> None:
         editors: dict[Place, QWidget] = {**self.entries, **self.choices}
         focused = next((place for place, editor in editors.items() if editor.hasFocus()), None)
         if focused:
             self.setFocus()  # or hiding the field would throw the focus at some button
+        for editor in editors.values():
+            editor.blockSignals(True)
         basic.clear(self._grid)
         self.entries, self.choices, self.sliders, self._errors = {}, {}, {}, {}
+        self._lay_out(fields)
+        editors = {**self.entries, **self.choices}
+        if focused in editors:
+            for widget in (editors[focused].parentWidget(), editors[focused]):
+                if widget and widget is not self:
+                    widget.show()
+            editors[focused].setFocus()
+
+    def _lay_out(self, fields: Sequence[Field]) -> None:
         line = basic.row()
         for number, field in enumerate(fields):
             editor = self._editor(field)
@@ -297,9 +338,6 @@ class Form(QWidget):
                 line.addWidget(self._slider(field) if field.form == "number" else QWidget(), 1)
                 self._fit_width(self.entries[field.place])
             line.addWidget(editor, 0 if self._travel else 2 if field.form == "choice" else 1)
-            if field.place == focused:
-                editor.show()
-                editor.setFocus()
 
     def _editor(self, field: Field) -> QWidget:
         place = field.place
@@ -348,11 +386,11 @@ class Form(QWidget):
 
     def _finish_typing(self) -> None:
         for place, entry in list(self.entries.items()):
-            if entry.isModified() and place not in self._errors:
+            if entry.isModified() and not (self._errors and self._typed() == self._refused):
                 self._enter(place)
 
     def _enter(self, place: Place) -> None:
-        places = list(self.entries) if self._travel else [place]
+        places = list(self.entries) if self._together else [place]
         typed = [self.entries[each] for each in places if self.entries[each].isModified()]
         values = {}
         for each in places:
@@ -366,6 +404,7 @@ class Form(QWidget):
         if values and len(values) == len(typed) and self._try(values, place):
             for entry in typed:
                 entry.show_value(self._values.get(entry.field.place))
+        self._refused = self._typed()
         self._show_errors()
 
     def _try(self, values: Values, place: Place) -> bool:
@@ -394,7 +433,3 @@ def _with_row(error: InputError) -> str:
     if error.place[:1] == ("data",) and len(error.place) > 1:
         return f"Row {int(error.place[1]) + 1:,} of the data would be wrong. {error.message}"
     return error.message
-
-
-def _layout_of(field: Field) -> tuple[Any, ...]:
-    return field.place, field.label, field.form, field.beside

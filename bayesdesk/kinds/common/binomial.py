@@ -8,7 +8,7 @@ from bayesdesk.analysis.limits import require_counts
 from bayesdesk.analysis.quantity import Quantity
 from bayesdesk.blocks.fields import Column, Field
 from bayesdesk.errors import InputError, Place
-from bayesdesk.language.units import PERCENT, PLAIN, Rounding, count
+from bayesdesk.language.units import PERCENT, PLAIN, count, share_of
 from bayesdesk.project.values import Belief, Value
 from bayesdesk.stats.distributions.distribution import Distribution
 from bayesdesk.stats.distributions.likelihoods import Binomial
@@ -57,7 +57,9 @@ def event_field(example: str) -> Field:
 def missing_column(place: Place = (), group: str = "") -> Column:
     help = "Further patients whose outcome is unknown or pending. They are not counted."
     headers = ("pending", "unknown", "lost")
-    return Column((*place, "missing"), "Missing", "count", help, group=group, headers=headers)
+    return Column(
+        (*place, "missing"), "Missing", "count", help, group=group, headers=headers, seldom=True
+    )
 
 
 def count_columns(event: str, place: Place = (), group: str = "") -> list[Column]:
@@ -66,6 +68,7 @@ def count_columns(event: str, place: Place = (), group: str = "") -> list[Column
         Column(
             (*place, key), label, "count", help,
             group=group, adds_up=True, required=True, headers=headers,
+            says="{} of" if key == "events" else f"{{}} {event}", out_of=("n",) * (key == "events"),
         )
         for key, label, help, headers in (
             ("events", "Events", f"How many of this row's patients {event}.", EVENT_HEADERS),
@@ -85,7 +88,7 @@ def counts_in_words(n: float, events: float, missing: float, event: str, noun: b
     """18 of 32 patients returned the kit (56%)."""
     text = "no outcomes yet"
     if n:
-        share = Rounding(PERCENT, 0, 1 / 3)(events / n) if 0 < events < n else f"{events / n:.0%}"
+        share = share_of(events, n)
         patients = "" if not noun else " patient" if n == 1 else " patients"
         text = f"{count(events)} of {count(n)}{patients} {event} ({share})"
     return text + missing_in_words(missing)

@@ -79,11 +79,12 @@ class Exposure:
             Column(
                 (*place, "events"), "Events", "count", "How many events there were in this row.",
                 group=group, adds_up=True, required=True,
-                headers=binomial.EVENT_HEADERS,
+                headers=binomial.EVENT_HEADERS, says="{} events in",
             ),
             Column(
                 (*place, "exposure"), "Exposure", "number", f"{capitalised(self.noun)} at risk.",
                 group=group, adds_up=True, required=True, headers=exposure,
+                says=f"{{}} {self.noun}",
             ),
             *(
                 Column(

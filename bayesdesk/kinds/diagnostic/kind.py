@@ -180,7 +180,7 @@ class Diagnostic(
         ]
 
     def with_field(self, place: Place, value: Any) -> DiagnosticAnalysis:
-        if place[0] != "priors":
+        if place[0] != "priors" or place[2] != "beliefs":
             return super().with_field(place, value)
         belief = binomial.FLAT if value is None else Belief(family="point", value=value)
         return cast(DiagnosticAnalysis, with_belief(self, place[:-1], belief))
@@ -208,6 +208,7 @@ class Diagnostic(
                 adds_up=True,
                 required=True,
                 headers=(help.lower()[:-1], help.lower()[:-2]),
+                says=f"{label.lower()} {{}}",
             )
             for key, label, group, help in (
                 ("tp", "Test +", "Have it", "True positives."),

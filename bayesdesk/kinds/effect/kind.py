@@ -184,6 +184,7 @@ class Effect(
                 "As published: a ratio itself, not its log.",
                 required=True,
                 headers=estimates,
+                says=f"The {self.analysis.measure.replace('_', ' ')} was {{}}",
             ),
             Column(
                 ("lower",),
@@ -191,6 +192,7 @@ class Effect(
                 "number",
                 "The lower end.",
                 headers=("low", "lcl", "lci"),
+                says="{}",
                 **interval,
             ),
             Column(
@@ -199,6 +201,7 @@ class Effect(
                 "number",
                 "The upper end.",
                 headers=("high", "ucl", "uci"),
+                says="to {}",
                 **interval,
             ),
             Column(
@@ -208,6 +211,7 @@ class Effect(
                 "Check the paper: not every interval is 95%.",
                 PERCENT,
                 group="Confidence interval",
+                says="at {}",
             ),
             Column(
                 ("se",), se, "number", "The standard error, if there is no interval.", **instead
