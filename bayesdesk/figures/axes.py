@@ -22,6 +22,7 @@ class Axis:
     ticks: tuple[tuple[float, str], ...] = ()
     log: bool = False
     link: Scale | None = None  # as in Unit
+    named: bool = False  # its ticks are names, of which the first and last matter most
 
     def fraction(self, value: Number) -> Number:
         """How far along the axis a value is: 0 at the low end and 1 at the high."""

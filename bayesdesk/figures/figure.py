@@ -5,14 +5,14 @@ A new kind of mark is one subclass of `Mark`, given to a figure in `more_marks`.
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from bayesdesk.figures.axes import Axis
 from bayesdesk.figures.frame import Frame
 from bayesdesk.figures.palettes import mixed, prior_ink
-from bayesdesk.figures.shapes import Dots, Polygon, Polyline, Raster, Shape
+from bayesdesk.figures.shapes import Box, Clipped, Dots, Polygon, Polyline, Raster, Shape
 from bayesdesk.frozen import frozen
 from bayesdesk.stats.numerics.arrays import Array
 
@@ -21,7 +21,11 @@ from bayesdesk.stats.numerics.arrays import Array
 Role = Literal["prior", "data", "posterior", "neutral"]
 Side = Literal["left", "centre", "right"]
 
+BASELINE = -0.4  # of an inset's curves, from the middle of its row
+USUAL_ROW = 0.86  # lines: the least height of a row of text
+
 _DASHES = {"prior": (4.0, 2.0), "data": (1.2, 1.8)}
+_INSET_AXIS = Axis("", 0, 1.12)
 _ARROWHEAD = np.array([[1.5, -4, -4], [0, -2.2, 2.2]])  # in strokes, pointing right
 
 
@@ -182,6 +186,26 @@ class Handle:
     grip: str
     x: float
     help: str
+    y: float = 0.0
+    ink: str = "prior"
+    faint: bool = False  # it appears only when the pointer is in its row
+
+
+class Note(NamedTuple):
+    """Text to the right of a row of a list, or of the end of a line."""
+
+    y: float
+    cells: tuple[str, ...]  # one for each column; or a line's last value, and its name
+    ink: str = ""  # of the prior that it belongs to
+    chosen: bool = False
+
+
+class Heading(NamedTuple):
+    """Of one or more columns of notes."""
+
+    title: str = ""
+    below: str = ""  # a lighter last line
+    looks: tuple[Literal["text", "muted", "inked"], ...] = ("text",)  # one for each column
 
 
 @frozen
@@ -196,8 +220,11 @@ class Figure:
     handles: tuple[Handle, ...] = ()
     read_out: Callable[[float], str] | None = None  # what to say when the pointer is at x
     heat: Heat | None = None
-    # A figure with a row for each tick of its y axis may have text to the right of each, by height.
-    line_notes: tuple[tuple[float, str], ...] = ()
+    line_notes: tuple[Note, ...] = ()
+    headings: tuple[Heading, ...] = ()  # of the notes of a list of rows
+    fewer_notes: tuple[Note, ...] = ()  # for the ends of lines, where there is no room for all
+    row_height: float = USUAL_ROW  # in lines. With less, a list scrolls.
+    key: str = ""  # how to read it, above the plot
     more_marks: tuple[Mark, ...] = ()
     ink: str = prior_ink(0)  # of the prior that it is about
 
@@ -206,6 +233,27 @@ class Figure:
         """From the back to the front."""
         heat = (self.heat,) if self.heat else ()
         return *heat, *self.areas, *self.rules, *self.curves, *self.more_marks
+
+
+@frozen
+class Inset(Mark):
+    """The marks of another figure with the same x axis, within one row of a list."""
+
+    figure: Figure
+    row: float
+    ink: str
+
+    def clipped(self, frame: Frame) -> Iterator[Shape]:
+        if not frame.y_axis.low < self.row < frame.y_axis.high:
+            return
+        top, bottom = frame.down(self.row + 0.5), frame.down(self.row + BASELINE)
+        box, style = Box(frame.box.left, top, frame.box.right, bottom), frame.style.in_ink(self.ink)
+        if box.height < 3 * style.line:  # finer lines, for a small drawing
+            style = style._replace(size=0.75 * style.size)
+        inner, marks = Frame(frame.x_axis, _INSET_AXIS, box, style), self.figure.marks
+        shapes = [shape for mark in marks for shape in mark.clipped(inner)]
+        shapes += [shape for mark in marks for shape in mark.on_top(inner)]
+        yield Clipped(box._replace(bottom=bottom + style.stroke), shapes)
 
 
 @dataclass(frozen=True)
@@ -236,20 +284,24 @@ def listed_rows(panel: Panel) -> int:
 
 def rows_between(figure: Figure, low: float, high: float) -> Figure:
     """A list of rows, with only those that are wholly between two heights."""
-    ticks, notes = (
-        tuple(row for row in rows if low + 0.4 < row[0] < high - 0.4)
-        for rows in (figure.y_axis.ticks, figure.line_notes)
+    ticks = tuple(tick for tick in figure.y_axis.ticks if low + 0.4 < tick[0] < high - 0.4)
+    return replace(
+        figure,
+        y_axis=Axis("", low, high, ticks),
+        curves=tuple(c for c in figure.curves if c.y.max() > low + 0.2 and c.y.min() < high - 0.3),
+        line_notes=tuple(note for note in figure.line_notes if low + 0.4 < note.y < high - 0.4),
+        handles=tuple(handle for handle in figure.handles if low < handle.y < high),
     )
-    curves = tuple(c for c in figure.curves if c.y.max() > low + 0.2 and c.y.min() < high - 0.3)
-    return replace(figure, y_axis=Axis("", low, high, ticks), curves=curves, line_notes=notes)
 
 
 def page_sized(panel: Panel) -> list[Panel]:
     """A list of rows that is too long for a page, as several figures with the same x axis."""
-    if isinstance(panel, IconArray) or listed_rows(panel) <= _MOST_ROWS:
+    if isinstance(panel, IconArray):
+        return [panel]
+    if listed_rows(panel) <= (most := round(_MOST_ROWS * USUAL_ROW / panel.row_height)):
         return [panel]
     heights = sorted((height for height, _ in panel.y_axis.ticks), reverse=True)
-    pages = (heights[start : start + _MOST_ROWS] for start in range(0, len(heights), _MOST_ROWS))
+    pages = (heights[start : start + most] for start in range(0, len(heights), most))
     return [rows_between(panel, page[-1] - 0.5, page[0] + 0.5) for page in pages]
 
 
@@ -260,6 +312,8 @@ def in_words(panel: Panel) -> str:
     ticks = panel.x_axis.ticks
     span = f", from {ticks[0][1]} to {ticks[-1][1]}" if ticks else ""
     texts = [label.text for label in panel.labels] + [rule.text for rule in panel.rules]
+    if not listed_rows(panel):
+        texts += [" ".join(note.cells[::-1]).strip() for note in panel.line_notes]
     marked = dict.fromkeys(filter(None, texts))
     text = f"{panel.description}. Across: {panel.x_axis.label}{span}."
     return f"{text} Marked: {'; '.join(marked)}." if marked else text

@@ -17,11 +17,19 @@ class Layout(NamedTuple):
     frame: Frame
     shapes: list[Shape]
     label_places: Places
+    columns_left_out: int
 
 
-def lay_out(figure: Figure, whole: Box, style: Style, before: Layout | None = None) -> Layout:
-    """Labels stay where they were in the layout `before`, unless another place is much better."""
+def lay_out(
+    figure: Figure, whole: Box, style: Style, before: Layout | None = None, held: bool = False
+) -> Layout:
+    """Labels stay where they were in the layout `before`, unless another place is much better.
+
+    If `held`, so does the frame: under a drag it must not shift as the numbers beside it change.
+    """
     axes = AxisLayout(figure, whole, style.in_ink(figure.ink))
+    if held and before:
+        axes.frame = axes.frame._replace(box=before.frame.box)
     frame, marks = axes.frame, figure.marks
     clipped = [shape for mark in marks for shape in mark.clipped(frame)]
     on_top = [shape for mark in marks for shape in mark.on_top(frame)]
@@ -34,7 +42,7 @@ def lay_out(figure: Figure, whole: Box, style: Style, before: Layout | None = No
     places = before.label_places if before else {}
     labels, places = place_labels([*figure.labels, *level], frame, clipped + on_top, taken, places)
     shapes = [*axes.shapes(), Clipped(frame.box, clipped), *on_top, *tags, *labels]
-    return Layout(frame, shapes, places)
+    return Layout(frame, shapes, places, axes.notes.left_out)
 
 
 def side_by_side(panels: Sequence[Panel], whole: Box, style: Style) -> list[Shape]:

@@ -68,6 +68,7 @@ class Unit:
 
 PLAIN = Unit()
 PERCENT = Unit(100, "%", ends=(0, 1))
+PER_100 = Unit(100, " per 100 patients", brief="per 100")  # a difference of two risks
 RATIO = Unit(ratio=True, ends=(0,))
 LOG_RATIO = Unit(link=POSITIVE)
 LOG_ODDS = Unit(100, "%", link=UNIT)

@@ -18,6 +18,7 @@ from bayesdesk.output.answer import answer, prior_in_words
 from bayesdesk.output.prior_list import prior_answers, prior_in_brief
 from bayesdesk.planning.pages import plan_pages
 from bayesdesk.priors.pages import comparison, conflict, tipping_map, worth
+from bayesdesk.priors.pages.side_by_side import side_by_side_page
 from bayesdesk.progress import Cancelled
 
 STOPPED = Page(text="You stopped this calculation. Nothing has changed.", cancelled=True)
@@ -59,7 +60,7 @@ def all_pages(scene: Scene) -> Pages:
     if scene.kind.capability(Predicts).future_fields():
         found["predict"] = listed("Predict", predict.predict_page, "patients")
     found |= {
-        "compare/forest": listed("Side by side", comparison.forest_page, "priors"),
+        "compare/forest": listed("Side by side", side_by_side_page, "priors"),
         "compare/tipping": listed("Tipping point", tipping_map.tipping_page, "priors"),
         "compare/curves": listed("Overlaid curves", comparison.compare_page, "priors", True),
         "compare/rivals": listed("Bayes factors", comparison.rivals_page, "priors", True),
@@ -121,7 +122,7 @@ def timeline(scene: Scene, checkpoint: Checkpoint) -> Timeline:
         return posterior_timeline(scene, checkpoint)
     from bayesdesk.planning.pages.monitor_figures import success_figure  # not needed at start-up
 
-    x_axis, positions, note = timeline_axis(scene)
+    x_axis, positions, note = timeline_axis(scene, named=True)
     found = success_figure(scene, x_axis, positions, checkpoint)
     return Timeline(None, found) if isinstance(found, str) else Timeline(found, note, positions)
 

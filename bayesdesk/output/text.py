@@ -10,10 +10,10 @@ from bayesdesk.blocks.page import Page, Table
 from bayesdesk.output.answer import answer, prior_in_words
 from bayesdesk.output.screen import all_pages
 from bayesdesk.priors.locking import lock_in_words
+from bayesdesk.priors.pages.side_by_side import side_by_side_table
 from bayesdesk.project.values import View
 
 _EXPLORING = ("compare/tipping", "check/conflict", "check/worth")
-_FOR_ALL_PRIORS = ("compare/curves", "compare/rivals")
 _MOST_TABLES = 7
 
 
@@ -46,9 +46,9 @@ def result_text(result: Result, explore: bool = False) -> str:
         tabled = quantities if len(quantities) <= _MOST_TABLES else [scene.name]
         blocks += [_aligned(numbers_table(scene.about(name))) for name in tabled]
     if len(result.priors) > 1:
-        blocks.append("All priors")
-        for key in _FOR_ALL_PRIORS[: 1 + explore]:
-            blocks += _page_blocks(pages[key].make())
+        blocks += ["All priors", _aligned(side_by_side_table(scene))]
+        if explore:
+            blocks += _page_blocks(pages["compare/rivals"].make())
     return "\n\n".join(blocks)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from bayesdesk.blocks.report import Picture
 from bayesdesk.figures import palettes
-from bayesdesk.figures.figure import IconArray, Panel, listed_rows
+from bayesdesk.figures.figure import USUAL_ROW, IconArray, Panel, listed_rows
 from bayesdesk.figures.frame import Style
 from bayesdesk.figures.layout import side_by_side
 from bayesdesk.figures.shapes import Box, Drawing
@@ -30,7 +30,8 @@ def draw_picture(picture: Picture, width: float) -> Drawing:
 
 def natural_height(panels: Sequence[Panel], width: float, small: bool = False) -> float:
     if rows := max(map(listed_rows, panels)):
-        return 62 + max(rows * _ROW, min(rows * 24, 170))
+        times = max(p.row_height for p in panels if not isinstance(p, IconArray)) / USUAL_ROW
+        return 80 + max(rows * _ROW * times, min(rows * 24 * times, 170))
     if isinstance(panels[0], IconArray):
         return width * (0.36 if len(panels) > 1 else 0.48)
     return width * (0.21 if small else 0.39 if len(panels) == 1 else 0.35)

@@ -70,7 +70,7 @@ def _element(shape: Shape, name: str) -> str:
                 f'xlink:href="data:image/png;base64,{data}"/>'
             )
         case Clipped():
-            inside = "\n".join(_element(each, name) for each in shape.shapes)
+            inside = "\n".join(_element(s, f"{name}-{i}") for i, s in enumerate(shape.shapes))
             return (
                 f'<defs><clipPath id="{name}"><rect {_place(shape.box)}/></clipPath></defs>\n'
                 f'<g clip-path="url(#{name})">\n{inside}\n</g>'

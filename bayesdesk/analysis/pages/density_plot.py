@@ -34,7 +34,7 @@ class Layer:
     ink: str = ""  # if it is not that of the figure
 
 
-@lru_cache(maxsize=32)  # during a drag, most distributions are the same objects as before
+@lru_cache(maxsize=128)  # during a drag, most distributions are the same objects as before
 def extent(distribution: Distribution, quantity: Quantity) -> Piece:
     """The stretch worth showing: nearly all the mass, but not all of a very long tail."""
     if isinstance(distribution, Points) and not distribution.counts:

@@ -1,5 +1,6 @@
 """The timeline: the answer after each row, for every prior."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -8,14 +9,24 @@ from bayesdesk.analysis.result import Checkpoint
 from bayesdesk.analysis.scene import Scene
 from bayesdesk.analysis.sheets import spec_of
 from bayesdesk.figures.axes import Axis, date_axis, number_axis
-from bayesdesk.figures.figure import Area, Curve, Figure, Label, Rule
+from bayesdesk.figures.figure import Area, Curve, Figure, Note, Rule
+from bayesdesk.figures.palettes import prior_ink
 from bayesdesk.frozen import frozen
 from bayesdesk.language.printable import shortened
-from bayesdesk.language.units import PERCENT, PLAIN, Rounding, capitalised, probability
+from bayesdesk.language.units import (
+    PERCENT,
+    PLAIN,
+    Rounding,
+    capitalised,
+    probabilities,
+    probability,
+    together,
+)
 from bayesdesk.stats.distributions.summary import Track
 from bayesdesk.stats.numerics.arrays import Array
 
 _MOST_DOTS = 40
+_MOST_NAMED = 20
 
 
 @frozen
@@ -39,31 +50,25 @@ def posterior_timeline(scene: Scene, checkpoint: Checkpoint) -> Timeline:
     chances = scene.view.timeline_shows == "probability"
     if chances and not scene.claims:
         return Timeline(None, "Give a threshold under Question to follow its probability here.")
-    x_axis, positions, note = timeline_axis(scene)
+    x_axis, positions, note = timeline_axis(scene, named=True)
     steps = [0, *scene.prior.steps]
     x = positions[steps]
-    others = [prior for prior in scene.result.priors if prior is not scene.prior]
-    tracks = [(prior, prior.track(scene.name, checkpoint)) for prior in (*others, scene.prior)]
-    chosen = tracks[-1][1]
+    tracks = [prior.track(scene.name, checkpoint) for prior in scene.result.priors]
+    chosen = tracks[scene.index]
     if np.isnan(chosen.quantiles).all():
         return Timeline(None, "There is no answer yet to follow.")
 
-    areas, curves, labels, rules = [], [], [], []
-    for prior, track in tracks:
-        y = _chances(track, scene) if chances else track.quantiles[:, 1]
-        known, faint = np.isfinite(y), prior is not scene.prior
-        dots = not faint and len(x) <= _MOST_DOTS
-        curves.append(Curve("posterior", x[known], y[known], faint, dots=dots))
-        if others and known.any():
-            name = shortened(prior.prior.name)
-            labels.append(Label("posterior", name, x[known][0], y[known][0], "right", faint, 0.3))
-        if known[0] and not faint:
-            curves.append(Curve("prior", x[:1], y[:1], dots=True))
+    values = [_chances(track, scene) if chances else track.quantiles[:, 1] for track in tracks]
+    areas, curves, rules = [], prior_lines(scene, x, values), []
     if chances:
+        finals = probabilities([float(y[-1]) for y in values], (), [scene.convincing])
         ticks = tuple((p, PERCENT.exact(p)) for p in (0, 0.5, 1))
         y_axis = Axis(capitalised(scene.claims[0].caption), -0.04, 1.04, ticks)
     else:
-        y_axis = _estimate_axis(scene, [track for _, track in tracks], thresholds)
+        ends = [track.quantiles[-1].tolist() for track in tracks]
+        writes = together([scene.quantity.rounding(low, high) for low, _, high in ends])
+        finals = [write.short(end[1]) for write, end in zip(writes, ends, strict=True)]
+        y_axis = _estimate_axis(scene, [*tracks, chosen], thresholds)
         known = np.isfinite(chosen.quantiles[:, 1])
         low, _, high = chosen.quantiles[known].T
         areas.append(
@@ -71,7 +76,7 @@ def posterior_timeline(scene: Scene, checkpoint: Checkpoint) -> Timeline:
                 "posterior",
                 np.append(x[known], x[known][::-1]),
                 np.append(low, high[::-1]),
-                0.2,
+                0.14,
             )
         )
         if known.sum() == 1:  # one step has no band, so its interval is a line
@@ -92,8 +97,40 @@ def posterior_timeline(scene: Scene, checkpoint: Checkpoint) -> Timeline:
         return f"{when}: {write.short(median)} ({write.short_span(low, high)})"
 
     description = f"{scene.quantity.label} after each row of data"
-    marks = tuple(areas), tuple(curves), tuple(labels), tuple(rules)
-    return Timeline(Figure(description, x_axis, y_axis, *marks, (), read_out), note, positions)
+    marks = tuple(areas), tuple(curves), (), tuple(rules)
+    figure = Figure(description, x_axis, y_axis, *marks, (), read_out)
+    return Timeline(with_line_ends(figure, scene, values, finals), note, positions)
+
+
+def prior_lines(scene: Scene, x: Array, values: Sequence[Array]) -> list[Curve]:
+    """A line for each prior, from its values at each step. The chosen one's is last, so on top."""
+    curves = []
+    for index in sorted(range(len(values)), key=lambda index: index == scene.index):
+        y, faint = values[index], index != scene.index
+        known, dots = np.isfinite(y), not faint and len(x) <= _MOST_DOTS
+        ink = prior_ink(index)
+        curves.append(Curve("posterior", x[known], y[known], faint, dots=dots, ink=ink))
+        if known[0] and not faint:
+            curves.append(Curve("prior", x[:1], y[:1], dots=True))
+    return curves
+
+
+def with_line_ends(
+    figure: Figure, scene: Scene, values: Sequence[Array], finals: Sequence[str]
+) -> Figure:
+    """With each prior's final figure and name; or, in a low plot, the chosen one's and a range."""
+    names = [shortened(prior.name) * (len(values) > 1) for prior in scene.analysis.priors]
+    notes = [
+        Note(float(y[-1]), (final, name), prior_ink(index), index == scene.index)
+        for index, (y, final, name) in enumerate(zip(values, finals, names, strict=True))
+        if np.isfinite(y[-1])
+    ]
+    fewer = [note for note in notes if note.chosen]
+    if others := sorted(note for note in notes if not note.chosen):
+        low, high = others[0], others[-1]
+        span = " to ".join(dict.fromkeys([low.cells[0], high.cells[0]]))
+        fewer.append(Note((low.y + high.y) / 2, (span, "Others")))
+    return replace(figure, line_notes=tuple(notes), fewer_notes=tuple(fewer), ink=scene.ink)
 
 
 def _chances(track: Track, scene: Scene) -> Array:
@@ -103,7 +140,23 @@ def _chances(track: Track, scene: Scene) -> Array:
     return claim.probability(track.below[:, columns], track.above[:, columns])
 
 
-def timeline_axis(scene: Scene) -> tuple[Axis, Array, str]:
+def timeline_axis(scene: Scene, named: bool = False) -> tuple[Axis, Array, str]:
+    """The axis, where each number of rows is along it, and why it is not the one asked for.
+
+    If `named`, a few steps go by their rows' labels and dates, which may identify patients.
+    """
+    axis, positions, note = _numbered_axis(scene)
+    rows = scene.analysis.data
+    if named and len(rows) <= _MOST_NAMED:
+        names = [", ".join(filter(None, [shortened(row.label), row.date])) for row in rows]
+        if all(names):
+            ticks = tuple(zip(positions.tolist(), ["Before any data", *names], strict=True))
+            label = f"Spaced by {axis.label.partition(',')[0].lower()}"
+            axis = replace(axis, label=label, ticks=ticks, named=True)
+    return axis, positions, note
+
+
+def _numbered_axis(scene: Scene) -> tuple[Axis, Array, str]:
     by, note = scene.view.timeline_by, ""
     if by == "date":
         days = scene.kind.days

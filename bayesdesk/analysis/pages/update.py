@@ -146,8 +146,8 @@ def shared_axis(scene: Scene, layers: list[Layer], also: list[float]) -> Axis:
             if stated and len(layers) < 4
             else 5
         )
-        least = max(_width(extent(layer.distribution, quantity), quantity) for layer in results)
-        kept = [piece for piece in pieces if _width(piece, quantity) / most <= least]
+        least = max(width_of(extent(layer.distribution, quantity), quantity) for layer in results)
+        kept = [piece for piece in pieces if width_of(piece, quantity) / most <= least]
         if least > 0 and len(kept) < len(pieces):
             pieces, also = [_widened(piece, quantity) for piece in kept], []
     marks = [
@@ -158,12 +158,12 @@ def shared_axis(scene: Scene, layers: list[Layer], also: list[float]) -> Axis:
     return axis_for(quantity, pieces + [(x, x) for x in marks])
 
 
-def _width(piece: Piece, quantity: Quantity) -> float:
+def width_of(piece: Piece, quantity: Quantity) -> float:
     return math.log(piece[1] / piece[0]) if quantity.unit.ratio else piece[1] - piece[0]
 
 
 def _widened(piece: Piece, quantity: Quantity) -> Piece:
-    margin = _width(piece, quantity) / 4
+    margin = width_of(piece, quantity) / 4
     if quantity.unit.ratio:
         return piece[0] * math.exp(-margin), piece[1] * math.exp(margin)
     return piece[0] - margin, piece[1] + margin

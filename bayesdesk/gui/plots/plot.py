@@ -18,6 +18,7 @@ from bayesdesk.figures.painter import paint
 from bayesdesk.figures.shapes import Box
 from bayesdesk.gui.plots import pointer
 from bayesdesk.gui.widgets import basic, theme
+from bayesdesk.language.units import counted
 
 
 class Plot(pg.GraphicsView):  # type: ignore[misc]
@@ -36,6 +37,7 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         self.pickable = False
         self._pointer: tuple[float, float] | None = None  # in the figure's values
         self._grip = self._hovered = ""
+        self._row: int | None = None  # of a list, or of the handle, that the pointer is at
         self._background_grip = background_grip
         self._x_named = x_named
         self.laid_out: Layout | None = None
@@ -55,8 +57,9 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
 
     def show_figure(self, figure: Figure) -> None:
         is_same = self._whole and self._whole.description == figure.description
+        newly_chosen = _chosen_rows(figure) - _chosen_rows(self._whole if is_same else None)
         self._whole = figure
-        self.figure = figure = self._in_view(figure)
+        self.figure = figure = self._in_view(figure, next(iter(newly_chosen), None))
         self.setAccessibleDescription(figure.description)
         if not self._x_named and self.height() < theme.em(12):
             figure = replace(figure, x_axis=replace(figure.x_axis, label=""))
@@ -64,24 +67,31 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
             rules = (replace(r, strong=True) if r.grip == active else r for r in figure.rules)
             figure = replace(figure, rules=tuple(rules))
         before = self.laid_out if is_same else None
-        self.laid_out = lay_out(figure, self._box(), theme.figure_style(), before)
+        style, held = theme.figure_style(), bool(self._grip)
+        self.laid_out = lay_out(figure, self._box(), style, before, held)
         self.viewport().update()
 
     def _box(self) -> Box:
         bar = self.scroller.sizeHint().width() if self.scroller.maximum() else 0
         return Box(0, 1, self.width() - bar - theme.TIGHT, self.height())
 
-    def _in_view(self, figure: Figure) -> Figure:
-        """The rows that fit, from where she has scrolled to. The x axis stays in sight."""
+    def _in_view(self, figure: Figure, wanted: float | None) -> Figure:
+        """The rows that fit, from where she has scrolled to or far enough to show a `wanted` one.
+
+        The x axis stays in sight.
+        """
         axis, bar, spare, room = figure.y_axis, self.scroller, 0, 0
         if listed_rows(figure):
             # The top rows are enough to tell how much height the x axis takes.
             top = rows_between(figure, axis.high - self.height() / theme.em(1), axis.high)
             height = AxisLayout(top, self._box(), theme.figure_style()).frame.box.height
-            room = max(int(height / theme.em(1)), 1)
+            room = max(int(height / theme.em(figure.row_height)), 1)
             spare = max(round(axis.high - axis.low - room), 0)
         bar.blockSignals(True)
         bar.setRange(0, spare)
+        if spare and wanted is not None:
+            down = int(axis.high - wanted)
+            bar.setValue(min(max(bar.value(), down + 1 - room), down))
         bar.blockSignals(False)
         bar.setVisible(spare > 0)
         if not spare:
@@ -93,7 +103,9 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
 
     @property
     def unseen(self) -> str:
-        """How many rows are scrolled out of sight."""
+        """How many rows are scrolled out of sight, or columns have no room."""
+        if self.laid_out and (columns := self.laid_out.columns_left_out):
+            return f"No room for {counted(columns, 'more column')}"
         if not (self._whole and self.figure and self.scroller.maximum()):
             return ""
         heights = [y for y, _ in self._whole.y_axis.ticks]
@@ -115,7 +127,8 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         if not (self.laid_out and self.figure):
             return
         frame = self.laid_out.frame
-        shapes = list(pointer.handle_shapes(self.figure, frame, self._grip or self._hovered))
+        active = self._grip or self._hovered
+        shapes = list(pointer.handle_shapes(self.figure, frame, active, self._row))
         if self._pointer:
             shapes += pointer.read_out_shapes(self.figure, frame, *self._pointer)
         if unseen := self.unseen:  # under the notes, or else the names, where the next row would be
@@ -144,13 +157,23 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if self.laid_out and self.figure and event.button() == Qt.MouseButton.LeftButton:
             frame, at = self.laid_out.frame, (event.position().x(), event.position().y())
-            anywhere = "point" if self.pickable and frame.holds(*at) else self._background_grip
-            self._grip = pointer.grip_at(self.figure, frame, *at)[0] or anywhere
+            grip, is_list = pointer.grip_at(self.figure, frame, *at), listed_rows(self.figure)
+            anywhere = "point" if self._can_pick(*at) else self._background_grip
+            self._grip, self._row = grip.name or anywhere, grip.row
+            if is_list and grip.row is not None:  # to grab a row's handle is to choose that row
+                self.picked.emit(frame.values_at(*at)[0], grip.row)
             if self._grip:
                 self._pointer = None
                 self.grabbed.emit(self._grip)
-            if anywhere:
+            if anywhere and not (is_list and grip.name):
                 self.mouseMoveEvent(event)
+
+    def _can_pick(self, across: float, down: float) -> bool:
+        """A row of a list can be picked by its name or its notes too."""
+        assert self.laid_out and self.figure
+        frame = self.laid_out.frame
+        across = frame.box.left if listed_rows(self.figure) else across
+        return self.pickable and bool(frame.holds(across, down))
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if not (self.laid_out and self.figure):
@@ -163,11 +186,14 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         if self._grip:
             self.dragged.emit(self._grip, x if self._background_grip else frame.x_axis.snap(x))
             return
-        grip, help = pointer.grip_at(self.figure, frame, *at)
+        grip, help, row = pointer.grip_at(self.figure, frame, *at)
+        self._row = round(y) if row is None and self._can_pick(*at) else row
         self._hover(grip, (x, y) if frame.holds(*at) and not grip else None)
         self.setToolTip(basic.tooltip(help))
-        shape = Qt.CursorShape.CrossCursor if self.pickable else Qt.CursorShape.ArrowCursor
-        self.viewport().setCursor(Qt.CursorShape.SizeHorCursor if grip else shape)
+        shapes = Qt.CursorShape
+        picking = shapes.PointingHandCursor if listed_rows(self.figure) else shapes.CrossCursor
+        shape = picking if self._can_pick(*at) else shapes.ArrowCursor
+        self.viewport().setCursor(shapes.SizeHorCursor if grip else shape)
 
     def _hover(self, grip: str, values: tuple[float, float] | None) -> None:
         was, self._hovered, self._pointer = self._hovered, grip, values
@@ -185,6 +211,7 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         self.mousePressEvent(event)
 
     def leaveEvent(self, event: QEvent) -> None:
+        self._row = None
         self._hover("", None)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
@@ -198,3 +225,7 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         """What is being said about the pointer's position."""
         at = self._pointer
         return pointer.read_out(self.figure, *at) if self.figure and at else ""
+
+
+def _chosen_rows(figure: Figure | None) -> set[float]:
+    return {note.y for note in figure.line_notes if note.chosen} if figure else set()

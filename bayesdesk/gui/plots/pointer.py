@@ -1,6 +1,9 @@
 """What the window adds to a figure for the mouse: handles, a read-out, and what can be grabbed."""
 
 from collections.abc import Iterator
+from itertools import groupby
+from operator import attrgetter, itemgetter
+from typing import NamedTuple
 
 from bayesdesk.figures.figure import Figure
 from bayesdesk.figures.frame import Frame
@@ -9,29 +12,44 @@ from bayesdesk.figures.shapes import Box, Dots, Polyline, Rectangle, Shape
 _REACH = 9  # pixels within which a handle or rule can be picked up
 
 
-def grip_at(figure: Figure, frame: Frame, across: float, down: float) -> tuple[str, str]:
-    """The grip under the pointer, and its help. A handle wins over a rule in the same place."""
-    off_axis = abs(frame.down(0.0) - down)
+class Grip(NamedTuple):
+    name: str = ""
+    help: str = ""
+    row: int | None = None  # of a list, if it is a handle
+
+
+def grip_at(figure: Figure, frame: Frame, across: float, down: float) -> Grip:
+    """What is under the pointer. A handle wins over a rule in the same place."""
     near = [
-        ((abs(frame.across(handle.x) - across) + off_axis) / 2, handle.grip, handle.help)
+        (
+            (abs(frame.across(handle.x) - across) + abs(frame.down(handle.y) - down)) / 2,
+            Grip(handle.grip, handle.help, round(handle.y)),
+        )
         for handle in figure.handles
     ] + [
-        (abs(frame.across(rule.value) - across) + 4, rule.grip, "Drag this threshold")
+        (abs(frame.across(rule.value) - across) + 4, Grip(rule.grip, "Drag this threshold"))
         for rule in figure.rules
         if rule.grip
     ]
-    distance, grip, help = min(near, default=(_REACH, "", ""))
-    return (grip, help) if distance < _REACH else ("", "")
+    distance, grip = min(near, key=itemgetter(0), default=(_REACH, Grip()))
+    return grip if distance < _REACH else Grip()
 
 
-def handle_shapes(figure: Figure, frame: Frame, active: str) -> Iterator[Shape]:
-    colour, surface = frame.style.palette["prior"], frame.style.palette["surface"]
-    spots, y = [frame.across(handle.x) for handle in figure.handles], frame.down(0.0)
-    if len(spots) > 1:
-        yield Polyline((spots[0], spots[-1]), (y, y), colour, 3)
-    for handle, x in zip(figure.handles, spots, strict=True):
-        centre = colour if handle.grip in ("middle", "value", active) else surface
-        yield Dots([x], [y], 7 if handle.grip == active else 5.5, colour, centre=centre)
+def handle_shapes(figure: Figure, frame: Frame, active: str, row: int | None) -> Iterator[Shape]:
+    """Those of the chosen prior, and those of the row that the pointer is in."""
+    palette = frame.style.palette
+    for height, group in groupby(figure.handles, attrgetter("y")):
+        handles, y, is_here = list(group), frame.down(height), round(height) == row
+        if handles[0].faint and not is_here:
+            continue
+        colour, spots = palette[handles[0].ink], [frame.across(handle.x) for handle in handles]
+        if len(spots) > 1:
+            yield Polyline((spots[0], spots[-1]), (y, y), colour, 3)
+        for handle, x in zip(handles, spots, strict=True):
+            is_active = is_here and handle.grip == active
+            is_filled = is_active or handle.grip in ("middle", "value")
+            centre = colour if is_filled else palette["surface"]
+            yield Dots([x], [y], 7 if is_active else 5.5, colour, centre=centre)
 
 
 def read_out(figure: Figure, x: float, y: float) -> str:

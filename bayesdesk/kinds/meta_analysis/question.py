@@ -30,7 +30,7 @@ from bayesdesk.kinds.meta_analysis.studies import (
     means_of,
     table_of,
 )
-from bayesdesk.language.units import PERCENT, PLAIN, Rounding, Unit
+from bayesdesk.language.units import PER_100, PERCENT, PLAIN, Rounding
 from bayesdesk.lazy import lazy
 from bayesdesk.project.values import Belief, Prior, Row
 from bayesdesk.stats.classical import normal_reach
@@ -68,7 +68,6 @@ _ALLOWED: dict[Measure, tuple[Form, ...]] = {
     "standardised_difference": ("means", "estimates"),
     "proportion": ("one_arm",),
 }
-_PER_100 = Unit(100, " per 100 patients", brief="per 100")
 _SD_HEADERS = ("stdev", "std dev", "standard deviation")
 _SDS = unit_called("SD")
 
@@ -124,7 +123,7 @@ class MetaQuestion(ComparisonKind[MetaAnalysisAnalysis], EditsRows, OffersModels
         if analysis.measure == "proportion":
             return binomial.proportion("the proportion", higher_is=self.higher_is())
         if self.of_risks:
-            return self.difference("the risk difference", REAL, _PER_100, ("fewer", "more"))
+            return self.difference("the risk difference", REAL, PER_100, ("fewer", "more"))
         if analysis.measure == "difference":
             unit = unit_called(analysis.unit)
             return self.difference("the difference", REAL, unit, ("lower", "higher"))

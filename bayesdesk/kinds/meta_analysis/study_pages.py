@@ -7,10 +7,10 @@ from bayesdesk.analysis.pages.update import neutral_rule
 from bayesdesk.analysis.quantity import Quantity
 from bayesdesk.analysis.scene import Scene
 from bayesdesk.blocks.page import Page, Table
-from bayesdesk.figures.figure import Area, Curve, Rule
+from bayesdesk.figures.figure import Area, Curve, Heading, Rule
 from bayesdesk.kinds.meta_analysis.model import MetaModel
 from bayesdesk.kinds.meta_analysis.studies import Study
-from bayesdesk.language.units import PLAIN, capitalised, count, probability
+from bayesdesk.language.units import PLAIN, capitalised, count, probabilities
 from bayesdesk.stats.distributions.hpd import Piece
 
 _NO_STUDIES = Page(text="Enter your studies in the table, and each will have a line here.")
@@ -19,10 +19,10 @@ _COMMON = "Mantel–Haenszel"
 _ABOUT_COMMON = f"{_COMMON} is the classical result if the studies share one effect."
 
 
-def _lines(scene: Scene, spans: list[Piece], measure: Quantity, name: str, note: str) -> Lines:
+def _lines(scene: Scene, spans: list[Piece], measure: Quantity, name: str, *cells: str) -> Lines:
     """A forest plot that starts with the overall estimate, as a diamond."""
     lines, (middle, (low, high)) = Lines(measure, spans, neutral_rule(scene)), _estimate(scene)
-    lines.start(name, note)
+    lines.start(name, *cells)
     x, y = np.array([low, middle, high, middle]), lines.y + np.array([0, 0.4, 0, -0.4])
     lines.areas.append(Area("posterior", x, y, 1.0))
     return lines
@@ -76,8 +76,8 @@ def forest_page(kind: MetaModel, scene: Scene) -> Page:
     for side in ends.T:
         if np.isfinite(side).any():
             spans.append((float(quantity.scale.to_x(np.median(side[np.isfinite(side)]))),) * 2)
-    lines = _lines(scene, spans, kind.plain, "Overall", written(quantity, overall))
-    lines.start("A new study", written(quantity, new))
+    lines = _lines(scene, spans, kind.plain, "Overall", "", written(quantity, overall))
+    lines.start("A new study", "", written(quantity, new))
     _bar(lines, new)
     if common := _common(kind, scene):
         lines.start(_COMMON, written(quantity, common))
@@ -87,13 +87,13 @@ def forest_page(kind: MetaModel, scene: Scene) -> Page:
         if study.silent:
             lines.start(study.name, "all had the event" if study.table[0] else "no events")
             continue
-        lines.start(study.name, f"{written(quantity, own)}  →  {written(quantity, shrunken)}")
+        lines.start(study.name, written(quantity, own), written(quantity, shrunken))
         lines.interval("data", own, 0.16)
         lines.interval("posterior", shrunken, -0.16)
-    note = f"Dotted: a study alone. Solid (→): its shrunken estimate. {scene.level} intervals."
-    note += f" {_ABOUT_COMMON}" * bool(common)
-    hint = "F11 enlarges." if len(studies) > 4 else ""
-    return Page(lines.figure(f"{kind.plain.label} in each study"), note=note, hint=hint)
+    headings = Heading("Alone"), Heading("With the others", "", ("inked",))
+    figure = lines.figure(f"{kind.plain.label} in each study", *headings)
+    note = f"Dotted: a study alone. Solid: shrunken towards the others. {scene.level} intervals."
+    return Page(figure, note=note + f" {_ABOUT_COMMON}" * bool(common))
 
 
 def _arms_in_words(study: Study) -> str:
@@ -135,18 +135,19 @@ def without_page(kind: MetaModel, scene: Scene) -> Page:
     quantity, overall = scene.quantity, _estimate(scene)
     track = kind.leaving_out(scene.prior.beliefs, scene.stop, scene.progress)
     known = np.isfinite(track.quantiles[:, 1])
-    chances, chance, caption = [""] * len(studies), "", ""
+    chances, chance = [""] * len(studies), ""
+    headings = [Heading(f"Median ({scene.level} interval)"), Heading()]
     for claim in scene.claims[:1]:
         columns = [kind.marks("effect").index(end) for end in claim.ends]
         found = claim.probability(track.below[:, columns], track.above[:, columns])
-        chances = [f"   {probability(p)}" for p in np.nan_to_num(found).tolist()]
-        chance, caption = f"   {scene.chance(claim)}", f", and the chance of “{claim.caption}”"
+        chances = probabilities(found.tolist())
+        chance, headings[1] = scene.chance(claim), Heading(capitalised(claim.caption))
     spans = [overall[1], *map(tuple, track.quantiles[known][:, ::2])]
-    lines = _lines(scene, spans, kind.plain, "All studies", written(quantity, overall) + chance)
+    lines = _lines(scene, spans, kind.plain, "All studies", written(quantity, overall), chance)
     _divide(lines, overall[1], len(studies))
     estimates: list[Estimate] = [(m, (low, high)) for low, m, high in track.quantiles.tolist()]
     for study, estimate, has_answer, p in zip(studies, estimates, known, chances, strict=True):
-        lines.start(study.name, written(quantity, estimate) + p if has_answer else "no answer")
+        lines.start(study.name, written(quantity, estimate) if has_answer else "no answer", p)
         if has_answer:
             lines.interval("posterior", estimate)
     text = "Without any one of these studies, this prior has no answer."
@@ -159,5 +160,5 @@ def without_page(kind: MetaModel, scene: Scene) -> Page:
             f"{capitalised(quantity.phrase)} moves most without “{studies[most].name}”: from "
             f"{written(quantity, overall)} to {written(quantity, estimates[most])}."
         )
-    note = f"Each line leaves one study out: the median, its {scene.level} interval{caption}."
-    return Page(lines.figure(f"{quantity.label} without each study"), text, note=note)
+    figure = lines.figure(f"{quantity.label} without each study", *headings)
+    return Page(figure, text, note="Each line leaves one study out.")

@@ -1,11 +1,9 @@
 """Two proportions as people: the icon arrays, and the number needed to treat."""
 
-import math
-
+from bayesdesk.analysis.needed_to_treat import expects_no_difference, treated
 from bayesdesk.analysis.scene import Scene, rounding_for
 from bayesdesk.blocks.page import Page, Table
 from bayesdesk.figures.figure import IconArray, People
-from bayesdesk.language.units import count
 from bayesdesk.stats.distributions.summary import Summary
 
 
@@ -51,11 +49,8 @@ def number_needed_to_treat(difference: Summary, higher_is: str, level: str) -> s
     else:
         outcomes = ["to avoid the event", "to have the event"]
 
-    def treated(x: float) -> str:
-        return count(math.ceil(1 / abs(x) - 1e-9)) if abs(x) > 1e-6 else "over a million"
-
     (low, high), median = difference.interval, difference.median
-    if abs(median) <= 1e-4 * (high - low):
+    if expects_no_difference(difference):
         first = "With no difference expected, there is no number needed to treat."
     else:
         first = (

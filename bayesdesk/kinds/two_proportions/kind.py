@@ -31,7 +31,7 @@ from bayesdesk.kinds.common.trials import BinomialTrial
 from bayesdesk.kinds.common.two_arm_counts import CountedComparison
 from bayesdesk.kinds.two_proportions import description
 from bayesdesk.kinds.two_proportions.icon_arrays import hundred_patients_page
-from bayesdesk.language.units import Unit, counted
+from bayesdesk.language.units import PER_100, counted
 from bayesdesk.project.values import LEFT_OUT, Prior, Row, Value, settle_events
 from bayesdesk.stats.classical import Classical, classical_proportion
 from bayesdesk.stats.distributions.distribution import Distribution
@@ -39,7 +39,6 @@ from bayesdesk.stats.distributions.likelihoods import Binomial
 from bayesdesk.stats.models.two_arm.classical import classical_two_proportions
 from bayesdesk.stats.numerics.scales import DIFFERENCE, UNIT
 
-_PER_100 = Unit(100, " per 100 patients", brief="per 100")
 _OF_RISKS = ("risk_difference", "risk_ratio", *ARMS, "baseline")  # what case–control data hide
 _SAMPLING = Field(
     ("sampling",),
@@ -111,7 +110,7 @@ class TwoProportions(
         word = "chance" if self.analysis.event_is == "good" else "risk"
         found = {
             "risk_difference": self.difference(
-                "the risk difference", DIFFERENCE, _PER_100, ("fewer", "more")
+                "the risk difference", DIFFERENCE, PER_100, ("fewer", "more")
             ),
             "risk_ratio": self.ratio("the risk ratio"),
             "odds_ratio": self.ratio("the odds ratio"),

@@ -5,13 +5,14 @@ from itertools import groupby
 
 import numpy as np
 
+from bayesdesk.analysis.pages.timeline import prior_lines, with_line_ends
 from bayesdesk.analysis.result import Checkpoint
 from bayesdesk.analysis.scene import Scene
 from bayesdesk.errors import NoAnswer
 from bayesdesk.figures.axes import Axis, number_axis
 from bayesdesk.figures.figure import Area, Curve, Figure, Label, Role, Rule
 from bayesdesk.language.printable import shortened
-from bayesdesk.language.units import PERCENT, PLAIN, capitalised, probability
+from bayesdesk.language.units import PERCENT, PLAIN, capitalised, probabilities, probability
 from bayesdesk.planning.monitoring import Monitor, amendment_rows
 from bayesdesk.planning.planned import Planned
 from bayesdesk.progress import share
@@ -144,25 +145,19 @@ def success_figure(
 ) -> Figure | str:
     """The predictive probability after each row, for every prior; or why there is none."""
     steps = [0, *scene.prior.steps]
-    x, curves, labels = positions[steps], [], []
-    others = [prior for prior in scene.result.priors if prior is not scene.prior]
-    for prior in (*others, scene.prior):
-        monitor, faint = Monitor(Planned(prior), lambda _: checkpoint()), prior is not scene.prior
+    x, values = positions[steps], []
+    monitors = [Monitor(Planned(prior), lambda _: checkpoint()) for prior in scene.result.priors]
+    for index, each in enumerate(monitors):
         try:
-            y = np.array([monitor.as_it_stood(upto).predictive for upto in steps])
+            values.append(np.array([each.as_it_stood(upto).predictive for upto in steps]))
         except NoAnswer as problem:
-            if faint:
-                continue
-            return problem.message
-        known, dots = np.isfinite(y), not faint and len(x) <= _MOST_DOTS
-        curves.append(Curve("posterior", x[known], y[known], faint, dots=dots))
-        if others and known.any():
-            name = shortened(prior.prior.name)
-            labels.append(Label("posterior", name, x[known][0], y[known][0], "right", faint))
-    if not known.any():
+            if index == scene.index:
+                return problem.message
+            values.append(np.full(len(steps), np.nan))
+    monitor, y = monitors[scene.index], values[scene.index]
+    if not (known := np.isfinite(y)).any():
         return "There is no chance of success to follow: see Monitor, under Plan."
-    if known[0]:
-        curves.append(Curve("prior", x[:1], y[:1], dots=True))
+    curves = prior_lines(scene, x, values)
     amended = [row for row in amendment_rows(monitor.planned) if row <= scene.result.rows]
     rules = [Rule(float(positions[row]), "Amended" * (row == amended[-1])) for row in amended]
     if scene.moment is not None:
@@ -176,9 +171,15 @@ def success_figure(
             return f"{when}: no prediction"
         return f"{when}: {probability(y[step], monitor.as_it_stood(steps[step]).is_settled)}"
 
-    marks = (), (*pieces, *curves), tuple(labels), (*thresholds, *rules), ()
+    marks = (), (*pieces, *curves), (), (*thresholds, *rules), ()
     description = "The predictive probability of success after each row of data"
-    return Figure(description, x_axis, _CHANCE, *marks, read_out)
+    finals = [float(each[-1]) for each in values]
+    settled = [
+        p in (0, 1) and each.as_it_stood(steps[-1]).is_settled
+        for p, each in zip(finals, monitors, strict=True)
+    ]
+    figure = Figure(description, x_axis, _CHANCE, *marks, read_out)
+    return with_line_ends(figure, scene, values, probabilities(finals, settled))
 
 
 def _thresholds(monitor: Monitor, steps: list[int], x: Array) -> tuple[list[Rule], list[Curve]]:

@@ -1,11 +1,10 @@
-"""The priors side by side: their curves, a forest plot, and their Bayes factors."""
+"""The priors' curves on one plot, and their Bayes factors."""
 
 import math
 
 import numpy as np
 
 from bayesdesk.analysis.pages.density_plot import Layer, sketch, tail_read_out
-from bayesdesk.analysis.pages.forest import ForestRow, forest
 from bayesdesk.analysis.pages.update import shared_axis, threshold_rules
 from bayesdesk.analysis.quantity import chance_of
 from bayesdesk.analysis.scene import Scene, rounding_for
@@ -18,24 +17,6 @@ from bayesdesk.language.grammar import about
 from bayesdesk.language.printable import shortened
 from bayesdesk.language.units import PERCENT, PLAIN, a_or_an, capitalised, probability
 from bayesdesk.priors.bayes_factors import rivals
-
-
-def forest_page(scene: Scene) -> Page:
-    rows = []
-    for prior in scene.result.priors:
-        before, after = prior.summary(scene.name, 0), prior.summary(scene.name, scene.stop)
-        rows.append(
-            ForestRow(shortened(prior.prior.name), after if scene.has_data else None, before)
-        )
-    likelihood = scene.data_alone(0)
-    if data := scene.kind.summarise(likelihood, scene.name):
-        rows.append(ForestRow("Data alone", data, role="data"))
-    figure = forest(scene.quantity, rows, threshold_rules(scene, scene.name), scene.held)
-    note = (
-        f"Medians and {scene.level} intervals (equal tails). Dashed: the prior. Solid: after the "
-        "data."
-    )
-    return Page(figure, table=conclusions_table(scene), note=note)
 
 
 def rivals_page(scene: Scene) -> Page:

@@ -29,6 +29,7 @@ from bayesdesk.output.screen import all_pages
 from bayesdesk.planning.report import board_blocks, protocol_blocks, standing
 from bayesdesk.priors.locking import NOT_A_PROOF
 from bayesdesk.priors.pages.conflict import conflict_page
+from bayesdesk.priors.pages.side_by_side import side_by_side_table
 from bayesdesk.report.choices import ReportChoices
 from bayesdesk.report.sections import data as rows
 from bayesdesk.report.sections import methods
@@ -218,12 +219,13 @@ class Sections:
     def sensitivity(self) -> list[Block]:
         blocks: list[Block] = []
         if self.several:
-            curves, forest = self._page("compare/curves"), self._page("compare/forest")
+            blocks += self._shown(self._page("compare/forest"), "")
             title = f"{self.scene.quantity.label}{_unit(self.scene.quantity)} under each prior"
-            blocks += self._shown(replace(curves, figure=None), title)
+            table = made(lambda: Page(table=side_by_side_table(self.scene)))
+            note = f"Medians, credible intervals ({self.scene.interval_name}) and probabilities."
+            blocks += self._shown(replace(table, note=note), title)
             key = "Dashed lines are priors, and solid ones posteriors. The main prior is heavier."
-            blocks += self._shown(Page(curves.figure), "", key)
-            blocks += self._shown(replace(forest, table=None), "")
+            blocks += self._shown(Page(self._page("compare/curves").figure), "", key)
         blocks += self._shown(self._page("compare/tipping"), "", heading="Tipping point")
         title = "The priors as rival models"
         return blocks + self._shown(self._page("compare/rivals"), title, heading="Bayes factors")

@@ -8,6 +8,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from bayesdesk.analysis.kind import Kind
+from bayesdesk.analysis.pages.timeline import timeline_axis
 from bayesdesk.analysis.scene import Scene
 from bayesdesk.analysis.sheets import spec_of
 from bayesdesk.blocks.fields import Column
@@ -141,10 +142,12 @@ def _only_at(figure: Figure, positions: Array) -> Figure:
 
 def timeline_blocks(scene: Scene, listed: bool, checkpoint: Callable[[], None]) -> list[Block]:
     def figure(**view: str) -> Any:
-        found = timeline(Scene(scene.result, replace(scene.view, **view)), checkpoint)
+        viewed = Scene(scene.result, replace(scene.view, **view))
+        found = timeline(viewed, checkpoint)
         if listed or found.figure is None or found.positions is None:
             return found.figure
-        return _only_at(found.figure, found.positions[_coarse_steps(scene)])
+        unnamed = dataclasses.replace(found.figure, x_axis=timeline_axis(viewed)[0])
+        return _only_at(unnamed, found.positions[_coarse_steps(scene)])
 
     if scene.kind.history_on_request and np.isnan(scene.kind.days).all():
         return []  # each step would be a fit of its own, and undated rows have no order

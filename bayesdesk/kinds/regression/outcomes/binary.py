@@ -21,10 +21,10 @@ from bayesdesk.kinds.two_proportions.icon_arrays import hundred_patients, number
 from bayesdesk.language.units import (
     LOG_ODDS,
     LOG_RATIO,
+    PER_100,
     PERCENT,
     PLAIN,
     Rounding,
-    Unit,
     count,
     probability,
 )
@@ -38,7 +38,6 @@ from bayesdesk.stats.regression.families.logistic import Logistic
 # With 10 to 22 effects, fewer than ten events for each, and weak priors, simulated 95% intervals
 # held a treatment's odds ratio only 82 to 91 times in 100.
 _MANY_EFFECTS, _EVENTS_EACH = 10, 10
-_PER_100 = Unit(100, " per 100 patients", brief="per 100")
 _R_FAMILY = """\
 list(
   usual = function(rows) with(rows, glm(cbind(y, n - y) ~ 0 + x, binomial)),
@@ -149,7 +148,7 @@ class BinaryOutcome(PointwiseOutcome):
         return number_axis(label, 0, float(values.max()), PERCENT, (0, 1), ticks=5)
 
     def difference(self) -> Quantity:
-        return Quantity("the adjusted risk difference", DIFFERENCE, _PER_100)
+        return Quantity("the adjusted risk difference", DIFFERENCE, PER_100)
 
     def arms_page(self, difference: Scene, arms: list[tuple[str, float]]) -> Page:
         summary, higher_is = difference.after, difference.quantity.higher_is

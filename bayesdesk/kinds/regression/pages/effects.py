@@ -5,7 +5,7 @@ from dataclasses import replace
 from bayesdesk.analysis.pages.forest import Lines, written
 from bayesdesk.analysis.scene import Scene
 from bayesdesk.blocks.page import Page, Table
-from bayesdesk.figures.figure import Rule
+from bayesdesk.figures.figure import Heading, Rule
 from bayesdesk.kinds.regression.description import method_in_words
 from bayesdesk.kinds.regression.fitting import FittedRegression
 from bayesdesk.kinds.regression.quantities import arm_names
@@ -58,7 +58,8 @@ def forest_page(kind: FittedRegression, scene: Scene) -> Page:
         return {"quantity": term.key, "parameter": "", "part": 0}
 
     note = f"Medians and {scene.level} intervals, each with the other predictors held the same."
-    figure = lines.figure(f"{measure.label} for each predictor")
+    heading = Heading(f"{kind.outcome.effects_heading} ({scene.level})")
+    figure = lines.figure(f"{measure.label} for each predictor", heading)
     return Page(figure, note=note, hint="Click a line to ask about it.", pick=pick)
 
 
