@@ -27,5 +27,5 @@ def number_in_brief(difference: Summary | None, quantity: Quantity) -> str:
         return "–"
     median = difference.median
     if not quantity.higher_is:
-        return f"{treated(median)} for 1 {quantity.directions[median > 0]}"
+        return f"{treated(median)} for 1 {'more' if median > 0 else 'fewer'}"
     return treated(median) + " to harm" * (quantity.as_benefit(median) != median)

@@ -60,7 +60,9 @@ class AxisLayout:
         self._sides = sides if self._x_name else None
         self._sides_span = self._beside_name(left, right)
         rows = len(self._x_name) + bool(self._sides and not self._sides_span)
-        above = max(_ABOVE * line + bool(figure.key) * line, self.notes.height + 0.3 * line)
+        is_tagged = self._is_list and any(rule.text for rule in figure.rules)
+        self._tags = _ABOVE * line * (1 + is_tagged)
+        above = max(self._tags + bool(figure.key) * line, self.notes.height + 0.3 * line)
         top, bottom = whole.top + above, whole.bottom - (_NUMBERS + rows * _NAME) * line
         self.frame = Frame(x, y, Box(left, top, right, max(bottom, top + 1)), style)
 
@@ -103,7 +105,7 @@ class AxisLayout:
             style = self._style._replace(size=0.92 * self._style.size)
             key = style.fitted(key, box.right - whole.left)
             left = min(box.left, box.right - style.width(key))
-            yield style.text(key, left, box.top - (_ABOVE + 0.5) * style.line, "muted")
+            yield style.text(key, left, box.top - self._tags - style.line / 2, "muted")
 
     def _x_axis(self) -> Iterator[Shape]:
         box, style = self.frame.box, self._style

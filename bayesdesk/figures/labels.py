@@ -41,6 +41,7 @@ def rule_tags(rules: Iterable[Rule], frame: Frame) -> tuple[list[Shape], list[Bo
             continue
         text, height = style.fitted(rule.text, box.width - style.size), 1.1 * style.line
         width, top = style.width(text) + style.size, box.top - height / 2
+        top -= height / 2 * (not frame.y_axis.label)  # clear of the first row of a list
         left = max(min(x - width / 2, box.right - width), box.left)
         while any(map((tag := Box(left, top, left + width, top + height)).overlap, taken)):
             top += height + style.stroke

@@ -69,12 +69,14 @@ class Columns:
         widths = (max(style.width(cell, is_bold) for cell in column) for column in cells)
         for heading in self._figure.headings if notes else ():
             columns = [next(widths) for _ in heading.looks]
+            together = sum(columns) + (len(columns) - 1) * _INNER_GAP * style.size
+            most = lines - bool(heading.below)
+            most = 1 if small.width(heading.title, True) <= together else most
             title = [
-                small.fitted(line, _WIDEST_TITLE * style.size, True)
-                for line in _balanced(heading.title, lines - bool(heading.below))
+                small.fitted(line, max(_WIDEST_TITLE * style.size, together), True)
+                for line in _balanced(heading.title, most)
             ]
             needs = [small.width(line, True) for line in title] + [small.width(heading.below)]
-            together = sum(columns) + (len(columns) - 1) * _INNER_GAP * style.size
             yield _Group(title, heading.below, columns, max(together, *needs))
 
     def shapes(self, frame: Frame, right: float) -> Iterator[Shape]:

@@ -7,7 +7,7 @@ from bayesdesk.analysis.quantity import Quantity
 from bayesdesk.figures.axes import Axis
 from bayesdesk.figures.figure import Area, Curve, Figure, Heading, Note, Role, Rule
 from bayesdesk.language.printable import shortened
-from bayesdesk.language.units import Rounding
+from bayesdesk.language.units import RATIO, Rounding
 from bayesdesk.stats.distributions.hpd import Piece
 
 Estimate = tuple[float | None, Piece]
@@ -70,9 +70,20 @@ class Lines:
         )
 
 
+def _wide_ratio(ratio: float) -> str:
+    """To two decimals, like its neighbours: the digits of a lower end near 0 say nothing more."""
+    if ratio == 0 or ratio >= 100:
+        return "∞" if ratio == np.inf else RATIO.number(float(f"{ratio:.3g}"))
+    return "<0.01" if ratio < 0.005 else f"{ratio:.{3 if 0 < abs(ratio - 1) < 0.005 else 2}f}"
+
+
 def written(quantity: Quantity, estimate: Estimate) -> str:
     middle, (low, high) = estimate
     if middle is None and low == 0 and high == np.inf:
         return "no information"
+    unit = quantity.unit
+    if unit.shows_ratio and unit.natural(low) < 0.1 and unit.natural(high) > 0.3:
+        ratios = ["–" if x is None else _wide_ratio(unit.natural(x)) for x in (middle, low, high)]
+        return "{} ({}–{})".format(*ratios)
     write = Rounding(quantity.unit, low, high)
     return f"{'–' if middle is None else write.short(middle)} ({write.short_span(low, high)})"

@@ -22,6 +22,7 @@ from bayesdesk.language.units import (
     probability,
     together,
 )
+from bayesdesk.project.values import Row
 from bayesdesk.stats.distributions.summary import Track
 from bayesdesk.stats.numerics.arrays import Array
 
@@ -148,12 +149,17 @@ def timeline_axis(scene: Scene, named: bool = False) -> tuple[Axis, Array, str]:
     axis, positions, note = _numbered_axis(scene)
     rows = scene.analysis.data
     if named and len(rows) <= _MOST_NAMED:
-        names = [", ".join(filter(None, [shortened(row.label), row.date])) for row in rows]
+        names = [_step_name(row) for row in rows]
         if all(names):
             ticks = tuple(zip(positions.tolist(), ["Before any data", *names], strict=True))
             label = f"Spaced by {axis.label.partition(',')[0].lower()}"
             axis = replace(axis, label=label, ticks=ticks, named=True)
     return axis, positions, note
+
+
+def _step_name(row: Row) -> str:
+    date = "" if row.date and row.date in row.label else row.date
+    return ", ".join(filter(None, [shortened(row.label), date]))
 
 
 def _numbered_axis(scene: Scene) -> tuple[Axis, Array, str]:
