@@ -22,7 +22,7 @@ Role = Literal["prior", "data", "posterior", "neutral"]
 Side = Literal["left", "centre", "right"]
 
 BASELINE = -0.4  # of an inset's curves, from the middle of its row
-USUAL_ROW = 0.86  # lines: the least height of a row of text
+USUAL_ROW = 0.92  # lines: the least height of a row of text
 
 _DASHES = {"prior": (4.0, 2.0), "data": (1.2, 1.8)}
 _INSET_AXIS = Axis("", 0, 1.12)

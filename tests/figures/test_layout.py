@@ -87,7 +87,7 @@ def test_a_new_kind_of_mark_is_one_class(style):
 @pytest.mark.parametrize("width", [220, 400, 1000])
 def test_the_numbers_along_an_axis_are_where_they_say_and_do_not_touch(style, width):
     whole = Box(0, 0, width, 200)
-    frame, shapes, _ = lay_out(BLANK, whole, style)
+    frame, shapes, *_ = lay_out(BLANK, whole, style)
     assert_legible(shapes, style, whole)
     below = [(t, box) for t, box in texts(shapes, style) if "%" in t and box.top > frame.box.bottom]
     assert len(below) > 1
@@ -139,7 +139,7 @@ def test_a_box_with_no_room_and_values_that_are_not_finite_still_lay_out(style, 
     x, y = np.array([0, 0.5, np.nan, 1e300]), np.array([np.inf, 0.5, 0.2, 0.1])
     marks = (Area("prior", x, y, 0.9),), (Curve("prior", x, y, dots=True),)
     words = (Label("prior", "Prior", 0.5, 0.5),), (Rule(0.5, "Null", sides=("a", "b")),)
-    frame, shapes, _ = lay_out(Figure("", AXIS, Axis("Up", 0, 1), *marks, *words), whole, style)
+    frame, shapes, *_ = lay_out(Figure("", AXIS, Axis("Up", 0, 1), *marks, *words), whole, style)
     assert frame.box.width > 0 and frame.box.height > 0
     (clipped,) = (each for each in shapes if isinstance(each, Clipped))
     assert np.isfinite([clipped.shapes[-1].x, clipped.shapes[-1].y]).all()

@@ -11,6 +11,7 @@ from planning.stating import normal
 from reading import FORMATS, Html, lines_of, text_of
 
 from bayesdesk import kinds
+from bayesdesk.analysis.pages import Listed
 from bayesdesk.blocks.page import Page, Table
 from bayesdesk.blocks.page_to_report import made
 from bayesdesk.figures.axes import Axis
@@ -216,8 +217,10 @@ def test_pages_that_a_kind_adds_appear_by_themselves(write, monkeypatch, suffix)
     def pages(self, scene):
         table = Table(("Patients", "Stop at"), (("23", "13"),))
         return {
-            "new/rules": ("Stopping", lambda: Page(None, "Continue.", table, hint="Drag it.")),
-            "broken": ("Broken", lambda: 1 / 0),
+            "new/rules": Listed(
+                "Stopping", lambda: Page(None, "Continue.", table, hint="Drag it.")
+            ),
+            "broken": Listed("Broken", lambda: 1 / 0),
         }
 
     monkeypatch.setattr(Proportion, "pages", pages)
@@ -230,7 +233,9 @@ def test_a_long_forest_plot_runs_over_several_pages_and_loses_no_row(write, monk
     ticks = tuple((-float(row), f"Study {row}") for row in range(100))
     curves = tuple(Curve("data", np.array([0.2, 0.6]), np.full(2, y)) for y, _ in ticks)
     forest = Figure("Studies", Axis("Effect", 0, 1), Axis("", -99.6, 0.9, ticks), curves=curves)
-    monkeypatch.setattr(Proportion, "pages", lambda *_: {"f": ("Forest", lambda: Page(forest))})
+    monkeypatch.setattr(
+        Proportion, "pages", lambda *_: {"f": Listed("Forest", lambda: Page(forest))}
+    )
     path = write(SIMPLE, ".html", "--sections", "more")
     assert [tag for tag, _ in Html(path).tags].count("svg") == 3
     assert [line for line in lines_of(path) if line.startswith("Study")] == [t for _, t in ticks]

@@ -87,5 +87,7 @@ def test_every_format_gives_the_numbers_of_the_json(write, capsys, caplog, path)
             )
             values = [shown(x) for x in (summary["median"], *summary["interval"])]
             chance = each["chances"][name] if "chances" in each else {"above": summary["above"][0]}
-            agrees(cells, [*values, 100 * next(iter(chance.values()))])
+            estimate, _, later = cells.partition("→")  # the headline, before → after
+            agrees(estimate.rsplit(maxsplit=1)[0], values)
+            agrees(later.split()[0], [100 * next(iter(chance.values()))])
     assert not caplog.records  # no page failed

@@ -85,7 +85,7 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
             # The top rows are enough to tell how much height the x axis takes.
             top = rows_between(figure, axis.high - self.height() / theme.em(1), axis.high)
             height = AxisLayout(top, self._box(), theme.figure_style()).frame.box.height
-            room = max(int(height / theme.em(figure.row_height)), 1)
+            room = max(int(height / theme.em() / figure.row_height), 1)
             spare = max(round(axis.high - axis.low - room), 0)
         bar.blockSignals(True)
         bar.setRange(0, spare)
