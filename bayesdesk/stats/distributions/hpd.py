@@ -131,8 +131,8 @@ def _deep_if_needed(curve: Continuous, x: float) -> Continuous | None:
 
     A wide distribution of a ratio is at its densest near 0, far below any of its probability.
     """
-    z = curve.scale.to_z(np.array([x]))
-    if curve.noise and x > curve.limits[0] and curve.cdf_z(z)[0] < _NEGLIGIBLE:
+    z, cdf, _, _ = _profile(curve)
+    if curve.noise and x > curve.limits[0] and np.interp(curve.scale.to_z(x), z, cdf) < _NEGLIGIBLE:
         with suppress(Diverges):  # a tail so heavy that it cannot be followed to its end
             return curve.deep
     return None

@@ -24,6 +24,10 @@ from bayesdesk.stats.distributions.families import Beta, Improper, Normal, Stude
 from bayesdesk.stats.distributions.likelihoods import Binomial, Poisson
 from bayesdesk.stats.distributions.mixture import mix
 from bayesdesk.stats.distributions.prediction import predict_counts
+from bayesdesk.stats.models.two_arm.contours import Control
+from bayesdesk.stats.models.two_arm.contrasts import Difference, OddsRatio
+from bayesdesk.stats.models.two_arm.factors import Factor, log_product
+from bayesdesk.stats.models.two_arm.line_integrals import log_line_integrals
 from bayesdesk.stats.models.two_arm.posterior import compare_groups
 from bayesdesk.stats.numerics.scales import DIFFERENCE, POSITIVE, REAL, UNIT
 
@@ -308,3 +312,13 @@ def test_predictions_from_an_arm_of_a_linked_model():
     counts = np.arange(201.0)
     found = predict_counts(model.distribution("treatment"), lambda k: Binomial(k, 200 - k), counts)
     assert found.weights == close(stats.betabinom(200, 21, 61).pmf(counts))
+
+
+def test_a_line_with_two_peaks_keeps_both():
+    # A large difference is met twice along a line of one odds ratio: at low risks and at high.
+    control, belief = Beta(200.0, 330.0), cut(Normal(0.05, 0.002), DIFFERENCE)
+    factors = [Factor(Control(UNIT), control), Factor(Difference(UNIT), belief)]
+    w, s = np.linspace(0.2, 1.2, 21), np.linspace(-12, 12, 9601)
+    logs = log_product(factors, OddsRatio(UNIT), w[:, None], s)
+    expected = special.logsumexp(logs, axis=1) + np.log(s[1] - s[0])
+    assert log_line_integrals(factors, OddsRatio(UNIT), w) == pytest.approx(expected, abs=1e-6)

@@ -23,9 +23,11 @@ _ACROSS = np.array([-0.5, 0, 0.5])  # in spreads, to carry a landmark from one s
 _AROUND = np.array([-7.0, -2.5, 0.0, 2.5, 7.0])  # further edges, in spreads from a landmark
 
 # With panels alone, the timeline of 100 rows takes four times as long, and far over a frame. The
-# later rules are nearly even, for the long level lines of a vague prior: they halve its time.
-_RULES = Trapezoid(72, 2.9), Trapezoid(144, 0.1), Trapezoid(320, 0.1)
-_REACH = 31.0  # of the first, in spreads
+# sizes were chosen by counting the nodes that it takes. Each first rule has a reach, in spreads.
+_NEAR_NORMAL, _LONG_TAILED = (Trapezoid(36, 1.5), 11.0), (Trapezoid(72, 2.9), 31.0)
+_NARROW = 0.45  # a spread on the working scale, below which a peak is nearly normal
+# These are nearly even, for the long level lines of a vague prior. They halve its time.
+_RETRIES = Trapezoid(144, 0.1), Trapezoid(320, 0.1)
 
 
 @quiet
@@ -43,7 +45,11 @@ def log_line_integrals(factors: list[Factor], line: Contour, w: Array) -> Array:
     if any(factor.limited for factor in crossed):
         np.logaddexp.at(totals, rows, lines.by_panels())
         return totals
-    return lines.by_trapezoid_rules(_RULES, lines.centres[:, :1], _REACH * lines.spreads[:, :1])
+    middle, spread = lines.centres[:, :1], lines.spreads[:, :1]
+    one_peak = not any(line.folds(factor.about) for factor in crossed)
+    near_normal = one_peak and np.count_nonzero(spread < _NARROW) > 0.8 * len(w)  # most will pass
+    first, reach = _NEAR_NORMAL if near_normal else _LONG_TAILED
+    return lines.by_trapezoid_rules((first, *_RETRIES), middle, reach * spread)
 
 
 def feasible_segments(factors: list[Factor], line: Contour, w: Array) -> tuple[Array, Array, Array]:
@@ -77,7 +83,7 @@ def landmarks_along(
     factors: list[Factor], line: Contour, w: Array, lower: Array, upper: Array
 ) -> tuple[Array, Array]:
     """Centres and spreads in s, a row for each line. The first column is the best guess at the
-    peak; the rest are where one factor peaks, or the line bends."""
+    peak; the rest are any rival peak, and where one factor peaks or the line bends."""
     marks = [(factor.about, *mark) for factor in factors for mark in factor.landmarks]
     centres, spreads = _crossed(line, w, marks)
     met = (spreads > 0) & (spreads < np.inf)
@@ -87,14 +93,14 @@ def landmarks_along(
     firsts = np.array([i == 0 for factor in factors for i in range(len(factor.landmarks))], float)
     weights = met / (spreads * spreads)
     arms = sum(not line.folds(about) for about, _, _ in marks)
-    others, other_spreads = line.bends(w), []
-    if arms < len(marks):  # the arms come first, and say which of two crossings matters
+    sides = np.ones((1, len(marks)))
+    if arms < len(marks):  # the arms come first, and say which of two crossings matters most
         centres[:, arms:] *= np.copysign(1, (weights * centres)[:, :arms] @ firsts[:arms, None])
-        others, other_spreads = [-centres[:, arms:], *others], [spreads[:, arms:]]
-    precision, pull = weights @ firsts[:, None], (weights * centres) @ firsts[:, None]
+        sides = np.vstack([sides, np.where(np.arange(len(marks)) < arms, 1, -1)])
+    precision, pull = weights @ firsts[:, None], (weights * centres) @ (firsts * sides).T
     precision = np.where(precision > 1e-29, precision, 1.0)
-    centres = np.concatenate([pull / precision, centres, *others], axis=1)
-    spreads = np.concatenate([precision**-0.5, spreads, *other_spreads], axis=1)
+    centres = np.hstack([pull / precision, centres, -centres[:, arms:], *line.bends(w)])
+    spreads = np.hstack([*[precision**-0.5] * len(sides), spreads, spreads[:, arms:]])
     all_spreads = np.full(centres.shape, 2.0)  # that of a bend
     all_spreads[:, : spreads.shape[1]] = spreads
     centres = np.where(np.isfinite(centres), centres, 0.0)
@@ -159,7 +165,7 @@ class _Lines:
         """The log integrals of whole lines. Those that fail the first rule go on to the next, which
         is laid over the mass that this one saw; and after the last, to panels."""
         rule, centres, spreads = rules[0], self.centres, self.spreads
-        if len(rules) < len(_RULES):  # an awkward line is searched as widely as panels would do it
+        if rule in _RETRIES:  # an awkward line is searched as widely as panels would do it
             centres = (centres[..., None] + spreads[..., None] * _AROUND).reshape(len(middle), -1)
             spreads = spreads.repeat(len(_AROUND), axis=1)
         core = reach / rule.reach_in_cores

@@ -19,7 +19,7 @@ from bayesdesk.stats.models.two_arm.factors import Factor
 from bayesdesk.stats.models.two_arm.line_integrals import log_line_integrals
 from bayesdesk.stats.models.two_arm.normal_approximation import NormalApproximation
 from bayesdesk.stats.models.two_arm.posterior import TwoArmPosterior, contour_of
-from bayesdesk.stats.numerics.arrays import Array, quiet
+from bayesdesk.stats.numerics.arrays import Array, quiet, slices
 from bayesdesk.stats.numerics.chebyshev import FRACTIONS, TO_COEFFICIENTS, chebyshev_sum
 from bayesdesk.stats.numerics.density_table import DensityTable
 from bayesdesk.stats.numerics.interpolation import TOLERANCE
@@ -99,12 +99,9 @@ def _stacked(data: list[Likelihood | None]) -> Likelihood:
 def _integrated(stack: list[Factor], quantity: Contour, level: float, thresholds: Array) -> Track:
     """The track of a quantity that needs line integrals; NaN for the steps that fail."""
 
-    def log_lines(w: Array, steps: Array) -> Array:
-        return log_line_integrals([factor.take(steps) for factor in stack], quantity, w)
-
     def log_f(w: Array, steps: Array) -> Array:
-        chunks = [slice(i, i + _LINES_AT_ONCE) for i in range(0, len(w), _LINES_AT_ONCE)]
-        return np.concatenate([log_lines(w[some], steps[some]) for some in chunks])
+        chunks = [([f.take(steps[i]) for f in stack], w[i]) for i in slices(len(w), _LINES_AT_ONCE)]
+        return np.concatenate([log_line_integrals(some, quantity, at) for some, at in chunks])
 
     centre, spread = NormalApproximation(stack).landmark(quantity)
     count, z = len(centre), quantity.scale.to_z(thresholds)
