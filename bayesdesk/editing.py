@@ -16,7 +16,6 @@ from bayesdesk.blocks.fields import Field
 from bayesdesk.decisions.table import check_decision, with_cuts
 from bayesdesk.errors import InputError, Place, within
 from bayesdesk.language.units import PERCENT
-from bayesdesk.priors.locking import with_amendments
 from bayesdesk.project.values import Analysis
 
 _LONGEST_LABEL = 12  # letters, beside a field
@@ -118,7 +117,7 @@ def with_entry(kind: Kind[Any], place: Place, value: Any) -> Analysis:
         return with_plan_entry(kind, place, value)
     if place == ("decision", "cuts"):
         return with_cuts(kind.analysis, value or ())
-    return with_amendments(kind.analysis, kind.with_field(place, value))
+    return kind.with_field(place, value)
 
 
 def without_quantities(analysis: A, names: Sequence[str], why: str, place: Place) -> A:

@@ -279,3 +279,15 @@ def choose_file(path):
         dialog.accept()
 
     return handle
+
+
+def because(reason):
+    """A handler for the dialog that asks why something locked is changed. None cancels it."""
+
+    def handle(dialog):
+        if reason is None:
+            return dialog.reject()
+        dialog.reason.setText(reason)
+        return dialog.amend.click()
+
+    return handle

@@ -73,7 +73,7 @@ class Kind(Tallied[A]):
         """Ready-made priors that say little. The first is the default."""
 
     def with_default_prior(self) -> A:
-        return replace(self.analysis, priors=(self.presets()[0],))
+        return replace(self.analysis, priors=(replace(self.presets()[0], primary=True),))
 
     @abstractmethod
     def fields(self) -> list[Field]:

@@ -24,8 +24,8 @@ def carry_on() -> None:
 
 
 def _classical_model(kind: Kind[Any]) -> dict[str, Belief | None]:
-    """The classical result follows the first prior: what it is about, and its choice of model."""
-    beliefs = kind.analysis.priors[0].beliefs
+    """The classical result follows the primary prior: what it is about, and its choice of model."""
+    beliefs = kind.analysis.primary_prior.beliefs
     return {
         name: each if name in kind.capability(OffersModels).model_beliefs else None
         for name, each in beliefs.items()
@@ -72,7 +72,7 @@ class Result:
         self, quantity: str, start: int, stop: int, prior: "PriorResult | None" = None
     ) -> Distribution | None:
         """The kind's `data_alone`, under this prior's beliefs about the nuisances."""
-        rows, prior = (quantity, start, stop), prior or self.priors[0]
+        rows, prior = (quantity, start, stop), prior or self.priors[self.analysis.primary]
         given = prior.nuisances(quantity)
         key = "likelihood", *rows, *((name, prior.stated[name]) for name in given)
         return self.kind.kept(key, lambda: self.kind.data_alone(given, *rows))

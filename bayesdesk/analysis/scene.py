@@ -102,6 +102,17 @@ class Scene:
         more = points is not None and any(end in points.values for end in ends)
         return "at least " * more + units.a_or_an(self.level)
 
+    def under(self, index: int) -> "Scene":
+        """The same quantity and moment, under another prior."""
+        if index == self.index:
+            return self
+        view = replace(self.view, prior=index, parameter="", part=0)
+        return Scene(self.result, view, self.held, self.hurried)
+
+    @property
+    def under_primary(self) -> "Scene":
+        return self.under(self.analysis.primary)
+
     def about(self, name: str) -> "Scene":
         """The same prior and moment, for another quantity."""
         return Scene(self.result, replace(self.view, quantity=name), self.held)

@@ -30,6 +30,8 @@ def check_model(kind: Kind[Any], before: Analysis | None = None) -> None:
     _check_margins(kind)
     if not 0 < len(analysis.priors) <= MAX_PRIORS:
         raise InputError(f"An analysis needs between 1 and {MAX_PRIORS} priors.", "priors")
+    if len(marked := [i for i, each in enumerate(analysis.priors) if each.primary]) > 1:
+        raise InputError("Only one prior can be primary.", "priors", marked[1], "primary")
     for index, prior in enumerate(analysis.priors):
         with within("priors", index, "beliefs"):
             _check_prior(kind, prior)

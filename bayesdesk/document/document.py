@@ -25,7 +25,8 @@ from bayesdesk.figures.axes import Axis
 from bayesdesk.kinds import kind_of
 from bayesdesk.output.record import differs_in_words
 from bayesdesk.output.screen import Screen
-from bayesdesk.priors.locking import is_locked
+from bayesdesk.priors.locking import is_locked, locked_changes, with_amendments
+from bayesdesk.priors.primary import with_primary_marked
 from bayesdesk.progress import Progress, share
 from bayesdesk.project import file, paths
 from bayesdesk.project.values import Analysis, Project
@@ -67,6 +68,10 @@ class Document(QObject):
         self._finished: Request | None = None  # answered, timeline and all
         self._opened: Project | None = None
         self._visit = 0  # counts the times that another analysis has become the current one
+        # Given the locked things that an edit would change; returns her reason, or None to stop.
+        self.ask_reason: Callable[[list[str]], str | None] = lambda changes: ""
+        self._is_asking = False
+        self._before_gesture: Kind[Any] | None = None
         self._gestures = 0
         self.gesture: int | None = None
         self._held: Axis | None = None
@@ -124,23 +129,44 @@ class Document(QObject):
 
         `checked` says that its rows are known to be valid, as imported and typed ones are.
         """
-        if analysis == self.analysis:
+        analysis = with_primary_marked(
+            replace(analysis, view=replace(analysis.view, **view)), self.analysis
+        )
+        if replace(analysis, view=self.analysis.view) == self.analysis or self._is_asking:
             return
         check(kind_of(analysis), analysis if checked else self.analysis)
         if analysis.data is not self.analysis.data:
-            view = {"moment": None} | view
+            analysis = replace(analysis, view=replace(analysis.view, moment=view.get("moment")))
             analysis = self.kind.capability(EditsRows).with_rows_changed(analysis)
         if is_locked(analysis) and not is_locked(self.analysis):
             analysis = kind_of(analysis).capability(OffersModels).with_model_fixed() or analysis
-        analysis = replace(analysis, view=replace(analysis.view, **view))
-        self.edit_project(
-            label, paths.put(self.project, ("analyses", self.project.current), analysis)
-        )
+        if self._before_gesture:  # she is asked when it ends
+            self._push(label, with_amendments(self._before_gesture, analysis))
+        elif amended := self._amended(self.kind, analysis):
+            self._push(label, amended)
+        else:
+            self.changed.emit()  # so that her field shows what it did before
+
+    def _push(self, label: str, analysis: Analysis) -> None:
+        place = "analyses", self.project.current
+        self.edit_project(label, paths.put(self.project, place, analysis))
+
+    def _amended(self, before: Kind[Any], after: Analysis) -> Analysis | None:
+        """With her reason for changing anything that is locked; or None, if she gives none."""
+        if not (changes := locked_changes(before, after)):
+            return after
+        self._is_asking = True  # a field that loses the focus to the dialog enters its text again
+        try:
+            reason = self.ask_reason(changes)
+        finally:
+            self._is_asking = False
+        return None if reason is None else with_amendments(before, after, reason)
 
     def edit_at(self, label: str, place: Place, value: Any, **view: Any) -> None:
         self.edit(label, paths.put(self.analysis, place, value), **view)
 
     def edit_project(self, label: str, project: Project) -> None:
+        project = replace(project, analyses=tuple(map(with_primary_marked, project.analyses)))
         self.undo_stack.push(_Edit(self, label.replace("&", "&&"), project))
 
     def add_analysis(
@@ -176,9 +202,20 @@ class Document(QObject):
         self.finish_typing.emit()
         self._gestures += 1
         self.gesture, self._held = self._gestures, hold
+        self._before_gesture = None if self.is_empty else self.kind
 
     def end_gesture(self) -> None:
-        self.gesture = self._held = None
+        before, self._before_gesture, self._held = self._before_gesture, None, None
+        stack = self.undo_stack
+        last = stack.command(stack.index() - 1)
+        if before and isinstance(last, _Edit) and last.gesture == self.gesture:
+            if amended := self._amended(before, self.analysis):
+                self._push(last.text(), amended)  # it merges with the drag
+            else:
+                last.setObsolete(True)  # so that Redo cannot make the change without a reason
+                last.undo()
+                stack.undo()
+        self.gesture = None
         self._set(self.project)
 
     def cancel_work(self) -> None:

@@ -47,6 +47,8 @@ class AnalysisTabs(QWidget):
         button = basic.tool_button(action, with_text=not action.icon().isNull())
         button.setProperty("class", style)
         self._row.addWidget(button)
+        button.setVisible(action.isVisible())
+        action.visibleChanged.connect(lambda: button.setVisible(action.isVisible()))
 
     def refresh(self, starting: bool) -> None:
         """While she is choosing a new question, the start page has a tab of its own."""

@@ -57,7 +57,7 @@ def build_menus(window: Workspace, spreadsheets: Spreadsheets) -> list[QAction]:
     copies += reporting.copying
     _add(menu, [undo, redo], [copy, paste], copies)
 
-    about_analysis = [tabs.rename, tabs.duplicate, tabs.remove]
+    about_analysis = [tabs.rename, tabs.duplicate, tabs.remove, window.locking.action]
     about_prior = [
         desk.prior.add_menu.menuAction(),
         desk.prior.build_menu.menuAction(),
@@ -90,6 +90,7 @@ def build_menus(window: Workspace, spreadsheets: Spreadsheets) -> list[QAction]:
     help.fill(
         bar.addMenu("&Help"), action("Import an Example &Spreadsheet…", spreadsheets.try_example)
     )
+    tabs.add_button(window.locking.record, "Locked", "quiet")
     tabs.add_button(find, "Find", "quiet")
     tabs.add_button(reporting.saving[0], "Report", "primary")
     return [

@@ -11,6 +11,7 @@ from bayesdesk.document.journal import Journal
 from bayesdesk.gui.analysis_tabs import AnalysisTabs
 from bayesdesk.gui.desk import Desk
 from bayesdesk.gui.files.commands import Files
+from bayesdesk.gui.locking import Locking
 from bayesdesk.gui.start_page import StartPage
 from bayesdesk.gui.widgets import basic, theme
 from bayesdesk.language.reading import Keyboard
@@ -29,6 +30,7 @@ class Workspace(QMainWindow):
         table = self.desk.data.model
         self.files = Files(self, document, table)
         self.journal = Journal(document, table.typed)
+        self.locking = Locking(self, document)
         self._stack = QStackedWidget()
         self._stack.addWidget(self.start)
         self._stack.addWidget(self.desk)

@@ -5,9 +5,12 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+from msgspec.structs import replace
+
 from bayesdesk.analysis.kind import Kind
 from bayesdesk.editing import check
 from bayesdesk.errors import within
+from bayesdesk.priors.primary import with_primary_marked
 from bayesdesk.progress import Progress, unwatched
 from bayesdesk.project import file
 from bayesdesk.project.values import Analysis
@@ -66,4 +69,5 @@ def load(path: Path, progress: Progress = unwatched) -> file.Contents:
     for index, analysis in enumerate(contents.project.analyses):
         with within("analyses", index):
             check(kind_of(analysis))
-    return contents
+    analyses = tuple(map(with_primary_marked, contents.project.analyses))
+    return contents._replace(project=replace(contents.project, analyses=analyses))

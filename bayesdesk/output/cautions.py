@@ -31,7 +31,7 @@ def _rule_says_stop(scene: Scene) -> tuple[str, ...]:
         return ()
     from bayesdesk.planning.pages.monitor import stop_caution  # not needed at start-up
 
-    said = stop_caution(scene)
+    said = stop_caution(scene.under_primary if scene.hurried else scene)
     return (said,) if said else ()
 
 

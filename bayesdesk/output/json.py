@@ -55,6 +55,7 @@ def prior_json(result: Result, index: int, history: bool = False) -> Json:
     scene = Scene(result, View(prior=index))
     return {
         "name": prior.prior.name,
+        "primary": index == result.analysis.primary,
         "assumed": [each.text for each in result.kind.capability(OwnWording).assumptions(scene)],
         "prior": {name: _summary(prior, name, 0) for name in names},
         "posterior": {name: _summary(prior, name, rows) for name in names},

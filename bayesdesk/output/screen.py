@@ -71,14 +71,32 @@ def all_pages(scene: Scene) -> Pages:
     }
     if numbers.has_arithmetic(scene):
         found["arithmetic"] = listed("Arithmetic", numbers.arithmetic_page, "answer", True)
+    primary = scene.under_primary
     deciding = {
-        "decide/actions": listed("Decide", decisions.actions_page, "next"),
-        "decide/information": listed("Knowing more", decisions.information_page, "next", True),
+        "decide/actions": Listed("Decide", partial(decisions.actions_page, primary), "next"),
+        "decide/information": Listed(
+            "Knowing more", partial(decisions.information_page, primary), "next", True
+        ),
     }
-    found |= plan_pages(scene) | deciding if scene.analysis.plan else deciding | plan_pages(scene)
+    planning = plan_pages(primary)
+    for key, each in (planning | deciding if scene.analysis.plan else deciding | planning).items():
+        found[key] = (
+            each if primary is scene else each._replace(make=partial(_named, each, primary))
+        )
     own = scene.kind.capability(OwnPages).pages(scene)
     found = own | found | own  # a kind's own come first, and replace any of the same key
     return {key: page.in_ink(scene.ink) for key, page in found.items()}
+
+
+def _named(listed: Listed, primary: Scene) -> Page:
+    """A plan or a decision, while she is looking at another prior than the one that leads it."""
+    page, name = listed.make(), shortened(primary.prior.prior.name, 60)
+    has_result = page.text and (page.figure or page.table)
+    return (
+        replace(page, text=f"Under the primary prior, “{name}”: {page.text}")
+        if has_result
+        else page
+    )
 
 
 def outline(scene: Scene, said: Answer) -> Screen:

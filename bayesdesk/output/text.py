@@ -7,9 +7,10 @@ from bayesdesk.analysis.pages.numbers import numbers_table
 from bayesdesk.analysis.result import Result
 from bayesdesk.analysis.scene import Scene
 from bayesdesk.blocks.page import Page, Table
+from bayesdesk.decisions import pages as decisions
 from bayesdesk.output.answer import answer, prior_in_words
 from bayesdesk.output.screen import all_pages
-from bayesdesk.priors.locking import lock_in_words
+from bayesdesk.priors.locking import lock_in_words, settings_before
 from bayesdesk.priors.pages.side_by_side import side_by_side_table
 from bayesdesk.project.values import View
 
@@ -21,10 +22,14 @@ def result_text(result: Result, explore: bool = False) -> str:
     analysis = result.analysis
     title = analysis.title or result.kind.question
     blocks = [f"{title}\n{'=' * min(len(title), 88)}"]
-    for index, prior in enumerate(result.priors):
+    if analysis.lock:
+        lines = [f"{label}: {was}" for label, was in settings_before(analysis.lock)]
+        blocks += map(_wrapped, [f"The whole analysis: {lock_in_words(analysis.lock)}", *lines])
+    for index in sorted(range(len(result.priors)), key=lambda index: index != analysis.primary):
+        prior, is_marked = result.priors[index], index == analysis.primary and result.priors[1:]
         scene = Scene(result, View(prior=index, quantity=analysis.view.quantity))
         found, quantities, pages = answer(scene), result.kind.main_quantities, all_pages(scene)
-        blocks.append(f"Prior: {prior.prior.name}")
+        blocks.append(f"Prior: {prior.prior.name}" + " (primary)" * bool(is_marked))
         labels = {name: result.kind.quantities[name].label for name in prior.beliefs}
         paragraphs = [f"{label}: {prior_in_words(scene, n)}" for n, label in labels.items()]
         paragraphs += [lock_in_words(prior.prior.lock), found.sentence]
@@ -36,9 +41,10 @@ def result_text(result: Result, explore: bool = False) -> str:
             *(["predict"] if analysis.future else []),
         ]
         keys += [*(_EXPLORING if explore else ()), "arithmetic"]
-        keys += ["decide/actions", "decide/information"] if analysis.decision else []
         for key in (key for key in dict.fromkeys(keys) if key in pages):
             blocks += _page_blocks(pages[key].make())
+        for page in (decisions.actions_page, decisions.information_page) * bool(analysis.decision):
+            blocks += _page_blocks(page(scene))
         if analysis.plan:
             from bayesdesk.planning.report import text_pages  # not needed without one
 

@@ -16,7 +16,7 @@ from bayesdesk.language.units import PLAIN
 from bayesdesk.planning.monitoring import Monitor
 from bayesdesk.planning.planned import Planned
 from bayesdesk.planning.validation import check_plan
-from bayesdesk.priors.locking import locked, new_lock, with_amendments
+from bayesdesk.priors.locking import locked, new_lock
 from bayesdesk.project import paths
 from bayesdesk.project.plan import Amount, Arms, Criterion, Plan, StopRule, total
 from bayesdesk.project.values import Analysis, Prior
@@ -72,8 +72,7 @@ def _with_hope(prior: PriorResult, plan: Plan) -> Plan:
 
 
 def with_plan(analysis: Analysis, plan: Plan | None) -> Analysis:
-    """The analysis with another plan. A change to a locked plan's rules is recorded."""
-    return with_amendments(analysis, replace(analysis, plan=plan))
+    return replace(analysis, plan=plan)
 
 
 def with_lock(analysis: Analysis, index: int) -> Analysis:
@@ -111,9 +110,9 @@ def _changed(kind: Kind[Any], plan: Plan, place: Place, value: Any) -> Plan:
         case ("n", *_):
             return resized(plan, paths.put(plan.n, place[1:], value), scale_looks=False)
         case ("sd",) if plan.sd is None and not plan.truths and 1e-9 <= (value or 0) <= 1e12:
-            priors = kind.analysis.priors
-            shown = priors[kind.analysis.view.prior_among(priors)]
-            return _with_hope(PriorResult(kind, shown, None), replace(plan, sd=value))
+            return _with_hope(
+                PriorResult(kind, kind.analysis.primary_prior, None), replace(plan, sd=value)
+            )
         case ("looks_text",):
             return replace(plan, looks=read_looks(value))
         case ("treated_truths",):

@@ -17,7 +17,7 @@ from bayesdesk.planning.pages import plan_pages, tab, words
 from bayesdesk.planning.pages.monitor import looks_table, verdict_and_cautions
 from bayesdesk.planning.pages.monitor_figures import success_figure
 from bayesdesk.planning.planned import Planned
-from bayesdesk.priors.locking import NOT_A_PROOF, lock_in_words, when_in_words
+from bayesdesk.priors.locking import NOT_A_PROOF, because, lock_in_words, when_in_words
 
 _UNDATED = "Dates are left out, as some rows are so small that they could identify a patient."
 _BESIDE = "Beside it is the predictive probability of success; a level line is a threshold for it"
@@ -100,7 +100,9 @@ def rules_and_record(scene: Scene) -> list[tuple[str, str]]:
     versions = pairwise([*(each.plan for each in lock.amendments), planned.plan])
     for amendment, (old, new) in zip(lock.amendments, versions, strict=True):
         when = when_in_words(amendment.date, amendment.rows)
-        lines.append(("Amendment", f"Made {when}. {words.changes(planned, old, new)}"))
+        lines.append(
+            ("Amendment", f"Made {when}{because(amendment)}. {words.changes(planned, old, new)}")
+        )
     return lines
 
 

@@ -7,7 +7,6 @@ from msgspec.structs import replace
 from bayesdesk.analysis.capabilities import OffersModels
 from bayesdesk.analysis.kind import Kind
 from bayesdesk.errors import Place
-from bayesdesk.priors.locking import with_amendments
 from bayesdesk.project import paths
 from bayesdesk.project.values import Analysis, Prior
 
@@ -19,7 +18,7 @@ def unused_name(name: str, priors: tuple[Prior, ...]) -> str:
 
 
 def with_prior_added(analysis: Analysis, prior: Prior) -> Analysis:
-    named = replace(prior, name=unused_name(prior.name, analysis.priors), lock=None)
+    named = replace(prior, name=unused_name(prior.name, analysis.priors), lock=None, primary=False)
     return replace(analysis, priors=(*analysis.priors, named))
 
 
@@ -37,7 +36,7 @@ def with_belief(kind: Kind[Any], place: Place, belief: Any) -> Analysis:
                 prior = replace(prior, name=unused_name("My prior", analysis.priors))
             if prior.reason == preset.reason:
                 prior = replace(prior, reason="")
-    return with_amendments(kind.analysis, paths.put(analysis, place[:2], prior))
+    return paths.put(analysis, place[:2], prior)
 
 
 def with_parameters(kind: Kind[Any], index: int, names: tuple[str, ...]) -> Analysis:

@@ -71,13 +71,15 @@ class Belief(Value, frozen=True, kw_only=True, omit_defaults=True):
 
 
 class Amendment(Value, frozen=True, kw_only=True, omit_defaults=True):
-    """A change to a locked prior or plan."""
+    """A change to a locked prior, plan or analysis."""
 
     date: str
     rows: int  # of data, at the time
     was: dict[str, Belief] = {}  # the prior's beliefs before it
     plan: Plan | None = None  # or the plan before it
     model: dict[str, str] = {}  # the options that chose the model, before it
+    settings: dict[str, str] = {}  # or what else changed, by name, and what each was, in words
+    reason: str = ""
 
 
 class Lock(Value, frozen=True, kw_only=True):
@@ -93,6 +95,7 @@ class Prior(Value, frozen=True, kw_only=True):
     source: str = ""
     weight: float = 1  # its prior probability as a rival model, relative to the others
     lock: Lock | None = None
+    primary: bool = False
 
 
 class Action(Value, frozen=True, kw_only=True):
@@ -173,8 +176,21 @@ class Analysis(Value, frozen=True, kw_only=True, tag_field="kind"):
     decision: Decision | None = None
     plan: Plan | None = None
     plan_lock: Lock | None = None  # it outlives the plan, so that removing one is recorded too
+    lock: Lock | None = None  # of the thresholds, the model, and which prior is primary
     future: Any = None
     view: View = View()
+
+    @property
+    def primary(self) -> int:
+        """The index of the marked prior; or the first to be locked; or the one on screen."""
+        priors = list(enumerate(self.priors))
+        marked = [i for i, each in priors if each.primary]
+        locks = sorted((each.lock.date, each.lock.rows, i) for i, each in priors if each.lock)
+        return marked[0] if marked else locks[0][2] if locks else self.view.prior_among(priors)
+
+    @property
+    def primary_prior(self) -> Prior:
+        return self.priors[self.primary]
 
 
 class Project(Value, frozen=True):
@@ -191,6 +207,7 @@ def model_of(analysis: Analysis) -> Analysis:
         "decision": None,
         "plan": None,
         "plan_lock": None,
+        "lock": None,
     }
     return replace(analysis, title="", notes="", priors=(), sources=(), view=View(), **unasked)
 

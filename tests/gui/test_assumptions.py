@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from driver import Key
+from driver import Key, because
 from helpers import arms, by_default, parsed, project_text
 from PySide6.QtWidgets import QMessageBox
 
@@ -42,6 +42,7 @@ def test_a_lock_keeps_the_model_and_a_change_of_it_is_an_amendment(user):
     lock(user)
     user.enter(2, treatment__events="400", treatment__n="500", control__events="9", control__n="10")
     assert "added up, but they differ" in user.assumed
+    user.expect(because("The wards differ"))
     user.take_offer("Compare within each row")
     (amendment,) = user.analysis.priors[0].lock.amendments
     assert (amendment.model["strata"], user.analysis.strata) == ("none", "rows")

@@ -1,7 +1,7 @@
 import datetime
 
 import pytest
-from driver import LEFT, Key, example
+from driver import LEFT, Key, because, example
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QMessageBox
 
@@ -213,9 +213,11 @@ def test_changing_a_locked_prior_is_recorded(user, editor):
     assert "not a proof" in user.dialogs[0]
     locked, today = user.analysis.priors[0].beliefs, datetime.date.today()
     user.enter(0, events="18", n="32")
+    user.expect(because("A new survey"))
     user.drag(0.6, 0.8)
     assert [each.was for each in user.analysis.priors[0].lock.amendments] == [locked]
     assert user.desk.prior.lock_note.text() == (
-        f"Locked on {today}, before any data. Amended on {today}, with 1 row of data entered. "
+        f"Locked on {today}, before any data. Amended on {today}, with 1 row of data entered "
+        "(reason: “A new survey”). "
         "When locked it was: Beta, 20% to 60%."
     )

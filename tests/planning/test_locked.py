@@ -17,6 +17,7 @@ from bayesdesk.planning.json import plan_json
 from bayesdesk.planning.pages import tab
 from bayesdesk.planning.report import board_pages, rules_and_record
 from bayesdesk.priors.editing import with_belief
+from bayesdesk.priors.locking import with_amendments
 from bayesdesk.project import file, paths
 from bayesdesk.project.values import Belief, Project, View
 from bayesdesk.report.sections.methods import methods_paragraph
@@ -29,7 +30,8 @@ def locked(*rows):
 
 
 def amend(analysis, value, *place):
-    return with_plan_entry(kinds.kind_of(analysis), ("plan", *place), value)
+    kind = kinds.kind_of(analysis)
+    return with_amendments(kind, with_plan_entry(kind, ("plan", *place), value))
 
 
 def scene(analysis, **view):
@@ -67,7 +69,8 @@ def test_an_amendment_rules_the_rows_after_it_and_cannot_hide_a_stop():
 
 def amend_prior(analysis, **fields):
     belief = Belief(family="beta", **fields)
-    return with_belief(kinds.kind_of(analysis), ("priors", 0, "beliefs", "proportion"), belief)
+    kind = kinds.kind_of(analysis)
+    return with_amendments(kind, with_belief(kind, ("priors", 0, "beliefs", "proportion"), belief))
 
 
 def with_rows(analysis, *rows):
@@ -118,7 +121,8 @@ def test_a_changed_known_sd_is_an_amendment(known_sd):
     plan |= {"efficacy": {"posterior": 0.99}}
     stated = trial("mean", {"mean": FLAT}, plan, {"n": 10, "mean": 1, "sd": 3}, known_sd=1)
     before = with_lock(parsed(stated), 0)
-    after = with_entry(kinds.kind_of(before), ("known_sd",), known_sd)
+    kind = kinds.kind_of(before)
+    after = with_amendments(kind, with_entry(kind, ("known_sd",), known_sd))
     after = file.decode(file.encode(Project((after,))), kinds.TYPES).project.analyses[0]
     assert as_json(after)["looks"][0]["verdict"] == "efficacy"
     assert as_json(after)["now"]["verdict"] == "continue"

@@ -4,7 +4,7 @@ import datetime
 import json
 
 import pytest
-from driver import CTRL, Key, example, wait_until
+from driver import CTRL, Key, because, example, wait_until
 from helpers import parsed, project_text
 from planning.stating import FLAT, arms, counts, lee_and_liu, rule, trial
 from PySide6.QtWidgets import QApplication
@@ -66,6 +66,7 @@ def test_from_nothing_to_a_locked_plan_and_its_first_amendment(user, tmp_path):
     fill(user, "70; 80", "treated_truths")
     assert not user.analysis.plan_lock.amendments  # a question about the plan is no change to it
     user.open_page("Success")
+    user.expect(because("Slow recruitment"))
     fill(user, "50", "n")
     [amendment] = user.analysis.plan_lock.amendments
     assert (amendment.rows, amendment.plan.n, user.analysis.plan.looks[-1]) == (1, 40, 49)

@@ -9,7 +9,7 @@ from bayesdesk.analysis.beliefs.resolving import FAMILY_LABELS
 from bayesdesk.analysis.beliefs.stating import Part, is_very_wide
 from bayesdesk.analysis.quantity import Quantity
 from bayesdesk.errors import InputError, Place
-from bayesdesk.language.units import Rounding
+from bayesdesk.language.units import PERCENT, Rounding
 from bayesdesk.project import paths
 from bayesdesk.project.values import Belief
 from bayesdesk.stats.distributions.fitting import FAMILIES
@@ -17,10 +17,17 @@ from bayesdesk.stats.distributions.fitting import FAMILIES
 
 @lru_cache(maxsize=4096)  # a drag changes one part, and the list shows them all
 def describe(part: Belief, parameter: Quantity) -> str:
-    """In a few words, for a list of parts."""
+    """In a few words and figures."""
     unit, label = parameter.unit, part.name or FAMILY_LABELS[part.family]
     if part.value is not None:
         return f"Exactly {unit.exact(part.value)}"
+    if part.components and not part.name:
+        weights = (each.weight or 0 for each in _scaled(part.components, 1))
+        each = zip(weights, part.components, strict=True)
+        said = [
+            f"{PERCENT.exact(weight, 3)} {describe(inner, parameter)}" for weight, inner in each
+        ]
+        return f"{label} of {'; '.join(said)}"
     if part.family not in FAMILIES:
         return label
     if is_very_wide(part, parameter):

@@ -18,7 +18,7 @@ from bayesdesk.language.printable import shortened
 from bayesdesk.progress import Progress
 from bayesdesk.project.values import Analysis, Project
 from bayesdesk.report.choices import FORMATS, PAPERS, SECTIONS, ReportChoices
-from bayesdesk.report.sections.checklist import checklist, main_prior
+from bayesdesk.report.sections.checklist import checklist
 
 Button = QDialogButtonBox.StandardButton
 _LONGEST = 130  # characters of what the checklist says; the report has the rest
@@ -143,11 +143,11 @@ class ReportDialog(QDialog):
 
 def _what_leads(kinds: list[Kind[Any]]) -> str:
     if len(kinds) > 1:
-        return "Each analysis leads with the prior and the quantity that its tab shows."
+        return "Each analysis leads with its primary prior, and the quantity that its tab shows."
     kind = kinds[0]
     quantity = kind.quantities[shown_quantity(kind.quantities, kind.analysis.view)]
-    prior = main_prior(kind.analysis).name[:60]
-    return f"It leads with what is on screen: {quantity.phrase[:60]}, under “{prior}”."
+    prior = kind.analysis.primary_prior.name[:60]
+    return f"It leads with {quantity.phrase[:60]}, under the primary prior, “{prior}”."
 
 
 def _heading(text: str) -> QLabel:

@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QFrame, QPushButton
 from bayesdesk.blocks.page import Assumption
 from bayesdesk.document.document import Document
 from bayesdesk.gui.widgets import basic, theme
-from bayesdesk.priors.locking import with_amendments
 
 _MOST_FIGURES = 3
 _LINKS = (
@@ -94,7 +93,7 @@ class AnswerPanel(basic.Card):
         document = self._document
         document.finish_typing.emit()
         if document.screen and (edit := document.screen.answer.assumptions[int(number)].edit):
-            changed = with_amendments(document.analysis, edit(document.analysis))
+            changed = edit(document.analysis)
             document.edit("Change Model", changed)
 
     def resizeEvent(self, event: QResizeEvent) -> None:

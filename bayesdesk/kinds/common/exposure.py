@@ -225,9 +225,9 @@ class ExposureKind(Kind[A], EditsRows, OffersModels, OwnWording, OwnChecks):
         return predict_clustered(rate, posterior.groups[group], exposure, patients)
 
     def likeliest_rate(self, group: str, upto: int) -> tuple[float, float] | None:
-        """The log rate and its SE, if the first prior allows for clustering and there is some."""
+        """The log rate and its SE, if the primary prior allows for clustering and there is some."""
         counts = self.group_counts(group, 0, upto)
-        wanted = counts.show_dispersion and self.is_clustered(self.analysis.priors[0], upto)
+        wanted = counts.show_dispersion and self.is_clustered(self.analysis.primary_prior, upto)
         return likeliest_rate(counts) if wanted else None
 
     def shared_by_rows(self, scene: Scene) -> str | None:

@@ -231,7 +231,10 @@ class MetaQuestion(ComparisonKind[MetaAnalysisAnalysis], EditsRows, OffersModels
     def _following(self, changed: MetaAnalysisAnalysis) -> MetaAnalysisAnalysis:
         """The default prior follows the studies' size, until she touches or locks it."""
         before, after = self.presets()[0], type(self)(changed).presets()[0]
-        priors = (after if each == before else each for each in changed.priors)
+        priors = (
+            replace(after, primary=each.primary) if replace(each, primary=False) == before else each
+            for each in changed.priors
+        )
         return changed if before == after else replace(changed, priors=tuple(priors))
 
     def presets(self) -> list[Prior]:

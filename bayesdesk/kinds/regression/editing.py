@@ -30,7 +30,6 @@ from bayesdesk.kinds.regression.stored import (
     typical_outcome,
 )
 from bayesdesk.kinds.regression.terms import SCORE, ModelForm, arms_of, count_terms, terms_of
-from bayesdesk.priors.locking import with_amendments
 from bayesdesk.project.values import Belief, Margins, Prior
 
 _MANY = 20  # effects, beyond which a few patients for each call for shrinkage
@@ -170,8 +169,7 @@ def in_step(before: RegressionAnalysis, after: RegressionAnalysis) -> Regression
     after = _marks_in_step(before, replace(after, priors=priors), origins)
     if before.data and not before.treatment and _is_sparse(after):
         after = _shrunk(after)
-    amended: Any = with_amendments(before, after)
-    return amended
+    return after
 
 
 def _without_loose_ends(analysis: RegressionAnalysis) -> RegressionAnalysis:

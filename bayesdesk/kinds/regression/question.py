@@ -80,9 +80,13 @@ class RegressionQuestion(Kind[RegressionAnalysis], Predicts, EditsRows, OffersMo
 
     @lazy
     def form(self) -> ModelForm:
-        """The first prior's, which the classical result and the ready-made priors follow."""
+        """The primary prior's, which the classical result and the ready-made priors follow."""
         priors = self.analysis.priors
-        return ModelForm.of(priors[0].beliefs, self.terms) if priors else self.fullest
+        return (
+            ModelForm.of(self.analysis.primary_prior.beliefs, self.terms)
+            if priors
+            else self.fullest
+        )
 
     @lazy
     def _presets(self) -> list[Prior]:
@@ -116,7 +120,10 @@ class RegressionQuestion(Kind[RegressionAnalysis], Predicts, EditsRows, OffersMo
         return self._presets[2:]
 
     def with_default_prior(self) -> RegressionAnalysis:
-        return replace(self.analysis, priors=(defaults.presets(self.analysis, self.terms)[0],))
+        return replace(
+            self.analysis,
+            priors=(replace(defaults.presets(self.analysis, self.terms)[0], primary=True),),
+        )
 
     def fields(self) -> list[Field]:
         analysis, outcome = self.analysis, self.outcome

@@ -327,7 +327,7 @@ class TwoMeans(
 
     def classical(self, upto: int) -> dict[str, Classical]:
         known, level, nulls = self.analysis.known_sd, self.analysis.level, self.working_nulls()
-        shared, samples = self._shares_sd(self.analysis.priors[0], upto), self.samples(0, upto)
+        shared, samples = self._shares_sd(self.analysis.primary_prior, upto), self.samples(0, upto)
         found = classical_two_means(samples[0], samples[1], known, level, nulls)
         if cells := self._strata(0, upto):
             from bayesdesk.stats.models.strata.classical import classical_differences

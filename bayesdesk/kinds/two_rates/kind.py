@@ -214,7 +214,7 @@ class TwoRates(
 
             if self.is_one_sided(self.common, 0, upto):
                 return self.classical_by_quantity({})
-            clustered = self.is_clustered(self.analysis.priors[0], upto)
+            clustered = self.is_clustered(self.analysis.primary_prior, upto)
             ratio = classical_rates(self.stratified_data({}, upto), clustered, level)
             return self.classical_by_quantity({"ratio": ratio})
         (t_time, t_events), (c_time, c_events) = (self._sums(arm, 0, upto) for arm in ARMS)

@@ -28,7 +28,7 @@ _PAGES: dict[str, tuple[Part, Part]] = {
 
 # The pages on which typing or dragging can change the rules.
 _AMENDING = "plan/success", "plan/stopping", "plan/toxicity", "plan/errors", "plan/expected"
-_LOCKED = "The plan is locked: a change to its rules is recorded as an amendment."
+_LOCKED = "The plan is locked: a change to its rules needs a reason, and is recorded."
 
 
 def page(scene: Scene, key: str) -> Page:

@@ -27,7 +27,7 @@ from bayesdesk.lazy import lazy
 from bayesdesk.output.answer import answer
 from bayesdesk.output.screen import all_pages
 from bayesdesk.planning.report import board_blocks, protocol_blocks, standing
-from bayesdesk.priors.locking import NOT_A_PROOF
+from bayesdesk.priors.locking import NOT_A_PROOF, is_locked, lock_in_words, settings_before
 from bayesdesk.priors.pages.conflict import conflict_page
 from bayesdesk.priors.pages.side_by_side import side_by_side_table
 from bayesdesk.report.choices import ReportChoices
@@ -46,11 +46,13 @@ _PLACED = {
 
 
 def final_scene(result: Result) -> Scene:
-    """The prior and quantity that she chose, with all the data even if she is looking back.
+    """The primary prior and the quantity on show, with all the data even if she is looking back.
 
     The belief that is checked and weighed is one that says something, if any does.
     """
-    view = msgspec.structs.replace(result.analysis.view, moment=None, parameter="", part=0)
+    view = msgspec.structs.replace(
+        result.analysis.view, prior=result.analysis.primary, moment=None, parameter="", part=0
+    )
     scene = Scene(result, view)
     stated, quantities = scene.prior.stated, result.kind.quantities
     own = [name for name, belief in stated.items() if belief != quantities[name].vague]
@@ -148,10 +150,14 @@ class Sections:
         blocks: list[Block] = []
         for index, prior in enumerate(self.analysis.priors):
             self.checkpoint()
-            main = " (the main prior)" * (self.several and index == self.scene.index)
+            main = " (the primary prior)" * (self.several and index == self.scene.index)
             blocks.append(Heading(2, prior.name + main))
             blocks += prior_blocks(under(self.scene, index), self.scene.prior)
-        if any(prior.lock for prior in self.analysis.priors):
+        if lock := self.analysis.lock:
+            said = "thresholds, model, plan and choice of primary prior"
+            whole = "Whole analysis", f"Its {said}. {lock_in_words(lock)}"
+            blocks.append(Facts((whole, *settings_before(lock))))
+        if is_locked(self.analysis):
             blocks.append(Paragraph(f"A lock notes when a prior was fixed. {NOT_A_PROOF}", "note"))
         worth = self._page("check/worth")
         worth = worth if self.scene.has_data or worth.warns else replace(worth, text="")
@@ -224,14 +230,16 @@ class Sections:
             table = made(lambda: Page(table=side_by_side_table(self.scene)))
             note = f"Medians, credible intervals ({self.scene.interval_name}) and probabilities."
             blocks += self._shown(replace(table, note=note), title)
-            key = "Dashed lines are priors, and solid ones posteriors. The main prior is heavier."
+            key = (
+                "Dashed lines are priors, and solid ones posteriors. The primary prior is heavier."
+            )
             blocks += self._shown(Page(self._page("compare/curves").figure), "", key)
         blocks += self._shown(self._page("compare/tipping"), "", heading="Tipping point")
         title = "The priors as rival models"
         return blocks + self._shown(self._page("compare/rivals"), title, heading="Bayes factors")
 
     def conflict(self) -> list[Block]:
-        """The main prior's check is drawn. Every other proper belief is checked in words."""
+        """The primary prior's check is drawn. Every other proper belief is checked in words."""
         scene = self.scene
         if not scene.has_data:
             return []

@@ -8,7 +8,7 @@ from bayesdesk.analysis.beliefs.stating import parts
 from bayesdesk.analysis.kind import Kind
 from bayesdesk.analysis.limits import MAX_PRIORS
 from bayesdesk.language.units import PERCENT, listed
-from bayesdesk.project.values import Analysis, Prior
+from bayesdesk.project.values import Prior
 from bayesdesk.report.choices import SECTIONS
 
 CITATION = (
@@ -30,10 +30,6 @@ def own_reason(kind: Kind[Any], prior: Prior) -> str:
     return "" if lent and prior.beliefs not in lent else prior.reason.strip()
 
 
-def main_prior(analysis: Analysis) -> Prior:
-    return analysis.priors[analysis.view.prior_among(analysis.priors)]
-
-
 def quoted(priors: Iterable[Prior]) -> str:
     return listed([f"“{prior.name}”" for prior in priors], MAX_PRIORS)
 
@@ -50,7 +46,7 @@ def checklist(kind: Kind[Any], sections: Collection[str]) -> list[Item]:
 
     bare = [prior for prior in priors if not (own_reason(kind, prior) or prior.source.strip())]
     different = [p for i, p in enumerate(priors) if all(p.beliefs != q.beliefs for q in priors[:i])]
-    main = main_prior(kind.analysis)
+    main = kind.analysis.primary_prior
     certain = all(
         [part.family for _, part in parts(belief)] == ["point"] for belief in main.beliefs.values()
     )

@@ -36,7 +36,7 @@ def methods_paragraph(scene: Scene, sections: Collection[str]) -> str:
     said += _model(scene, model)
     others = [each for each in scene.result.priors if each is not scene.prior]
     beliefs = _beliefs(scene.prior, None, model)
-    said.append(f"The {'main ' * bool(others)}prior (“{prior.name}”) was, {beliefs}.")
+    said.append(f"The {'primary ' * bool(others)}prior (“{prior.name}”) was, {beliefs}.")
     uncertain = any(belief.family != "point" for belief in prior.beliefs.values())
     said.append("These beliefs were stated independently" * (len(prior.beliefs) > 1 and uncertain))
     if reason := own_reason(scene.kind, prior):
@@ -96,7 +96,7 @@ def _beliefs(prior: PriorResult, main: PriorResult | None, model: Description) -
     quantities, rest = prior.kind.quantities, ""
     names = list(prior.stated)
     if len(names) > FEW_BELIEFS and main:
-        names, rest = differing(prior, main), "the main prior's"
+        names, rest = differing(prior, main), "the primary prior's"
     elif len(names) > FEW_BELIEFS and model.defaults:
         names = [name for name in names if prior.stated[name] != quantities[name].vague]
         rest = model.defaults
