@@ -185,7 +185,7 @@ def test_a_locked_plan_says_so_and_cannot_be_removed():
     analysis = locked()
     assert not shown(analysis).buttons
     for key in ("success", "stopping", "toxicity"):
-        assert "recorded as an amendment" in shown(analysis, key).hint
+        assert "needs a reason" in shown(analysis, key).hint
         assert "amendment" not in shown(replace(analysis, plan_lock=None), key).hint
 
 

@@ -4,7 +4,7 @@ import datetime
 import json
 
 import pytest
-from driver import CTRL, Key, because, example, wait_until
+from driver import because, example, wait_until
 from helpers import parsed, project_text
 from planning.stating import FLAT, arms, counts, lee_and_liu, rule, trial
 from PySide6.QtWidgets import QApplication
@@ -15,6 +15,7 @@ from bayesdesk import kinds
 from bayesdesk.analysis.trial import Plannable
 from bayesdesk.cli import main
 from bayesdesk.planning.editing import with_lock, with_plan_entry
+from bayesdesk.priors.locking import with_amendments
 from bayesdesk.project import file
 from bayesdesk.project.values import Project
 
@@ -72,7 +73,7 @@ def test_from_nothing_to_a_locked_plan_and_its_first_amendment(user, tmp_path):
     assert (amendment.rows, amendment.plan.n, user.analysis.plan.looks[-1]) == (1, 40, 49)
     user.document.save(tmp_path / "trial.bayesdesk")
     assert kinds.load(tmp_path / "trial.bayesdesk").project.analyses == (user.analysis,)
-    user.press(Key.Key_Z, CTRL)
+    user.menu("Edit", "Undo")
     assert (user.analysis.plan.n, user.analysis.plan_lock) == (40, locked.plan_lock)
 
 
@@ -207,7 +208,9 @@ def test_the_command_line(tmp_path, capsys):
 @pytest.mark.parametrize("suffix", ["pdf", "docx", "html"])
 def test_the_report_has_a_protocol_and_a_dated_page_for_the_board(application, tmp_path, suffix):
     kind = kinds.kind_of(with_lock(example("phase-two"), 0))
-    amended = with_plan_entry(kind, ("plan", "efficacy", "by"), "predictive")
+    amended = with_amendments(
+        kind, with_plan_entry(kind, ("plan", "efficacy", "by"), "predictive"), "Asked for"
+    )
     source, report = tmp_path / "trial.bayesdesk", tmp_path / f"trial.{suffix}"
     source.write_bytes(file.encode(Project((amended,))))
     options = "--sections", "protocol,board", "--patient-rows"  # one row has only three
@@ -215,7 +218,7 @@ def test_the_report_has_a_protocol_and_a_dated_page_for_the_board(application, t
     text, today = " ".join(text_of(report).split()), datetime.date.today()
     for wanted in (
         "Stop at a look if the predictive probability of success is at most 10%",
-        "Efficacy was: none",
+        "(reason: “Asked for”). Efficacy was: none",
         "The stopping table",
         "For the monitoring board",
         f"Prepared {today.day} {today:%B %Y}",

@@ -143,4 +143,4 @@ def test_an_amended_mixture_is_given_in_figures(user, tmp_path):
     user.menu("Analysis", "Lock the Whole Analysis")
     place, document = ("priors", 1, "beliefs", "proportion"), user.document
     document.edit("Change", with_belief(document.kind, place, Belief(family="beta", a=3, b=3)))
-    assert "80% Beta, 3% to 48%; 20% Beta" in " ".join(record_in_words(document.kind))
+    assert "80% Beta, 2.8% to 48.2%; 20% Beta" in " ".join(record_in_words(document.kind))

@@ -27,7 +27,9 @@ THRESHOLDS = {"risk_ratio": (0.8,), "risk_difference": (-0.05, 0.02)}
 
 def ecmo(priors=4):
     analysis = example("ecmo")
-    more = (replace(analysis.priors[1], name=f"Expert {n}") for n in range(priors - 4))
+    more = (
+        replace(analysis.priors[1], name=f"Expert {n}", primary=False) for n in range(priors - 4)
+    )
     return replace(analysis, priors=(*analysis.priors, *more), thresholds=THRESHOLDS)
 
 
