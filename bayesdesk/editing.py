@@ -84,7 +84,13 @@ def threshold_fields(kind: Kind[Any]) -> list[Field]:
         count = min(len(kind.thresholds(name)) + takes_more, MAX_THRESHOLDS)
         help += " Each threshold gets its probability."
         fields += [
-            quantity.field(("thresholds", name, index), label, help, optional=True)
+            quantity.field(
+                ("thresholds", name, index),
+                label,
+                help,
+                optional=True,
+                placeholder="another" * bool(index),
+            )
             for index in range(count)
         ]
     return fields

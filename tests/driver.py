@@ -6,9 +6,16 @@ import re
 import time
 
 from PySide6.QtCore import QEventLoop, QPoint, QSettings, Qt, QTimer
-from PySide6.QtGui import QTextDocumentFragment
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QLineEdit, QMenu, QMessageBox, QProgressDialog
+from PySide6.QtWidgets import (
+    QApplication,
+    QLineEdit,
+    QMenu,
+    QMessageBox,
+    QProgressDialog,
+    QPushButton,
+    QWidget,
+)
 
 from bayesdesk import kinds
 from bayesdesk.analysis.pages import TABS
@@ -78,31 +85,40 @@ class User:
     @property
     def sentence(self):
         self.settle()
-        return self.desk.answer.sentence.text()
+        return self.desk.answer.whole.sentence.text()
 
     @property
     def detail(self):
         self.settle()
-        return self.desk.answer.detail.text()
+        return self.desk.answer.whole.detail.text()
 
     @property
     def assumed(self):
         self.settle()
-        lines = self.desk.answer.assumed, self.desk.answer.doubted
-        return " ".join(QTextDocumentFragment.fromHtml(each.text()).toPlainText() for each in lines)
+        offers = self.desk.answer.whole.offers
+        shown = (each for each in offers.findChildren(QWidget) if not each.isHidden())
+        return " ".join(each.text() for each in shown)
+
+    @property
+    def warning(self):
+        """The caution, or the assumption in doubt, that is in sight under the answer."""
+        self.settle()
+        notice = self.desk.answer.notice
+        is_warning = notice.isVisible() and notice.parent().property("class") == "warning"
+        return notice.accessibleName() if is_warning else ""
 
     def take_offer(self, words):
-        """Follow the link with these words under the answer, by the keyboard."""
+        """Follow the link with these words: under the answer, or else among its details."""
         self.settle()
-        for line in (self.desk.answer.assumed, self.desk.answer.doubted):
-            offers = re.findall(r"<a [^>]*>(.*?)</a>", line.text())
-            if found := [number for number, offer in enumerate(offers) if words in offer]:
-                line.setFocus()
-                line.setSelection(0, 0)
-                for _ in range(found[0] + 1):
-                    QTest.keyClick(line, Key.Key_Tab)
-                QTest.keyClick(line, Key.Key_Return)
+        answer = self.desk.answer
+        if not (answer.offer.isVisible() and words in answer.offer.text()):
+            self.click(answer.details)
+        for link in (answer.offer, *answer.whole.findChildren(QPushButton)):
+            if link.isVisible() and words in link.text():
+                link.setFocus()
+                QTest.keyClick(link, Key.Key_Space)
                 return self.settle()
+        answer.whole.close()
         raise AssertionError(f"“{words}” is not offered in: {self.assumed}")
 
     def ask(self, kind="proportion"):

@@ -1,7 +1,7 @@
 """A result as it is being looked at: one prior, one quantity, one moment of the timeline."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from msgspec.structs import replace
 
@@ -131,6 +131,12 @@ class Scene:
         """Under each prior, with the same decimals. One that has no answer gets a dash."""
         found = [self.probability(claim, prior, upto) for prior in priors]
         certain = [self.is_certain(p, claim.ends, q) for p, q in zip(found, priors, strict=True)]
+        return units.probabilities(found, certain, [self.convincing])
+
+    def chances_of(self, claims: Collection[Claim]) -> list[str]:
+        """Of each claim, under the chosen prior, with the same decimals."""
+        found = [self.probability(claim, self.prior) for claim in claims]
+        certain = [self.is_certain(p, each.ends) for p, each in zip(found, claims, strict=True)]
         return units.probabilities(found, certain, [self.convincing])
 
     def probability(self, claim: Claim, prior: PriorResult, upto: int | None = None) -> float:

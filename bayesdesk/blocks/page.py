@@ -79,12 +79,35 @@ class Assumption:
 
 
 @dataclass(frozen=True)
+class Headline:
+    """The answer as the window leads with it."""
+
+    figure: str  # "91%"
+    words: str  # read on from it: "probability that ECMO reduces death."
+    estimate: str = ""  # the sentences that come next
+    further: str = ""  # and those that can wait, such as her thresholds' probabilities
+    prior: int = 0  # whose it is, for its colour
+
+
+@dataclass(frozen=True)
 class Answer:
     sentence: str
-    detail: str = ""  # the data read back, and the classical result
+    data: str = ""  # read back
     figures: tuple[KeyFigure, ...] = ()
     cautions: tuple[str, ...] = ()
     assumptions: tuple[Assumption, ...] = ()
+    headline: Headline | None = None
+    spread: str = ""  # how far her priors disagree
+    classical: str = ""
+    hint: str = ""  # in place of the data, while there are none
+
+    @property
+    def in_full(self) -> str:
+        return " ".join(filter(None, [self.sentence, self.spread]))
+
+    @property
+    def detail(self) -> str:
+        return " ".join(filter(None, [self.data, self.hint, self.classical]))
 
     @property
     def assumed(self) -> str:

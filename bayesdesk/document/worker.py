@@ -19,7 +19,15 @@ from bayesdesk.figures.axes import Axis
 from bayesdesk.frozen import frozen
 from bayesdesk.kinds import kind_of
 from bayesdesk.output.record import record_json, same_numbers, saved_for
-from bayesdesk.output.screen import STOPPED, Screen, answered, outline, timeline, with_page
+from bayesdesk.output.screen import (
+    STOPPED,
+    Screen,
+    answered,
+    outline,
+    timeline,
+    with_page,
+    with_spread,
+)
 from bayesdesk.progress import Cancelled, Progress
 from bayesdesk.project.values import Analysis, Project
 
@@ -176,7 +184,7 @@ class Worker(QObject):
         patience = 0 if page == self._slow_page else _SLOW
         scene.kind.progress = self._progress(request, lambda: found, patience)
         scene.kind.progress(0)
-        whole = with_page(found)
+        whole = with_spread(with_page(found), scene)
         is_slow = whole.page.cancelled or time.perf_counter() > start + _SLOW
         self._slow_page = page if is_slow else None
         return whole

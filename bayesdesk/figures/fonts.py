@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from PySide6.QtGui import QFont, QFontMetricsF, QTextLayout, QTextOption
 
-from bayesdesk.language.printable import printable, runs_leftwards
+from bayesdesk.language.printable import CLOSE, OPEN, isolated, printable, runs_leftwards
 
 
 class Typeface(NamedTuple):
@@ -52,7 +52,9 @@ class Typeface(NamedTuple):
                 lines.append(units[2 * start : 2 * stop].decode("utf-16-le", "replace").rstrip())
             layout.endLayout()
         # Each line is drawn alone, so each is told the direction of the whole.
-        return [f"\u202b{line}\u202c" for line in lines] if runs_leftwards(text) else lines
+        if runs_leftwards(text):
+            return [f"{OPEN}{line}{CLOSE}" for line in lines]
+        return [isolated(line, in_english=True) for line in lines]
 
     def shortened(self, text: str, size: float, bold: bool, room: float) -> str:
         if self.width(text, size, bold) <= room:

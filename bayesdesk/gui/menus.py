@@ -15,6 +15,7 @@ from bayesdesk.gui.importing.spreadsheets import Spreadsheets
 from bayesdesk.gui.widgets import basic, theme
 from bayesdesk.gui.widgets.form import Entry, clipboard_holds_rows
 from bayesdesk.gui.workspace import Workspace
+from bayesdesk.language.printable import isolated
 
 Key = QKeySequence.StandardKey
 
@@ -159,8 +160,8 @@ def _copy(window: Workspace) -> None:
 def _copy_answer(window: Workspace) -> None:
     if screen := window.document.screen:
         said = screen.answer
-        parts = screen.moment, said.sentence, said.detail, said.assumed, *said.cautions
-        QApplication.clipboard().setText(" ".join(filter(None, parts)))
+        parts = screen.moment, said.in_full, said.detail, said.assumed, *said.cautions
+        QApplication.clipboard().setText(isolated(" ".join(filter(None, parts))))
         window.statusBar().showMessage("The answer is on the clipboard.", 3000)
 
 

@@ -1,6 +1,10 @@
 """The answer in words, and what the prior amounts to."""
 
+from dataclasses import replace
+
 from bayesdesk.analysis.beliefs.misfit import misfit_in_words
+from bayesdesk.analysis.capabilities import Previews
+from bayesdesk.analysis.quantity import chance_of
 from bayesdesk.analysis.scene import Scene, is_exact, rounding_for
 from bayesdesk.analysis.wording import (
     EXACT_HELP,
@@ -9,12 +13,17 @@ from bayesdesk.analysis.wording import (
     OwnWording,
     is_rounded,
     plain_answer,
+    plain_headline,
+    span_in_words,
 )
 from bayesdesk.blocks.page import Answer, KeyFigure
 from bayesdesk.language import units
+from bayesdesk.language.units import PERCENT
 from bayesdesk.output.cautions import cautions
-from bayesdesk.priors.worth import amount_in_words, worth_of
+from bayesdesk.priors.worth import amount_in_words, data_size, is_vague, worth_beside_data, worth_of
 from bayesdesk.stats.distributions.summary import Summary
+
+_NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 
 
 def answer(scene: Scene) -> Answer:
@@ -26,19 +35,59 @@ def answer(scene: Scene) -> Answer:
         waiting = "Enter data, or give the prior a range, and the answer will appear here."
         sentence = problem.message if problem and scene.has_data else waiting
         return Answer(sentence, _data(scene) if scene.analysis.data else "")
-    under = f"Under “{scene.prior.prior.name}”: " if len(scene.result.priors) > 1 else ""
+    own, name = scene.kind.capability(OwnWording), scene.prior.prior.name
+    several, said = len(scene.result.priors) > 1, own.answer(scene) or plain_answer(scene)
+    headline = own.headline(scene) or plain_headline(scene, said)
+    words = headline.words + f", under “{name}”" * several + "."
     return Answer(
-        under + (scene.kind.capability(OwnWording).answer(scene) or plain_answer(scene)),
-        " ".join(filter(None, [_data(scene), _classical(scene)])),
+        f"Under “{name}”: " * several + said,
+        _data(scene) if scene.analysis.data else "",
         _key_figures(scene, summary),
         cautions(scene, summary),
-        tuple(scene.kind.capability(OwnWording).assumptions(scene)),
+        tuple(own.assumptions(scene)),
+        replace(headline, words=words, prior=scene.index),
+        spread_in_words(scene) if _is_spread_at_hand(scene) else "",
+        _classical(scene),
+        "" if scene.analysis.data else own.without_data(scene),
     )
 
 
+def _is_spread_at_hand(scene: Scene) -> bool:
+    """The window's answer does not wait for other priors: it adds their spread when it can."""
+    priors = scene.result.priors
+    return not scene.hurried or all(each.has_summary(scene.name, scene.stop) for each in priors)
+
+
+def spread_in_words(scene: Scene) -> str:
+    """Across your four priors the probability is 85% to 99%."""
+    priors = scene.result.priors
+    found = [(each, s) for each in priors if (s := each.summary(scene.name, scene.stop))]
+    if len(found) < 2:
+        return ""
+    number = _NUMBERS[len(found)] if len(found) < len(_NUMBERS) else len(found)
+    lead = f"Across your {number} priors"
+    if len(found) < len(priors):
+        lead = f"Across the {number} priors that give an answer"
+    if not scene.claims:
+        writes = units.together([rounding_for(summary, scene.quantity) for _, summary in found])
+        medians = [summary.median for _, summary in found]
+        low, high = (medians.index(end(medians)) for end in (min, max))
+        ends = writes[low].short(medians[low]), writes[high](medians[high])
+        is_one = ends[0] == writes[high].short(medians[high])
+        return f"{lead} the estimate is {f'{ends[1]} each time' if is_one else ' to '.join(ends)}."
+    claim, bar = scene.claims[0], scene.convincing
+    chances = [chance_of(claim, summary) for _, summary in found]
+    written = scene.chances(claim, [each for each, _ in found])
+    least, most = (written[chances.index(end(chances))] for end in (min, max))
+    span = f"{most} each time" if least == most else f"{least} to {most}"
+    text = f"{lead} the probability is {span}"
+    for level in (bar, 1 - bar):
+        if min(chances) < level <= max(chances):
+            return f"{text}, on both sides of the {PERCENT.exact(level)} that convinces."
+    return f"{text}."
+
+
 def _data(scene: Scene) -> str:
-    if not scene.analysis.data:
-        return scene.kind.capability(OwnWording).without_data(scene)
     if scene.moment == 0:
         return "This is the start of the timeline."
     left_out = scene.kind.left_out
@@ -58,7 +107,10 @@ def _classical(scene: Scene) -> str:
     interval = scene.quantity.possible(interval)
     write = scene.quantity.rounding(*interval)
     name = f"{scene.level} {called}"
-    text = f"Without the prior, the {name} is {write.span(*interval)}"
+    span = write.span(*interval)
+    if scene.quantity.contrast:
+        span = span_in_words(scene.quantity, write, *interval)
+    text = f"Without the prior, the {name} is {span}"
     if classical.p_value is not None and classical.null is not None:
         against = "" if scene.quantity.contrast else f" against {write.unit.exact(classical.null)}"
         text += f" ({units.p_value(classical.p_value)}{against})"
@@ -109,8 +161,11 @@ def prior_in_words(scene: Scene, parameter: str) -> str:
     if summary is None and scene.prior.beliefs[parameter].proper:  # another belief is improper
         summary = scene.kind.summarise(scene.prior.beliefs[parameter], parameter)
     if summary is None:
-        return "This prior is flat without end (improper), so the data alone will decide."
-    write = rounding_for(summary, quantity)
+        return "This prior says almost nothing: it is flat without end (improper)."
+    if is_vague(scene.prior, parameter):
+        worth = _worth_in_words(scene, parameter) if quantity.yardstick else ""
+        return f"This prior says almost nothing. {worth}".strip()
+    write = replace(rounding_for(summary, quantity), neutral=None)  # no verdict rests on its ends
     meaning = quantity.meaning(summary.median) if quantity.meaning else ""
     if is_exact(summary):
         certain = f"This prior is certain of {write(summary.median)}. No data can move it."
@@ -122,7 +177,24 @@ def prior_in_words(scene: Scene, parameter: str) -> str:
     if _was_cut(scene, parameter):
         text = f"{text[:-1]}, once what is impossible is cut."
     misfit = misfit_in_words(scene.prior.stated[parameter], quantity)
-    if worth := worth_of(scene.prior, parameter):
+    return " ".join(filter(None, [text, misfit, _worth_in_words(scene, parameter) or meaning]))
+
+
+def _worth_in_words(scene: Scene, parameter: str) -> str:
+    """It counts as 154 patients, and supplies 38% of the answer."""
+    result, prior, quantity = scene.result, scene.prior, scene.kind.quantities[parameter]
+    worth, beside = worth_of(prior, parameter), None
+    # Weighing takes the likelihood, which only the quantity on show has at no further cost.
+    is_slow = scene.hurried and isinstance(scene.kind, Previews)
+    if scene.has_data and parameter == scene.name and not (is_slow or quantity.meaning):
+        beside = worth_beside_data(result, prior, parameter, scene.stop)
+    if worth:
         amount = amount_in_words(worth.amount, quantity.counted_in)
-        meaning = f"It counts as {amount}{f' ({worth.method})' * bool(worth.method)}."
-    return " ".join(filter(None, [text, misfit, meaning]))
+        amount += f" ({worth.method})" * bool(worth.method)
+    elif beside and beside.amount < 1e15:
+        amount = amount_in_words(beside.amount, scene.kind.size_label.lower(), about=True)
+    else:
+        return ""
+    share = beside.share_beside(data_size(result, parameter, scene.stop)) if beside else None
+    supplies = "" if share is None else f", and supplies {units.probability(share)} of the answer"
+    return f"It counts as {amount}{supplies}."

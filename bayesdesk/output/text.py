@@ -8,6 +8,7 @@ from bayesdesk.analysis.result import Result
 from bayesdesk.analysis.scene import Scene
 from bayesdesk.blocks.page import Page, Table
 from bayesdesk.decisions import pages as decisions
+from bayesdesk.language.printable import isolated
 from bayesdesk.output.answer import answer, prior_in_words
 from bayesdesk.output.screen import all_pages
 from bayesdesk.priors.locking import lock_in_words, settings_before
@@ -21,7 +22,7 @@ _MOST_TABLES = 7
 def result_text(result: Result, explore: bool = False) -> str:
     analysis = result.analysis
     title = analysis.title or result.kind.question
-    blocks = [f"{title}\n{'=' * min(len(title), 88)}"]
+    blocks = [f"{isolated(title)}\n{'=' * min(len(title), 88)}"]
     if analysis.lock:
         lines = [f"{label}: {was}" for label, was in settings_before(analysis.lock)]
         blocks += map(_wrapped, [f"The whole analysis: {lock_in_words(analysis.lock)}", *lines])
@@ -29,7 +30,7 @@ def result_text(result: Result, explore: bool = False) -> str:
         prior, is_marked = result.priors[index], index == analysis.primary and result.priors[1:]
         scene = Scene(result, View(prior=index, quantity=analysis.view.quantity))
         found, quantities, pages = answer(scene), result.kind.main_quantities, all_pages(scene)
-        blocks.append(f"Prior: {prior.prior.name}" + " (primary)" * bool(is_marked))
+        blocks.append(f"Prior: {isolated(prior.prior.name, True)}" + " (primary)" * bool(is_marked))
         labels = {name: result.kind.quantities[name].label for name in prior.beliefs}
         paragraphs = [f"{label}: {prior_in_words(scene, n)}" for n, label in labels.items()]
         paragraphs += [lock_in_words(prior.prior.lock), found.sentence]
@@ -52,7 +53,8 @@ def result_text(result: Result, explore: bool = False) -> str:
         tabled = quantities if len(quantities) <= _MOST_TABLES else [scene.name]
         blocks += [_aligned(numbers_table(scene.about(name))) for name in tabled]
     if len(result.priors) > 1:
-        blocks += ["All priors", _aligned(side_by_side_table(scene))]
+        blocks += ["All priors", *map(_wrapped, filter(None, [found.spread]))]
+        blocks.append(_aligned(side_by_side_table(scene)))
         if explore:
             blocks += _page_blocks(pages["compare/rivals"].make())
     return "\n\n".join(blocks)
@@ -65,10 +67,14 @@ def _page_blocks(page: Page) -> list[str]:
 
 
 def _wrapped(text: str) -> str:
-    return textwrap.indent(textwrap.fill(text, 86), "  ")
+    return "\n".join(f"  {isolated(line, in_english=True)}" for line in textwrap.wrap(text, 86))
 
 
 def _aligned(table: Table) -> str:
     lines = (table.headings, *table.rows)
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    return "\n".join("  " + "   ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
+
+    def cell(text: str, width: int) -> str:
+        return isolated(text, in_english=True) + " " * (width - len(text))
+
+    return "\n".join("  " + "   ".join(map(cell, line, widths)).rstrip() for line in lines)

@@ -7,7 +7,7 @@ import numpy as np
 from bayesdesk.analysis.capabilities import ExactData
 from bayesdesk.analysis.result import PriorResult, Result
 from bayesdesk.language.grammar import singular
-from bayesdesk.language.units import PLAIN, count
+from bayesdesk.language.units import PERCENT, PLAIN, count
 from bayesdesk.stats.distributions.families import Beta, Gamma, Normal
 from bayesdesk.stats.distributions.likelihoods import Binomial, Poisson
 from bayesdesk.stats.distributions.rescaling import centre_and_spread, natural_scale
@@ -22,24 +22,27 @@ class Worth:
     amount: float
     method: str  # "by ELIR"; empty for a conjugate prior, whose worth is beyond dispute
 
+    def share_beside(self, size: float) -> float | None:
+        """worth / (worth + the data's size). For a conjugate prior this is exactly the weight of
+        the prior's mean in the posterior's."""
+        return 1 - size / (self.amount + size) if size else None
+
 
 BY_ELIR, BY_MOMENTS, BY_WIDTH = "by ELIR", "by its mean and SD", "by its width"
 
 
 def is_vague(prior: PriorResult, parameter: str) -> bool:
-    """Whether a belief says almost nothing: it is improper, ready-made to say little, or a ratio
-    that may be anything from a hundredth to a hundredfold."""
-    kind, stated, belief = prior.kind, prior.stated[parameter], prior.beliefs[parameter]
-    quantity = kind.quantities[parameter]
-    if not belief.proper:
+    """Whether a belief says almost nothing. It is improper; or ready-made and flat; or its 95% runs
+    from a hundredth to a hundredfold for a ratio, or as wide as a flat prior's for a risk."""
+    stated, belief = prior.stated[parameter], prior.beliefs[parameter]
+    quantity = prior.kind.quantities[parameter]
+    if not belief.proper or (stated.family == "uniform" and stated == quantity.vague):
         return True
-    if quantity.contrast and quantity.unit.shows_ratio and not stated.components:
-        low, high = map(quantity.unit.natural, belief.quantile(np.array([0.025, 0.975])).tolist())
-        return low <= 0.01 and high >= 100
-    if quantity.meaning:  # its default is a considered guess, such as at how much studies differ
+    is_ratio = bool(quantity.contrast) and quantity.unit.shows_ratio
+    if stated.components or not (is_ratio or quantity.unit.unlinked == PERCENT):
         return False
-    ready_made = [quantity.vague, *(preset.beliefs.get(parameter) for preset in kind.presets())]
-    return stated in ready_made and stated.family in ("beta", "gamma", "uniform")
+    low, high = map(quantity.unit.natural, belief.quantile(np.array([0.025, 0.975])).tolist())
+    return (low <= 0.01 and high >= 100) if is_ratio else (low <= 0.026 and high >= 0.974)
 
 
 def worth_of(prior: PriorResult, parameter: str) -> Worth | None:
@@ -107,11 +110,8 @@ def worth_beside_data(
 
 
 def share_from_prior(result: Result, prior: PriorResult, parameter: str, upto: int) -> float | None:
-    """worth / (worth + the data's size). For a conjugate prior this is exactly the weight of the
-    prior's mean in the posterior's."""
     worth = worth_beside_data(result, prior, parameter, upto)
-    size = data_size(result, parameter, upto)
-    return None if worth is None or not size else 1 - size / (worth.amount + size)
+    return worth.share_beside(data_size(result, parameter, upto)) if worth else None
 
 
 def amount_in_words(worth: float, noun: str, about: bool = False) -> str:

@@ -32,9 +32,9 @@ def test_typing_a_second_centre_compares_within_each_and_one_step_undoes_that(us
     within = user.sentence
     assert "3 fewer per 100" in within
     user.take_offer("Add them up")
-    assert "13 more per 100" in user.sentence and user.desk.answer.doubted.isVisible()
+    assert "13 more per 100" in user.sentence and user.warning
     user.document.undo_stack.undo()
-    assert user.sentence == within and not user.desk.answer.doubted.isVisible()
+    assert user.sentence == within and not user.warning
 
 
 def test_a_lock_keeps_the_model_and_a_change_of_it_is_an_amendment(user):
@@ -91,10 +91,10 @@ def test_a_saved_prior_is_kept_and_the_better_model_is_a_click_away(
     user.add(parsed({"kind": kind, "priors": [{"beliefs": beliefs}], "data": rows}))
     before = user.sentence
     assert set(user.analysis.priors[0].beliefs) == set(beliefs)
-    assert doubt in user.desk.answer.doubted.text()
+    assert doubt in user.warning
     user.take_offer(offer)
     assert gained in user.analysis.priors[0].beliefs and user.sentence != before
-    assert not user.desk.answer.doubted.isVisible()
+    assert not user.warning
 
 
 def test_saying_that_it_is_a_case_control_study_leaves_only_the_odds_ratio(user):

@@ -177,14 +177,14 @@ def test_a_verdict_that_rests_on_the_vague_prior_says_so(user):
     user.ask("two_proportions")
     user.enter(0, treatment__events="0", treatment__n="12", control__events="3", control__n="13")
     assert "depends on the choice of vague prior" in (
-        user.settle() or user.desk.answer.cautions.text()
+        user.settle() or user.desk.answer.whole.cautions.text()
     )
 
 
 def test_a_lopsided_interval_is_flagged_and_a_log_is_refused(user):
     user.ask("effect")
     user.enter(0, estimate="0.6", lower="0.52", upper="1.4")
-    assert "lopsided on the log scale" in (user.settle() or user.desk.answer.cautions.text())
+    assert "lopsided on the log scale" in (user.settle() or user.desk.answer.whole.cautions.text())
     user.enter(1, estimate="-0.3", se="0.1")
     assert "typed as itself and not its log" in user.desk.data.message.text()
     assert len(user.analysis.data) == 1

@@ -171,7 +171,7 @@ def test_an_earlier_study_is_discounted_and_made_robust(user, editor):
     user.state("study", size="200", events="60", power="25")
     assert (user.settle() or editor.implied.text()).endswith("It counts as 52 patients.")
     user.enter(0, events="60", n="200")
-    assert "counted twice" in (user.settle() or user.desk.answer.cautions.text())
+    assert "counted twice" in (user.settle() or user.desk.answer.whole.cautions.text())
     user.menu("Edit", "Undo")
     build(user, "Robust")
     user.enter(0, events="45", n="50")
@@ -185,7 +185,7 @@ def test_another_analysis_becomes_the_prior_and_its_rows_are_not_counted_twice(u
     belief = user.document.part.belief
     assert (belief.a, belief.b) == pytest.approx((27.2, 27.8))
     user.enter(0, label="First mailing", events="18", n="32")
-    assert "counted twice" in (user.settle() or user.desk.answer.cautions.text())
+    assert "counted twice" in (user.settle() or user.desk.answer.whole.cautions.text())
 
 
 def test_a_consensus_of_two_experts(user):

@@ -107,7 +107,7 @@ def test_the_web_page_needs_nothing_else(write):
 
 
 def test_a_count_stays_on_its_own_side_of_a_name_that_runs_leftwards():
-    assert printable("Data: علاج, 44 of 124 died") == "Data: علاج\u200e, 44 of 124 died"
+    assert printable("Data: علاج, 44 of 124 died") == "Data: \u2067علاج\u2069, 44 of 124 died"
     sentence = "בניסוי נכללו חולים, 44 מהם מתו."
     assert runs_leftwards(sentence) and printable(sentence) == sentence
     assert not runs_leftwards("علاج reduces death")

@@ -16,7 +16,7 @@ def contrast_scene(scene: Scene) -> Scene | None:
 
 def benefit_table(scene: Scene) -> Table:
     claims = margin_claims(scene.quantity, scene.analysis.margins.get(scene.name)).values()
-    rows = tuple((claim.caption, scene.chance(claim)) for claim in claims)
+    rows = tuple(zip((claim.caption for claim in claims), scene.chances_of(claims), strict=True))
     help = tuple(f"The probability that {claim.words}." for claim in claims)
     return Table((scene.quantity.label, "Probability"), rows, help)
 

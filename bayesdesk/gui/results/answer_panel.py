@@ -1,127 +1,185 @@
-"""The answer in words, with its key figures beside it."""
+"""The answer: one figure, one sentence, and a few lines. Its height never depends on what it says.
 
-import html
+What does not fit is cut short with "…", and the whole answer is in a pop-over.
+"""
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QFrame, QPushButton
+from PySide6.QtCore import QEvent, Qt, QTimer
+from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent, QResizeEvent
+from PySide6.QtWidgets import QFrame, QLabel, QWidget
 
-from bayesdesk.blocks.page import Assumption
+from bayesdesk.blocks.page import Answer, Assumption, Headline
 from bayesdesk.document.document import Document
+from bayesdesk.figures.palettes import prior_ink
+from bayesdesk.gui.results.whole_answer import WholeAnswer, link_button
 from bayesdesk.gui.widgets import basic, theme
+from bayesdesk.gui.widgets.short_text import ShortText
 
-_MOST_FIGURES = 3
-_LINKS = (
-    Qt.TextInteractionFlag.LinksAccessibleByMouse | Qt.TextInteractionFlag.LinksAccessibleByKeyboard
-)
+_PAUSE = 500  # milliseconds for which an answer must stand, before a screen reader is told
 
 
 class AnswerPanel(basic.Card):
     def __init__(self, document: Document) -> None:
         super().__init__()
-        self._document = document
-        self.sentence = basic.label(style="answer", wrap=True)
-        self.sentence.setAccessibleName("Answer")
-        self.detail = basic.label(style="muted", wrap=True)
-        self.cautions = basic.label(style="caution", wrap=True)
-        self.cautions.hide()
-        # Rich text, for the links. `_with_links` escapes all that it is given.
-        self.assumed = basic.label(style="muted", wrap=True)
-        self.doubted = basic.label(style="caution", wrap=True)
-        for line, name in ((self.assumed, "What was assumed"), (self.doubted, "What is in doubt")):
-            line.setTextFormat(Qt.TextFormat.RichText)
-            line.setTextInteractionFlags(_LINKS)
-            line.setAccessibleName(name)
-            line.linkActivated.connect(self._take_offer)
-            line.hide()
-        for text in (self.sentence, self.detail):
-            text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-            text.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.figures = [_KeyFigure() for _ in range(_MOST_FIGURES)]
+        self._document, self._compact, self._ink = document, False, ""
+        self.figure, self.lead = basic.label(style="lead"), ShortText("answer")
+        self.lead.setAlignment(Qt.AlignmentFlag.AlignVCenter)
+        self.estimate, self.classical = ShortText(), ShortText("muted")
+        self.details = link_button("Details", "The whole answer, with its data and assumptions")
+        self.details.clicked.connect(self._show_whole)
+        self.whole = WholeAnswer(self)
+        self.whole.offer_taken.connect(self._take_offer)
 
-        self.moment = basic.label(wrap=True)
-        self.back = QPushButton("Back to all data")
-        self.back.setProperty("class", "link")
+        self.moment, self.back = ShortText(), link_button("Back to all data")
         self.back.clicked.connect(lambda: document.look(moment=None))
-        self._looking_back = QFrame()
-        self._looking_back.setProperty("class", "moment")
-        strip = basic.row(self.moment, self.back)
-        strip.setStretch(0, 1)
-        strip.setContentsMargins(theme.GAP, 2, theme.TIGHT, 2)
-        self._looking_back.setLayout(strip)
-        self._looking_back.hide()
+        self._looking_back = _strip("moment", self.moment, self.back)
+        # The most important of the cautions and assumptions.
+        self.notice, self.offer = ShortText(), link_button("")
+        self.others = link_button("", "Show all the cautions and assumptions")
+        self.offer.clicked.connect(self._take_first_offer)
+        self.others.clicked.connect(self._show_whole)
+        self._noticed = _strip("assumed", self.notice, self.offer, self.others)
 
-        top = basic.row(self.sentence, *self.figures, gap=theme.WIDE)
-        top.setStretch(0, 1)
-        lines = self.detail, self.assumed, self.doubted, self.cautions, self._looking_back
-        self._layout = basic.column(top, *lines, gap=6)
+        self._top = QFrame()
+        top = basic.row(self.figure, self.lead, self.details, gap=theme.WIDE)
+        top.setStretch(1, 1)
+        self._top.setLayout(top)
+        lines = self.estimate, self.classical, None, self._looking_back, self._noticed
+        self._layout = basic.column(self._top, *lines, gap=0)
+        self._layout.setSizeConstraint(self._layout.SizeConstraint.SetNoConstraint)
         self.setLayout(self._layout)
+        self.setMinimumWidth(theme.span(20))
+
+        self._announced = ""
+        self._quiet = QTimer(self, singleShot=True, interval=_PAUSE)
+        self._quiet.timeout.connect(self._announce)
         self.set_compact(False)
-        self.setMinimumWidth(theme.span(36))  # long figures must not widen the window
 
     def set_compact(self, compact: bool) -> None:
         """For a small screen or a large font."""
-        basic.restyle(self.sentence, "compact", compact)
-        side, top = (theme.WIDE, 6) if compact else (theme.SECTION, theme.WIDE)
-        self._layout.setContentsMargins(side, top, side, top)
-        self._layout.setSpacing(2 if compact else 6)
+        self._compact = compact
+        basic.restyle(self.figure, "compact", compact)
+        side, edge = (theme.WIDE, 3) if compact else (theme.SECTION + theme.TIGHT, 6)
+        self._layout.setContentsMargins(side, edge, side - theme.GAP, edge)
+        self._layout.setSpacing(1 if compact else 3)
+        self._top.setFixedHeight(theme.em(2) + (0 if compact else theme.GAP))
+        self._lines = 2 if compact and self.window().height() < theme.span(40) else 3
+        line = theme.em() + 2 + self._layout.spacing()  # a link has a border
+        self.setFixedHeight(self._top.height() + self._lines * line + 2 * edge + 2)
+        self._fill()
 
     def present(self) -> None:
-        screen = self._document.screen
-        assert screen is not None
-        # During a drag the panel may grow but not shrink, or the plot would jump about.
-        steady = self._document.gesture is not None
-        for text in (self.sentence, self.detail):
-            text.setMinimumHeight(text.height() if steady else 0)
-        self.sentence.setText(screen.answer.sentence)
-        self.detail.setText(screen.answer.detail)
-        basic.show_text(self.cautions, " ".join(screen.answer.cautions))
-        basic.show_text(self.assumed, _with_links(screen.answer.assumptions, doubted=False))
-        basic.show_text(self.doubted, _with_links(screen.answer.assumptions, doubted=True))
-        roomy = self.width() > theme.span(58)  # or else the sentence, which says it all, needs it
-        for index, tile in enumerate(self.figures):
-            tile.setVisible(roomy and index < len(screen.answer.figures))
-        for tile, figure in zip(self.figures, screen.answer.figures, strict=False):
-            tile.setMinimumWidth(tile.width() if steady else 0)
-            tile.value.setText(figure.value)
-            tile.caption.setText(figure.caption)
-            basic.explain(tile, f"{figure.caption}: {figure.value}", figure.help)
-        self.moment.setText(screen.moment)
-        self._looking_back.setVisible(bool(screen.moment))
+        self._fill()
+        self._quiet.start()
 
-    def _take_offer(self, number: str) -> None:
+    def _fill(self) -> None:
+        screen = self._document.screen
+        if screen is None:
+            return
+        answer = screen.answer
+        self.whole.show_answer(answer, screen.moment)
+        headline = answer.headline or _without_figure(answer)
+        room = self._layout.contentsRect().width()
+        self._show_headline(headline, room)
+        self._looking_back.setVisible(bool(screen.moment))
+        self.moment.fit(screen.moment, room - _taken(self.back), 1)
+        text = " ".join(filter(None, [headline.estimate, answer.spread, headline.further]))
+        left = self._lines - bool(screen.moment)
+        left -= self._show_notice(answer, room, left - self.estimate.lines_for(text, room))
+        left -= self.estimate.fit(text, room, left)
+        self.classical.fit(answer.classical or answer.hint, room, left)
+
+    def _show_headline(self, headline: Headline, room: int) -> None:
+        """The sentence is as large as it can be on one line, or else it takes two."""
+        basic.show_text(self.figure, headline.figure)
+        ink = theme.figure_style().palette[prior_ink(headline.prior)]
+        if ink != self._ink:
+            self._ink = ink
+            self.figure.setStyleSheet(f"QLabel:enabled {{ color: {ink}; }}")
+        room -= _taken(self.figure, self.details)
+        for style in ("answer", "compact", "")[self._compact :]:
+            if theme.width_in(style, headline.words) < room:
+                break
+        basic.restyle(self.lead, "class", style)
+        self.lead.fit(headline.words, room, 1 if style else 2)
+
+    def _show_notice(self, answer: Answer, room: int, spare: int) -> int:
+        """Returns the lines that it takes. A warning has two, if the estimate leaves them."""
+        notices = _notices(answer)
+        self._noticed.setVisible(bool(notices))
+        if not notices:
+            return 0
+        first, warnings = notices[0], sum(each.doubted for each in notices)
+        basic.restyle(self._noticed, "class", "warning" if warnings else "assumed")
+        basic.restyle(self.notice, "class", "" if warnings else "muted")
+        others = (warnings or len(notices)) - 1
+        self.others.setText(f"{others} more" + f" caution{'s' * (others > 1)}" * bool(warnings))
+        self.others.setVisible(others > 0)
+        self.offer.setText(basic.literal(first.offer))
+        # In a narrow window the sentence needs the room, and the offer is in the pop-over.
+        self.offer.setVisible(bool(first.edit) and self.offer.sizeHint().width() < room / 2)
+        room -= _taken(self.offer, self.others) + 2 * theme.GAP * bool(warnings)
+        return self.notice.fit(first.text, room, 2 if warnings and spare > 1 else 1)
+
+    def _show_whole(self) -> None:
+        self.whole.open_over(self)
+
+    def _take_first_offer(self) -> None:
+        if screen := self._document.screen:
+            self._take_offer(_notices(screen.answer)[0])
+
+    def _take_offer(self, assumption: Assumption) -> None:
         document = self._document
         document.finish_typing.emit()
-        if document.screen and (edit := document.screen.answer.assumptions[int(number)].edit):
-            changed = edit(document.analysis)
-            document.edit("Change Model", changed)
+        if assumption.edit:
+            document.edit("Change Model", assumption.edit(document.analysis))
+
+    def _announce(self) -> None:
+        document = self._document
+        if document.gesture is not None:
+            self._quiet.start()
+        elif document.screen:
+            answer = document.screen.answer
+            warnings = (each.text for each in _notices(answer) if each.doubted)
+            said = " ".join([answer.sentence, *warnings])
+            if said != self._announced:
+                self._announced = said
+                QAccessible.updateAccessibility(QAccessibleAnnouncementEvent(self, said))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
-        if self._document.screen and event.size().width() != event.oldSize().width():
-            self.present()
+        self._fill()
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.StyleChange:  # the theme; its labels are restyled next
+            QTimer.singleShot(0, self, lambda: self.set_compact(self._compact))
 
     def mark_stale(self, stale: bool) -> None:
-        lines = self.sentence, self.assumed, self.doubted  # an outdated offer must not be taken
-        for text in (*lines, *(tile.value for tile in self.figures)):
-            text.setEnabled(not stale)
+        # An outdated offer must not be taken.
+        for each in (self.figure, self.lead, self.estimate, self._noticed, self.whole.offers):
+            each.setEnabled(not stale)
 
 
-def _with_links(assumptions: tuple[Assumption, ...], doubted: bool) -> str:
-    """Each sentence, followed by its offer as a link to its place in the list."""
-    return " &nbsp;·&nbsp; ".join(
-        html.escape(each.text)
-        + (f' <a href="{number}">{html.escape(each.offer)}</a>' if each.edit else "")
-        for number, each in enumerate(assumptions)
-        if each.doubted == doubted
-    )
+def _notices(answer: Answer) -> list[Assumption]:
+    """Cautions, then assumptions that are in doubt, then the others."""
+    cautions = [Assumption(text, doubted=True) for text in answer.cautions]
+    return cautions + sorted(answer.assumptions, key=lambda each: not each.doubted)
 
 
-class _KeyFigure(QFrame):
-    def __init__(self) -> None:
-        super().__init__()
-        self.setProperty("class", "figure")
-        self.value, self.caption = basic.label(style="value"), basic.label(style="small")
-        layout = basic.column(self.value, self.caption, None, gap=0)
-        layout.setContentsMargins(theme.WIDE, 0, 0, 0)
-        self.setLayout(layout)
+def _without_figure(answer: Answer) -> Headline:
+    """Why there is no answer yet: its first sentence leads."""
+    first, stop, rest = answer.sentence.partition(". ")
+    return Headline("", first + stop.strip(), rest)
+
+
+def _strip(style: str, text: QLabel, *buttons: QWidget) -> QFrame:
+    strip = QFrame()
+    strip.setProperty("class", style)
+    strip.setLayout(basic.row(text, *buttons, None, gap=theme.TIGHT))
+    strip.hide()
+    return strip
+
+
+def _taken(*beside: QWidget) -> int:
+    """The width that these leave no room in."""
+    return sum(each.sizeHint().width() + theme.WIDE for each in beside if not each.isHidden())

@@ -21,6 +21,7 @@ from PySide6.QtWidgets import QApplication, QHeaderView, QTableView
 from bayesdesk.blocks.page import Table
 from bayesdesk.gui.results.cell_editors import FIELD, CellEditors
 from bayesdesk.gui.widgets import basic, theme
+from bayesdesk.language.printable import isolated
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
@@ -102,7 +103,8 @@ class _ResultModel(QAbstractTableModel):
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         table = self.table
         if role in (Role.DisplayRole, Role.EditRole):
-            return table.rows[index.row()][index.column()]
+            text = table.rows[index.row()][index.column()]
+            return text if (index.row(), index.column()) in table.fields else isolated(text)
         if role == FIELD:
             return table.fields.get((index.row(), index.column()))
         if role == Role.BackgroundRole and (index.row(), index.column()) in table.fields:
@@ -124,7 +126,7 @@ class _ResultModel(QAbstractTableModel):
     ) -> Any:
         if orientation == Qt.Orientation.Horizontal and section < len(self.table.headings):
             if role == Role.DisplayRole:
-                return self.table.headings[section]
+                return isolated(self.table.headings[section])
             if role == Role.TextAlignmentRole:
                 return self._side(section)
         return None

@@ -34,6 +34,7 @@ from PySide6.QtWidgets import (
 )
 
 from bayesdesk.gui.widgets import theme
+from bayesdesk.language.printable import isolated
 
 _ARROWS: dict[int, int] = {
     Qt.Key.Key_Left: -1,
@@ -43,9 +44,20 @@ _ARROWS: dict[int, int] = {
 }
 
 
+class Label(QLabel):
+    """Plain text, in which a name that runs leftwards cannot reorder the figures around it."""
+
+    def __init__(self) -> None:
+        super().__init__(textFormat=Qt.TextFormat.PlainText)
+
+    def setText(self, text: str) -> None:
+        super().setText(isolated(text))
+
+
 def label(text: str = "", style: str = "", wrap: bool = False) -> QLabel:
     """A label of plain text. `style` is a class in style.qss."""
-    widget = QLabel(wordWrap=wrap, textFormat=Qt.TextFormat.PlainText)
+    widget = Label()
+    widget.setWordWrap(wrap)
     widget.setText(text)
     widget.setProperty("class", style)
     if wrap:  # a long word must not widen the window
@@ -68,12 +80,12 @@ def elided(text: str, width: int) -> str:
 
 def tooltip(text: str) -> str:
     """Plain text as a tooltip. Qt guesses whether one is HTML, so it is made HTML for certain."""
-    return f"<qt>{html.escape(text)}</qt>" if text else ""
+    return f"<qt>{html.escape(isolated(text))}</qt>" if text else ""
 
 
 def literal(text: str) -> str:
     """Text escaped for tabs, buttons and menus, where & would mark a shortcut."""
-    return text.replace("&", "&&")
+    return isolated(text).replace("&", "&&")
 
 
 def explain(widget: QWidget, name: str, help: str = "") -> None:
@@ -237,7 +249,7 @@ class Choice(QComboBox):
         if list(choices) != self._choices:
             self._choices = list(choices)
             self.clear()
-            self.addItems([text for _, text in choices])
+            self.addItems([isolated(text) for _, text in choices])
         self.setCurrentIndex(next((i for i, c in enumerate(choices) if c[0] == current), 0))
 
     @property

@@ -54,6 +54,16 @@ DARK = _colours(
 )
 # fmt: on
 
+_TYPE_SCALE = {
+    "small": 0.92,
+    "compact": 1.14,
+    "large": 1.2,
+    "answer": 1.45,
+    "figure": 1.75,
+    "title": 2.3,
+    "lead": 2.6,
+}
+
 CHOICES = {"system": "Follow the System", "light": "Light", "dark": "Dark"}
 
 colours = LIGHT
@@ -87,15 +97,7 @@ def apply(choice: str) -> None:
     application.setStyleSheet("")  # replacing one sheet with another restyles widgets many times
     application.setPalette(palette)
     size = application.font().pointSizeF()  # the type scale follows the system's font size
-    steps = {
-        "small": 0.92,
-        "compact": 1.14,
-        "large": 1.2,
-        "answer": 1.36,
-        "figure": 1.75,
-        "title": 2.3,
-    }
-    sizes = {name: f"{size * step:.1f}pt" for name, step in steps.items()}
+    sizes = {name: f"{size * step:.1f}pt" for name, step in _TYPE_SCALE.items()}
     sheet = Template(resource("style.qss").read_text(encoding="utf-8"))
     icons = resource("icons").as_posix()
     application.setStyleSheet(sheet.substitute(asdict(colours), icons=icons, **sizes))
@@ -114,6 +116,13 @@ def figure_style() -> Style:
     line, size = _font_sizes()
     palette = palettes.DARK if colours is DARK else palettes.LIGHT
     return Style(palette, typeface(), size, line, on_screen=True)
+
+
+def width_in(size: str, text: str) -> int:
+    """The width of the text in one of the type scale's sizes, or else in the usual one."""
+    font = QApplication.font()
+    font.setPointSizeF(round(font.pointSizeF() * _TYPE_SCALE.get(size, 1), 1))
+    return QFontMetrics(font).horizontalAdvance(text)
 
 
 def em(multiple: float = 1) -> int:

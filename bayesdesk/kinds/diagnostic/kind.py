@@ -19,6 +19,7 @@ from bayesdesk.analysis.sheets import FixedColumns, Importable
 from bayesdesk.analysis.topics import Topic
 from bayesdesk.analysis.wording import OwnWording
 from bayesdesk.blocks.fields import Column, Field, QuickAdd
+from bayesdesk.blocks.page import Headline
 from bayesdesk.errors import InputError, NoAnswer, Place
 from bayesdesk.kinds.common import binomial
 from bayesdesk.kinds.common import missing_outcomes as missing_tab
@@ -332,6 +333,9 @@ class Diagnostic(
                 value = rounding_for(summary, self.quantities[name])(summary.median)
                 figures.append(f"{name} {'' if is_exact(summary) else 'about '}{value}")
         return f"From {', '.join(figures)}."
+
+    def headline(self, scene: Scene) -> Headline | None:
+        return diagnostic_pages.headline(scene, self.condition)
 
     def answer(self, scene: Scene) -> str | None:
         return diagnostic_pages.answer(scene, self.condition)

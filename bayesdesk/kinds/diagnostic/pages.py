@@ -9,7 +9,7 @@ import numpy as np
 from bayesdesk.analysis.scene import Scene, is_exact, rounding_for
 from bayesdesk.analysis.wording import OwnWording, lies
 from bayesdesk.blocks.fields import Field
-from bayesdesk.blocks.page import Page, Table
+from bayesdesk.blocks.page import Headline, Page, Table
 from bayesdesk.figures.axes import number_axis
 from bayesdesk.figures.figure import Area, Curve, Figure, IconArray, Label, People, Role, Rule
 from bayesdesk.language.grammar import about
@@ -71,6 +71,17 @@ def answer(scene: Scene, condition: str) -> str | None:
     ]
     claims += [f"{a_or_an(scene.chance(c))} probability that {c.words}" for c in scene.claims]
     return f"{before}{about(write(summary.median))}{after}. There is {', and '.join(claims)}.{hers}"
+
+
+def headline(scene: Scene, condition: str) -> Headline | None:
+    """A predictive value leads as a share of patients, unless she has given a threshold."""
+    said, summary = answer(scene, condition), scene.after
+    if said is None or summary is None or scene.claims:
+        return None
+    whose = {"ppv": "positive have", "npv": "negative are free of"}[scene.name]
+    words, rest = f"of those who test {whose} {condition}", said.partition(condition)[2]
+    rest = f"This is {scene.quantity.phrase}.{rest.partition('.')[2]}"
+    return Headline(rounding_for(summary, scene.quantity)(summary.median), words, rest)
 
 
 def _cells(scene: Scene, summary: Summary | None, name: str) -> tuple[str, str]:

@@ -25,7 +25,7 @@ from bayesdesk.blocks.report import (
     Picture,
     Report,
 )
-from bayesdesk.language.printable import one_line, printable, runs_leftwards
+from bayesdesk.language.printable import by_direction, one_line
 from bayesdesk.progress import Progress
 from bayesdesk.report import look
 from bayesdesk.report.devices import as_image, encoded
@@ -102,7 +102,8 @@ def _set_page(document: Document, report: Report) -> None:
     footer.paragraph_format.tab_stops.add_tab_stop(
         Pt(width - 2 * look.MARGIN), WD_TAB_ALIGNMENT.RIGHT
     )
-    footer.add_run(f"{one_line(report.footer)}\tPage ")
+    _add_text(footer, report.footer.replace("\n", " "))
+    footer.add_run("\tPage ")
     _add_field(footer, "PAGE", "1")
     footer.add_run(" of ")
     _add_field(footer, "NUMPAGES", "1")
@@ -132,10 +133,25 @@ def _add_field(paragraph: Any, instruction: str, shown: str, bold: bool = False)
         _xml(paragraph).append(parse_xml(f"<w:r {_W}>{_lettering(bold)}{part}</w:r>"))
 
 
+def _runs(text: str) -> list[tuple[str, bool]]:
+    """Word has no isolates. It is told which runs go leftwards, and a mark ends each name."""
+    runs = by_direction(text)
+    return [
+        ("\u200e" * (index > 0 and not leftwards) + piece, leftwards)
+        for index, (piece, leftwards) in enumerate(runs)
+    ]
+
+
+def _add_text(paragraph: Any, text: str) -> None:
+    for piece, leftwards in _runs(text):
+        run = paragraph.add_run(piece)
+        if leftwards:
+            run.font.rtl = True
+
+
 def _paragraph(document: Document, text: str, style: str) -> Any:
-    paragraph = document.add_paragraph(printable(text))
-    if runs_leftwards(text):
-        paragraph.runs[0].font.rtl = True
+    paragraph = document.add_paragraph()
+    _add_text(paragraph, text)
     _xml(paragraph).style = _style_id(style)  # by its name, python-docx would search every style
     return paragraph
 
@@ -188,7 +204,7 @@ def _add_caption(document: Document, block: Grid | Picture) -> Any:
     paragraph.add_run(f"{word} ").bold = True
     _add_field(paragraph, f"SEQ {word} \\* ARABIC", number, bold=True)
     paragraph.add_run(". ").bold = True
-    paragraph.add_run(printable(block.caption))
+    _add_text(paragraph, block.caption)
     return paragraph
 
 
@@ -209,15 +225,15 @@ def _stays(row: int, rows: int) -> bool:
 
 
 def _cell(text: str, style: str, keep: bool = False, side: Side = LEFT, bold: bool = False) -> str:
-    lines = (f'<w:t xml:space="preserve">{escape(t)}</w:t>' for t in printable(text).split("\n"))
+    runs = ""
+    for piece, leftwards in _runs(text):
+        lines = (f'<w:t xml:space="preserve">{escape(t)}</w:t>' for t in piece.split("\n"))
+        runs += f"<w:r>{_lettering(bold, leftwards)}{'<w:br/>'.join(lines)}</w:r>"
     layout = "<w:keepNext/>" * keep + f'<w:ind w:left="{side.indent * 20:.0f}"/>' * bool(
         side.indent
     )
     layout += '<w:jc w:val="right"/>' * side.right
-    return (
-        f'<w:p><w:pPr><w:pStyle w:val="{_style_id(style)}"/>{layout}</w:pPr>'
-        f"<w:r>{_lettering(bold, runs_leftwards(text))}{'<w:br/>'.join(lines)}</w:r></w:p>"
-    )
+    return f'<w:p><w:pPr><w:pStyle w:val="{_style_id(style)}"/>{layout}</w:pPr>{runs}</w:p>'
 
 
 def _add_grid(document: Document, grid: Grid, room: float) -> None:

@@ -113,7 +113,7 @@ class Sections:
 
     def answer(self) -> list[Block]:
         found = answer(self.scene)
-        blocks: list[Block] = [Paragraph(found.sentence, "lead")]
+        blocks: list[Block] = [Paragraph(found.in_full, "lead")]
         if found.figures:
             blocks.append(KeyFigures(found.figures))
         alone = len(self.analysis.priors) == 1  # among several, the answer names its own

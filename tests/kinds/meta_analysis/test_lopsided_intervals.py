@@ -117,7 +117,7 @@ def test_the_window_says_that_both_limits_are_kept(user):
     user.add(parsed(effect()))
     user.enter(0, estimate="0.11", lower="0.0024", upper="0.862")
     assert "0.86" in user.sentence and "both its limits are kept" in user.assumed
-    assert not user.desk.answer.cautions.text()
+    assert not user.desk.answer.whole.cautions.text()
     assert user.cell(0, "p_value") == f"{2 * by_scipy(EXACT).sf(0):.2g}"
 
 

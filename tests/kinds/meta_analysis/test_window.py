@@ -24,7 +24,7 @@ ESTIMATES = [odds_ratio(table) for table in STREPTOKINASE[:5]]
 
 def cautions(user):
     user.settle()
-    return user.desk.answer.cautions.text()
+    return user.desk.answer.whole.cautions.text()
 
 
 def names_in_view(user):

@@ -173,7 +173,7 @@ def test_a_slow_fit_shows_progress_and_can_be_cancelled(user):
     user.document.add_analysis(editing.with_rows(Regression.new(), rows, outcome="binary"))
     working = user.desk.pages.working
     wait_until(working.cancel.isVisible)
-    assert user.desk.answer.sentence.text() == "Working out the answer…"
+    assert user.desk.answer.whole.sentence.text() == "Working out the answer…"
     working.cancel.click()
     assert "stopped" in user.sentence and not user.desk.pages.plot.isVisible()
     user.click(working.resume)
