@@ -1,7 +1,7 @@
 """A result as it is being looked at: one prior, one quantity, one moment of the timeline."""
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from msgspec.structs import replace
 
@@ -187,6 +187,11 @@ def rounding_for(summary: Summary, quantity: Quantity, extra: int = 0) -> Roundi
     if high <= low:  # nearly all on one exact value
         return Rounding(quantity.unit, 0, 0, extra)
     return quantity.rounding(low, high, extra)
+
+
+def column_for(summaries: Iterable[Summary], quantity: Quantity) -> list[Rounding]:
+    """`rounding_for` each, with the same decimals down the column."""
+    return units.together([rounding_for(summary, quantity) for summary in summaries])
 
 
 def write_pieces(pieces: list[Piece], write: Rounding, brief: bool = False) -> str:

@@ -146,13 +146,15 @@ def _directed(quantity: Quantity, write: units.Rounding, x: float, with_unit: bo
     return effects.directed(size, x > 0) if with_unit else f"{size} {effects.directions[x > 0]}"
 
 
-def span_in_words(quantity: Quantity, write: units.Rounding, low: float, high: float) -> str:
+def span_in_words(
+    quantity: Quantity, write: units.Rounding, low: float, high: float, with_unit: bool = False
+) -> str:
     """An effect's interval. Ends on one side share their direction: 184 to 614 lower."""
-    near, far = (_directed(quantity, write, end) for end in sorted((low, high), key=abs))
-    size, _, direction = near.partition(" ")
-    if direction and direction == far.partition(" ")[2]:
-        return f"{size} to {far}"
-    return f"{_directed(quantity, write, low)} to {_directed(quantity, write, high)}"
+    near, far = sorted((low, high), key=abs)
+    size, _, direction = _directed(quantity, write, near).partition(" ")
+    if direction and direction == _directed(quantity, write, far).partition(" ")[2]:
+        return f"{size} to {_directed(quantity, write, far, with_unit)}"
+    return f"{_directed(quantity, write, low)} to {_directed(quantity, write, high, with_unit)}"
 
 
 def _comparison(scene: Scene, summary: Summary) -> str:

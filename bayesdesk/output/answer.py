@@ -5,7 +5,7 @@ from dataclasses import replace
 from bayesdesk.analysis.beliefs.misfit import misfit_in_words
 from bayesdesk.analysis.capabilities import Previews
 from bayesdesk.analysis.quantity import chance_of
-from bayesdesk.analysis.scene import Scene, is_exact, rounding_for
+from bayesdesk.analysis.scene import Scene, column_for, is_exact, rounding_for
 from bayesdesk.analysis.wording import (
     EXACT_HELP,
     INTERVAL_HELP,
@@ -69,7 +69,7 @@ def spread_in_words(scene: Scene) -> str:
     if len(found) < len(priors):
         lead = f"Across the {number} priors that give an answer"
     if not scene.claims:
-        writes = units.together([rounding_for(summary, scene.quantity) for _, summary in found])
+        writes = column_for((summary for _, summary in found), scene.quantity)
         medians = [summary.median for _, summary in found]
         low, high = (medians.index(end(medians)) for end in (min, max))
         ends = writes[low].short(medians[low]), writes[high](medians[high])
@@ -109,7 +109,7 @@ def _classical(scene: Scene) -> str:
     name = f"{scene.level} {called}"
     span = write.span(*interval)
     if scene.quantity.contrast:
-        span = span_in_words(scene.quantity, write, *interval)
+        span = span_in_words(scene.quantity, write, *interval, with_unit=True)
     text = f"Without the prior, the {name} is {span}"
     if classical.p_value is not None and classical.null is not None:
         against = "" if scene.quantity.contrast else f" against {write.unit.exact(classical.null)}"

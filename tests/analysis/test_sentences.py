@@ -23,7 +23,7 @@ def test_no_events_give_no_wald_interval():
     nobody = {"events": 0, "n": 9}
     scene = two_arms(ARMS, {"treatment": nobody, "control": nobody})
     # Newcombe's: Wilson's upper limit for 0 of 9 is 1.96² / (9 + 1.96²) = 29.9%.
-    assert "confidence interval is −30 to 30 per 100" in answer(scene).detail
+    assert "confidence interval is 30 fewer to 30 more per 100" in answer(scene).detail
     labels = [label for label, _ in numbers_page(scene.about("control")).side_table.rows]
     assert labels == ["Estimate", "95% exact interval"]
 

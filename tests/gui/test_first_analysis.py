@@ -27,7 +27,9 @@ def test_the_answer_comes_in_a_sentence(uptake):
         "and a 46% probability that it is above 50%."
     )
     assert "18 of 32 patients had the event (56%)" in uptake.detail
-    assert uptake.desk.prior.editor.implied.text().endswith("It counts as 21 patients.")
+    assert uptake.desk.prior.editor.implied.text().endswith(
+        "21 patients, and supplies 40% of the answer."
+    )
     assert uptake.analysis.priors[0].name == "My prior"  # no longer "Flat"
 
 

@@ -161,9 +161,9 @@ class AnswerPanel(basic.Card):
 
 
 def _notices(answer: Answer) -> list[Assumption]:
-    """Cautions, then assumptions that are in doubt, then the others."""
+    """Assumptions that are in doubt, then cautions, then the other assumptions."""
     cautions = [Assumption(text, doubted=True) for text in answer.cautions]
-    return cautions + sorted(answer.assumptions, key=lambda each: not each.doubted)
+    return sorted([*answer.assumptions, *cautions], key=lambda each: not each.doubted)
 
 
 def _without_figure(answer: Answer) -> Headline:

@@ -15,11 +15,11 @@ from msgspec.structs import replace
 from bayesdesk.analysis.pages import Listed, Pages
 from bayesdesk.analysis.quantity import chance_of
 from bayesdesk.analysis.result import PriorResult
-from bayesdesk.analysis.scene import Scene, rounding_for
+from bayesdesk.analysis.scene import Scene, column_for, rounding_for
 from bayesdesk.blocks.page import Page, Table
 from bayesdesk.figures.axes import Axis
 from bayesdesk.figures.figure import Figure, Heat, Label
-from bayesdesk.language.units import PERCENT, capitalised, count, probability
+from bayesdesk.language.units import PERCENT, capitalised, count, probabilities, probability
 from bayesdesk.stats.distributions.summary import Summary
 from bayesdesk.stats.models.normal.sample import Sample
 from bayesdesk.stats.numerics.arrays import Array
@@ -159,10 +159,13 @@ def _chance(scene: Scene, summary: Summary | None) -> float:
 
 
 def _cases(scene: Scene, cases: dict[str, Summary]) -> Table:
-    rows = []
-    for name, summary in cases.items():
-        write = rounding_for(summary, scene.quantity)
-        chances = [probability(chance_of(claim, summary)) for claim in scene.claims[:1]]
+    rows, writes = [], column_for(cases.values(), scene.quantity)
+    columns = [
+        probabilities([chance_of(claim, each) for each in cases.values()], (), [scene.convincing])
+        for claim in scene.claims[:1]
+    ]
+    for row, (name, summary) in enumerate(cases.items()):
+        write, chances = writes[row], [column[row] for column in columns]
         interval = scene.interval(summary, write, brief=True)
         rows.append((name, write.short(summary.median), interval, *chances))
     captions = [capitalised(claim.caption) for claim in scene.claims[:1]]

@@ -1,12 +1,12 @@
 """A diagnostic test in words and pictures."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from bayesdesk.analysis.scene import Scene, is_exact, rounding_for
+from bayesdesk.analysis.scene import Scene, column_for, is_exact, rounding_for
 from bayesdesk.analysis.wording import OwnWording, lies
 from bayesdesk.blocks.fields import Field
 from bayesdesk.blocks.page import Headline, Page, Table
@@ -84,10 +84,12 @@ def headline(scene: Scene, condition: str) -> Headline | None:
     return Headline(rounding_for(summary, scene.quantity)(summary.median), words, rest)
 
 
-def _cells(scene: Scene, summary: Summary | None, name: str) -> tuple[str, str]:
+def _cells(
+    scene: Scene, summary: Summary | None, name: str, column: Sequence[Summary | None] = ()
+) -> tuple[str, str]:
     if summary is None:
         return "none", ""
-    write = rounding_for(summary, scene.kind.quantities[name])
+    write = column_for([summary, *filter(None, column)], scene.kind.quantities[name])[0]
     return write.short(summary.median), "" if is_exact(summary) else scene.interval(
         summary, write, brief=True
     )
@@ -169,7 +171,7 @@ def one_patient(scene: Scene, chain: str, after: Callable[[str], Distribution | 
     if summaries[0] is None:
         return Page(text="There is no answer yet.", fields=_PATIENT_FIELDS)
     rows = [
-        (label, *_cells(scene, summary, "ppv"))
+        (label, *_cells(scene, summary, "ppv", summaries))
         for (label, _), summary in zip(steps, summaries, strict=True)
     ]
     note = (

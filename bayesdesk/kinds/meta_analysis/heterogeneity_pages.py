@@ -10,13 +10,19 @@ from bayesdesk.analysis.beliefs.resolving import resolve
 from bayesdesk.analysis.pages.density_plot import Layer, axis_for, extent, sketch, tail_read_out
 from bayesdesk.analysis.pages.update import threshold_rules
 from bayesdesk.analysis.quantity import chance_of
-from bayesdesk.analysis.scene import Scene, is_exact, rounding_for
+from bayesdesk.analysis.scene import Scene, column_for, is_exact, rounding_for
 from bayesdesk.blocks.fields import Field
 from bayesdesk.blocks.page import Page, Table
 from bayesdesk.kinds.meta_analysis.model import MetaModel
 from bayesdesk.kinds.meta_analysis.question import spread_in_words
 from bayesdesk.kinds.meta_analysis.wording import is_common
-from bayesdesk.language.units import PERCENT, PLAIN, capitalised, p_value, probability
+from bayesdesk.language.units import (
+    PERCENT,
+    PLAIN,
+    capitalised,
+    p_value,
+    probabilities,
+)
 from bayesdesk.output.json import summary_json
 from bayesdesk.stats.distributions.distribution import Distribution, point
 from bayesdesk.stats.distributions.mixture import Mixture
@@ -101,12 +107,11 @@ def common_page(kind: MetaModel, scene: Scene) -> Page:
         )
     rows, claims = [], scene.claims[:1]
     names, chances = ("Common", "Random", "Average"), found.chances
-    for name, chance, effect in zip(
-        names, [*map(probability, chances), ""], found.effects, strict=True
-    ):
-        write = rounding_for(effect, scene.quantity)
+    writes, weights = column_for(found.effects, scene.quantity), [*probabilities(list(chances)), ""]
+    beyond = [probabilities([chance_of(c, effect) for effect in found.effects]) for c in claims]
+    for row, (effect, write) in enumerate(zip(found.effects, writes, strict=True)):
         estimate = f"{write.short(effect.median)} ({scene.interval(effect, write, brief=True)})"
-        rows.append((name, chance, estimate, *(probability(chance_of(c, effect)) for c in claims)))
+        rows.append((names[row], weights[row], estimate, *(column[row] for column in beyond)))
     size = abs(found.log_bayes_factor)
     times = (
         "over a million" if size > math.log(1e6) else PLAIN.number(float(f"{math.exp(size):.2g}"))

@@ -6,13 +6,14 @@ import time
 from bayesdesk.analysis.scene import Scene
 from bayesdesk.blocks.page import Page, Table
 from bayesdesk.errors import NoAnswer
-from bayesdesk.language.units import a_or_an, capitalised, probability
+from bayesdesk.language.units import a_or_an, capitalised, probabilities, probability
 from bayesdesk.planning.monitoring import Moment, Monitor
 from bayesdesk.planning.pages import words
 from bayesdesk.planning.pages.monitor_figures import path_figure
 from bayesdesk.planning.planned import Planned
 from bayesdesk.priors.locking import lock_in_words
 from bayesdesk.progress import Cancelled
+from bayesdesk.project.plan import Plan
 from bayesdesk.stats.sequential.design import Boundary
 from bayesdesk.stats.sequential.rules import CONTINUE, FUTILE, SUCCESS
 
@@ -93,7 +94,7 @@ def _standing(now: Moment) -> list[str]:
     elif now.is_settled:
         chance = f"Success at {final} is now {'certain' if now.predictive else 'impossible'}."
     else:
-        chance = f"There is {a_or_an(probability(now.predictive))} chance of success at {final}."
+        chance = f"There is {a_or_an(probability(now.predictive, levels=_levels(planned.plan)))} chance of success at {final}."
     if now.look is None:
         return [chance, _next_look(now)]
     if math.isnan(now.predictive) and planned.rules.predicts and not now.stops:
@@ -193,9 +194,15 @@ def looks_table(scene: Scene, planned: Planned, dated: bool) -> Table | None:
     moments, now = monitor.looks(scene.stop), monitor.as_it_stood(scene.stop)
     if now.size > (moments[-1].size if moments else 0):
         moments.append(now)
-    rows = []
+    rows, posterior, predictive = [], [], []
     for done, moment in enumerate(moments):
         scene.progress(done / len(moments))
+        posterior += [moment.chance(target) for target, _ in moment.planned.rules.success]
+        predictive.append(math.nan if moment.is_over else moment.predictive)
+    levels = _levels(planned.plan)
+    posteriors = iter(probabilities(posterior, (), levels))
+    predictives = probabilities(predictive, [moment.is_settled for moment in moments], levels)
+    for done, moment in enumerate(moments):
         then = moment.planned
         observed = then.model.observed(moment.sizes, moment.seen)
         result = "–" if math.isnan(observed) else words.result_in_words(planned, observed)
@@ -206,8 +213,8 @@ def looks_table(scene: Scene, planned: Planned, dated: bool) -> Table | None:
                 words.size_in_words(planned, moment.sizes, noun=False),
                 result,
                 *([str(moment.toxicities)] if planned.plan.toxicity else []),
-                ", ".join(_chance(moment.chance(target)) for target, _ in then.rules.success),
-                "–" if moment.is_over else _chance(moment.predictive, moment.is_settled),
+                ", ".join(next(posteriors) for _ in then.rules.success),
+                predictives[done],
                 capitalised(_ruling(moment)),
             )
         )
@@ -226,6 +233,13 @@ def looks_table(scene: Scene, planned: Planned, dated: bool) -> Table | None:
 
 def _chance(p: float, certain: bool = False) -> str:
     return "–" if math.isnan(p) else probability(p, certain)
+
+
+def _levels(plan: Plan) -> list[float]:
+    """The probabilities at which the plan's verdict changes."""
+    rules = filter(None, (plan.futility, plan.efficacy))
+    stops = [level for rule in rules for level in (rule.predictive, rule.posterior) if level]
+    return [*(each.probability for each in plan.success), *stops]
 
 
 def stop_caution(scene: Scene) -> str:
