@@ -134,10 +134,6 @@ class PriorResult:
     def nuisances(self, quantity: str) -> Beliefs:
         return {n: self.beliefs[n] for n in self.kind.nuisances(quantity) if n in self.beliefs}
 
-    def has_summary(self, quantity: str, upto: int) -> bool:
-        """Whether it is computed already, and so costs nothing."""
-        return (upto, quantity) in self._summaries
-
     def after(self, upto: int) -> Posterior:
         if upto not in self._posteriors:
             if len(self._posteriors) > 8:  # scrubbing a long timeline must not fill the memory

@@ -26,7 +26,6 @@ from bayesdesk.output.screen import (
     outline,
     timeline,
     with_page,
-    with_spread,
 )
 from bayesdesk.progress import Cancelled, Progress
 from bayesdesk.project.values import Analysis, Project
@@ -184,7 +183,7 @@ class Worker(QObject):
         patience = 0 if page == self._slow_page else _SLOW
         scene.kind.progress = self._progress(request, lambda: found, patience)
         scene.kind.progress(0)
-        whole = with_spread(with_page(found), scene)
+        whole = with_page(found)
         is_slow = whole.page.cancelled or time.perf_counter() > start + _SLOW
         self._slow_page = page if is_slow else None
         return whole

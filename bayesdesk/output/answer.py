@@ -1,8 +1,10 @@
 """The answer in words, and what the prior amounts to."""
 
+import math
 from dataclasses import replace
 
 from bayesdesk.analysis.beliefs.misfit import misfit_in_words
+from bayesdesk.analysis.beliefs.sentences import is_vague
 from bayesdesk.analysis.capabilities import Previews
 from bayesdesk.analysis.quantity import chance_of
 from bayesdesk.analysis.scene import Scene, column_for, is_exact, rounding_for
@@ -20,7 +22,7 @@ from bayesdesk.blocks.page import Answer, KeyFigure
 from bayesdesk.language import units
 from bayesdesk.language.units import PERCENT
 from bayesdesk.output.cautions import cautions
-from bayesdesk.priors.worth import amount_in_words, data_size, is_vague, worth_beside_data, worth_of
+from bayesdesk.priors.worth import amount_in_words, data_size, worth_beside_data, worth_of
 from bayesdesk.stats.distributions.summary import Summary
 
 _NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
@@ -46,16 +48,10 @@ def answer(scene: Scene) -> Answer:
         cautions(scene, summary),
         tuple(own.assumptions(scene)),
         replace(headline, words=words, prior=scene.index),
-        spread_in_words(scene) if _is_spread_at_hand(scene) else "",
+        spread_in_words(scene),
         _classical(scene),
         "" if scene.analysis.data else own.without_data(scene),
     )
-
-
-def _is_spread_at_hand(scene: Scene) -> bool:
-    """The window's answer does not wait for other priors: it adds their spread when it can."""
-    priors = scene.result.priors
-    return not scene.hurried or all(each.has_summary(scene.name, scene.stop) for each in priors)
 
 
 def spread_in_words(scene: Scene) -> str:
@@ -162,8 +158,8 @@ def prior_in_words(scene: Scene, parameter: str) -> str:
         summary = scene.kind.summarise(scene.prior.beliefs[parameter], parameter)
     if summary is None:
         return "This prior says almost nothing: it is flat without end (improper)."
-    if is_vague(scene.prior, parameter):
-        worth = _worth_in_words(scene, parameter) if quantity.yardstick else ""
+    if is_vague(scene.kind, parameter, scene.prior.stated[parameter]):
+        worth = weight_in_words(scene, parameter) if quantity.yardstick else ""
         return f"This prior says almost nothing. {worth}".strip()
     write = replace(rounding_for(summary, quantity), neutral=None)  # no verdict rests on its ends
     meaning = quantity.meaning(summary.median) if quantity.meaning else ""
@@ -177,10 +173,10 @@ def prior_in_words(scene: Scene, parameter: str) -> str:
     if _was_cut(scene, parameter):
         text = f"{text[:-1]}, once what is impossible is cut."
     misfit = misfit_in_words(scene.prior.stated[parameter], quantity)
-    return " ".join(filter(None, [text, misfit, _worth_in_words(scene, parameter) or meaning]))
+    return " ".join(filter(None, [text, misfit, weight_in_words(scene, parameter) or meaning]))
 
 
-def _worth_in_words(scene: Scene, parameter: str) -> str:
+def weight_in_words(scene: Scene, parameter: str, brief: bool = False) -> str:
     """It counts as 154 patients, and supplies 38% of the answer."""
     result, prior, quantity = scene.result, scene.prior, scene.kind.quantities[parameter]
     worth, beside = worth_of(prior, parameter), None
@@ -188,13 +184,13 @@ def _worth_in_words(scene: Scene, parameter: str) -> str:
     is_slow = scene.hurried and isinstance(scene.kind, Previews)
     if scene.has_data and parameter == scene.name and not (is_slow or quantity.meaning):
         beside = worth_beside_data(result, prior, parameter, scene.stop)
-    if worth:
-        amount = amount_in_words(worth.amount, quantity.counted_in)
-        amount += f" ({worth.method})" * bool(worth.method)
-    elif beside and beside.amount < 1e15:
-        amount = amount_in_words(beside.amount, scene.kind.size_label.lower(), about=True)
-    else:
-        return ""
+    said = []
+    if worth and math.isfinite(worth.amount):
+        amount = amount_in_words(worth.amount, quantity.counted_in, brief and bool(worth.method))
+        said.append(f"counts as {amount}" + f" ({worth.method})" * bool(worth.method and not brief))
+    elif beside and beside.amount < 1e15 and scene.kind.size_label == "Patients":
+        said.append(f"counts as {amount_in_words(beside.amount, 'patients', about=True)}")
     share = beside.share_beside(data_size(result, parameter, scene.stop)) if beside else None
-    supplies = "" if share is None else f", and supplies {units.probability(share)} of the answer"
-    return f"It counts as {amount}{supplies}."
+    if share is not None:
+        said.append(f"supplies {units.probability(share)} of the answer")
+    return f"It {', and '.join(said)}." if said else ""

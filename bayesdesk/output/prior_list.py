@@ -1,15 +1,10 @@
 """What the list of priors says: each one's answer, and what the chosen one counts as."""
 
-import math
-
 from bayesdesk.analysis.beliefs.misfit import misfit_in_words
 from bayesdesk.analysis.beliefs.sentences import is_plain_range, is_vague
-from bayesdesk.analysis.capabilities import Previews
-from bayesdesk.analysis.quantity import chance_of
-from bayesdesk.analysis.scene import Scene, rounding_for
+from bayesdesk.analysis.scene import Scene, column_for
 from bayesdesk.analysis.wording import OwnWording
-from bayesdesk.language import units
-from bayesdesk.priors.worth import amount_in_words, share_from_prior, worth_beside_data, worth_of
+from bayesdesk.output.answer import weight_in_words
 
 
 def prior_answers(scene: Scene) -> tuple[str, tuple[str, ...]]:
@@ -21,10 +16,8 @@ def prior_answers(scene: Scene) -> tuple[str, tuple[str, ...]]:
     if not any(summaries):
         return "", ()
     for claim in scene.claims[:1]:
-        chances = [chance_of(claim, each) if each else math.nan for each in summaries]
-        certain = [scene.is_certain(p, claim.ends, priors[i]) for i, p in enumerate(chances)]
-        return claim.caption, tuple(units.probabilities(chances, certain, [scene.analysis.level]))
-    column = iter(units.together([rounding_for(s, scene.quantity) for s in summaries if s]))
+        return claim.caption, tuple(scene.chances(claim, priors))
+    column = iter(column_for(filter(None, summaries), scene.quantity))
     return "estimate", tuple(next(column).short(s.median) if s else "–" for s in summaries)
 
 
@@ -41,23 +34,4 @@ def prior_in_brief(scene: Scene, in_full: str) -> str:
     misfit = "" if is_plain_range(stated) else misfit_in_words(stated, quantity)
     summary = scene.prior.summary(name, 0) if quantity.meaning else None
     meaning = quantity.meaning(summary.median) if quantity.meaning and summary else ""
-    return " ".join(filter(None, [misfit, _weight(scene, name) or meaning]))
-
-
-def _weight(scene: Scene, name: str) -> str:
-    """It counts as 21 patients, and supplies 40% of the information."""
-    kind, weighed = scene.kind, (scene.result, scene.prior, name, scene.stop)
-    quantity = kind.quantities[name]
-    # The data alone would be a further fit, where the model is slow enough to need previews.
-    can_weigh = scene.has_data and name == scene.name and not isinstance(kind, Previews)
-    share = share_from_prior(*weighed) if can_weigh else None
-    worth = worth_of(scene.prior, name)
-    if worth is None and share is not None and kind.size_label == "Patients":
-        worth = worth_beside_data(*weighed)
-    said = []
-    if worth and math.isfinite(worth.amount):
-        amount = amount_in_words(worth.amount, quantity.counted_in, about=bool(worth.method))
-        said.append(f"counts as {amount}")
-    if share is not None:
-        said.append(f"supplies {units.probability(share, True)} of the information")
-    return f"It {', and '.join(said)}." if said else ""
+    return " ".join(filter(None, [misfit, weight_in_words(scene, name, brief=True) or meaning]))

@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 
@@ -15,7 +14,7 @@ from bayesdesk.blocks.page import Answer, Page
 from bayesdesk.decisions import pages as decisions
 from bayesdesk.errors import InputError
 from bayesdesk.language.printable import shortened
-from bayesdesk.output.answer import answer, prior_in_words, spread_in_words
+from bayesdesk.output.answer import answer, prior_in_words
 from bayesdesk.output.prior_list import prior_answers, prior_in_brief
 from bayesdesk.planning.pages import plan_pages
 from bayesdesk.priors.pages import comparison, conflict, tipping_map, worth
@@ -133,15 +132,6 @@ def with_page(screen: Screen) -> Screen:
         logging.getLogger(__name__).exception("A page failed")
         page = Page(text="This page could not be drawn. The answer above is not affected.")
     return replace(screen, page=page)
-
-
-def with_spread(screen: Screen, scene: Scene) -> Screen:
-    """With how far her priors disagree, which the answer did not wait for."""
-    said = screen.answer
-    if said.headline and not said.spread and not screen.page.cancelled:
-        with suppress(Cancelled):
-            return replace(screen, answer=replace(said, spread=spread_in_words(scene)))
-    return screen
 
 
 def timeline(scene: Scene, checkpoint: Checkpoint) -> Timeline:

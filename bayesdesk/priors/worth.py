@@ -2,12 +2,10 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from bayesdesk.analysis.capabilities import ExactData
 from bayesdesk.analysis.result import PriorResult, Result
 from bayesdesk.language.grammar import singular
-from bayesdesk.language.units import PERCENT, PLAIN, count
+from bayesdesk.language.units import PLAIN, count
 from bayesdesk.stats.distributions.families import Beta, Gamma, Normal
 from bayesdesk.stats.distributions.likelihoods import Binomial, Poisson
 from bayesdesk.stats.distributions.rescaling import centre_and_spread, natural_scale
@@ -29,20 +27,6 @@ class Worth:
 
 
 BY_ELIR, BY_MOMENTS, BY_WIDTH = "by ELIR", "by its mean and SD", "by its width"
-
-
-def is_vague(prior: PriorResult, parameter: str) -> bool:
-    """Whether a belief says almost nothing. It is improper; or ready-made and flat; or its 95% runs
-    from a hundredth to a hundredfold for a ratio, or as wide as a flat prior's for a risk."""
-    stated, belief = prior.stated[parameter], prior.beliefs[parameter]
-    quantity = prior.kind.quantities[parameter]
-    if not belief.proper or (stated.family == "uniform" and stated == quantity.vague):
-        return True
-    is_ratio = bool(quantity.contrast) and quantity.unit.shows_ratio
-    if stated.components or not (is_ratio or quantity.unit.unlinked == PERCENT):
-        return False
-    low, high = map(quantity.unit.natural, belief.quantile(np.array([0.025, 0.975])).tolist())
-    return (low <= 0.01 and high >= 100) if is_ratio else (low <= 0.026 and high >= 0.974)
 
 
 def worth_of(prior: PriorResult, parameter: str) -> Worth | None:

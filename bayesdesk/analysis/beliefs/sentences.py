@@ -33,6 +33,8 @@ def is_vague(kind: Kind[Any], name: str, belief: Belief) -> bool:
     parameter = kind.quantities[name]
     if belief.family in ("uniform", "log_uniform") or is_very_wide(belief, parameter):
         return True
+    if parameter.meaning:  # its default is a considered guess, such as at how much studies differ
+        return False
     return belief == parameter.vague or any(
         preset.beliefs.get(name) == belief for preset in kind.presets()
     )

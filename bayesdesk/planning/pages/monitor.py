@@ -94,7 +94,8 @@ def _standing(now: Moment) -> list[str]:
     elif now.is_settled:
         chance = f"Success at {final} is now {'certain' if now.predictive else 'impossible'}."
     else:
-        chance = f"There is {a_or_an(probability(now.predictive, levels=_levels(planned.plan)))} chance of success at {final}."
+        said = probability(now.predictive, levels=_levels(planned.plan))
+        chance = f"There is {a_or_an(said)} chance of success at {final}."
     if now.look is None:
         return [chance, _next_look(now)]
     if math.isnan(now.predictive) and planned.rules.predicts and not now.stops:
@@ -176,14 +177,15 @@ def _cautions(monitor: Monitor, now: Moment) -> list[str]:
 
 def _earlier_looks(monitor: Monitor, now: Moment) -> Table | None:
     """The earlier looks in brief, the latest first."""
+    looks = [look for look in reversed(monitor.looks(now.upto)) if look.size < now.size]
+    chances = _predictives(looks, now.planned.plan)
     rows = tuple(
         (
             words.size_in_words(look.planned, look.sizes, noun=False),
-            "–" if look.is_over else _chance(look.predictive, look.is_settled),
+            chance,
             capitalised(verdict_in_words(look)),
         )
-        for look in reversed(monitor.looks(now.upto))
-        if look.size < now.size
+        for look, chance in zip(looks, chances, strict=True)
     )
     return Table(("Earlier look", "Chance", "The rule said"), rows) if rows else None
 
@@ -231,8 +233,11 @@ def looks_table(scene: Scene, planned: Planned, dated: bool) -> Table | None:
     )
 
 
-def _chance(p: float, certain: bool = False) -> str:
-    return "–" if math.isnan(p) else probability(p, certain)
+def _predictives(moments: list[Moment], plan: Plan) -> list[str]:
+    """The chance of success at each, as a column."""
+    chances = [math.nan if each.is_over else each.predictive for each in moments]
+    settled = [not each.is_over and each.is_settled for each in moments]
+    return probabilities(chances, settled, _levels(plan))
 
 
 def _levels(plan: Plan) -> list[float]:
