@@ -119,8 +119,13 @@ class Scene:
 
     @lazy
     def convincing(self) -> float:
-        """The probability that convinces her."""
-        return self.analysis.convinced or self.analysis.level
+        """The probability that convinces her: by default, that of a one-sided interval."""
+        return self.analysis.convinced or (1 + self.analysis.level) / 2
+
+    @property
+    def levels(self) -> tuple[float, ...]:
+        """The probabilities that decide something, so that none is rounded across them."""
+        return self.analysis.level, self.convincing
 
     def chance(self, claim: Claim, prior: PriorResult | None = None) -> str:
         return self.chances(claim, [prior or self.prior])[0]
@@ -131,13 +136,13 @@ class Scene:
         """Under each prior, with the same decimals. One that has no answer gets a dash."""
         found = [self.probability(claim, prior, upto) for prior in priors]
         certain = [self.is_certain(p, claim.ends, q) for p, q in zip(found, priors, strict=True)]
-        return units.probabilities(found, certain, [self.convincing])
+        return units.probabilities(found, certain, self.levels)
 
     def chances_of(self, claims: Collection[Claim]) -> list[str]:
         """Of each claim, under the chosen prior, with the same decimals."""
         found = [self.probability(claim, self.prior) for claim in claims]
         certain = [self.is_certain(p, each.ends) for p, each in zip(found, claims, strict=True)]
-        return units.probabilities(found, certain, [self.convincing])
+        return units.probabilities(found, certain, self.levels)
 
     def probability(self, claim: Claim, prior: PriorResult, upto: int | None = None) -> float:
         """After `upto` rows, or else those on show. NaN if the prior has no answer."""

@@ -63,7 +63,7 @@ class TippingPoint:
     @property
     def bar(self) -> float:
         """The probability that convinces. By default, that at which the interval excludes."""
-        return self.scene.analysis.convinced or (1 + self.scene.analysis.level) / 2
+        return self.scene.convincing
 
     @lazy
     def borders(self) -> list[float]:

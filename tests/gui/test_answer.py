@@ -17,7 +17,7 @@ def test_one_figure_leads_in_its_priors_colour(user):
     assert answer.figure.text() == "91%"
     assert answer.lead.text() == "probability that ECMO reduces death, under “Sceptic”."
     assert theme.figure_style().palette[prior_ink(1)] in answer.figure.styleSheet()
-    assert "84.6% to 99.0%, on both sides of the 95%" in answer.estimate.accessibleName()
+    assert "84.6% to 99.0%, on both sides of the 97.5%" in answer.estimate.accessibleName()
     assert answer.classical.text().endswith("0.57 to 1.06 (p = 0.12).")
 
 

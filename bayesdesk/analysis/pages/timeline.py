@@ -62,7 +62,7 @@ def posterior_timeline(scene: Scene, checkpoint: Checkpoint) -> Timeline:
     values = [_chances(track, scene) if chances else track.quantiles[:, 1] for track in tracks]
     areas, curves, rules = [], prior_lines(scene, x, values), []
     if chances:
-        finals = probabilities([float(y[-1]) for y in values], (), [scene.convincing])
+        finals = probabilities([float(y[-1]) for y in values], (), scene.levels)
         ticks = tuple((p, PERCENT.exact(p)) for p in (0, 0.5, 1))
         y_axis = Axis(capitalised(scene.claims[0].caption), -0.04, 1.04, ticks)
     else:

@@ -161,7 +161,7 @@ def _chance(scene: Scene, summary: Summary | None) -> float:
 def _cases(scene: Scene, cases: dict[str, Summary]) -> Table:
     rows, writes = [], column_for(cases.values(), scene.quantity)
     columns = [
-        probabilities([chance_of(claim, each) for each in cases.values()], (), [scene.convincing])
+        probabilities([chance_of(claim, each) for each in cases.values()], (), scene.levels)
         for claim in scene.claims[:1]
     ]
     for row, (name, summary) in enumerate(cases.items()):
