@@ -21,9 +21,20 @@ def test_one_figure_leads_in_its_priors_colour(user):
     assert answer.classical.text().endswith("0.57 to 1.06 (p = 0.12).")
 
 
+def test_the_answer_follows_a_change_of_theme(user):
+    user.add(example("ecmo"))
+    answer = user.desk.answer
+    said, light = answer.lead.text(), answer.figure.styleSheet()
+    theme.apply("dark")
+    QTest.qWait(20)
+    found = answer.lead.text(), answer.figure.styleSheet()
+    theme.apply("light")
+    assert found[0] == said and found[1] != light
+
+
 def test_thresholds_on_the_difference_are_answered_beside_a_ratio(user):
     user.add(replace(example("ecmo"), thresholds={"risk_difference": (-0.05, -0.1, 0.02)}))
-    on_ratio = user.desk.answer.estimate.accessibleName()
+    on_ratio = user.desk.answer.further.text()
     user.document.look(quantity="risk_difference")
     user.settle()
     found = user.document.screen.answer.headline.further

@@ -23,7 +23,9 @@ class AnswerPanel(basic.Card):
         self._document, self._compact, self._ink = document, False, ""
         self.figure, self.lead = basic.label(style="lead"), ShortText("answer")
         self.lead.setAlignment(Qt.AlignmentFlag.AlignVCenter)
-        self.estimate, self.classical = ShortText(), ShortText("muted")
+        self.estimate, self.further, self.classical = ShortText(), ShortText(), ShortText("muted")
+        for line in (self.estimate, self.further, self.classical):
+            line.setContentsMargins(0, 1, 0, 1)  # as tall as a line with a link
         self.details = link_button("Details", "The whole answer, with its data and assumptions")
         self.details.clicked.connect(self._show_whole)
         self.whole = WholeAnswer(self)
@@ -43,7 +45,7 @@ class AnswerPanel(basic.Card):
         top = basic.row(self.figure, self.lead, self.details, gap=theme.WIDE)
         top.setStretch(1, 1)
         self._top.setLayout(top)
-        lines = self.estimate, self.classical, None, self._looking_back, self._noticed
+        lines = self.estimate, self.further, self.classical, None, self._looking_back, self._noticed
         self._layout = basic.column(self._top, *lines, gap=0)
         self._layout.setSizeConstraint(self._layout.SizeConstraint.SetNoConstraint)
         self.setLayout(self._layout)
@@ -78,14 +80,18 @@ class AnswerPanel(basic.Card):
         answer = screen.answer
         self.whole.show_answer(answer, screen.moment)
         headline = answer.headline or _without_figure(answer)
-        room = self._layout.contentsRect().width()
+        room = self.contentsRect().marginsRemoved(self._layout.contentsMargins()).width()
         self._show_headline(headline, room)
         self._looking_back.setVisible(bool(screen.moment))
         self.moment.fit(screen.moment, room - _taken(self.back), 1)
-        text = " ".join(filter(None, [headline.estimate, answer.spread, headline.further]))
+        text, further = f"{headline.estimate} {answer.spread}", headline.further
+        needed = self.estimate.lines_for(text, room)
+        if self.estimate.lines_for(f"{text} {further}", room) == needed:
+            text, further = f"{text} {further}", ""
         left = self._lines - bool(screen.moment)
-        left -= self._show_notice(answer, room, left - self.estimate.lines_for(text, room))
-        left -= self.estimate.fit(text, room, left)
+        left -= self._show_notice(answer, room, left - needed)
+        left -= self.estimate.fit(text.strip(), room, left)
+        left -= self.further.fit(further, room, left)
         self.classical.fit(answer.classical or answer.hint, room, left)
 
     def _show_headline(self, headline: Headline, room: int) -> None:
@@ -156,7 +162,8 @@ class AnswerPanel(basic.Card):
 
     def mark_stale(self, stale: bool) -> None:
         # An outdated offer must not be taken.
-        for each in (self.figure, self.lead, self.estimate, self._noticed, self.whole.offers):
+        texts = self.figure, self.lead, self.estimate, self.further
+        for each in (*texts, self._noticed, self.whole.offers):
             each.setEnabled(not stale)
 
 

@@ -24,7 +24,7 @@ class ShortText(basic.Label):
     def fit(self, text: str, room: int, most: int) -> int:
         """Show the text in at most this width and this many lines. Returns the lines used."""
         lines = self._wrapped(one_line(text), room) if most > 0 else []
-        is_cut = len(lines) > most
+        is_cut = len(lines) > max(most, 0)
         if is_cut:
             rest = "".join(lines[most - 1 :])
             lines[most - 1 :] = [
