@@ -5,14 +5,15 @@ A new kind of mark is one subclass of `Mark`, given to a figure in `more_marks`.
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from typing import Literal, NamedTuple
+from functools import lru_cache
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
 from bayesdesk.figures.axes import Axis
-from bayesdesk.figures.frame import Frame
+from bayesdesk.figures.frame import Frame, Style
 from bayesdesk.figures.palettes import mixed, prior_ink
-from bayesdesk.figures.shapes import Box, Clipped, Dots, Polygon, Polyline, Raster, Shape
+from bayesdesk.figures.shapes import Box, Dots, Kept, Polygon, Polyline, Raster, Shape
 from bayesdesk.frozen import frozen
 from bayesdesk.stats.numerics.arrays import Array
 
@@ -247,13 +248,20 @@ class Inset(Mark):
         if not frame.y_axis.low < self.row < frame.y_axis.high:
             return
         top, bottom = frame.down(self.row + 0.5), frame.down(self.row + BASELINE)
-        box, style = Box(frame.box.left, top, frame.box.right, bottom), frame.style.in_ink(self.ink)
-        if box.height < 3 * style.line:  # finer lines, for a small drawing
-            style = style._replace(size=0.75 * style.size)
-        inner, marks = Frame(frame.x_axis, _INSET_AXIS, box, style), self.figure.marks
-        shapes = [shape for mark in marks for shape in mark.clipped(inner)]
-        shapes += [shape for mark in marks for shape in mark.on_top(inner)]
-        yield Clipped(box._replace(bottom=bottom + style.stroke), shapes)
+        box = Box(frame.box.left, top, frame.box.right, bottom)
+        palette, *rest = frame.style.in_ink(self.ink)
+        yield _inset_shapes(self.figure, box, tuple(palette.items()), *rest)
+
+
+@lru_cache(maxsize=64)  # during a drag, only one row is new
+def _inset_shapes(figure: Figure, box: Box, inks: tuple[tuple[str, str], ...], *rest: Any) -> Kept:
+    style = Style(dict(inks), *rest)
+    if box.height < 3 * style.line:  # finer lines, for a small drawing
+        style = style._replace(size=0.75 * style.size)
+    frame = Frame(figure.x_axis, _INSET_AXIS, box, style)
+    shapes = [shape for mark in figure.marks for shape in mark.clipped(frame)]
+    shapes += [shape for mark in figure.marks for shape in mark.on_top(frame)]
+    return Kept(box._replace(bottom=box.bottom + style.stroke), shapes)
 
 
 @dataclass(frozen=True)

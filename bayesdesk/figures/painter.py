@@ -13,6 +13,7 @@ from bayesdesk.figures.shapes import (
     Clipped,
     Coordinates,
     Dots,
+    Kept,
     Polygon,
     Polyline,
     Raster,
@@ -55,11 +56,26 @@ def paint(painter: QPainter, shapes: Iterable[Shape], typeface: Typeface) -> Non
             case Raster():
                 painter.setRenderHint(_Hint.SmoothPixmapTransform, shape.smooth)
                 painter.drawImage(_rect(shape.box), raster_image(shape, typeface.for_paper))
+            case Kept() if not typeface.for_paper:
+                picture = _picture(shape, typeface, painter.device().devicePixelRatio())
+                painter.drawImage(_rect(shape.box).toAlignedRect().topLeft(), picture)
             case Clipped():
                 painter.save()
                 painter.setClipRect(_rect(shape.box))
                 paint(painter, shape.shapes, typeface)
                 painter.restore()
+
+
+@lru_cache(maxsize=32)  # more rows than a screen holds
+def _picture(kept: Kept, typeface: Typeface, ratio: float) -> QImage:
+    rect = _rect(kept.box).toAlignedRect()
+    image = QImage(rect.size() * ratio, QImage.Format.Format_ARGB32_Premultiplied)
+    image.setDevicePixelRatio(ratio)
+    image.fill(0)
+    with QPainter(image) as painter:
+        painter.translate(-rect.topLeft())
+        paint(painter, kept.shapes, typeface)
+    return image
 
 
 def _line_on_screen(painter: QPainter, line: Polyline) -> None:

@@ -95,6 +95,16 @@ class Clipped(NamedTuple):
     shapes: Sequence["Shape"]
 
 
+class Kept(Clipped):
+    """The same object is painted frame after frame, so the screen may keep a picture of it."""
+
+    def __hash__(self) -> int:
+        return id(self)
+
+    def __eq__(self, other: object) -> bool:
+        return self is other
+
+
 Shape = Polyline | Polygon | Rectangle | Dots | Text | Raster | Clipped
 
 
