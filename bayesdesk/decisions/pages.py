@@ -252,7 +252,13 @@ def _figure(choice: DecisionProblem, decision: Decision, quantity: Quantity) -> 
         )
         areas.append(Area("posterior", *outline, 0.14))
         labels.append(
-            Label("neutral", "Posterior", even[density.argmax()], y_axis.value(0.02), faint=True)
+            Label(
+                "neutral",
+                "Posterior",
+                even[density.argmax()],
+                y_axis.value(0.02),
+                faint=True,
+            )
         )
     rules = tuple(
         Rule(at, f"Flips at {quantity.unit.number(at, 3)}{quantity.unit.symbol}")

@@ -6,7 +6,7 @@ from itertools import pairwise
 from bayesdesk.figures.axes import Axis
 from bayesdesk.figures.figure import Figure
 from bayesdesk.figures.frame import Frame, Style
-from bayesdesk.figures.notes import Columns, LineEnds
+from bayesdesk.figures.notes import Columns, LineEnds, row_stride
 from bayesdesk.figures.shapes import Box, Dots, Polyline, Rectangle, Shape, Text
 from bayesdesk.language.printable import one_line
 
@@ -21,7 +21,7 @@ _LOWEST_UPRIGHT = 8  # nor has this for an upright name
 _LOWEST_WRAPPED = 9  # nor for a second line of them
 # Notes are left out sooner than leave less than this for the plot. On screen it can be enlarged.
 _NARROWEST_ON_PAPER, _NARROWEST_ON_SCREEN = 6.5, 5
-_ROOMY = 0.3  # of the width: notes are set more tightly sooner than leave the plot less
+_ROOMY = 0.25  # of the width: notes are set more tightly sooner than leave the plot less
 
 
 class AxisLayout:
@@ -51,7 +51,7 @@ class AxisLayout:
         self.notes = (
             Columns(figure, style, spare - _ROOMY * whole.width, spare - narrowest * line)
             if self._is_list
-            else LineEnds(figure, style, whole.height - (_ABOVE + _NUMBERS) * line, 0.3 * spare)
+            else LineEnds(figure, style, whole.height - (_ABOVE + _NUMBERS) * line, 0.42 * spare)
         )
         right = max(self._notes_end - max(halves[-1], self.notes.width, size), left + 1)
 
@@ -177,7 +177,8 @@ class AxisLayout:
 
     def _inked_names(self) -> Iterator[Shape]:
         style, left = self._style, self._whole.left
-        for (_, text), note in zip(self._beside, self._figure.line_notes, strict=True):
+        rows = list(zip(self._beside, self._figure.line_notes, strict=True))
+        for (_, text), note in rows[:: row_stride(self.frame)]:
             y, size = self.frame.down(note.y), style.size
             yield Dots([left + 0.9 * size], [y], 0.36 * size, style.palette[note.ink])
             yield style.text(text, left + 1.7 * size, y, "text", bold=note.chosen)

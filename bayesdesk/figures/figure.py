@@ -6,6 +6,7 @@ A new kind of mark is one subclass of `Mark`, given to a figure in `more_marks`.
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from itertools import islice
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -130,15 +131,16 @@ class Bracket(Mark):
 class Heat(Mark):
     """A heat map that fills the figure, from the bottom left.
 
-    Each cell is an opacity of the posterior's colour, from 0 to 1.
+    Each cell is an opacity of its ink, from 0 to 1.
     """
 
     opacities: Array  # a row for each step up the y axis
     smooth: bool = True  # the cells are samples of something continuous
     read_out: Callable[[float, float], str] | None = None  # for the pointer at x, y
+    ink: str = "shade"
 
     def clipped(self, frame: Frame) -> Iterator[Shape]:
-        yield Raster(frame.box, self.opacities[::-1], frame.style.palette["shade"], self.smooth)
+        yield Raster(frame.box, self.opacities[::-1], frame.style.palette[self.ink], self.smooth)
 
 
 @dataclass(frozen=True)
@@ -178,6 +180,9 @@ class Label:
     faint: bool = False
     leeway: float = 1.6  # on screen, a faint label with no place within so many lines is left out
     ink: str = ""
+    of_area: bool = (
+        False  # it names what lies round its point, so above or below it needs no leader
+    )
 
 
 @dataclass(frozen=True)
@@ -311,6 +316,16 @@ def page_sized(panel: Panel) -> list[Panel]:
     heights = sorted((height for height, _ in panel.y_axis.ticks), reverse=True)
     pages = (heights[start : start + most] for start in range(0, len(heights), most))
     return [rows_between(panel, page[-1] - 0.5, page[0] + 0.5) for page in pages]
+
+
+def rows_in_words(figure: Figure) -> list[str]:
+    """Each row of a list, with its notes under their headings."""
+    names, said = dict(figure.y_axis.ticks), []
+    for note in figure.line_notes if listed_rows(figure) else ():
+        cells = iter(note.cells)
+        under = ((h.title, " ".join(islice(cells, len(h.looks))).strip()) for h in figure.headings)
+        said.append(", ".join([names[note.y], *(" ".join(pair) for pair in under if pair[1])]))
+    return said
 
 
 def in_words(panel: Panel) -> str:

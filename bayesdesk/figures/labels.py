@@ -137,7 +137,7 @@ def _label_shapes(
     style, (x, y), (left, top, right, bottom) = frame.style, point, place
     ink = label.ink or label.role.replace("neutral", "muted")
     end_x, end_y = min(max(x, left), right), min(max(y, top), bottom)
-    if np.hypot(end_x - x, end_y - y) > 0.9 * style.size:
+    if np.hypot(end_x - x, (end_y - y) * (not label.of_area)) > 0.9 * style.size:
         yield Polyline((x, end_x), (y, end_y), style.palette[ink], style.stroke / 2)
     yield Rectangle(place, style.palette["surface"], 0.7, 2 * style.stroke)
     yield style.text(text, (left + right) / 2, (top + bottom) / 2, ink, "middle", not label.faint)

@@ -1,5 +1,6 @@
 """The text to the right of a figure: columns beside a list of rows, or the ends of lines."""
 
+import math
 import textwrap
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
@@ -72,6 +73,7 @@ class Columns:
             together = sum(columns) + (len(columns) - 1) * _INNER_GAP * style.size
             most = lines - bool(heading.below)
             most = 1 if small.width(heading.title, True) <= together else most
+            most += small.width(heading.title, True) > most * _WIDEST_TITLE * style.size
             title = [
                 small.fitted(line, max(_WIDEST_TITLE * style.size, together), True)
                 for line in _balanced(heading.title, most)
@@ -101,11 +103,16 @@ class Columns:
             yield small.text(text, right, y, "muted", "end", bold)
 
     def _column(self, index: int, look: str, right: float, frame: Frame) -> Iterator[Shape]:
-        for note in self._figure.line_notes:
+        for note in self._figure.line_notes[:: row_stride(frame)]:
             ink = note.ink or "posterior" if look == "inked" else look
             bold = (note.chosen and look != "muted") or (look == "inked" and bool(note.ink))
             if text := note.cells[index]:
                 yield self._style.text(text, right, frame.down(note.y), ink, "end", bold)
+
+
+def row_stride(frame: Frame) -> int:
+    """1, unless a list is so squeezed that only every second or third row can be written."""
+    return math.ceil(frame.style.size * (frame.y_axis.high - frame.y_axis.low) / frame.box.height)
 
 
 @lru_cache(maxsize=256)

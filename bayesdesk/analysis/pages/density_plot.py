@@ -99,10 +99,8 @@ def sketch(
             curves.append(Curve(layer.role, x, y, layer.faint, ink=layer.ink))
             if not layer.faint and layer.role != "data":
                 if layer.role == "posterior" or len(layers) == 1:  # two tints of one ink would blur
-                    areas.append(_under(layer.role, x, y, (x[0], x[-1]), 0.07))
-                areas += [
-                    _under(layer.role, x, y, piece, _SHADE[layer.role]) for piece in layer.shaded
-                ]
+                    areas.append(_under(layer, x, y, (x[0], x[-1]), 0.07))
+                areas += [_under(layer, x, y, piece, _SHADE[layer.role]) for piece in layer.shaded]
             spot = _label_spot(axis, x, y)
             if layer.label and not points:
                 names[curves[-1]] = len(labels)
@@ -162,12 +160,12 @@ def _outline(curve: Continuous, share: float, axis: Axis) -> tuple[Array, Array,
     return x, y, float(np.fmin(y.max(), 1.2 * share * (_BODY[1] - _BODY[0]) / slices.min()))
 
 
-def _under(role: Role, x: Array, y: Array, piece: Piece, strength: float) -> Area:
+def _under(layer: Layer, x: Array, y: Array, piece: Piece, strength: float) -> Area:
     low, high = max(piece[0], x[0]), min(max(piece[1], x[0]), x[-1])
     xs = np.concatenate([[min(low, high)] * 2, x[(x > low) & (x < high)], [high, high]])
     ys = np.interp(xs, x, y)
     ys[0] = ys[-1] = 0
-    return Area(role, xs, ys, strength)
+    return Area(layer.role, xs, ys, strength, layer.ink)
 
 
 def _label_spot(axis: Axis, x: Array, y: Array, level_top: bool = True) -> tuple[float, float]:
@@ -198,7 +196,7 @@ def _draw_counts(layer: Layer, x: Array, y: Array, areas: list[Area], curves: li
         kept = np.unique(np.append(np.linspace(0, len(x) - 1, 600).astype(int), y.argmax()))
         x, y = x[kept], y[kept]
         curves.append(Curve(layer.role, x, y, layer.faint, ink=layer.ink))
-        areas += [_under(layer.role, x, y, piece, 0.3) for piece in layer.shaded]
+        areas += [_under(layer, x, y, piece, 0.3) for piece in layer.shaded]
     elif not layer.shaded:
         edges = (x[:, None] + [-0.5, 0.5]).ravel()
         curves.append(Curve(layer.role, edges, y.repeat(2), layer.faint, ink=layer.ink))

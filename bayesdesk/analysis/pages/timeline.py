@@ -28,6 +28,7 @@ from bayesdesk.stats.numerics.arrays import Array
 
 _MOST_DOTS = 40
 _MOST_NAMED = 20
+_WIDEST_BAND = 5  # times the last; chosen by eye on the worked examples
 
 
 @frozen
@@ -148,12 +149,16 @@ def timeline_axis(scene: Scene, named: bool = False) -> tuple[Axis, Array, str]:
     """
     axis, positions, note = _numbered_axis(scene)
     rows = scene.analysis.data
-    if named and len(rows) <= _MOST_NAMED:
-        names = [_step_name(row) for row in rows]
-        if all(names):
-            ticks = tuple(zip(positions.tolist(), ["Before any data", *names], strict=True))
-            label = f"Spaced by {axis.label.partition(',')[0].lower()}"
-            axis = replace(axis, label=label, ticks=ticks, named=True)
+    if not named:
+        return axis, positions, note
+    names = [_step_name(row) for row in rows[: _MOST_NAMED + 1]]
+    counted = axis.label.partition(",")[0] if positions[0] == 0 else ""  # a date is not a count
+    if len(names) <= _MOST_NAMED and all(names):
+        ticks = tuple(zip(positions.tolist(), ["Before any data", *names], strict=True))
+        label = f"{counted}: {PLAIN.number(positions[-1])} in all" if counted else axis.label
+        return replace(axis, label=label, ticks=ticks, named=True), positions, note
+    if counted:  # a strip has no room for the axis's own name
+        axis = replace(axis, ticks=((0, f"0 {counted.lower()}"), *axis.ticks[1:]))
     return axis, positions, note
 
 
@@ -192,12 +197,12 @@ def _padded(axis: Axis) -> Axis:
 
 
 def _estimate_axis(scene: Scene, tracks: list[Track], thresholds: tuple[float, ...]) -> Axis:
-    # A vague start would squash all that follows, so the first steps' band may run off the figure.
-    steps = len(tracks[-1].quantiles)
-    first = min(1 + steps // 12, 3) if steps > 4 else 0
-    values = np.concatenate(
-        [tracks[-1].quantiles[first:].ravel(), *(t.quantiles[:, 1] for t in tracks)]
-    )
+    # A vague start would squash all that follows, so a band far wider than the last runs off.
+    bands = tracks[-1].quantiles
+    with np.errstate(all="ignore"):
+        widths = np.ptp(np.log(bands) if scene.quantity.unit.ratio else bands, axis=1)
+    fitting = bands[~(widths > _WIDEST_BAND * widths[-1])]
+    values = np.concatenate([fitting.ravel(), *(t.quantiles[:, 1] for t in tracks)])
     if scene.view.zoom:
         values = tracks[-1].quantiles[len(tracks[-1].quantiles) // 3 :].ravel()
     else:

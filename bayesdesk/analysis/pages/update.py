@@ -9,6 +9,7 @@ from bayesdesk.analysis.beliefs.stating import Part
 from bayesdesk.analysis.capabilities import ExactData, Predicts
 from bayesdesk.analysis.pages.density_plot import Layer, axis_for, extent, sketch, tail_read_out
 from bayesdesk.analysis.quantity import Quantity
+from bayesdesk.analysis.result import PriorResult
 from bayesdesk.analysis.scene import Scene, rounding_for
 from bayesdesk.blocks.page import Page
 from bayesdesk.figures.axes import Axis
@@ -35,7 +36,11 @@ def update_page(scene: Scene) -> Page:
     before, after, layers = scene.before, scene.after, []
     likelihood = scene.data_alone(scene.start)
     row = f"row {scene.stop:,}"
-    if before and not _only_implied(scene) and (scene.has_data or before is after or not after):
+    if (
+        before
+        and (scene.start or not only_implied(scene, scene.prior))
+        and (scene.has_data or before is after or not after)
+    ):
         label = f"Before {row}" if scene.start else "Prior"
         shaded = [] if scene.has_data else scene.pieces(before)
         layers.append(Layer("prior", label, before.distribution, shaded))
@@ -91,19 +96,20 @@ def _with_headline(figure: Figure, scene: Scene, after: Summary) -> Figure:
         weights = y * np.gradient(axis.fraction(curve.x))[inside]
         centre = float(axis.value(np.average(along, weights=weights)))
         under = min(float(np.interp(centre, curve.x, curve.y)), 1.0)
-        text = f"{scene.chance(claim)} {claim.caption.removeprefix('any ')}"
-        labels.append(Label("posterior", text, centre, 0.36 * under if under > 0.6 else under))
+        # "3% lower with the drug" would be read as the size of the effect.
+        is_benefit = claim.caption.endswith("benefit")
+        text = f"{scene.chance(claim)} {'benefit' if is_benefit else 'probability'}"
+        height = 0.36 * under if under > 0.6 else under  # inside, or else pointing at a tail
+        labels.append(Label("posterior", text, centre, height, of_area=under > 0.6))
     return replace(figure, labels=(*figure.labels, *labels), more_marks=tuple(bars))
 
 
-def _only_implied(scene: Scene) -> bool:
+def only_implied(scene: Scene, prior: PriorResult) -> bool:
     """Whether the prior is the default's shadow on a difference. That has a spike at 0, from risks
     near 0% and 100% which the data rule out, and beside them it would pass for a sceptic's."""
-    contrast, stated = scene.quantity.contrast, scene.prior.stated
+    contrast, stated = scene.quantity.contrast, prior.stated
     implied = bool(contrast and contrast.directions) and scene.name not in stated
-    return (
-        implied and scene.has_data and not scene.start and stated == scene.kind.presets()[0].beliefs
-    )
+    return implied and scene.has_data and stated == scene.kind.presets()[0].beliefs
 
 
 def handles_of(part: Part) -> list[Handle]:
@@ -139,13 +145,8 @@ def shared_axis(scene: Scene, layers: list[Layer], also: list[float]) -> Axis:
         # A far wider prior or likelihood would leave the answer a spike, so it runs off the plot.
         # A proportion's own prior stays, as its handles must be within reach.
         stated = all(scene.prior.stated != preset.beliefs for preset in scene.kind.presets())
-        most = (
-            math.inf
-            if stated and quantity.scale is UNIT
-            else 12
-            if stated and len(layers) < 4
-            else 5
-        )
+        most = 12.0 if stated and len(layers) < 4 and scene.name in scene.prior.stated else 4.5
+        most = math.inf if stated and quantity.scale is UNIT else most
         least = max(width_of(extent(layer.distribution, quantity), quantity) for layer in results)
         kept = [piece for piece in pieces if width_of(piece, quantity) / most <= least]
         if least > 0 and len(kept) < len(pieces):

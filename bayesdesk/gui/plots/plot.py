@@ -8,11 +8,11 @@ from dataclasses import replace
 
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRect, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QWheelEvent
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QShowEvent, QWheelEvent
 from PySide6.QtWidgets import QGraphicsView, QScrollBar, QSizePolicy
 
 from bayesdesk.figures.axis_layout import AxisLayout
-from bayesdesk.figures.figure import Figure, listed_rows, rows_between
+from bayesdesk.figures.figure import Figure, listed_rows, rows_between, rows_in_words
 from bayesdesk.figures.layout import Layout, lay_out
 from bayesdesk.figures.painter import paint
 from bayesdesk.figures.shapes import Box
@@ -57,10 +57,13 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
 
     def show_figure(self, figure: Figure) -> None:
         is_same = self._whole and self._whole.description == figure.description
+        if self.laid_out and self.window().isVisible() and not self.isVisible():
+            self._whole = self.figure = figure  # it is laid out when it is shown
+            return
         newly_chosen = _chosen_rows(figure) - _chosen_rows(self._whole if is_same else None)
         self._whole = figure
         self.figure = figure = self._in_view(figure, next(iter(newly_chosen), None))
-        self.setAccessibleDescription(figure.description)
+        self.setAccessibleDescription(". ".join([figure.description, *rows_in_words(figure)]))
         if not self._x_named and self.height() < theme.em(12):
             figure = replace(figure, x_axis=replace(figure.x_axis, label=""))
         if active := self._grip or self._hovered:
@@ -82,9 +85,7 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         """
         axis, bar, spare, room = figure.y_axis, self.scroller, 0, 0
         if listed_rows(figure):
-            # The top rows are enough to tell how much height the x axis takes.
-            top = rows_between(figure, axis.high - self.height() / theme.em(1), axis.high)
-            height = AxisLayout(top, self._box(), theme.figure_style()).frame.box.height
+            height = self._height_for_rows(figure)
             room = max(int(height / theme.em() / figure.row_height), 1)
             spare = max(round(axis.high - axis.low - room), 0)
         bar.blockSignals(True)
@@ -100,6 +101,14 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         bar.setGeometry(self.width() - width, 0, width, self.height() - theme.em(3))
         bar.setPageStep(room)
         return rows_between(figure, axis.low + spare - bar.value(), axis.high - bar.value())
+
+    def _height_for_rows(self, figure: Figure) -> float:
+        if self._grip and self.laid_out:
+            return self.laid_out.frame.box.height
+        # The top rows are enough to tell how much height the x axis and the headings take.
+        high = figure.y_axis.high
+        top = rows_between(figure, high - self.height() / theme.em(1), high)
+        return AxisLayout(top, self._box(), theme.figure_style()).frame.box.height
 
     @property
     def unseen(self) -> str:
@@ -145,6 +154,10 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
 
     def resizeEvent(self, event: QEvent | None) -> None:
         super().resizeEvent(event)
+        self.redraw()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
         self.redraw()
 
     def changeEvent(self, event: QEvent) -> None:

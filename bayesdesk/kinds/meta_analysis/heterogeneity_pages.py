@@ -42,7 +42,7 @@ def spread_page(kind: MetaModel, scene: Scene) -> Page:
         return Page(text=f"{fixed} {spread_in_words(kind.plain, after.median)}")
     layers = [Layer("prior", "Prior", before.distribution)] if before else []
     if scene.has_data:
-        layers.append(Layer("posterior", "Posterior", after.distribution, scene.pieces(after)))
+        layers.append(Layer("posterior", "After the data", after.distribution, scene.pieces(after)))
     pieces = [(0.0, 0.0), extent(after.distribution, quantity)]
     if before and not scene.view.zoom:
         pieces.append((0.0, min(before.quartiles[1], 4 * pieces[1][1])))

@@ -70,7 +70,7 @@ def prior_page(kind: MetaModel, scene: Scene) -> Page:
         note += f" {fit}"
     layers = [
         Layer("posterior", "A new study", exact, scene.pieces(scene.after)),
-        Layer("prior", "Fitted prior", fitted),
+        Layer("prior", "Fitted prior", fitted, ink="text"),
     ]
     axis = axis_for(scene.quantity, [extent(exact, scene.quantity)])
     read_out = tail_read_out(exact, scene.quantity, axis, "A new study")

@@ -136,7 +136,7 @@ def without_page(kind: MetaModel, scene: Scene) -> Page:
     track = kind.leaving_out(scene.prior.beliefs, scene.stop, scene.progress)
     known = np.isfinite(track.quantiles[:, 1])
     chances, chance = [""] * len(studies), ""
-    headings = [Heading(f"Median ({scene.level} interval)"), Heading()]
+    headings = [Heading("Median", f"({scene.level} interval)"), Heading()]
     for claim in scene.claims[:1]:
         columns = [kind.marks("effect").index(end) for end in claim.ends]
         found = claim.probability(track.below[:, columns], track.above[:, columns])

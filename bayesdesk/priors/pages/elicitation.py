@@ -16,6 +16,7 @@ from bayesdesk.analysis.result import Result
 from bayesdesk.analysis.scene import Scene
 from bayesdesk.figures.axes import Axis
 from bayesdesk.figures.figure import Curve, Figure, Label, Rule
+from bayesdesk.figures.palettes import prior_ink
 from bayesdesk.language.printable import shortened
 from bayesdesk.language.units import PERCENT, Rounding
 from bayesdesk.priors.elicitation import Fit
@@ -84,11 +85,15 @@ def expected_data(kind: Kind[Any]) -> str:
 def priors_figure(priors: list[Prior], name: str, kind: Kind[Any]) -> Figure | None:
     """These priors' beliefs about one parameter, the last of them boldly."""
     parameter, layers = kind.quantities[name], []
+    places = {prior.name: index for index, prior in enumerate(kind.analysis.priors)}
     for prior in (prior for prior in priors if name in prior.beliefs):
+        ink = prior_ink(places.setdefault(prior.name, len(places)))  # a new one goes last
         belief = resolve(prior.beliefs[name], parameter).distribution
         if belief.proper:
             layers.append(
-                Layer("prior", shortened(prior.name), belief, faint=prior is not priors[-1])
+                Layer(
+                    "prior", shortened(prior.name), belief, faint=prior is not priors[-1], ink=ink
+                )
             )
     if not layers:
         return None

@@ -10,7 +10,13 @@ import msgspec
 from bayesdesk.analysis.beliefs.stating import Part
 from bayesdesk.analysis.needed_to_treat import is_risk_difference, number_in_brief
 from bayesdesk.analysis.pages.density_plot import Layer, axis_for, extent, sketch
-from bayesdesk.analysis.pages.update import handles_of, shaded_pieces, threshold_rules, width_of
+from bayesdesk.analysis.pages.update import (
+    handles_of,
+    only_implied,
+    shaded_pieces,
+    threshold_rules,
+    width_of,
+)
 from bayesdesk.analysis.quantity import Claim, same_comparison, threshold_claim
 from bayesdesk.analysis.scene import Scene, rounding_for
 from bayesdesk.blocks.page import Page, Table
@@ -47,11 +53,13 @@ def side_by_side_page(scene: Scene) -> Page:
         Note(-index, cells, prior_ink(index), index == scene.index)
         for index, cells in enumerate(zip(*columns, strict=True))
     ]
-    if scene.has_data and (likelihood := scene.data_alone(0)):
+    first = Scene(scene.result, msgspec.structs.replace(scene.view, prior=0))  # whichever is chosen
+    if scene.has_data and (likelihood := first.data_alone(0)):
         drawn.append((("data", likelihood, ()),))
         names.append("Data alone")
         notes.append(Note(-count, ("",) * len(columns), "data"))
     axis = scene.held or _axis(scene, drawn, handles)
+    rows = [_row(curves, axis) for curves in drawn]
     figure = Figure(
         f"{scene.quantity.label} under each prior",
         axis,
@@ -65,11 +73,9 @@ def side_by_side_page(scene: Scene) -> Page:
         ),
         line_notes=tuple(notes),
         headings=tuple(group.heading for group in groups),
-        more_marks=tuple(
-            Inset(_row(curves, axis), -row, prior_ink(row)) for row, curves in enumerate(drawn)
-        ),
+        more_marks=tuple(Inset(row, -index, prior_ink(index)) for index, row in enumerate(rows)),
         row_height=_ROW_HEIGHT,
-        key=_key(scene),
+        key=_key(scene, any(row.areas for row in rows)),
     )
 
     def pick(_: Any, __: float, y: float) -> dict[str, Any]:
@@ -82,14 +88,17 @@ def side_by_side_table(scene: Scene) -> Table:
     """The figures of the same rows, for a reader without the picture."""
     groups = _conclusions(scene)
     headings = (" ".join(filter(None, group.heading[:2])) for group in groups)
-    columns = ([" ".join(cells) for cells in zip(*group.cells, strict=True)] for group in groups)
+    columns = (
+        [" ".join(cells).strip() for cells in zip(*group.cells, strict=True)] for group in groups
+    )
     rows = zip((prior.name for prior in scene.analysis.priors), *columns, strict=True)
     return Table(("Prior", *headings), tuple(rows), chosen=scene.index)
 
 
-def _key(scene: Scene) -> str:
+def _key(scene: Scene, is_shaded: bool) -> str:
     shaded = scene.claims[0].caption if scene.quantity.contrast else f"{scene.level} interval"
-    return f"Dashed: the prior. {'Solid: after the data. ' * scene.has_data}Shaded: {shaded}."
+    solid = " Solid: after the data." * scene.has_data
+    return f"Dashed: the prior.{solid}" + f" Shaded: {shaded}." * is_shaded
 
 
 def _hint(scene: Scene, handles: list[tuple[Handle, ...]]) -> str:
@@ -105,7 +114,7 @@ def _curves(scene: Scene, index: int) -> tuple[_Drawn, ...]:
     prior = scene.result.priors[index]
     before, after = prior.summary(scene.name, 0), prior.summary(scene.name, scene.stop)
     found: list[_Drawn] = []
-    if before and scene.has_data:
+    if before and scene.has_data and not only_implied(scene, prior):
         found.append(("prior", before.distribution, ()))
     if after:
         role: Role = "posterior" if scene.has_data else "prior"
@@ -167,7 +176,7 @@ def _conclusions(scene: Scene) -> tuple[_Columns, ...]:
         if number or about is not scene:
             found.append(_Columns(Heading(title), (after,)))
         elif scene.has_data:
-            before = [f"{each} →" for each in about.chances(claim, priors, 0)]
+            before = [f"{p} →" * (p != "–") for p in about.chances(claim, priors, 0)]
             heading = Heading(title, "before → after", ("muted", "inked"))
             found.append(_Columns(heading, (before, after)))
         else:
@@ -207,4 +216,4 @@ def _needed_to_treat(scene: Scene) -> Iterator[_Columns]:
     if name and scene.has_data and name in same_comparison(scene.kind.quantities, scene.name):
         differences = (prior.summary(name, scene.stop) for prior in scene.result.priors)
         cells = [number_in_brief(each, quantities[name]) for each in differences]
-        yield _Columns(Heading("Number to treat"), (cells,))
+        yield _Columns(Heading("Number needed to treat"), (cells,))

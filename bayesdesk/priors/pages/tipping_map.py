@@ -48,7 +48,7 @@ def tipping_page(scene: Scene) -> Page:
     return Page(
         _figure(tipping),
         sceptic_in_words(tipping),
-        note=f"Each point is a prior. The bluer it is, the likelier that {_in_full(tipping)}.",
+        note=f"Each point is a prior. The darker it is, the likelier that {_in_full(tipping)}.",
         hint="Click to try one.",
         fields=(bar,),
         pick=lambda analysis, x, y: tipping.with_adopted(analysis, _centre(tipping, x), y),
@@ -116,10 +116,11 @@ def _figure(tipping: TippingPoint) -> Figure:
         for line_x, line_y in _contours(x, y, chances, level):
             curves.append(
                 Curve(
-                    "neutral" if level != tipping.bar else "posterior",
+                    "neutral",
                     line_x,
                     line_y,
                     level != tipping.bar,
+                    ink="text" if level == tipping.bar else "",
                 )
             )
             spot = int(len(line_x) * along)
@@ -171,7 +172,7 @@ def _figure(tipping: TippingPoint) -> Figure:
         tuple(curves),
         tuple(labels),
         tuple(rules),
-        heat=Heat(shade, True, read_out),
+        heat=Heat(shade, True, read_out, "neutral"),  # the map is no one prior's opinion
     )
 
 

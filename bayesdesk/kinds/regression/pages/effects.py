@@ -58,7 +58,7 @@ def forest_page(kind: FittedRegression, scene: Scene) -> Page:
         return {"quantity": term.key, "parameter": "", "part": 0}
 
     note = f"Medians and {scene.level} intervals, each with the other predictors held the same."
-    heading = Heading(f"{kind.outcome.effects_heading} ({scene.level})")
+    heading = Heading(kind.outcome.effects_heading, f"({scene.level} interval)")
     figure = lines.figure(f"{measure.label} for each predictor", heading)
     return Page(figure, note=note, hint="Click a line to ask about it.", pick=pick)
 
