@@ -130,7 +130,8 @@ def test_many_beliefs_are_given_in_brief(write):
     methods = text[text.index("We made") :]
     assert "for every parameter, the weakly informative default" in methods
     assert (
-        "v7 (per 1), normal (mean = 1, SD = 0.25); for every other parameter, the primary" in methods
+        "v7 (per 1), normal (mean = 1, SD = 0.25); for every other parameter, the primary"
+        in methods
     )
     assert "closed forms" in methods and len(methods) < 2500
 

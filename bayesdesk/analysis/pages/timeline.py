@@ -18,13 +18,14 @@ from bayesdesk.language.units import (
     PLAIN,
     Rounding,
     capitalised,
+    count,
     probabilities,
     probability,
     together,
 )
 from bayesdesk.project.values import Row
 from bayesdesk.stats.distributions.summary import Track
-from bayesdesk.stats.numerics.arrays import Array
+from bayesdesk.stats.numerics.arrays import Array, quiet
 
 _MOST_DOTS = 40
 _MOST_NAMED = 20
@@ -155,7 +156,8 @@ def timeline_axis(scene: Scene, named: bool = False) -> tuple[Axis, Array, str]:
     counted = axis.label.partition(",")[0] if positions[0] == 0 else ""  # a date is not a count
     if len(names) <= _MOST_NAMED and all(names):
         ticks = tuple(zip(positions.tolist(), ["Before any data", *names], strict=True))
-        label = f"{counted}: {PLAIN.number(positions[-1])} in all" if counted else axis.label
+        total = count(positions[-1]) if positions[-1] >= 10 else PLAIN.number(positions[-1], 3)
+        label = f"{counted}: {total} in all" if counted else axis.label
         return replace(axis, label=label, ticks=ticks, named=True), positions, note
     if counted:  # a strip has no room for the axis's own name
         axis = replace(axis, ticks=((0, f"0 {counted.lower()}"), *axis.ticks[1:]))
@@ -196,13 +198,16 @@ def _padded(axis: Axis) -> Axis:
     return Axis(axis.label, low, high, axis.ticks, axis.log)
 
 
+@quiet
 def _estimate_axis(scene: Scene, tracks: list[Track], thresholds: tuple[float, ...]) -> Axis:
     # A vague start would squash all that follows, so a band far wider than the last runs off.
-    bands = tracks[-1].quantiles
-    with np.errstate(all="ignore"):
-        widths = np.ptp(np.log(bands) if scene.quantity.unit.ratio else bands, axis=1)
+    bands, is_ratio = tracks[-1].quantiles, scene.quantity.unit.ratio
+    z = np.log(bands) if is_ratio else bands
+    widths = np.ptp(z, axis=1)
     fitting = bands[~(widths > _WIDEST_BAND * widths[-1])]
-    values = np.concatenate([fitting.ravel(), *(t.quantiles[:, 1] for t in tracks)])
+    cut = z.clip(z[-1, 0] - widths[-1] / 2, z[-1, 2] + widths[-1] / 2)  # to show it narrowing
+    shown = np.append(fitting, np.exp(cut) if is_ratio else cut)
+    values = np.concatenate([shown, *(track.quantiles[:, 1] for track in tracks)])
     if scene.view.zoom:
         values = tracks[-1].quantiles[len(tracks[-1].quantiles) // 3 :].ravel()
     else:

@@ -25,7 +25,7 @@ PAGE_OF_WIDGET = {
 }
 # Any other tab is explained on the page of its kind.
 PAGE_OF_RESULTS = {
-    "compare": "exploring.md#compare-priors",
+    "compare": "exploring.md#priors",
     "check": "exploring.md#check",
     "decide": "deciding.md",
     "plan": "planning.md",
