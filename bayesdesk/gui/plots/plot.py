@@ -35,7 +35,7 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         self.figure: Figure | None = None
         self._whole: Figure | None = None  # of which `figure` is the part in view
         self.pickable = False
-        self._pointer: tuple[float, float] | None = None  # in the figure's values
+        self._pointer: tuple[float, float] | None = None  # in pixels, as the figure may change
         self._grip = self._hovered = ""
         self._row: int | None = None  # of a list, or of the handle, that the pointer is at
         self._background_grip = background_grip
@@ -138,8 +138,8 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         frame = self.laid_out.frame
         active = self._grip or self._hovered
         shapes = list(pointer.handle_shapes(self.figure, frame, active, self._row))
-        if self._pointer:
-            shapes += pointer.read_out_shapes(self.figure, frame, *self._pointer)
+        if at := self._pointed_at:
+            shapes += pointer.read_out_shapes(self.figure, frame, *at)
         if unseen := self.unseen:  # under the notes, or else the names, where the next row would be
             box, style = frame.box, frame.style
             left = box.right + 2 * style.size
@@ -201,15 +201,15 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
             return
         grip, help, row = pointer.grip_at(self.figure, frame, *at)
         self._row = round(y) if row is None and self._can_pick(*at) else row
-        self._hover(grip, (x, y) if frame.holds(*at) and not grip else None)
+        self._hover(grip, None if grip else at)
         self.setToolTip(basic.tooltip(help))
         shapes = Qt.CursorShape
         picking = shapes.PointingHandCursor if listed_rows(self.figure) else shapes.CrossCursor
         shape = picking if self._can_pick(*at) else shapes.ArrowCursor
         self.viewport().setCursor(shapes.SizeHorCursor if grip else shape)
 
-    def _hover(self, grip: str, values: tuple[float, float] | None) -> None:
-        was, self._hovered, self._pointer = self._hovered, grip, values
+    def _hover(self, grip: str, at: tuple[float, float] | None) -> None:
+        was, self._hovered, self._pointer = self._hovered, grip, at
         if grip != was:
             self.redraw()
         self.viewport().update()
@@ -234,9 +234,16 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
             event.ignore()
 
     @property
+    def _pointed_at(self) -> tuple[float, float] | None:
+        """The figure's values under the pointer."""
+        if self._pointer and self.laid_out and self.laid_out.frame.holds(*self._pointer):
+            return self.laid_out.frame.values_at(*self._pointer)
+        return None
+
+    @property
     def read_out(self) -> str:
         """What is being said about the pointer's position."""
-        at = self._pointer
+        at = self._pointed_at
         return pointer.read_out(self.figure, *at) if self.figure and at else ""
 
 
