@@ -50,13 +50,13 @@ class Trapezoid:
         return self._step * np.hypot(core, offset)
 
 
-def extent_of_mass(s: Array, logs: Array) -> tuple[Array, Array]:
-    """The middle and half-width of each row's mass, from log heights at any s.
+def extent_of_mass(s: Array, logs: Array, spread: Array) -> tuple[Array, Array, Array]:
+    """The middle and half-width of each row's mass, and which of these s are in it.
 
-    It ends at the nearest s where the height is negligible, or else where a tail e^-|s| would be.
+    It ends at the nearest s of negligible height, or else where a tail e^-|s/spread| would.
     """
     alive = logs > np.fmax.reduce(logs, axis=1, keepdims=True) - _FALL
     both = np.stack([-s, s])
     last = np.where(alive, both, -np.inf).max(axis=2, keepdims=True)
-    down, up = np.where(both > last, both, last + _FALL).min(axis=2, keepdims=True)
-    return (up - down) / 2, (up + down) / 2
+    down, up = np.where(both > last, both, last + _FALL * spread).min(axis=2, keepdims=True)
+    return (up - down) / 2, (up + down) / 2, alive

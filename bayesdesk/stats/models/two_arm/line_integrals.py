@@ -4,7 +4,6 @@ Each is tried by trapezoid rules of rising size, which check their own error. Ad
 panels take those that fail them all, and those that a belief's limits cut short.
 """
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -27,7 +26,9 @@ _AROUND = np.array([-7.0, -2.5, 0.0, 2.5, 7.0])  # further edges, in spreads fro
 _NEAR_NORMAL, _LONG_TAILED = (Trapezoid(36, 1.5), 11.0), (Trapezoid(72, 2.9), 31.0)
 _NARROW = 0.45  # a spread on the working scale, below which a peak is nearly normal
 # These are nearly even, for the long level lines of a vague prior. They halve its time.
-_RETRIES = Trapezoid(144, 0.1), Trapezoid(320, 0.1)
+_RETRIES = [Trapezoid(count, 0.1) for count in (56, 144, 320)]
+_FINER = 2  # nodes in the next rule, for each that found mass in the last
+_MOST_TRIES = 3
 
 
 @quiet
@@ -49,7 +50,7 @@ def log_line_integrals(factors: list[Factor], line: Contour, w: Array) -> Array:
     one_peak = not any(line.folds(factor.about) for factor in crossed)
     near_normal = one_peak and np.count_nonzero(spread < _NARROW) > 0.8 * len(w)  # most will pass
     first, reach = _NEAR_NORMAL if near_normal else _LONG_TAILED
-    return lines.by_trapezoid_rules((first, *_RETRIES), middle, reach * spread)
+    return lines.by_trapezoid_rules(first, middle, reach * spread)
 
 
 def feasible_segments(factors: list[Factor], line: Contour, w: Array) -> tuple[Array, Array, Array]:
@@ -161,11 +162,13 @@ class _Lines:
         factors = [factor.take(some) for factor in self.factors]
         return _Lines(factors, self.line, *(each[some] for each in rows))
 
-    def by_trapezoid_rules(self, rules: Sequence[Trapezoid], middle: Array, reach: Array) -> Array:
-        """The log integrals of whole lines. Those that fail the first rule go on to the next, which
-        is laid over the mass that this one saw; and after the last, to panels."""
-        rule, centres, spreads = rules[0], self.centres, self.spreads
-        if rule in _RETRIES:  # an awkward line is searched as widely as panels would do it
+    def by_trapezoid_rules(
+        self, rule: Trapezoid, middle: Array, reach: Array, tries: int = 0
+    ) -> Array:
+        """The log integrals of whole lines. Those that fail go on to a finer rule, which is laid
+        over the mass that this one saw; and in the end, to panels."""
+        centres, spreads = self.centres, self.spreads
+        if tries:  # an awkward line is searched as widely as panels would do it
             centres = (centres[..., None] + spreads[..., None] * _AROUND).reshape(len(middle), -1)
             spreads = spreads.repeat(len(_AROUND), axis=1)
         core = reach / rule.reach_in_cores
@@ -182,9 +185,12 @@ class _Lines:
         unseen = at_landmarks + np.log(spreads) - 10 * across > (totals - 19)[:, None]
         if len(failed := (~trusted | unseen.any(axis=1)).nonzero()[0]):
             rest = self.take(failed)
+            middle, reach, seen = extent_of_mass(probes[failed], found[failed], rest.spreads[:, :1])
+            wanted = _FINER * seen[:, : rule.count].sum(axis=1).max()
+            finer = [each for each in _RETRIES if each.count >= wanted and tries < _MOST_TRIES]
             totals[failed] = (
-                rest.by_trapezoid_rules(rules[1:], *extent_of_mass(probes[failed], found[failed]))
-                if rules[1:]
+                rest.by_trapezoid_rules(finer[0], middle, reach, tries + 1)
+                if finer
                 else rest.by_panels()
             )
         return totals
