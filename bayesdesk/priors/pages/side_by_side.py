@@ -21,7 +21,7 @@ from bayesdesk.analysis.quantity import Claim, same_comparison, threshold_claim
 from bayesdesk.analysis.scene import Scene, rounding_for
 from bayesdesk.blocks.page import Page, Table
 from bayesdesk.figures.axes import Axis
-from bayesdesk.figures.figure import BASELINE, Figure, Handle, Heading, Inset, Note, Role
+from bayesdesk.figures.figure import BASELINE, Figure, Handle, Heading, Inset, Note, Role, Rule
 from bayesdesk.figures.palettes import prior_ink
 from bayesdesk.language.printable import shortened
 from bayesdesk.language.units import capitalised, together
@@ -63,8 +63,8 @@ def side_by_side_page(scene: Scene) -> Page:
     figure = Figure(
         f"{scene.quantity.label} under each prior",
         axis,
-        Axis("", 0.5 - len(names), 0.6, tuple((-row, name) for row, name in enumerate(names))),
-        rules=tuple(threshold_rules(scene, scene.name)),
+        Axis("", 0.5 - len(names), 0.5, tuple((-row, name) for row, name in enumerate(names))),
+        rules=_rules(scene),
         handles=tuple(
             replace(handle, y=BASELINE - index, ink=prior_ink(index), faint=index != scene.index)
             for index, own in enumerate(handles)
@@ -93,6 +93,15 @@ def side_by_side_table(scene: Scene) -> Table:
     )
     rows = zip((prior.name for prior in scene.analysis.priors), *columns, strict=True)
     return Table(("Prior", *headings), tuple(rows), chosen=scene.index)
+
+
+def _rules(scene: Scene) -> tuple[Rule, ...]:
+    """Their names are short, or left to the headings, so as not to cover the first row."""
+    is_named = len(scene.kind.thresholds(scene.name)) <= 2
+    return tuple(
+        replace(rule, text=rule.text.removeprefix("Threshold ") * is_named)
+        for rule in threshold_rules(scene, scene.name)
+    )
 
 
 def _key(scene: Scene, is_shaded: bool) -> str:
