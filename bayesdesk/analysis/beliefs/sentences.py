@@ -6,7 +6,7 @@ from typing import Any
 from bayesdesk.analysis.beliefs import mixing
 from bayesdesk.analysis.beliefs.judgements import QUARTILES
 from bayesdesk.analysis.beliefs.resolving import FAMILY_LABELS
-from bayesdesk.analysis.beliefs.stating import Part, Statement, is_very_wide, parts
+from bayesdesk.analysis.beliefs.stating import NO_RANGE, Part, Statement, is_very_wide, parts
 from bayesdesk.analysis.kind import Kind
 from bayesdesk.blocks.fields import Field
 from bayesdesk.language.units import PERCENT, capitalised, listed
@@ -54,8 +54,7 @@ def sentence_for(kind: Kind[Any], part: Part) -> Sentence:
     way, lead = part.stated_way(), ""
     if is_vague(kind, part.name, whole) and "range" in part.ways():
         lead = f"This says almost nothing about {phrase}. Do you know more?"
-        way, phrase = "range", "it"
-        values: Statement = {"certainty": 0.95, "low": None, "high": None}
+        way, phrase, values = "range", "it", NO_RANGE
     else:
         values = part.statement(way)
         if way == "range" and not is_plain_range(whole) and (stated := _as_stated(part)):

@@ -24,6 +24,8 @@ from bayesdesk.stats.numerics.scales import REAL, UNIT
 
 Statement = dict[str, float | None]
 
+NO_RANGE: Statement = {"certainty": 0.95, "low": None, "high": None}
+
 WAYS = {
     "exact": ("Known", "One exact value, with no uncertainty."),
     "range": ("Range", "How sure you are that it lies between two values."),
@@ -201,7 +203,7 @@ class Part:
                 certainty = round(1 - 2 * typed[0][0], 12)
                 return {"certainty": certainty, "low": typed[0][1], "high": typed[1][1]}
             if not uncut.distribution.proper:
-                return {"certainty": 0.95, "low": None, "high": None}
+                return dict(NO_RANGE)
             low, high = uncut.distribution.quantile(np.array([0.025, 0.975])).tolist()
             return {"certainty": 0.95, "low": self._near(low, high), "high": self._near(high, low)}
         mean, sd = uncut.distribution.moments() if uncut.distribution.proper else (None, None)

@@ -16,17 +16,16 @@ from bayesdesk.analysis.capabilities import EditsRows
 from bayesdesk.analysis.limits import MAX_ROWS
 from bayesdesk.analysis.sheets import FixedColumns, SheetSpec, spec_of
 from bayesdesk.analysis.validation import check_row
-from bayesdesk.blocks.fields import Column
 from bayesdesk.document.document import Document
 from bayesdesk.document.journal import Typed
 from bayesdesk.errors import Incomplete, InputError, Place
-from bayesdesk.gui.results.table import LEFT, RIGHT, ROOT, Index, Role
+from bayesdesk.gui.data.headings import ABOUT_ROW, ColumnHeading
+from bayesdesk.gui.results.table import RIGHT, ROOT, Index, Role
 from bayesdesk.gui.widgets import basic, theme
 from bayesdesk.project import paths
 
 Flag = Qt.ItemFlag
 _EDITABLE = Flag.ItemIsEnabled | Flag.ItemIsSelectable | Flag.ItemIsEditable
-_ABOUT_ROW = ("label",), ("date",)
 _MOST_SEARCHED = 2000  # rows, after each edit; in a longer table every column counts as used
 _HANDLED = frozenset(
     map(
@@ -37,36 +36,6 @@ _HANDLED = frozenset(
         ),
     )
 )  # fmt: skip
-
-
-@dataclass(frozen=True)
-class ColumnHeading:
-    """A column of the table: one of the kind's, or its running total."""
-
-    column: Column
-    so_far: bool = False
-
-    @property
-    def group(self) -> str:
-        if self.so_far:
-            return f"So far: {self.column.group}" if self.column.group else "So far"
-        return self.column.group or ("New in this row" if self.column.adds_up else "")
-
-    @property
-    def extra(self) -> str:
-        """The name to ask for it by, if the table hides it until it is used."""
-        return "So far" if self.so_far else self.column.label if self.column.seldom else ""
-
-    @property
-    def is_category(self) -> bool:
-        return not self.column.is_numeric and self.column.place not in _ABOUT_ROW
-
-    @property
-    def alignment(self) -> Qt.AlignmentFlag:
-        """A category is centred, or it would run into the number on its left."""
-        if self.is_category:
-            return Qt.AlignmentFlag.AlignCenter
-        return RIGHT if self.column.is_numeric else LEFT
 
 
 @dataclass
@@ -231,7 +200,7 @@ class DataModel(QAbstractTableModel):
 
     def is_seldom_used(self, column: int) -> bool:
         """A table of patients and their predictors seldom has labels or dates."""
-        is_about_row = self.headings[column].column.place in _ABOUT_ROW
+        is_about_row = self.headings[column].column.place in ABOUT_ROW
         return is_about_row and not self._spec.row_type.in_sequence
 
     def groups(self) -> list[tuple[str, list[int]]]:

@@ -86,6 +86,7 @@ class RowSentence(QWidget):
         beside = indent + longest <= theme.span(_LINE)
         for group, pieces in lines:
             name = basic.label(basic.elided(group, theme.span(_LINE)))
+            name.setAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignAbsolute)
             if group and beside:
                 name.setFixedWidth(indent)
                 self._lines.addWidget(line_of([name, *pieces]))
@@ -104,8 +105,9 @@ class RowSentence(QWidget):
         pieces: list[QWidget] = []
         for index, column in columns.items():
             before, _, after = (column.says or f"{column.label} {{}}").partition("{}")
-            words, entry = _words(before), self._entry(index, column)
-            pieces += [*words[:-1], _joined(words[-1], entry) if words else entry, *_words(after)]
+            entry = self._entry(index, column)
+            pieces.append(_joined(_words(before), entry) if before else entry)
+            pieces += [_words(after)] if after else []
         for column in columns.values():
             if column.out_of:
                 share = self.shares[column] = basic.label(style="muted")
@@ -118,6 +120,9 @@ class RowSentence(QWidget):
         # It holds the cell's text, and the model reads that.
         as_text = dataclasses.replace(column, form="text", label=column.title)
         entry = self.entries[column.place] = Entry(as_text)
+        if not (column.required or column.optional):  # left empty, it has its usual value
+            usual = paths.get(self._document.kind.blank_row(), column.place)
+            entry.setPlaceholderText(column.write(usual))
         if column.form != "numbers":
             entry.setAlignment(Qt.AlignmentFlag.AlignRight)
         self._show(entry, self._model.text(0, index))
@@ -153,12 +158,12 @@ class RowSentence(QWidget):
             super().keyPressEvent(event)
 
 
-def _joined(word: QWidget, entry: Entry) -> QWidget:
-    """A field and the word that names it go to a further line together."""
+def _joined(words: QWidget, entry: Entry) -> QWidget:
+    """A field and the words that name it go to a further line together."""
     pair = QWidget()
-    pair.setLayout(basic.row(word, entry, gap=theme.TIGHT))
+    pair.setLayout(basic.row(words, entry, gap=theme.TIGHT))
     return pair
 
 
-def _words(text: str) -> list[QWidget]:
-    return [basic.label(basic.elided(word, theme.span(_LINE)), "muted") for word in text.split()]
+def _words(text: str) -> QWidget:
+    return basic.label(basic.elided(text.strip(), theme.span(_LINE - 4)), "muted")

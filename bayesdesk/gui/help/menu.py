@@ -14,8 +14,9 @@ from bayesdesk.gui.workspace import Workspace
 PAGE_OF_WIDGET = {
     "PriorPanel": "priors.md",
     "ElicitDialog": "priors.md#the-build-menu",
-    "PanelDialog": "priors.md#the-add-menu",
-    "PoolDialog": "priors.md#the-add-menu",
+    "PanelDialog": "priors.md#adding-a-prior",
+    "PoolDialog": "priors.md#adding-a-prior",
+    "DataCard": "data.md",
     "DataPanel": "data.md",
     "ImportDialog": "importing.md",
     "ReportDialog": "reports.md",

@@ -60,11 +60,17 @@ class BeliefEditor(QWidget):
         self.parts.refresh()
         self.ways.offer([(way, *stating.WAYS[way]) for way in ways], self._way)
         self.ways.setVisible(len(ways) > 1)
-        values: Values = {(key,): value for key, value in part.statement(self._way).items()}
+        values: Values = {(key,): value for key, value in self._statement().items()}
         self.form.show_values(part.fields(self._way), values, (subject, self._way))
         fields = _shape_fields(part)
         shape = {field.place: paths.get(part.belief, field.place) for field in fields}
         self.shape_form.show_values(fields, shape, subject)
+
+    def _statement(self) -> stating.Statement:
+        part = self._document.part
+        if self._way == "range" and stating.is_very_wide(part.belief, part.parameter):
+            return stating.NO_RANGE
+        return part.statement(self._way)
 
     def present(self) -> None:
         screen = self._document.screen
@@ -89,9 +95,7 @@ class BeliefEditor(QWidget):
 
     def _restate(self, values: Values) -> None:
         part = self._document.part
-        statement = part.statement(self._way) | {
-            str(key): value for (key,), value in values.items()
-        }
+        statement = self._statement() | {str(key): value for (key,), value in values.items()}
         self._restating = True
         try:
             self._set("Change Prior", part.restate(self._way, statement))

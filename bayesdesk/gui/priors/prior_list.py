@@ -80,6 +80,7 @@ class PriorList(QListWidget):
         for row, text in enumerate(texts):
             item = self.item(row) or QListWidgetItem(self)
             item.setText(text)
+            item.setToolTip(basic.tooltip(text))
             editable, flags = Qt.ItemFlag.ItemIsEditable, item.flags()
             item.setFlags(flags | editable if row < len(priors) else flags & ~editable)
         self.setCurrentRow(chosen)

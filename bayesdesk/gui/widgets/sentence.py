@@ -1,5 +1,6 @@
 """Fields set among words, which wrap as a sentence does."""
 
+import re
 from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import QPoint, QRect, QSize, Qt
@@ -11,7 +12,9 @@ from bayesdesk.errors import Place
 from bayesdesk.gui.widgets import basic, theme
 from bayesdesk.gui.widgets.form import Entry, Form, Values
 
-_LONGEST_WORD = 12  # ems; a longer one is cut short, or it would run off the line
+# A name that is isolated (U+2068 to U+2069) stays whole, since it may read from right to left.
+_WORD = re.compile("(?:\u2068[^\u2069]*\u2069|\\S)+")
+_LONGEST_WORD = 17  # ems; a longer one is cut short, or it would run off the line
 
 
 class _Flow(QLayout):
@@ -78,7 +81,7 @@ def line_of(pieces: Sequence[str | QWidget]) -> QWidget:
         if isinstance(piece, QWidget):
             flow.addWidget(piece)
         else:
-            for word in piece.split():
+            for word in _WORD.findall(piece):
                 flow.addWidget(basic.label(basic.elided(word, theme.span(_LONGEST_WORD))))
     return line
 

@@ -140,7 +140,8 @@ def columns(analysis: Any, place: Place = (), group: str = "") -> list[Column]:
         Column(
             (*place, key), label, form, help, optional=True, group=group,
             usual=shown and (key == "values") == raw, shown=shown, headers=headers,
-            says={"n": "{} patients,", "mean": "mean {}", "values": "{}"}.get(key, ""),
+            says={"n": "{} patients,", "mean": "mean {}"}.get(key, ""),
+            placeholder="1.2; 2.4; 3.1" * (key == "values"),
         )
         for key, label, form, help, shown, headers in described
     ] + [binomial.missing_column(place, group)]  # fmt: skip

@@ -322,8 +322,8 @@ class Diagnostic(
         for name in needed:
             if self._is_missing(scene, name):
                 counts = name != "prevalence" or self.analysis.sampling == "cohort"
-                where = "" if scene.view.page == "people" else " under Prior"
-                return f"Give the {name}{where}{', or enter a study’s counts below' * counts}."
+                where = "" if scene.view.page == "people" else " under Priors"
+                return f"Give the {name}{where}{', or enter a study’s counts under Data' * counts}."
         return ""
 
     def without_data(self, scene: Scene) -> str:

@@ -105,7 +105,7 @@ def thousand_people(scene: Scene, condition: str, fields: tuple[Field, ...]) -> 
     if scene.kind.capability(OwnWording).waiting_for(scene.about("ppv")):
         text = (
             "With the sensitivity, specificity and prevalence, 1,000 people are drawn here. "
-            "If one is uncertain, give it a range under Prior."
+            "If one is uncertain, give it a range under Priors."
         )
         return Page(text=text, fields=fields)
     found = {name: scene.about(name).after for name in scene.kind.quantities if name != "post_test"}

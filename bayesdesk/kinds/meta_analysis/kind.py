@@ -68,7 +68,7 @@ class MetaAnalysis(MetaModel, OwnWording, OwnPages, OwnChecks, MoreJson):
         return self.without_data(scene) if untouched and not self.analysis.data else ""
 
     def without_data(self, scene: Scene) -> str:
-        return "Enter one study to a row in the table below, and the answer will follow."
+        return "Open the table under Data and enter one study to a row, and the answer will follow."
 
     def assumptions(self, scene: Scene) -> list[Assumption]:
         return wording.assumptions(self, scene)

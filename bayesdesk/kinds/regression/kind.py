@@ -88,7 +88,7 @@ class Regression(FittedRegression, OwnWording, OwnPages, OwnChecks, MoreJson):
         if not self.analysis.data and not self.analysis.predictors:
             return self.without_data(scene)
         if scene.name == "shrinkage" and "shrinkage" not in scene.prior.beliefs:
-            return "Only a shrinkage prior has a typical effect. Choose one under Prior → Add."
+            return "Only a shrinkage prior has a typical effect. Choose one from “Add a prior”."
         if scene.name in scene.prior.beliefs:
             return ""
         if scene.name == SCORE and self.fullest.has_score:
