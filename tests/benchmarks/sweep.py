@@ -84,7 +84,13 @@ class Sweeper(User):
 
     def time_drag(self, action):
         """The median step, as the prior's last slider is moved and then put back."""
-        slider = [*self.desk.prior.editor.form.sliders.values()][-1:]
+        editor = self.desk.prior.editor
+        self.reveal(editor)
+        if "parameters" in editor.ways.buttons and not all(
+            each.text() for each in editor.form.entries.values()
+        ):
+            self.state("parameters")  # a vague prior has no range to slide
+        slider = [*editor.form.sliders.values()][-1:]
         if not slider or not slider[0].isEnabled():
             return
         [slider], before, steps = slider, self.document.project, []

@@ -28,6 +28,7 @@ def afresh(analysis):
 
 def held_and_moved(user, by):
     """The slider of the prior's spread, left held down."""
+    user.state("parameters")
     slider = [*user.desk.prior.editor.form.sliders.values()][-1]
     slider.setSliderDown(True)
     for _ in range(3):
