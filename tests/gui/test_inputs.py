@@ -152,7 +152,7 @@ def test_a_belief_is_shown_as_stated_and_looking_changes_nothing(user, name, sai
 
 def test_twelve_priors_fit_however_the_column_is_opened(user):
     analysis = example("ecmo")
-    priors = tuple(replace(analysis.priors[1], name=f"Expert {i}") for i in range(12))
+    priors = tuple(replace(analysis.priors[2], name=f"Expert {i}") for i in range(12))
     user.add(replace(analysis, priors=priors))
     assert not scrolls(user) and not user.desk.prior.list.verticalScrollBar().maximum()
     assert len(controls(user)) <= 11 and user.desk.question.excerpt.height()

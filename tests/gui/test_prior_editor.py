@@ -202,7 +202,7 @@ def test_a_consensus_of_two_experts(user):
         user.analysis.priors[2].reason == "A logarithmic pool of Pessimist (75%), Optimist (25%)."
     )
     assert (user.settle() or user.desk.prior.editor.implied.text()).endswith(
-        "counts as 32 patients."
+        "counts as 32 patients, and supplies 14% of the answer."
     )
 
 

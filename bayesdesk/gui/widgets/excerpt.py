@@ -5,6 +5,7 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent, QTextLayout
 from PySide6.QtWidgets import QLabel, QSizePolicy
 
 from bayesdesk.gui.widgets import basic, theme
+from bayesdesk.language.printable import isolated
 
 
 class Excerpt(QLabel):
@@ -16,7 +17,7 @@ class Excerpt(QLabel):
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
 
     def show_text(self, text: str) -> None:
-        text = " ".join(text[:2000].split())  # more would never fit
+        text = isolated(" ".join(text[:2000].split()))  # more would never fit
         if text != self.text():
             self.setText(text)
             self.setToolTip(basic.tooltip(text))

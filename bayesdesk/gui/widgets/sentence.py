@@ -11,6 +11,7 @@ from bayesdesk.document.document import Document
 from bayesdesk.errors import Place
 from bayesdesk.gui.widgets import basic, theme
 from bayesdesk.gui.widgets.form import Entry, Form, Values
+from bayesdesk.language.printable import isolated
 
 # A name that is isolated (U+2068 to U+2069) stays whole, since it may read from right to left.
 _WORD = re.compile("(?:\u2068[^\u2069]*\u2069|\\S)+")
@@ -81,7 +82,7 @@ def line_of(pieces: Sequence[str | QWidget]) -> QWidget:
         if isinstance(piece, QWidget):
             flow.addWidget(piece)
         else:
-            for word in _WORD.findall(piece):
+            for word in _WORD.findall(isolated(piece)):
                 flow.addWidget(basic.label(basic.elided(word, theme.span(_LONGEST_WORD))))
     return line
 

@@ -111,7 +111,7 @@ def test_odds_ratios_are_typed_dragged_and_read_as_themselves(user):
         [-math.log(2), math.log(2)]
     )
     assert user.analysis.thresholds[name] == pytest.approx((math.log(0.8),))
-    assert "that it is below 0.8" in user.sentence
+    assert "that it is 0.8 or less" in user.sentence
     assert "between 0.50 and 2.0" in user.desk.prior.editor.implied.text()
     ticks = show(user, "update").figure.x_axis.ticks
     assert len(ticks) > 3 and all(math.exp(z) == pytest.approx(float(text)) for z, text in ticks)
