@@ -1,7 +1,7 @@
 """The named priors of an analysis. The chosen one is a sentence, or is opened in full."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QMessageBox, QWidget
+from PySide6.QtWidgets import QMessageBox, QSizePolicy, QWidget
 
 from bayesdesk.analysis.beliefs.mixing import describe
 from bayesdesk.analysis.limits import MAX_PRIORS
@@ -61,6 +61,8 @@ class PriorPanel(InputCard):
         self.editor = BeliefEditor(document)
         self.builder.study_wanted.connect(self._start_study)
         self.reason = TextBox(document, "Reason", "why you believe this", 3)
+        self.reason.setMaximumHeight(theme.em(8))  # if there is room to spare
+        self.reason.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
         self.reason.entered.connect(
             lambda text: document.edit_at("Change Reason", ("priors", self._index, "reason"), text)
         )
@@ -72,10 +74,15 @@ class PriorPanel(InputCard):
         tools = basic.row(self.build_button, None, *commands, gap=0)
         reason_label = basic.label("Reason", "muted")
         self.source.set_label_width(reason_label.sizeHint().width())
-        reasons = basic.column(basic.row(reason_label, self.reason), self.source, gap=theme.TIGHT)
+        reason = basic.row(reason_label, self.reason)
         self._full = QWidget()
-        items = tools, self.lock_note, self.parameters, self.editor, reasons
-        self._full.setLayout(basic.column(*items, gap=theme.TIGHT + 2))
+        items = tools, self.lock_note, self.parameters, self.editor, reason, self.source
+        in_full = basic.column(*items, None, gap=theme.TIGHT + 2)
+        in_full.setStretchFactor(reason, 100)
+        self._full.setLayout(in_full)
+        policy = self._full.sizePolicy()
+        policy.setVerticalStretch(100)
+        self._full.setSizePolicy(policy)
         self.fill(
             [self.caption, self.done], self.list, self.problem, self.sentence, self._full, None
         )

@@ -11,10 +11,10 @@ from bayesdesk.document.document import Document
 from bayesdesk.errors import Place
 from bayesdesk.gui.widgets import basic, theme
 from bayesdesk.gui.widgets.form import Entry, Form, Values
-from bayesdesk.language.printable import isolated
+from bayesdesk.language.printable import CLOSE, OPEN, isolated
 
-# A name that is isolated (U+2068 to U+2069) stays whole, since it may read from right to left.
-_WORD = re.compile("(?:\u2068[^\u2069]*\u2069|\\S)+")
+# An isolated name stays whole, since it reads from right to left.
+_WORD = re.compile(rf"(?:{OPEN}[^{CLOSE}]*{CLOSE}|\S)+")
 _LONGEST_WORD = 17  # ems; a longer one is cut short, or it would run off the line
 
 
@@ -82,7 +82,7 @@ def line_of(pieces: Sequence[str | QWidget]) -> QWidget:
         if isinstance(piece, QWidget):
             flow.addWidget(piece)
         else:
-            for word in _WORD.findall(isolated(piece)):
+            for word in _WORD.findall(isolated(piece, in_english=True)):
                 flow.addWidget(basic.label(basic.elided(word, theme.span(_LONGEST_WORD))))
     return line
 
