@@ -46,6 +46,16 @@ class Field:
             return "; ".join(self._to_read_back(each, 15) for each in value)
         return units.count(value) if self.form == "count" else str(value)
 
+    def in_words(self, value: Any) -> str:
+        """For a reader, who sees no unit or direction beside the field."""
+        effects = self.effects
+        if effects is None or value is None:
+            text = self.write(value)
+            return text and text + self.unit.suffix
+        values = value if self.form == "numbers" else [value]
+        values = [effects.on_side(each, self.side) if self.one_way else each for each in values]
+        return "; ".join(map(effects.with_ratio, values))
+
     def _to_read_back(self, value: float, digits: int) -> str:
         effects, direction = self.effects, ""
         if effects and self.one_way:

@@ -131,5 +131,4 @@ def field_facts(fields: Iterable[Field], analysis: Any) -> tuple[tuple[str, str]
 def _written(field: Field, value: Any) -> str:
     if field.form == "choice":
         return "" if value == "unstated" else dict(field.choices).get(value, "")
-    text = field.write(value)
-    return text and text + field.unit.suffix
+    return field.in_words(value)

@@ -135,6 +135,12 @@ def _table(decision: Decision, quantity: Quantity, choice: DecisionProblem | Non
     return Table(headings, tuple(rows), chosen=choice.best if choice else None, fields=fields)
 
 
+def _border(quantity: Quantity, value: float) -> str:
+    if quantity.effects and not quantity.unit.shows_ratio:
+        return quantity.in_words(float(f"{value:.3g}"))
+    return quantity.unit.exact(value, 3)
+
+
 def _gain(value: float) -> str:
     # First to the digits that are accurate, so that the noise of an integral does not settle a tie.
     return PLAIN.number(float(f"{value:.6g}") if abs(value) > 1e-12 else 0, 3)
@@ -166,9 +172,7 @@ def choice_in_words(choice: DecisionProblem, decision: Decision, quantity: Quant
             f"{text} The chance that it is {where} is {chances[0]}; the choice would flip if that "
             f"{'fell' if flip < now else 'rose'} to {chances[1]}."
         )
-    flips = [
-        f"from {names[a]} to {names[b]} at {quantity.unit.exact(x, 3)}" for x, a, b in choice.flips
-    ]
+    flips = [f"from {names[a]} to {names[b]} at {_border(quantity, x)}" for x, a, b in choice.flips]
     return (
         f"{text} As {quantity.phrase} rises, the best flips {', and '.join(flips)}."
         if flips

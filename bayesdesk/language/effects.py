@@ -40,6 +40,12 @@ class Effects:
         change = PERCENT.exact(abs(ratio - 1), 3 if ratio > 0.01 else 8)
         return f"{change} {self.directions[side]}"
 
+    def with_ratio(self, value: float) -> str:
+        """`in_words`, but a ratio is given as itself too: "0.8 (20% lower)"."""
+        if self.unit.shows_ratio and self.side_of(value) is not None:
+            return f"{self.unit.number(value)} ({self.in_words(value)})"
+        return self.in_words(value)
+
     def directed(self, size: str, side: int, brief: bool = False) -> str:
         """The size of a difference, with its unit and direction in the order of English."""
         unit, direction = self.unit, self.directions[side]

@@ -15,6 +15,7 @@ _QUOTED = f"(?<=“){_LEFTWARD}[^“”{_CONTROLS}\n]*(?=”)"
 # Words, with what joins the words of one name, and a last number unless it is a figure of ours.
 _JOINT = r"""[ \d/'"+.–-]"""
 _WORDS = rf"{_LEFTWARD}(?:(?:(?!\. |  ){_JOINT})*{_LEFTWARD})*(?: ?\d{{1,4}}(?![.,]?\d|%| of ))?"
+_JOINED_IN_ENGLISH = re.compile(" (v|of|and|to|with|at) ")  # two names, in a phrase of ours
 _TO_ISOLATE = re.compile(f"({_ISOLATE})|({_QUOTED}|{_WORDS})|[{_CONTROLS}]")
 
 
@@ -49,7 +50,7 @@ def one_line(text: str) -> str:
 
 def runs_leftwards(text: str) -> bool:
     """Whether the text as a whole is read from the right: it starts so, and mostly goes on so."""
-    if text.isascii() or text.startswith(OPEN):
+    if text.isascii() or text.startswith(OPEN) or _JOINED_IN_ENGLISH.search(text):
         return False
     letters = "".join(filter(str.isalpha, text))
     found = len(re.findall(_LEFTWARD, letters))

@@ -76,7 +76,12 @@ def spread_in_words(scene: Scene) -> str:
     written = scene.chances(claim, [each for each, _ in found])
     least, most = (written[chances.index(end(chances))] for end in (min, max))
     span = f"{most} each time" if least == most else f"{least} to {most}"
-    text = f"{lead} the probability is {span}"
+    which = f" that {claim.words}".replace(f" ({scene.quantity.higher_is} than)", "")
+    if scene.quantity.contrast and not scene.threshold_claims:
+        which = ""  # the answer gives no other
+    elif scene.quantity.contrast and scene.quantity.higher_is:
+        which = " of any benefit"
+    text = f"{lead} the probability{which} is {span}"
     for level in (bar, 1 - bar):
         if min(chances) < level <= max(chances):
             return f"{text}, on both sides of the {PERCENT.exact(level)} that convinces."

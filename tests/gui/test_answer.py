@@ -34,7 +34,8 @@ def test_the_answer_follows_a_change_of_theme(user):
 
 def test_thresholds_on_the_difference_are_answered_beside_a_ratio(user):
     user.add(replace(example("ecmo"), thresholds={"risk_difference": (-0.05, -0.1, 0.02)}))
-    on_ratio = user.desk.answer.further.text()
+    answer = user.desk.answer
+    on_ratio = answer.estimate.accessibleName() + answer.further.accessibleName()
     user.document.look(quantity="risk_difference")
     user.settle()
     found = user.document.screen.answer.headline.further

@@ -338,6 +338,6 @@ def test_an_interval_never_rounds_onto_no_effect_or_runs_past_what_is_possible(u
     user.enter(
         0, treatment__events="30", treatment__n="200", control__events="46", control__n="200"
     )
-    assert "0.3 to 16 fewer" in user.sentence
+    assert "0.3 to 15.5 fewer" in user.sentence
     user.enter(0, treatment__events="1", treatment__n="3", control__events="3", control__n="4")
-    assert "confidence interval is −76 to 23 per 100" in user.detail
+    assert "confidence interval is 76 fewer to 23 more per 100" in user.detail

@@ -35,6 +35,7 @@ def test_what_is_typed_is_stored_with_its_sign_and_said_in_words(
     field = quantities[name].field((), "", "")
     assert field.read(typed) == pytest.approx(stored)
     assert field.read(field.write(stored)) == stored
+    assert said.removeprefix("at least ") in field.in_words(stored)
     assert quantities[name].threshold_in_words(stored, brief=True) == said
 
 

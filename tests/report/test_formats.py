@@ -111,3 +111,6 @@ def test_a_count_stays_on_its_own_side_of_a_name_that_runs_leftwards():
     sentence = "בניסוי נכללו חולים, 44 מהם מתו."
     assert runs_leftwards(sentence) and printable(sentence) == sentence
     assert not runs_leftwards("علاج reduces death")
+    assert printable("טיפול v ביקורת") == "\u2067טיפול\u2069 v \u2067ביקורת\u2069"
+    assert printable("Under “a\u202e\u2067”: 94.7%") == "Under “a”: 94.7%"
+    assert printable(printable("علاج, 44 of 124")) == "\u2067علاج\u2069, 44 of 124"

@@ -22,7 +22,7 @@ from bayesdesk.blocks.page_to_report import (
     without_patients,
 )
 from bayesdesk.blocks.report import Block, Facts, Grid, Heading, KeyFigures, Paragraph
-from bayesdesk.editing import question_fields
+from bayesdesk.editing import question_fields, question_in_words
 from bayesdesk.lazy import lazy
 from bayesdesk.output.answer import answer
 from bayesdesk.output.screen import all_pages
@@ -109,7 +109,7 @@ class Sections:
         facts = field_facts(question_fields(kind), self.analysis)
         if len(kind.quantities) > 1:
             facts = (("Reported", self.scene.quantity.label), *facts)
-        return [Paragraph(kind.question), Facts(facts)]
+        return [Paragraph(question_in_words(kind)[0]), Facts(facts)]
 
     def answer(self) -> list[Block]:
         found = answer(self.scene)
