@@ -132,9 +132,9 @@ def test_margins_and_the_number_needed_to_treat(user):
     assert dict(user.desk.pages.side_table.table.rows) == {
         "Any benefit": "94.8%",
         "Any harm": "5.2%",
-        "Benefit that matters": "79%",
+        "Benefit that matters": "79.3%",
         "Harm that matters": "0.7%",
-        "Practically equivalent": "20%",
+        "Practically equivalent": "20.0%",
         "Not inferior": "97.4%",
     }
     user.open_page("100 patients")
@@ -303,7 +303,7 @@ def test_a_flat_prior_without_end_is_not_drawn(user):
 def test_the_enthusiast_hopes_for_benefit_whichever_sign_is_typed(user, tmp_path):
     def design(dialog):
         QTest.keyClicks(dialog.hoped, "20")
-        assert "(20 fewer): that treatment reduces the risk" in dialog.message.text()
+        assert "20 fewer per 100 patients: that treatment reduces the risk" in dialog.message.text()
         dialog.accept()
 
     user.pick(eolia(user).choices[("event_is",)], "bad")
