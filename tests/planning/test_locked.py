@@ -97,7 +97,9 @@ def test_an_amended_prior_cannot_undo_a_stop():
     assert shown(after, moment=1).text == shown(before).text
     assert "said stop for futility" in answer(scene(after, moment=1)).cautions[0]
     first, note = (board_pages(scene(each))[1] for each in (before, after))
-    assert note.table.rows[0] == first.table.rows[0] and "has the prior, criteria" in note.note
+    was, now = first.table.rows[0], note.table.rows[0]
+    assert (was[3], now[3]) == ("23%", "23.3%")  # the new row gives its column a decimal
+    assert now[:3] + now[4:] == was[:3] + was[4:] and "has the prior, criteria" in note.note
 
 
 def test_the_chance_of_success_is_followed_as_it_was_at_each_row():
