@@ -30,6 +30,7 @@ class Desk(QWidget):
         self.enlarge = basic.action(self, "Enlarge &Results", lambda: None, "F11", help=help)
         self.enlarge.setCheckable(True)
 
+        self.data.setMinimumWidth(theme.span(24))  # so that the window fits 683 pixels
         self._stage = basic.Card()
         self._stage.setLayout(basic.column(self.pages, self.timeline, gap=0))
         self._down = basic.column(self.answer, self._stage, self.data)

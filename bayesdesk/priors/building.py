@@ -67,7 +67,10 @@ def standard_panel(
     effect 5%, and the enthusiast gives harm 5%.
     """
     quantity = kind.quantities[parameter]
-    scale, write = natural_scale(quantity.scale), quantity.unit.exact
+    scale, write = (
+        natural_scale(quantity.scale),
+        quantity.effects.with_ratio if quantity.effects else quantity.unit.exact,
+    )
     for value in (null, hoped):
         require_possible(value, quantity)
         if value in (quantity.scale.lower, quantity.scale.upper):

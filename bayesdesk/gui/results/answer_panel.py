@@ -24,8 +24,6 @@ class AnswerPanel(basic.Card):
         self.figure, self.lead = basic.label(style="lead"), ShortText("answer")
         self.lead.setAlignment(Qt.AlignmentFlag.AlignVCenter)
         self.estimate, self.further, self.classical = ShortText(), ShortText(), ShortText("muted")
-        for line in (self.estimate, self.further, self.classical):
-            line.setContentsMargins(0, 1, 0, 1)  # as tall as a line with a link
         self.details = link_button("Details", "The whole answer, with its data and assumptions")
         self.details.clicked.connect(self._show_whole)
         self.whole = WholeAnswer(self)
@@ -41,6 +39,8 @@ class AnswerPanel(basic.Card):
         self.others.clicked.connect(self._show_whole)
         self._noticed = _strip("assumed", self.notice, self.offer, self.others)
 
+        for line in (self.estimate, self.further, self.classical, self.notice):
+            line.setContentsMargins(0, 1, 0, 1)  # as tall as a line with a link
         self._top = QFrame()
         top = basic.row(self.figure, self.lead, self.details, gap=theme.WIDE)
         top.setStretch(1, 1)
@@ -81,6 +81,7 @@ class AnswerPanel(basic.Card):
         self.whole.show_answer(answer, screen.moment)
         headline = answer.headline or _without_figure(answer)
         room = self.contentsRect().marginsRemoved(self._layout.contentsMargins()).width()
+        self.details.setVisible(bool(answer.headline or answer.detail))
         self._show_headline(headline, room)
         self._looking_back.setVisible(bool(screen.moment))
         self.moment.fit(screen.moment, room - _taken(self.back), 1)
@@ -110,7 +111,9 @@ class AnswerPanel(basic.Card):
 
     def _show_notice(self, answer: Answer, room: int, spare: int) -> int:
         """Returns the lines that it takes. A warning has two, if the estimate leaves them."""
-        notices = _notices(answer)
+        # Where lines are few, the estimate comes before an assumption that is in no doubt.
+        has_room = spare > 0 or self._lines > 2
+        notices = [each for each in _notices(answer) if each.doubted or has_room]
         self._noticed.setVisible(bool(notices))
         if not notices:
             return 0
@@ -122,7 +125,7 @@ class AnswerPanel(basic.Card):
         self.others.setVisible(others > 0)
         self.offer.setText(basic.literal(first.offer))
         # In a narrow window the sentence needs the room, and the offer is in the pop-over.
-        self.offer.setVisible(bool(first.edit) and self.offer.sizeHint().width() < room / 2)
+        self.offer.setVisible(bool(first.edit) and self.offer.sizeHint().width() < room / 3)
         room -= _taken(self.offer, self.others) + 2 * theme.GAP * bool(warnings)
         return self.notice.fit(first.text, room, 2 if warnings and spare > 1 else 1)
 

@@ -334,6 +334,9 @@ class Diagnostic(
                 figures.append(f"{name} {'' if is_exact(summary) else 'about '}{value}")
         return f"From {', '.join(figures)}."
 
+    def question_in_words(self) -> str | None:
+        return f"What does a test's result say about {self.condition}?"
+
     def headline(self, scene: Scene) -> Headline | None:
         return diagnostic_pages.headline(scene, self.condition)
 

@@ -124,10 +124,14 @@ def _of_treatment(analysis: RegressionAnalysis, directions: tuple[str, str] | No
     if not _higher_is(analysis):
         outcome = as_subject(outcome)
         claims = f"{outcome} is {low} with {treated}", f"{outcome} is {high} with {treated}"
-        return Contrast(0.0, claims, (low, high), directions, either_way=True)
+        question = f"Does {outcome} differ between {treated} and {other}?"
+        return Contrast(0.0, claims, (low, high), directions, either_way=True, question=question)
     claims = f"{treated} reduces {outcome}", f"{treated} increases {outcome}"
     first, second = (treated, other) if analysis.higher_is == "worse" else (other, treated)
-    return Contrast(0.0, claims, (f"favours {first}", f"favours {second}"), directions)
+    hoped = "reduce" if analysis.higher_is == "worse" else "increase"
+    question = f"Does {treated} {hoped} {outcome}, against {other}?"
+    sides = f"favours {first}", f"favours {second}"
+    return Contrast(0.0, claims, sides, directions, question=question)
 
 
 def _when(factor: Regressor) -> str:
@@ -147,7 +151,8 @@ def _coefficient(analysis: RegressionAnalysis, term: Term, vague: Belief) -> Qua
         noun = outcome.interaction_noun
     when = _when(term.factors[-1])
     claims = f"{subject} is {low} {when}", f"{subject} is {high} {when}"
-    contrast = Contrast(0.0, claims, (low, high), directions, either_way=True)
+    question = f"Is {subject} {low} or {high} {when}?"
+    contrast = Contrast(0.0, claims, (low, high), directions, either_way=True, question=question)
     if is_treatment:
         contrast = _of_treatment(analysis, directions)
     if term.partners:  # or a subgroup's effect would pass for everyone's
