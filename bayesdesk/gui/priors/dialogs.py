@@ -154,7 +154,8 @@ class PanelDialog(_AddingDialog):
             analysis = kind.with_field(("margins", name, "designed_for"), hoped)
         elif not kind.thresholds(name):
             analysis = kind.with_field(("thresholds", name, 0), null)
-        if analysis.priors == tuple(kind.presets()[:1]):  # the reference takes the default's place
+        unmarked = [replace(prior, primary=False) for prior in analysis.priors]
+        if unmarked == kind.presets()[:1]:  # the reference takes the default's place
             analysis = replace(analysis, priors=())
         for prior in panel:
             analysis = with_prior_added(analysis, prior)
