@@ -160,7 +160,11 @@ def shared_axis(scene: Scene, layers: list[Layer], also: list[float]) -> Axis:
 
 
 def width_of(piece: Piece, quantity: Quantity) -> float:
-    return math.log(piece[1] / piece[0]) if quantity.unit.ratio else piece[1] - piece[0]
+    """On the quantity's axis. An end of a vague range may have underflowed to 0."""
+    low, high = piece
+    if quantity.unit.ratio:
+        return math.log(high / low) if low > 0 else math.inf
+    return high - low
 
 
 def _widened(piece: Piece, quantity: Quantity) -> Piece:
