@@ -228,7 +228,9 @@ class Walker:
     # How each is done
 
     def _click(self, button):
-        QTest.mouseClick(button, LEFT, pos=QPoint(min(8, button.width() // 2), button.height() // 2))
+        QTest.mouseClick(
+            button, LEFT, pos=QPoint(min(8, button.width() // 2), button.height() // 2)
+        )
 
     def _right_click(self, widget):
         target, at = _surface(widget), QPoint(5, 5)

@@ -52,7 +52,10 @@ def test_a_walk_through_every_command_and_its_dialog(user, tmp_path, seed):
 
 
 def begin(walker, *analyses):
-    walker.document.start(file.Contents(Project(analyses), None), None)
+    document = walker.document
+    for analysis in analyses:
+        document.add_analysis(analysis)
+    document.start(file.Contents(Project(document.project.analyses), None), None)
     walker.rest()
 
 
@@ -79,5 +82,5 @@ def undo_redo_and_reopen(walker):
     document.save(path)
     saved = document.project
     user.window.files.open(path)
-    assert document.project == saved and document.project is not saved
+    assert to_builtins(document.project) == to_builtins(saved) and document.project is not saved
     walker.rest()
