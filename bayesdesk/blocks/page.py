@@ -33,7 +33,7 @@ class Button:
 
 @frozen
 class Page:
-    """One tab of the results. Its text and table go beside the figure, if it has one."""
+    """One page of results. Its text leads, and its table goes beside any figure."""
 
     figure: Figure | None = None
     text: str = ""

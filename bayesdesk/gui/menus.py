@@ -63,6 +63,7 @@ def build_menus(window: Workspace, spreadsheets: Spreadsheets) -> list[QAction]:
         desk.prior.add_menu.menuAction(),
         desk.prior.build_menu.menuAction(),
         desk.prior.details,
+        desk.prior.make_primary,
         desk.prior.rename,
         desk.prior.lock,
         desk.prior.remove,

@@ -14,7 +14,6 @@ from bayesdesk.cli import main
 from bayesdesk.editing import with_entry
 from bayesdesk.priors.editing import with_belief, with_prior_added
 from bayesdesk.priors.locking import record_in_words
-from bayesdesk.priors.primary import with_primary
 from bayesdesk.project.values import Belief
 
 OK = QMessageBox.StandardButton.Ok
@@ -121,7 +120,8 @@ def test_each_amendment_has_its_reason_and_says_what_was_there(user, locked, tmp
     user.expect(because("The board asked"), because("A new trial"), because("Second thoughts"))
     set_threshold(user)
     user.drag(1.5, 1.3)
-    document.edit("Primary", with_primary(user.analysis, 0))
+    document.look(prior=0)
+    user.menu("Analysis", "Make Primary")
     [amendment] = user.analysis.priors[1].lock.amendments
     assert (amendment.reason, amendment.was) == ("A new trial", locked.priors[1].beliefs)
     document.save(tmp_path / "ecmo.bayesdesk")

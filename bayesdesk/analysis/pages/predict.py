@@ -1,4 +1,4 @@
-"""The Predict tab."""
+"""The posterior predictive distribution, as a page."""
 
 from dataclasses import replace
 

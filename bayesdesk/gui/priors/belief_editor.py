@@ -35,7 +35,7 @@ class BeliefEditor(QWidget):
         self.implied.setToolTip(
             basic.tooltip(
                 "What the whole prior says, after any limits. It “counts as” the amount of data "
-                "that would leave you this uncertain. Check → Worth explains the methods."
+                "that would leave you this uncertain. Priors → Worth explains the methods."
             )
         )
         self.shape_form = Form(document, self._reshape)

@@ -18,6 +18,7 @@ from bayesdesk.gui.widgets.form import TextBox
 from bayesdesk.gui.widgets.input_card import InputCard
 from bayesdesk.priors.editing import unused_name
 from bayesdesk.priors.locking import NOT_A_PROOF, lock_in_words, locked
+from bayesdesk.priors.primary import with_primary
 from bayesdesk.project import paths
 from bayesdesk.project.values import Lock
 
@@ -36,6 +37,9 @@ class PriorPanel(InputCard):
         self.lock = basic.action(
             self, "Loc&k Prior…", self._lock, "", "lock", "Lock this prior, with today's date"
         )
+        help = "Let this prior lead every report, plan and decision"
+        self.make_primary = basic.action(self, "Make &Primary", self._make_primary, help=help)
+        self._primary_link = basic.link("Make primary", help, self.make_primary.trigger)
         self.lock_note = basic.label(style="small", wrap=True)
         self.rename = basic.action(self, "Re&name Prior", self._start_rename, icon="pencil")
         self.remove = basic.action(self, "De&lete Prior", self._remove, icon="trash")
@@ -54,6 +58,7 @@ class PriorPanel(InputCard):
         self.list.add_wanted.connect(self.add_menu.popup)
         self.list.delete_wanted.connect(self.remove.trigger)
         self.sentence = SentenceEditor(document)
+        self.sentence.links.addWidget(self._primary_link)
         self.sentence.more.clicked.connect(self.details.toggle)
         self.list.picked.connect(lambda index: document.look(prior=index, part=0))
         self.list.renamed.connect(self._rename)
@@ -69,7 +74,7 @@ class PriorPanel(InputCard):
         self.source = AnalysisForm(document)
 
         self.list.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
-        self.list.addActions([self.rename, self.lock, self.remove])
+        self.list.addActions([self.make_primary, self.rename, self.lock, self.remove])
         commands = map(basic.tool_button, (self.lock, self.rename, self.remove))
         tools = basic.row(self.build_button, None, *commands, gap=0)
         reason_label = basic.label("Reason", "muted")
@@ -95,6 +100,8 @@ class PriorPanel(InputCard):
     def refresh(self) -> None:
         priors, index = self._document.analysis.priors, self._index
         self._offer()
+        self.make_primary.setEnabled(not priors[index].primary)
+        self._primary_link.setVisible(not priors[index].primary)
         self.remove.setEnabled(len(priors) > 1)
         self.add_menu.setEnabled(len(priors) < MAX_PRIORS)
         self.lock.setEnabled(priors[index].lock is None)
@@ -112,7 +119,12 @@ class PriorPanel(InputCard):
 
     def _offer(self) -> None:
         priors = self._document.analysis.priors
-        listed = [Listed(prior.name, prior.lock is not None) for prior in priors]
+        listed = [
+            Listed(
+                prior.name, prior.lock is not None, "primary" * (prior.primary and len(priors) > 1)
+            )
+            for prior in priors
+        ]
         can_add = len(priors) < MAX_PRIORS and not (self._gives_way or self.details.isChecked())
         self.list.offer(listed, self._index, can_add)
 
@@ -163,10 +175,15 @@ class PriorPanel(InputCard):
         first = describe(lock.amendments[0].was[part.name], part.parameter)
         return f"{lock_in_words(lock)} When locked it was: {first}."
 
+    def _make_primary(self) -> None:
+        self._document.finish_typing.emit()
+        self.list.setFocus()  # the link is about to go
+        self._document.edit("Make Primary", with_primary(self._document.analysis, self._index))
+
     def _lock(self) -> None:
         document, place = self._document, ("priors", self._index)
         detail = (
-            "Today's date is noted, and any later change is recorded as an amendment. "
+            "Today's date is noted, and any later change needs a reason and is recorded. "
             f"{NOT_A_PROOF}"
         )
         if document.analysis.data:

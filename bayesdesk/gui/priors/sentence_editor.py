@@ -27,7 +27,8 @@ class SentenceEditor(QWidget):
             "its reason, source and lock."
         )
         self.more = basic.link("Shape, reason, lock…", help)
-        items = self.lead, self.form, self.implied, basic.row(self.more, None)
+        self.links = basic.row(self.more, None)
+        items = self.lead, self.form, self.implied, self.links
         self.setLayout(basic.column(*items, gap=theme.TIGHT + 2, margin=theme.GAP))
 
     def refresh(self) -> None:

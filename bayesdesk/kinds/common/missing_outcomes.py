@@ -1,4 +1,4 @@
-"""The Missing tab: what the patients without an outcome could do to the answer.
+"""The Missing page: what the patients without an outcome could do to the answer.
 
 Each supposition is answered by the analysis itself, with the supposed outcomes added to its data.
 """

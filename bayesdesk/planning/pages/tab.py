@@ -1,4 +1,4 @@
-"""Puts each page of the Plan tab together from its controls and its results."""
+"""Puts each page of a plan together from its controls and its results."""
 
 from collections.abc import Callable
 from dataclasses import replace

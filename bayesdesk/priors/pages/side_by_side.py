@@ -47,6 +47,7 @@ def side_by_side_page(scene: Scene) -> Page:
         return Page(text="Each prior will have a row here, with what it concludes.")
     handles = [_handles(_part(scene, index), scene.name) for index in range(count)]
     names = [shortened(prior.name, 40) for prior in priors]
+    names[scene.analysis.primary] += " (primary)" * (count > 1)
     groups = _conclusions(scene)
     columns = [cells for group in groups for cells in group.cells]
     notes = [

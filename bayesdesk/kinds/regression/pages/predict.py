@@ -1,4 +1,4 @@
-"""The Predict tab: one new patient, kept apart from the average of such patients."""
+"""The Predict page: one new patient, kept apart from the average of such patients."""
 
 from dataclasses import replace
 
