@@ -55,6 +55,7 @@ class Window(Workspace):
         self._show(starting=not count)
         if count and (is_added or was_starting):
             self.desk.focus.start()
+            self.statusBar().clearMessage()  # she has not moved there herself
 
     def _show(self, starting: bool) -> None:
         self._stack.setCurrentWidget(self.start if starting else self.desk)

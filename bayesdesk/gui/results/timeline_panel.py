@@ -10,6 +10,7 @@ from bayesdesk.analysis.sheets import spec_of
 from bayesdesk.document.document import Document
 from bayesdesk.gui.plots.plot import Plot
 from bayesdesk.gui.widgets import basic, theme
+from bayesdesk.language.printable import shortened
 
 _STEP_MS = 700  # for a short timeline
 _PLAY_MS = 12_000  # a long one goes faster, to end in about this time
@@ -49,7 +50,7 @@ class TimelinePanel(QFrame):
             lambda: None,
             "",
             "taller",
-            "Give the timeline the whole stage",
+            "Give the timeline the whole stage, and choose what it follows",
         )
         self.expand.setCheckable(True)
         self.slider = QSlider(Qt.Orientation.Horizontal)
@@ -65,6 +66,10 @@ class TimelinePanel(QFrame):
         self._timer.timeout.connect(self._play_step)
         self._playing: tuple[int, int] | None = None  # the analysis and its number of rows
 
+        self.follows = basic.label(
+            style="small", wrap=True
+        )  # the strip has no room for an axis name
+        self.follows.setFixedWidth(theme.span(6.4))
         self.heading = basic.label("TIMELINE", "heading")
         self._buttons, self._shown = QWidget(), QWidget()
         tools = map(basic.tool_button, (self.play, self.expand))
@@ -86,14 +91,14 @@ class TimelinePanel(QFrame):
         if size == "line":
             places |= {self.slider: (0, 2, 1, 1), self.position: (0, 3, 1, 1)}
         elif size == "strip":
-            places |= {self.shows: (1, 0, 1, 1), self._shown: (0, 2, 4, 1)}
+            places |= {self.follows: (1, 0, 1, 1), self._shown: (0, 2, 4, 1)}
         else:
             places |= {self.shows: (0, 3, 1, 1), self.by: (0, 4, 1, 1), self._shown: (1, 0, 1, 5)}
             places |= {self.slider: (2, 1, 1, 3), self.position: (2, 4, 1, 1)}
         places[self._buttons] = {"line": (0, 1, 1, 1), "strip": (3, 0, 1, 1)}.get(
             size, (2, 0, 1, 1)
         )
-        for widget in (self.shows, self.by, self.slider, self.position, self._shown):
+        for widget in (self.follows, self.shows, self.by, self.slider, self.position, self._shown):
             grid.removeWidget(widget)
             widget.setParent(self)
             widget.setVisible(widget in places)
@@ -141,6 +146,7 @@ class TimelinePanel(QFrame):
         basic.show_text(self.note, timeline.note if timeline.figure else "")
         if timeline.figure:
             self.plot.show_figure(timeline.figure)
+        self.follows.setText(shortened(timeline.figure.y_axis.label, 30) if timeline.figure else "")
 
     def mark_stale(self, stale: bool) -> None:
         self.heading.setText("UPDATING…" if stale else "TIMELINE")
