@@ -29,6 +29,14 @@ _FAMILIES = {
         "dt((x - {location}) / {scale}, {df}, log = TRUE) - log({scale})",
         "pt(({x} - {location}) / {scale}, {df})",
     ),
+    "log_student_t": (
+        "dt((log(x) - {mu}) / {sigma}, {df}, log = TRUE) - log({sigma} * x)",
+        "pt((log({x}) - {mu}) / {sigma}, {df})",
+    ),
+    "inverse_gamma": (
+        "dgamma(1 / x, {shape}, {scale}, log = TRUE) - 2 * log(x)",
+        "pgamma(1 / {x}, {shape}, {scale}, lower.tail = FALSE)",
+    ),
     "half_normal": ("log(2) + dnorm(x, 0, {scale}, log = TRUE)", "2 * pnorm({x}, 0, {scale})"),
     "half_cauchy": ("log(2) + dcauchy(x, 0, {scale}, log = TRUE)", "2 * pcauchy({x}, 0, {scale})"),
     "scaled_inverse_chi": (

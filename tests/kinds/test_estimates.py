@@ -117,8 +117,11 @@ def test_quantiles_give_the_fields_back_whichever_one_is_held_fixed(stated, scal
         assert [fitted[k] for k in names] == approx([stated[k] for k in names], rel=1e-4)
 
 
+WITH_A_MEAN = [each for each in FAMILIES if family(each) not in ("half_cauchy", "log_student_t")]
+
+
 @SCALES
-@pytest.mark.parametrize("stated", [s for s in FAMILIES if "cauchy" not in family(s)], ids=family)
+@pytest.mark.parametrize("stated", WITH_A_MEAN, ids=family)
 def test_a_mean_and_sd_give_the_fields_back(stated, scale):
     x, logs, _ = grid(stated, around(0.5, 0.2, 20, 600, *0.5 ** np.arange(50)))
     mean, sd = map(float, moments(x, np.exp(logs)))

@@ -40,6 +40,26 @@ class _ScaledInverseChi:
         return self.variance.sf(np.maximum(x, 0) ** 2)
 
 
+class _LogT:
+    def __init__(self, df, mu, sigma):
+        self.of_log = stats.t(df, mu, sigma)
+
+    def _log(self, x):
+        return special.xlogy(1, np.maximum(x, 0))
+
+    def logpdf(self, x):
+        return self.of_log.logpdf(self._log(x)) - self._log(x)
+
+    def cdf(self, x):
+        return self.of_log.cdf(self._log(x))
+
+    def sf(self, x):
+        return self.of_log.sf(self._log(x))
+
+    def ppf(self, p):
+        return np.exp(self.of_log.ppf(p))
+
+
 def frozen(b):
     """SciPy's version of a family that is given by its own fields."""
     return {
@@ -49,6 +69,8 @@ def frozen(b):
         "log_normal": lambda: stats.lognorm(b["sigma"], scale=np.exp(b["mu"])),
         "normal": lambda: stats.norm(b["mean"], b["sd"]),
         "student_t": lambda: stats.t(b["df"], b["location"], b["scale"]),
+        "log_student_t": lambda: _LogT(b["df"], b["mu"], b["sigma"]),
+        "inverse_gamma": lambda: stats.invgamma(b["shape"], scale=b["scale"]),
         "half_normal": lambda: stats.halfnorm(scale=b["scale"]),
         "half_cauchy": lambda: stats.halfcauchy(scale=b["scale"]),
         "scaled_inverse_chi": lambda: _ScaledInverseChi(b["df"], b["scale"]),
@@ -107,6 +129,8 @@ FAMILIES = [
     belief("half_normal", scale=0.8),
     belief("half_cauchy", scale=0.5),
     belief("scaled_inverse_chi", df=5, scale=0.5),
+    belief("inverse_gamma", shape=4, scale=2),
+    belief("log_student_t", df=12, mu=-0.5, sigma=0.3),
 ]
 BELIEFS = [
     *FAMILIES,

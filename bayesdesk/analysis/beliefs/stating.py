@@ -52,6 +52,13 @@ _PARAMETER_HELP = {
 }
 _VERY_WIDE = 2  # the SD of a log ratio, at which 95% runs from 1/50 to 50
 _LABELS = {"mean": "Mean", "sd": "SD", "value": "Exactly", "median": "Median", "sigma": "SD of log"}
+# Where a field means something else in one family: its label and help.
+_IN_FAMILY = {
+    ("logit_normal", "sigma"): ("SD of log odds", _PARAMETER_HELP["sigma"]),
+    ("log_student_t", "sigma"): ("Scale of log", "The spread of the log, as a t's scale."),
+    ("inverse_gamma", "shape"): ("shape", "A smaller one gives a heavier upper tail."),
+}
+_OF_LOGS = ("log_normal", "log_student_t")  # a ratio is never typed as its logarithm
 _IN_PARAMETER_UNITS = ("median", "location", "scale", "mean", "sd", "value")
 
 
@@ -116,6 +123,8 @@ class Part:
             return ["parameters"]
         if self.belief.study is not None:
             return ["study", "range", "moments"]
+        if family == "log_student_t":  # it has no mean or SD
+            return ["range", "parameters"]
         if parameter.unit.link:  # a mean and SD would be those of a logarithm
             return (
                 ["exact", "range"]
@@ -164,15 +173,14 @@ class Part:
         return [self._own_field(name) for name in names]
 
     def _own_field(self, name: str) -> Field:
-        label, unit = _LABELS.get(name, name), self.parameter.unit
-        if name == "sigma" and self.belief.family == "logit_normal":
-            label = "SD of log odds"
+        usual, unit = (_LABELS.get(name, name), _PARAMETER_HELP[name]), self.parameter.unit
+        label, help = _IN_FAMILY.get((self.belief.family, name), usual)
         if unit.link and name in ("mean", "location"):
             label = "Median"
         if unit.link and name in ("sd", "scale"):
             label, unit = f"{label} of {unit.stored_as}", unit.of_spread
         unit = unit if name in _IN_PARAMETER_UNITS else PLAIN
-        return Field((name,), label, "number", _PARAMETER_HELP[name], unit)
+        return Field((name,), label, "number", help, unit)
 
     def statement(self, way: str) -> Statement:
         """The part in this way's terms: what she typed, or else what that implies."""
@@ -189,9 +197,8 @@ class Part:
             found: Statement = {
                 k: _first(getattr(belief, k), _tidy(uncut.fitted[k])) for k in fields
             }
-            if belief.family == "log_normal":
-                return {"median": _tidy(math.exp(uncut.fitted["mu"]), 6), "sigma": found["sigma"]}
-            return found
+            found["median"] = _tidy(math.exp(uncut.fitted.get("mu", 0)), 6)
+            return {key: found[key] for key in _own_fields(belief)}
         if belief.family == "point":  # a first suggestion for a spread around it
             low, high = self.span()
             if way == "range":
@@ -286,12 +293,12 @@ class Part:
         if (median := values.get("median")) is not None:
             if median <= 0:
                 raise InputError("The median must be more than 0.", "median")
-            values = {"mu": math.log(median), "sigma": values["sigma"]}
+            values = {k: v for k, v in values.items() if k != "median"} | {"mu": math.log(median)}
         family = family or self.belief.family
         if way != "parameters" and family not in FAMILIES:
             family = self.parameter.families[0]
         blank = self._blank(family)
-        if way != "parameters" and family == "student_t":
+        if way != "parameters" and family in ("student_t", "log_student_t"):
             blank = replace(blank, df=max(self.belief.df or 4, 3 if way != "range" else 0))
         if way != "range":
             return replace(blank, **values)
@@ -324,7 +331,7 @@ class Part:
         if len(FAMILIES[family].fields) == 1:
             return replace(self._blank(family), scale=_tidy(abs(high) / 2, 2))
         way = self.stated_way()
-        if way in ("guess", "moments"):
+        if way in ("guess", "moments") and family != "log_student_t":
             return self.restate(way, self.statement(way), family)
         certainty = 0.95 if self.belief.family == "point" else self.statement("range")["certainty"]
         return self.restate("range", {"certainty": certainty, "low": low, "high": high}, family)
@@ -371,8 +378,8 @@ class Part:
 
 
 def _own_fields(belief: Belief) -> tuple[str, ...]:
-    """A ratio is never typed as its logarithm."""
-    return ("median", "sigma") if belief.family == "log_normal" else FAMILIES[belief.family].fields
+    renamed = {"mu": "median"} if belief.family in _OF_LOGS else {}
+    return tuple(renamed.get(name, name) for name in FAMILIES[belief.family].fields)
 
 
 def _unbounded(parameter: Quantity, family: str) -> Quantity:

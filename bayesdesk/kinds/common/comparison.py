@@ -73,7 +73,7 @@ class ComparisonKind(Kind[C]):
         return Contrast(neutral, claims, sides, directions, question=question)
 
     def ratio(self, phrase: str) -> Quantity:
-        families = ("log_normal", "log_uniform", "point")
+        families = ("log_normal", "log_student_t", "log_uniform", "point")
         contrast = self.contrast(1.0)
         return Quantity(
             phrase, POSITIVE, RATIO, self.higher_is(), contrast, "", families, VAGUE_RATIO

@@ -52,6 +52,8 @@ COMMON = Belief(family="point", value=0)
 # events the likelihood is level on one side, and a wider prior would put nearly everything there.
 _WIDE_RATIO = Belief(family="log_normal", mu=0, sigma=2.82)
 
+_TAU_FAMILIES = "half_normal", "half_cauchy", "uniform", "log_normal", "inverse_gamma", "point"
+
 _ONE_GROUP = "proportion, in one group"
 _FORMS = {
     "counts": "counts in two groups",
@@ -156,7 +158,7 @@ class MetaQuestion(ComparisonKind[MetaAnalysisAnalysis], EditsRows, OffersModels
                 POSITIVE,
                 dataclasses.replace(plain.unit if plain.scale is REAL else PLAIN, ends=(0,)),
                 short="Heterogeneity",
-                families=("half_normal", "half_cauchy", "uniform", "log_normal", "point"),
+                families=_TAU_FAMILIES,
                 vague=self._spreads()[0],
                 meaning=partial(spread_in_words, self.plain),
             ),

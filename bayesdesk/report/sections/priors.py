@@ -149,7 +149,7 @@ def distribution_in_words(fitted: Mapping[str, Any], quantity: Quantity) -> str:
         text = f"exactly {unit.exact(fitted['value'])}"
     elif family in FAMILIES:
         fields = [_field(key, fitted, unit) for key in FAMILIES[family].fields]
-        if family in ("gamma", "log_normal") and unit.factor != 1:
+        if family in ("gamma", "log_normal", "log_student_t") and unit.factor != 1:
             fields.append(f"for the value divided by {PLAIN.number(unit.factor)}")
         name = re.sub("student|cauchy", lambda m: m[0].title(), FAMILY_LABELS[family].lower())
         text = f"{name} ({', '.join(fields)})"
@@ -176,6 +176,8 @@ def distribution_in_words(fitted: Mapping[str, Any], quantity: Quantity) -> str:
 def _field(key: str, fitted: Mapping[str, Any], unit: Unit) -> str:
     value, scale = fitted[key], "log odds" if fitted["family"] == "logit_normal" else "log"
     name = {"sd": "SD", "mu": f"mean of the {scale}", "sigma": f"SD of the {scale}"}.get(key, key)
+    if "df" in fitted:  # a t's own parameters are not its mean and SD
+        name = {"mu": "location of the log", "sigma": "scale of the log"}.get(key, name)
     digits = 4
     if key in SIGNED_FIELDS:  # a centre earns the decimals of its spread, and no rounding error
         spread = next(fitted[each] for each in ("sd", "sigma", "scale") if each in fitted)

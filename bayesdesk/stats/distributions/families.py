@@ -1,4 +1,4 @@
-"""The parametric families: beta, gamma, normal, Student's t, scaled inverse chi, and improper."""
+"""The parametric families: beta, gamma, normal, Student's t, their relatives, and improper."""
 
 from dataclasses import fields
 from typing import Self
@@ -199,6 +199,71 @@ class StudentT(Parametric):
     def moments(self) -> tuple[float | None, float | None]:
         mean = self.location if self.df > 1 else None
         return mean, self.spread * (self.df / (self.df - 2)) ** 0.5 if self.df > 2 else None
+
+
+@frozen
+class LogStudentT(Parametric):
+    """(log x - mu) / sigma has Student's t distribution. It has no mean, whatever its df."""
+
+    df: Number
+    mu: Number
+    sigma: Number
+    scale = POSITIVE
+
+    @lazy
+    def _of_log(self) -> StudentT:
+        return StudentT(self.df, self.mu, self.sigma)
+
+    def log_kernel(self, z: Array) -> Array:
+        return self._of_log.log_kernel(z)
+
+    @property
+    def log_mass(self) -> Number:
+        return self._of_log.log_mass
+
+    def landmarks(self) -> list[Landmark]:
+        return self._of_log.landmarks()
+
+    def cdf_z(self, z: Array) -> Array:
+        return self._of_log.cdf(z)
+
+    def tails_z(self, z: Array) -> tuple[Array, Array]:
+        return self._of_log.tails(z)
+
+    def quantile_z(self, p: Array) -> Array:
+        return self._of_log.quantile(p)
+
+    def moments(self) -> tuple[None, None]:
+        return None, None
+
+
+@frozen
+class InverseGamma(Parametric):
+    """Density ∝ x^(-shape - 1) exp(-spread / x): spread / x is gamma with a rate of 1."""
+
+    shape: Number
+    spread: Number
+    scale = POSITIVE
+    log_concave = True
+
+    def log_kernel(self, z: Array) -> Array:
+        return kernels.gamma_kernel(self.shape, np.log(self.spread / self.shape) - z)
+
+    @property
+    def log_mass(self) -> Number:
+        return kernels.gamma_kernel_mass(self.shape)
+
+    def landmarks(self) -> list[Landmark]:
+        return [(np.log(self.spread / self.shape), np.minimum(self.shape**-0.5, 1.0))]
+
+    @quiet
+    def tails(self, x: Array) -> tuple[Array, Array]:
+        above, below = Gamma(self.shape, self.spread).tails(1 / np.maximum(x, 0))
+        return below, above
+
+    def moments(self) -> tuple[float | None, float | None]:
+        mean = self.spread / (self.shape - 1) if self.shape > 1 else None
+        return mean, mean / (self.shape - 2) ** 0.5 if mean and self.shape > 2 else None
 
 
 @frozen

@@ -12,6 +12,8 @@ from bayesdesk.stats.distributions.families import (
     Beta,
     Gamma,
     Improper,
+    InverseGamma,
+    LogStudentT,
     Normal,
     ScaledInverseChi,
     StudentT,
@@ -85,6 +87,15 @@ FAMILIES = {
     "normal": Parametrisation("Normal", ("mean", "sd"), REAL, Normal, lambda m, s: (m, s)),
     "student_t": Parametrisation(
         "Student t", ("df", "location", "scale"), REAL, StudentT, lambda m, s: (4.0, m, 0.8 * s)
+    ),
+    "log_student_t": Parametrisation(
+        "Log-Student t", ("df", "mu", "sigma"), POSITIVE, LogStudentT,
+        lambda m, s: (4.0, m, 0.8 * s),
+    ),
+    "inverse_gamma": Parametrisation(
+        "Inverse gamma", ("shape", "scale"), POSITIVE, InverseGamma,
+        lambda m, s: (1 / np.minimum(s**2, s), np.exp(m) / np.minimum(s**2, s)),
+        lambda mean, sd: (2 + (mean / sd) ** 2, mean * (1 + (mean / sd) ** 2)),
     ),
     "half_normal": Parametrisation(
         "Half-normal", ("scale",), POSITIVE, lambda scale: _half(Normal(0.0, scale)),

@@ -30,6 +30,7 @@ TOLERANCE = 4e-8
 _FAINT_TOLERANCE = 4e-7  # where there is little mass
 _MOST_PANELS = 400  # more would only chase rounding noise
 _ENDLESS = 1e11  # a density that has not died away by here never does
+_DIED_AWAY = 16.0  # in log probability: 1e-7. The tail of a Cauchy is near e^-25 by then.
 _SEARCH = np.array([3.0, 30, 1000])  # how far past the first edges to look, if they hold no mass
 
 # A lazy interpolant's first edges, in u. The last is beyond any float.
@@ -72,9 +73,13 @@ def interpolate_log_density(
         rough |= (faintness < BODY) & ((logs < (peak - 100)[:, None]).sum(axis=1) > SIZE - 8)
         rough &= (faintness < depth) & (right - left > 1e-11 * np.abs(left))
         below, above = further_edges(panels.edges, logs, bounds, largest - depth)
-        if (len(below) and abs(left[0]) > _ENDLESS) or (len(above) and abs(right[-1]) > _ENDLESS):
-            raise Diverges
-        return Cuts(np.where(rough, 4, 1), below, above)
+        further = [below, above]
+        for end, edge in ((0, left[0]), (-1, right[-1])):
+            if len(further[end]) and abs(edge) > _ENDLESS:
+                if faintness[end] < _DIED_AWAY:
+                    raise Diverges
+                further[end] = further[end][:0]  # a power of z, which would never reach `depth`
+        return Cuts(np.where(rough, 4, 1), further[0], further[1])
 
     if not bounds[0] < bounds[1]:
         return None
