@@ -17,6 +17,7 @@ BAD_INPUT = 2
 COMMANDS = {
     "run": "Print every analysis's answer.",
     "new": "Make a project from a spreadsheet.",
+    "add": "Add the standard panel of priors, one from the evidence, or experts.",
     "report": "Write a report as PDF, Word or HTML, or an R script.",
     "verify": "Recompute the bundled reference values, and show the agreement.",
 }

@@ -249,6 +249,21 @@ class User:
         QTest.mouseRelease(plot.viewport(), LEFT, pos=b)
         self.settle()
 
+    def add_priors(self, source, fill=None, restating=False):
+        """Choose a source in the Add dialog, `fill` in its form, and press the default button."""
+
+        def handle(dialog):
+            [item] = dialog.sources.findItems(source, Qt.MatchFlag.MatchContains)
+            self.click(dialog.sources.viewport(), dialog.sources.visualItemRect(item).center())
+            if fill:
+                fill(dialog)
+            if dialog.isVisible():
+                self.click(dialog.restate if restating else dialog.add)
+
+        self.expect(handle)
+        self.menu("Analysis", "Take This Belief" if restating else "Add Prior")
+        self.settle()
+
     def menu(self, *texts):
         """Choose from the menu bar, by the start of each entry's text."""
         holder = self.window.menuBar()

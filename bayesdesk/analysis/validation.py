@@ -34,9 +34,11 @@ def check_model(kind: Kind[Any], before: Analysis | None = None) -> None:
         raise InputError("Only one prior can be primary.", "priors", marked[1], "primary")
     for index, prior in enumerate(analysis.priors):
         with within("priors", index, "beliefs"):
-            _check_prior(kind, prior)
+            check_prior(kind, prior)
         if not 0 <= prior.weight <= LARGEST:
             raise InputError("A weight cannot be negative.", "priors", index, "weight")
+        with within("priors", index):
+            _check_pool(prior)
     if analysis.convinced is not None and not 0.5 < analysis.convinced <= 0.9999:
         raise InputError("This must be above 50% and at most 99.99%.", "convinced")
     if len(analysis.data) > MAX_ROWS:
@@ -91,7 +93,7 @@ def _check_margins(kind: Kind[Any]) -> None:
                     raise InputError(f"A margin cannot be {neutral}.", "margins", name, key)
 
 
-def _check_prior(kind: Kind[Any], prior: Prior) -> None:
+def check_prior(kind: Kind[Any], prior: Prior) -> None:
     choices = kind.belief_sets()
     if not any(set(choice) == set(prior.beliefs) for choice in choices):
         needs = "; or on ".join(" and ".join(choice) for choice in choices)
@@ -107,6 +109,12 @@ def _check_prior(kind: Kind[Any], prior: Prior) -> None:
             if len(prior.beliefs) > 1 and sum(1 for _ in parts(belief)) > MAX_JOINT_PARTS:
                 limit = f"With several unknowns, a belief can have at most {MAX_JOINT_PARTS} parts."
                 raise InputError(limit, "components")
+
+
+def _check_pool(consensus: Prior) -> None:
+    for index, member in enumerate(consensus.pool.members if consensus.pool else ()):
+        if not 0 <= member.weight <= LARGEST:
+            raise InputError("A weight cannot be negative.", "pool", "members", index, "weight")
 
 
 def check_row(kind: Kind[Any], row: Row) -> None:

@@ -25,6 +25,7 @@ from bayesdesk.figures.axes import Axis
 from bayesdesk.kinds import kind_of
 from bayesdesk.output.record import differs_in_words
 from bayesdesk.output.screen import Screen
+from bayesdesk.priors.consensus import in_step
 from bayesdesk.priors.locking import is_locked, locked_changes, with_amendments
 from bayesdesk.priors.primary import with_primary_marked
 from bayesdesk.progress import Progress, share
@@ -135,6 +136,7 @@ class Document(QObject):
         if replace(analysis, view=self.analysis.view) == self.analysis or self._is_asking:
             return
         check(kind_of(analysis), analysis if checked else self.analysis)
+        analysis = in_step(kind_of(analysis), self.analysis)
         if analysis.data is not self.analysis.data:
             analysis = replace(analysis, view=replace(analysis.view, moment=view.get("moment")))
             analysis = self.kind.capability(EditsRows).with_rows_changed(analysis)

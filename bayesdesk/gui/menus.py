@@ -60,8 +60,9 @@ def build_menus(window: Workspace, spreadsheets: Spreadsheets) -> list[QAction]:
 
     about_analysis = [tabs.rename, tabs.duplicate, tabs.remove, window.locking.action]
     about_prior = [
-        desk.prior.add_menu.menuAction(),
-        desk.prior.build_menu.menuAction(),
+        desk.prior.add,
+        desk.prior.sources.menuAction(),
+        desk.prior.restate,
         desk.prior.details,
         desk.prior.make_primary,
         desk.prior.rename,

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from bayesdesk.analysis.kind import Kind
 from bayesdesk.editing import check
 from bayesdesk.errors import within
+from bayesdesk.priors.consensus import in_step
 from bayesdesk.priors.primary import with_primary_marked
 from bayesdesk.progress import Progress, unwatched
 from bayesdesk.project import file
@@ -69,5 +70,7 @@ def load(path: Path, progress: Progress = unwatched) -> file.Contents:
     for index, analysis in enumerate(contents.project.analyses):
         with within("analyses", index):
             check(kind_of(analysis))
-    analyses = tuple(map(with_primary_marked, contents.project.analyses))
+    # A consensus follows its members, even if they were changed in a text editor.
+    followed = (in_step(kind_of(each), each) for each in contents.project.analyses)
+    analyses = tuple(map(with_primary_marked, followed))
     return contents._replace(project=replace(contents.project, analyses=analyses))

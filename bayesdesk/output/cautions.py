@@ -9,6 +9,7 @@ from bayesdesk.analysis.quantity import chance_of
 from bayesdesk.analysis.result import PriorResult
 from bayesdesk.analysis.scene import Scene
 from bayesdesk.analysis.wording import OwnWording
+from bayesdesk.priors.consensus import out_of_step
 from bayesdesk.priors.pages import conflict
 from bayesdesk.stats.distributions.mixture import Mixture
 from bayesdesk.stats.distributions.summary import Summary
@@ -17,7 +18,13 @@ _LONGEST_LABEL = 8  # words
 
 
 def cautions(scene: Scene, summary: Summary) -> tuple[str, ...]:
-    found = _counted_twice(scene), _between_peaks(summary), _depends_on_default(scene, summary)
+    stale = out_of_step(scene.kind, scene.prior.prior)
+    found = (
+        stale,
+        _counted_twice(scene),
+        _between_peaks(summary),
+        _depends_on_default(scene, summary),
+    )
     return (
         *_rule_says_stop(scene),
         *scene.kind.capability(OwnWording).cautions(scene),

@@ -17,7 +17,7 @@ from bayesdesk.language.printable import shortened
 from bayesdesk.output.answer import answer, prior_in_words
 from bayesdesk.output.prior_list import prior_answers, prior_in_brief
 from bayesdesk.planning.pages import plan_pages
-from bayesdesk.priors.pages import comparison, conflict, tipping_map, worth
+from bayesdesk.priors.pages import comparison, conflict, movement, tipping_map, worth
 from bayesdesk.priors.pages.side_by_side import side_by_side_page
 from bayesdesk.progress import Cancelled
 
@@ -69,6 +69,8 @@ def all_pages(scene: Scene) -> Pages:
         "check/scales": listed("Other scales", worth.scales_page, "priors", True),
         "numbers": listed("Numbers", numbers.numbers_page, "answer", True),
     }
+    if any(prior.pool for prior in scene.analysis.priors):
+        found["compare/moved"] = listed("Who moved", movement.movement_page, "priors")
     if numbers.has_arithmetic(scene):
         found["arithmetic"] = listed("Arithmetic", numbers.arithmetic_page, "answer", True)
     primary = scene.under_primary

@@ -1,15 +1,13 @@
-"""Making priors from other things: a design, other priors, or an earlier analysis."""
+"""Making priors from other things: another prior, or an earlier analysis."""
 
 import math
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from msgspec.structs import replace
-from scipy import special
 
 from bayesdesk.analysis.beliefs.judgements import study_family
-from bayesdesk.analysis.beliefs.resolving import require_possible, resolve
+from bayesdesk.analysis.beliefs.resolving import resolve
 from bayesdesk.analysis.kind import Kind
 from bayesdesk.analysis.quantity import Quantity
 from bayesdesk.analysis.result import Result
@@ -26,9 +24,6 @@ from bayesdesk.stats.priors.mixture_approximation import approximate
 ROBUST_WEIGHT = 0.2
 MOST_LABELS = 300  # of an analysis's rows, in the source of a prior made from it
 _ROUNDING_COST = 1e-4  # the most that rounding a fitted prior may add to its error in probability
-# Zampieri et al. 2021: the neutral prior's SD on the log ratio, and the probability that the
-# optimistic and pessimistic priors leave on the other side of no effect.
-STRENGTHS = {"weak": (5.0, 0.30), "moderate": (0.355, 0.15), "strong": (0.205, 0.05)}
 
 
 def _normal(scale: Scale, centre: float, sd: float) -> Belief:
@@ -58,93 +53,11 @@ def prior_about(kind: Kind[Any], prior: Prior, parameter: str, belief: Belief) -
     return replace(prior, beliefs=kept | {parameter: belief})
 
 
-def standard_panel(
-    kind: Kind[Any], base: Prior, parameter: str, null: float, hoped: float, strength: str
-) -> list[Prior]:
-    """Four priors from the effect that a trial was designed to find.
-
-    With no `strength` they are those of Spiegelhalter et al.: the sceptic gives the hoped-for
-    effect 5%, and the enthusiast gives harm 5%.
-    """
-    quantity = kind.quantities[parameter]
-    scale, write = (
-        natural_scale(quantity.scale),
-        quantity.effects.with_ratio if quantity.effects else quantity.unit.exact,
-    )
-    for value in (null, hoped):
-        require_possible(value, quantity)
-        if value in (quantity.scale.lower, quantity.scale.upper):
-            raise InputError(f"{write(value)} is too extreme to centre a prior on.")
-    if hoped == null:
-        raise InputError(f"The hoped-for value must differ from {write(null)}.")
-    centre, far = scale.to_z(np.array([null, hoped])).tolist()
-    gap = far - centre
-    neutral_sd, other_side = STRENGTHS.get(strength) or (abs(gap) / special.ndtri(0.95), 0.05)
-    sd = abs(gap) / float(special.ndtri(1 - other_side))
-    if not quantity.unit.ratio and scale not in (
-        UNIT,
-        POSITIVE,
-    ):  # the editor shows these as they are
-        neutral_sd, sd = _figures(neutral_sd, 4), _figures(sd, 4)
-    doubt = f"with a {other_side:.0%} chance of being on the other side of {write(null)}"
-    sceptical = (
-        f"with the {strength} neutral SD of {neutral_sd:g} on the log scale"
-        if strength
-        else f"with a 5% chance of an effect beyond {write(hoped)}"
-    )
-    assert quantity.vague is not None
-    source = "Zampieri et al. 2021" if strength else ""
-    panel = [
-        ("Reference", quantity.vague, "Says very little, so that the data decide."),
-        (
-            "Sceptical",
-            normal_belief(quantity, centre, neutral_sd),
-            f"Centred on {write(null)}, {sceptical}.",
-        ),
-        (
-            "Enthusiastic",
-            normal_belief(quantity, far, sd),
-            f"Centred on the hoped-for {write(hoped)}, {doubt}.",
-        ),
-        (
-            "Pessimistic",
-            normal_belief(quantity, centre - gap, sd),
-            f"The enthusiast's mirror image, {doubt}.",
-        ),
-    ]
-    return [
-        Prior(
-            name=name,
-            beliefs=prior_about(kind, base, parameter, belief).beliefs,
-            reason=reason,
-            source=source,
-        )
-        for name, belief, reason in panel
-    ]
-
-
 def point_null(kind: Kind[Any], base: Prior, parameter: str, value: float) -> Prior:
     beliefs = prior_about(kind, base, parameter, Belief(family="point", value=value)).beliefs
     quantity = kind.quantities[parameter]
     name = "No effect" if quantity.contrast else f"Exactly {quantity.unit.exact(value)}"
     return Prior(name=name, beliefs=beliefs, reason="A point null, to compare with the others.")
-
-
-def pooled(priors: Sequence[Prior], weights: Sequence[float], logarithmic: bool) -> Prior:
-    """A consensus. Each belief is pooled by itself; one that all share is kept as it is."""
-    experts = [(prior, weight) for prior, weight in zip(priors, weights, strict=True) if weight > 0]
-    if len(experts) < 2:
-        raise InputError("Give a weight to at least two priors.")
-    if any(set(prior.beliefs) != set(experts[0][0].beliefs) for prior, _ in experts):
-        raise InputError("These priors are about different things, so they cannot be pooled.")
-    total, beliefs = sum(weight for _, weight in experts), {}
-    for name, first in experts[0][0].beliefs.items():
-        parts = tuple(replace(p.beliefs[name], weight=w / total, name=p.name) for p, w in experts)
-        pool = Belief(family="log_pool" if logarithmic else "mixture", components=parts)
-        beliefs[name] = first if all(p.beliefs[name] == first for p, _ in experts) else pool
-    who = ", ".join(f"{prior.name} ({weight / total:.0%})" for prior, weight in experts)
-    reason = f"A {'logarithmic' if logarithmic else 'linear'} pool of {who}."
-    return Prior(name="Consensus", beliefs=beliefs, reason=reason)
 
 
 def made_robust(belief: Belief, parameter: Quantity) -> Belief:

@@ -88,6 +88,18 @@ class Lock(Value, frozen=True, kw_only=True):
     amendments: tuple[Amendment, ...] = ()
 
 
+class Member(Value, frozen=True):
+    name: str  # of another prior
+    weight: float = 1
+
+
+class Pool(Value, frozen=True, kw_only=True):
+    """The priors that a consensus follows until it is locked."""
+
+    members: tuple[Member, ...]
+    logarithmic: bool = False
+
+
 class Prior(Value, frozen=True, kw_only=True):
     name: str = "Prior"
     beliefs: dict[str, Belief]
@@ -96,6 +108,9 @@ class Prior(Value, frozen=True, kw_only=True):
     weight: float = 1  # its prior probability as a rival model, relative to the others
     lock: Lock | None = None
     primary: bool = False
+    pool: Pool | None = None
+    # What made its beliefs and wrote its reason, until she changes the beliefs by hand.
+    origin: Literal["", "standard_panel", "evidence", "experts"] = ""
 
 
 class Action(Value, frozen=True, kw_only=True):

@@ -145,28 +145,18 @@ def test_margins_and_the_number_needed_to_treat(user):
     assert [each.groups[0].count for each in user.desk.pages.icon_arrays.arrays] == [35, 46]
 
 
-def test_from_counts_to_four_priors_and_a_tipping_map(user):
+def test_from_counts_to_the_panel_and_a_tipping_map(user):
     def design(dialog):
-        QTest.keyClicks(dialog.hoped, "0.67")
-        dialog.accept()
+        QTest.keyClicks(dialog.source.hoped, "0.67")
 
     eolia(user)
     user.pick(user.desk.pages.bar.quantity, "Risk ratio")
-    user.expect(design)
-    user.menu("Analysis", "Add Prior", "Standard Panel")
-    user.settle()
-    table = user.desk.pages.side_table.table
-    assert [row[0] for row in table.rows] == [
-        "Reference",
-        "Sceptical",
-        "Enthusiastic",
-        "Pessimistic",
-    ]
+    user.add_priors("standard panel", design)
     user.open_page("Tipping point")
     user.settle()
     plot = user.desk.pages.plot
     QTest.mouseClick(plot.viewport(), LEFT, pos=plot.pixel(0.7, 1).toPoint())
-    wait_until(lambda: len(user.analysis.priors) == 5)
+    wait_until(lambda: len(user.analysis.priors) == 11)
     belief = user.document.part.belief
     assert (belief.mu, belief.sigma) == pytest.approx(
         (-0.357, 0.155), abs=0.006
@@ -302,15 +292,13 @@ def test_a_flat_prior_without_end_is_not_drawn(user):
 
 def test_the_enthusiast_hopes_for_benefit_whichever_sign_is_typed(user, tmp_path):
     def design(dialog):
-        QTest.keyClicks(dialog.hoped, "20")
+        QTest.keyClicks(dialog.source.hoped, "20")
         assert "20 fewer per 100 patients: that treatment reduces the risk" in dialog.message.text()
-        dialog.accept()
 
     user.pick(eolia(user).choices[("event_is",)], "bad")
-    user.expect(design)
-    user.menu("Analysis", "Add Prior", "Standard Panel")
-    assert user.sentence.startswith("Under “Sceptical”: ")
-    assert user.analysis.priors[2].beliefs["risk_difference"].mean == -0.2
+    user.add_priors("standard panel", design)
+    assert "“Moderate sceptic”" in user.sentence
+    assert user.analysis.priors[5].beliefs["risk_difference"].mean == -0.2
     user.document.save(tmp_path / "panel.bayesdesk")
     assert kinds.load(tmp_path / "panel.bayesdesk").project == user.document.project
 

@@ -107,7 +107,8 @@ def test_find_goes_to_a_page_prior_quantity_or_command(user):
     go(user, "odds ratio")
     assert user.analysis.view.quantity == "odds_ratio" and user.document.undo_stack.index() == 1
     priors = len(user.analysis.priors)
-    go(user, "copy of this prior")  # its menu is filled only when it opens
+    user.expect(lambda dialog: dialog.add.click())
+    go(user, "add prior copy")  # its menu is filled only when it opens
     assert len(user.analysis.priors) == priors + 1
     go(user, "undo")
     assert len(user.analysis.priors) == priors

@@ -118,8 +118,7 @@ def test_the_focus_stays_in_the_results_when_a_page_goes(user, page):
 
 def test_a_menu_button_goes_out_once_the_pointer_is_elsewhere(user):
     user.ask()
-    button = user.desk.prior.build_button
-    user.reveal(button)
+    button = user.desk.pages.bar.more
     plain = button.grab().toImage()
     button.setAttribute(Qt.WidgetAttribute.WA_UnderMouse)  # as Qt leaves it after the menu
     QCursor.setPos(user.desk.data.mapToGlobal(user.desk.data.rect().center()))

@@ -20,17 +20,6 @@ def texts(form):
     return [entry.text() for entry in form.entries.values()]
 
 
-def build(user, text):
-    menu = user.desk.prior.build_menu
-    menu.aboutToShow.emit()
-    actions = [
-        inner
-        for each in menu.actions()
-        for inner in (each.menu().actions() if each.menu() else [each])
-    ]
-    next(action for action in actions if text in action.text()).trigger()
-
-
 def test_the_ways_of_stating_stay_in_step(user, editor):
     user.state("moments", mean="40", sd="10")
     for way, shown in (
@@ -110,42 +99,38 @@ def test_data_that_the_prior_rules_out_are_explained_at_the_prior(user, editor):
 
 def test_quartiles_are_fitted_fed_back_and_kept(user, editor):
     def elicit(dialog):
-        QTest.keyClicks(dialog.quartiles[0.5], "30")
-        assert dialog.message.text() == "Now give the lower quartile."
-        QTest.keyClicks(dialog.quartiles[0.25], "45")
-        QTest.keyClicks(dialog.quartiles[0.75], "35")
-        assert "the 25% point (45%) must be below the 50% point (30%)" in dialog.message.text()
-        dialog.quartiles[0.25].selectAll()
-        QTest.keyClicks(dialog.quartiles[0.25], "25")
-        assert "5% chance that the proportion is above 43%" in dialog.words.text()
-        assert [fit.belief.family for fit in dialog.fits] == ["beta", "logit_normal"]
-        dialog.accept()
+        QTest.keyClicks(dialog.source.quartiles[0.5], "30")
+        assert dialog.problem.text() == "Now give the lower quartile."
+        QTest.keyClicks(dialog.source.quartiles[0.25], "45")
+        QTest.keyClicks(dialog.source.quartiles[0.75], "35")
+        assert "the 25% point (45%) must be below the 50% point (30%)" in dialog.problem.text()
+        dialog.source.quartiles[0.25].selectAll()
+        QTest.keyClicks(dialog.source.quartiles[0.25], "25")
+        assert "5% chance that the proportion is above 43%" in dialog.message.text()
+        assert [fit.belief.family for fit in dialog.source.fits] == ["beta", "logit_normal"]
 
-    user.expect(elicit)
-    build(user, "Quartiles")
+    user.add_priors("Quartiles", elicit, restating=True)
     assert [quantile.value for quantile in user.document.part.belief.quantiles] == [0.25, 0.3, 0.35]
 
 
 def test_lopsided_quartiles_are_met_by_a_mixture_or_else_the_miss_is_told(user, editor):
     def as_mixture(dialog):
         for p, text in ((0.25, "20"), (0.5, "22"), (0.75, "50")):
-            QTest.keyClicks(dialog.quartiles[p], text)
-        dialog.accept()
+            QTest.keyClicks(dialog.source.quartiles[p], text)
 
     def as_one_curve(dialog):
-        assert [dialog.quartiles[p].text() for p in (0.25, 0.5, 0.75)] == ["20", "22", "50"]
-        dialog.families.picked.emit([fit.belief.family for fit in dialog.fits].index("beta"))
-        assert "but the curve has" in dialog.words.text()
-        dialog.accept()
+        assert [dialog.source.quartiles[p].text() for p in (0.25, 0.5, 0.75)] == ["20", "22", "50"]
+        dialog.source.families.setCurrentRow(
+            [fit.belief.family for fit in dialog.source.fits].index("beta")
+        )
+        assert "but the curve has" in dialog.message.text()
 
-    user.expect(as_mixture)
-    build(user, "Quartiles")
+    user.add_priors("Quartiles", as_mixture, restating=True)
     user.settle()
     before = Result(user.document.kind).priors[0].summary("proportion", 0)
     assert (*before.quartiles, before.median) == pytest.approx((0.2, 0.5, 0.22), abs=1e-3)
     assert "as stated" not in editor.implied.text()
-    user.expect(as_one_curve)
-    build(user, "Quartiles")
+    user.add_priors("Quartiles", as_one_curve, restating=True)
     user.settle()
     assert user.analysis.priors[0].beliefs["proportion"].family == "beta"
     assert "given as 20%, 22% and 50%, but the curve has 14%, 29% and 49%" in editor.implied.text()
@@ -153,27 +138,29 @@ def test_lopsided_quartiles_are_met_by_a_mixture_or_else_the_miss_is_told(user, 
 
 def test_chips_are_placed_by_mouse_and_by_keyboard(user, editor):
     def elicit(dialog):
-        user.click(dialog.methods.buttons["chips"])
-        user.click(dialog.board, dialog.board.cell(2, 3).center().toPoint())
-        assert "two more are needed" in dialog.message.text()
+        user.click(dialog.source.methods.buttons["chips"])
+        user.click(dialog.source.board, dialog.source.board.cell(2, 3).center().toPoint())
+        assert "two more are needed" in dialog.problem.text()
         for key in (Key.Key_Right, Key.Key_7, Key.Key_Right, Key.Key_Up, Key.Key_Up):
-            QTest.keyClick(dialog.board, key)
-        dialog.accept()
+            QTest.keyClick(dialog.source.board, key)
 
-    user.expect(elicit)
-    build(user, "Chips")
+    user.add_priors("Quartiles", elicit, restating=True)
     assert user.document.part.belief.chips.counts == (0, 0, 4, 7, 2, 0, 0, 0, 0, 0)
 
 
 def test_an_earlier_study_is_discounted_and_made_robust(user, editor):
-    build(user, "Earlier Study")
-    assert texts(editor.form) == ["", "", "50"]  # nothing is invented
-    user.state("study", size="200", events="60", power="25")
+    def study(dialog):
+        assert texts(dialog.source) == ["", "", "50"]  # nothing is invented
+        QTest.keyClicks(dialog.source.entries["events"], "60")
+        QTest.keyClicks(dialog.source.entries["size"], "200")
+
+    user.add_priors("earlier study", study, restating=True)
+    user.state("study", power="25")
     assert (user.settle() or editor.implied.text()).endswith("It counts as 52 patients.")
     user.enter(0, events="60", n="200")
     assert "counted twice" in (user.settle() or user.desk.answer.whole.cautions.text())
     user.menu("Edit", "Undo")
-    build(user, "Robust")
+    user.add_priors("robust", restating=True)
     user.enter(0, events="45", n="50")
     assert user.sentence.startswith("The proportion is about 89%")  # the vague part took over
 
@@ -181,7 +168,7 @@ def test_an_earlier_study_is_discounted_and_made_robust(user, editor):
 def test_another_analysis_becomes_the_prior_and_its_rows_are_not_counted_twice(user):
     user.add(example("01-"))
     user.ask("proportion")
-    build(user, "Screening uptake")
+    user.add_priors("Another analysis", restating=True)
     belief = user.document.part.belief
     assert (belief.a, belief.b) == pytest.approx((27.2, 27.8))
     user.enter(0, label="First mailing", events="18", n="32")
@@ -190,14 +177,12 @@ def test_another_analysis_becomes_the_prior_and_its_rows_are_not_counted_twice(u
 
 def test_a_consensus_of_two_experts(user):
     def weigh(dialog):
-        user.pick(dialog.method, "logarithmic")
-        dialog.weights[0].selectAll()
-        QTest.keyClicks(dialog.weights[0], "3")
-        dialog.accept()
+        user.pick(dialog.source.pool, "Logarithmic")
+        dialog.source.weights["Pessimist"].selectAll()
+        QTest.keyClicks(dialog.source.weights["Pessimist"], "3")
 
     user.add(example("converge"))
-    user.expect(weigh)
-    user.menu("Analysis", "Add Prior", "Consensus")
+    user.add_priors("consensus", weigh)
     assert (
         user.analysis.priors[2].reason == "A logarithmic pool of Pessimist (75%), Optimist (25%)."
     )

@@ -76,22 +76,6 @@ def test_chips_are_fitted_as_the_quantiles_at_the_bins_edges():
     assert fits[0] == pytest.approx(fits[1])
 
 
-@pytest.mark.parametrize(
-    ("strength", "sd", "tail"),
-    [("weak", 5, 0.3), ("moderate", 0.355, 0.15), ("strong", 0.205, 0.05)],
-)
-def test_zampieri_panel(strength, sd, tail):
-    result = result_of(analysis("two_proportions", {"control": FLAT, "treatment": FLAT}))
-    panel = building.standard_panel(
-        result.kind, result.analysis.priors[0], "odds_ratio", 1, 0.66, strength
-    )
-    _, sceptic, optimist, pessimist = (prior.beliefs["odds_ratio"] for prior in panel)
-    assert (sceptic.mu, sceptic.sigma) == (0, sd)
-    assert np.exp([optimist.mu, -pessimist.mu]) == pytest.approx(0.66, rel=1e-5)
-    assert stats.norm(optimist.mu, optimist.sigma).sf(0) == pytest.approx(tail, rel=1e-4)
-    assert stats.norm(pessimist.mu, pessimist.sigma).cdf(0) == pytest.approx(tail, rel=1e-4)
-
-
 @pytest.mark.parametrize("name", ["risk_ratio", "risk_difference", "treatment"])
 def test_a_posterior_carried_over_as_a_prior_is_as_close_as_it_says(name):
     row = {"treatment": {"events": 2, "n": 20}, "control": {"events": 9, "n": 22}}
@@ -294,13 +278,6 @@ def test_a_choice_is_not_wrong_where_the_actions_tie():
     found = spike_and_slab_decision("better", actions=actions)
     assert found["expected"] == pytest.approx([0.2, 0])
     assert found["chance_wrong"] == pytest.approx(0.4 * stats.norm.cdf(-0.5))
-
-
-def test_generated_priors_have_few_figures():
-    kind = result_of(analysis("two_proportions", {"control": FLAT, "treatment": FLAT})).kind
-    panel = building.standard_panel(kind, kind.analysis.priors[0], "risk_difference", 0, -0.2, "")
-    enthusiast = panel[2].beliefs["risk_difference"]
-    assert (enthusiast.mean, enthusiast.sd) == (-0.2, 0.1216)  # 0.2 / 1.64485
 
 
 def test_one_of_anything_is_singular():

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
-from PySide6.QtCore import QSettings
+from PySide6.QtCore import QLocale, QSettings
 from PySide6.QtWidgets import QMessageBox
 
 from bayesdesk.document.saving import write_atomically
@@ -35,6 +35,13 @@ def is_current(window: Workspace) -> bool:
     except Cancelled:
         return False
     return True
+
+
+def usual_paper() -> str:
+    """The paper that she last chose, or else that of her country."""
+    countries = QLocale.Country.UnitedStates, QLocale.Country.Canada
+    usual = "Letter" if QLocale.system().territory() in countries else "A4"
+    return str(QSettings().value("export/paper", usual))
 
 
 def choose_path(

@@ -26,6 +26,7 @@ class Exports(QObject):
             action("Copy &Figure", self._copy_figure, help="For Word or a slide"),
             action("Copy &Table", self._copy_table, help="For Word or Excel"),
         ]
+        window.desk.prior.form_wanted.connect(self._expert_form)
         for panel in (window.desk.pages, window.desk.timeline):
             panel.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
             panel.customContextMenuRequested.connect(partial(self._offer, panel))
@@ -52,6 +53,16 @@ class Exports(QObject):
         from bayesdesk.gui.export.report import export_report
 
         export_report(self._window)
+
+    def _expert_form(self, parameter: str, certainty: float) -> None:
+        from bayesdesk.gui.export import files
+        from bayesdesk.report.expert_form import expert_form
+
+        window, kind = self._window, self._window.document.kind
+        name = f"{kind.analysis.title} form"
+        if path := files.choose_path(window, "Save the Form", name, {".pdf": "PDF"}, ".pdf"):
+            make = partial(expert_form, kind, parameter, certainty, files.usual_paper())
+            files.write(window, path, "form", make)
 
     def _script(self) -> None:
         from bayesdesk.gui.export.report import export_script

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QLocale, QSettings
+from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QCheckBox, QDialog, QDialogButtonBox, QGridLayout, QLabel, QWidget
 
 from bayesdesk.analysis.kind import Kind
@@ -34,10 +34,8 @@ class ReportDialog(QDialog):
         self.format = basic.Choice("Format", "Word can be edited. PDF looks the same everywhere.")
         reports = [(suffix, name) for suffix, name in FORMATS.items() if suffix != ".R"]
         self.format.offer(reports, settings.value("export/format", ".pdf"))
-        countries = QLocale.Country.UnitedStates, QLocale.Country.Canada
-        usual = "Letter" if QLocale.system().territory() in countries else "A4"
         self.paper = basic.Choice("Paper")
-        self.paper.offer([(name, name) for name in PAPERS], settings.value("export/paper", usual))
+        self.paper.offer([(name, name) for name in PAPERS], files.usual_paper())
         self.scope = basic.Choice("Analyses", "Which analyses the report covers.")
         every = f"All {len(self._kinds)} analyses"
         self.scope.offer([(False, "This analysis"), (True, every)], False)

@@ -13,9 +13,7 @@ from bayesdesk.gui.workspace import Workspace
 # The manual's page for each part of the window. By class name, so that no dialog is imported.
 PAGE_OF_WIDGET = {
     "PriorPanel": "priors.md",
-    "ElicitDialog": "priors.md#the-build-menu",
-    "PanelDialog": "priors.md#adding-a-prior",
-    "PoolDialog": "priors.md#adding-a-prior",
+    "AddDialog": "adding-priors.md",
     "DataCard": "data.md",
     "DataPanel": "data.md",
     "ImportDialog": "importing.md",

@@ -51,11 +51,9 @@ class BeliefEditor(QWidget):
         subject = self._document.project.current, part.place
         # Show the belief as it was stated, unless she is just looking at it another way.
         changed = part.belief != self._belief and not self._restating
-        if subject != self._subject or changed or self._way not in ("study", *part.ways()):
+        if subject != self._subject or changed or self._way not in part.ways():
             self._way = part.stated_way()
         ways = part.ways()
-        if self._way not in ways:  # an earlier study that is still being typed
-            ways = [self._way, *ways[:2]]
         self._subject, self._belief = subject, part.belief
         self.parts.refresh()
         self.ways.offer([(way, *stating.WAYS[way]) for way in ways], self._way)
@@ -80,13 +78,6 @@ class BeliefEditor(QWidget):
             self.implied.setMinimumHeight(0)
             needed = self.implied.heightForWidth(self.implied.width())
             self.implied.setMinimumHeight(max(theme.em(2) + 14, needed))
-
-    def start_study(self) -> None:
-        """Show empty fields for an earlier study. The prior changes once they are filled in."""
-        self._choose_way("study")
-        first = next(iter(self.form.entries.values()))
-        first.show()
-        first.setFocus()
 
     def _choose_way(self, way: str) -> None:
         self._document.finish_typing.emit()

@@ -1,14 +1,15 @@
 """The named priors of an analysis. The chosen one is a sentence, or is opened in full."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QMessageBox, QSizePolicy, QWidget
+from functools import partial
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QMenu, QMessageBox, QSizePolicy, QWidget
 
 from bayesdesk.analysis.beliefs.mixing import describe
 from bayesdesk.analysis.limits import MAX_PRIORS
 from bayesdesk.blocks.fields import Field
 from bayesdesk.document.document import Document
 from bayesdesk.gui.priors.belief_editor import BeliefEditor
-from bayesdesk.gui.priors.builder import PriorBuilder
 from bayesdesk.gui.priors.parameter_picker import ParameterPicker
 from bayesdesk.gui.priors.prior_list import Listed, PriorList
 from bayesdesk.gui.priors.sentence_editor import SentenceEditor
@@ -26,14 +27,20 @@ Button = QMessageBox.StandardButton
 
 
 class PriorPanel(InputCard):
+    form_wanted = Signal(str, float)  # for experts: about which parameter, and how sure
+
     def __init__(self, document: Document) -> None:
         super().__init__("Priors")
         self._document, self._gives_way = document, False
-        self.builder = PriorBuilder(document, self)
-        self.add_menu, self.build_menu = self.builder.add_menu, self.builder.build_menu
-        self.build_button = basic.menu_button("Build", "Other ways to arrive at this belief.")
-        self.build_button.setIcon(theme.icon("build"))
-        self.build_button.setMenu(self.build_menu)
+        help = "The standard panel, published evidence, experts, an earlier study and more"
+        self.add = basic.action(self, "&Add Prior…", self._add, "Ctrl+Shift+P", "plus", help)
+        help = "Replace this belief: from quartiles or chips, a study, the evidence and more"
+        self.restate = basic.action(
+            self, "Take This &Belief From…", lambda: self._add(True), icon="build", help=help
+        )
+        self.restate.setIconText("Take from…")
+        self.sources = QMenu("Add Prior Fro&m", self)
+        self.sources.aboutToShow.connect(self._list_sources)
         self.lock = basic.action(
             self, "Loc&k Prior…", self._lock, "", "lock", "Lock this prior, with today's date"
         )
@@ -55,7 +62,7 @@ class PriorPanel(InputCard):
         self.problem.hide()
 
         self.list = PriorList()
-        self.list.add_wanted.connect(self.add_menu.popup)
+        self.list.add_wanted.connect(self.add.trigger)
         self.list.delete_wanted.connect(self.remove.trigger)
         self.sentence = SentenceEditor(document)
         self.sentence.links.addWidget(self._primary_link)
@@ -64,7 +71,6 @@ class PriorPanel(InputCard):
         self.list.renamed.connect(self._rename)
         self.parameters = ParameterPicker(document)
         self.editor = BeliefEditor(document)
-        self.builder.study_wanted.connect(self._start_study)
         self.reason = TextBox(document, "Reason", "why you believe this", 3)
         self.reason.setMaximumHeight(theme.em(8))  # if there is room to spare
         self.reason.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
@@ -76,7 +82,7 @@ class PriorPanel(InputCard):
         self.list.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         self.list.addActions([self.make_primary, self.rename, self.lock, self.remove])
         commands = map(basic.tool_button, (self.lock, self.rename, self.remove))
-        tools = basic.row(self.build_button, None, *commands, gap=0)
+        tools = basic.row(basic.tool_button(self.restate, True), None, *commands, gap=0)
         reason_label = basic.label("Reason", "muted")
         self.source.set_label_width(reason_label.sizeHint().width())
         reason = basic.row(reason_label, self.reason)
@@ -103,7 +109,8 @@ class PriorPanel(InputCard):
         self.make_primary.setEnabled(not priors[index].primary)
         self._primary_link.setVisible(not priors[index].primary)
         self.remove.setEnabled(len(priors) > 1)
-        self.add_menu.setEnabled(len(priors) < MAX_PRIORS)
+        self.add.setEnabled(len(priors) < MAX_PRIORS)
+        self.sources.setEnabled(len(priors) < MAX_PRIORS)
         self.lock.setEnabled(priors[index].lock is None)
         basic.show_text(self.lock_note, self._lock_record(priors[index].lock))
         self.lock_note.setToolTip(basic.tooltip(NOT_A_PROOF))
@@ -149,9 +156,22 @@ class PriorPanel(InputCard):
         if entry := next(empty, None):
             entry.setFocus()
 
-    def _start_study(self) -> None:
-        self.details.setChecked(True)
-        self.editor.start_study()
+    def _list_sources(self) -> None:
+        """So that each can be found by its name."""
+        from bayesdesk.gui.priors.adding.dialog import SOURCES  # not needed at start-up
+
+        for row, source in enumerate(SOURCES if self.sources.isEmpty() else ()):
+            add = partial(self._add, False, row)
+            self.sources.addAction(basic.action(self, f"{source.title}…", add, help=source.about))
+
+    def _add(self, restating: bool = False, row: int = 0) -> None:
+        from bayesdesk.gui.priors.adding.dialog import AddDialog  # not needed at start-up
+
+        self._document.finish_typing.emit()
+        dialog = AddDialog(self, self._document, restating, row)
+        dialog.form_wanted.connect(self.form_wanted)
+        dialog.exec()
+        dialog.deleteLater()
 
     def _open(self, in_full: bool) -> None:
         self._document.finish_typing.emit()

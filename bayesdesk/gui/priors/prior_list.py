@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from PySide6.QtCore import (
     QModelIndex,
     QPersistentModelIndex,
-    QPoint,
     QRect,
     QRectF,
     QSize,
@@ -48,7 +47,7 @@ class Listed:
 class PriorList(QListWidget):
     picked = Signal(int)
     renamed = Signal(int, str)
-    add_wanted = Signal(QPoint)  # where on the screen
+    add_wanted = Signal()
     delete_wanted = Signal()
 
     def __init__(self) -> None:
@@ -136,7 +135,7 @@ class PriorList(QListWidget):
 
     def _add_if_last(self, index: Index) -> None:
         if index.row() == len(self.priors):
-            self.add_wanted.emit(self.viewport().mapToGlobal(self.visualRect(index).bottomLeft()))
+            self.add_wanted.emit()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         on_prior = self.currentRow() < len(self.priors)

@@ -16,10 +16,11 @@ from bayesdesk.kinds.meta_analysis.model import MetaModel
 from bayesdesk.kinds.meta_analysis.question import MetaAnalysisAnalysis
 from bayesdesk.output.json import MoreJson
 from bayesdesk.priors.conflict import OwnChecks
+from bayesdesk.priors.evidence import Heterogeneous
 from bayesdesk.project.values import Prior, View
 
 
-class MetaAnalysis(MetaModel, OwnWording, OwnPages, OwnChecks, MoreJson):
+class MetaAnalysis(MetaModel, OwnWording, OwnPages, OwnChecks, MoreJson, Heterogeneous):
     analysis_type = MetaAnalysisAnalysis
     manual = "kinds/meta-analysis.md"
     question = "What do several studies say together?"
@@ -31,6 +32,7 @@ class MetaAnalysis(MetaModel, OwnWording, OwnPages, OwnChecks, MoreJson):
     )
     size_label = "Studies"
     rows_are_batches = False
+    heterogeneity = "tau"
 
     @classmethod
     def new(cls) -> MetaAnalysisAnalysis:

@@ -247,7 +247,8 @@ def _following(
             label = next((term.label for term in terms if term.key == key), key)
             raise InputError(
                 f"“{prior.name}” has your own belief about “{source}”, which would not mean the "
-                f"same for “{label}”. First choose Build → Back to the Default for it."
+                f"same for “{label}”. First give it the default, from “Ready-made” "
+                "in Analysis → Take This Belief From."
             )
     if prior.name == defaults.SHRINKING and had.shrinks and not form.shrinks:
         prior = replace(prior, name="My prior")

@@ -6,7 +6,7 @@ import numpy as np
 
 from bayesdesk.analysis.beliefs.judgements import judged_points
 from bayesdesk.analysis.beliefs.misfit import misfit_in_words
-from bayesdesk.analysis.beliefs.resolving import FAMILY_LABELS, resolve
+from bayesdesk.analysis.beliefs.resolving import FAMILY_LABELS
 from bayesdesk.analysis.capabilities import Predicts
 from bayesdesk.analysis.kind import Kind
 from bayesdesk.analysis.pages.density_plot import Layer, axis_for, extent, sketch
@@ -15,12 +15,9 @@ from bayesdesk.analysis.quantity import Quantity
 from bayesdesk.analysis.result import Result
 from bayesdesk.analysis.scene import Scene
 from bayesdesk.figures.axes import Axis
-from bayesdesk.figures.figure import Curve, Figure, Label, Rule
-from bayesdesk.figures.palettes import prior_ink
-from bayesdesk.language.printable import shortened
+from bayesdesk.figures.figure import Curve, Figure, Label
 from bayesdesk.language.units import PERCENT, Rounding
 from bayesdesk.priors.elicitation import Fit
-from bayesdesk.project.values import Prior
 from bayesdesk.stats.priors.mixture_approximation import GOOD_ENOUGH
 
 _CUMULATIVE = Axis(
@@ -80,28 +77,3 @@ def expected_data(kind: Kind[Any]) -> str:
             else "The other beliefs are too vague for this prior to predict any data."
         )
     return f"If so: {prediction_in_words(scene, summary, with_average=False)}"
-
-
-def priors_figure(priors: list[Prior], name: str, kind: Kind[Any]) -> Figure | None:
-    """These priors' beliefs about one parameter, the last of them boldly."""
-    parameter, layers = kind.quantities[name], []
-    places = {prior.name: index for index, prior in enumerate(kind.analysis.priors)}
-    for prior in (prior for prior in priors if name in prior.beliefs):
-        ink = prior_ink(places.setdefault(prior.name, len(places)))  # a new one goes last
-        belief = resolve(prior.beliefs[name], parameter).distribution
-        if belief.proper:
-            layers.append(
-                Layer(
-                    "prior", shortened(prior.name), belief, faint=prior is not priors[-1], ink=ink
-                )
-            )
-    if not layers:
-        return None
-    axis = axis_for(parameter, [extent(layer.distribution, parameter) for layer in layers])
-    contrast = parameter.contrast
-    return sketch(
-        "The priors",
-        axis,
-        layers,
-        [Rule(contrast.neutral, sides=contrast.sides)] if contrast else [],
-    )

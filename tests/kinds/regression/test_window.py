@@ -6,6 +6,7 @@ import re
 import numpy as np
 import pytest
 from driver import LEFT, Key, wait_until
+from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QComboBox
 from simulated import clinic, cohort, rows_of, ward
@@ -182,25 +183,30 @@ def test_a_slow_fit_shows_progress_and_can_be_cancelled(user):
 
 def test_the_prior_dialogs_speak_in_odds_ratios(user):
     def design(dialog):
-        QTest.keyClicks(dialog.hoped, "0.6")
-        dialog.accept()
+        QTest.keyClicks(dialog.source.hoped, "0.6")
+
+    def study(dialog):
+        for key, text in (("low", "0.4"), ("high", "0.9"), ("power", "100")):
+            dialog.source.entries[key].selectAll()
+            QTest.keyClicks(dialog.source.entries[key], text)
+
+    def default(dialog):
+        [item] = dialog.source.list.findItems("The default", Qt.MatchFlag.MatchContains)
+        dialog.source.list.setCurrentItem(item)
 
     user.add(cohort())
-    user.expect(design)
-    user.menu("Analysis", "Add Prior", "Standard Panel")
-    enthusiast = {p.name: p for p in user.analysis.priors}["Enthusiastic"].beliefs[
+    user.add_priors("standard panel", design)
+    enthusiast = {p.name: p for p in user.analysis.priors}["Strong optimist"].beliefs[
         "care[early drug]"
     ]
     assert enthusiast.mean == pytest.approx(math.log(0.6), abs=1e-5)
-    user.menu("Analysis", "Build This Belief", "From an Earlier Study")
-    for key, text in (("low", "0.4"), ("high", "0.9"), ("power", "100")):
-        user.type(user.desk.prior.editor.form, key, text)
+    user.add_priors("earlier study", study, restating=True)
     user.settle()
     assert (
         "Centred on 0.60, with 95% of it between 0.40 and 0.90"
         in user.desk.prior.editor.implied.text()
     )
-    user.menu("Analysis", "Build This Belief", "Back to the Default")
+    user.add_priors("Ready-made", default, restating=True)
     assert user.document.part.belief.sd == 2.5
 
 

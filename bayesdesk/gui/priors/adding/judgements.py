@@ -1,15 +1,17 @@
 """Eliciting a belief from quartiles, any quantiles, or chips in bins."""
 
+import dataclasses
+
 from msgspec.structs import replace
-from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QStackedWidget, QWidget
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QWidget
 
 from bayesdesk.analysis.beliefs.judgements import QUARTILES, chip_edges
 from bayesdesk.blocks.fields import Field
 from bayesdesk.document.document import Document
 from bayesdesk.errors import Incomplete, InputError
-from bayesdesk.gui.plots.plot import Plot
-from bayesdesk.gui.priors.roulette import ChipBoard
+from bayesdesk.gui.priors.adding.roulette import ChipBoard
+from bayesdesk.gui.priors.adding.source import Proposal, Source
 from bayesdesk.gui.widgets import basic, theme
 from bayesdesk.gui.widgets.form import Entry
 from bayesdesk.gui.widgets.short_list import ShortList
@@ -17,10 +19,8 @@ from bayesdesk.kinds import kind_of
 from bayesdesk.language.units import PERCENT
 from bayesdesk.priors import elicitation
 from bayesdesk.priors.pages import elicitation as feedback
-from bayesdesk.project import paths
 from bayesdesk.project.values import Belief, Chips
 
-Button = QDialogButtonBox.StandardButton
 _METHODS = [
     ("quartiles", "Quartiles", "Three values that cut your belief into four equally likely parts."),
     ("quantiles", "Any quantiles", "For any values, the chance that it is below each."),
@@ -33,78 +33,43 @@ _QUARTILE_QUESTIONS = {
 }
 
 
-class ElicitDialog(QDialog):
-    def __init__(self, parent: QWidget, document: Document) -> None:
-        super().__init__(parent)
-        self._document = document
-        self.part = elicitation.judged_part(document.part, document.analysis)
+class JudgementsSource(Source):
+    title, icon = "Quartiles or chips", "chips"
+    about = "Give your judgements. Each suitable shape is fitted to them, the closest first."
+    width_in_ems = 24
+
+    def __init__(self, document: Document, parameter: str) -> None:
+        super().__init__(document, parameter)
+        self.judged = elicitation.judged_part(self.part(), document.analysis)
         self.fits: list[elicitation.Fit] = []
         self.chosen: elicitation.Fit | None = None
-        self.setWindowTitle("Build a prior from your judgements")
+        self._fitted: Belief | None = None  # the judgements that `fits` are of
         self.methods = basic.Segments()
         self.methods.picked.connect(self._choose_method)
-        self._inputs = QStackedWidget()
-        for page in (self._quartile_page(), self._quantile_page(), self._chip_page()):
-            self._inputs.addWidget(page)
-
-        self.density, self.cumulative = Plot("Fitted priors"), Plot("Fits against your judgements")
+        self._pages = self._quartile_page(), self._quantile_page(), self._chip_page()
         self.families = ShortList("Fitted shapes", "Each suitable shape, the closest first.")
-        self.families.picked.connect(self._show)
-        self.words, self.expects = (
-            basic.label(style="implied", wrap=True),
-            basic.label(style="muted", wrap=True),
-        )
-        self.message = basic.label(wrap=True)
-        about = "Each suitable shape will be fitted and drawn here, with what it implies in words."
-        self._waiting = basic.label(about, "muted", wrap=True)
-        self._waiting.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.families.picked.connect(self.changed)
+        self.expects = basic.label(style="small", wrap=True)
         self._expect_soon = QTimer(self, singleShot=True, interval=150)  # it can take a moment
         self._expect_soon.timeout.connect(self._expect)
-        self.buttons = QDialogButtonBox(Button.Ok | Button.Cancel)
-        self.buttons.button(Button.Ok).setText("Use This Prior")
-        self.buttons.accepted.connect(self.accept)
-        self.buttons.rejected.connect(self.reject)
-
-        left = QWidget()
-        left.setLayout(basic.column(self.methods, self._inputs, self.message, gap=theme.WIDE))
-        left.setFixedWidth(theme.span(26))
-        right = basic.column(
-            basic.row(self.density, self.cumulative),
-            self._waiting,
-            self.families,
-            self.words,
-            self.expects,
-        )
-        right.setStretch(0, 1)
-        right.setStretch(1, 1)
-        heading = basic.label(
-            f"What do you believe about {self.part.parameter.phrase}?", "large", wrap=True
-        )
-        body = basic.row(left, right, gap=theme.SECTION)
-        self.setLayout(
-            basic.column(heading, body, self.buttons, gap=theme.WIDE, margin=theme.SECTION)
-        )
-        basic.fit_on_screen(self, 72, 34)
-        belief = self.part.belief
+        for widget in (self.methods, *self._pages, self.families, self.expects):
+            self.lines.addWidget(widget, widget in self._pages)
+        self.lines.setSpacing(theme.GAP)
+        belief = self.judged.belief
         stated = {quantile.p for quantile in belief.quantiles or ()}
-        self._choose_method(
-            "chips"
-            if belief.chips
-            else "quantiles"
-            if len(stated) > 2 and stated != set(QUARTILES)
-            else "quartiles"
-        )
+        is_other = len(stated) > 2 and stated != set(QUARTILES)
+        self._choose_method("chips" if belief.chips else "quantiles" if is_other else "quartiles")
 
     def _entry(self, label: str, value: float | None, percent: bool = False) -> Entry:
-        unit = PERCENT if percent else self.part.parameter.unit
+        unit = PERCENT if percent else self.judged.parameter.unit
         entry = Entry(Field((), label, "number", unit=unit, optional=True))
         entry.setFixedWidth(max(theme.em(5.5), entry.unit_width + theme.em(4)))
         entry.show_value(value)
-        entry.textEdited.connect(self._fit)
+        entry.textEdited.connect(self.changed)
         return entry
 
     def _quartile_page(self) -> QWidget:
-        stated = {quantile.p: quantile.value for quantile in self.part.belief.quantiles or ()}
+        stated = {quantile.p: quantile.value for quantile in self.judged.belief.quantiles or ()}
         self.quartiles = {
             p: self._entry(text, stated.get(p)) for p, text in _QUARTILE_QUESTIONS.items()
         }
@@ -120,7 +85,7 @@ class ElicitDialog(QDialog):
 
     def _quantile_page(self) -> QWidget:
         stated: list[tuple[float, float | None]] = [
-            (q.p, q.value) for q in self.part.belief.quantiles or ()
+            (q.p, q.value) for q in self.judged.belief.quantiles or ()
         ]
         pairs = stated or [(0.05, None), (0.5, None), (0.95, None)]
         self.quantiles = [
@@ -136,15 +101,15 @@ class ElicitDialog(QDialog):
         return page
 
     def _chip_page(self) -> QWidget:
-        chips = self.part.belief.chips
-        low, high = (chips.low, chips.high) if chips else elicitation.board_range(self.part)
+        chips = self.judged.belief.chips
+        low, high = (chips.low, chips.high) if chips else elicitation.board_range(self.judged)
         self.low, self.high = (
             self._entry("Lowest bin starts", low),
             self._entry("Highest bin ends", high),
         )
         self.board = ChipBoard()
         self.board.counts = list(chips.counts) if chips else self.board.counts
-        self.board.changed.connect(self._fit)
+        self.board.changed.connect(self.changed)
         ends = basic.row(basic.label("Bins from"), self.low, basic.label("to"), self.high, None)
         how = basic.label("Place about 20 chips. Click, or use the arrow keys.", "muted", wrap=True)
         layout = basic.column(ends, self.board, how)
@@ -157,15 +122,16 @@ class ElicitDialog(QDialog):
         self._method = method
         self.methods.offer(_METHODS, method)
         index = [key for key, _, _ in _METHODS].index(method)
-        self._inputs.setCurrentIndex(index)
+        for page in self._pages:
+            page.setVisible(page is self._pages[index])
         (self.quartiles[0.5], self.quantiles[0][1], self.board)[index].setFocus()
-        self._fit()
+        self.changed.emit()
 
     def _judged(self) -> Belief:
         def read(entry: Entry) -> float | None:
             return entry.field.read(entry.text())
 
-        old, unit = self.part.belief, self.part.parameter.unit
+        old, unit = self.judged.belief, self.judged.parameter.unit
         blank = Belief(
             family="", name=old.name, weight=old.weight, lower=old.lower, upper=old.upper
         )
@@ -193,38 +159,31 @@ class ElicitDialog(QDialog):
         self.board.update()
         return replace(blank, chips=chips)
 
-    def _fit(self) -> None:
+    def propose(self) -> Proposal:
+        self.chosen = None
         try:
-            self.fits = elicitation.fits(self._judged(), self.part.parameter)
-            self.message.hide()
+            judged = self._judged()
+            if judged != self._fitted:
+                self.fits, self._fitted = elicitation.fits(judged, self.quantity), judged
+                choices = [feedback.fit_choice(fit, i == 0) for i, fit in enumerate(self.fits)]
+                self.families.offer(choices, 0)
+            self.chosen = chosen = self.fits[self.families.currentRow()]
         except InputError as error:
-            self.fits, self.chosen = [], None
-            wrong = not isinstance(error, Incomplete) and error.place != ("chips",)
-            basic.restyle(self.message, "class", "error" if wrong else "caution")
-            basic.show_text(self.message, error.message)
             self.expects.clear()
-        self._waiting.setVisible(not self.fits)
-        for widget in (self.density, self.cumulative, self.families, self.words):
-            widget.setVisible(bool(self.fits))
-        self.buttons.button(Button.Ok).setEnabled(bool(self.fits))
-        if self.fits:
-            self._show(0)
-
-    def _show(self, index: int) -> None:
-        self.chosen, parameter = self.fits[index], self.part.parameter
-        self.families.offer(
-            [feedback.fit_choice(fit, i == 0) for i, fit in enumerate(self.fits)], index
-        )
-        figures = feedback.fit_figures(self.fits, self.chosen, parameter)
-        for plot, figure in zip((self.density, self.cumulative), figures, strict=True):
-            plot.show_figure(figure)
-        self.words.setText(feedback.fit_in_words(self.chosen, parameter))
+            raise Incomplete(error.message) if error.place == ("chips",) else error from None
+        finally:
+            self.families.setVisible(self.chosen is not None)
         self._expect_soon.start()
+        found = self.offer_part("My prior", self.judged, chosen.belief)
+        return dataclasses.replace(
+            found,
+            figures=feedback.fit_figures(self.fits, chosen, self.quantity),
+            words=f"{feedback.fit_in_words(chosen, self.quantity)} {found.words}",
+        )
 
     def _expect(self) -> None:
         if self.chosen:
-            analysis = paths.put(self._document.analysis, self.part.place, self.chosen.belief)
-            future = analysis.future or self._document.kind.new().future
-            self.expects.setText(
-                feedback.expected_data(kind_of(replace(analysis, data=(), future=future)))
-            )
+            prior = self.stating("", replace(self.chosen.belief, weight=None, name=None))
+            future = self.kind.analysis.future or self.kind.new().future
+            alone = replace(self.kind.analysis, priors=(prior,), data=(), future=future)
+            self.expects.setText(feedback.expected_data(kind_of(alone)))

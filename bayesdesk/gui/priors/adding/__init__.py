@@ -1,0 +1,1 @@
+"""The Add dialog, and a form for each place that a prior can come from."""
