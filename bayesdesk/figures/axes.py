@@ -29,7 +29,8 @@ class Axis:
         if self.log and type(value) is float:  # for one number, NumPy is five times slower
             return math.log(max(value, 1e-300) / self.low) / math.log(self.high / self.low)
         if self.log:
-            return np.log(np.maximum(value, 1e-300) / self.low) / math.log(self.high / self.low)
+            above = np.log(np.maximum(value, 1e-300)) - math.log(self.low)  # a ratio can overflow
+            return above / math.log(self.high / self.low)
         return (value - self.low) / (self.high - self.low)
 
     def value(self, fraction: Number) -> Number:
