@@ -170,3 +170,15 @@ def test_a_long_forest_says_what_is_out_of_sight_and_which_intervals_are_cut(use
     assert plot.unseen == f"↑ {19 - len(plot.figure.line_notes)} more above"
     isis = [curve for curve in plot.figure.curves if curve.role == "data" and len(curve.x) > 1][-1]
     assert not isis.arrows
+
+
+def test_a_narrow_window_keeps_its_five_tabs_and_offers_the_quantities_in_the_menu(user):
+    user.add(example("08-"))
+    user.window.resize(683, 360)
+    user.settle()
+    bar = user.desk.pages.bar
+    assert bar.tabs.width() >= bar.tabs.sizeHint().width()
+    assert bar.quantity.isHidden()
+    next(each for each in bar.more.menu().actions() if each.text() == "Odds ratio").trigger()
+    user.settle()
+    assert user.analysis.view.quantity == "odds_ratio"

@@ -26,6 +26,7 @@ _HANDLE_HELP = {
     "value": "Drag this exact value",
 }
 _BAR = 0.08  # of the curve's height: clear of the handles, and under a normal's 95% ends
+_NOTHING_YET = "Enter your data or state a prior, and the curves will be drawn here."
 _ONE_SIDED = (
     "With a count of 0, the data alone leave a side open, so they have no curve of their own."
 )
@@ -34,6 +35,8 @@ _ONE_SIDED = (
 def update_page(scene: Scene) -> Page:
     """Prior, likelihood and posterior."""
     before, after, layers = scene.before, scene.after, []
+    if not scene.has_data and only_implied(scene, scene.prior):
+        return Page(text=_NOTHING_YET)
     likelihood = scene.data_alone(scene.start)
     row = f"row {scene.stop:,}"
     if (
@@ -54,7 +57,7 @@ def update_page(scene: Scene) -> Page:
         shaded = shaded_pieces(scene, after)
         layers.append(Layer("posterior", label, after.distribution, shaded))
     if not layers:
-        return Page(text="The prior, the data and the posterior will be drawn here.")
+        return Page(text=_NOTHING_YET)
     handles = handles_of(scene.part) if scene.start == 0 and scene.part.name == scene.name else []
     axis = scene.held or shared_axis(scene, layers, [handle.x for handle in handles])
     whose = "After the data" if scene.has_data else "Prior"
@@ -109,7 +112,7 @@ def only_implied(scene: Scene, prior: PriorResult) -> bool:
     near 0% and 100% which the data rule out, and beside them it would pass for a sceptic's."""
     contrast, stated = scene.quantity.contrast, prior.stated
     implied = bool(contrast and contrast.directions) and scene.name not in stated
-    return implied and scene.has_data and stated == scene.kind.presets()[0].beliefs
+    return implied and stated == scene.kind.presets()[0].beliefs
 
 
 def handles_of(part: Part) -> list[Handle]:

@@ -20,6 +20,7 @@ class PageBar(QWidget):
         self._document = document
         self._last: dict[tuple[int, str], str] = {}  # the page seen last, by analysis and tab
         self._shown: object = None
+        self._quantities: list[tuple[str, str]] = []
         self.tabs = QTabBar(drawBase=False, expanding=False, usesScrollButtons=False)
         self.tabs.setAccessibleName("Results")
         for index, (title, help) in enumerate(TABS.values()):
@@ -47,12 +48,17 @@ class PageBar(QWidget):
 
     def refresh(self) -> None:
         quantities, view = self._document.kind.main_quantities, self._document.analysis.view
-        choices = [
+        self._quantities = [
             (name, each.short if each.short and len(each.label) > _LONG else each.label)
             for name, each in quantities.items()
         ]
-        self.quantity.offer(choices, shown_quantity(quantities, view))
-        self.quantity.setVisible(len(choices) > 1)
+        self.quantity.offer(self._quantities, shown_quantity(quantities, view))
+        self.quantity.setVisible(len(self._quantities) > 1 and not self._is_narrow)
+
+    @property
+    def _is_narrow(self) -> bool:
+        """Whether the tabs leave room for the menu alone, which then offers the quantities too."""
+        return self.isVisible() and self.width() < theme.span(34)
 
     def present(self) -> None:
         screen = self._document.screen
@@ -60,7 +66,7 @@ class PageBar(QWidget):
             return
         self._last[self._document.project.current, screen.tab] = screen.key
         listed = [(key, each.title, each.tab, each.expert) for key, each in screen.pages.items()]
-        shown = listed, screen.key, self.width(), self.quantity.sizeHint().width()
+        shown = listed, screen.key, self.width(), self.quantity.currentText()
         if shown == self._shown:
             return
         self._shown = shown
@@ -86,9 +92,11 @@ class PageBar(QWidget):
         self.main_pages.setVisible(bool(main))
         self.main_pages.offer([(key, pages[key].title, "") for key in main], current)
         rest = [key for key in pages if key not in main]
-        self.more.setVisible(bool(rest) and len(pages) > 1)
-        is_named = current in rest and current != next(iter(pages))
-        self.more.setText(basic.literal(pages[current].title) if is_named else "More")
+        names = self._quantities if self._is_narrow and len(self._quantities) > 1 else []
+        self.more.setVisible((bool(rest) and len(pages) > 1) or bool(names))
+        is_named = current in rest and current != next(iter(pages)) and not self._is_narrow
+        title = basic.literal(pages[current].title) if is_named else "More"
+        self.more.setText("" if self._is_narrow else title)
         basic.restyle(self.more, "current", is_named)
         menu = self.more.menu()
         menu.clear()
@@ -98,6 +106,11 @@ class PageBar(QWidget):
             action = menu.addAction(basic.literal(pages[key].title), partial(self._open, key))
             action.setCheckable(True)
             action.setChecked(key == current)
+        menu.addSeparator()
+        for name, title in names:
+            action = menu.addAction(basic.literal(title), partial(self.quantity.picked.emit, name))
+            action.setCheckable(True)
+            action.setChecked(name == self.quantity.value)
 
     def _width_of(self, title: str) -> int:
         return self.fontMetrics().horizontalAdvance(title) + theme.SECTION + theme.GAP
@@ -118,4 +131,6 @@ class PageBar(QWidget):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
+        if not self._document.is_empty:
+            self.refresh()
         self.present()
