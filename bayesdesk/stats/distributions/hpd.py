@@ -1,4 +1,4 @@
-"""The modes and the highest-density (HPD) region of any distribution, on its own scale.
+"""The modes and the highest-posterior-density (HPD) region of any distribution, on its own scale.
 
 The region is {x : p(x) > c}, for the greatest c that leaves the given probability in it. Both are
 first located on the distribution's outline, which resolves its density from end to end, and then
