@@ -74,6 +74,7 @@ class Picture:
     alternative: str  # for a reader who cannot see it
     small: bool = False
     number: str = ""  # "Figure 2."
+    scale: float = 1  # of its natural height
 
 
 Block = Heading | Paragraph | KeyFigures | Facts | Grid | Picture

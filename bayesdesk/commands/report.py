@@ -7,10 +7,10 @@ from bayesdesk.analysis.result import Result
 from bayesdesk.commands import answered
 from bayesdesk.document.saving import write_atomically
 from bayesdesk.errors import InputError
-from bayesdesk.report.choices import PAPERS, SECTIONS, ReportChoices
-from bayesdesk.report.contents import title_of
+from bayesdesk.report.choices import LENGTHS, PAPERS, SECTIONS, ReportChoices
 from bayesdesk.report.export import export, format_of
 from bayesdesk.report.sections.checklist import checklist
+from bayesdesk.report.sections.source import title_of
 
 
 def describe(parser: ArgumentParser) -> None:
@@ -18,6 +18,8 @@ def describe(parser: ArgumentParser) -> None:
     add("project", type=Path, help="a .bayesdesk file")
     help = "the file to write: .pdf, .docx, .html, or .R for a script"
     add("-o", "--output", type=Path, required=True, metavar="FILE", help=help)
+    help = "summary is at most two pages; full, unless you say"
+    add("--length", choices=LENGTHS, default="full", help=help)
     add("--analysis", type=int, metavar="NUMBER", help="only this analysis, counting from 1")
     help = f"only these sections, with commas between: {', '.join(SECTIONS)}"
     add("--sections", metavar="NAMES", default=",".join(SECTIONS), help=help)
@@ -33,7 +35,7 @@ def _paper(text: str) -> str:
 def run(options: Namespace) -> None:
     suffix = format_of(options.output)
     sections = _sections(options.sections) - _sections(options.without)
-    choices = ReportChoices(sections, options.patient_rows, options.paper)
+    choices = ReportChoices(sections, options.patient_rows, options.paper, options.length)
     results = _chosen(answered(options.project), options.analysis)
     write_atomically(options.output, export(results, options.project.stem, suffix, choices))
     print(f"Wrote {options.output}")

@@ -2,7 +2,7 @@
 
 import datetime
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -23,6 +23,7 @@ class Axis:
     log: bool = False
     link: Scale | None = None  # as in Unit
     named: bool = False  # its ticks are names, of which the first and last matter most
+    unit: Unit | None = field(default=None, compare=False)  # if it could take another range
 
     def fraction(self, value: Number) -> Number:
         """How far along the axis a value is: 0 at the low end and 1 at the high."""
@@ -85,7 +86,8 @@ def number_axis(
     first, last = math.floor(low / step + 1e-9), math.ceil(high / step - 1e-9)
     low, high = max(first * step, bounds[0]), min(last * step, bounds[1])
     values = [i * step for i in range(first, last + 1) if low <= i * step <= high + step / 1e6]
-    return Axis(label, low, high, tuple((x, unit.number(x, 12) + unit.symbol) for x in values))
+    marks = tuple((x, unit.number(x, 12) + unit.symbol) for x in values)
+    return Axis(label, low, high, marks, unit=unit)
 
 
 def _log_axis(label: str, low: float, high: float, unit: Unit, ticks: int) -> Axis:
@@ -93,7 +95,8 @@ def _log_axis(label: str, low: float, high: float, unit: Unit, ticks: int) -> Ax
     decades = math.log10(high / low)
     if decades < 0.6:
         even = number_axis(label, low, high, Unit(unit.factor), ticks=ticks + 1)
-        return Axis(label, low, high, tuple(t for t in even.ticks if low <= t[0] <= high), log=True)
+        within = tuple(tick for tick in even.ticks if low <= tick[0] <= high)
+        return Axis(label, low, high, within, log=True, unit=unit)
     stride = math.ceil(decades / ticks)
     powers = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
     for leads in ((1, 1.5, 2, 3, 5, 7), (1, 2, 5), (1,)):  # the finest that are not too many
@@ -101,7 +104,7 @@ def _log_axis(label: str, low: float, high: float, unit: Unit, ticks: int) -> Ax
         values = [x for x in values if low <= x <= high]
         if len(values) <= ticks + 1:
             break
-    return Axis(label, low, high, tuple((x, unit.number(x)) for x in values), log=True)
+    return Axis(label, low, high, tuple((x, unit.number(x)) for x in values), log=True, unit=unit)
 
 
 def _linked_axis(label: str, low: float, high: float, unit: Unit, ticks: int) -> Axis:
@@ -119,7 +122,7 @@ def _linked_axis(label: str, low: float, high: float, unit: Unit, ticks: int) ->
         z, gap = float(unit.link.to_z(x)), (high - low) / ticks / (2.5 if unit.shows_ratio else 1.4)
         if low <= z <= high and all(abs(z - other) > gap for other in found):
             found[z] = unit.unlinked.exact(x, 12)
-    return Axis(label, low, high, tuple(sorted(found.items())), link=unit.link)
+    return Axis(label, low, high, tuple(sorted(found.items())), link=unit.link, unit=unit)
 
 
 def date_axis(first: int, last: int) -> Axis:

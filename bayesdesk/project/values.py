@@ -151,6 +151,26 @@ class Margins(Value, frozen=True, kw_only=True):
     non_inferiority: float | None = None  # the most harm that would be tolerated
 
 
+class AxisEdit(Value, frozen=True, kw_only=True, omit_defaults=True):
+    """Her own name and ends for an axis. Whatever is left out is chosen for her."""
+
+    name: str = ""
+    low: float | None = None
+    high: float | None = None
+
+    def __post_init__(self) -> None:
+        if self.low is not None and self.high is not None and self.low >= self.high:
+            raise ValueError("“low” must be less than “high”")
+
+
+class FigureEdit(Value, frozen=True, kw_only=True, omit_defaults=True):
+    """How a figure is to differ when it is exported."""
+
+    title: str = ""
+    x: AxisEdit = AxisEdit()
+    y: AxisEdit = AxisEdit()
+
+
 class View(Value, frozen=True, kw_only=True):
     """What the window shows of an analysis. It never affects a result."""
 
@@ -193,6 +213,7 @@ class Analysis(Value, frozen=True, kw_only=True, tag_field="kind"):
     plan_lock: Lock | None = None  # it outlives the plan, so that removing one is recorded too
     lock: Lock | None = None  # of the thresholds, the model, and which prior is primary
     future: Any = None
+    figures: dict[str, FigureEdit] = {}  # by page and quantity, as in "update:risk_ratio"
     view: View = View()
 
     @property
@@ -223,6 +244,7 @@ def model_of(analysis: Analysis) -> Analysis:
         "plan": None,
         "plan_lock": None,
         "lock": None,
+        "figures": {},
     }
     return replace(analysis, title="", notes="", priors=(), sources=(), view=View(), **unasked)
 

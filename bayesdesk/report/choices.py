@@ -23,6 +23,15 @@ SECTIONS = {
     "checklist": "Reporting checklist",
     "record": "Software and checksum",
 }
+# The sections that the summary has, in its order and under its headings.
+SUMMARY = {
+    "question": "Question",
+    "answer": "Answer",
+    "sensitivity": "Priors side by side",
+    "data": "Data",
+    "methods": "Methods",
+}
+LENGTHS = ("summary", "full")
 PAPERS = {"A4": (595.28, 841.89), "Letter": (612.0, 792.0)}  # in points
 FORMATS = {".pdf": "PDF", ".docx": "Word", ".html": "Web page", ".R": "R script"}
 
@@ -32,3 +41,4 @@ class ReportChoices:
     sections: frozenset[str] = frozenset(SECTIONS)
     patient_rows: bool = False
     paper: str = "A4"
+    length: str = "full"

@@ -25,7 +25,8 @@ def draw(
 
 
 def draw_picture(picture: Picture, width: float) -> Drawing:
-    return draw(picture.panels, width, natural_height(picture.panels, width, picture.small))
+    height = natural_height(picture.panels, width, picture.small)
+    return draw(picture.panels, width, picture.scale * height)
 
 
 def natural_height(panels: Sequence[Panel], width: float, small: bool = False) -> float:

@@ -6,10 +6,10 @@ from pathlib import Path
 from bayesdesk.analysis.result import Result
 from bayesdesk.errors import InputError
 from bayesdesk.progress import Progress, share, unwatched
-from bayesdesk.report.choices import FORMATS, ReportChoices
-from bayesdesk.report.contents import describe, title_of
+from bayesdesk.report.choices import FORMATS, SECTIONS, SUMMARY, ReportChoices
+from bayesdesk.report.contents import describe
 from bayesdesk.report.devices import start_fonts
-from bayesdesk.report.sections.analysis import final_scene
+from bayesdesk.report.sections.source import final_scene, title_of
 
 
 def format_of(path: Path) -> str:
@@ -33,7 +33,7 @@ def export(
         from bayesdesk.report.r.script import script
 
         return script(results, progress).encode()
-    if not choices.sections:
+    if not choices.sections & (SUMMARY if choices.length == "summary" else SECTIONS).keys():
         raise InputError("A report needs at least one section.")
     if suffix == ".pdf":
         from bayesdesk.report.formats.pdf import write

@@ -9,7 +9,7 @@ from bayesdesk.figures.palettes import LIGHT
 FAMILIES = ("Arial", "Liberation Sans", "Helvetica", "DejaVu Sans")
 TYPEFACE = Typeface(FAMILIES, for_paper=True)
 CSS_FAMILIES = ", ".join(f"'{family}'" for family in FAMILIES) + ", sans-serif"
-MARGIN = 64.0
+MARGIN, TOP_MARGIN = 64.0, 56.0
 POINTS_PER_MM = 72 / 25.4
 
 TEXT, MUTED, EDGE, LINE = (LIGHT[ink] for ink in ("text", "muted", "edge", "line"))

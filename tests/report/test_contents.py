@@ -20,10 +20,10 @@ from bayesdesk.kinds.proportion.kind import Proportion
 from bayesdesk.progress import Cancelled
 from bayesdesk.project.values import Belief, View
 from bayesdesk.report.choices import SECTIONS
-from bayesdesk.report.sections.analysis import final_scene
 from bayesdesk.report.sections.checklist import checklist
 from bayesdesk.report.sections.data import timeline_blocks
 from bayesdesk.report.sections.methods import checksum
+from bayesdesk.report.sections.source import final_scene
 
 SIMPLE = proportion(beta(9.2, 13.8), (18, 32), thresholds={"proportion": [0.5]})
 FLAT = {"family": "uniform"}

@@ -10,9 +10,8 @@ from reading import text_of
 
 from bayesdesk import kinds
 from bayesdesk.analysis.result import Result
-from bayesdesk.report.contents import title_of
-from bayesdesk.report.sections.analysis import final_scene
 from bayesdesk.report.sections.methods import methods_paragraph
+from bayesdesk.report.sections.source import final_scene, title_of
 
 
 def test_three_known_figures_are_not_called_counts_or_summarised(write):

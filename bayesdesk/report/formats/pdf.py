@@ -1,28 +1,21 @@
 """The report as a PDF: vector figures, text that can be selected, and numbered pages."""
 
-from PySide6.QtGui import QPainter
+from PySide6.QtGui import QImage, QPainter
 
 from bayesdesk.blocks.report import Report
 from bayesdesk.figures.painter import paint
-from bayesdesk.figures.shapes import Polyline, Shape, Text
+from bayesdesk.figures.shapes import Drawing, Polyline, Shape, Text
 from bayesdesk.language.printable import one_line
-from bayesdesk.progress import Progress
+from bayesdesk.progress import Progress, share
 from bayesdesk.report import look
-from bayesdesk.report.devices import PdfPages, painter_on
+from bayesdesk.report.devices import PdfPages, as_image, painter_on
 from bayesdesk.report.formats import pdf_tags
-from bayesdesk.report.formats.typesetting import Strip, paged, strips_of, title_strips
+from bayesdesk.report.formats.typesetting import Strip, pages_of
 from bayesdesk.report.look import MARGIN, TYPEFACE
-
-_TOP = MARGIN - 8
 
 
 def write(report: Report, progress: Progress) -> bytes:
-    width, height = report.paper
-    strips = title_strips(report, width - 2 * MARGIN)
-    for done, block in enumerate(report.blocks):
-        progress(0.3 * done / len(report.blocks))
-        strips += strips_of(block, width - 2 * MARGIN)
-    pages = paged(strips, height - _TOP - MARGIN)
+    pages = pages_of(report, share(progress, 0, 0.3))
     pdf, marks = PdfPages(report.paper, one_line(report.title)), []
     with painter_on(pdf.writer, 1) as painter:
         for number, page in enumerate(pages, 1):
@@ -35,8 +28,20 @@ def write(report: Report, progress: Progress) -> bytes:
     return pdf_tags.tagged(pdf.content(), marks, lambda done: progress(0.7 + 0.3 * done))
 
 
+def preview(report: Report, dpi: int, progress: Progress) -> list[QImage]:
+    """A picture of each page."""
+    pages, images = pages_of(report, share(progress, 0, 0.5)), []
+    for number, page in enumerate(pages, 1):
+        progress(0.5 + 0.5 * number / len(pages))
+        footer = _footer(report, f"Page {number} of {len(pages)}")
+        images.append(as_image(Drawing(*report.paper, footer), dpi))
+        with painter_on(images[-1], dpi / 72) as painter:
+            _paint_page(painter, page)
+    return images
+
+
 def _paint_page(painter: QPainter, strips: list[Strip]) -> list[pdf_tags.ContentMark]:
-    marks, top = [], _TOP
+    marks, top = [], look.TOP_MARGIN
     for strip in strips:
         for tag, shapes in strip.ink:
             marks.append(pdf_tags.mark(painter, tag, top, shapes))

@@ -15,6 +15,7 @@ from bayesdesk.blocks.report import (
 )
 from bayesdesk.figures.shapes import Anchor, Box, Polyline, Rectangle, Shape, Text
 from bayesdesk.language.printable import one_line
+from bayesdesk.progress import Progress, unwatched
 from bayesdesk.report import look
 from bayesdesk.report.drawing import draw_picture
 from bayesdesk.report.formats.columns import (
@@ -57,7 +58,19 @@ class _Cell:
     side: Side = LEFT
 
 
-def title_strips(report: Report, room: float) -> list[Strip]:
+def pages_of(
+    report: Report, progress: Progress = unwatched, filled: float = 1
+) -> list[list[Strip]]:
+    """The strips of each page, which is filled to at most this share of its height."""
+    width, height = report.paper
+    strips = _title_strips(report, width - 2 * look.MARGIN)
+    for done, block in enumerate(report.blocks):
+        progress(done / len(report.blocks))
+        strips += _strips_of(block, width - 2 * look.MARGIN)
+    return _paged(strips, filled * (height - look.TOP_MARGIN - look.MARGIN))
+
+
+def _title_strips(report: Report, room: float) -> list[Strip]:
     return [
         *_text(one_line(report.title), STYLES["title"], Tag("H1"), room),
         *_text(report.subtitle, STYLES["subtitle"], Tag("P"), room),
@@ -65,7 +78,7 @@ def title_strips(report: Report, room: float) -> list[Strip]:
     ]
 
 
-def strips_of(block: Block, room: float) -> list[Strip]:
+def _strips_of(block: Block, room: float) -> list[Strip]:
     match block:
         case Heading():
             text, style = one_line(block.text), STYLES[f"heading {block.level}"]
@@ -200,7 +213,7 @@ def _grid(grid: Grid, room: float) -> list[Strip]:
     return [*strips, Strip(4, keep=True), *_text(grid.note, STYLES["note"], Tag("P"), room)]
 
 
-def paged(strips: Sequence[Strip], height: float) -> list[list[Strip]]:
+def _paged(strips: Sequence[Strip], height: float) -> list[list[Strip]]:
     pages, used = list[list[Strip]]([[]]), 0.0
     for group in _groups(strips, height):
         needs = sum(strip.height for strip in group)

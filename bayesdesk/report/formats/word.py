@@ -97,7 +97,7 @@ def _set_page(document: Document, report: Report) -> None:
     section, (width, height) = document.sections[0], report.paper
     section.page_width, section.page_height = Pt(width), Pt(height)
     section.left_margin = section.right_margin = section.bottom_margin = Pt(look.MARGIN)
-    section.top_margin = Pt(look.MARGIN - 8)
+    section.top_margin = Pt(look.TOP_MARGIN)
     footer = section.footer.paragraphs[0]
     footer.paragraph_format.tab_stops.add_tab_stop(
         Pt(width - 2 * look.MARGIN), WD_TAB_ALIGNMENT.RIGHT

@@ -17,10 +17,9 @@ from bayesdesk.analysis.scene import Scene
 from bayesdesk.language.printable import one_line
 from bayesdesk.planning import r_script
 from bayesdesk.progress import Progress, share
-from bayesdesk.report.contents import title_of
-from bayesdesk.report.sections.analysis import final_scene
 from bayesdesk.report.sections.methods import checksum
 from bayesdesk.report.sections.priors import under
+from bayesdesk.report.sections.source import final_scene, title_of
 from bayesdesk.stats.numerics.scales import POSITIVE, REAL, UNIT
 
 _PREAMBLE = f"""\

@@ -2,6 +2,7 @@
 
 import dataclasses
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import Any, TypeVar
 
 import numpy as np
@@ -19,6 +20,7 @@ from bayesdesk.language.units import capitalised, count
 from bayesdesk.output.screen import timeline
 from bayesdesk.project import paths
 from bayesdesk.project.values import Row
+from bayesdesk.report.figure_edits import edit_of, edited, timeline_page
 from bayesdesk.stats.numerics.arrays import Array
 
 Mark = TypeVar("Mark", Curve, Area)
@@ -26,6 +28,7 @@ Mark = TypeVar("Mark", Curve, Area)
 MOST_ROWS = 2000
 FEWEST_LISTED = 5  # patients in a row
 _MOST_STEPS = 40
+_NO_DATA = "There are no data yet. Every result here comes from the prior alone."
 
 
 def may_show_patients(kind: Kind[Any]) -> bool:
@@ -54,30 +57,49 @@ def _unfilled(kind: Kind[Any], row: Row) -> Row:
     return replace(kind.blank_row(), **{key: getattr(row, key) for key in Row.__struct_fields__})
 
 
-def data_blocks(scene: Scene, listed: bool) -> list[Block]:
+def data_in_brief(scene: Scene) -> str:
+    """The totals, and whatever they leave out."""
     kind, rows = scene.kind, scene.analysis.data
     if not rows:
-        return [Paragraph("There are no data yet. Every result here comes from the prior alone.")]
+        return _NO_DATA
+    lacking = [f"{label}: {text}" for label, text in _lacking(scene, listed=False)]
+    return sentences(capitalised(kind.read_back(0, len(rows))), *lacking or [_all_there(kind)])
+
+
+def _all_there(kind: Kind[Any]) -> str:
+    counts_missing = any(column.place[-1] == "missing" for column in kind.columns())
+    return "No row was left out" + ", and no outcome is recorded as missing" * counts_missing
+
+
+def _lacking(scene: Scene, listed: bool) -> list[tuple[str, str]]:
+    kind, rows, facts = scene.kind, scene.analysis.data, []
     used = int((kind.tallies[:, 0] > 0).sum())
-    facts = [("Rows used", f"{count(used)} of {count(len(rows))}")]
+    if used < len(rows):
+        facts.append(("Rows used", f"{count(used)} of {count(len(rows))}"))
     if empty := len(rows) - kind.left_out - used:
         facts.append(("Empty or incomplete", count(empty)))
     if kind.left_out:
         others = tuple(replace(row, included=True) for row in rows if not row.included)
         held = type(kind)(replace(scene.analysis, data=others)).read_back(0, len(others))
         facts.append(("Rows left out", count(len(others)) + f": {held}" * listed))
-    elif not empty:
-        facts.append(("Rows left out", "None"))
     for column in (column for column in kind.columns() if column.place[-1] == "missing"):
-        total = sum(paths.get(row, column.place) for row in rows if row.included)
-        label = f"Missing, {column.group}" if column.group else "Missing outcomes"
-        facts.append((label, count(total) if total else "None"))
+        if total := sum(paths.get(row, column.place) for row in rows if row.included):
+            label = f"Missing, {column.group}" if column.group else "Missing outcomes"
+            facts.append((label, count(total)))
+    return facts
+
+
+def data_blocks(scene: Scene, listed: bool) -> list[Block]:
+    kind, rows = scene.kind, scene.analysis.data
+    if not rows:
+        return [Paragraph(_NO_DATA)]
+    facts, totals = _lacking(scene, listed), capitalised(kind.read_back(0, len(rows)))
     blocks: list[Block] = [
-        Paragraph(sentences(capitalised(kind.read_back(0, len(rows)))), leads=True),
-        Facts(tuple(facts), leads=not listed),
+        Paragraph(sentences(totals, "" if facts else _all_there(kind)), leads=True)
     ]
+    blocks += [Facts(tuple(facts), leads=not listed)] if facts else []
     if listed:
-        return [*blocks, _listing(kind)]
+        return [*blocks, listing(kind)]
     return [
         *blocks,
         Paragraph(
@@ -86,7 +108,7 @@ def data_blocks(scene: Scene, listed: bool) -> list[Block]:
     ]
 
 
-def _listing(kind: Kind[Any]) -> Grid:
+def listing(kind: Kind[Any]) -> Grid:
     rows = kind.analysis.data[:MOST_ROWS]
     columns = [["Row", *(count(number) for number in range(1, len(rows) + 1))]]
     for column in _filled_columns(kind, rows):
@@ -140,20 +162,27 @@ def _only_at(figure: Figure, positions: Array) -> Figure:
     )
 
 
-def timeline_blocks(scene: Scene, listed: bool, checkpoint: Callable[[], None]) -> list[Block]:
-    def figure(**view: str) -> Any:
-        viewed = Scene(scene.result, replace(scene.view, **view))
-        found = timeline(viewed, checkpoint)
-        if listed or found.figure is None or found.positions is None:
-            return found.figure
-        unnamed = dataclasses.replace(found.figure, x_axis=timeline_axis(viewed)[0])
-        return _only_at(unnamed, found.positions[_coarse_steps(scene)])
-
+def timeline_figure(
+    scene: Scene, listed: bool, checkpoint: Callable[[], None], shows: str, by: str = ""
+) -> Figure | None:
+    """With her edits. Unless the rows may be `listed`, no step shows a patient, or a date."""
     if scene.kind.history_on_request and np.isnan(scene.kind.days).all():
-        return []  # each step would be a fit of its own, and undated rows have no order
+        return None  # each step would be a fit of its own, and undated rows have no order
+    by = by or (scene.view.timeline_by if listed else "size")
+    viewed = Scene(scene.result, replace(scene.view, timeline_shows=shows, timeline_by=by))
+    found = timeline(viewed, checkpoint)
+    if (figure := found.figure) is None:
+        return None
+    if not listed and found.positions is not None:
+        unnamed = dataclasses.replace(figure, x_axis=timeline_axis(viewed)[0])
+        figure = _only_at(unnamed, found.positions[_coarse_steps(scene)])
+    return edited(figure, edit_of(scene, timeline_page(viewed.view)))
+
+
+def timeline_blocks(scene: Scene, listed: bool, checkpoint: Callable[[], None]) -> list[Block]:
+    figure = partial(timeline_figure, scene, listed, checkpoint)
     shows = ("estimate", "probability")
-    by = scene.view.timeline_by if listed else "size"  # a date could point to a patient
-    estimate, chance = (figure(timeline_shows=each, timeline_by=by) for each in shows)
+    estimate, chance = map(figure, shows)
     if estimate is None:
         return []
     caption = f"{estimate.description}, from the prior: the median, and its {scene.level} interval"
@@ -168,10 +197,10 @@ def timeline_blocks(scene: Scene, listed: bool, checkpoint: Callable[[], None]) 
     if not listed or not 1 < len(rows) <= _MOST_STEPS:
         return blocks
     # The table says what the window says when each step is pointed at.
-    by_row = [*filter(None, (figure(timeline_shows=each, timeline_by="row") for each in shows))]
+    by_row = [*filter(None, (figure(each, "row") for each in shows))]
     steps = []
     for step, row in enumerate((None, *rows)):
-        said = [each.read_out(step).partition(": ") for each in by_row]
+        said = [each.read_out(step).partition(": ") for each in by_row if each.read_out]
         names = [row.label, row.date, "left out" * (not row.included)] if row else []
         steps.append((", ".join(filter(None, [said[0][0], *names])), *(s[2] for s in said)))
     headings = ["After", f"Median ({scene.level} interval)"]

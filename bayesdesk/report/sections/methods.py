@@ -2,6 +2,7 @@
 
 import hashlib
 import platform
+import re
 from collections.abc import Collection
 
 import msgspec
@@ -14,15 +15,17 @@ from bayesdesk.analysis.result import PriorResult
 from bayesdesk.analysis.scene import Scene, is_exact
 from bayesdesk.blocks.page_to_report import sentences
 from bayesdesk.blocks.report import Block, Facts, Paragraph
-from bayesdesk.language.units import listed
+from bayesdesk.language.printable import shortened
+from bayesdesk.language.units import counted, listed
 from bayesdesk.planning.pages import words
 from bayesdesk.planning.planned import Planned
-from bayesdesk.priors.locking import lock_in_words
+from bayesdesk.priors.locking import lock_in_words, when_in_words
 from bayesdesk.project.values import Analysis, View
 from bayesdesk.report.sections.checklist import own_reason
 from bayesdesk.report.sections.priors import FEW_BELIEFS, alike, differing
 
 _MOST_BELIEFS = 6
+_LONGEST_REASON = 250  # letters, in the summary
 _FROM_THE_PRIOR = (
     "Distributions were computed in closed form or by deterministic numerical integration. "
     "Nothing was sampled."
@@ -59,6 +62,31 @@ def methods_paragraph(scene: Scene, sections: Collection[str]) -> str:
         said += ["Classical results are given for comparison", model.classical]
     said.append(f"The analysis was made with BayesDesk {__version__}.")
     return sentences(*said)
+
+
+def methods_in_brief(scene: Scene) -> str:
+    """The likelihood, the primary prior, and how the answer was computed."""
+    prior, others = scene.prior.prior, len(scene.result.priors) - 1
+    model = scene.kind.describe(prior)
+    technique = model.technique(scene.prior.after(scene.stop))
+    technique = _FROM_THE_PRIOR if technique == EXACT and not scene.has_data else technique
+    beliefs = _beliefs(scene.prior, None, model)
+    reason = shortened(own_reason(scene.kind, prior), _LONGEST_REASON)
+    source = shortened(prior.source.strip(), _LONGEST_REASON)
+    return sentences(
+        *map(_first_sentence, _model(scene, model)),
+        f"The {'primary ' * bool(others)}prior (“{prior.name}”) was, {beliefs}.",
+        reason and f"Its rationale was: “{sentences(reason)}”",
+        source and f"Its source was: {source}",
+        f"It was locked {when_in_words(prior.lock.date, prior.lock.rows)}" if prior.lock else "",
+        f"The analysis was repeated with {counted(others, 'other prior')}" * bool(others),
+        _first_sentence(technique),
+        f"It was made with BayesDesk {__version__}.",
+    )
+
+
+def _first_sentence(text: str) -> str:
+    return re.split(r"(?<=[a-z)]{2}\.) (?=[A-Z])", text, maxsplit=1)[0]
 
 
 def _model(scene: Scene, model: Description) -> list[str]:

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from bayesdesk.analysis.beliefs.misfit import misfit_in_words, with_parts
 from bayesdesk.analysis.beliefs.resolving import FAMILY_LABELS, resolve
+from bayesdesk.analysis.beliefs.sentences import is_vague
 from bayesdesk.analysis.pages.density_plot import Layer, axis_for, extent, sketch
 from bayesdesk.analysis.pages.update import neutral_rule
 from bayesdesk.analysis.quantity import Quantity
@@ -36,6 +37,11 @@ def under(scene: Scene, prior: int, parameter: str = "") -> Scene:
     return Scene(scene.result, replace(scene.view, prior=prior, parameter=parameter, part=0))
 
 
+def informative(prior: PriorResult) -> list[str]:
+    """The beliefs that say something."""
+    return [name for name, each in prior.stated.items() if not is_vague(prior.kind, name, each)]
+
+
 def prior_blocks(scene: Scene, main: PriorResult) -> list[Block]:
     """Of many beliefs, a few that she has stated herself are in full, and the rest in a table."""
     prior, quantities = scene.prior.prior, scene.kind.quantities
@@ -45,36 +51,35 @@ def prior_blocks(scene: Scene, main: PriorResult) -> list[Block]:
         own = [name for name in names if prior.beliefs[name] != quantities[name].vague]
         own = [name for name in own if scene.prior.beliefs[name].proper]
         featured = [*dict.fromkeys([scene.name] * (scene.name in names) + own)][:3]
-    rows = []
+    rows, telling = [], informative(scene.prior)
     for name in featured:
         belief = prior.beliefs[name]
         quantity = quantities[name]
         exactly = capitalised(distribution_in_words(scene.prior.resolved[name].fitted, quantity))
         stated = [_as_stated(part, quantity) for part in with_parts(belief)][:_MOST_PARTS]
-        rows.append(
-            (quantity.label, f"{prior_in_words(scene, name)}\n{sentences(exactly, *stated)}")
-        )
+        says = f"{prior_in_words(scene, name)}\n" if name in telling else ""
+        rows.append((quantity.label, says + sentences(exactly, *stated)))
     for name in (name for name in names if name not in featured):
         if misfit := misfit_in_words(prior.beliefs[name], quantities[name]):
             rows.append((quantities[name].label, misfit))
     if len(names) < len(prior.beliefs):
         rows.append(("Shared beliefs", f"Any that is not given here is as in “{main.prior.name}”."))
-    rows += [
-        ("Reason", own_reason(scene.kind, prior) or "None given."),
-        ("Source", prior.source.strip() or "None given."),
-        ("Lock", lock_in_words(prior.lock) or "Not locked."),
-    ]
+    given = own_reason(scene.kind, prior), prior.source.strip(), lock_in_words(prior.lock)
+    rows += [row for row in zip(("Reason", "Source", "Lock"), given, strict=True) if row[1]]
     for amendment in prior.lock.amendments if prior.lock else ():
         was = amendment.was
         if len(was) > FEW_BELIEFS:
             was = {name: each for name, each in was.items() if each != prior.beliefs.get(name)}
         if before := sentences(*_as_it_was(was, quantities)):
             rows.append((f"Before {amendment.date}", before))
-    figures = list(filter(None, (_figure(scene.about(name)) for name in featured)))
+    # The figures of the answer have every prior's curve for the quantity on show.
+    drawn = [name for name in featured if name in telling and name != scene.name]
+    drawn = drawn if scene.prior is main else []
+    figures = list(filter(None, (_figure(scene.about(name)) for name in drawn)))
     caption = f"The prior “{prior.name}”."
     if any(figure.areas for figure in figures):
         caption += f" The darker shading is its {scene.level} interval."
-    if any(_was_cut(scene.prior, name) for name in featured):
+    if any(_was_cut(scene.prior, name) for name in drawn):
         caption += " Values that are impossible together are cut out, so it is not quite as stated."
     blocks: list[Block] = [Facts(tuple(rows), bool(figures))]
     blocks += pictures(figures, caption, small=True)
