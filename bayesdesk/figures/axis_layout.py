@@ -33,7 +33,8 @@ class AxisLayout:
         self._is_list = not y.label
         # Rows that belong to priors have a dot before their names, and any may become bold.
         self._is_inked = self._is_list and any(note.ink for note in figure.line_notes)
-        self._below, room = _along(x, x.ticks), (0.18 if self._is_inked else 0.45) * whole.width
+        share = 0.45 if not self._is_inked else 0.18 if style.on_screen else 0.26  # for the names
+        self._below, room = _along(x, x.ticks), share * whole.width
         self._beside = [
             (at, style.fitted(text, room, self._is_inked)) for at, text in _along(y, y.ticks)
         ]

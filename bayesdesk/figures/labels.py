@@ -33,16 +33,24 @@ _TOO_COSTLY = 150  # for a faint label on screen, which is then left out
 
 
 def rule_tags(rules: Iterable[Rule], frame: Frame) -> tuple[list[Shape], list[Box]]:
-    """The names of upright rules, and their boxes: on the top edge, or else below one another."""
+    """The names of upright rules, and their boxes, on the top edge.
+
+    Neighbours slide apart as far as their rules allow, and after that go below one another.
+    """
     box, style = frame.box, frame.style
     shapes, taken = list[Shape](), list[Box]()
-    for rule in rules:
-        if not (rule.text and rule.upright and frame.holds(x := frame.across(rule.value), box.top)):
-            continue
-        text, height = style.fitted(rule.text, box.width - style.size), 1.1 * style.line
+    named = sorted((float(frame.across(r.value)), r.text) for r in rules if r.text and r.upright)
+    named = [(x, text) for x, text in named if frame.holds(x, box.top)]
+    for index, (x, text) in enumerate(named):
+        text, height = style.fitted(text, box.width - style.size), 1.1 * style.line
         width, top = style.width(text) + style.size, box.top - height / 2
         top -= height / 2 * (not frame.y_axis.label)  # clear of the first row of a list
-        left = max(min(x - width / 2, box.right - width), box.left)
+        left = x - width / 2
+        for next_x, _ in named[index + 1 : index + 2]:
+            left = min(left, (x + next_x) / 2 - width)
+        for last in taken[-1:]:
+            left = min(max(left, last.right + style.stroke), x)
+        left = max(min(left, box.right - width), box.left)
         while any(map((tag := Box(left, top, left + width, top + height)).overlap, taken)):
             top += height + style.stroke
         taken.append(tag)

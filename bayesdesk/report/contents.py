@@ -19,7 +19,6 @@ from bayesdesk.report.sections.analysis import Sections
 from bayesdesk.report.sections.methods import checksum
 from bayesdesk.report.sections.source import Source, final_scene, title_of
 
-_SUMMARY_PAGES = 2
 # Of a page's height. Word and browsers set the same blocks a little differently from the PDF.
 _SURELY_FITS = 0.94
 _LONGEST_TITLE = 200
@@ -62,15 +61,16 @@ def describe(
 def _analysis(
     result: Result, blank: Report, choices: ReportChoices, progress: Progress
 ) -> list[Block]:
-    """The full report opens with the summary, unless a section of that is left out."""
+    """The full report opens with the summary, unless it is no longer than that would be."""
 
-    def fits(blocks: list[Block]) -> bool:
-        pages = pages_of(replace(blank, blocks=_numbered(blocks)), filled=_SURELY_FITS)
-        return len(pages) <= _SUMMARY_PAGES
+    def pages(blocks: list[Block]) -> int:
+        return len(pages_of(replace(blank, blocks=_numbered(blocks)), filled=_SURELY_FITS))
 
     source, opening = Source(result, choices.patient_rows, partial(progress, 0)), None
-    if choices.length == "summary" or choices.sections >= SUMMARY.keys():
-        opening = summary.fitted(source, choices.sections, fits)
+    if choices.length == "summary" or (
+        "answer" in choices.sections and len(choices.sections) > len(SUMMARY)
+    ):
+        opening = summary.fitted(source, choices.sections, pages)
     blocks = list(opening.blocks) if opening else []
     if choices.length == "summary":
         return blocks

@@ -41,6 +41,7 @@ STYLES = {
     "note": TextStyle(8.5, MUTED, after=8),
     "caption": TextStyle(8.5, before=4, after=4),
     "cell": TextStyle(8.5),
+    "dense": TextStyle(7.5),  # the cells of a table with many columns
     "value": TextStyle(18, ACCENT, True),
     "footer": TextStyle(7.5, MUTED),
 }

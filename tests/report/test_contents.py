@@ -124,15 +124,12 @@ def wide_regression(count):
 def test_many_beliefs_are_given_in_brief(write):
     path = write(wide_regression(20), ".html", "--sections", "priors,methods,data")
     text = text_of(path)
-    assert [tag for tag, _ in Html(path).tags].count("svg") == 2
+    assert [tag for tag, _ in Html(path).tags].count("svg") == 0  # no default is drawn
     assert "Any that is not given here is as in “Weakly informative”." in text
     assert "Rows used 60 of 61 Empty or incomplete 1" in text
     methods = text[text.index("We made") :]
     assert "for every parameter, the weakly informative default" in methods
-    assert (
-        "v7 (per 1), normal (mean = 1, SD = 0.25); for every other parameter, the primary"
-        in methods
-    )
+    assert "v7 (per 1), normal (mean = 1, SD = 0.25); otherwise as the primary" in methods
     assert "closed forms" in methods and len(methods) < 2500
 
 
@@ -165,7 +162,7 @@ def test_she_chooses_the_sections(write):
         return re.findall("<h2>(.*?)</h2>", write(SIMPLE, ".html", *options).read_text("utf-8"))
 
     assert headings("--sections", "methods,answer") == ["Answer", "Methods"]
-    assert set(headings()) - set(headings("--without", "data")) == {"Data"}
+    assert set(headings()) - set(headings("--without", "data")) == {"Data", "The data in full"}
 
 
 def test_several_analyses_have_a_summary_and_figures_numbered_throughout(write):
@@ -173,7 +170,7 @@ def test_several_analyses_have_a_summary_and_figures_numbered_throughout(write):
     text = text_of(write(analyses, ".html"))
     assert "Summary First The proportion is about 49%" in text
     numbers = [int(number) for number in re.findall(r"Figure (\d+)\.", text)]
-    assert numbers == list(range(1, len(numbers) + 1)) and len(numbers) > 6
+    assert numbers == list(range(1, len(numbers) + 1)) and len(numbers) > 2
     assert "First" not in text_of(write(analyses, ".html", "--analysis", "2"))
 
 

@@ -89,7 +89,7 @@ def test_word_has_real_headings_tables_page_numbers_and_alternative_text(write):
     rows = [[cell.text for cell in row.cells] for table in document.tables for row in table.rows]
     assert ["Median", "39.7%", "56.0%", "49.4%"] in rows
     described = [shape._inline.docPr.get("descr") for shape in document.inline_shapes]
-    assert len(described) == 5 and all(len(text) > 40 for text in described)
+    assert len(described) == 2 and all(len(text) > 40 for text in described)
     with zipfile.ZipFile(path) as parts:
         assert b" PAGE " in parts.read("word/footer1.xml")
         assert b"<w:tblHeader/>" in parts.read("word/document.xml")

@@ -81,13 +81,11 @@ def test_every_format_gives_the_numbers_of_the_json(write, capsys, caplog, path)
         estimate = cells_after(lines, "The usual analysis", "Estimate").split()[0]
         agrees(estimate, [shown(output["classical"][name]["estimate"])])
         for each in output["results"] if len(output["results"]) > 1 else ():
-            summary, cells = (
-                each["posterior"][name],
-                cells_after(lines, "under each prior", each["name"]),
-            )
+            summary, row = each["posterior"][name], r"(.*?[\d%]\)) (?:\S+ → )?(\S+)"
+            found = re.search(f"under each prior. Prior .*?{re.escape(each['name'])} {row}", text)
             values = [shown(x) for x in (summary["median"], *summary["interval"])]
             chance = each["chances"][name] if "chances" in each else {"above": summary["above"][0]}
-            estimate, _, later = cells.partition("→")  # the headline, before → after
-            agrees(estimate.rsplit(maxsplit=1)[0], values)
-            agrees(later.split()[0], [100 * next(iter(chance.values()))])
+            numbers = [number[0] for number in NUMBER.finditer(found[1])]
+            agrees(" ".join(numbers[-3:]), values)  # they follow the prior's own range
+            agrees(found[2], [100 * next(iter(chance.values()))])
     assert not caplog.records  # no page failed

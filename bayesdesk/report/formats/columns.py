@@ -12,6 +12,7 @@ from bayesdesk.report.look import STYLES, TYPEFACE
 PADDING = 5.0  # on each side of a cell
 LABEL_SHARE = 0.26  # of the width, for the labels of facts
 SHORT_TABLE = 14  # rows; one as short as this is never split between pages
+_MANY_COLUMNS = 6
 
 
 class Side(NamedTuple):
@@ -29,12 +30,23 @@ def column_sides(grid: Grid) -> list[Side]:
     return [Side(right, 12 if after and not right else 0) for right, after in pairs]
 
 
-def column_widths(grid: Grid, room: float) -> list[float]:
+def cell_style(grid: Grid) -> str:
+    return "dense" if len(grid.headings) > _MANY_COLUMNS else "cell"
+
+
+def stays_whole(grid: Grid) -> bool:
+    """Whether it is kept on one page. A table of sentences is tall, and would leave a gap."""
+    letters = sum(len(cell) for row in grid.rows[:SHORT_TABLE] for cell in row)
+    return len(grid.rows) <= SHORT_TABLE and letters <= 100 * SHORT_TABLE
+
+
+def column_widths(grid: Grid, room: float, size: float = 0) -> list[float]:
     """Each column's width. Where room is short, text wraps first, then headings, then numbers."""
+    size = size or STYLES[cell_style(grid)].size
 
     def widest(texts: list[str]) -> float:
         longest = sorted(texts, key=len)[-5:]
-        widths = [TYPEFACE.width(one_line(text), STYLES["cell"].size, True) for text in longest]
+        widths = [TYPEFACE.width(one_line(text), size, True) for text in longest]
         return max(widths, default=0) + 2 * PADDING + 2
 
     columns = [list(column) for column in zip(grid.headings, *grid.rows, strict=True)]

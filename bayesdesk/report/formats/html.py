@@ -17,7 +17,7 @@ from bayesdesk.language.printable import one_line, printable, runs_leftwards
 from bayesdesk.progress import Progress
 from bayesdesk.report import look
 from bayesdesk.report.drawing import draw_picture
-from bayesdesk.report.formats.columns import LABEL_SHARE
+from bayesdesk.report.formats.columns import LABEL_SHARE, cell_style
 from bayesdesk.report.svg import as_svg
 
 _SELECTORS = {
@@ -152,9 +152,10 @@ def _row(
 
 def _table(grid: Grid) -> str:
     numeric = grid.numeric_columns()
+    looks = cell_style(grid) + " narrow" * (len(numeric) < 3)
     rows = "\n".join(_row(row, numeric, i == grid.chosen) for i, row in enumerate(grid.rows))
     return (
-        f'<div class="scroll"><table class="grid{" narrow" * (len(numeric) < 3)}">'
+        f'<div class="scroll"><table class="grid {looks}">'
         f"<caption>{_caption(grid)}</caption>\n"
         f"<thead>{_row(grid.headings, numeric, head=True)}</thead>\n"
         f"<tbody>\n{rows}\n</tbody></table></div>"

@@ -24,8 +24,10 @@ from bayesdesk.report.formats.columns import (
     PADDING,
     SHORT_TABLE,
     Side,
+    cell_style,
     column_sides,
     column_widths,
+    stays_whole,
 )
 from bayesdesk.report.look import STYLES, TYPEFACE, TextStyle
 
@@ -191,11 +193,11 @@ def _grid(grid: Grid, room: float) -> list[Strip]:
     widths, sides, table = column_widths(grid, room), column_sides(grid), Tag("Table")
 
     def row(texts: Sequence[str], kind: str, bold: bool) -> list[Strip]:
-        style, parent = replace(STYLES["cell"], bold=bold), Tag("TR", table)
+        style, parent = replace(STYLES[cell_style(grid)], bold=bold), Tag("TR", table)
         columns = zip(texts, widths, sides, strict=True)
         return _row([_Cell(t, w, style, Tag(kind, parent), side) for t, w, side in columns])
 
-    width = sum(widths)
+    width, is_whole = sum(widths), stays_whole(grid)
     header = [_rule(width, look.TEXT, 0.8), *row(grid.headings, "TH", True)]
     header.append(_rule(width, look.TEXT, 0.4))
     again = [Strip(s.height, [(None, shapes) for _, shapes in s.ink]) for s in header]
@@ -203,7 +205,7 @@ def _grid(grid: Grid, room: float) -> list[Strip]:
     for index, texts in enumerate(grid.rows):
         lines, left = row(texts, "TD", index == grid.chosen), len(grid.rows) - index - 1
         lines.append(_rule(width, look.LINE, 0.4) if left else _rule(width, look.TEXT, 0.8))
-        lines[-1].keep = bool(left) and (len(grid.rows) <= SHORT_TABLE or index < 2 or left < 2)
+        lines[-1].keep = bool(left) and (is_whole or index < 2 or left < 2)
         for line in lines:
             line.header = again
         strips += lines

@@ -36,8 +36,10 @@ from bayesdesk.report.formats.columns import (
     PADDING,
     SHORT_TABLE,
     Side,
+    cell_style,
     column_sides,
     column_widths,
+    stays_whole,
 )
 
 _DPI = 300
@@ -74,7 +76,7 @@ def _set_styles(document: Document) -> None:
         font.cs_bold, halves = ours.bold, round(2 * ours.size)
         style.element.rPr.append(parse_xml(f'<w:szCs {_W} w:val="{halves}"/>'))
         spacing.space_before, spacing.space_after = Pt(ours.before), Pt(ours.after)
-        spacing.line_spacing = 1.0 if key in ("cell", "title", "value") else 1.15
+        spacing.line_spacing = 1.0 if key in ("cell", "dense", "title", "value") else 1.15
         spacing.widow_control = True
     # The schema wants a border or shading before the spacing.
     sides = ("top", "left", "bottom", "right")
@@ -219,9 +221,9 @@ def _border(side: str, colour: str, eighths: int, space: int = 0) -> str:
     return f'<w:{side} w:val="single" w:sz="{eighths}" w:space="{space}" w:color="{colour[1:]}"/>'
 
 
-def _stays(row: int, rows: int) -> bool:
+def _stays(row: int, rows: int, whole: bool = True) -> bool:
     """Whether a row stays on one page with the next."""
-    return row < rows - 1 and (rows <= SHORT_TABLE or row < 2)
+    return row < rows - 1 and ((whole and rows <= SHORT_TABLE) or row < 2)
 
 
 def _cell(text: str, style: str, keep: bool = False, side: Side = LEFT, bold: bool = False) -> str:
@@ -238,11 +240,12 @@ def _cell(text: str, style: str, keep: bool = False, side: Side = LEFT, bold: bo
 
 def _add_grid(document: Document, grid: Grid, room: float) -> None:
     _add_caption(document, grid).paragraph_format.keep_with_next = True
-    sides, rows = column_sides(grid), []
+    sides, rows, style, whole = column_sides(grid), [], cell_style(grid), stays_whole(grid)
     for index, row in enumerate((grid.headings, *grid.rows), -1):
-        keep = _stays(index, len(grid.rows)) or (index == len(grid.rows) - 1 and bool(grid.note))
+        is_last = index == len(grid.rows) - 1
+        keep = _stays(index, len(grid.rows), whole) or (is_last and bool(grid.note))
         bold, cells = index in (-1, grid.chosen), zip(row, sides, strict=True)
-        rows.append([_cell(text, "cell", keep, side, bold) for text, side in cells])
+        rows.append([_cell(text, style, keep, side, bold) for text, side in cells])
     rules = _border("top", look.TEXT, 6) + _border("bottom", look.TEXT, 6)
     rules += _border("insideH", look.LINE, 4)
     _add_table(document, rows, column_widths(grid, room), rules, grid.note, header=True)

@@ -20,6 +20,7 @@ from bayesdesk.blocks.page_to_report import (
 )
 from bayesdesk.blocks.report import Block, Facts, Grid, Heading, KeyFigures, Paragraph
 from bayesdesk.editing import question_fields
+from bayesdesk.language.units import counted
 from bayesdesk.planning.report import board_blocks, protocol_blocks
 from bayesdesk.priors.locking import NOT_A_PROOF, is_locked, lock_in_words, settings_before
 from bayesdesk.priors.pages.conflict import conflict_page
@@ -27,7 +28,13 @@ from bayesdesk.project.values import Margins
 from bayesdesk.report.sections import data as rows
 from bayesdesk.report.sections import methods
 from bayesdesk.report.sections.checklist import CITATION, checklist
-from bayesdesk.report.sections.priors import informative, prior_blocks, under
+from bayesdesk.report.sections.priors import (
+    informative,
+    plain_priors,
+    prior_blocks,
+    priors_table,
+    under,
+)
 from bayesdesk.report.sections.source import SIDE_BY_SIDE, Source, how_to_read, unit_note
 from bayesdesk.report.sections.summary import Summary
 
@@ -103,11 +110,15 @@ class Sections:
 
     def priors(self) -> list[Block]:
         blocks: list[Block] = []
+        scene, tabled = self.scene, plain_priors(self.scene)
         for index, prior in enumerate(self.analysis.priors):
             self.checkpoint()
-            main = " (the primary prior)" * (self.several and index == self.scene.index)
-            blocks.append(Heading(2, prior.name + main))
-            blocks += prior_blocks(under(self.scene, index), self.scene.prior)
+            if index not in tabled:
+                main = " (the primary prior)" * (self.several and index == scene.index)
+                blocks.append(Heading(2, prior.name + main))
+                blocks += prior_blocks(under(scene, index), scene.prior)
+        if tabled:
+            blocks += [Heading(2, "The other priors"), priors_table(scene, tabled)]
         if lock := self.analysis.lock:
             said = "thresholds, model, plan and choice of primary prior"
             whole = "Whole analysis", f"Its {said}. {lock_in_words(lock)}"
@@ -198,23 +209,27 @@ class Sections:
         return blocks + self._shown(self._page("compare/rivals"), title, heading="Bayes factors")
 
     def conflict(self) -> list[Block]:
-        """Each belief that says something is checked in words. A surprise to the primary prior
-        is drawn too."""
+        """Each belief that says something is checked. Only a surprise is drawn or listed."""
         scene = self.scene
         if not scene.has_data:
             return []
         page = self._page("check/conflict")
         key = how_to_read(scene, "check/conflict", page)
         blocks = page_blocks(page if page.warns else _without_figures(page), self.analysis, "", key)
-        lines = []
+        lines, checked = [], 0
         for index, prior in enumerate(scene.result.priors):
             for name in informative(prior):
                 if prior.beliefs[name].proper and (index, name) != (scene.index, scene.part.name):
                     self.checkpoint()
                     page = made(partial(conflict_page, under(scene, index, name)))
-                    if has_result(page):
+                    checked += has_result(page)
+                    if page.warns:
                         lines.append((prior.prior.name, page.text))
-        others = Grid("The other beliefs, checked alike.", ("Prior", "Finding"), tuple(lines))
+        if checked:
+            found = "Those that the data surprise are below" if lines else "The data surprise none"
+            said = sentences(f"We checked {counted(checked, 'other belief')} alike", found)
+            blocks.append(Paragraph(said, leads=bool(lines)))
+        others = Grid("Other beliefs that the data surprise.", ("Prior", "Finding"), tuple(lines))
         return [*blocks, others] if lines else blocks
 
     def prediction(self) -> list[Block]:

@@ -120,11 +120,12 @@ def _reported(scene: Scene) -> str:
 
 
 def _beliefs(prior: PriorResult, main: PriorResult | None, model: Description) -> str:
-    """Of many beliefs, the defaults and those that another prior shares are each said once."""
+    """Beliefs that the primary prior shares, and the defaults among many, are each said once."""
     quantities, rest = prior.kind.quantities, ""
     names = list(prior.stated)
-    if len(names) > FEW_BELIEFS and main:
-        names, rest = differing(prior, main), "the primary prior's"
+    if main:
+        names = differing(prior, main)
+        rest = "otherwise as the primary prior" if names else "the same as the primary prior"
     elif len(names) > FEW_BELIEFS and model.defaults:
         names = [name for name in names if prior.stated[name] != quantities[name].vague]
         rest = model.defaults
@@ -136,7 +137,7 @@ def _beliefs(prior: PriorResult, main: PriorResult | None, model: Description) -
     if len(groups) > _MOST_BELIEFS:
         said.append("for the rest, as listed under Priors")
     elif len(names) < len(prior.stated):
-        said.append(f"for every {'other ' * bool(names)}parameter, {rest}")
+        said.append(rest if main else f"for every {'other ' * bool(names)}parameter, {rest}")
     return "; ".join(said)
 
 

@@ -87,6 +87,37 @@ def prior_blocks(scene: Scene, main: PriorResult) -> list[Block]:
     return [*blocks, _table(scene, rest, bool(featured))] if rest else blocks
 
 
+def plain_priors(scene: Scene) -> list[int]:
+    """The other priors that a line of a table says all about, if they are enough for a table."""
+    found = [
+        index
+        for index, each in enumerate(scene.result.priors)
+        if index != scene.index
+        and len(each.stated) <= FEW_BELIEFS
+        and not (each.prior.lock and each.prior.lock.amendments)
+        and not any(belief.components for belief in each.stated.values())
+    ]
+    return found if len(found) > 2 else []
+
+
+def priors_table(scene: Scene, indices: list[int]) -> Grid:
+    lines = []
+    for each in (scene.result.priors[index] for index in indices):
+        prior, said = each.prior, []
+        for name in differing(each, scene.prior) or each.stated:
+            quantity, belief = scene.kind.quantities[name], each.stated[name]
+            said += [
+                f"{quantity.label}: {distribution_in_words(each.resolved[name].fitted, quantity)}",
+                _as_stated(belief, quantity),
+                misfit_in_words(belief, quantity),
+            ]
+        source = prior.source.strip() and f"Source: {prior.source}"
+        why = sentences(own_reason(scene.kind, prior), source, lock_in_words(prior.lock))
+        lines.append((prior.name, sentences(*said), why or "None given."))
+    note = "A belief that a prior shares with the primary one is not repeated."
+    return Grid("The other priors.", ("Prior", "Distribution", "Reason"), tuple(lines), note=note)
+
+
 def _table(scene: Scene, names: list[str], further: bool) -> Grid:
     prior, quantities, lines = scene.prior, scene.kind.quantities, []
     for words, group in alike(prior, names).items():

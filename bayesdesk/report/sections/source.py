@@ -9,7 +9,7 @@ import msgspec
 from bayesdesk.analysis.pages import Pages
 from bayesdesk.analysis.quantity import Quantity
 from bayesdesk.analysis.result import Checkpoint, PriorResult, Result
-from bayesdesk.analysis.scene import Scene, rounding_for
+from bayesdesk.analysis.scene import Scene, is_exact, rounding_for
 from bayesdesk.blocks.page import Answer, Page, Table
 from bayesdesk.blocks.page_to_report import has_result, made, sentences, shading, without_patients
 from bayesdesk.blocks.report import panels_of
@@ -113,9 +113,13 @@ class Source:
         return edit_of(self.scene, key).title or self.pages[key].title
 
     def main_page(self, most_rows: int) -> str:
-        """The first of the Answer tab that has a figure, and lists no more than so many rows."""
+        """The first of the Answer tab that has a figure, and lists no more than so many rows.
+
+        An answer of one exact value has no curve to draw, so what it means for patients leads.
+        """
+        tab = "patients" if self.scene.after and is_exact(self.scene.after) else "answer"
         for key, each in self.pages.items():
-            panels = panels_of(self.page(key)) if each.tab == "answer" and not each.expert else []
+            panels = panels_of(self.page(key)) if each.tab == tab and not each.expert else []
             if panels and max(map(listed_rows, panels)) <= most_rows:
                 return key
         return "update"
@@ -170,7 +174,7 @@ class Source:
         if table is None:
             return None
         priors, quantities = self.scene.result.priors, self.scene.kind.quantities
-        about = {name for prior in priors for name in informative(prior)}
+        about = {name for prior in priors for name in self._telling(prior)}
         heading = f"Its {self.scene.level} range"
         if len(about) == 1 and about != {self.scene.name}:
             heading += f" for {quantities[next(iter(about))].phrase}"
@@ -179,8 +183,20 @@ class Source:
         headings = table.headings[0], heading, *table.headings[1:]
         return replace(table, headings=headings, rows=tuple(rows))
 
+    def _telling(self, prior: PriorResult) -> list[str]:
+        """Its informative beliefs, less those about other things that every prior shares."""
+        others = self.scene.result.priors
+        found = [
+            name
+            for name in informative(prior)
+            if name == self.scene.name
+            or any(each.stated.get(name) != prior.stated[name] for each in others)
+        ]
+        is_ready_made = any(each.beliefs == prior.stated for each in self.scene.kind.presets())
+        return found if found or is_ready_made else informative(prior)
+
     def _range(self, prior: PriorResult, named: bool) -> str:
-        scene, names, said = self.scene, informative(prior), []
+        scene, names, said = self.scene, self._telling(prior), []
         for name in sorted(names, key=lambda name: name != scene.name)[:_MOST_IN_A_CELL]:
             quantity, belief = scene.kind.quantities[name], prior.beliefs[name]
             summary = scene.kind.summarise(belief, name) if belief.proper else None
@@ -195,6 +211,6 @@ class Source:
     def priors_note(self) -> str:
         scene = self.scene
         return (
-            "The primary prior is in bold. The estimates are medians, with credible intervals "
-            f"({scene.interval_name})." + " The percentages are probabilities." * bool(scene.claims)
+            f"Medians, credible intervals ({scene.interval_name})"
+            f"{' and probabilities' * bool(scene.claims)}. The primary prior is in bold."
         )

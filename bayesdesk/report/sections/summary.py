@@ -20,7 +20,9 @@ from bayesdesk.report.sections.methods import methods_in_brief
 from bayesdesk.report.sections.priors import informative
 from bayesdesk.report.sections.source import SIDE_BY_SIDE, Source, how_to_read, unit_note
 
+_MOST_PAGES = 2
 _ANY = 10**9
+_TALL = 1.25  # the main figure, beside those of the full report
 _MOST_CAUTIONS, _MOST_PRIORS, _MOST_COLUMNS = 3, 12, 7  # once text is being cut
 
 
@@ -29,6 +31,7 @@ class Setting(NamedTuple):
     main_rows: int  # the most that the main figure may list; below 0, it is left out
     prior_rows: int  # the same, for the priors' curves
     longest: int = _ANY  # letters of a paragraph
+    priors_last: bool = False  # so that many can have the second page to themselves
 
     @property
     def cuts(self) -> bool:
@@ -36,11 +39,16 @@ class Setting(NamedTuple):
 
 
 # From roomy to tight. Pictures give way before words do.
-_SETTINGS = (
+_WHOLE = (
     Setting(1.0, 30, 13),
     Setting(0.85, 30, 13),
-    Setting(0.72, 12, 13),
-    Setting(0.85, 20, 0),
+    Setting(1.0, 30, 13, priors_last=True),
+    Setting(0.85, 30, 13, priors_last=True),
+    Setting(0.72, 30, 13),
+    Setting(0.72, 30, 13, priors_last=True),
+)
+_REDUCED = (
+    Setting(0.85, 30, 0),
     Setting(0.72, 0, 0),
     Setting(0.72, 0, 0, 700),
     Setting(0.72, -1, 0, 400),
@@ -55,9 +63,9 @@ class Summary:
         self._source, self._scene, self.setting = source, source.scene, setting
         self.drawn: set[str] = set()  # the pages whose figures it has
         self.blocks: list[Block] = []
-        for key, title in SUMMARY.items():
+        for key in sorted(SUMMARY, key=lambda key: setting.priors_last and key == "sensitivity"):
             if key in sections:
-                title = "Prior" if key == "sensitivity" and not source.several else title
+                title = "Prior" if key == "sensitivity" and not source.several else SUMMARY[key]
                 self.blocks += [Heading(1, title), *getattr(self, key)()]
 
     def _text(self, *texts: str) -> str:
@@ -65,7 +73,8 @@ class Summary:
         return text if len(text) <= longest else f"{text[:longest].rpartition(' ')[0]} …"
 
     def _scaled(self, blocks: list[Block] | list[Picture]) -> list[Block]:
-        return [replace(b, scale=self.setting.scale) for b in blocks if isinstance(b, Picture)]
+        found, scale = (b for b in blocks if isinstance(b, Picture)), self.setting.scale
+        return [replace(b, scale=scale * (1 if listed_rows(b.panels[0]) else _TALL)) for b in found]
 
     def question(self) -> list[Block]:
         asked, *terms = question_in_words(self._scene.kind)
@@ -131,11 +140,15 @@ class Summary:
 
 
 def fitted(
-    source: Source, sections: Collection[str], fits: Callable[[list[Block]], bool]
+    source: Source, sections: Collection[str], pages: Callable[[list[Block]], int]
 ) -> Summary:
-    for setting in _SETTINGS:
-        if fits((summary := Summary(source, sections, setting)).blocks):
+    """On one page, if smaller figures are all that it takes; or else on two."""
+    whole = [Summary(source, sections, setting) for setting in _WHOLE]
+    summary = min(whole, key=lambda each: pages(each.blocks))
+    for setting in _REDUCED:
+        if pages(summary.blocks) <= _MOST_PAGES:
             break
+        summary = Summary(source, sections, setting)
     return summary
 
 
