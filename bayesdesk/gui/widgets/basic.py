@@ -219,8 +219,12 @@ def clear(layout: QLayout) -> None:
 def in_reading_order(item: QWidget | QLayout | None) -> Iterator[QWidget]:
     """The widgets inside `item` that Tab can reach."""
     if isinstance(item, QLayout):
-        for inner in filter(None, map(item.itemAt, range(item.count()))):
-            yield from in_reading_order(inner.widget() or inner.layout())
+        # Not `itemAt`: PySide keeps what that returns after Qt has deleted it, and later crashes.
+        holder = item.parentWidget()
+        near = [*(holder.children() if holder else ()), *item.children()]
+        placed = {item.indexOf(each): each for each in near if isinstance(each, QWidget | QLayout)}
+        for index in sorted(placed.keys() - {-1}):
+            yield from in_reading_order(placed[index])
     elif isinstance(item, QSplitter):
         for index in range(item.count()):
             yield from in_reading_order(item.widget(index))
