@@ -159,7 +159,7 @@ def test_sixteen_trials_fit_without_scrolling(user):
 
 
 def test_a_long_forest_says_what_is_out_of_sight_and_which_intervals_are_cut(user):
-    plot = resized(user, example("magnesium"), (1366, 560)).pages.plot
+    plot = resized(user, example("magnesium"), (1366, 480)).pages.plot
     user.open_page("Forest plot")
     hidden = 19 - len(plot.figure.line_notes)  # 16 studies, and three lines above them
     assert hidden > 0 and plot.unseen == f"↓ {hidden} more below"
