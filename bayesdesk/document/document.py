@@ -68,6 +68,7 @@ class Document(QObject):
         self._answered: Request | None = None
         self._finished: Request | None = None  # answered, timeline and all
         self._opened: Project | None = None
+        self.is_changing = False  # the views are catching up with another project
         self._visit = 0  # counts the times that another analysis has become the current one
         # Given the locked things that an edit would change; returns her reason, or None to stop.
         self.ask_reason: Callable[[list[str]], str | None] = lambda changes: ""
@@ -228,10 +229,12 @@ class Document(QObject):
         self._set(self.project)
 
     def _set(self, project: Project) -> None:
+        was_changing, self.is_changing = self.is_changing, True
         if _which(project) != _which(self.project):
             self._leave_analysis()
         self.project = project
         self.changed.emit()
+        self.is_changing = was_changing
         if self.is_empty:
             return
         self._request = Request(

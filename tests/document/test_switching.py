@@ -1,8 +1,10 @@
 """No view has one analysis's results together with another's inputs."""
 
 import pytest
-from driver import example
+from driver import Key, example
+from PySide6.QtTest import QTest
 
+from bayesdesk.gui.widgets.sentence import SentenceForm
 from bayesdesk.project import file
 from bayesdesk.project.values import Project
 
@@ -36,3 +38,16 @@ def test_the_old_page_goes_with_its_analysis(user, way):
     document.presented.connect(lambda: keys.append(document.screen.key))
     user.window.resize(1200, 700)  # which draws the page again
     assert "ECMO" in user.sentence and set(keys) == {"update"}
+
+
+def test_refused_typing_is_not_entered_into_the_next_analysis(user):
+    user.add(example("positive-test"))
+    user.ask("two_proportions")
+    before = user.document.project.analyses
+    form = user.desk.prior.findChild(SentenceForm)
+    user.type(form, "certainty", "85", enter=False)  # with no range yet
+    QTest.keyClick(form.entries[("certainty",)], Key.Key_0)
+    QTest.keyClick(form.entries[("certainty",)], Key.Key_Backspace)
+    user.document.select(0)
+    user.settle()
+    assert user.document.project.analyses == before

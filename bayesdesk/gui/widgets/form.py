@@ -309,10 +309,10 @@ class Form(QWidget):
     def _build(self, fields: Sequence[Field]) -> None:
         editors: dict[Place, QWidget] = {**self.entries, **self.choices}
         focused = next((place for place, editor in editors.items() if editor.hasFocus()), None)
-        if focused:
-            self.setFocus()  # or hiding the field would throw the focus at some button
         for editor in editors.values():
             editor.blockSignals(True)
+        if focused:
+            self.setFocus()  # or hiding the field would throw the focus at some button
         basic.clear(self._grid)
         self.entries, self.choices, self.sliders, self._errors = {}, {}, {}, {}
         self._lay_out(fields)
@@ -390,6 +390,8 @@ class Form(QWidget):
                 self._enter(place)
 
     def _enter(self, place: Place) -> None:
+        if self._document.is_changing:  # a redraw took the focus: the text was for something else
+            return
         places = list(self.entries) if self._together else [place]
         typed = [self.entries[each] for each in places if self.entries[each].isModified()]
         values = {}
