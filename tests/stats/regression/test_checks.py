@@ -6,6 +6,7 @@ from scipy import optimize, signal, special, stats
 from stats.regression import oracle
 from stats.regression.cases import FLAT, LOG_FLAT, WEAK, cut, grouped, half_cauchy, linear, logistic
 
+from bayesdesk.stats.distributions.density_estimation import estimate_density
 from bayesdesk.stats.distributions.families import ScaledInverseChi, StudentT
 from bayesdesk.stats.distributions.summary import Summary
 from bayesdesk.stats.numerics.scales import REAL
@@ -19,7 +20,6 @@ from bayesdesk.stats.regression.model import Priors, RegressionModel
 from bayesdesk.stats.regression.refusal import NoFit
 from bayesdesk.stats.regression.sampling import psis
 from bayesdesk.stats.regression.sampling.convergence import r_hat_and_effective
-from bayesdesk.stats.regression.sampling.density_estimation import estimate_density
 
 
 def refusal(data, *beliefs, **others):

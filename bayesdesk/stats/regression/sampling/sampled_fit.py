@@ -5,6 +5,11 @@ from scipy import special
 
 from bayesdesk.lazy import lazy
 from bayesdesk.progress import Progress, unwatched
+from bayesdesk.stats.distributions.density_estimation import (
+    SampledMixture,
+    estimate_density,
+    exact_values,
+)
 from bayesdesk.stats.distributions.distribution import Distribution
 from bayesdesk.stats.numerics.arrays import Array, distinct_rows, log_sum, quiet, slices
 from bayesdesk.stats.numerics.scales import DIFFERENCE, POSITIVE, REAL, Scale
@@ -13,11 +18,6 @@ from bayesdesk.stats.regression.families.gaussian import Gaussian
 from bayesdesk.stats.regression.fit import Draws, RegressionFit, band_levels, systematic_resample
 from bayesdesk.stats.regression.model import RegressionModel
 from bayesdesk.stats.regression.sampling import psis
-from bayesdesk.stats.regression.sampling.density_estimation import (
-    SampledMixture,
-    estimate_density,
-    exact_values,
-)
 
 _MOST_PIECES = 8  # of a distribution that are smoothed apart
 _FOR_LONG_TABLES = 585  # draws

@@ -6,11 +6,11 @@ from scipy import special
 from bayesdesk.frozen import frozen
 from bayesdesk.lazy import lazy
 from bayesdesk.stats.distributions.distribution import Bounded, Distribution, Moments, Points
+from bayesdesk.stats.distributions.log_spline import BINS, LogSpline, log_spline
 from bayesdesk.stats.distributions.mixture import Mixture
 from bayesdesk.stats.numerics.arrays import Array, quiet
 from bayesdesk.stats.numerics.quadrature import Landmark
 from bayesdesk.stats.numerics.scales import POSITIVE, REAL, Scale
-from bayesdesk.stats.regression.sampling.log_spline import BINS, LogSpline, log_spline
 
 _OUTLINE = np.array([0.16, 0.5, 0.84])
 _ALLOWED = 1.7  # the misfit of a CDF, in SDs of its own noise
