@@ -1,0 +1,1 @@
+"""Right-censored times to an event, in one group or two."""
