@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
-from bayesdesk.errors import Place
+from bayesdesk.errors import InputError, Place
 from bayesdesk.language import reading, units
 from bayesdesk.language.effects import Effects
 from bayesdesk.language.units import PLAIN, Unit
@@ -105,6 +105,25 @@ class Column(Field):
     says: str = ""  # its words when one row is typed as a sentence, with {} for the field
     out_of: tuple[str, ...] = ()  # it is a share of the sum of these columns beside it
     seldom: bool = False  # the data table hides it until it is used
+
+    def write(self, value: Any) -> str:
+        """A column with two choices holds True for the first."""
+        return self.choices[not value][1] if isinstance(value, bool) else super().write(value)
+
+    def read(self, text: str, mark: str | None = None, day_first: bool | None = None) -> Any:
+        """One of two choices is typed as yes or no, 1 or 0, or enough of its name to tell."""
+        if len(self.choices) != 2:
+            return super().read(text, mark, day_first)
+        typed, names = text.strip().casefold(), [shown for _, shown in self.choices]
+        for fits in (
+            [name.casefold() == typed for name in names],
+            [typed in ("1", "yes"), typed in ("0", "no")],
+            [name.casefold().startswith(typed) for name in names],
+            [typed == "y", typed == "n"],
+        ):
+            if sum(fits) == 1:
+                return fits[0]
+        raise InputError(f"Type “{names[0]}” (or 1), or “{names[1]}” (or 0).")
 
     @property
     def role(self) -> str:

@@ -32,11 +32,12 @@ def made(make: Callable[[], Page]) -> Page:
 
 
 def without_patients(page: Page) -> Page:
-    """Without the dots of a scatter plot, each of which is one patient."""
+    """Without the dots or ticks of a scatter, each of which is one patient."""
     if page.figure is None or not any(curve.scatter for curve in page.figure.curves):
         return page
     curves = tuple(curve for curve in page.figure.curves if not curve.scatter)
-    note = sentences(page.note, "The dots for single patients are left out")
+    marks = "ticks" if any(curve.ticks for curve in page.figure.curves) else "dots"
+    note = sentences(page.note, f"The {marks} for single patients are left out")
     return replace(page, figure=replace(page.figure, curves=curves), note=note)
 
 
@@ -71,7 +72,11 @@ def page_blocks(page: Page, analysis: Any, title: str, key: str = "") -> list[Bl
         blocks.append(Paragraph(page.text, "caution" if page.warns else "body", leads))
     if settings := field_facts(page.fields, analysis):
         blocks.append(Facts(settings, leads))
-    if panels:
+    if page.figure and page.figure.stretch > 1:  # it needs the paper's whole width
+        blocks += pictures(panels[:1], sentences(page.figure.description, page.note), page.text)
+        for each in page.more_figures:
+            blocks += pictures([each], sentences(each.description, key))
+    elif panels:
         name = page.figure.description if page.figure else f"{title}: each icon is one patient"
         blocks += pictures(panels, sentences(name, key, "" if tables else page.note), page.text)
     blocks += [grid(table, title, page.note if table is tables[-1] else "") for table in tables]

@@ -19,6 +19,7 @@ _NAME = 1.15  # each line of the name under those
 _LOWEST_NAMED = 6  # a lower figure has no room for the names of its axes
 _LOWEST_UPRIGHT = 8  # nor has this for an upright name
 _LOWEST_WRAPPED = 9  # nor for a second line of them
+_LOWEST_TALLIED = 11  # nor for numbers under the x axis
 # Notes are left out sooner than leave less than this for the plot. On screen it can be enlarged.
 _NARROWEST_ON_PAPER, _NARROWEST_ON_SCREEN = 6.5, 5
 _ROOMY = 0.25  # of the width: notes are set more tightly sooner than leave the plot less
@@ -45,6 +46,12 @@ class AxisLayout:
         halves = [style.width(text) / 2 for _, text in self._below if not x.named] or [0]
         widest = max((style.width(text, self._is_inked) for _, text in self._beside), default=0)
         names = len(self._y_name) * line + widest + size * (2.9 if self._is_inked else 0.93)
+        self._tallies = [
+            each._replace(name=style.fitted(each.name, 0.18 * whole.width))
+            for each in figure.tallies * (whole.height >= _LOWEST_TALLIED * line)
+        ]
+        for each in self._tallies:
+            names = max(names, style.width(each.name) + style.width(each.cells[0]) / 2 + size)
         left = whole.left + max(names, halves[0]) + 1
         self._notes_end = whole.right - 1 - self._is_inked * size / 2
         spare = self._notes_end - left
@@ -60,7 +67,7 @@ class AxisLayout:
         sides = next((rule.sides for rule in figure.rules if rule.sides), None)
         self._sides = sides if self._x_name else None
         self._sides_span = self._beside_name(left, right)
-        rows = len(self._x_name) + bool(self._sides and not self._sides_span)
+        rows = len(self._x_name) + bool(self._sides and not self._sides_span) + len(self._tallies)
         is_tagged = self._is_list and any(rule.text for rule in figure.rules)
         self._tags = _ABOVE * line * (1 + is_tagged)
         above = max(self._tags + bool(figure.key) * line, self.notes.height + 0.3 * line)
@@ -123,6 +130,22 @@ class AxisLayout:
         for row, text in enumerate(self._x_name):
             middle = (box.left + box.right) / 2
             yield style.text(text, middle, y + row * _NAME * line, "text", "middle")
+        if self._tallies:
+            yield from self._tally_lines(y + (len(self._x_name) - 1) * _NAME * line)
+
+    def _tally_lines(self, y: float) -> Iterator[Shape]:
+        """Their title is at the height y. Where numbers would touch, only some ticks have them."""
+        frame, style, left = self.frame, self._style, self._whole.left + 1
+        yield style.text(self._figure.tallies_title, left, y, "muted")
+        widest = max(style.width(cell) for each in self._tallies for cell in each.cells)
+        places = [(at, str(index)) for index, (at, _) in enumerate(self._below)]
+        kept = thinned(places, [widest + 0.7 * style.size] * len(places), frame.box.width)
+        for each in self._tallies:
+            y += _NAME * style.line
+            yield style.text(each.name, left, y, each.ink)
+            for at, index in kept:
+                x = frame.box.left + at * frame.box.width
+                yield style.text(each.cells[int(index)], x, y, each.ink, "middle")
 
     def _x_ticks(self) -> list[tuple[float, str, float]]:
         """For each that has room: where it is, its text, and the middle of that."""

@@ -52,6 +52,7 @@ class Curve(Mark):
     stems: bool = False  # a stem and a dot at each point, in place of a line through them
     dots: bool = False  # a dot at each point, as well as the line
     scatter: bool = False  # small translucent dots alone, one for each patient
+    ticks: bool = False  # with `scatter`: short upright strokes in place of the dots
     arrows: tuple[int, ...] = ()  # an interval runs off the axis at the left (-1) or right (1)
     ink: str = ""
 
@@ -66,7 +67,9 @@ class Curve(Mark):
         known = np.isfinite(x + y)
         x, y, colour = x[known], y[known], self._colour(frame)
         pen = colour, (0.9 if self.faint else 1.45) * stroke, _DASHES.get(self.role, ())
-        if self.scatter:
+        if self.ticks and len(x):
+            yield Dots(x, y, 2.4 * stroke, colour, tick_width=0.7 * stroke)
+        elif self.scatter:
             yield Dots(x, y, 1.7 * stroke, colour, 0.5 if len(x) < 300 else 0.3)
         elif self.stems:
             for at, top in zip(x.tolist(), y.tolist(), strict=True):
@@ -147,7 +150,7 @@ class Heat(Mark):
 class Rule(Mark):
     """A line across the figure. With a `grip`, it can be dragged.
 
-    A grip such as "plan/truths/0" is the place in the analysis that it moves.
+    A grip such as "plan/truths/0" or "horizon/" is the place in the analysis that it moves.
     """
 
     value: float
@@ -214,6 +217,14 @@ class Heading(NamedTuple):
     looks: tuple[Literal["text", "muted", "inked"], ...] = ("text",)  # one for each column
 
 
+class Tally(NamedTuple):
+    """A line of numbers under the x axis, one for each of its ticks."""
+
+    name: str
+    cells: tuple[str, ...]
+    ink: str
+
+
 @frozen
 class Figure:
     description: str  # for screen readers
@@ -231,6 +242,9 @@ class Figure:
     fewer_notes: tuple[Note, ...] = ()  # for the ends of lines, where there is no room for all
     row_height: float = USUAL_ROW  # in lines. With less, a list scrolls.
     key: str = ""  # how to read it, above the plot
+    tallies: tuple[Tally, ...] = ()  # under `tallies_title`
+    tallies_title: str = ""
+    stretch: int = 1  # its share of the width, beside other figures
     more_marks: tuple[Mark, ...] = ()
     ink: str = prior_ink(0)  # of the prior that it is about
 

@@ -47,10 +47,11 @@ def lay_out(
 
 def side_by_side(panels: Sequence[Panel], whole: Box, style: Style) -> list[Shape]:
     shapes, gap = list[Shape](), _GAP * style.line
+    shares = [each.stretch if isinstance(each, Figure) else 1 for each in panels]
     for index, panel in enumerate(panels):
-        step = (whole.width + gap) / len(panels)
-        left = whole.left + index * step
-        box = Box(left, whole.top, left + step - gap, whole.bottom)
+        step = (whole.width + gap) / sum(shares)
+        left = whole.left + sum(shares[:index]) * step
+        box = Box(left, whole.top, left + shares[index] * step - gap, whole.bottom)
         if isinstance(panel, IconArray):
             shapes += lay_out_icon_array(panel, box, style.in_ink(panel.ink))
         else:

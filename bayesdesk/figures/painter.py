@@ -47,6 +47,11 @@ def paint(painter: QPainter, shapes: Iterable[Shape], typeface: Typeface) -> Non
             case Rectangle():
                 _fill_with(painter, shape.colour, shape.opacity)
                 painter.drawRoundedRect(_rect(shape.box), shape.radius, shape.radius)
+            case Dots() if shape.tick_width:
+                y = np.add.outer(shape.y, [-shape.radius, shape.radius]).ravel()
+                points = _points(np.repeat(shape.x, 2), y)
+                painter.setPen(_pen(shape.colour, shape.tick_width))
+                painter.drawLines(points.data(), len(shape.x))
             case Dots():
                 _fill_with(painter, shape.centre or shape.colour, shape.opacity)
                 if shape.centre:

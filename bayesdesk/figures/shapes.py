@@ -62,6 +62,7 @@ class Dots(NamedTuple):
     colour: str
     opacity: float = 1
     centre: str = ""  # with a colour here, each is a ring
+    tick_width: float = 0  # with a width here, each is an upright stroke as tall as the dot
 
     @property
     def ring_width(self) -> float:

@@ -35,4 +35,6 @@ def natural_height(panels: Sequence[Panel], width: float, small: bool = False) -
         return 80 + max(rows * _ROW * times, min(rows * 24 * times, 170))
     if isinstance(panels[0], IconArray):
         return width * (0.36 if len(panels) > 1 else 0.48)
+    if panels[0].tallies:
+        return width * 0.52
     return width * (0.21 if small else 0.39 if len(panels) == 1 else 0.35)

@@ -47,6 +47,14 @@ def _element(shape: Shape, name: str) -> str:
         case Rectangle():
             fill = _fill(shape.colour, shape.opacity)
             return f'<rect {_place(shape.box)} rx="{shape.radius:.2f}" {fill}/>'
+        case Dots() if shape.tick_width:
+            tops = zip(shape.x, shape.y, strict=True)
+            path = "".join(
+                f"M{x:.2f} {y - shape.radius:.2f}v{2 * shape.radius:.2f}" for x, y in tops
+            )
+            return (
+                f'<path d="{path}" stroke="{shape.colour}" stroke-width="{shape.tick_width:.2f}"/>'
+            )
         case Dots():
             ring = f' stroke="{shape.colour}" stroke-width="{shape.ring_width:.2f}"'
             paint = f'fill="{shape.centre or shape.colour}"' + ring * bool(shape.centre)

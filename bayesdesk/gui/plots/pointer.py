@@ -27,7 +27,7 @@ def grip_at(figure: Figure, frame: Frame, across: float, down: float) -> Grip:
         )
         for handle in figure.handles
     ] + [
-        (abs(frame.across(rule.value) - across) + 4, Grip(rule.grip, "Drag this threshold"))
+        (abs(frame.across(rule.value) - across) + 4, Grip(rule.grip, "Drag this line"))
         for rule in figure.rules
         if rule.grip
     ]

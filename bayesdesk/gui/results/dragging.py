@@ -43,7 +43,9 @@ class Dragging(QObject):
         document, (name, _, index) = self._document, grip.partition(" ")
         with suppress(InputError):  # past what is possible, the handle simply stops
             if "/" in grip and not index:
-                place = tuple(int(step) if step.isdigit() else step for step in grip.split("/"))
+                place = tuple(
+                    int(step) if step.isdigit() else step for step in grip.split("/") if step
+                )
                 document.edit("Move Value", with_entry(document.kind, place, x))
             elif index:
                 document.edit_at("Move Threshold", ("thresholds", name, int(index)), x)

@@ -225,11 +225,13 @@ class PagesPanel(QWidget):
         while len(self.more_plots) < len(page.more_figures):
             self.more_plots.append(Plot(f"Plot {len(self.more_plots) + 2}"))
             self._plots_row.addWidget(self.more_plots[-1], 1)
+            Dragging(self._document, self.more_plots[-1])
         for plot, figure in zip_longest(
             [self.plot, *self.more_plots], [page.figure, *page.more_figures]
         ):
             plot.setVisible(figure is not None)
             if figure:
+                self._plots_row.setStretchFactor(plot, figure.stretch)
                 plot.pickable = page.pick is not None
                 plot.show_figure(figure)
 
