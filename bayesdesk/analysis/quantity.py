@@ -28,6 +28,7 @@ class Contrast:
     directions: tuple[str, str] | None = None  # for a difference: "10 fewer", "2 more"
     either_way: bool = False  # neither side is hoped for, so the answer leads with the likelier
     question: str = ""  # "Does ECMO reduce death, against usual care?"
+    unstated_side: int = 0  # the side that is watched until she says which is better
 
 
 @dataclass(frozen=True)
@@ -121,6 +122,8 @@ class Quantity:
     @property
     def watched_side(self) -> int:
         """The side whose probability is given, 0 for below or 1 for above."""
+        if self.contrast and not self.higher_is:
+            return self.contrast.unstated_side
         return int(self.contrast is None or self.higher_is == "better")
 
 
@@ -132,7 +135,7 @@ def same_comparison(quantities: dict[str, Quantity], name: str) -> list[str]:
     return [
         other
         for other, each in quantities.items()
-        if each.contrast and each.contrast.claims == contrast.claims
+        if each.contrast and set(each.contrast.claims) == set(contrast.claims)
     ]
 
 

@@ -59,6 +59,12 @@ class Result:
                 self._classical = previous._classical
         elif previous and options_of(previous.analysis) == options_of(self.analysis):
             kind.reuse_rows(previous.kind)
+        elif (
+            previous
+            and type(previous.kind) is type(kind)
+            and previous.analysis.data is self.analysis.data
+        ):
+            kind.reuse_table(previous.kind)
         self.priors: list[PriorResult] = [
             PriorResult(kind, prior, next((k for k in known if k.stated == prior.beliefs), None))
             for prior in self.analysis.priors

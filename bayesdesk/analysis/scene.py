@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Sequence
 from msgspec.structs import replace
 
 from bayesdesk.analysis.beliefs.stating import Part
+from bayesdesk.analysis.calendar import Calendar
 from bayesdesk.analysis.capabilities import ExactData
 from bayesdesk.analysis.quantity import Claim, Quantity, chance_of, same_comparison
 from bayesdesk.analysis.result import PriorResult, Result
@@ -41,7 +42,8 @@ class Scene:
         self.moment = None if view.moment is None else min(max(view.moment, 0), result.rows)
         # The rows on show. At a moment, all before the last of them have become the prior.
         self.stop = result.rows if self.moment is None else self.moment
-        self.start = 0 if self.moment is None else max(self.moment - 1, 0)
+        self.clock = self.kind.capability(Calendar).clock()  # with one, no step stands alone
+        self.start = 0 if self.moment is None or self.clock else max(self.moment - 1, 0)
         self.has_data = self.kind.totals(0, self.stop)[0] > 0
         self.level = PERCENT.exact(self.analysis.level)
 
@@ -49,6 +51,10 @@ class Scene:
     def progress(self) -> Progress:
         """For a page that may take long."""
         return self.kind.progress
+
+    def step_name(self, step: int, dated: bool = True) -> str:
+        """“row 3”, or else a moment of the calendar."""
+        return self.clock.name(step, dated) if self.clock else f"row {step:,}"
 
     @lazy
     def claims(self) -> list[Claim]:

@@ -19,7 +19,7 @@ from bayesdesk.project.values import Analysis
 # The fields of an analysis that a sheet can settle. With `exposure_unit` goes `per`.
 SheetOption = Literal[
     "measure", "entry", "unit", "exposure_unit", "time_unit", "sampling", "treatment_name",
-    "control_name",
+    "control_name", "horizon",
 ]  # fmt: skip
 ARM_NAMES: tuple[SheetOption, ...] = "treatment_name", "control_name"
 
@@ -80,6 +80,8 @@ class PatientSheet:
     alternatives: tuple[tuple[str, ...], ...] = ()  # sets of roles, of which one is needed
     row_each: bool = False  # patients are never added to each other
     with_arm: bool = False  # though the row has no arms, `add_up` gets `arm`: True if treated
+    # Further cells for `add_up`, which depend on the other patients too.
+    derived: Callable[[PatientCells], dict[str, list[Any]]] | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

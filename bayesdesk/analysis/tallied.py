@@ -60,6 +60,9 @@ class Tallied(ABC, Generic[A]):
         if "tallies" in vars(other) and self.origin == other.origin:
             self._earlier = other.analysis.data, other.tallies
 
+    def reuse_table(self, other: "Tallied[A]") -> None:  # noqa: B027
+        """`other` has the very same rows, and other options. Take over whatever still holds."""
+
     @lazy
     def running(self) -> Array:
         """Row i holds the totals of the first i rows."""

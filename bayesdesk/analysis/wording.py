@@ -18,6 +18,10 @@ class OwnWording:
         """Her question as a sentence, where the usual wording will not do."""
         return None
 
+    def leading(self, scene: Scene) -> Scene:
+        """The scene that the answer is about, where another quantity is safer."""
+        return scene
+
     def answer(self, scene: Scene) -> str | None:
         """The answer in a sentence or two, where the usual wording will not do."""
         return None
@@ -40,6 +44,10 @@ class OwnWording:
 
     def without_data(self, scene: Scene) -> str:
         return "Enter your data under Data, and the answer will follow."
+
+    def classical_in_words(self, scene: Scene) -> str | None:
+        """The usual analysis beside the answer, where one interval and p-value will not do."""
+        return None
 
     def classical_interval(self, upto: int) -> str:
         """Its name beside the answer; or nothing, if `read_back` gives it already."""

@@ -72,6 +72,7 @@ PER_100 = Unit(100, " per 100 patients", brief="per 100")  # a difference of two
 RATIO = Unit(ratio=True, ends=(0,))
 LOG_RATIO = Unit(link=POSITIVE)
 LOG_ODDS = Unit(100, "%", link=UNIT)
+DAYS = {"years": 365.25, "months": 365.25 / 12, "weeks": 7, "days": 1, "hours": 1 / 24}
 
 
 # Decimals are not shared if that would give a number more digits than this: 0.000056 to 18,030.

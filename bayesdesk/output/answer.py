@@ -29,6 +29,7 @@ _NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight"
 
 
 def answer(scene: Scene) -> Answer:
+    scene = scene.kind.capability(OwnWording).leading(scene)
     if needed := scene.kind.capability(OwnWording).waiting_for(scene):
         return Answer(needed, _data(scene) if scene.analysis.data else "")
     summary = scene.after
@@ -100,6 +101,8 @@ def _data(scene: Scene) -> str:
 
 
 def _classical(scene: Scene) -> str:
+    if own := scene.kind.capability(OwnWording).classical_in_words(scene):
+        return own
     classical = scene.result.classical(scene.stop).get(scene.name)
     interval = classical and classical.interval
     called = scene.kind.capability(OwnWording).classical_interval(scene.stop)

@@ -152,6 +152,8 @@ def _moment(scene: Scene) -> str:
         return ""
     if scene.moment == 0:
         return "Looking back to before any data."
+    if scene.clock:
+        return f"Looking back to {scene.step_name(scene.moment)}, with the follow-up known by then."
     row = scene.analysis.data[scene.moment - 1]
     names = ", ".join(filter(None, [shortened(row.label), row.date]))
     which = f"row {scene.moment:,} of {scene.result.rows:,}" + (f" ({names})" if names else "")

@@ -27,6 +27,7 @@ from bayesdesk.project.values import Row
 from bayesdesk.stats.distributions.summary import Track
 from bayesdesk.stats.numerics.arrays import Array, quiet
 
+_LAST_DAY = 3_000_000  # in the year 8214; a calendar stops soon after
 _MOST_DOTS = 40
 _MOST_NAMED = 20
 _WIDEST_BAND = 5  # times the last; chosen by eye on the worked examples
@@ -90,7 +91,7 @@ def posterior_timeline(scene: Scene, checkpoint: Checkpoint) -> Timeline:
 
     def read_out(at: float) -> str:
         step = int(len(x) - 1 - np.abs(x - at)[::-1].argmin())
-        when = f"Row {steps[step]:,}" if step else "Prior"
+        when = capitalised(scene.step_name(steps[step])) if step else "Prior"
         low, median, high = chosen.quantiles[step].tolist()
         if np.isnan(median):
             return f"{when}: no answer yet"
@@ -99,7 +100,8 @@ def posterior_timeline(scene: Scene, checkpoint: Checkpoint) -> Timeline:
         write = Rounding(scene.quantity.unit, low, high)
         return f"{when}: {write.short(median)} ({write.short_span(low, high)})"
 
-    description = f"{scene.quantity.label} after each row of data"
+    when = "as follow-up went on" if scene.clock else "after each row of data"
+    description = f"{scene.quantity.label} {when}"
     marks = tuple(areas), tuple(curves), (), tuple(rules)
     figure = Figure(description, x_axis, y_axis, *marks, (), read_out)
     return Timeline(with_line_ends(figure, scene, values, finals), note, positions)
@@ -154,7 +156,9 @@ def timeline_axis(scene: Scene, named: bool = False) -> tuple[Axis, Array, str]:
         return axis, positions, note
     names = [_step_name(row) for row in rows[: _MOST_NAMED + 1]]
     counted = axis.label.partition(",")[0] if positions[0] == 0 else ""  # a date is not a count
-    if len(names) <= _MOST_NAMED and all(names):
+    if scene.clock and positions is scene.clock.elapsed:
+        counted = scene.clock.unit
+    if len(names) <= _MOST_NAMED and all(names) and not scene.clock:
         ticks = tuple(zip(positions.tolist(), ["Before any data", *names], strict=True))
         total = count(positions[-1]) if positions[-1] >= 10 else PLAIN.number(positions[-1], 3)
         label = f"{counted}: {total} in all" if counted else axis.label
@@ -170,7 +174,13 @@ def _step_name(row: Row) -> str:
 
 
 def _numbered_axis(scene: Scene) -> tuple[Axis, Array, str]:
-    by, note = scene.view.timeline_by, ""
+    by, note, clock = scene.view.timeline_by, "", scene.clock
+    if clock and by == "date" and (days := clock.days) is not None and days[-1] < _LAST_DAY:
+        return _padded(date_axis(int(days[0]), int(days[-1]))), days, ""
+    if clock and by != "row":
+        last = float(clock.elapsed[-1])
+        axis = number_axis(clock.label, 0, last, PLAIN, (0, last or 1), ticks=6)
+        return _padded(axis), clock.elapsed, ""
     if by == "date":
         days = scene.kind.days
         if np.isnan(days).any():
@@ -182,7 +192,10 @@ def _numbered_axis(scene: Scene) -> tuple[Axis, Array, str]:
             return _padded(date_axis(int(start), int(days[-1]))), np.append(start, days), ""
     positions = scene.kind.running[:, 0]
     if by == "row" or positions[-1] == 0:
-        label, positions = "Rows", np.arange(scene.result.rows + 1.0)
+        label, positions = (
+            "Patients whose follow-up had ended" if clock else "Rows",
+            np.arange(scene.result.rows + 1.0),
+        )
     else:
         label = scene.kind.size_label
         if not spec_of(scene.kind).row_type.in_sequence:  # it may not be that of recruitment

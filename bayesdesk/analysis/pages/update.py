@@ -38,7 +38,7 @@ def update_page(scene: Scene) -> Page:
     if not scene.has_data and only_implied(scene, scene.prior):
         return Page(text=_NOTHING_YET)
     likelihood = scene.data_alone(scene.start)
-    row = f"row {scene.stop:,}"
+    row = scene.step_name(scene.stop)
     if (
         before
         and (scene.start or not only_implied(scene, scene.prior))
@@ -50,7 +50,11 @@ def update_page(scene: Scene) -> Page:
     elif after and not scene.has_data:
         layers.append(Layer("prior", "Prior", after.distribution, scene.pieces(after)))
     if likelihood:
-        label = "Data alone" if scene.moment is None else f"{units.capitalised(row)} alone"
+        label = (
+            "Data alone"
+            if scene.moment is None or scene.clock
+            else f"{units.capitalised(row)} alone"
+        )
         layers.append(Layer("data", label, likelihood))
     if after and scene.has_data:
         label = "After the data" if scene.moment is None else f"After {row}"

@@ -12,6 +12,7 @@ from PySide6.QtCore import QAbstractTableModel, QObject, Qt, Signal
 from PySide6.QtGui import QColor, QFont
 
 from bayesdesk.analysis import rows as row_tools
+from bayesdesk.analysis.calendar import Calendar
 from bayesdesk.analysis.capabilities import EditsRows
 from bayesdesk.analysis.limits import MAX_ROWS
 from bayesdesk.analysis.sheets import FixedColumns, SheetSpec, spec_of
@@ -89,6 +90,8 @@ class DataModel(QAbstractTableModel):
             *(ColumnHeading(c, True) for c in columns if c.adds_up),
         ]
         current, moment = document.project.current, document.analysis.view.moment
+        if document.kind.capability(Calendar).is_timed():  # its steps are not rows
+            moment = None
         if (headings, current, moment) == (
             self.headings,
             self._analysis,

@@ -6,6 +6,7 @@ from typing import Literal
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QFrame, QGridLayout, QSlider, QWidget
 
+from bayesdesk.analysis.calendar import Calendar
 from bayesdesk.analysis.sheets import spec_of
 from bayesdesk.document.document import Document
 from bayesdesk.gui.plots.plot import Plot
@@ -122,6 +123,8 @@ class TimelinePanel(QFrame):
         kind = self._document.kind
         in_sequence = spec_of(kind).row_type.in_sequence
         size = f"by {kind.size_label.lower()}" if in_sequence else "in row order"
+        is_timed = kind.capability(Calendar).is_timed()
+        size, step = ("by calendar time", "Step") if is_timed else (size, "Row")
         self.by.offer([("size", size), ("row", "by row"), ("date", "by date")], view.timeline_by)
         # One position for the prior, one for each row, and a last for all the rows together.
         self.slider.setRange(0, rows + 1)
@@ -129,7 +132,7 @@ class TimelinePanel(QFrame):
         self.slider.setValue(rows + 1 if view.moment is None else view.moment)
         moment = self.slider.value()
         self.position.setText(
-            "All data" if moment > rows else f"Row {moment:,}" if moment else "Prior"
+            "All data" if moment > rows else f"{step} {moment:,}" if moment else "Prior"
         )
         for control in (self.slider, self.play, self.earlier, self.later):
             control.setEnabled(rows > 0)

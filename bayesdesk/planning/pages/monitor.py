@@ -211,7 +211,8 @@ def looks_table(scene: Scene, planned: Planned, dated: bool) -> Table | None:
         result += f" v {moment.seen.control:,.0f}" if then.counts_controls else ""
         rows.append(
             (
-                (dated and scene.analysis.data[moment.upto - 1].date) or f"Row {moment.upto:,}",
+                (dated and not scene.clock and scene.analysis.data[moment.upto - 1].date)
+                or capitalised(scene.step_name(moment.upto, dated)),
                 words.size_in_words(planned, moment.sizes, noun=False),
                 result,
                 *([str(moment.toxicities)] if planned.plan.toxicity else []),

@@ -166,7 +166,7 @@ def success_figure(
 
     def read_out(at: float) -> str:
         step = int(len(x) - 1 - np.abs(x - at)[::-1].argmin())
-        when = f"Row {steps[step]:,}" if step else "Prior"
+        when = capitalised(scene.step_name(steps[step])) if step else "Prior"
         if not known[step]:
             return f"{when}: no prediction"
         return f"{when}: {probability(y[step], monitor.as_it_stood(steps[step]).is_settled)}"

@@ -166,7 +166,7 @@ def timeline_figure(
     scene: Scene, listed: bool, checkpoint: Callable[[], None], shows: str, by: str = ""
 ) -> Figure | None:
     """With her edits. Unless the rows may be `listed`, no step shows a patient, or a date."""
-    if scene.kind.history_on_request and np.isnan(scene.kind.days).all():
+    if scene.kind.history_on_request and np.isnan(scene.kind.days).all() and not scene.clock:
         return None  # each step would be a fit of its own, and undated rows have no order
     by = by or (scene.view.timeline_by if listed else "size")
     viewed = Scene(scene.result, replace(scene.view, timeline_shows=shows, timeline_by=by))
@@ -194,7 +194,7 @@ def timeline_blocks(scene: Scene, listed: bool, checkpoint: Callable[[], None]) 
         *pictures([*filter(None, [estimate, chance])], sentences(caption, others))
     ]
     rows = scene.analysis.data
-    if not listed or not 1 < len(rows) <= _MOST_STEPS:
+    if scene.clock or not listed or not 1 < len(rows) <= _MOST_STEPS:
         return blocks
     # The table says what the window says when each step is pointed at.
     by_row = [*filter(None, (figure(each, "row") for each in shows))]
