@@ -11,7 +11,8 @@ def analysis(rng, kind=None):
         {"name": f"Prior {i}", "beliefs": {n: _belief(rng, on) for n, on in parameters().items()}}
         for i in range(rng.choice([1, 1, 2]))
     ]
-    rows = [row() for _ in range(rng.choice([0, 1, 1, 3]))]
+    sizes = [0, 1, 3, 12, 60] if kind == "survival" else [0, 1, 1, 3]  # its rows are patients
+    rows = [row() for _ in range(rng.choice(sizes))]
     options |= {"strata": "none"} if kind.startswith("two_") else {}
     return {
         "kind": kind,
@@ -178,6 +179,11 @@ KINDS = {
         _asked(r, "difference", "real", {"n": 1}),
         _two(r, "real", [("difference", "real")], sd="positive"),
         _arms(r, _measured),
+    ),
+    "survival": lambda r: (
+        _asked(r, "hazard_ratio", "positive", None) | {"horizon": r.choice([None, 1, 30])},
+        lambda: {"hazard_ratio": "positive"},
+        lambda: {"time": _size(r, -2, 3), "event": r.random() < 0.7, "treated": r.random() < 0.5},
     ),
     "diagnostic": lambda r: (
         _asked(r, "ppv", "unit", {"n": 20}) | {"results": "+-"},

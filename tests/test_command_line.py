@@ -65,7 +65,7 @@ def test_a_file_from_notepad_or_another_program_gives_the_same_answer(run):
         (project_text(GOOD).replace('"n": 32', '"n": 32.5'), "data[0].n: Expected a whole number"),
         (project_text(GOOD).replace('"n": 32', '"n": 32, "n": 40'), "“n” appears twice"),
         (project_text(GOOD).replace("9.2", "NaN"), "proportion.a: This must be a finite number"),
-        (project_text(GOOD | {"kind": "survival"}), "“survival” is not a known kind"),
+        (project_text(GOOD | {"kind": "frailty"}), "“frailty” is not a known kind"),
         (project_text(GOOD | {"level": 95}), "level"),
         (project_text(GOOD | {"thresholds": {"proportion": [50]}}), "thresholds.proportion[0]"),
         (project_text(GOOD | {"thresholds": {"rate": [1]}}), "Unknown key “rate”"),

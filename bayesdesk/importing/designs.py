@@ -5,7 +5,7 @@ from itertools import permutations
 
 from bayesdesk.analysis.sheets import Design
 from bayesdesk.importing.table import SheetTable
-from bayesdesk.importing.vocabulary import words
+from bayesdesk.importing.vocabulary import dates, words
 from bayesdesk.importing.vocabulary.glossary import english
 
 _FIRST = re.compile(r"\b(before|initial|start|admission|bl|(t|weeks|days|months|visit) 0)\b")
@@ -18,6 +18,12 @@ _TIME = re.compile(
 )
 _DURATION = re.compile(r"\b(days|weeks|months|years|follow ?up)\b")
 _STATUS = re.compile(r"\b(status|fustat|event|delta|dead|died|death)$")
+_START = re.compile(
+    r"\b(start\w*|entry|entered|randomi\w+|rand|enrol\w*|inclusion|diagnos\w+|dx|surgery|"
+    r"operation|transplant\w*|baseline|registr\w+)\b|^date$"
+)
+_END = re.compile(r"\b(end|exit|stop|event|deaths?|died|relapse|progression|recurrence)\b")
+_LAST_SEEN = re.compile(r"\b(last|follow ?up|fu|censor\w*)\b")
 _CENSORED = re.compile(r"\b(cens|censor\w*|cnsr|zens\w*|censur\w*)\b")
 
 
@@ -31,22 +37,63 @@ def found_in(table: SheetTable) -> dict[Design, str]:
 
 
 def _time_to_event(table: SheetTable) -> str:
+    found = follow_up_columns(table)
+    timing = [
+        found[role]
+        for role in (("time",) if "time" in found else ("start", "end"))
+        if role in found
+    ]
+    if "outcome" not in found or not ("time" in found or len(timing) == 2):
+        return ""
+    titles = words.quoted([table.title(index) for index in (*timing, found["outcome"])])
+    return (
+        f"{titles} are times to an event, some cut short by the end of follow-up. They need the "
+        "question on survival."
+    )
+
+
+def follow_up_columns(table: SheetTable) -> dict[str, int]:
+    """The columns that seem to be a patient's time, outcome, start, end and last_seen."""
+    headers, found = list(map(english, table.headers)), _time_and_status(table)
+    dated = [i for i in _matching(table, _START, _END, _LAST_SEEN) if _is_dated(table, i)]
+    for role, pattern in (("last_seen", _LAST_SEEN), ("start", _START), ("end", _END)):
+        own = [i for i in dated if pattern.search(headers[i]) and i not in found.values()]
+        found |= {role: own[0]} if own else {}
+    if "last_seen" in found:
+        found.setdefault("end", found["last_seen"])
+        if found["end"] == found["last_seen"]:
+            del found["last_seen"]
+    if "outcome" not in found and {"start", "end"} <= found.keys():
+        either = [i for i in _matching(table, _STATUS, _CENSORED) if i not in dated]
+        either = [i for i in either if 0 < len(set(table.sample(i))) <= 3]
+        found |= {"outcome": either[0]} if either else {}
+    return found
+
+
+def speaks_of_censoring(header: str) -> bool:
+    """Under such a header, 1 may be the event or its absence: programs differ."""
+    return bool(_CENSORED.search(english(header)) or english(header) in ("alive", "survived"))
+
+
+def _is_dated(table: SheetTable, index: int) -> bool:
+    cells = table.sample(index)
+    is_named = "date" in english(table.headers[index]).split()
+    return words.mostly(lambda cell: len(cell) >= 6 - is_named and dates.is_date(cell), cells)
+
+
+def _time_and_status(table: SheetTable) -> dict[str, int]:
     """If the sheet has a time, and says whether it ended in the event."""
     headers = list(map(english, table.headers))
     for time, status in permutations(_matching(table, _TIME, _DURATION, _STATUS, _CENSORED), 2):
         labels = set(table.sample(status))
-        if not (_is_measured(table, time) and 0 < len(labels) <= 3):
+        if not (_is_measured(table, time) and 0 < len(labels) <= 3) or _is_dated(table, time):
             continue
         is_censored = any(map(_CENSORED.search, map(english, (headers[status], *labels))))
         is_timed = _TIME.search(headers[time]) and _STATUS.search(headers[status])
         is_status = _DURATION.search(headers[time]) and headers[status] == "status"
         if is_timed or is_status or (is_censored and "age" not in headers[time].split()):
-            return (
-                f"“{table.title(time)}” and “{table.title(status)}” are times to an event, some "
-                "cut short by the end of follow-up, and there is no survival analysis. If the risk "
-                "is steady over time, they can be taken as rates."
-            )
-    return ""
+            return {"time": time, "outcome": status}
+    return {}
 
 
 def _before_and_after(table: SheetTable) -> str:

@@ -73,6 +73,7 @@ class SheetReading:
             if found.offered[role].form != "count"
             and not (role == "label" and spec_of(self.kind).row_type.published)
             and not (role == "date" and found.layout != "patient")
+            and (role == "date" or found.offered[role].form != "date")  # only a duration is stored
             # Matched sets are numbered afresh.
             and not (role == "centre" and identifiers.is_matching(table.headers[index]))
         )

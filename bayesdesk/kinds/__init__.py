@@ -26,6 +26,7 @@ NAMES = (
     "two_rates",
     "mean",
     "two_means",
+    "survival",
     "meta_analysis",
     "regression",
 )

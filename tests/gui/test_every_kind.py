@@ -10,6 +10,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLabel
 
 from bayesdesk import kinds
+from bayesdesk.analysis.capabilities import EditsRows
 from bayesdesk.analysis.scene import Scene
 from bayesdesk.bundled import example_files, resource
 from bayesdesk.cli import main
@@ -32,8 +33,11 @@ def test_every_kind_has_an_icon(name):
 def two_rows_to_type(name, columns):
     """From a worked example that fills these columns; where there is none, any numbers."""
     for analysis in (each for each in EXAMPLES if type(each) is kinds.TYPES[name]):
+        implied = kinds.kind_of(analysis).capability(EditsRows).cell
         rows = dict.fromkeys(
-            tuple(column.write(paths.get(row, column.place)) for column in columns)
+            tuple(
+                c.write(paths.get(row, c.place)) or c.write(implied(row, c.place)) for c in columns
+            )
             for row in analysis.data
         )
         if filled := list(filter(all, rows)):
@@ -95,7 +99,7 @@ def test_every_page_draws_and_fits_the_window(user, analysis):
             [page.text, *(cell for row in (page.table.rows if page.table else ()) for cell in row)]
         )
         assert not {"nan", "nan%", "inf", "None"} & set(words.split())
-    assert not user.desk.data.table.horizontalScrollBar().maximum()
+    assert not user.open_table().horizontalScrollBar().maximum()
 
 
 def eolia(user):

@@ -24,9 +24,9 @@ from bayesdesk.errors import InputError
 from bayesdesk.importing import export, importer, merging, questions
 from bayesdesk.importing.formats import text
 from bayesdesk.importing.report import SheetChoices
-from bayesdesk.importing.vocabulary.units import DAYS
 from bayesdesk.kinds.common import binomial
 from bayesdesk.kinds.common.patient_sheets import COUNTED
+from bayesdesk.language.units import DAYS
 from bayesdesk.project.values import Analysis, Row
 
 (EVENT,) = COUNTED.columns
@@ -166,8 +166,9 @@ def test_a_row_for_each_patient_comes_back_from_its_export():
 
 def test_a_kind_that_claims_a_design_is_proposed_for_it():
     sheets = [text.split(TIMES)]
-    assert "No question fits" in questions.propose(sheets, kinds.all_kinds()).objection
-    assert questions.propose(sheets, [*kinds.all_kinds(), Survival]) == (Survival, "")
+    others = [kind for kind in kinds.all_kinds() if kind.name() != "survival"]
+    assert "No question fits" in questions.propose(sheets, others).objection
+    assert questions.propose(sheets, [*others, Survival]) == (Survival, "")
 
 
 # Counts by level

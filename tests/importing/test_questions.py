@@ -40,9 +40,9 @@ def test_no_question_fits_two_measurements_of_each_patient(headers, why):
 @pytest.mark.parametrize(
     "headers", ["time,status,arm", "Survival (months),event,arm", "days,censored,rx"]
 )
-def test_no_question_fits_times_to_an_event(headers):
+def test_times_to_an_event_are_proposed_as_survival(headers):
     sheet = f"{headers}\n5,1,Drug\n9,0,Drug\n2,1,Placebo\n7,1,Placebo\n"
-    assert "times to an event" in proposed(sheet).objection
+    assert (proposed(sheet).kind.name(), proposed(sheet).objection) == ("survival", "")
 
 
 @pytest.mark.parametrize(

@@ -92,6 +92,19 @@ def _groups(kind, row):
     return row if "control" in row else {kind: row}
 
 
+def _partial_log_likelihood(patients, ratio):
+    """Cox's, with Efron's ties."""
+    logs = 0
+    for time in {each["time"] for each in patients if each["event"]}:
+        left = [each for each in patients if each["time"] >= time]
+        tied = [each for each in left if each["time"] == time and each["event"]]
+        if len({each["treated"] for each in left}) == 2:
+            whole, gone = (sum(ratio ** p["treated"] for p in some) for some in (left, tied))
+            for k, each in enumerate(tied):
+                logs += np.log(ratio ** each["treated"] / (whole - k / len(tied) * gone))
+    return logs
+
+
 @np.errstate(all="ignore")
 def weighed(analysis, rows, rng, count):
     """Each quantity's draws after so many rows, and their weights; or None if too few count."""
@@ -102,7 +115,9 @@ def weighed(analysis, rows, rng, count):
     if np.isnan(logs).any():
         return None
     x = _with_derived(kind, x)
-    for row in analysis["data"][:rows]:
+    if kind == "survival":
+        logs += _partial_log_likelihood(analysis["data"][:rows], x["hazard_ratio"])
+    for row in analysis["data"][:rows] if kind != "survival" else ():
         logs += sum(_log_likelihood(part, x, name) for name, part in _groups(kind, row).items())
     if kind == "two_proportions":
         logs[~((x["treatment"] >= 0) & (x["treatment"] <= 1))] = -np.inf

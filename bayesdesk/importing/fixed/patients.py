@@ -43,6 +43,8 @@ def read_patients(
     progress(0.4)
     _check_amounts(lines, values)
     everyone = _everyone(lines, values, arms)
+    if sheet.derived:
+        values |= sheet.derived(values)
     if arms is not None and sheet.with_arm:
         values["arm"], arms = arms, None
 
@@ -89,7 +91,8 @@ def _everyone(
         left_out |= {lines.numbers[i]: "in neither group" for i in everyone if arms[i] is None}
         everyone = [index for index in everyone if arms[index] is not None]
     for role, column in values.items():
-        if lines.roles.offered[role].form != "choice" and None in column:
+        own = lines.roles.offered[role]
+        if own.form != "choice" and not own.optional and None in column:
             cells = lines.cells[role]
             texts = [cells[index] for index in everyone if column[index] is None]
             lines.report.note(

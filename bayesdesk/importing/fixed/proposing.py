@@ -10,7 +10,7 @@ from bayesdesk.analysis.kind import Kind
 from bayesdesk.analysis.sheets import FixedColumns
 from bayesdesk.blocks.fields import Column
 from bayesdesk.errors import InputError
-from bayesdesk.importing import identifiers
+from bayesdesk.importing import designs, identifiers
 from bayesdesk.importing.fixed import measures, usual_headers
 from bayesdesk.importing.fixed.options import arms_of
 from bayesdesk.importing.identifiers import Identifier
@@ -51,7 +51,8 @@ def offered(kind: Kind[Any], spec: FixedColumns) -> dict[str, Roles]:
         layouts.append(_layout("arm", [label, date, ARM, *own]))
     if sheet := spec.patients:  # no label: it would be a name or a hospital number
         groups = [ARM, CENTRE] if arms else [ARM] * sheet.with_arm
-        patient = _layout("patient", [date, *groups, *sheet.columns, COUNT])
+        dated = [date] * all(c.form != "date" for c in sheet.columns)  # its own are not stored
+        patient = _layout("patient", [*dated, *groups, *sheet.columns, COUNT])
         layouts.append(replace(patient, alternatives=sheet.alternatives))
     return {each.layout: each for each in layouts}
 
@@ -199,7 +200,7 @@ def _by_design(
     found: dict[str, int],
     of_studies: bool,
 ) -> dict[str, int]:
-    """The columns of centres, of studies' names, and of cases and controls."""
+    """The columns of centres, of studies' names, of cases and controls, and of follow-up."""
     unused = [i for i in range(len(table.headers)) if i not in found.values()]
     picks: dict[str, list[int]] = {}
     if CENTRE.role in roles:
@@ -213,6 +214,9 @@ def _by_design(
         has_outcome = any(english(table.headers[i]) == "outcome" for i in unused)
         cases = [i for i in unused if words.says_case_or_control(table.sample(i))]
         picks["outcome"] = [] if has_outcome else cases
+    if "time" in roles and "outcome" in roles:
+        followed = designs.follow_up_columns(table).items()
+        picks |= {role: [index] for role, index in followed if role in roles and index in unused}
     return {role: some[0] for role, some in picks.items() if some and role not in (*said, *found)}
 
 
@@ -278,6 +282,8 @@ def _is_calendar(table: SheetTable, index: int) -> bool:
 def _plainly_is(table: SheetTable, index: int, roles: Roles, column: Column) -> bool:
     """Whether the cells show it, or words anywhere in the header."""
     header, found = english(table.headers[index]), roles.found
+    if column.form == "date" and column.role != "date":  # which date it is, only its header says
+        return False
     if column.form == "date":
         is_unnamed = not header and not mostly(reading.is_number, table.sample(index))
         return ("date" in header.split() or is_unnamed) and _could_be(table, index, column, roles)
@@ -285,7 +291,7 @@ def _plainly_is(table: SheetTable, index: int, roles: Roles, column: Column) -> 
         labels = {english(words.uncoded(cell)) for cell in set(table.sample(index))}
         has_control = 1 < len(labels) <= _MOST_ARMS and bool(labels & words.ARM_WORDS["control"])
         return has_control or (header in words.EXPOSURE_HEADERS and len(labels) == 2)
-    if column.place == ("exposure",):
+    if column.place in (("exposure",), ("time",)):
         is_time = bool(units.time_in(table.headers[index]))
         return is_time and _could_be(table, index, column, roles)
     if "estimate" in roles.offered and column.role in ("estimate", "se", "lower", "upper"):

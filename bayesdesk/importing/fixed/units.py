@@ -12,9 +12,9 @@ from bayesdesk.importing.lines import SheetLines
 from bayesdesk.importing.values import amounts, numbers
 from bayesdesk.importing.vocabulary import words
 from bayesdesk.importing.vocabulary.glossary import english
-from bayesdesk.importing.vocabulary.units import DAYS, is_percentage, time_in
+from bayesdesk.importing.vocabulary.units import is_percentage, time_in
 from bayesdesk.language.reading import read_number
-from bayesdesk.language.units import listed
+from bayesdesk.language.units import DAYS, listed
 
 _WHOSE = re.compile(
     r"\b(catheter|ventilator|bed|line|device|person|child|woman|resident|cycle|working|nursing|"
@@ -86,11 +86,15 @@ def _of_exposures(lines: SheetLines, kind: Kind[Any], roles: list[str]) -> Kind[
 def _of_times(lines: SheetLines, kind: Kind[Any]) -> Kind[Any]:
     """For times to an event. The option `time_unit` is one of DAYS."""
     header, held = lines.header("time"), spec_of(kind).option(kind.analysis, "time_unit")
-    is_hers = "time_unit" in lines.report.choices.options or not _is_untouched(kind)
+    own, said = kind.analysis, lines.report.choices.options
+    is_known = "time_unit" in said or bool(own.data)
+    # A horizon that is set together with the sheet is in the sheet's unit.
+    has_horizon = spec_of(kind).option(own, "horizon") and "horizon" not in said
+    is_hers = is_known or bool(own.thresholds or has_horizon)
     options = {time: time.capitalize() for time in DAYS}
     doubt = f"“{header}” does not say its unit. What is it measured in?"
     unit = time_in(header) or lines.report.settle(
-        "unit", "Time is in", options, held * is_hers, doubt
+        "unit", "Time is in", options, held * is_known, doubt
     )
     lines.report.figures["time"] = f"“{header}” is in {unit}"
     if not is_hers:

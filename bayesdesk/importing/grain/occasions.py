@@ -8,7 +8,7 @@ from bayesdesk.importing.lines import SheetLines
 from bayesdesk.importing.values import columns
 from bayesdesk.importing.vocabulary import dates
 from bayesdesk.importing.vocabulary.glossary import english
-from bayesdesk.importing.vocabulary.units import DAYS
+from bayesdesk.language.units import DAYS
 
 _HEADER = re.compile(
     r"\b(visit|time ?point|occasion|wave|period|session|instance|event name|follow ?up)\b|"

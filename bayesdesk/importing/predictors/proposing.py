@@ -8,7 +8,7 @@ from bayesdesk.analysis.kind import Kind
 from bayesdesk.analysis.sheets import FreeColumns, Variable
 from bayesdesk.blocks.fields import Column
 from bayesdesk.errors import InputError
-from bayesdesk.importing import identifiers
+from bayesdesk.importing import designs, identifiers
 from bayesdesk.importing.predictors import names, suitable
 from bayesdesk.importing.predictors.names import EVERY, columns_named, is_several
 from bayesdesk.importing.predictors.roles import FIXED, PredictorRoles
@@ -44,9 +44,13 @@ def assign(
     guessed = {role: i for role, i in guessed.items() if not identifiers.sort_of(table, i)}
     found |= guessed
     if not guessed:
-        # A time is taken for part of the outcome only if the outcome is known to have one.
+        # A time is taken for part of the outcome only if that is known, or seen, to have one.
         further = (said_type or types[held.outcome_type]).columns
         wanted = fixed if names.is_export(table) else FIXED | {c.role: c for c in further}
+        if not (said or said_type or kind.analysis.data) and "time" in fixed:
+            timed = designs.follow_up_columns(table)
+            if "time" in timed and taken.isdisjoint((timed["time"], timed["outcome"])):
+                found |= {"y": timed["outcome"], "time": timed["time"]}
         guessed = _propose_fixed(table, wanted, held.outcome, said, taken, found)
 
     unused = [index for index in range(len(variables)) if index not in found.values()]

@@ -1,11 +1,13 @@
 """Reads a column of labels, each of which stands for one of its role's choices."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
 from bayesdesk.errors import InputError
+from bayesdesk.importing import designs
 from bayesdesk.importing.lines import SheetLines
 from bayesdesk.importing.report import CellLabel, ColumnLabels, Question, option
 from bayesdesk.importing.vocabulary import words
@@ -15,6 +17,8 @@ from bayesdesk.language import reading
 from bayesdesk.language.units import counted
 
 MAX_LABELS = 30  # more different things than this is the wrong column
+_ENDED = re.compile(r"events?|dead|died|deaths?|deceased")
+_CUT_SHORT = re.compile(r"censor\w*|alive|living")
 
 
 # Is given the keys so far, by the meaning of each label, and the labels that have none. Adds more.
@@ -30,7 +34,11 @@ def read_column(
     """
     first, second = (key for key, _ in lines.roles.offered[role].choices)
     neither = {"exclude": "Leave out"} if usual else {lines.roles.key(role, "missing"): "Missing"}
-    found = _labels(lines, role, neither, partial(_infer, first=first, second=second, usual=usual))
+    infer: _Inference = partial(_infer, first=first, second=second, usual=usual)
+    if first == "event" and (second == "censored" or "time" in lines.cells):
+        is_doubtful = designs.speaks_of_censoring(lines.header(role))
+        infer = partial(_infer_censoring, first=first, second=second, is_doubtful=is_doubtful)
+    found = _labels(lines, role, neither, infer)
     _require_named_labels(lines, found, first, second)
     return _values(lines, found, {first: True, second: False})
 
@@ -128,6 +136,19 @@ def _infer(
     rest = [each for each in unsettled if each not in keys]
     if len(rest) == 1 and bool(sides[first]) != bool(sides[second]) and not words.is_code(rest[0]):
         keys[rest[0]] = second if sides[first] else first
+
+
+def _infer_censoring(
+    keys: dict[str, str], unsettled: list[str], first: str, second: str, is_doubtful: bool
+) -> None:
+    """Likewise for how follow-up ended. If it `is_doubtful`, a yes or a 1 may mean either."""
+    for key, pattern in ((first, _ENDED), (second, _CUT_SHORT)):
+        if key not in keys.values():
+            keys |= {each: key for each in unsettled if pattern.fullmatch(english(each))}
+    if not is_doubtful:
+        _infer(keys, [each for each in unsettled if each not in keys], first, second, None)
+    elif len(sides := {first, second} - set(keys.values())) == 1 == len(unsettled):
+        keys.setdefault(unsettled[0], sides.pop())
 
 
 def _require_settled(lines: SheetLines, role: str, found: ColumnLabels) -> None:

@@ -3,8 +3,8 @@
 import re
 
 from bayesdesk.importing.vocabulary.glossary import english
+from bayesdesk.language.units import DAYS
 
-DAYS = {"years": 365.25, "months": 365.25 / 12, "weeks": 7, "days": 1, "hours": 1 / 24}
 _TIME = re.compile(rf"\b({'|'.join(DAYS)})\b")
 
 

@@ -26,7 +26,7 @@ def assumptions(kind: FittedRegression, scene: Scene) -> list[Assumption]:
             return Assumption(text, doubted=doubted)
         return Assumption(text, offer, lambda analysis: with_form(analysis, **change), doubted)
 
-    found = []
+    found = list(kind.kept(("assumed", scene.stop), lambda: _of_outcome(kind, scene)))
     if form.has_score:
         text = "Effects are shrunk, but the treatment stays fully adjusted."
         found.append(said(text, "Do not shrink", shrinks=False))
@@ -48,6 +48,12 @@ def assumptions(kind: FittedRegression, scene: Scene) -> list[Assumption]:
         text = f"Both groups share one SD{seen}."
         found.append(said(text, "Give each its own", bool(seen), two_sds=True))
     return found
+
+
+def _of_outcome(kind: FittedRegression, scene: Scene) -> list[Assumption]:
+    usual = scene.result.classical(scene.stop)
+    by_label = {term.label: usual[term.key] for term in kind.terms}
+    return kind.outcome.assumptions(kind.data(scene.stop, two_sds=kind.form.two_sds), by_label)
 
 
 def _level_group(kind: FittedRegression, scene: Scene) -> str:

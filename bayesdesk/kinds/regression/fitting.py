@@ -44,7 +44,7 @@ class FittedRegression(RegressionQuestion, Previews):
 
     @lazy
     def table(self) -> PatientTable:
-        return PatientTable.of(self.analysis)
+        return PatientTable.of(self.analysis, self.outcome.has_time)
 
     @lazy
     def usable(self) -> Array:
@@ -55,6 +55,7 @@ class FittedRegression(RegressionQuestion, Previews):
         """Patients, and the sum of their outcomes."""
         n, y = (1, row.y) if row.n is None else (row.n, row.events)
         is_complete = all(row.x.get(p.name) is not None for p in self.analysis.predictors if p.used)
+        is_complete &= row.time is not None or not self.outcome.has_time
         return (n, y) if is_complete and y is not None else (0, 0)
 
     @lazy
@@ -89,7 +90,7 @@ class FittedRegression(RegressionQuestion, Previews):
         def make() -> OutcomeFamily:
             some, terms = self.patients_in(upto, needing), terms_of(self.analysis, model)
             treated = treatment_column(self.analysis, terms) if two_sds else None
-            return self.outcome.family(some.matrix(terms), some.y, some.n, treated)
+            return self.outcome.family(some.matrix(terms), some.outcomes, some.n, treated)
 
         return self.kept(("data", upto, model, needing, two_sds), make)
 

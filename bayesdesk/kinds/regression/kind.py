@@ -34,7 +34,7 @@ class Regression(FittedRegression, OwnWording, OwnPages, OwnChecks, MoreJson):
     keywords = (
         "regression, logistic regression, linear regression, Poisson regression, multivariable, "
         "multivariate, adjusted odds ratio, confounding, covariates, ANCOVA, risk factors, "
-        "prediction model"
+        "prediction model, Cox regression, adjusted hazard ratio"
     )
     rows_are_batches = False
     history_on_request = True
@@ -87,6 +87,10 @@ class Regression(FittedRegression, OwnWording, OwnPages, OwnChecks, MoreJson):
     def waiting_for(self, scene: Scene) -> str:
         if not self.analysis.data and not self.analysis.predictors:
             return self.without_data(scene)
+        if not (self.effects or self.outcome.has_intercept):
+            return (
+                "This model compares patients, so it needs a predictor. Tick one under Predictors."
+            )
         if scene.name == "shrinkage" and "shrinkage" not in scene.prior.beliefs:
             return "Only a shrinkage prior has a typical effect. Choose one from “Add a prior”."
         if scene.name in scene.prior.beliefs:

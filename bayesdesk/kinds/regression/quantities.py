@@ -69,6 +69,14 @@ def describe(analysis: RegressionAnalysis, terms: list[Term]) -> dict[str, Quant
             vague=weak["intercept"],
             meaning=lambda _: _reference_patient(analysis),
         )
+    elif "intercept" in weak and not outcome.has_intercept:
+        found["intercept"] = Quantity(
+            f"the {outcome.effect_noun}",
+            REAL,
+            outcome.effect_unit,
+            families=_FAMILIES,
+            vague=weak["intercept"],
+        )
     found |= outcome.block_quantities()
     fullest = ModelForm.fullest(analysis, terms)
     stated = [ModelForm.of(prior.beliefs, terms) for prior in analysis.priors]

@@ -29,7 +29,9 @@ from bayesdesk.lazy import lazy
 from bayesdesk.project import paths
 from bayesdesk.project.values import Prior, Row, View
 
-_OUTCOME_HELP = "A measurement gets a linear regression, and yes or no a logistic one."
+_OUTCOME_HELP = (
+    "A measurement gets a linear regression, yes or no a logistic one, and a time Cox's."
+)
 
 
 def value_field(predictor: Predictor, place: Place, label: str, help: str) -> Field:

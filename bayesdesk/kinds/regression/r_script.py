@@ -22,6 +22,7 @@ read_patients <- function(file, terms, patients, outcomes) {
   y[grouped] <- as.numeric(data[["events"]][grouped])
   n[grouped] <- as.numeric(data[["n"]][grouped])
   used <- data[["included"]] == "yes" & !is.na(y) & n > 0 & complete.cases(terms(data))
+  if ("time" %in% names(data)) used <- used & !is.na(data[["time"]])
   if (sum(n[used]) != patients || abs(sum(y[used]) - outcomes) > 1e-8 * sum(abs(y[used])))
     stop(file, " does not hold the data that this script was written for.", call. = FALSE)
   data <- data[used, ]
@@ -52,10 +53,13 @@ draw_posterior <- function(rows, family, beliefs, sds = list(), group = rep(1, l
   sigmas <- vapply(sds, function(sd) c(sd$value, sd$near)[1], 0)
   sigma <- if (length(sds)) sigmas[group] else 1
   for (step in 1:50) {  # Newton's method
-    mean <- rows$n * family$mean(drop(x %*% beta))
-    weight <- family$weight(mean, rows$n) / sigma^2
-    curvature <- crossprod(moving * sqrt(weight)) + precision
-    slope <- crossprod(moving, (y - mean) / sigma^2) - precision %*% (beta[free] - near)
+    here <- if (is.null(family$expand)) {
+      mean <- rows$n * family$mean(drop(x %*% beta))
+      list(slope = crossprod(x, (y - mean) / sigma^2),
+           curvature = crossprod(x * sqrt(family$weight(mean, rows$n) / sigma^2)))
+    } else family$expand(rows, beta)
+    curvature <- here$curvature[free, free, drop = FALSE] + precision
+    slope <- here$slope[free] - precision %*% (beta[free] - near)
     move <- drop(chol2inv(chol(curvature)) %*% slope)
     beta[free] <- beta[free] + move / max(1, abs(moving %*% move) / family$longest_step)
     if (sum(move * slope) < 1e-10) break

@@ -64,6 +64,7 @@ class Rival(Value, frozen=True, kw_only=True):
 class PatientRow(Row, frozen=True, kw_only=True):
     x: dict[str, Cell] = {}
     y: float | None = None
+    time: float | None = None  # until the event, or until censoring
     events: int | None = None  # with `n`, for several patients who share `x`
     n: int | None = None
 
@@ -78,7 +79,7 @@ class RegressionAnalysis(Analysis, frozen=True, kw_only=True, tag="regression"):
 
     data: tuple[PatientRow, ...]
     future: NewPatient | None = None
-    outcome: Literal["continuous", "binary"] = "continuous"
+    outcome: Literal["continuous", "binary", "survival"] = "continuous"
     outcome_name: str = ""
     unit: str = ""
     higher_is: HigherIs = "unstated"

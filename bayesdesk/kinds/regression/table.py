@@ -48,9 +48,10 @@ class PatientTable:
     y: Array  # the outcome, or the number of events; NaN is missing
     n: Array
     included: Array
+    time: Array | None = None  # for an outcome that has one
 
     @classmethod
-    def of(cls, analysis: RegressionAnalysis) -> "PatientTable":
+    def of(cls, analysis: RegressionAnalysis, has_time: bool = False) -> "PatientTable":
         rows = analysis.data
         cells = [row.x for row in rows]
         return cls(
@@ -58,18 +59,27 @@ class PatientTable:
             np.array([row.y if row.n is None else row.events for row in rows], dtype=float),
             np.array([1 if row.n is None else row.n for row in rows], dtype=float),
             np.array([row.included for row in rows], dtype=bool),
+            np.array([row.time for row in rows], dtype=float) if has_time else None,
         )
 
     def complete(self, names: Sequence[str]) -> Array:
         """Which rows have an outcome, and a value for each of these predictors."""
         found = ~np.isnan(self.y) & (self.n > 0)
+        if self.time is not None:
+            found &= ~np.isnan(self.time)
         for name in names:
             found &= ~np.isnan(self.columns[name])
         return found
 
     def only(self, rows: Array) -> "PatientTable":
         columns = {name: column[rows] for name, column in self.columns.items()}
-        return PatientTable(columns, self.y[rows], self.n[rows], self.included[rows])
+        time = None if self.time is None else self.time[rows]
+        return PatientTable(columns, self.y[rows], self.n[rows], self.included[rows], time)
+
+    @property
+    def outcomes(self) -> Array:
+        """`y`, with the time as a second column if there is one."""
+        return self.y if self.time is None else np.column_stack([self.y, self.time])
 
     def matrix(self, terms: list[Term], instead: Columns | None = None) -> Array:
         return matrix(terms, {**self.columns, **(instead or {})}, len(self.y))

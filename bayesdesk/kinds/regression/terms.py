@@ -101,7 +101,10 @@ def factors_of(predictor: Predictor) -> list[Regressor]:
 
 
 def terms_of(analysis: RegressionAnalysis, model: Rival | None = None) -> list[Term]:
-    """The intercept, the predictors in order, and then the interactions."""
+    """The intercept, the predictors in order, and then the interactions.
+
+    A model without an intercept has an idle one in their place, until it has a predictor.
+    """
     model, predictors = model or analysis.main, analysis.by_name
     factors = {name: factors_of(predictors[name]) for name in model.predictors}
     partners = {
@@ -109,7 +112,7 @@ def terms_of(analysis: RegressionAnalysis, model: Rival | None = None) -> list[T
     }
     intercept = Term((), tuple(predictors[name] for name in model.predictors))
     return [
-        *[intercept] * outcome_of(analysis).has_intercept,
+        *[intercept] * (outcome_of(analysis).has_intercept or not any(factors.values())),
         *(Term((factor,), partners[name]) for name in model.predictors for factor in factors[name]),
         *(Term(pair) for a, b in model.interactions for pair in product(factors[a], factors[b])),
     ]

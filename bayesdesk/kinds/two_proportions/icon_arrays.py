@@ -42,12 +42,17 @@ def hundred_patients(name: str, risk: float, event: str) -> IconArray:
     return IconArray(f"With {name}", 10, groups)
 
 
-def number_needed_to_treat(difference: Summary, higher_is: str, level: str) -> str:
-    """NNT = 1 / the risk difference, so an interval through no effect passes through infinity."""
+def number_needed_to_treat(
+    difference: Summary, higher_is: str, level: str, avoids: bool = False
+) -> str:
+    """NNT = 1 / the risk difference, so an interval through no effect passes through infinity.
+
+    If it `avoids`, the difference is in the share without the event.
+    """
     if higher_is:
         outcomes = ["to benefit", "to be harmed"][:: 1 if higher_is == "worse" else -1]
     else:
-        outcomes = ["to avoid the event", "to have the event"]
+        outcomes = ["to avoid the event", "to have the event"][:: -1 if avoids else 1]
 
     (low, high), median = difference.interval, difference.median
     if expects_no_difference(difference):

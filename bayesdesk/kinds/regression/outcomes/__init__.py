@@ -3,9 +3,14 @@
 from bayesdesk.kinds.regression.outcomes.binary import BinaryOutcome
 from bayesdesk.kinds.regression.outcomes.continuous import ContinuousOutcome
 from bayesdesk.kinds.regression.outcomes.outcome import OutcomeModel, PointwiseOutcome
+from bayesdesk.kinds.regression.outcomes.survival import SurvivalOutcome
 from bayesdesk.kinds.regression.stored import RegressionAnalysis
 
-OUTCOMES: dict[str, type[OutcomeModel]] = {"continuous": ContinuousOutcome, "binary": BinaryOutcome}
+OUTCOMES: dict[str, type[OutcomeModel]] = {
+    "continuous": ContinuousOutcome,
+    "binary": BinaryOutcome,
+    "survival": SurvivalOutcome,
+}
 
 
 def outcome_of(analysis: RegressionAnalysis) -> OutcomeModel:

@@ -9,13 +9,14 @@ from bayesdesk.analysis.quantity import Quantity
 from bayesdesk.analysis.scene import Scene
 from bayesdesk.analysis.sheets import OutcomeType
 from bayesdesk.blocks.fields import Column, Field
-from bayesdesk.blocks.page import Page
+from bayesdesk.blocks.page import Assumption, Page
 from bayesdesk.errors import InputError
 from bayesdesk.figures.axes import Axis
 from bayesdesk.kinds.regression.stored import PatientRow, RegressionAnalysis, Typical
 from bayesdesk.language.grammar import as_noun
 from bayesdesk.language.units import Unit
 from bayesdesk.project.values import Belief
+from bayesdesk.stats.classical import Classical
 from bayesdesk.stats.distributions.summary import Summary
 from bayesdesk.stats.numerics.arrays import Array
 from bayesdesk.stats.numerics.scales import Scale
@@ -35,6 +36,7 @@ class OutcomeModel(ABC):
     """The counterpart of an `OutcomeFamily`, for one analysis."""
 
     has_intercept: ClassVar[bool] = True
+    has_time: ClassVar[bool] = False  # a row needs a `time` as well as `y`
     has_group_sds: ClassVar[bool] = False  # each treatment group may have its own residual SD
 
     def __init__(self, analysis: RegressionAnalysis) -> None:
@@ -139,6 +141,10 @@ class OutcomeModel(ABC):
     @abstractmethod
     def read_back(self, groups: list[tuple[Array, float, str]]) -> str:
         """The data in words, from each group's outcomes, its patients, and " with its name"."""
+
+    def assumptions(self, data: OutcomeFamily, usual: dict[str, Classical]) -> list[Assumption]:
+        """What its model takes for granted, tested at the usual estimates, which are by label."""
+        return []
 
     width_in_words: ClassVar[str]  # WIDTH × size
     shrinkage_in_words: ClassVar[str]

@@ -1,0 +1,1 @@
+"""Survival: the time until something happens, in two groups or one."""
