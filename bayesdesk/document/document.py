@@ -69,7 +69,7 @@ class Document(QObject):
         self._finished: Request | None = None  # answered, timeline and all
         self._opened: Project | None = None
         self.is_changing = False  # the views are catching up with another project
-        self._visit = 0  # counts the times that another analysis has become the current one
+        self.visit = 0  # counts the times that another analysis has become the current one
         # Given the locked things that an edit would change; returns her reason, or None to stop.
         self.ask_reason: Callable[[list[str]], str | None] = lambda changes: ""
         self._is_asking = False
@@ -238,7 +238,7 @@ class Document(QObject):
         if self.is_empty:
             return
         self._request = Request(
-            project.current, self.analysis, self._held, self.gesture is not None, self._visit
+            project.current, self.analysis, self._held, self.gesture is not None, self.visit
         )
         self._worker.show(self._request)
         if not self._stale_timer.isActive():
@@ -249,7 +249,7 @@ class Document(QObject):
 
         So no view ever holds one analysis's screen together with another's inputs.
         """
-        self._visit += 1
+        self.visit += 1
         if self.screen:
             self.screen, self.timeline = Screen(Answer("")), Timeline(None)
             self.presented.emit()
@@ -259,7 +259,7 @@ class Document(QObject):
 
     def _receive(self, request: Request, screen: Screen, timeline: Timeline | None) -> None:
         # A slightly outdated result is still shown, or a quick drag would show nothing.
-        if request.visit != self._visit:
+        if request.visit != self.visit:
             return
         self.screen, self.timeline, self._answered = screen, timeline or self.timeline, request
         if timeline:

@@ -4,7 +4,7 @@ from typing import Any, TypeVar
 
 from msgspec.structs import replace
 
-from bayesdesk.errors import Place
+from bayesdesk.errors import InputError, Place
 
 T = TypeVar("T")
 
@@ -30,6 +30,8 @@ def _put(tree: Any, place: Place, value: Any) -> Any:
     if not place:
         return value
     step = place[0]
+    if tree is None and isinstance(step, str):  # typed on a page that has yet to catch up
+        raise InputError("What it belonged to has been removed.")
     inner = _put(get(tree, (step,)), place[1:], value)
     if isinstance(step, int):
         items = tree or ()

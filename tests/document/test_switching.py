@@ -4,6 +4,8 @@ import pytest
 from driver import Key, example
 from PySide6.QtTest import QTest
 
+from bayesdesk import kinds
+from bayesdesk.errors import InputError
 from bayesdesk.gui.widgets.sentence import SentenceForm
 from bayesdesk.project import file
 from bayesdesk.project.values import Project
@@ -51,3 +53,31 @@ def test_refused_typing_is_not_entered_into_the_next_analysis(user):
     user.document.select(0)
     user.settle()
     assert user.document.project.analyses == before
+
+
+def test_a_cell_that_is_open_goes_with_its_analysis(user):
+    states = []
+    user.ask("proportion")
+    user.add(example("three-hospitals"))
+    table = user.open_table()
+    table.setFocus()
+    table.setCurrentIndex(table.model().index(2, user.column("control.n")))
+    QTest.keyClick(table, Key.Key_F2)
+    assert table.state() == table.State.EditingState
+    table.model().modelAboutToBeReset.connect(lambda: states.append(table.state()))
+    user.document.select(0)
+    assert states == [table.State.NoState] and not user.analysis.data
+
+
+def test_a_blank_analysis_can_take_the_place_of_another_kind(user):
+    user.ask("effect")
+    blank = kinds.kind_named("diagnostic").new()
+    user.document.start(file.Contents(Project((blank,)), None), None)
+    user.settle()
+    assert user.document.kind.name() == "diagnostic" and user.desk.data.model.is_current
+
+
+def test_an_entry_for_something_that_has_gone_is_refused(user):
+    user.ask()
+    with pytest.raises(InputError, match="removed"):
+        user.document.edit_at("Change", ("decision", "actions", 0, "name"), "Stop")

@@ -53,6 +53,7 @@ class DataModel(QAbstractTableModel):
 
     def __init__(self, document: Document, parent: QObject) -> None:
         super().__init__(parent)
+        self._visit = -1  # the document's, when this was last refreshed
         self._document = document
         self.headings: list[ColumnHeading] = []
         self.rows: row_tools.Rows = ()
@@ -83,6 +84,7 @@ class DataModel(QAbstractTableModel):
 
     def refresh(self) -> None:
         document = self._document
+        self._visit = document.visit
         columns = [column for column in document.kind.all_columns() if column.shown]
         rows = document.analysis.data
         headings = [
@@ -165,6 +167,8 @@ class DataModel(QAbstractTableModel):
     @property
     def is_current(self) -> bool:
         """Whether it has been refreshed since the document last changed its rows."""
+        if self._visit != self._document.visit:
+            return False
         document = self._document
         return self._analysis == document.project.current and self.rows is document.analysis.data
 

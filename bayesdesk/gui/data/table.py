@@ -117,6 +117,7 @@ class DataTable(QTableView):
         self.verticalHeader().setMinimumSectionSize(1)
         self.verticalHeader().setDefaultSectionSize(theme.em(1) + theme.GAP)
         model.drafts_changed.connect(self._measure)  # it follows every change, and every reset
+        model.modelAboutToBeReset.connect(self._leave_cell)
         model.modelReset.connect(self.extras.clear)
         model.modelReset.connect(self.start_new_row)
 
@@ -223,6 +224,11 @@ class DataTable(QTableView):
         if editor and editor.isVisible() and editor.isModified():
             editor.setModified(False)
             self.commitData(editor)
+
+    def _leave_cell(self) -> None:
+        """Left open, Qt would hide it midway through the reset, and Tab among columns now gone."""
+        if editor := self.indexWidget(self.currentIndex()):
+            self.closeEditor(editor, Hint.NoHint)
 
     def commitData(self, editor: QWidget) -> None:
         if isinstance(editor, QLineEdit):
