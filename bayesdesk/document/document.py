@@ -169,6 +169,8 @@ class Document(QObject):
         self.edit(label, paths.put(self.analysis, place, value), **view)
 
     def edit_project(self, label: str, project: Project) -> None:
+        if self.is_changing:  # a push would destroy the step that is being undone or redone
+            return
         project = replace(project, analyses=tuple(map(with_primary_marked, project.analyses)))
         self.undo_stack.push(_Edit(self, label.replace("&", "&&"), project))
 

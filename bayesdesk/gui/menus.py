@@ -51,6 +51,9 @@ def build_menus(window: Workspace, spreadsheets: Spreadsheets) -> list[QAction]:
     menu = bar.addMenu("&Edit")
     undo = _undo_action(window)
     redo = window.document.undo_stack.createRedoAction(window, "&Redo")
+    redo.triggered.disconnect()  # so that half-typed text is entered first, and not midway
+    redo.triggered.connect(window.document.finish_typing)
+    redo.triggered.connect(window.document.undo_stack.redo)
     redo.setShortcuts([QKeySequence("Ctrl+Shift+Z"), QKeySequence("Ctrl+Y")])
     copy = action("&Copy", partial(_copy, window), Key.Copy)
     paste = action("&Paste", partial(_paste, window, spreadsheets), Key.Paste)
@@ -118,6 +121,7 @@ def _undo_action(window: Workspace) -> QAction:
         return bool(table.drafts) and not window.is_starting
 
     def undo() -> None:
+        window.document.finish_typing.emit()
         if has_draft():
             table.discard_drafts([*table.drafts][-1:])
         else:

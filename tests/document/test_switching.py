@@ -6,6 +6,7 @@ from PySide6.QtTest import QTest
 
 from bayesdesk import kinds
 from bayesdesk.errors import InputError
+from bayesdesk.gui.widgets.form import TextBox
 from bayesdesk.gui.widgets.sentence import SentenceForm
 from bayesdesk.project import file
 from bayesdesk.project.values import Project
@@ -81,3 +82,14 @@ def test_an_entry_for_something_that_has_gone_is_refused(user):
     user.ask()
     with pytest.raises(InputError, match="removed"):
         user.document.edit_at("Change", ("decision", "actions", 0, "name"), "Stop")
+
+
+def test_a_half_typed_note_is_entered_before_redo_can_leave_its_analysis(user):
+    user.ask()
+    user.add(example("ecmo"))
+    user.menu("Edit", "Undo")
+    notes = next(b for b in user.desk.findChildren(TextBox) if b.accessibleName() == "Notes")
+    notes.setFocus()
+    notes.insertPlainText("Ward 7")
+    user.menu("Edit", "Redo")
+    assert [each.notes for each in user.document.project.analyses] == ["Ward 7"]
