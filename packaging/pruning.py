@@ -1,6 +1,7 @@
 """Deletes the parts of Python, Qt and the other libraries that BayesDesk cannot reach."""
 
 import re
+from collections.abc import Iterable
 from pathlib import Path
 
 from common import ROOT, remove, run
@@ -69,24 +70,38 @@ def prune(runtime: Path, system: System) -> None:
     for pattern in ("tests", *_FOR_DEVELOPERS):
         remove(*library.rglob(pattern))
     _prune_qt(site, system)
+    _prune_pillow(site)
 
 
 def _prune_qt(site: Path, system: System) -> None:
     """Keep the wanted modules and plugins, and whatever they are linked to."""
     pyside, plugins = site / "PySide6", site / system.qt / "plugins"
     files = {path for path in pyside.rglob("*") if path.is_file()}
-    by_name = {path.name.lower(): path for path in files}
-    waiting = [path for name in qt_modules() for path in pyside.glob(f"{name}.*")]
-    waiting += [path for pattern in _QT_PLUGINS for path in plugins.glob(pattern)]
-    kept = {*pyside.glob("*.py"), *pyside.glob("support/*.py")}
-    while waiting:
-        if (binary := waiting.pop()) not in kept:
-            kept.add(binary)
-            waiting += [by_name[name] for name in linked_to(binary) if name in by_name]
+    wanted = [path for name in qt_modules() for path in pyside.glob(f"{name}.*")]
+    wanted += [path for pattern in _QT_PLUGINS for path in plugins.glob(pattern)]
+    kept = {*pyside.glob("*.py"), *pyside.glob("support/*.py"), *_with_links(wanted, files)}
     remove(*(files - kept))
     for folder in sorted(pyside.rglob("*"), reverse=True):
         if folder.is_dir() and not any(folder.iterdir()):
             folder.rmdir()
+
+
+def _prune_pillow(site: Path) -> None:
+    """python-pptx asks it only for the size of a PNG, which needs none of its optional parts."""
+    parts = [path for path in site.glob("PIL/_*") if path.suffix in (".so", ".pyd")]
+    libraries = list(site.glob("pillow.libs/*"))
+    kept = _with_links([path for path in parts if path.name.startswith("_imaging.")], libraries)
+    remove(*({*parts, *libraries} - kept))
+
+
+def _with_links(binaries: list[Path], among: Iterable[Path]) -> set[Path]:
+    """These, and whatever they are linked to, directly or not."""
+    by_name, waiting, kept = {path.name.lower(): path for path in among}, list(binaries), set()
+    while waiting:
+        if (binary := waiting.pop()) not in kept:
+            kept.add(binary)
+            waiting += [by_name[name] for name in linked_to(binary) if name in by_name]
+    return kept
 
 
 def linked_to(binary: Path) -> list[str]:

@@ -72,9 +72,9 @@ def screenshot(name: str) -> Path:
 
 
 def _shows_a_prior(picture: Path) -> bool:
-    """The prior's orange is on screen only once a plot has been drawn."""
-    orange = ("-fuzz", "4%", "-fill", "black", "+opaque", "#b25f00", "-threshold", "1%")
-    return float(run("convert", picture, *orange, "-format", "%[fx:mean*w*h]", "info:")) > 300
+    """The shade under the first prior's posterior is on screen only once a plot has been drawn."""
+    shade = ("-fuzz", "2%", "-fill", "black", "+opaque", "#bcd2ef", "-threshold", "1%")
+    return float(run("convert", picture, *shade, "-format", "%[fx:mean*w*h]", "info:")) > 5000
 
 
 @contextmanager
@@ -136,8 +136,8 @@ def use_the_command_line(installed: Installation) -> Path:
         said = bayesdesk("new", "proportion", "--data", data, *words)
         check("3 of 6 patients" in said and "cannot be read" not in said, f"{name} is imported")
 
-    pdf, word, web = (project.with_suffix(end) for end in (".pdf", ".docx", ".html"))
-    for report in (pdf, word, web):
+    pdf, word, web, deck = (project.with_suffix(end) for end in (".pdf", ".docx", ".html", ".pptx"))
+    for report in (pdf, word, web, deck):
         bayesdesk("report", project, "-o", report)
         (SCREENSHOTS / f"{installed.name}-report{report.suffix}").write_bytes(report.read_bytes())
     check(b"/FontFile" in pdf.read_bytes(), "a PDF report is written, with its fonts")
@@ -145,6 +145,7 @@ def use_the_command_line(installed: Installation) -> Path:
         "Genève".encode() in zipfile.Path(word, "word/document.xml").read_bytes(), "a Word report"
     )
     check("Genève".encode() in web.read_bytes(), "an HTML report")
+    check(zipfile.Path(deck, "ppt/media/image1.png").exists(), "slides, with their figures")
     conclusion = bayesdesk("verify").splitlines()[-1]
     check(conclusion.startswith("All "), f"verify: {conclusion}")
     return project

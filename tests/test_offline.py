@@ -19,7 +19,12 @@ def test_a_day_of_work_opens_no_socket(tmp_path):
     )
     assert done.returncode == 0, done.stderr
     work, control = map(json.loads, done.stdout.splitlines()[-2:])
-    assert {path.suffix for path in tmp_path.glob("report.*")} == {".pdf", ".docx", ".html"}
+    assert {path.suffix for path in tmp_path.glob("report.*")} == {
+        ".pdf",
+        ".docx",
+        ".html",
+        ".pptx",
+    }
     assert work == {"python": [], "open": 0, "qt_network": False}
     # The watch itself works: it notices a socket, even one that is never connected.
     assert control["python"] == ["socket.__new__"]
@@ -37,7 +42,7 @@ def work_in(folder):
     sheet, project = folder / "data.csv", folder / "study.bayesdesk"
     sheet.write_text("events,n\n18,32\n")
     assert cli.main(["new", "proportion", "--data", str(sheet), "-o", str(project)]) == 0
-    for ending in ("pdf", "docx", "html"):
+    for ending in ("pdf", "docx", "html", "pptx"):
         assert cli.main(["report", str(project), "-o", str(folder / f"report.{ending}")]) == 0
     assert verifying.recompute(verifying.cases()[0]).agrees
 

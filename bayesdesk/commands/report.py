@@ -1,4 +1,4 @@
-"""`bayesdesk report`: write a report, or a script in R."""
+"""`bayesdesk report`: write a report, slides, or a script in R."""
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
@@ -7,7 +7,7 @@ from bayesdesk.analysis.result import Result
 from bayesdesk.commands import answered
 from bayesdesk.document.saving import write_atomically
 from bayesdesk.errors import InputError
-from bayesdesk.report.choices import LENGTHS, PAPERS, SECTIONS, ReportChoices
+from bayesdesk.report.choices import LENGTHS, PAPERS, SECTIONS, SUMMARY, ReportChoices
 from bayesdesk.report.export import export, format_of
 from bayesdesk.report.sections.checklist import checklist
 from bayesdesk.report.sections.source import title_of
@@ -16,7 +16,7 @@ from bayesdesk.report.sections.source import title_of
 def describe(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("project", type=Path, help="a .bayesdesk file")
-    help = "the file to write: .pdf, .docx, .html, or .R for a script"
+    help = "the file to write: .pdf, .docx, .html, .pptx for slides, or .R for a script"
     add("-o", "--output", type=Path, required=True, metavar="FILE", help=help)
     help = "summary is at most two pages; full, unless you say"
     add("--length", choices=LENGTHS, default="full", help=help)
@@ -39,8 +39,9 @@ def run(options: Namespace) -> None:
     results = _chosen(answered(options.project), options.analysis)
     write_atomically(options.output, export(results, options.project.stem, suffix, choices))
     print(f"Wrote {options.output}")
-    for result in results if suffix != ".R" else ():
-        for item in checklist(result.kind, sections):
+    shown = sections & SUMMARY.keys() if options.length == "summary" else sections
+    for result in results if suffix not in (".R", ".pptx") else ():
+        for item in checklist(result.kind, shown):
             if not item.met:
                 print(f"Checklist, “{title_of(result)}”. {item.name}: missing. {item.detail}")
 

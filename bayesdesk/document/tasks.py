@@ -26,6 +26,10 @@ class Task(Generic[T]):
             raise Cancelled
         self.done = done
 
+    @property
+    def is_finished(self) -> bool:
+        return self._future.done()
+
     def cancel(self) -> None:
         self._cancelled = True
 

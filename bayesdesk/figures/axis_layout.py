@@ -22,6 +22,7 @@ _LOWEST_WRAPPED = 9  # nor for a second line of them
 _LOWEST_TALLIED = 11  # nor for numbers under the x axis
 # Notes are left out sooner than leave less than this for the plot. On screen it can be enlarged.
 _NARROWEST_ON_PAPER, _NARROWEST_ON_SCREEN = 6.5, 5
+_PRIOR_NAME = 16  # sizes of the lettering, which hold “Pessimistic, moderate” in bold
 _ROOMY = 0.25  # of the width: notes are set more tightly sooner than leave the plot less
 
 
@@ -34,8 +35,9 @@ class AxisLayout:
         self._is_list = not y.label
         # Rows that belong to priors have a dot before their names, and any may become bold.
         self._is_inked = self._is_list and any(note.ink for note in figure.line_notes)
-        share = 0.45 if not self._is_inked else 0.18 if style.on_screen else 0.26  # for the names
-        self._below, room = _along(x, x.ticks), share * whole.width
+        self._below, room = _along(x, x.ticks), 0.45 * whole.width
+        if self._is_inked:
+            room = min(max(0.18 * whole.width, _PRIOR_NAME * size), 0.26 * whole.width)
         self._beside = [
             (at, style.fitted(text, room, self._is_inked)) for at, text in _along(y, y.ticks)
         ]

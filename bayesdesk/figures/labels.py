@@ -82,8 +82,8 @@ def place_labels(
         best = int(costs.argmin())
         shift, rise = divmod(best, len(_RISES))
         place = Box(lows[0, shift], lows[1, rise], highs[0, shift], highs[1, rise])
-        is_in_the_way = costs.min() > _TOO_COSTLY or any(map(place.overlap, taken))
-        if is_in_the_way and label.faint and style.on_screen:
+        is_in_the_way = style.on_screen and costs.min() > _TOO_COSTLY
+        if label.faint and (is_in_the_way or any(map(place.overlap, taken))):
             continue
         taken.append(place)
         places[label.text] = best

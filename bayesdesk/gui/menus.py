@@ -83,7 +83,7 @@ def build_menus(window: Workspace, spreadsheets: Spreadsheets) -> list[QAction]:
     sizes = [desk.pages.zoom, desk.enlarge, desk.timeline.expand, desk.question.fold]
     playing = [desk.timeline.play, desk.timeline.earlier, desk.timeline.later]
     moving = [tabs.next, tabs.previous, desk.focus.next, desk.focus.previous]
-    _add(menu, [find], sizes, playing)
+    _add(menu, [find, reporting.present], sizes, playing)
     menu.addSeparator()
     _add(menu.addMenu("&Go To"), moving[:2], moving[2:])
     themes = QActionGroup(window)
@@ -98,9 +98,11 @@ def build_menus(window: Workspace, spreadsheets: Spreadsheets) -> list[QAction]:
     )
     tabs.add_button(window.locking.record, "Locked", "quiet")
     tabs.add_button(find, "Find", "quiet")
+    tabs.add_button(reporting.present, "Present", "secondary")
     tabs.add_button(reporting.saving[0], "Report", "primary")
     return [
         *reporting.saving,
+        reporting.present,
         *sheets,
         copy,
         *copies,

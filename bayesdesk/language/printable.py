@@ -40,6 +40,14 @@ def by_direction(text: str) -> list[tuple[str, bool]]:
     return [(piece, whole or index % 2 == 1) for index, piece in enumerate(pieces) if piece]
 
 
+def marked_runs(text: str) -> list[tuple[str, bool]]:
+    """`by_direction`, for Word and PowerPoint: a left-to-right mark ends each name."""
+    return [
+        ("\u200e" * (index > 0 and not leftwards) + piece, leftwards)
+        for index, (piece, leftwards) in enumerate(by_direction(text))
+    ]
+
+
 def printable(text: str) -> str:
     return isolated(_UNPRINTABLE.sub(" ", text.replace("\r\n", "\n")))
 

@@ -33,7 +33,7 @@ SUMMARY = {
 }
 LENGTHS = ("summary", "full")
 PAPERS = {"A4": (595.28, 841.89), "Letter": (612.0, 792.0)}  # in points
-FORMATS = {".pdf": "PDF", ".docx": "Word", ".html": "Web page", ".R": "R script"}
+FORMATS = {".pdf": "PDF", ".docx": "Word", ".html": "Web page", ".pptx": "Slides", ".R": "R script"}
 
 
 @dataclass(frozen=True)

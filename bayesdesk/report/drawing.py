@@ -7,26 +7,23 @@ from bayesdesk.figures import palettes
 from bayesdesk.figures.figure import USUAL_ROW, IconArray, Panel, listed_rows
 from bayesdesk.figures.frame import Style
 from bayesdesk.figures.layout import side_by_side
-from bayesdesk.figures.shapes import Box, Drawing
+from bayesdesk.figures.shapes import Box, Drawing, Shape
 from bayesdesk.report.look import TYPEFACE
 
 _ROW = 12.5  # points for each row of a forest plot
 
 
-def draw(
-    panels: Sequence[Panel], width: float, height: float, grey: bool = False, margin: float = 0
-) -> Drawing:
-    each = (width - 2 * margin) / len(panels)
+def draw(panels: Sequence[Panel], box: Box, grey: bool = False, size: float = 0) -> list[Shape]:
+    each = box.width / len(panels)
     # Lettering stays at a journal's 7 or 8 points, and grows only on a poster or a slide.
-    size = 7.0 if each < 210 else max(8.0, min(each / 65, height / 28))
+    size = size or (7.0 if each < 210 else max(8.0, min(each / 65, box.height / 28)))
     style = Style(palettes.GREY if grey else palettes.LIGHT, TYPEFACE, size, 1.3 * size)
-    whole = Box(margin, margin, width - margin, height - margin)
-    return Drawing(width, height, side_by_side(panels, whole, style))
+    return side_by_side(panels, box, style)
 
 
 def draw_picture(picture: Picture, width: float) -> Drawing:
-    height = natural_height(picture.panels, width, picture.small)
-    return draw(picture.panels, width, picture.scale * height)
+    height = picture.scale * natural_height(picture.panels, width, picture.small)
+    return Drawing(width, height, draw(picture.panels, Box(0, 0, width, height)))
 
 
 def natural_height(panels: Sequence[Panel], width: float, small: bool = False) -> float:

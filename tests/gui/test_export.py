@@ -3,8 +3,9 @@
 import threading
 
 import docx
+import pptx
 import pypdf
-from driver import choose_file, example
+from driver import choose_file, example, wait_until
 from PySide6.QtCore import QPoint, QTimer
 from PySide6.QtGui import QContextMenuEvent, QImage, QTextDocument, QTextTable
 from PySide6.QtWidgets import (
@@ -16,6 +17,7 @@ from PySide6.QtWidgets import (
 )
 from reading import text_of
 
+from bayesdesk import kinds
 from bayesdesk.gui.results.table import copy_cells
 from bayesdesk.report.formats import html
 
@@ -41,7 +43,8 @@ def test_a_report_says_what_the_window_says_including_what_was_half_typed(user, 
     user.menu("File", "Export Report")
     text = text_of(tmp_path / "Draft 1.2.pdf")
     assert "90% probability" in user.sentence
-    assert user.sentence in text and user.detail in text
+    assert user.sentence in text and user.document.screen.answer.classical in text
+    assert "Reporting checklist" not in text  # the summary is offered first
 
 
 def test_her_choices_are_followed_and_remembered_except_for_listing_patients(user, tmp_path):
@@ -49,6 +52,7 @@ def test_her_choices_are_followed_and_remembered_except_for_listing_patients(use
     user.add(example("sleep"))
 
     def choose(dialog):
+        user.click(dialog.products.buttons["full"])
         user.pick(dialog.format, "Word")
         user.pick(dialog.paper, "Letter")
         user.pick(dialog.scope, "All 2")
@@ -65,9 +69,13 @@ def test_her_choices_are_followed_and_remembered_except_for_listing_patients(use
     assert headings == ["Answer", "Data"] * 2 and document.sections[0].page_width.pt == 612
     assert "Row Values 1 1.2" in text_of(tmp_path / "both.docx")
     seen = []
-    user.expect(
-        lambda dialog: (seen.extend([dialog.format.value, dialog.choices]), dialog.reject())
-    )
+
+    def look(dialog):
+        user.click(dialog.products.buttons["full"])
+        seen.extend([dialog.format.value, dialog.choices])
+        dialog.reject()
+
+    user.expect(look)
     user.menu("File", "Export Report")
     assert seen[0] == ".docx" and seen[1].sections == {"answer", "data"}
     assert not seen[1].patient_rows
@@ -78,6 +86,7 @@ def test_the_dialog_shows_what_a_reviewer_would_miss(user):
     seen = []
 
     def look(dialog):
+        user.click(dialog.products.buttons["full"])
         for key in (None, "methods"):
             if key:
                 dialog.sections[key].click()
@@ -129,6 +138,49 @@ def test_an_analysis_without_an_answer_is_explained_and_writes_nothing(user, tmp
     user.menu("File", "Export Report")
     assert "“One mean” has no answer under the prior" in user.dialogs[-1]
     assert not list(tmp_path.iterdir())
+
+
+def test_she_sees_the_pages_or_slides_before_she_saves(user, tmp_path):
+    user.add(example("ecmo"))
+    seen = {}
+
+    def look(dialog):
+        for key, button in dialog.products.buttons.items():
+            user.click(button)
+            wait_until(lambda: dialog.preview.is_ready)
+            seen[key] = len(dialog.preview.pages)
+        accept(dialog)
+
+    user.expect(look, choose_file(tmp_path / "talk"))
+    user.menu("File", "Export Report")
+    assert seen["summary"] == 2 < seen["full"]
+    assert seen["slides"] == len(pptx.Presentation(tmp_path / "talk.pptx").slides)
+
+
+def test_a_figure_stands_alone_and_the_project_keeps_her_title_and_range(user, tmp_path):
+    user.add(example("uptake"))
+    seen = []
+
+    def choose(dialog):
+        entries = dialog.words.entries
+        for key, text in (("title", "Kits <b>"), ("x high", "80"), ("x low", "90")):
+            entries[key].insert(text)
+        seen.extend([dialog.keep.isEnabled(), dialog.message.text()])
+        entries["x low"].selectAll()
+        entries["x low"].insert("20")
+        accept(dialog)
+
+    user.expect(choose, choose_file(tmp_path / "figure.pdf"))
+    user.menu("File", "Save Figure")
+    assert not seen[0] and "from a lower value" in seen[1]
+    text = text_of(tmp_path / "figure.pdf")
+    assert "Kits <b>" in text and "20% 30%" in text and "10%" not in text
+    assert "The darker shading is the 95% interval" in text and user.sentence in text
+    user.document.save(tmp_path / "kept.bayesdesk")
+    (edit,) = kinds.load(tmp_path / "kept.bayesdesk").project.analyses[0].figures.values()
+    assert (edit.title, edit.x.low, edit.x.high) == ("Kits <b>", 0.2, 0.8)
+    user.menu("Edit", "Undo Change Figure")
+    assert not user.analysis.figures
 
 
 def test_the_r_script_is_exported(user, tmp_path):

@@ -18,7 +18,7 @@ GOOD = project_text(proportion(beta(2, 3), (18, 32)))
 @pytest.mark.parametrize(
     ("content", "output", "options", "message"),
     [
-        (GOOD, "old.txt", [], "must end in .pdf, .docx, .html or .R"),
+        (GOOD, "old.txt", [], "must end in .pdf, .docx, .html, .pptx or .R"),
         (GOOD, "absent/new.pdf", [], "could not be written"),
         (GOOD, "old.pdf", ["--sections", "answers"], "“answers” is not a section"),
         (GOOD, "old.pdf", ["--sections", "data", "--without", "data"], "at least one section"),
@@ -71,4 +71,8 @@ def test_the_window_starts_without_the_report_or_its_libraries():
     done = python("import sys, bayesdesk.gui.application; print(*sys.modules)")
     loaded = done.stdout.split()
     assert "bayesdesk.gui.export.menu" in loaded
-    assert not [n for n in loaded if n.startswith(("docx", "lxml", "pypdf", "bayesdesk.report"))]
+    assert not [
+        n
+        for n in loaded
+        if n.startswith(("docx", "lxml", "pypdf", "pptx", "PIL", "bayesdesk.report"))
+    ]

@@ -18,10 +18,13 @@ class Exports(QObject):
         super().__init__(window)
         self._window, action = window, partial(basic.action, window)
         self.saving = [
-            action("&Export Report…", self._report, "Ctrl+P", help="As PDF, Word or a web page"),
+            action("&Export Report…", self._report, "Ctrl+P", help="A summary, or all of it"),
+            action("Export Sl&ides…", partial(self._report, "slides"), help="For PowerPoint"),
             action("Save &Figure…", self._save_figure, help="As SVG, PDF, PNG or TIFF"),
             action("Export R Scri&pt…", self._script, help="For a statistician to check"),
         ]
+        help = "The answer and its figure, full screen, for a room"
+        self.present = action("Pre&sent", self._present, "Shift+F5", help=help)
         self.copying = [
             action("Copy &Figure", self._copy_figure, help="For Word or a slide"),
             action("Copy &Table", self._copy_table, help="For Word or Excel"),
@@ -49,10 +52,16 @@ class Exports(QObject):
         menu.addAction(self.saving[0])
         menu.popup(panel.mapToGlobal(at))
 
-    def _report(self) -> None:
+    def _present(self) -> None:
+        from bayesdesk.gui.presenting import Presenter
+
+        self._window.document.finish_typing.emit()
+        Presenter(self._window)
+
+    def _report(self, first: str = "summary") -> None:
         from bayesdesk.gui.export.report import export_report
 
-        export_report(self._window)
+        export_report(self._window, first)
 
     def _expert_form(self, parameter: str, certainty: float) -> None:
         from bayesdesk.gui.export import files

@@ -35,6 +35,7 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         self.figure: Figure | None = None
         self._whole: Figure | None = None  # of which `figure` is the part in view
         self.pickable = False
+        self.magnified = 1.0  # the lettering, and with it every other length
         self._pointer: tuple[float, float] | None = None  # in pixels, as the figure may change
         self._grip = self._hovered = ""
         self._row: int | None = None  # of a list, or of the handle, that the pointer is at
@@ -64,13 +65,13 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         self._whole = figure
         self.figure = figure = self._in_view(figure, next(iter(newly_chosen), None))
         self.setAccessibleDescription(". ".join([figure.description, *rows_in_words(figure)]))
-        if not self._x_named and self.height() < theme.em(12):
+        if not self._x_named and self.height() < theme.em(12 * self.magnified):
             figure = replace(figure, x_axis=replace(figure.x_axis, label=""))
         if active := self._grip or self._hovered:
             rules = (replace(r, strong=True) if r.grip == active else r for r in figure.rules)
             figure = replace(figure, rules=tuple(rules))
         before = self.laid_out if is_same else None
-        style, held = theme.figure_style(), bool(self._grip)
+        style, held = theme.figure_style(self.magnified), bool(self._grip)
         self.laid_out = lay_out(figure, self._box(), style, before, held)
         self.viewport().update()
 
@@ -86,7 +87,7 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         axis, bar, spare, room = figure.y_axis, self.scroller, 0, 0
         if listed_rows(figure):
             height = self._height_for_rows(figure)
-            room = max(int(height / theme.em() / figure.row_height), 1)
+            room = max(int(height / theme.em(self.magnified) / figure.row_height), 1)
             spare = max(round(axis.high - axis.low - room), 0)
         bar.blockSignals(True)
         bar.setRange(0, spare)
@@ -108,7 +109,7 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         # The top rows are enough to tell how much height the x axis and the headings take.
         high = figure.y_axis.high
         top = rows_between(figure, high - self.height() / theme.em(1), high)
-        return AxisLayout(top, self._box(), theme.figure_style()).frame.box.height
+        return AxisLayout(top, self._box(), theme.figure_style(self.magnified)).frame.box.height
 
     @property
     def unseen(self) -> str:

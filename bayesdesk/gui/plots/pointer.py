@@ -1,5 +1,6 @@
 """What the window adds to a figure for the mouse: handles, a read-out, and what can be grabbed."""
 
+import math
 from collections.abc import Iterator
 from itertools import groupby
 from operator import attrgetter, itemgetter
@@ -31,8 +32,13 @@ def grip_at(figure: Figure, frame: Frame, across: float, down: float) -> Grip:
         for rule in figure.rules
         if rule.grip
     ]
-    distance, grip = min(near, key=itemgetter(0), default=(_REACH, Grip()))
-    return grip if distance < _REACH else Grip()
+    distance, grip = min(near, key=itemgetter(0), default=(math.inf, Grip()))
+    return grip if distance < _REACH * _grown(frame) else Grip()
+
+
+def _grown(frame: Frame) -> float:
+    """Handles grow with lettering that is larger than the usual 13 pixels."""
+    return max(frame.style.size / 13, 1)
 
 
 def handle_shapes(figure: Figure, frame: Frame, active: str, row: int | None) -> Iterator[Shape]:
@@ -49,7 +55,7 @@ def handle_shapes(figure: Figure, frame: Frame, active: str, row: int | None) ->
             is_active = is_here and handle.grip == active
             is_filled = is_active or handle.grip in ("middle", "value")
             centre = colour if is_filled else palette["surface"]
-            yield Dots([x], [y], 7 if is_active else 5.5, colour, centre=centre)
+            yield Dots([x], [y], (7 if is_active else 5.5) * _grown(frame), colour, centre=centre)
 
 
 def read_out(figure: Figure, x: float, y: float) -> str:

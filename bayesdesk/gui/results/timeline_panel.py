@@ -34,8 +34,8 @@ class TimelinePanel(QFrame):
         self.by = basic.Choice("Timeline axis", "What the timeline is measured in.")
         self.by.picked.connect(lambda value: document.look(timeline_by=value))
         self.plot = Plot("Timeline", background_grip="moment", x_named=False)  # `by` names it
-        self.plot.grabbed.connect(self._begin_scrub)
-        self.plot.dragged.connect(self._scrub_to)
+        self.plot.grabbed.connect(self.begin_scrub)
+        self.plot.dragged.connect(self.scrub_to)
         self.plot.released.connect(document.end_gesture)
         self.empty = basic.label(style="muted", wrap=True)
         self.empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -57,7 +57,7 @@ class TimelinePanel(QFrame):
         self.slider = QSlider(Qt.Orientation.Horizontal)
         help = "Go back to any step. The far right shows all the data together."
         basic.explain(self.slider, "Timeline position", help)
-        self.slider.sliderPressed.connect(self._begin_scrub)
+        self.slider.sliderPressed.connect(self.begin_scrub)
         self.slider.sliderReleased.connect(document.end_gesture)
         self.slider.actionTriggered.connect(lambda _: self._go(self.slider.sliderPosition()))
         self.position = basic.label(style="muted")
@@ -161,11 +161,11 @@ class TimelinePanel(QFrame):
         self.pause()
         self._go(self.slider.value() + by)
 
-    def _begin_scrub(self) -> None:
+    def begin_scrub(self) -> None:
         self.pause()
         self._document.begin_gesture()
 
-    def _scrub_to(self, grip: str, x: float) -> None:
+    def scrub_to(self, grip: str, x: float) -> None:
         if self._document.timeline and self._document.timeline.figure:
             self._go(self._document.timeline.moment_at(x))
 

@@ -112,8 +112,8 @@ def typeface() -> Typeface:
     return Typeface(tuple(QApplication.font().families()))
 
 
-def figure_style() -> Style:
-    line, size = _font_sizes()
+def figure_style(magnified: float = 1) -> Style:
+    line, size = (round(each * magnified) for each in _font_sizes())
     palette = palettes.DARK if colours is DARK else palettes.LIGHT
     return Style(palette, typeface(), size, line, on_screen=True)
 

@@ -85,10 +85,13 @@ def side_by_side_page(scene: Scene) -> Page:
     return Page(figure, hint=_hint(scene, handles), pick=pick)
 
 
-def side_by_side_table(scene: Scene) -> Table:
-    """The figures of the same rows, for a reader without the picture."""
+def side_by_side_table(scene: Scene, between: str = " ") -> Table:
+    """The figures of the same rows, for a reader without the picture.
+
+    `between` goes between the two lines of a heading.
+    """
     groups = _conclusions(scene)
-    headings = (" ".join(filter(None, group.heading[:2])) for group in groups)
+    headings = (between.join(filter(None, group.heading[:2])) for group in groups)
     columns = (
         [" ".join(cells).strip() for cells in zip(*group.cells, strict=True)] for group in groups
     )

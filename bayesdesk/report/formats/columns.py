@@ -45,7 +45,7 @@ def column_widths(grid: Grid, room: float, size: float = 0) -> list[float]:
     size = size or STYLES[cell_style(grid)].size
 
     def widest(texts: list[str]) -> float:
-        longest = sorted(texts, key=len)[-5:]
+        longest = sorted((line for text in texts for line in text.splitlines()), key=len)[-5:]
         widths = [TYPEFACE.width(one_line(text), size, True) for text in longest]
         return max(widths, default=0) + 2 * PADDING + 2
 

@@ -25,7 +25,7 @@ from bayesdesk.blocks.report import (
     Picture,
     Report,
 )
-from bayesdesk.language.printable import by_direction, one_line
+from bayesdesk.language.printable import marked_runs, one_line
 from bayesdesk.progress import Progress
 from bayesdesk.report import look
 from bayesdesk.report.devices import as_image, encoded
@@ -135,17 +135,8 @@ def _add_field(paragraph: Any, instruction: str, shown: str, bold: bool = False)
         _xml(paragraph).append(parse_xml(f"<w:r {_W}>{_lettering(bold)}{part}</w:r>"))
 
 
-def _runs(text: str) -> list[tuple[str, bool]]:
-    """Word has no isolates. It is told which runs go leftwards, and a mark ends each name."""
-    runs = by_direction(text)
-    return [
-        ("\u200e" * (index > 0 and not leftwards) + piece, leftwards)
-        for index, (piece, leftwards) in enumerate(runs)
-    ]
-
-
 def _add_text(paragraph: Any, text: str) -> None:
-    for piece, leftwards in _runs(text):
+    for piece, leftwards in marked_runs(text):
         run = paragraph.add_run(piece)
         if leftwards:
             run.font.rtl = True
@@ -228,7 +219,7 @@ def _stays(row: int, rows: int, whole: bool = True) -> bool:
 
 def _cell(text: str, style: str, keep: bool = False, side: Side = LEFT, bold: bool = False) -> str:
     runs = ""
-    for piece, leftwards in _runs(text):
+    for piece, leftwards in marked_runs(text):
         lines = (f'<w:t xml:space="preserve">{escape(t)}</w:t>' for t in piece.split("\n"))
         runs += f"<w:r>{_lettering(bold, leftwards)}{'<w:br/>'.join(lines)}</w:r>"
     layout = "<w:keepNext/>" * keep + f'<w:ind w:left="{side.indent * 20:.0f}"/>' * bool(

@@ -61,7 +61,7 @@ def checklist(kind: Kind[Any], sections: Collection[str]) -> list[Item]:
         item(
             "Prior justified",
             "Each prior has a reason or a source.",
-            ("priors",),
+            ("priors", "methods"),
             f"No reason or source is given for {quoted(bare)}." if bare else "",
         ),
         item(

@@ -57,13 +57,14 @@ def _unfilled(kind: Kind[Any], row: Row) -> Row:
     return replace(kind.blank_row(), **{key: getattr(row, key) for key in Row.__struct_fields__})
 
 
-def data_in_brief(scene: Scene) -> str:
+def data_in_brief(scene: Scene) -> tuple[str, str]:
     """The totals, and whatever they leave out."""
     kind, rows = scene.kind, scene.analysis.data
     if not rows:
-        return _NO_DATA
+        return _NO_DATA, ""
     lacking = [f"{label}: {text}" for label, text in _lacking(scene, listed=False)]
-    return sentences(capitalised(kind.read_back(0, len(rows))), *lacking or [_all_there(kind)])
+    totals = sentences(capitalised(kind.read_back(0, len(rows))))
+    return totals, sentences(*lacking or [_all_there(kind)])
 
 
 def _all_there(kind: Kind[Any]) -> str:

@@ -109,8 +109,11 @@ class Source:
         page = self._made.get(key, Page())
         return page if self._patient_rows else without_patients(page)
 
+    def own_title(self, key: str) -> str:
+        return edit_of(self.scene, key).title
+
     def page_title(self, key: str) -> str:
-        return edit_of(self.scene, key).title or self.pages[key].title
+        return self.own_title(key) or self.pages[key].title
 
     def main_page(self, most_rows: int) -> str:
         """The first of the Answer tab that has a figure, and lists no more than so many rows.
@@ -170,7 +173,7 @@ class Source:
     @lazy
     def priors_table(self) -> Table | None:
         """What each prior says, and all that it concludes."""
-        table = made(lambda: Page(table=side_by_side_table(self.scene))).table
+        table = made(lambda: Page(table=side_by_side_table(self.scene, "\n"))).table
         if table is None:
             return None
         priors, quantities = self.scene.result.priors, self.scene.kind.quantities

@@ -111,7 +111,7 @@ class Summary:
         figure = source.page(SIDE_BY_SIDE).figure
         if figure and listed_rows(figure) <= self.setting.prior_rows:
             self.drawn.add(SIDE_BY_SIDE)
-            blocks += self._scaled(pictures([_with_two_headings(figure)], figure.description))
+            blocks += self._scaled(pictures([with_two_headings(figure)], figure.description))
         if table := source.priors_table:
             shown = self._within_limits(table) if self.setting.cuts else table
             is_whole = (len(shown.rows), shown.headings) == (len(table.rows), table.headings)
@@ -133,7 +133,7 @@ class Summary:
         return Table(line(table.headings), rows, chosen=kept.index(table.chosen or 0))
 
     def data(self) -> list[Block]:
-        return [Paragraph(self._text(data_in_brief(self._scene)))]
+        return [Paragraph(self._text(*data_in_brief(self._scene)))]
 
     def methods(self) -> list[Block]:
         return [Paragraph(self._text(methods_in_brief(self._scene)))]
@@ -162,8 +162,8 @@ def only_prior(source: Source) -> list[str]:
     return [lead, *said, "No other prior was compared with it"]
 
 
-def _with_two_headings(figure: Figure) -> Figure:
-    """The table beneath has every column, so the curves can have the room."""
+def with_two_headings(figure: Figure) -> Figure:
+    """The table that follows has every column, so the curves can have the room."""
     headings = figure.headings[:2]
     columns = sum(len(heading.looks) for heading in headings)
     notes = tuple(note._replace(cells=note.cells[:columns]) for note in figure.line_notes)

@@ -1,0 +1,1 @@
+"""Slides: `contents` says what is on each, `layout` places it, and `powerpoint` writes it."""
