@@ -63,7 +63,9 @@ def test_many_priors_and_thresholds_go_on_further_slides(write):
 
 
 def test_users_text_stays_text(write):
-    priors = [{"name": f"{n} {AWKWARD}\x00\x0b", "beliefs": {"proportion": beta(2, n)}} for n in (3, 4)]
+    priors = [
+        {"name": f"{n} {AWKWARD}\x00\x0b", "beliefs": {"proportion": beta(2, n)}} for n in (3, 4)
+    ]
     analysis = proportion(beta(1, 1), (3, 9), title=f"T {AWKWARD}", outcome="a<b & $y$")
     deck = pptx.Presentation(write(analysis | {"priors": priors}, ".pptx"))
     assert tables(deck)[0][2][0].strip() == f"4 {AWKWARD}"
@@ -71,7 +73,9 @@ def test_users_text_stays_text(write):
 
 
 def test_a_caution_is_on_the_slides_and_a_patients_row_is_not(write):
-    rows = [{"label": f"MRN-{n}", "date": f"2026-03-0{n}", "events": 1, "n": 1} for n in range(1, 7)]
+    rows = [
+        {"label": f"MRN-{n}", "date": f"2026-03-0{n}", "events": 1, "n": 1} for n in range(1, 7)
+    ]
     analysis = proportion(beta(5, 95), view={"timeline_by": "date"}) | {"data": rows}
     path = write(analysis, ".pptx")
     assert "The data surprise the prior" in words(pptx.Presentation(path))
