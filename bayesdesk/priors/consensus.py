@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from bayesdesk.analysis.kind import Kind
 from bayesdesk.analysis.validation import check_prior
 from bayesdesk.errors import InputError
-from bayesdesk.language.units import PERCENT
+from bayesdesk.language.units import PERCENT, listed
 from bayesdesk.project.values import Analysis, Belief, Pool, Prior
 
 BY_HAND = "Changed by hand since it was made as follows."
@@ -44,8 +44,11 @@ def consensus_of(pool: Pool, priors: Sequence[Prior]) -> Prior:
 
 
 def _reason(pool: Pool, priors: Sequence[Prior]) -> str:
-    shares = (f"{p.name} ({PERCENT.exact(share, 3)})" for p, share in members_of(pool, priors))
-    return f"A {'logarithmic' if pool.logarithmic else 'linear'} pool of {', '.join(shares)}."
+    members, sort = members_of(pool, priors), "logarithmic" if pool.logarithmic else "linear"
+    who = ", ".join(f"{prior.name} ({PERCENT.exact(share, 3)})" for prior, share in members)
+    if len({share for _, share in members}) == 1:
+        who = f"{listed([prior.name for prior, _ in members], len(members))}, weighted equally"
+    return f"A {sort} pool of {who}."
 
 
 def _followed(kind: Kind[Any], pool: Pool) -> Prior:

@@ -22,7 +22,7 @@ from bayesdesk.stats.numerics.scales import POSITIVE, UNIT
 from bayesdesk.stats.priors.mixture_approximation import mixture_through
 
 # A single curve is simpler, and is preferred until it misses by more than people can judge.
-_NEAR_ENOUGH = 0.02
+NEAR_ENOUGH = 0.02
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,7 +85,7 @@ def fits(judged: Belief, parameter: Quantity) -> list[Fit]:
             errors.append(error)
     if not found:
         raise errors[0]
-    if judged.quantiles and min(fit.worst for fit in found) > _NEAR_ENOUGH and len(points) > 2:
+    if judged.quantiles and min(fit.worst for fit in found) > NEAR_ENOUGH and len(points) > 2:
         with suppress(InputError):
             found.append(fit_of(_mixture_through(judged, parameter, x, p)))
     return sorted(found, key=lambda fit: round(fit.squares, 12))

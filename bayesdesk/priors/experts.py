@@ -18,7 +18,7 @@ from bayesdesk.language.reading import decimal_mark, read_number
 from bayesdesk.priors.building import prior_about
 from bayesdesk.priors.consensus import consensus_of
 from bayesdesk.priors.editing import unused_name
-from bayesdesk.priors.elicitation import fits
+from bayesdesk.priors.elicitation import NEAR_ENOUGH, fits
 from bayesdesk.project.values import Analysis, Belief, Member, Pool, Prior, Quantile
 
 CERTAINTIES = (0.95, 0.9, 0.8, 0.5)
@@ -196,7 +196,7 @@ def _read(line: Line, quantity: Quantity, mark: str | None, row: int) -> list[An
 
 @lru_cache(maxsize=256)  # each key that is typed reads every line again
 def _belief(name: str, ends: tuple[Any, ...], quantity: Quantity, certainty: float) -> Belief:
-    """The closest fit to her range and best guess."""
+    """The usual shape for her range and best guess, unless it misses them and another is closer."""
     low, guess, high = ends
     if low is None or high is None:
         raise Incomplete(f"Now give both ends of the range for {name}.")
@@ -208,6 +208,8 @@ def _belief(name: str, ends: tuple[Any, ...], quantity: Quantity, certainty: flo
     points = zip(_probabilities(certainty), (low, guess, high), strict=True)
     judged = Belief(family="", quantiles=tuple(Quantile(p, x) for p, x in points if x is not None))
     try:
-        return fits(judged, quantity)[0].belief
+        found = fits(judged, quantity)
     except InputError as error:
         raise InputError(f"{name}: {error.message}", 1) from None
+    usual = (fit for fit in found if fit.belief.family == quantity.families[0])
+    return next((fit for fit in usual if fit.worst <= NEAR_ENOUGH), found[0]).belief

@@ -1,4 +1,7 @@
-"""A one-page form on which an expert gives her range. It shows no data and no one else's prior."""
+"""A one-page form on which an expert gives her range.
+
+It shows nothing that could sway her: no data, no prior, and not even the analysis's title.
+"""
 
 from typing import Any
 
@@ -22,9 +25,10 @@ def expert_form(
     phrase, contrast = shortened(one_line(quantity.phrase), _LONGEST), quantity.contrast
     sure, tail = PERCENT.exact(certainty), f"1 in {2 / (1 - certainty):.0f}"
     question = contrast.question if contrast and contrast.question else f"What is {phrase}?"
-    unit = quantity.unit.suffix.strip() or ("a ratio" if quantity.unit.shows_ratio else "a number")
-    room = f"\n({shortened(unit, 30)})\n "
+    unit = shortened(one_line(quantity.unit.suffix.strip()), 30)
+    room = f" \n{'_' * 28}  {unit}\n "
     blocks: list[Block] = [
+        Heading(1, "The question"),
         Paragraph(shortened(one_line(question), _LONGEST), "lead"),
         Paragraph(
             f"We would like your own opinion of {phrase}: its true value, as a very large study "
@@ -38,23 +42,23 @@ def expert_form(
             f"with a chance of about {tail} that it lies beyond each. Most people make their "
             "range too narrow, so ask yourself what could put the truth outside it."
         ),
-        Facts((("From\n ", room), ("To\n ", room))),
+        Facts(((" \nFrom", room), (" \nTo", room))),
         Heading(1, "Your best guess"),
         Paragraph("The truth is as likely to be above this value as below it."),
-        Facts((("Best guess\n ", room),)),
+        Facts(((" \nBest guess", room),)),
         Heading(1, "About you"),
         Facts(
             (
                 ("Name or initials", " \n "),
                 ("Role, and the date", " \n "),
-                ("What your opinion rests on", " \n \n \n "),
+                ("What your opinion rests on", " \n \n "),
                 ("Any interest in the result", " \n "),
             )
         ),
     ]
-    title = shortened(one_line(kind.analysis.title), _LONGEST)
+    about = "Your opinion, before the results"
     start_fonts()
-    report = Report("What do you expect?", title, title, PAPERS[paper], tuple(blocks))
+    report = Report("What do you expect?", about, about, PAPERS[paper], tuple(blocks))
     return pdf.write(report, progress)
 
 

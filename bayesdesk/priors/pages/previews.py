@@ -82,7 +82,8 @@ def rows_figure(
         chances = [column[row] for column in columns]
         notes.append(Note(-row, (write.short_span(*ends), *chances), ink, prior.pool is not None))
         insets.append(Inset(sketch("", axis, [Layer("prior", "", each, [ends])]), -row, ink))
-    names = tuple((float(-row), shortened(prior.name, 20)) for row, (prior, _) in enumerate(found))
+    brief = ("Consensus" if prior.pool else shortened(prior.name, 20) for prior, _ in found)
+    names = tuple((float(-row), text) for row, text in enumerate(brief))
     headings = (Heading(capitalised(shortened(c.caption, 14)), "", ("inked",)) for c in claims)
     return Figure(
         f"The priors for {quantity.phrase}",

@@ -101,7 +101,7 @@ class AddDialog(QDialog):
         right = basic.column(heading, self._about, body, self.message, self.buttons, gap=theme.WIDE)
         right.setStretch(2, 1)
         self.setLayout(basic.row(self.sources, right, gap=theme.SECTION, margin=theme.SECTION))
-        basic.fit_on_screen(self, 90, 42)
+        basic.fit_on_screen(self, 90, 46)
         self.sources.currentRowChanged.connect(self._show_source)
         self.sources.itemClicked.connect(self._start_typing)
         self.sources.setCurrentRow(SOURCES.index(JudgementsSource) if restating else row)
@@ -150,8 +150,7 @@ class AddDialog(QDialog):
         """Go to the first empty field, or else to the first."""
         fields = [w for w in basic.in_reading_order(self.source) if w.isVisibleTo(self)]
         empty = (each for each in fields if isinstance(each, QLineEdit) and not each.text())
-        if field := next(empty, next(iter(fields), None)):
-            field.setFocus(Qt.FocusReason.TabFocusReason)
+        next(empty, next(iter(fields), self.sources)).setFocus(Qt.FocusReason.TabFocusReason)
 
     def _preview(self) -> None:
         problem: InputError | None = None

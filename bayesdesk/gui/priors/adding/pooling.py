@@ -54,7 +54,7 @@ class ExpertsSource(Source):
         "Type a line for each person, or paste them from a spreadsheet. Each becomes a prior, "
         "and together they make a consensus."
     )
-    restates, width_in_ems = False, 26
+    restates, width_in_ems = False, 27
     form_wanted = Signal(str, float)  # the parameter, and how sure they are to be
 
     def __init__(self, document: Document, parameter: str) -> None:
@@ -81,19 +81,19 @@ class ExpertsSource(Source):
             self._grid.setColumnStretch(column, (9, 6, 6, 6, 4)[column])
         self.form = QPushButton("Save a Form to Hand Round…", autoDefault=False)
         self.form.clicked.connect(lambda: self.form_wanted.emit(parameter, self.certainty.value))
-        self.lines.addLayout(self._grid)
-        self.lines.addWidget(basic.label(experts.how_to_type(self.quantity), "small", wrap=True))
-        self.lines.addStretch(1)
-        self.put("How sure each is of the range", self.certainty)
-        self.put("Consensus", self.pool)
         self.lines.addLayout(basic.row(self.form, None))
+        self.lines.addLayout(basic.row(self.certainty, self.pool, gap=theme.TIGHT))
+        self.lines.addWidget(basic.label(experts.how_to_type(self.quantity), "small", wrap=True))
+        self.lines.addLayout(self._grid)
+        self.lines.addStretch(1)
+        self.lines.setSpacing(theme.GAP)
         for line in lines:
             self._add_line(line)
         self._keep_a_line_free()
 
     def _add_line(self, line: experts.Line | None = None) -> None:
         row, cells = len(self.cells), list[_Cell]()
-        previous: QWidget | None = self.cells[-1][-1] if self.cells else None
+        previous: QWidget = self.cells[-1][-1] if self.cells else self.pool
         for column, field in enumerate(experts.columns(self.quantity)):
             label, unit = f"{field.label}, line {row + 1}", Unit(suffix=field.unit.symbol)
             cell = _Cell(Field((), label, field.form, field.help, unit if column else PLAIN))
@@ -102,8 +102,7 @@ class ExpertsSource(Source):
             cell.textEdited.connect(self._edited)
             cell.pasted.connect(lambda text, at=(row, column): self._paste(text, *at))
             self._grid.addWidget(cell, row + 1, column)
-            if previous:
-                QWidget.setTabOrder(previous, cell)
+            QWidget.setTabOrder(previous, cell)
             cells.append(previous := cell)
         self.cells.append(cells)
         self._was.append(line.was if line else None)
