@@ -49,6 +49,9 @@ def is_plain_range(belief: Belief) -> bool:
 def sentence_for(kind: Kind[Any], part: Part) -> Sentence:
     whole, phrase = paths.get(kind.analysis, part.whole_place), part.parameter.phrase
     note = " ".join(filter(None, [_limits(whole, part), _other_beliefs(kind, part)]))
+    prior = paths.get(kind.analysis, part.place[:2])
+    if prior.pool and not prior.lock:
+        note = f"It follows its members, until you lock it or change it here. {note}".strip()
     if whole.components:
         return Sentence(_mixture(whole, part), note=note)
     way, lead = part.stated_way(), ""
