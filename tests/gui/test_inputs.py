@@ -118,11 +118,14 @@ def test_the_list_renames_deletes_and_adds_by_the_keyboard(user):
     user.press(Key.Key_F2)
     keys(user, "Gloomy")
     assert [prior.name for prior in user.analysis.priors] == ["Gloomy", "Optimist"]
+
+    def copy_the_prior(dialog):
+        for key in (Key.Key_End, Key.Key_Return):
+            QTest.keyClick(dialog.sources, key)
+
+    user.expect(copy_the_prior)
     for key in (Key.Key_Down, Key.Key_Delete, Key.Key_Down, Key.Key_Return):
         user.press(key)
-    menu = QApplication.activePopupWidget()
-    menu.actions()[0].trigger()
-    menu.close()
     assert [prior.name for prior in user.analysis.priors] == ["Gloomy", "Gloomy copy"]
 
 
