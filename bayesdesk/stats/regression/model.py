@@ -48,7 +48,7 @@ class RegressionModel:
         self.sds = list(range(self.size, self.shrinkage))
         self.beliefs = (
             *priors.coefficients,
-            *(priors.named[name] for name in names),
+            *(family.own_priors.get(name) or priors.named[name] for name in names),
             priors.named[SHRINKAGE] if self.shrunk else None,
         )
         self.parts = [self._parts(slot) for slot in range(len(self.beliefs))]

@@ -38,6 +38,11 @@ class OutcomeFamily(ABC):
     def blocks(self) -> dict[str, Block]:
         return {}
 
+    @property
+    def own_priors(self) -> dict[str, Distribution]:
+        """For those of its parameters that are nuisances, and that no belief is stated about."""
+        return {}
+
     def parameters_on(self, scale: Scale) -> list[str]:
         chosen = (block for block in self.blocks.values() if block.scale is scale)
         return [name for block in chosen for name in block.parameters]
