@@ -184,10 +184,9 @@ class User:
             self.type(editor.form, key, text)
 
     def column(self, place, so_far=False):
-        place = tuple(place.split("."))
         headings = self.desk.data.model.headings
         return next(
-            i for i, h in enumerate(headings) if (h.column.place, h.so_far) == (place, so_far)
+            i for i, h in enumerate(headings) if (h.column.role, h.so_far) == (place, so_far)
         )
 
     def enter(self, row, so_far=False, **cells):

@@ -185,6 +185,12 @@ KINDS = {
         lambda: {"hazard_ratio": "positive"},
         lambda: {"time": _size(r, -2, 3), "event": r.random() < 0.7, "treated": r.random() < 0.5},
     ),
+    "ordinal": lambda r: (
+        _asked(r, "odds_ratio", "positive", None)
+        | {"levels": list("abcd"), "good": r.choice([1, 3])},
+        lambda: {"odds_ratio": "positive"},
+        _arms(r, lambda rng: [_n(rng) for _ in range(4)]),
+    ),
     "diagnostic": lambda r: (
         _asked(r, "ppv", "unit", {"n": 20}) | {"results": "+-"},
         lambda: dict.fromkeys(("sensitivity", "specificity", "prevalence"), "unit"),

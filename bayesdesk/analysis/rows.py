@@ -1,6 +1,6 @@
 """Operations on the rows of data, for any kind."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import accumulate, compress, count
 from operator import attrgetter, is_not
 from typing import Any
@@ -18,8 +18,15 @@ Rows = tuple[Any, ...]
 
 def running_totals(rows: Sequence[Row], column: Column) -> list[Any]:
     """The column's total after each row. Rows that are left out add nothing."""
-    value = attrgetter(column.role)
+    value = _amount_in(column)
     return list(accumulate(value(row) if row.included else 0 for row in rows))
+
+
+def _amount_in(column: Column) -> Callable[[Row], Any]:
+    """A list of counts may be empty. Other amounts are read by attribute, which is far quicker."""
+    if isinstance(column.place[-1], int):
+        return lambda row: paths.get(row, column.place) or 0
+    return attrgetter(column.role)
 
 
 class RunningTotals:
@@ -36,7 +43,7 @@ class RunningTotals:
         fresh = rows[start : len(rows) - tail]
         included = np.fromiter(map(attrgetter("included"), fresh), bool, len(fresh))
         for place, (column, amounts) in self._amounts.items():
-            changed = included * np.fromiter(map(attrgetter(column.role), fresh), float, len(fresh))
+            changed = included * np.fromiter(map(_amount_in(column), fresh), float, len(fresh))
             amounts = np.concatenate([amounts[:start], changed, amounts[len(old) - tail :]])
             self._amounts[place], self._totals[place] = (column, amounts), amounts.cumsum()
 
@@ -74,7 +81,7 @@ def from_running_totals(
     for column in (column for column in columns if column.adds_up):
         earlier = running_totals(before, column)[-1] if before else 0
         for index, row in enumerate(changed):
-            total = paths.get(row, column.place)
+            total = _amount_in(column)(row)
             try:
                 changed[index] = paths.put(row, column.place, new_amount(total, earlier, column))
             except InputError as error:
@@ -85,7 +92,7 @@ def from_running_totals(
 
 def never_fall(rows: Sequence[Row], columns: list[Column]) -> bool:
     """Whether these rows could be running totals: their counts rise and never fall."""
-    series = [[paths.get(row, c.place) for row in rows] for c in columns if c.adds_up]
+    series = [list(map(_amount_in(c), rows)) for c in columns if c.adds_up]
     return all(each == sorted(each) for each in series) and any(s[:1] < s[-1:] for s in series)
 
 

@@ -13,18 +13,19 @@ from dataclasses import dataclass
 from typing import Any, ClassVar, Literal
 
 from bayesdesk.analysis.kind import Kind
+from bayesdesk.analysis.ordered_scales import OrderedScale
 from bayesdesk.blocks.fields import Column
 from bayesdesk.project.values import Analysis
 
 # The fields of an analysis that a sheet can settle. With `exposure_unit` goes `per`.
 SheetOption = Literal[
     "measure", "entry", "unit", "exposure_unit", "time_unit", "sampling", "treatment_name",
-    "control_name", "horizon",
+    "control_name", "horizon", "paired", "outcome",
 ]  # fmt: skip
 ARM_NAMES: tuple[SheetOption, ...] = "treatment_name", "control_name"
 
 # The designs that are recognised in a sheet. A kind that does not claim one is said not to fit it.
-Design = Literal["time_to_event", "before_and_after"]
+Design = Literal["time_to_event", "before_and_after", "paired_yes_or_no", "baseline_and_arms"]
 
 
 @dataclass(frozen=True)
@@ -70,6 +71,7 @@ class PatientSheet:
 
     One of the `columns` is the `outcome`. The cells of a "choice" column are True for the first of
     two choices, or the key of one of more. With a column `label`, each label makes one row.
+    `before` and `after` may be an alternative to it.
 
     `add_up` is given the patients of one row, or of one arm of it if `Kind.columns` has arms. It
     returns what a project file would hold there, or None to leave them out, or raises InputError.
@@ -93,6 +95,18 @@ class FixedColumns(SheetSpec):
     # For a case–control table whose groups are the cases and the controls: given a row and the arm
     # of the cases, the row with the exposed as the treated, and how many are of unknown exposure.
     by_exposure: Callable[[Any, str], tuple[Any, int]] | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class OrderedLevels(FixedColumns):
+    """A row has each arm's counts by level, and its `missing`. A sheet may supply the levels.
+
+    A patient's `outcome` is the index of her level.
+    """
+
+    scale: OrderedScale  # the analysis's
+    is_stated: bool  # she has chosen it, or has data on it
+    with_scale: Callable[[OrderedScale], Analysis]
 
 
 Level = float | str

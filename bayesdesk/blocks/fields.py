@@ -95,6 +95,17 @@ class Field:
 
 
 @dataclass(frozen=True)
+class NamesField(Field):
+    """Text that is a list of names, with semicolons or commas between them."""
+
+    def write(self, value: Any) -> str:
+        return "; ".join(value or ())
+
+    def read(self, text: str, mark: str | None = None, day_first: bool | None = None) -> Any:
+        return tuple(filter(None, map(str.strip, text.split(";" if ";" in text else ","))))
+
+
+@dataclass(frozen=True)
 class Column(Field):
     group: str = ""  # a heading above several columns, such as the name of an arm
     adds_up: bool = False  # it has a running total

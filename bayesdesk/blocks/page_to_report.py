@@ -38,7 +38,8 @@ def without_patients(page: Page) -> Page:
     curves = tuple(curve for curve in page.figure.curves if not curve.scatter)
     marks = "ticks" if any(curve.ticks for curve in page.figure.curves) else "dots"
     note = sentences(page.note, f"The {marks} for single patients are left out")
-    return replace(page, figure=replace(page.figure, curves=curves), note=note)
+    others = tuple(mark for mark in page.figure.more_marks if not mark.shows_patients)
+    return replace(page, figure=replace(page.figure, curves=curves, more_marks=others), note=note)
 
 
 def has_result(page: Page) -> bool:

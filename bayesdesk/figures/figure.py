@@ -34,6 +34,8 @@ _ARROWHEAD = np.array([[1.5, -4, -4], [0, -2.2, 2.2]])  # in strokes, pointing r
 class Mark:
     """Something drawn on a figure's axes. Labels keep clear of its shapes."""
 
+    shows_patients = False  # one by one, so that a report may have to leave it out
+
     def clipped(self, frame: Frame) -> Iterator[Shape]:
         """The shapes that are cut off at the edges of the frame."""
         yield from ()
@@ -198,6 +200,7 @@ class Handle:
     y: float = 0.0
     ink: str = "prior"
     faint: bool = False  # it appears only when the pointer is in its row
+    axis: Axis | None = None  # of the value that it drags, if it lies on a ruler of its own
 
 
 class Note(NamedTuple):

@@ -8,14 +8,15 @@ line below imports only from those above it.
     report             what she has said (SheetChoices), and all that is assumed, left out or asked
     table, footers     Sheet → SheetTable: the header and the lines of data
     identifiers        which columns could identify someone
-    designs            whether the table has times to an event, or is before and after
+    pairs, designs     whether the table has times to an event, or is before and after
     roles, lines       which column has which role, and the cells of each
     values/            a column's cells → numbers, dates or labels
     grain/             what one row is: no total, and no patient or study twice
     reading, reader    the result; the steps to it, and what a reader supplies to them
     fixed/             the reader for a kind's own columns: batches, arms or patients
+    levels/            the same for counts by level, whose scale the sheet may supply
     predictors/        the reader for an outcome and predictors of her own choosing
-    importer           which of the two
+    importer           which of the three
     questions          which kind of analysis a sheet fits
     merging            rows → the analysis that holds them
     attempts           all of it again, each time that she answers in the window

@@ -4,15 +4,11 @@ import re
 from itertools import permutations
 
 from bayesdesk.analysis.sheets import Design
+from bayesdesk.importing import pairs
 from bayesdesk.importing.table import SheetTable
 from bayesdesk.importing.vocabulary import dates, words
 from bayesdesk.importing.vocabulary.glossary import english
 
-_FIRST = re.compile(r"\b(before|initial|start|admission|bl|(t|weeks|days|months|visit) 0)\b")
-_LATER = re.compile(
-    r"\b(after|final|end|discharge|follow ?up|fu|(t|weeks|days|months|visit) [1-9]\d*|"
-    r"\d+ (weeks|days|months))\b"
-)
 _TIME = re.compile(
     r"\b(time|futime|survival|surv|os|pfs|dfs|tte)\b|\b(days|weeks|months|years) to\b"
 )
@@ -29,10 +25,9 @@ _CENSORED = re.compile(r"\b(cens|censor\w*|cnsr|zens\w*|censur\w*)\b")
 
 def found_in(table: SheetTable) -> dict[Design, str]:
     """The designs that the table has, each with why a kind that does not claim it does not fit."""
-    found: dict[Design, str] = {
-        "time_to_event": _time_to_event(table),
-        "before_and_after": _before_and_after(table),
-    }
+    found: dict[Design, str] = {"time_to_event": _time_to_event(table)}
+    if pair := pairs.find(table):
+        found[pair.design] = pair.advice(table)
     return {design: why for design, why in found.items() if why}
 
 
@@ -94,21 +89,6 @@ def _time_and_status(table: SheetTable) -> dict[str, int]:
         if is_timed or is_status or (is_censored and "age" not in headers[time].split()):
             return {"time": time, "outcome": status}
     return {}
-
-
-def _before_and_after(table: SheetTable) -> str:
-    """If two columns measure the same thing at two times."""
-    for first, later in permutations(_matching(table, _FIRST, _LATER), 2):
-        one, other = english(table.headers[first]), english(table.headers[later])
-        same = _FIRST.sub("", one).split() == _LATER.sub("", other).split()
-        are_paired = same and _FIRST.search(one) and _LATER.search(other)
-        if are_paired and _is_measured(table, first) and _is_measured(table, later):
-            return (
-                f"“{table.title(first)}” and “{table.title(later)}” measure the same patients "
-                "before and after. Work out each patient's change in the sheet, and ask about its "
-                "mean."
-            )
-    return ""
 
 
 def _matching(table: SheetTable, *patterns: re.Pattern[str]) -> list[int]:

@@ -5,9 +5,10 @@ from typing import Any
 
 from bayesdesk.analysis.kind import Kind
 from bayesdesk.analysis.rows import Rows
-from bayesdesk.analysis.sheets import FixedColumns, FreeColumns, SheetSpec, spec_of
+from bayesdesk.analysis.sheets import FixedColumns, FreeColumns, OrderedLevels, SheetSpec, spec_of
 from bayesdesk.importing.fixed.reader import FixedReader
 from bayesdesk.importing.formats.sheet import Sheet
+from bayesdesk.importing.levels.reader import LevelsReader
 from bayesdesk.importing.predictors.reader import PredictorReader
 from bayesdesk.importing.reader import Reader
 from bayesdesk.importing.reading import SheetReading
@@ -16,6 +17,7 @@ from bayesdesk.progress import Progress, unwatched
 
 _READERS: dict[type[SheetSpec], Callable[[Kind[Any], Any], Reader[Any]]] = {
     FixedColumns: FixedReader,
+    OrderedLevels: LevelsReader,
     FreeColumns: PredictorReader,
 }
 

@@ -9,7 +9,7 @@ from bayesdesk.analysis.rows import Rows
 from bayesdesk.analysis.sheets import SheetSpec
 from bayesdesk.blocks.fields import Field
 from bayesdesk.errors import InputError
-from bayesdesk.importing import designs
+from bayesdesk.importing import designs, pairs
 from bayesdesk.importing.formats.sheet import Sheet
 from bayesdesk.importing.grain import settling
 from bayesdesk.importing.lines import SheetLines
@@ -76,6 +76,7 @@ class Reader(ABC, Generic[S]):
             progress(0.2)
             _caution_about_totals(reading)
             _caution_about_identifiers(reading)
+            self._caution_about_pairs(reading)
             self.require_room(reading.table, reading.roles)
             lines = lines_of(reading.table, reading.roles, reading.report)
             settling.settle(lines, self.spec.row_type)
@@ -83,6 +84,14 @@ class Reader(ABC, Generic[S]):
         except InputError as error:
             reading.problem, reading.rows = error, ()
         return reading
+
+    def _caution_about_pairs(self, reading: SheetReading) -> None:
+        """Another question would use the baseline, or tell the groups apart."""
+        table, roles = reading.table, reading.roles
+        assert table and roles
+        pair = pairs.find(table)
+        if pair and pair.design not in self.spec.designs and pair.after in roles.found.values():
+            reading.report.cautions.append(pair.advice(table))
 
     def _about_lacking(self, table: SheetTable, found: Roles) -> Question:
         misfits = [why for d, why in designs.found_in(table).items() if d not in self.spec.designs]

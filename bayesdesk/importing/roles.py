@@ -15,6 +15,7 @@ LAYOUTS = {
     "batch": "A batch or study",
     "arm": "One group of a batch",
     "patient": "A patient or visit",
+    "level": "One level of a scale",
 }
 
 ARM = Column(
@@ -35,7 +36,7 @@ NON_EVENTS = "non_events"  # a role that is not stored: with the events, it give
 PREDICTOR = "predictor"  # a use of a column; its role is then x.NAME
 PREFIX = "x."  # of a predictor's role, and so of its header in exported data
 
-_MEASURED = ("outcome", "values", "mean", "sd")
+_MEASURED = ("outcome", "values", "mean", "sd", "before", "after")
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,7 @@ class Roles:
     @property
     def outcome(self) -> str:
         """The role of a patient's outcome."""
-        return "outcome"
+        return "after" if "after" in self.found else "outcome"
 
     @property
     def frequency(self) -> str:
@@ -82,6 +83,7 @@ class Roles:
                 needed += [] if group in lists else own[:2]
         if self.alternatives:
             nearest = max(self.alternatives, key=lambda some: fmean(r in self.found for r in some))
+            needed = [c for c in needed if not any(c.role in some for some in self.alternatives)]
             needed += map(self.offered.__getitem__, nearest)
         known = {*self.found, *(role.replace(NON_EVENTS, "n") for role in self.found)}
         return [column for column in needed if column.role not in known]

@@ -27,6 +27,7 @@ NAMES = (
     "mean",
     "two_means",
     "survival",
+    "ordinal",
     "meta_analysis",
     "regression",
 )

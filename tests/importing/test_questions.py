@@ -24,17 +24,19 @@ def proposed(content):
 
 
 @pytest.mark.parametrize(
-    ("headers", "why"),
+    ("headers", "kind"),
     [
-        ("Patient,MAP before,MAP after", "before and after"),
-        ("Nr,vorher,nachher", "before and after"),
-        ("id,sbp_baseline,sbp_week12", "before and after"),
-        ("Patient,height,weight", "name nothing"),
+        ("Patient,MAP before,MAP after", "mean"),
+        ("Nr,vorher,nachher", "mean"),
+        ("id,sbp_baseline,sbp_week12", "mean"),
+        ("id,Pretest,Posttest", "mean"),
+        ("Patient,height,weight", None),
     ],
 )
-def test_no_question_fits_two_measurements_of_each_patient(headers, why):
-    objection = proposed(f"{headers}\n1,62,70\n2,59,67\n3,71,69\n4,66,75\n5,58,61\n").objection
-    assert objection.startswith("No question fits this sheet") and why in objection
+def test_two_measurements_of_each_patient_fit_only_as_before_and_after(headers, kind):
+    found = proposed(f"{headers}\n1,62,70\n2,59,67\n3,71,69\n4,66,75\n5,58,61\n")
+    assert (None if "name nothing" in found.objection else found.kind.name()) == kind
+    assert bool(found.objection) == (kind is None)
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ where the beliefs are proper and the data do not favour a tail that no draw reac
 
 import numpy as np
 from oracles.beliefs import frozen
-from scipy import stats
+from scipy import special, stats
 
 _RISKS = {"proportion", "sensitivity", "specificity", "prevalence"}
 _SIGNED = {"mean", "difference", "risk_difference"}
@@ -105,6 +105,22 @@ def _partial_log_likelihood(patients, ratio):
     return logs
 
 
+def _ordinal(analysis, rows, ratio, rng):
+    """The contrasts under cut points drawn from their prior, and the log likelihood of the rows."""
+    size = len(analysis["levels"])
+    midway = rng.dirichlet(np.ones(size), len(ratio)).cumsum(axis=1)[:, :-1]
+    odds = (midway / (1 - midway) * ratio[:, None] ** power for power in (0.5, -0.5))
+    t, c = (np.diff(1 / (1 + 1 / each), prepend=0, append=1) for each in odds)
+    counts = [[row["treatment"], row["control"]] for row in analysis["data"][:rows]]
+    table = np.reshape(counts, (-1, 2, size)).sum(axis=0)
+    table *= table.any(axis=1).all()  # one arm alone is not compared
+    found = {
+        "good_difference": (t - c)[:, : analysis["good"]].sum(axis=1),
+        "superiority": (t * (1 - c.cumsum(axis=1) + c / 2)).sum(axis=1),
+    }
+    return found, (special.xlogy(table[0], t) + special.xlogy(table[1], c)).sum(axis=1)
+
+
 @np.errstate(all="ignore")
 def weighed(analysis, rows, rng, count):
     """Each quantity's draws after so many rows, and their weights; or None if too few count."""
@@ -115,6 +131,9 @@ def weighed(analysis, rows, rng, count):
     if np.isnan(logs).any():
         return None
     x = _with_derived(kind, x)
+    if kind == "ordinal":
+        more, fits = _ordinal(analysis, rows, x["odds_ratio"], rng)
+        x, logs, rows = x | more, logs + fits, 0
     if kind == "survival":
         logs += _partial_log_likelihood(analysis["data"][:rows], x["hazard_ratio"])
     for row in analysis["data"][:rows] if kind != "survival" else ():

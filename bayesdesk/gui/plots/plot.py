@@ -198,7 +198,8 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
             self.picked.emit(x, y)
             return
         if self._grip:
-            self.dragged.emit(self._grip, x if self._background_grip else frame.x_axis.snap(x))
+            value = x if self._background_grip else pointer.value_of(self.figure, self._grip, x)
+            self.dragged.emit(self._grip, value)
             return
         grip, help, row = pointer.grip_at(self.figure, frame, *at)
         self._row = round(y) if row is None and self._can_pick(*at) else row

@@ -41,6 +41,12 @@ def _grown(frame: Frame) -> float:
     return max(frame.style.size / 13, 1)
 
 
+def value_of(figure: Figure, grip: str, x: float) -> float:
+    """The tidy value that a grip is dragged to, from its place on the x axis."""
+    own = next((each.axis for each in figure.handles if each.grip == grip), None)
+    return own.snap(own.value(figure.x_axis.fraction(x))) if own else figure.x_axis.snap(x)
+
+
 def handle_shapes(figure: Figure, frame: Frame, active: str, row: int | None) -> Iterator[Shape]:
     """Those of the chosen prior, and those of the row that the pointer is in."""
     palette = frame.style.palette

@@ -5,7 +5,10 @@ from typing import Any
 import msgspec
 
 from bayesdesk.analysis.kind import Kind
-from bayesdesk.analysis.sheets import ARM_NAMES, FixedColumns, spec_of
+from bayesdesk.analysis.sheets import ARM_NAMES, FixedColumns, SheetOption, spec_of
+from bayesdesk.errors import InputError
+from bayesdesk.importing import pairs
+from bayesdesk.importing.lines import SheetLines
 from bayesdesk.importing.roles import ARM
 from bayesdesk.importing.vocabulary import words
 
@@ -29,6 +32,22 @@ def fixed_spec(kind: Kind[Any]) -> FixedColumns:
 
 def other_layouts(kind: Kind[Any]) -> list[Kind[Any]]:
     return list(map(type(kind), fixed_spec(kind).other_layouts()))
+
+
+def with_pairs(lines: SheetLines, kind: Kind[Any]) -> Kind[Any]:
+    """The kind as one of before and after, if the sheet is. Pairs never join single outcomes."""
+    spec, analysis = spec_of(kind), kind.analysis
+    name: SheetOption = "paired" if "paired" in spec.settles else "entry"
+    value = True if name == "paired" else "pairs"
+    is_paired = not lines.cells.keys().isdisjoint(("after", "stayed_yes"))
+    if is_paired == (spec.option(analysis, name) == value):
+        return kind
+    if analysis.data and lines.roles.layout == "patient":
+        own, held = ("one outcome each", "pairs, before and after")[:: -1 if is_paired else 1]
+        raise InputError(f"This sheet has {own}, but the analysis has {held}. Start a new one.")
+    if is_paired and lines.roles.layout == "patient" and not spec.option(analysis, "outcome"):
+        kind = with_option(kind, "outcome", pairs.name_of(*map(lines.header, pairs.ROLES)))
+    return with_option(kind, name, value) if is_paired else kind
 
 
 def with_arm_names(kind: Kind[Any], names: dict[str, str]) -> Kind[Any]:

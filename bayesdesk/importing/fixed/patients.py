@@ -1,7 +1,7 @@
 """Rows of data from a table in which each line is a patient, as the kind's `PatientSheet` says."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import chain, repeat
 from typing import Any
 
@@ -27,11 +27,15 @@ Group = tuple[dict[str, Any], Sequence[int]]
 
 
 def read_patients(
-    lines: SheetLines, kind: Kind[Any], sheet: PatientSheet, progress: Progress
+    lines: SheetLines,
+    kind: Kind[Any],
+    sheet: PatientSheet,
+    progress: Progress,
+    known: Mapping[str, list[Any]] | None = None,
 ) -> Rows:
-    """Groups the patients into steps, and has the kind add up each."""
-    own = [c for c in sheet.columns if c.role in lines.cells and c.role != "label"]
-    values: dict[str, list[Any]] = {}
+    """Groups the patients into steps, and has the kind add up each. `known` are read already."""
+    values = dict(known or {})
+    own = [c for c in sheet.columns if c.role in lines.cells and c.role not in ("label", *values)]
     for done, column in enumerate(own):
         progress(0.2 * done / len(own))
         values[column.role] = columns.read(lines, column.role)

@@ -10,7 +10,7 @@ from bayesdesk.analysis.kind import Kind
 from bayesdesk.analysis.sheets import FixedColumns
 from bayesdesk.blocks.fields import Column
 from bayesdesk.errors import InputError
-from bayesdesk.importing import designs, identifiers
+from bayesdesk.importing import designs, identifiers, pairs
 from bayesdesk.importing.fixed import measures, usual_headers
 from bayesdesk.importing.fixed.options import arms_of
 from bayesdesk.importing.identifiers import Identifier
@@ -82,6 +82,8 @@ def assign(
         used = [role for role, header in said.items() if header]
         listing = "; or ".join(", ".join(roles.offered) for roles in layouts.values())
         raise InputError(f"These roles do not go together: {', '.join(used)}. Use {listing}.")
+    if any({"outcome", "after"} <= each.found.keys() for each in options):
+        raise InputError("Give either one outcome, or the columns before and after; not both.")
     complete = [each for each in options if not each.lacking]
     if complete:
         return max(complete, key=lambda each: not _would_list_patients(table, each))
@@ -145,6 +147,9 @@ def _propose(table: SheetTable, layout: Roles, said: dict[str, str], of_studies:
     found |= usual_headers.by_convention(table, roles, said)
     found |= _by_design(table, roles, said, found, of_studies)
     free = [c for role, c in roles.items() if role not in (*said, *found, CENTRE.role)]
+    if layout.layout == "patient" and "after" in roles:  # a pair, or else one outcome
+        is_paired = not found.keys().isdisjoint(pairs.ROLES)
+        free = [c for c in free if c.role not in (("outcome",) if is_paired else pairs.ROLES)]
     doubtful = _add_by_header(table, so_far, free)
     found |= {
         r: i for r, i in usual_headers.of_other_arm(table, roles, found).items() if r not in said
@@ -217,6 +222,11 @@ def _by_design(
     if "time" in roles and "outcome" in roles:
         followed = designs.follow_up_columns(table).items()
         picks |= {role: [index] for role, index in followed if role in roles and index in unused}
+    if {"outcome", "after"} <= roles.keys() and "outcome" not in found:
+        pair = pairs.find(table)
+        has_outcome = any(english(table.headers[i]) == "outcome" for i in unused)
+        if pair and pair.is_measured == roles["after"].is_numeric and not has_outcome:
+            picks |= {r: [i] for r, i in zip(pairs.ROLES, pair, strict=False) if i in unused}
     return {role: some[0] for role, some in picks.items() if some and role not in (*said, *found)}
 
 

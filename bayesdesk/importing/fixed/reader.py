@@ -81,11 +81,9 @@ class FixedReader(Reader[FixedColumns]):
     ) -> None:
         for settle in (measures.settle, units.settle, case_control.with_sampling):
             reading.kind = settle(lines, reading.kind)
-        spec, progress = options.fixed_spec(reading.kind), share(progress, 0, 0.9)
-        if spec.patients and lines.roles.layout == "patient":
-            rows = read_patients(lines, reading.kind, spec.patients, progress)
-        else:
-            rows = read_batches(lines, reading.kind, before, progress)
+        reading.kind = options.with_pairs(lines, reading.kind)
+        rows = self.rows_of(reading, lines, before, share(progress, 0, 0.9))
+        spec = options.fixed_spec(reading.kind)
         if not rows:
             raise InputError(" ".join(["There are no rows of data.", *reading.account()]))
         rows, reading.kind = case_control.by_exposure(rows, lines, reading.kind, spec)
@@ -96,6 +94,14 @@ class FixedReader(Reader[FixedColumns]):
         named = options.with_arm_names(alone, _arm_names(reading.report))
         reading.rows, reading.read_back = rows, named.read_back(0, len(rows))
 
+    def rows_of(
+        self, reading: SheetReading, lines: SheetLines, before: Rows, progress: Progress
+    ) -> Rows:
+        patients = options.fixed_spec(reading.kind).patients
+        if patients and lines.roles.layout == "patient":
+            return read_patients(lines, reading.kind, patients, progress)
+        return read_batches(lines, reading.kind, before, progress)
+
     def with_rows(self, reading: SheetReading, rows: Rows, rows_stay: bool) -> Analysis:
         named = options.with_arm_names(self.kind, _arm_names(reading.report))
         return replace(named.analysis, data=rows)
@@ -103,8 +109,8 @@ class FixedReader(Reader[FixedColumns]):
     def fit(self, sheet: Sheet) -> SheetFit:
         reader, reading = self, self.outline(sheet, SheetChoices())
         table, found = reading.table, reading.roles
-        if not (table and found):
-            return SheetFit(False, 0)
+        if not (table and found) or ("after" in found.found and not table.is_exported):
+            return SheetFit(False, 0)  # a pair is proposed by its design
         either = (i for role, i in found.found.items() if len(found.offered[role].choices) == 2)
         if any(proposing.holds_measurements(table, index) for index in either):
             return SheetFit(False, 0)
@@ -152,7 +158,7 @@ class FixedReader(Reader[FixedColumns]):
 
     def options(self, roles: Roles | None) -> list[Field]:
         # With a measurement for each patient, “I have n, mean and SD” would be untrue.
-        hidden = [("entry",)] if roles and roles.layout == "patient" else []
+        hidden = [("entry",), ("paired",)] if roles and roles.layout == "patient" else []
         return [f for f in self.kind.fields() if f.form == "choice" and f.place not in hidden]
 
     def keys(self) -> list[str]:

@@ -38,7 +38,8 @@ def settle(lines: SheetLines, kind: Kind[Any]) -> Kind[Any]:
     measured = [
         role
         for role in places
-        if places[role] in ("outcome", "mean", "values") and lines.roles.offered[role].is_numeric
+        if places[role] in ("outcome", "mean", "values", "before", "after")
+        and lines.roles.offered[role].is_numeric
         if lines.roles.offered[role].form != "count"
     ]
     if measured:

@@ -6,7 +6,7 @@ Each supposition is answered by the analysis itself, with the supposed outcomes 
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 import msgspec
 import numpy as np
@@ -19,6 +19,7 @@ from bayesdesk.analysis.scene import Scene, column_for, rounding_for
 from bayesdesk.blocks.page import Page, Table
 from bayesdesk.figures.axes import Axis
 from bayesdesk.figures.figure import Figure, Heat, Label
+from bayesdesk.kinds.common.comparison import ARMS, Arm, ComparisonKind
 from bayesdesk.language.units import PERCENT, capitalised, count, probabilities, probability
 from bayesdesk.stats.distributions.summary import Summary
 from bayesdesk.stats.models.normal.sample import Sample
@@ -90,6 +91,17 @@ def _with_shifted(sample: Sample, missing: float, shift: float, sd: float) -> Sa
     n = sample.n + missing
     more = (missing - 1) * sd**2 + sample.n * missing / n * shift**2
     return Sample(n, sample.mean + shift * missing / n, sample.squares + more)
+
+
+def ordered(scene: Scene, table: Array, absent: Sequence[float]) -> Pages:
+    """`table` has each arm's counts, best first. The missing go to the two ends of the scale."""
+    groups = []
+    for arm, counts, missing in zip(ARMS, table.astype(int), map(int, absent), strict=True):
+        supposed: dict[str, list[Any]] = {}
+        for k in np.linspace(0, missing, min(missing + 1, _GRID)).round().astype(int).tolist():
+            supposed[count(k)] = [(counts + np.r_[k, 0 * counts[2:], missing - k]).tolist()]
+        groups.append(_Group(arm, missing, supposed, ("at the best level, of the", "best of")))
+    return _pages(scene, groups, "Whatever their outcomes were")
 
 
 def tested(scene: Scene, table: Sequence[float]) -> Pages:
@@ -188,8 +200,9 @@ def _verdict(scene: Scene, chances: Array) -> str:
 def _grid(scene: Scene, groups: list[_Group], chances: Array) -> Figure:
     """The tipping-point grid: a cell for each pair of suppositions, darker where it convinces."""
     axes = []
+    assert isinstance(scene.kind, ComparisonKind)
     for upright, group in enumerate(groups):  # the upright axis has less room
-        name = scene.kind.quantities[group.arm].short
+        name = scene.kind.arm_title(cast(Arm, group.arm))
         ticks = tuple((float(i), text) for i, text in enumerate(group.supposed))
         label = f"{name}: {group.axis[upright]} {count(group.missing)} missing"
         axes.append(

@@ -74,6 +74,40 @@ def _events_in_time(cells: PatientCells) -> dict[str, Any]:
     return totals | lists
 
 
+def _paired(column: Column) -> tuple[Column, ...]:
+    """The outcome, and the two columns that can take its place."""
+    return column, *(
+        replace(column, place=(when,), label=when.title(), help=f"Her outcome {when}.", headers=())
+        for when in ("before", "after")
+    )
+
+
+def _counts_or_changes(cells: PatientCells) -> dict[str, Any]:
+    if "after" not in cells:
+        return _counts(cells)
+    found = Counter(zip(cells["before"], cells["after"], strict=True))
+    known = {
+        "n": found[False, True] + found[True, False],
+        "stayed_yes": found[True, True],
+        "stayed_no": found[False, False],
+    }
+    return known | {"events": found[False, True], "missing": found.total() - sum(known.values())}
+
+
+def _values_or_pairs(cells: PatientCells) -> dict[str, Any]:
+    if "after" not in cells:
+        return _values(cells)
+    pairs = list(zip(cells["before"], cells["after"], strict=True))
+    has = Counter((before is not None, after is not None) for before, after in pairs)
+    whole = [pair for pair in pairs if None not in pair]
+    lone = {"only_before": has[True, False], "only_after": has[False, True]}
+    lists = dict(zip(("before", "after"), zip(*whole, strict=True), strict=False))
+    return lists | lone | {"missing": has[False, False]}
+
+
+_ONE_OR_TWO = (("outcome",), ("before", "after"))
+COUNTED_OR_PAIRED = PatientSheet(_paired(_OUTCOME), _counts_or_changes, _ONE_OR_TWO)
+MEASURED_OR_PAIRED = PatientSheet(_paired(_VALUE), _values_or_pairs, _ONE_OR_TWO)
 COUNTED = PatientSheet((_OUTCOME,), _counts)
 TESTED = PatientSheet((_TEST, _CONDITION), _two_by_two)
 MEASURED = PatientSheet((_VALUE,), _values)

@@ -3,11 +3,15 @@
 Each value ~ Normal(mean, sd), with the SD known or not.
 """
 
-from typing import Any, ClassVar
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any, ClassVar, Literal
+
+from msgspec import structs
 
 from bayesdesk.analysis.capabilities import Predicts
 from bayesdesk.analysis.description import Description
-from bayesdesk.analysis.pages import OwnPages, Pages
+from bayesdesk.analysis.pages import Listed, OwnPages, Pages
 from bayesdesk.analysis.posterior import Beliefs, Posterior
 from bayesdesk.analysis.quantity import Quantity
 from bayesdesk.analysis.scene import Scene
@@ -15,14 +19,16 @@ from bayesdesk.analysis.sheets import FixedColumns, Importable
 from bayesdesk.analysis.topics import Topic
 from bayesdesk.analysis.trial import Plannable
 from bayesdesk.blocks.fields import Column, Field
+from bayesdesk.blocks.page import Assumption, Page
 from bayesdesk.errors import Place
 from bayesdesk.kinds.common import binomial, measurements
 from bayesdesk.kinds.common import missing_outcomes as missing_tab
 from bayesdesk.kinds.common.binomial import FutureSample
 from bayesdesk.kinds.common.measured_kind import MeasuredKind
-from bayesdesk.kinds.common.patient_sheets import MEASURED
-from bayesdesk.kinds.mean import description
+from bayesdesk.kinds.common.patient_sheets import MEASURED_OR_PAIRED
+from bayesdesk.kinds.mean import description, pairs
 from bayesdesk.kinds.mean.trial import OneMeanTrial
+from bayesdesk.language.grammar import as_noun
 from bayesdesk.lazy import lazy
 from bayesdesk.project.values import Analysis, Prior, Row
 from bayesdesk.stats.classical import Classical
@@ -39,6 +45,11 @@ class MeanRow(Row, frozen=True, kw_only=True):
     se: float | None = None
     values: tuple[float, ...] | None = None
     missing: int = 0
+    # In place of `values`: the same patients twice, and how many more have just one of the two.
+    before: tuple[float, ...] | None = None
+    after: tuple[float, ...] | None = None
+    only_before: int = 0
+    only_after: int = 0
 
 
 class MeanAnalysis(Analysis, frozen=True, kw_only=True, tag="mean"):
@@ -51,7 +62,7 @@ class MeanAnalysis(Analysis, frozen=True, kw_only=True, tag="mean"):
     outcome: str = ""
     unit: str = ""
     higher_is: measurements.HigherIs = "unstated"
-    entry: measurements.Entry = "sd"  # which columns the table shows
+    entry: Literal["sd", "se", "values", "pairs"] = "sd"  # which columns the table shows
     scale: measurements.ValueScale = "auto"
 
 
@@ -72,7 +83,19 @@ class Mean(MeasuredKind[MeanAnalysis], Predicts, Plannable, OwnPages, Importable
         blank = MeanAnalysis(title="One mean", priors=(), data=(), future=FutureSample(1))
         return cls(blank).with_default_prior()
 
+    @lazy
+    def is_paired(self) -> bool:
+        ends = self.analysis.data[:100] + self.analysis.data[-100:]
+        return self.analysis.entry == "pairs" or any(row.before for row in ends)
+
     def describe_quantities(self) -> dict[str, Quantity]:
+        if self.is_paired and not self.logs:
+            outcome = as_noun(self.analysis.outcome)
+            phrase = "the mean change" + f" in {outcome}" * bool(outcome)
+            change = measurements.mean(self.analysis, phrase, short="Change")
+            contrast = pairs.contrast(self.analysis.outcome, change.higher_is)
+            spread = replace(measurements.sd(self.analysis), phrase="the SD of the changes")
+            return {"mean": replace(change, contrast=contrast), "sd": spread}
         name = self.named("mean")
         phrase = f"the {name} {self.analysis.outcome}".strip()
         return {
@@ -90,13 +113,27 @@ class Mean(MeasuredKind[MeanAnalysis], Predicts, Plannable, OwnPages, Importable
     def fields(self) -> list[Field]:
         help = "What is measured. It completes “the mean …”."
         measure = Field(("outcome",), "Measure", "text", help, placeholder="such as: pulse")
-        return [measure, measurements.UNIT_FIELD, measurements.HIGHER_IS, *measurements.DATA_FIELDS]
+        entry, *more = measurements.DATA_FIELDS
+        entry = replace(entry, choices=(*entry.choices, ("pairs", "before and after")))
+        more = more[:1] if self.is_paired and not self.logs else more  # a change has either sign
+        return [measure, measurements.UNIT_FIELD, measurements.HIGHER_IS, entry, *more]
 
     def columns(self) -> list[Column]:
-        return measurements.columns(self.analysis)
+        if not self.is_paired:
+            return measurements.columns(self.analysis)
+        *own, missing = measurements.columns(self.analysis)
+        if self.analysis.entry == "pairs":  # any summaries or values are those of the changes
+            ends = self.analysis.data[:100] + self.analysis.data[-100:]
+            used = [any(getattr(row, c.role) is not None for row in ends) for c in own]
+            own = [replace(c, usual=False, shown=u) for c, u in zip(own, used, strict=True)]
+        return [*pairs.COLUMNS, *own, missing]
 
     def sheet_spec(self) -> FixedColumns:
-        return FixedColumns(patients=MEASURED, settles=("unit", "entry"))
+        return FixedColumns(
+            patients=MEASURED_OR_PAIRED,
+            settles=("unit", "entry", "outcome"),
+            designs=("before_and_after",),
+        )
 
     def blank_row(self) -> MeanRow:
         return MeanRow()
@@ -105,14 +142,22 @@ class Mean(MeasuredKind[MeanAnalysis], Predicts, Plannable, OwnPages, Importable
         return measurements.implied(row, place[0])
 
     def check_row(self, row: MeanRow) -> None:
-        self.check_group(row)
+        pairs.check(row, self.logs)
+        self.check_group(pairs.as_changes(row))
+
+    def _groups(self) -> Iterator[Any]:
+        return map(pairs.as_changes, super()._groups())
+
+    @property
+    def is_positive(self) -> bool:
+        return not self.is_paired and super().is_positive
 
     @lazy
     def origin(self) -> float:
-        return measurements.origin((row for row in self.analysis.data if row.included), self.logs)
+        return measurements.origin(self._groups(), self.logs)
 
     def tally(self, row: MeanRow) -> tuple[float, ...]:
-        return measurements.tally(row, self.origin, self.logs)
+        return measurements.tally(pairs.as_changes(row), self.origin, self.logs)
 
     def _sample(self, start: int, stop: int) -> Sample:
         return measurements.pooled(self.totals(start, stop), self.origin)
@@ -142,7 +187,10 @@ class Mean(MeasuredKind[MeanAnalysis], Predicts, Plannable, OwnPages, Importable
         return [binomial.future_size_field("New patients")]
 
     def future_quantity(self) -> Quantity:
-        return measurements.future_patients(self.analysis, self.is_positive)
+        named = structs.replace(self.analysis, outcome="the change")
+        return measurements.future_patients(
+            named if self.is_paired else self.analysis, self.is_positive
+        )
 
     def predicted_around(self) -> tuple[str, str]:
         return self.named("mean"), f"The {'typical' if self.logs else 'average'} patient"
@@ -152,15 +200,37 @@ class Mean(MeasuredKind[MeanAnalysis], Predicts, Plannable, OwnPages, Importable
 
     def describe(self, prior: Prior) -> Description:
         sample = self._sample(0, len(self.analysis.data))
-        return description.mean(sample, self.analysis.known_sd, self.logs)
+        found = description.mean(sample, self.analysis.known_sd, self.logs)
+        lead = "Each value was a patient's change, after minus before, where both were known. "
+        return replace(found, sentence=lead * self.is_paired + found.sentence)
 
     def trial(self) -> OneMeanTrial:
         return OneMeanTrial(self)
 
     def read_back(self, start: int, stop: int) -> str:
         missing, unit = self.totals(start, stop)[3], measurements.unit_called(self.analysis.unit)
-        return measurements.in_words(self._sample(start, stop), missing, unit, self.logs)
+        if not self.is_paired or self.logs:
+            return measurements.in_words(self._sample(start, stop), missing, unit, self.logs)
+        text = measurements.in_words(self._sample(start, stop), 0, unit).replace(
+            "mean", "mean change", 1
+        )
+        rows = self.analysis.data[start:stop]
+        unpaired = missing and self.kept(
+            ("unpaired", start, stop), lambda: pairs.unpaired_in_words(rows)
+        )
+        return f"{text}; not counted are {unpaired}" if unpaired else text
+
+    def assumptions(self, scene: Scene) -> list[Assumption]:
+        return [pairs.UNCONTROLLED] * (self.is_paired and scene.has_data) + super().assumptions(
+            scene
+        )
 
     def pages(self, scene: Scene) -> Pages:
         found = self._sample(0, scene.stop), self.totals(0, scene.stop)[3]
-        return missing_tab.measured(scene, {"": [found]}, self.stored)
+        own = {"pairs": Listed("Each patient", lambda: self._pairs_page(scene), "patients")}
+        missing = missing_tab.measured(scene, {"": [found]}, self.stored)
+        return own | missing if self.is_paired and not self.logs else missing
+
+    def _pairs_page(self, scene: Scene) -> Page:
+        rows = self.analysis.data[: scene.stop]
+        return pairs.page(scene, self.kept(("pairs", scene.stop), lambda: pairs.pairs_in(rows)))

@@ -20,7 +20,9 @@ def _maximum(table: Array) -> Landmark:
     x = np.repeat([[1.0], [0.0]], levels, axis=0)
     family = ProportionalOdds(x, np.tile(np.arange(levels), 2), table.ravel())
     start, zeros = np.append(0, special.logit(below[:-1] / below[-1])), np.zeros(levels)
-    beta, _, rows = posterior_mode(family, start, zeros[:0], zeros == 0, zeros, zeros, tolerance=1e-16)
+    beta, _, rows = posterior_mode(
+        family, start, zeros[:0], zeros == 0, zeros, zeros, tolerance=1e-16
+    )
     return float(beta[0]), float(np.linalg.norm(np.linalg.pinv(rows)[0]))
 
 
@@ -38,9 +40,9 @@ def estimate(table: Array) -> Landmark | None:
     return _maximum(table[:, table.any(axis=0)]) if overlap else None
 
 
-def classical_odds_ratio(table: Array, level: float) -> Classical:
-    """With Wald's interval and test."""
-    if (found := estimate(table)) is None:
+def classical_odds_ratio(found: Landmark | None, level: float) -> Classical:
+    """From `estimate`, with Wald's interval and test."""
+    if found is None:
         return Classical(None, None, None, None)
     wald = classical_estimate(*found, level, 1.0, POSITIVE)
     return Classical(wald.estimate, wald.se, wald.wald, None, wald.null, wald.p_value)
@@ -72,7 +74,7 @@ class CutRatios(NamedTuple):
     @classmethod
     def of(cls, table: Array) -> "CutRatios":
         """Woolf's, with half a patient added to each cell of a cut that has an empty one."""
-        cuts = table.any(axis=0).nonzero()[0][:-1] + 1
+        cuts = np.flatnonzero(table.any(axis=0))[:-1] + 1
         better = table.cumsum(axis=1)[:, cuts - 1]
         worse = table.sum(axis=1, keepdims=True) - better
         added = 0.5 * ~(better * worse).all(axis=0)
@@ -83,13 +85,17 @@ class CutRatios(NamedTuple):
         return cls(cuts, logs[0] - logs[1], upper + np.triu(upper, 1).T)
 
     def most_unlike(self) -> tuple[int, int, float]:
-        """The two that differ by the most SEs, and Bonferroni's p-value over all pairs."""
+        """Two that differ, and Bonferroni's p-value for the pair that differs by the most SEs.
+
+        They are the outermost two if those differ clearly, since they are the easiest to picture.
+        """
         first, second = np.triu_indices(len(self.cuts), 1)
         if not len(first):
             return 0, 0, 1.0
         own = self.covariance.diagonal()
         variances = own[first] + own[second] - 2 * self.covariance[first, second]
         scores = np.abs(self.logs[first] - self.logs[second]) / np.sqrt(np.fmax(variances, 1e-300))
-        pair = scores.argmax()
-        p_value = min(2 * len(first) * float(special.ndtr(-scores[pair])), 1)
+        ends, p_values = len(self.cuts) - 2, 2 * special.ndtr(-scores)
+        pair = ends if p_values[ends] < 0.01 else scores.argmax()
+        p_value = min(len(first) * float(p_values.min()), 1.0)
         return int(first[pair]), int(second[pair]), p_value

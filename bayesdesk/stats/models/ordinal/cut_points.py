@@ -5,8 +5,8 @@ probabilities p that c itself implies are Dirichlet(1, …, 1). A level between 
 
     σ(b) − σ(a) = σ(b) σ(−a) (1 − e^−(b − a)),
 
-whose last factor is the same in both arms. So the density is a chain: a factor for each cut, and one
-for each gap. The Dirichlet acts as a third arm, midway, with one patient at each level.
+whose last factor is the same in both arms. So the density is a chain: a factor for each cut, and
+one for each gap. The Dirichlet acts as a third arm, midway, with one patient at each level.
 """
 
 import numpy as np

@@ -1,11 +1,11 @@
 """What depends on the cut points as well as θ: each level's share, and contrasts of those shares.
 
-Given θ, the cuts do not depend on θ's prior. So they are drawn once for the data, on a grid of θ, at
-fixed quasi-Monte Carlo points. A prior only changes how the grid is weighed.
+Given θ, the cuts do not depend on θ's prior. So they are drawn once for the data, on a grid of θ,
+at fixed quasi-Monte Carlo points. A prior only changes how the grid is weighed.
 """
 
 import math
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 
 import numpy as np
 from scipy import special
@@ -24,8 +24,9 @@ from bayesdesk.stats.numerics.qmc import uniform_points
 from bayesdesk.stats.numerics.quadrature import Landmark
 from bayesdesk.stats.numerics.scales import POSITIVE, Scale
 
-# With these, quantiles are within about 0.01 SD of a brute-force sample; test_ordinal.py checks.
-_DRAWS, _GRID, _FINE = 1024, 25, 600
+# With these, quantiles are within 0.03 SD of a brute-force sample; test_ordinal.py checks.
+_DRAWS, _GRID, _FINE = 2048, 25, 600
+_WIDER = 1.12  # the draws' spread over Laplace's, so that no tail has heavy weights
 _GIVEN = np.linspace(-3.75, 3.75, 31)  # the normal scores of a contrast's quantiles, given θ
 _TABLE = np.linspace(-5.5, 5.5, 111)  # and of those in its own table
 _OF_THETA = np.linspace(-6, 6, 25)
@@ -63,7 +64,6 @@ class Shares:
         quantiles = _quantiles(np.hstack([differences, wins]), weights)
         z = 2 * np.arctanh(np.clip(quantiles, 1e-15 - 1, 1 - 1e-15))
         self._ratios = np.log(np.fmax(z / grid[:, None, None], 1e-300)).transpose(1, 2, 0)
-        self._curves: dict[int, tuple[Array, Array]] = {}
 
     @lazy
     def _cumulative(self) -> Array:
@@ -77,21 +77,22 @@ class Shares:
         rising = np.maximum.accumulate(np.reshape(means, (2, -1)), axis=1)
         return np.diff(rising, prepend=0, append=1)
 
-    def _quantile_curves(self, index: int) -> tuple[Array, Array]:
+    def quantile_curves(self, index: int) -> tuple[Array, Array]:
         """A grid of θ with 0 in it, and a rising row of z along it for each of `_GIVEN`."""
-        if index not in self._curves:
-            z, zero = self._theta * np.exp(_refined(self._ratios[index])), self._theta.searchsorted(0)
-            falling = np.minimum.accumulate(z[:, :zero][:, ::-1], axis=1)[:, ::-1]
-            z = np.hstack([falling, 0 * z[:, :1], np.maximum.accumulate(z[:, zero:], axis=1)])
-            self._curves[index] = np.insert(self._theta, zero, 0), z
-        return self._curves[index]
+        z, zero = self._theta * np.exp(_refined(self._ratios[index])), self._theta.searchsorted(0)
+        falling = np.minimum.accumulate(z[:, :zero][:, ::-1], axis=1)[:, ::-1]
+        z = np.hstack([falling, 0 * z[:, :1], np.maximum.accumulate(z[:, zero:], axis=1)])
+        return np.insert(self._theta, zero, 0), z
 
     def contrast(self, index: int, odds_ratio: Distribution, scale: Scale) -> Distribution | None:
         """Its posterior, on a scale whose z it is."""
-        theta, curves = self._quantile_curves(index)
+        theta, curves = _latest_curves(self, index)
         return map_leaves(
             scale, odds_ratio.leaves(each_value=True), partial(_along, theta, curves, scale)
         )
+
+
+_latest_curves = lru_cache(8)(Shares.quantile_curves)  # they are too large to keep for every step
 
 
 @quiet
@@ -121,7 +122,9 @@ def _along(theta: Array, curves: Array, scale: Scale, odds_ratio: Simple) -> Dis
     rises = [np.diff(np.maximum.accumulate(each), prepend=-np.inf) > 0 for each in (z, scores)]
     z, scores = z[rises[0] & rises[1]], scores[rises[0] & rises[1]]
     if len(z) < 3:
-        return point(scale, float(scale.to_x(np.interp(np.median(some), theta, curves[len(curves) // 2]))))
+        return point(
+            scale, float(scale.to_x(np.interp(np.median(some), theta, curves[len(curves) // 2])))
+        )
     least, most = odds_ratio.limits
     return ScoreTable(scale, z, scores, (0 if least >= 1 else -np.inf, 0 if most <= 1 else np.inf))
 
@@ -161,7 +164,7 @@ def _draws(model: CutPoints) -> tuple[Array, Array]:
     precision = to_cuts.transpose(0, 2, 1) @ model.expand(model.mode)[1] @ to_cuts
     precision += a.sum() * at_mode[:, None] * at_mode[..., None]  # of the sum, which is free
     values, vectors = np.linalg.eigh(precision / np.sqrt(a * a.T))
-    stretch = vectors * np.clip(values, 0.03, None)[:, None] ** -0.5 @ vectors.transpose(0, 2, 1)
+    stretch = vectors * (np.maximum(values, 0.03) / _WIDER**2)[:, None] ** -0.5 @ vectors.transpose(0, 2, 1)
     gammas = at_mode[..., None] * np.exp(stretch * np.sqrt(a.T / a) @ logs)
 
     better, worse, total = below @ gammas, (1 - below) @ gammas, gammas.sum(axis=1)

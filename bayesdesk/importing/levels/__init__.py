@@ -1,0 +1,1 @@
+"""The reader for counts by level: a line for each patient, for each level, or for each arm."""
