@@ -122,7 +122,11 @@ class Variable:
 
 @dataclass(frozen=True)
 class OutcomeType:
-    """A type of outcome. Its `y` is 1 or 0 for an "event", or a "number", or a "category"."""
+    """A type of outcome. Its `y` is 1 or 0 for an "event", a "number", or a "category".
+
+    Categories are ordered, and its variable's `levels` have the best first. Where those are
+    numbers, `y` is one of them; where they are words, it is the place of one, counted from 1.
+    """
 
     name: str  # as in --set outcome=
     title: str  # in a list to choose from

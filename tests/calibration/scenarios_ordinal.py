@@ -20,6 +20,13 @@ def shift(rng, n=250, cuts=STROKE, ratio=1.6, good=0):
     return Study("ordinal", sheet, "odds_ratio", ratio, se, True)
 
 
+def adjusted(rng, n=150, ratio=1.8):
+    arm, age = np.arange(n) % 2, rng.normal(70, 10, n).round()
+    worse = rng.logistic(size=n) - np.log(ratio) * (arm - 0.5) + (age - 70) / 12
+    rows = zip(np.searchsorted(STROKE, worse), np.array(ARMS)[1 - arm], age, strict=True)
+    return Study("regression", [["mRS", "arm", "age"], *rows], "arm[Treatment]", np.log(ratio))
+
+
 def change(rng, n=20):
     before = rng.normal(150, 15, n)
     sheet = [["SBP before", "SBP after"], *np.c_[before, before + rng.normal(-5, 8, n)].round(1)]
@@ -33,5 +40,6 @@ SCENARIOS = {
         1.2,
     ),
     "An ordered outcome: the difference in good outcomes": (partial(shift, n=100, good=3), None),
+    "Proportional odds, adjusted for age": (adjusted, None),
     "Before and after: the mean change": (change, 1.2),
 }

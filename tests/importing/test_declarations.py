@@ -328,4 +328,4 @@ def test_an_outcome_in_categories():
     content = "age,outcome\n61,2_severe\n48,0_none\n75,1_mild\n52,0_none\n"
     reading = reading_of(Regression, content, outcome="ordered")
     assert reading.variables.outcome.levels == ("none", "mild", "severe")
-    assert [row.y for row in reading.rows] == ["severe", "none", "mild", "none"]
+    assert [row.y for row in reading.rows] == [3, 1, 2, 1]

@@ -1,5 +1,6 @@
 """The same patients twice: a measurement, a yes or no, and two groups."""
 
+import numpy as np
 import pytest
 from scipy import stats
 
@@ -78,3 +79,16 @@ def test_exported_pairs_are_imported_again(imported, sheet):
     )
     again = imported("\n".join(map(",".join, lines)))
     assert again.kind.is_paired and again.kind.tallies.tolist() == scene.kind.tallies.tolist()
+
+
+def test_two_groups_are_adjusted_for_the_baseline(imported):
+    rng, treated = np.random.default_rng(1), np.arange(80) % 2
+    before = rng.normal(60 + 4 * treated, 12).round()
+    after = rng.normal(25 + before / 2 - 6 * treated, 8).round()
+    rows = zip(np.array(["Placebo", "Drug"])[treated], before, after, strict=True)
+    lines = (f"{arm},{b},{a},{a - b}\n" for arm, b, a in rows)
+    scene = imported("Group,Pain baseline,Pain week 12,Change\n" + "".join(lines))
+    assert [each.name for each in scene.analysis.predictors] == ["Group", "Pain baseline"]
+    ancova = np.linalg.lstsq(np.c_[np.ones(80), treated, before], after)[0][1]
+    assert scene.result.classical(80)[scene.name].estimate == pytest.approx(ancova)
+    assert scene.after.median == pytest.approx(ancova, abs=0.1)

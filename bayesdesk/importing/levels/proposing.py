@@ -4,7 +4,7 @@ import re
 from itertools import islice, pairwise
 
 from bayesdesk.blocks.fields import Column
-from bayesdesk.importing import identifiers, pairs
+from bayesdesk.importing import identifiers
 from bayesdesk.importing.fixed.usual_headers import core
 from bayesdesk.importing.formats.sheet import Sheet
 from bayesdesk.importing.report import SheetChoices
@@ -36,23 +36,6 @@ def with_numbered_header(sheet: Sheet, choices: SheetChoices) -> SheetChoices:
         if sum(map(words.is_figure, map(str.strip, line))) > 1:
             break
     return choices
-
-
-def scale_column(table: SheetTable) -> int | None:
-    """The column that is plainly an ordered outcome, and not the same at baseline."""
-    found = [
-        index
-        for index, header in enumerate(table.headers[:300])
-        if grades.seem_ordered(header, table.sample(index)) and not pairs.is_baseline(header)
-    ]
-    named = [i for i in found if grades.ready_made(table.headers[i]) or _is_outcome(table, i)]
-    if not named and any(_is_outcome(table, index) for index in range(len(table.headers))):
-        return None  # it is a predictor beside the outcome
-    return (named or found)[-1] if found else None
-
-
-def _is_outcome(table: SheetTable, index: int) -> bool:
-    return english(table.headers[index]) == "outcome"
 
 
 def _counts(table: SheetTable) -> list[int]:

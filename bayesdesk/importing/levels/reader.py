@@ -78,7 +78,7 @@ class LevelsReader(FixedReader):
         size = sum(bool(_OWN_COUNT.fullmatch(header)) for header in table.headers)
         if table.is_exported and not self.spec.is_stated and 2 <= size <= MOST_LEVELS:
             self._take_exported_levels(reading, size)
-        index = proposing.scale_column(table) if layout == "patient" else None
+        index = ordered.scale_column(table) if layout == "patient" else None
         if (
             index is not None
             and "outcome" not in said
@@ -160,7 +160,7 @@ class LevelsReader(FixedReader):
         elif found.layout == "level":
             is_ordered = grades.seem_ordered(table.headers[0], table.sample(0))
         else:
-            is_ordered = found.found.get("outcome", -1) == proposing.scale_column(table)
+            is_ordered = found.found.get("outcome", -1) == ordered.scale_column(table)
         # Its words say more than a header does, so it comes before a kind that names as many.
         return SheetFit(True, len(found.found) + 0.5, True) if is_ordered else SheetFit(False, 0)
 

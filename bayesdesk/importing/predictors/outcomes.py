@@ -5,13 +5,13 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from bayesdesk.analysis.limits import MAX_COUNT
-from bayesdesk.analysis.sheets import FreeColumns, OutcomeType, Variable, Variables
+from bayesdesk.analysis.ordered_scales import OrderedScale
+from bayesdesk.analysis.sheets import FreeColumns, Level, OutcomeType, Variable, Variables
 from bayesdesk.errors import InputError
 from bayesdesk.importing.lines import SheetLines
-from bayesdesk.importing.predictors import categories
 from bayesdesk.importing.roles import NON_EVENTS
-from bayesdesk.importing.values import amounts, columns, labels, numbers
-from bayesdesk.importing.vocabulary import words
+from bayesdesk.importing.values import amounts, columns, labels, numbers, ordered
+from bayesdesk.importing.vocabulary import grades, words
 from bayesdesk.language.reading import is_number
 from bayesdesk.language.units import PLAIN, counted
 
@@ -79,6 +79,8 @@ def _likely_form(lines: SheetLines, held: OutcomeType | None) -> str:
     if held and (are_few or held.form == "category"):
         return held.form
     sample = cells[:: len(cells) // _SAMPLE + 1]
+    if not held and grades.seem_ordered(lines.header("y"), list(dict.fromkeys(sample))):
+        return "category"
     figures = [cell for cell in dict.fromkeys(sample) if cell[-1:].isdigit() or cell[:1].isdigit()]
     is_either = not amounts.are_amounts(sample) or len(set(map(words.meaning, figures))) <= 2
     return "event" if is_either else "number"
@@ -99,9 +101,17 @@ def _read_numbers(lines: SheetLines, headed: Variable, held: Variable) -> tuple[
 def _read_categories(
     lines: SheetLines, headed: Variable, held: Variable
 ) -> tuple[Variable, Fields]:
-    y, levels = categories.read_column(lines, "y", held.levels)
-    lines.tell("y", counted(len(levels), "label"))
-    return Variable(_name(lines, headed), levels=tuple(levels)), {"y": y}
+    """Numbers stay as they are, and words are numbered from the best."""
+    names = tuple(level for level in held.levels if isinstance(level, str))
+    if held.levels and (not names or lines.table.is_exported):
+        y = amounts.read_column(lines, "y")
+        return Variable(_name(lines, headed), levels=held.levels), {"y": y}
+    scale, places = ordered.read_column(lines, "y", OrderedScale(names) if names else None)
+    is_numbered = all(name.removeprefix("-").isdecimal() for name in scale.levels)
+    codes = [float(name if is_numbered else k) for k, name in enumerate(scale.levels, 1)]
+    levels: tuple[Level, ...] = tuple(codes) if is_numbered else scale.levels
+    y = [None if place is None else codes[place] for place in places]
+    return Variable(_name(lines, headed), levels=levels), {"y": y}
 
 
 def _read_events(lines: SheetLines, headed: Variable, held: Variable) -> tuple[Variable, Fields]:
@@ -132,7 +142,7 @@ def _caution_about_grades(lines: SheetLines, y: list[float | None]) -> None:
     if len(values) <= _GRADES < len(y) / 4 and not lines.report.choices.one("outcome"):
         lines.report.cautions.append(
             f"“{lines.header('y')}” has only {len(values)} different values, and is taken as a "
-            "measurement. If they are categories, make it yes or no, and say which are the event."
+            "measurement. If they are categories, make it an ordered scale, or yes or no."
         )
 
 
@@ -193,12 +203,11 @@ def _numbers_in_words(outcome: OutcomeColumn, known: list[float], n: int) -> str
 
 
 def _categories_in_words(outcome: OutcomeColumn, known: list[Any], n: int) -> str:
-    levels = list(map(categories.name_of, outcome.variable.levels))
-    return f"{counted(n, 'patient')}, with the outcomes {words.quoted(levels, 12)}"
+    return f"{counted(n, 'patient')} at {counted(len(set(known)), 'level')}"
 
 
 _FORMS = {
     "event": _Form("a yes or no", _read_events, _events_in_words),
     "number": _Form("a measurement", _read_numbers, _numbers_in_words),
-    "category": _Form("a category", _read_categories, _categories_in_words),
+    "category": _Form("an ordered scale", _read_categories, _categories_in_words),
 }

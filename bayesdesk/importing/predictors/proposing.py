@@ -8,7 +8,7 @@ from bayesdesk.analysis.kind import Kind
 from bayesdesk.analysis.sheets import FreeColumns, Variable
 from bayesdesk.blocks.fields import Column
 from bayesdesk.errors import InputError
-from bayesdesk.importing import designs, identifiers
+from bayesdesk.importing import designs, identifiers, pairs
 from bayesdesk.importing.predictors import names, suitable
 from bayesdesk.importing.predictors.names import EVERY, columns_named, is_several
 from bayesdesk.importing.predictors.roles import FIXED, PredictorRoles
@@ -16,6 +16,7 @@ from bayesdesk.importing.predictors.treatment import is_arm
 from bayesdesk.importing.report import Question, SheetChoices
 from bayesdesk.importing.roles import ARM, NON_EVENTS, PREDICTOR, PREFIX
 from bayesdesk.importing.table import SheetTable
+from bayesdesk.importing.values import ordered
 from bayesdesk.importing.vocabulary import words
 
 _FEW = 6  # columns, which are all proposed; from more, she would want to choose
@@ -52,6 +53,10 @@ def assign(
             if "time" in timed and taken.isdisjoint((timed["time"], timed["outcome"])):
                 found |= {"y": timed["outcome"], "time": timed["time"]}
         guessed = _propose_fixed(table, wanted, held.outcome, said, taken, found)
+    pair = None if kind.analysis.data else pairs.find(table)
+    if found.keys().isdisjoint(("y", "events")) and "y" not in said:
+        likely = pair.after if pair else ordered.scale_column(table)
+        found |= {} if likely is None or likely in (*taken, *found.values()) else {"y": likely}
 
     unused = [index for index in range(len(variables)) if index not in found.values()]
     suiting = [index for index in unused if index not in unsuitable]
@@ -60,6 +65,15 @@ def assign(
         known = {each.name for each in held.predictors}
         chosen = [i for i in unused if variables[i].name in known] or _proposed(table, suiting)
     roles = {index: role for role, index in found.items() if role.startswith(PREFIX)}
+    if (
+        pair
+        and pair.after == found.get("y")
+        and not roles
+        and choices.predictors in (None, (EVERY,))
+    ):
+        # Other columns may be later values, or the change itself, which would take up the effect.
+        groups = pair.arm if arm is None else None
+        chosen = [index for index in (groups, pair.before) if index in unused and index is not None]
     for index in chosen if arm is None else [*chosen, arm]:
         role = roles.setdefault(index, PREFIX + variables[index].name)
         if found.setdefault(role, index) != index:
@@ -79,12 +93,16 @@ def _column(role: str) -> Column:
 
 
 def _full_role(role: str, fixed: Collection[str], reserved: tuple[str, ...]) -> str:
+    if role == "before":
+        return f"{PREFIX}baseline"
     if role.startswith(PREFIX):
         name = role.removeprefix(PREFIX)
         if not name.strip() or name in reserved:
             raise InputError(f"A predictor cannot be called “{name}”. Give it another name.")
         return role
-    name = {"outcome": "y", "treatment": ARM.role}.get(role.casefold(), role.casefold())
+    name = {"outcome": "y", "after": "y", "treatment": ARM.role}.get(
+        role.casefold(), role.casefold()
+    )
     if name not in (*fixed, ARM.role):
         known = ", ".join(["outcome", PREDICTOR, f"{PREFIX}NAME", ARM.role, *fixed])
         raise InputError(f"“{role}” is not a role of this kind. The roles are: {known}.")

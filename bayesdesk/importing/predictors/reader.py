@@ -22,6 +22,7 @@ from bayesdesk.importing.reading import SheetReading
 from bayesdesk.importing.report import SheetChoices
 from bayesdesk.importing.roles import ARM, PREFIX, Roles
 from bayesdesk.importing.table import SheetTable
+from bayesdesk.importing.values import ordered
 from bayesdesk.importing.vocabulary import words
 from bayesdesk.progress import Progress
 from bayesdesk.project.values import Analysis, Source
@@ -95,7 +96,7 @@ class PredictorReader(Reader[FreeColumns]):
         return [*KEYS, *super().keys()]
 
     def knows(self, key: str) -> bool:
-        return super().knows(key.rpartition(".")[2])
+        return ordered.is_key(key) or super().knows(key.rpartition(".")[2])
 
     def from_command_line(
         self, choices: SheetChoices, settings: Settings

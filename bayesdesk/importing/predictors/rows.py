@@ -69,6 +69,8 @@ def _what_they_are(
     lines: SheetLines, outcome: outcomes.OutcomeColumn, found: list[Variable]
 ) -> str:
     sort = "a count" if "events" in lines.cells else outcomes.noun(outcome)
+    if outcome.variable.levels and "y" in lines.report.figures:  # which says its two ends
+        sort = lines.report.figures["y"].rpartition("” is ")[2]
     unit = f", in {outcome.variable.unit}" if outcome.variable.unit else ""
     text = f"“{lines.header(lines.roles.outcome)}” is {sort}{unit}"
     amounts = [

@@ -5,9 +5,12 @@ from collections.abc import Mapping
 
 from bayesdesk.analysis.ordered_scales import MOST_LEVELS, OrderedScale
 from bayesdesk.errors import InputError
+from bayesdesk.importing import pairs
 from bayesdesk.importing.lines import SheetLines
 from bayesdesk.importing.report import CellLabel, ColumnLabels, ImportReport, Question, option
+from bayesdesk.importing.table import SheetTable
 from bayesdesk.importing.vocabulary import grades, words
+from bayesdesk.importing.vocabulary.glossary import english
 from bayesdesk.language.printable import shortened
 from bayesdesk.language.units import counted
 
@@ -101,7 +104,7 @@ def _asking(header: str, unsettled: list[str], keys: list[str], scale: OrderedSc
     if not scale.levels:
         return Question(
             f"“{header}” says {words.quoted(unsettled, 12)}. What is their order, from the best?",
-            f"Give them in order, best first: {option('set', 'levels', '; '.join(unsettled))}.",
+            f"Give each its place, as in {option('value', keys[0], unsettled[0])} for the best.",
         )
     return Question(
         f"“{header}” says {words.quoted(unsettled)}, which is not on the scale from "
@@ -122,7 +125,13 @@ def _among(scale: OrderedScale, texts: list[str]) -> dict[str, int]:
     found: dict[str, int] = {}
     for text in texts:
         number = None if grades.is_range(text) else grades.number_in(text)
-        forms = words.meaning(text), words.meaning(str(number)), words.plain(words.uncoded(text))
+        bare = words.uncoded(text)
+        forms = (
+            words.meaning(text),
+            words.meaning(str(number)),
+            words.meaning(bare),
+            words.plain(bare),
+        )
         if places := [named[form] for form in forms if form in named]:
             found[text] = places[0]
     return found
@@ -135,7 +144,9 @@ def _name(text: str) -> str:
 def _as_placed(places: dict[str, int]) -> _Found:
     """Labels in one place are one level, and a place without any is none."""
     used = sorted(set(places.values()))
-    names = (_name(" or ".join(t for t in places if places[t] == place)) for place in used)
+    are_distinct = len({words.uncoded(text).casefold() for text in places}) == len(places)
+    short = {text: words.uncoded(text) if are_distinct else text for text in places}
+    names = (_name(" or ".join(short[t] for t in places if places[t] == place)) for place in used)
     return OrderedScale(tuple(names)), {text: used.index(place) for text, place in places.items()}
 
 
@@ -170,3 +181,20 @@ def _is_lowest_best(report: ImportReport, header: str, low: int, high: int, defa
     options = {"lowest": f"{low}, the lowest", "highest": f"{high}, the highest"}
     doubt = f"“{header}” runs from {low} to {high}. Which end is the best outcome?"
     return report.settle(BEST, "The best is", options, default, doubt) == "lowest"
+
+
+def scale_column(table: SheetTable) -> int | None:
+    """The column that is plainly an ordered outcome, and not the same at baseline."""
+    found = [
+        index
+        for index, header in enumerate(table.headers[:300])
+        if grades.seem_ordered(header, table.sample(index)) and not pairs.is_baseline(header)
+    ]
+    named = [i for i in found if grades.ready_made(table.headers[i]) or _is_outcome(table, i)]
+    if not named and any(_is_outcome(table, index) for index in range(len(table.headers))):
+        return None  # it is a predictor beside the outcome
+    return (named or found)[-1] if found else None
+
+
+def _is_outcome(table: SheetTable, index: int) -> bool:
+    return english(table.headers[index]) == "outcome"

@@ -1,6 +1,5 @@
 """An ordered outcome in sentences, and what is said when one odds ratio does not describe it."""
 
-import math
 from dataclasses import replace
 
 import numpy as np
@@ -17,8 +16,6 @@ from bayesdesk.project import paths
 from bayesdesk.stats.models.ordinal.classical import information, score_estimate
 from bayesdesk.stats.numerics.arrays import Array
 
-_SURPRISING = 0.05  # a p-value, after allowing for every pair of cuts
-_UNLIKE = math.log(1.25)  # odds ratios nearer than this tell one story, however many the patients
 _CONFOUNDED = 1.0  # SEs, between the estimate within rows and that of their sum
 
 
@@ -42,11 +39,7 @@ def read_back(kind: FittedOrdinal, start: int, stop: int) -> str:
 
 def unlike_cuts(kind: FittedOrdinal, upto: int) -> tuple[int, int] | None:
     """Two cuts whose odds ratios differ by more than chance, as the number of levels above each."""
-    ratios = kind.model(0, upto).cut_ratios
-    first, second, p_value = ratios.most_unlike()
-    if p_value > _SURPRISING or abs(ratios.logs[first] - ratios.logs[second]) < _UNLIKE:
-        return None
-    return int(ratios.cuts[first]), int(ratios.cuts[second])
+    return kind.model(0, upto).cut_ratios.unlike()
 
 
 def _seen(kind: FittedOrdinal, table: Array, start: int, stop: int) -> str:

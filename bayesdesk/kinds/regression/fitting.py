@@ -231,6 +231,7 @@ class FittedRegression(RegressionQuestion, Previews):
         data = self.data(upto, two_sds=self.form.two_sds)
         names = [*(term.key for term in self.terms), *data.parameters]
         found = dict(zip(names, classical_regression(data, self.analysis.level), strict=True))
+        found = {name: each for name, each in found.items() if name not in data.own_priors}
         if "intercept" in found:  # nobody asks whether it is 0
             found["intercept"] = replace(found["intercept"], null=None, p_value=None)
         return found

@@ -34,7 +34,8 @@ class Regression(FittedRegression, OwnWording, OwnPages, OwnChecks, MoreJson):
     keywords = (
         "regression, logistic regression, linear regression, Poisson regression, multivariable, "
         "multivariate, adjusted odds ratio, confounding, covariates, ANCOVA, risk factors, "
-        "prediction model, Cox regression, adjusted hazard ratio"
+        "prediction model, Cox regression, adjusted hazard ratio, ordinal regression, "
+        "proportional odds, adjusted for baseline"
     )
     rows_are_batches = False
     history_on_request = True

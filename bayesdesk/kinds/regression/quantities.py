@@ -51,7 +51,7 @@ def describe(analysis: RegressionAnalysis, terms: list[Term]) -> dict[str, Quant
     if found and pointwise:
         found[pointwise.difference_name] = replace(
             pointwise.difference(),
-            higher_is=_higher_is(analysis),
+            higher_is=outcome_of(analysis).higher_is,
             contrast=_of_treatment(analysis, pointwise.difference_amounts),
         )
         if analysis.main.partners_of(analysis.treatment):
@@ -122,21 +122,19 @@ def describe(analysis: RegressionAnalysis, terms: list[Term]) -> dict[str, Quant
     return found
 
 
-def _higher_is(analysis: RegressionAnalysis) -> str:
-    return analysis.higher_is.replace("unstated", "")
-
-
 def _of_treatment(analysis: RegressionAnalysis, directions: tuple[str, str] | None) -> Contrast:
     treated, other = arm_names(analysis.by_name[analysis.treatment])
-    outcome, (low, high) = outcome_of(analysis).name, outcome_of(analysis).directions
-    if not _higher_is(analysis):
+    outcome, (low, high) = outcome_of(analysis).affected, outcome_of(analysis).directions
+    if not outcome_of(analysis).higher_is:
         outcome = as_subject(outcome)
         claims = f"{outcome} is {low} with {treated}", f"{outcome} is {high} with {treated}"
         question = f"Does {outcome} differ between {treated} and {other}?"
         return Contrast(0.0, claims, (low, high), directions, either_way=True, question=question)
     claims = f"{treated} reduces {outcome}", f"{treated} increases {outcome}"
-    first, second = (treated, other) if analysis.higher_is == "worse" else (other, treated)
-    hoped = "reduce" if analysis.higher_is == "worse" else "increase"
+    first, second = (
+        (treated, other) if outcome_of(analysis).higher_is == "worse" else (other, treated)
+    )
+    hoped = "reduce" if outcome_of(analysis).higher_is == "worse" else "increase"
     question = f"Does {treated} {hoped} {outcome}, against {other}?"
     sides = f"favours {first}", f"favours {second}"
     return Contrast(0.0, claims, sides, directions, question=question)
@@ -153,7 +151,7 @@ def _coefficient(analysis: RegressionAnalysis, term: Term, vague: Belief) -> Qua
     """A coefficient. Only a treatment can benefit; any other merely goes with the outcome."""
     outcome, is_treatment = outcome_of(analysis), term.names == (analysis.treatment,)
     directions, (low, high) = outcome.amounts, outcome.directions
-    subject, noun = as_subject(outcome.name), outcome.effect_noun
+    subject, noun = as_subject(outcome.affected), outcome.effect_noun
     if len(term.factors) == 2:
         subject, low, high = f"the {noun} for {term.names[0]}", "shifted down", "shifted up"
         noun = outcome.interaction_noun
@@ -171,7 +169,7 @@ def _coefficient(analysis: RegressionAnalysis, term: Term, vague: Belief) -> Qua
         f"the {noun} for {term.label}",
         REAL,
         outcome.effect_unit,
-        _higher_is(analysis) if is_treatment else "",
+        outcome_of(analysis).higher_is if is_treatment else "",
         contrast,
         short=term.label,
         families=_FAMILIES,

@@ -30,7 +30,8 @@ from bayesdesk.project import paths
 from bayesdesk.project.values import Prior, Row, View
 
 _OUTCOME_HELP = (
-    "A measurement gets a linear regression, yes or no a logistic one, and a time Cox's."
+    "A measurement gets a linear regression, yes or no a logistic one, a time Cox's, and an "
+    "ordered scale proportional odds."
 )
 
 
@@ -142,7 +143,7 @@ class RegressionQuestion(Kind[RegressionAnalysis], Predicts, EditsRows, OffersMo
             found.append(
                 Field(("treatment",), "Treatment", "choice", help, choices=(("", "none"), *pairs))
             )
-        if analysis.treatment:
+        if analysis.treatment and outcome.direction_field:
             found.append(outcome.direction_field)
         return found
 

@@ -79,10 +79,12 @@ class RegressionAnalysis(Analysis, frozen=True, kw_only=True, tag="regression"):
 
     data: tuple[PatientRow, ...]
     future: NewPatient | None = None
-    outcome: Literal["continuous", "binary", "survival"] = "continuous"
+    outcome: Literal["continuous", "binary", "ordinal", "survival"] = "continuous"
     outcome_name: str = ""
     unit: str = ""
     higher_is: HigherIs = "unstated"
+    best: Literal["lowest", "highest"] = "lowest"  # of an ordered outcome's levels
+    level_names: tuple[str, ...] = ()  # of its levels 1, 2, …, where they are words
     typical: Typical | None = None  # of the outcome
     predictors: tuple[Predictor, ...] = ()
     interactions: tuple[Pair, ...] = ()

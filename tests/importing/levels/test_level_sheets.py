@@ -35,7 +35,7 @@ def test_a_printed_table_either_way_round(new, sheet):
         ("response", "PD CR SD PR NA", "", "CR PR SD PD"),
         ("grade", "1 2 4", "--value best=highest", "4 3 2 1"),
         ("NYHA", "III I II", "--value best=lowest", "I II III"),
-        ("status", "1_dead 3_home 2_nursing", "--column outcome=status", "3_home 2_nursing 1_dead"),
+        ("status", "1_dead 3_home 2_nursing", "--column outcome=status", "home nursing dead"),
         ("outcome", "red green amber", "--set 'levels=green; amber; red'", "green amber red"),
         ("mRS", "0 3 9", "--value missing=9", "0 1 2 3 4 5 6"),
     ],

@@ -2,6 +2,7 @@
 
 from bayesdesk.kinds.regression.outcomes.binary import BinaryOutcome
 from bayesdesk.kinds.regression.outcomes.continuous import ContinuousOutcome
+from bayesdesk.kinds.regression.outcomes.ordinal import OrdinalOutcome
 from bayesdesk.kinds.regression.outcomes.outcome import OutcomeModel, PointwiseOutcome
 from bayesdesk.kinds.regression.outcomes.survival import SurvivalOutcome
 from bayesdesk.kinds.regression.stored import RegressionAnalysis
@@ -9,6 +10,7 @@ from bayesdesk.kinds.regression.stored import RegressionAnalysis
 OUTCOMES: dict[str, type[OutcomeModel]] = {
     "continuous": ContinuousOutcome,
     "binary": BinaryOutcome,
+    "ordinal": OrdinalOutcome,
     "survival": SurvivalOutcome,
 }
 

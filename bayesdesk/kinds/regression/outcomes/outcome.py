@@ -48,7 +48,7 @@ class OutcomeModel(ABC):
     in_sheets: ClassVar[OutcomeType]  # how the importer offers and reads it
     example: ClassVar[str]
     own_fields: ClassVar[tuple[Field, ...]] = ()
-    direction_field: ClassVar[Field]  # which way is better
+    direction_field: ClassVar[Field | None]  # which way is better, unless its effects say so
 
     @abstractmethod
     def columns(self) -> list[Column]:
@@ -120,6 +120,16 @@ class OutcomeModel(ABC):
     @property
     def name(self) -> str:
         return as_noun(self.analysis.outcome_name) or self.unnamed
+
+    @property
+    def affected(self) -> str:
+        """What a positive effect raises."""
+        return self.name
+
+    @property
+    def higher_is(self) -> str:
+        """Whether more of that is "better" or "worse"; "" if she has not said."""
+        return self.analysis.higher_is.replace("unstated", "")
 
     @property
     @abstractmethod

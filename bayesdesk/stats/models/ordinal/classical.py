@@ -13,6 +13,9 @@ from bayesdesk.stats.numerics.scales import POSITIVE
 from bayesdesk.stats.regression.families.proportional_odds import ProportionalOdds
 from bayesdesk.stats.regression.posterior_mode import posterior_mode
 
+_SURPRISING = 0.05  # a p-value, after allowing for every pair of cuts
+_UNLIKE = math.log(1.25)  # odds ratios nearer than this tell one story, however many the patients
+
 
 def _maximum(table: Array) -> Landmark:
     """θ and its SE. The table has no empty level."""
@@ -99,3 +102,10 @@ class CutRatios(NamedTuple):
         pair = ends if p_values[ends] < 0.01 else scores.argmax()
         p_value = min(len(first) * float(p_values.min()), 1.0)
         return int(first[pair]), int(second[pair]), p_value
+
+    def unlike(self, tables: int = 1) -> tuple[int, int] | None:
+        """Two cuts that differ by more than chance among so many tables, and enough to matter."""
+        first, second, p_value = self.most_unlike()
+        if p_value * tables > _SURPRISING or abs(self.logs[first] - self.logs[second]) < _UNLIKE:
+            return None
+        return int(self.cuts[first]), int(self.cuts[second])

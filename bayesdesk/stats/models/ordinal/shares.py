@@ -25,7 +25,7 @@ from bayesdesk.stats.numerics.quadrature import Landmark
 from bayesdesk.stats.numerics.scales import POSITIVE, Scale
 
 # With these, quantiles are within 0.03 SD of a brute-force sample; test_ordinal.py checks.
-_DRAWS, _GRID, _FINE = 2048, 25, 600
+_DRAWS, _GRID, _FINE = 1536, 37, 600
 _WIDER = 1.12  # the draws' spread over Laplace's, so that no tail has heavy weights
 _GIVEN = np.linspace(-3.75, 3.75, 31)  # the normal scores of a contrast's quantiles, given θ
 _TABLE = np.linspace(-5.5, 5.5, 111)  # and of those in its own table
@@ -164,7 +164,11 @@ def _draws(model: CutPoints) -> tuple[Array, Array]:
     precision = to_cuts.transpose(0, 2, 1) @ model.expand(model.mode)[1] @ to_cuts
     precision += a.sum() * at_mode[:, None] * at_mode[..., None]  # of the sum, which is free
     values, vectors = np.linalg.eigh(precision / np.sqrt(a * a.T))
-    stretch = vectors * (np.maximum(values, 0.03) / _WIDER**2)[:, None] ** -0.5 @ vectors.transpose(0, 2, 1)
+    stretch = (
+        vectors
+        * (np.maximum(values, 0.03) / _WIDER**2)[:, None] ** -0.5
+        @ vectors.transpose(0, 2, 1)
+    )
     gammas = at_mode[..., None] * np.exp(stretch * np.sqrt(a.T / a) @ logs)
 
     better, worse, total = below @ gammas, (1 - below) @ gammas, gammas.sum(axis=1)

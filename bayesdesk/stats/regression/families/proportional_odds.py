@@ -48,7 +48,7 @@ class ProportionalOdds(OutcomeFamily):
 
     @property
     def blocks(self) -> dict[str, Block]:
-        return {"cut points": Block(tuple(f"cut {k + 1}" for k in range(self._cuts)), REAL)}
+        return {"cut points": Block(tuple(f"cut[{k + 1}]" for k in range(self._cuts)), REAL)}
 
     @property
     def own_priors(self) -> dict[str, Distribution]:
