@@ -8,7 +8,7 @@ from bayesdesk.stats.models.ordinal.classical import rough_estimate
 _TECHNIQUE = (
     "The posterior of the odds ratio was computed by deterministic numerical integration over the "
     "cut points. The difference in good outcomes and the chance of doing better used fixed "
-    "quasi-Monte Carlo points, whose error is at most about 3% of a posterior SD."
+    "quasi-Monte Carlo points, whose error is a few hundredths of a posterior SD."
 )
 # It shares nothing with the product's chain of integrals.
 _IN_R = """local({

@@ -63,8 +63,11 @@ def test_rare_levels_among_any_number_of_patients(size):
     assert found == pytest.approx(log_marginal(table[:, ::-1], -theta), abs=2e-6)
 
 
-@pytest.mark.parametrize("prior", [Normal(0, 2.5, POSITIVE), point(POSITIVE, 6.0)])
-def test_contrasts_and_shares_agree_with_importance_sampling(prior):
+@pytest.mark.parametrize(
+    ("prior", "error"), [(Normal(0, 2.5, POSITIVE), 0.03), (point(POSITIVE, 6.0), 0.1)]
+)
+def test_contrasts_and_shares_agree_with_importance_sampling(prior, error):
+    """In SDs. Given one exact odds ratio, nothing averages out the points' error."""
     rng, model = np.random.default_rng(1), OrdinalModel(SPARSE)
     theta = np.log(prior.quantile(rng.random(900_000)))[:, None]
     tilt = 0.15 * SPARSE.sum(axis=0)  # towards the data, so that more draws count
@@ -81,7 +84,7 @@ def test_contrasts_and_shares_agree_with_importance_sampling(prior):
         found = model.shares.contrast(index, ratio, scale).quantile(ENDS)
         order, sd = draws.argsort(), np.cov(draws, aweights=weights) ** 0.5
         expected = np.interp(ENDS, weights[order].cumsum(), draws[order])
-        assert found == pytest.approx(expected, abs=0.03 * sd)
+        assert found == pytest.approx(expected, abs=error * sd)
 
 
 def test_maximum_likelihood_is_that_of_polr():

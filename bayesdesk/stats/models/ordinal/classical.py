@@ -7,31 +7,32 @@ import numpy as np
 from scipy import special
 
 from bayesdesk.stats.classical import Classical, classical_estimate
+from bayesdesk.stats.models.ordinal.cut_points import CutPoints
 from bayesdesk.stats.numerics.arrays import Array
 from bayesdesk.stats.numerics.quadrature import Landmark
 from bayesdesk.stats.numerics.scales import POSITIVE
-from bayesdesk.stats.regression.families.proportional_odds import ProportionalOdds
-from bayesdesk.stats.regression.posterior_mode import posterior_mode
 
 _SURPRISING = 0.05  # a p-value, after allowing for every pair of cuts
 _UNLIKE = math.log(1.25)  # odds ratios nearer than this tell one story, however many the patients
 
 
-def _maximum(table: Array) -> Landmark:
-    """θ and its SE. The table has no empty level."""
-    levels, below = table.shape[1], table.sum(axis=0).cumsum()
-    x = np.repeat([[1.0], [0.0]], levels, axis=0)
-    family = ProportionalOdds(x, np.tile(np.arange(levels), 2), table.ravel())
-    start, zeros = np.append(0, special.logit(below[:-1] / below[-1])), np.zeros(levels)
-    beta, _, rows = posterior_mode(
-        family, start, zeros[:0], zeros == 0, zeros, zeros, tolerance=1e-16
-    )
-    return float(beta[0]), float(np.linalg.norm(np.linalg.pinv(rows)[0]))
+def _maximum(table: Array, tolerance: float) -> Landmark:
+    """θ, to so many SEs, and its SE: by Newton's method on the profile. No level is empty."""
+    theta, low, high = min(max(score_estimate(table[None]), -3), 3), -math.inf, math.inf
+    for _ in range(100):
+        slope, bend = (float(each[0]) for each in CutPoints(table, np.array([theta]), 0).profile())
+        bend = max(bend, 1e-12)  # far from the maximum, it is lost in rounding
+        if abs(slope) < tolerance * math.sqrt(bend):
+            return theta + slope / bend, bend**-0.5
+        low, high = (theta, high) if slope > 0 else (low, theta)
+        step = theta + min(max(slope / bend, -3), 3)
+        theta = step if low < step < high else (low + high) / 2
+    return theta, bend**-0.5
 
 
 def rough_estimate(table: Array) -> Landmark:
     """θ and its SE, with one more patient shared among each arm's levels, so that they exist."""
-    return _maximum(table + 1 / table.shape[1])
+    return _maximum(table + 1 / table.shape[1], 0.1)
 
 
 def estimate(table: Array) -> Landmark | None:
@@ -40,7 +41,7 @@ def estimate(table: Array) -> Landmark | None:
         return None
     treated, controls = (arm.nonzero()[0] for arm in table)
     overlap = treated[0] < controls[-1] and controls[0] < treated[-1]
-    return _maximum(table[:, table.any(axis=0)]) if overlap else None
+    return _maximum(table[:, table.any(axis=0)], 1e-6) if overlap else None
 
 
 def classical_odds_ratio(found: Landmark | None, level: float) -> Classical:

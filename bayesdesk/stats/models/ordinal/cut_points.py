@@ -26,8 +26,9 @@ def log_expit(x: Array) -> Array:
 class CutPoints:
     """The density of log p given θ, as a function of the cuts. Arrays have a row for each θ."""
 
-    def __init__(self, table: Array, theta: Array) -> None:
-        self.theta, self.counts = theta, np.vstack([table, np.ones(table.shape[1])])
+    def __init__(self, table: Array, theta: Array, imaginary: float = 1) -> None:
+        """With no `imaginary` patients, it is the likelihood."""
+        self.theta, self.counts = theta, np.vstack([table, np.full(table.shape[1], imaginary)])
         self.sizes = self.counts.sum(axis=0)  # of each level, with its imaginary patient
         self.shifts = SHIFTS[:, None, None] * theta[:, None]
 
@@ -56,6 +57,16 @@ class CutPoints:
         to_gaps = np.diff(unit, axis=0)
         curvature = (bend[..., None] + 1e-9) * unit + (to_gaps.T * gap_bend[:, None]) @ to_gaps
         return slope + gap_slope @ to_gaps, curvature
+
+    def profile(self) -> tuple[Array, Array]:
+        """The slope and the curvature in θ of the density at the mode."""
+        logits, counts = self.mode + self.shifts, self.counts[:, None]
+        below, both = counts[..., :-1], counts[..., :-1] + counts[..., 1:]
+        bends = both * special.expit(logits) * special.expit(-logits)
+        cross = np.tensordot(SHIFTS, bends, 1)
+        taken = np.linalg.solve(self.expand(self.mode)[1], cross[..., None])[..., 0] * cross
+        slope = SHIFTS @ (below - both * special.expit(logits)).sum(axis=2)
+        return slope, SHIFTS**2 @ bends.sum(axis=2) - taken.sum(axis=1)
 
     @lazy
     def mode(self) -> Array:

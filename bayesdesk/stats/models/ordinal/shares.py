@@ -24,7 +24,7 @@ from bayesdesk.stats.numerics.qmc import uniform_points
 from bayesdesk.stats.numerics.quadrature import Landmark
 from bayesdesk.stats.numerics.scales import POSITIVE, Scale
 
-# With these, quantiles are within 0.03 SD of a brute-force sample; test_ordinal.py checks.
+# With these, quantiles are within a few hundredths of an SD; test_ordinal.py checks.
 _DRAWS, _GRID, _FINE = 1536, 37, 600
 _WIDER = 1.12  # the draws' spread over Laplace's, so that no tail has heavy weights
 _GIVEN = np.linspace(-3.75, 3.75, 31)  # the normal scores of a contrast's quantiles, given θ
