@@ -36,8 +36,9 @@ def without_patients(page: Page) -> Page:
     if page.figure is None or not any(curve.scatter for curve in page.figure.curves):
         return page
     curves = tuple(curve for curve in page.figure.curves if not curve.scatter)
-    marks = "ticks" if any(curve.ticks for curve in page.figure.curves) else "dots"
-    note = sentences(page.note, f"The {marks} for single patients are left out")
+    is_ticked = any(curve.ticks for curve in page.figure.curves)
+    marks = "ticks for censored" if is_ticked else "dots for single"
+    note = sentences(page.note, f"The {marks} patients are left out")
     others = tuple(mark for mark in page.figure.more_marks if not mark.shows_patients)
     return replace(page, figure=replace(page.figure, curves=curves, more_marks=others), note=note)
 

@@ -125,18 +125,22 @@ def description(kind: SurvivalModel) -> Description:
             own_r=own_r,
         )
     is_free = wording.is_free(kind, len(kind.analysis.data))
-    chosen = {
-        "tested": "Proportional hazards were checked by Grambsch and Therneau's test, and "
-        + ("were in doubt, so the latter results came first." if is_free else "were kept."),
-        "proportional": "Hazards were taken as proportional.",
-        "any": "The latter results came first.",
-    }
-    return Description(
+    proportional = (
         "The hazard ratio (treatment over control) had Cox's partial likelihood, with Efron's "
         "method for ties. Given the ratio, the baseline cumulative hazard had an exponential jump "
-        f"at each event, which gave survival and its restricted mean up to {kind.when}. These were "
-        "also found without proportional hazards, and without the prior, from a beta posterior "
-        f"for each step of each Kaplan–Meier curve. {chosen[kind.analysis.hazards]} {censoring}",
+        f"at each event, which gave survival and its restricted mean up to {kind.when}."
+    )
+    free = (
+        f"Survival and its restricted mean up to {kind.when} were {'also ' * (not is_free)}found "
+        "without proportional hazards, and without the prior, from a beta posterior for each step "
+        "of each Kaplan–Meier curve."
+    )
+    said = [free, proportional] if is_free else [proportional, free]
+    if kind.analysis.hazards == "tested":
+        verdict = "were in doubt" if is_free else "were kept"
+        said.append(f"Proportional hazards had Grambsch and Therneau's test, and {verdict}.")
+    return Description(
+        " ".join([*said, censoring]),
         "They are Cox's estimate with Wald's interval, the log-rank test, and Kaplan–Meier "
         "estimates with Greenwood's variance.",
         {},

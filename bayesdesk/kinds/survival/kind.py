@@ -7,8 +7,8 @@ from bayesdesk.analysis.pages import OwnPages, Pages
 from bayesdesk.analysis.scene import Scene
 from bayesdesk.analysis.topics import Topic
 from bayesdesk.analysis.trial import Plannable, Trial
-from bayesdesk.analysis.wording import OwnWording
-from bayesdesk.blocks.page import Assumption
+from bayesdesk.analysis.wording import OwnWording, plain_headline
+from bayesdesk.blocks.page import Assumption, Headline
 from bayesdesk.kinds.common.comparison import ARMS
 from bayesdesk.kinds.survival import description, pages, wording
 from bayesdesk.kinds.survival.model import SurvivalModel
@@ -39,8 +39,11 @@ class Survival(SurvivalModel, OwnWording, OwnPages, OwnChecks, Plannable, MoreJs
     def leading(self, scene: Scene) -> Scene:
         return wording.leading(self, scene)
 
-    def answer(self, scene: Scene) -> str | None:
+    def answer(self, scene: Scene) -> str:
         return wording.answer(self, scene)
+
+    def headline(self, scene: Scene) -> Headline:
+        return plain_headline(scene, wording.brief_answer(self, scene))
 
     def waiting_for(self, scene: Scene) -> str:
         return wording.waiting_for(self, scene)

@@ -21,6 +21,7 @@ from bayesdesk.stats.classical import classical_estimate
 from bayesdesk.stats.models.survival.curves import medians_of
 from bayesdesk.stats.numerics.scales import POSITIVE
 
+_HINT = "A tick is a censored patient. Drag the horizon, or the prior."
 _EVENTS_IN_PERIOD, _MOST_PERIODS = 25, 4
 
 
@@ -69,7 +70,7 @@ def _curves_page(kind: SurvivalModel, scene: Scene) -> Page:
     is_updated = kept_likelihood(kind, kind.belief_sets()[0][0], {}, 0, scene.stop) is not None
     free = wording.leading(kind, scene).name in FREE or not is_updated
     figure = survival_figure(kind, scene, free, scene.held if is_time else None)
-    bands, seen = f"Thick, with {scene.level} bands", "Kaplan–Meier, ticked where censored"
+    bands, seen = f"Thick, with {scene.level} bands", "Kaplan–Meier"
     note = f"{bands}: after the prior. Thin: {seen}."
     if free:
         note = f"{bands}: {seen}."
@@ -84,14 +85,9 @@ def _curves_page(kind: SurvivalModel, scene: Scene) -> Page:
                 text = f"{needed}. "
             if time.name not in FREE:
                 text += f"Time {kind.event_free}, up to {kind.when}: {wording.amount(time)}. "
-        medians = (wording.median(kind, scene, i, time.name in FREE) for i in (0, 1))
-        said = (
-            f"{each.partition(' (')[0]} with {kind.arm_name(arm)}"
-            for each, arm in zip(medians, ARMS, strict=True)
-        )
-        text += f"Median: {', and '.join(said)}."
+        text += wording.medians(kind, scene)
     more = (replace(beside.figure, key=_usual(kind, scene)),) if beside.figure else ()
-    return Page(figure, text, note=note, hint="Drag the horizon, or the prior.", more_figures=more)
+    return Page(figure, text, note=note, hint=_HINT, more_figures=more)
 
 
 def _patients_page(kind: SurvivalModel, scene: Scene) -> Page:

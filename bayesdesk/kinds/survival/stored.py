@@ -1,6 +1,7 @@
 """Survival's part of the project file."""
 
 import datetime
+from functools import lru_cache
 from typing import Literal
 
 from msgspec.structs import replace
@@ -48,6 +49,7 @@ class SurvivalAnalysis(Comparison, frozen=True, kw_only=True, tag="survival"):
         return f"{self.horizon:g} {self.time_unit}" if self.horizon else "not given"
 
 
+@lru_cache(maxsize=10_000)  # a long sheet repeats its dates
 def day_of(date: str, place: str) -> int:
     try:
         return datetime.date.fromisoformat(date).toordinal()

@@ -103,10 +103,17 @@ def amount(scene: Scene, between: str = "") -> str:
     return f"about {size(middle)}{unit} {directions[middle > 0]}{between} ({span})"
 
 
-def answer(kind: SurvivalModel, scene: Scene) -> str | None:
-    if not scene.has_data:
-        return None
+def answer(kind: SurvivalModel, scene: Scene) -> str:
+    text = brief_answer(kind, scene)
+    is_main = scene.name in (RATIO, FREE[1]) and kind.partial_likelihood(scene.stop)
+    return f"{text} {medians(kind, scene)}" if is_main else text
+
+
+def brief_answer(kind: SurvivalModel, scene: Scene) -> str:
+    """Without two groups' medians, which the window has beside the curves."""
     text = plain_answer(scene)
+    if not scene.has_data:
+        return text
     if nothing := _says_nothing(kind, scene):
         return f"{text} {nothing}, so the answer is the prior."
     if scene.name == SURVIVAL:
@@ -128,6 +135,16 @@ def _says_nothing(kind: SurvivalModel, scene: Scene) -> str:
     if kind.cohort.at(scene.stop).events:
         return "No event came while both groups were followed"
     return "There are no events yet"
+
+
+def medians(kind: SurvivalModel, scene: Scene) -> str:
+    """Median: 17.6 months with the drug, and 14.2 months with usual care."""
+    free = leading(kind, scene).name in FREE
+    treatment, control = (
+        f"{median(kind, scene, index, free).partition(' (')[0]} with {kind.arm_name(arm)}"
+        for index, arm in enumerate(ARMS)
+    )
+    return f"Median: {treatment}, and {control}."
 
 
 def median(kind: SurvivalModel, scene: Scene, index: int, free: bool = False) -> str:
