@@ -20,7 +20,7 @@ from bayesdesk.project.values import Analysis
 # The fields of an analysis that a sheet can settle. With `exposure_unit` goes `per`.
 SheetOption = Literal[
     "measure", "entry", "unit", "exposure_unit", "time_unit", "sampling", "treatment_name",
-    "control_name", "horizon", "paired", "outcome",
+    "control_name", "horizon", "groups", "paired", "outcome",
 ]  # fmt: skip
 ARM_NAMES: tuple[SheetOption, ...] = "treatment_name", "control_name"
 

@@ -12,8 +12,13 @@ from bayesdesk.importing.vocabulary.glossary import english
 _TIME = re.compile(
     r"\b(time|futime|survival|surv|os|pfs|dfs|tte)\b|\b(days|weeks|months|years) to\b"
 )
-_DURATION = re.compile(r"\b(days|weeks|months|years|follow ?up)\b")
+_DURATION = re.compile(r"\b(days|weeks|months|years|follow ?up|aval)\b")
 _STATUS = re.compile(r"\b(status|fustat|event|delta|dead|died|death)$")
+_FOLLOWED = re.compile(r"\b(follow ?up|fu)\b|^(days|weeks|months|years)$")
+_ENDPOINT = re.compile(
+    r"\b(dead|died|deaths?|status|event|outcome|relapsed?|progress\w+|recurre\w+|fail\w+)$"
+)
+_MOST_VISITS = 6
 _START = re.compile(
     r"\b(start\w*|entry|entered|randomi\w+|rand|enrol\w*|inclusion|diagnos\w+|dx|surgery|"
     r"operation|transplant\w*|baseline|registr\w+)\b|^date$"
@@ -40,6 +45,8 @@ def _time_to_event(table: SheetTable) -> str:
     ]
     if "outcome" not in found or not ("time" in found or len(timing) == 2):
         return ""
+    if "time" not in found and "last_seen" not in found and not _is_filled(table, found["end"]):
+        return ""  # without an end for those who had no event, it is only a yes or no
     titles = words.quoted([table.title(index) for index in (*timing, found["outcome"])])
     return (
         f"{titles} are times to an event, some cut short by the end of follow-up. They need the "
@@ -70,23 +77,35 @@ def speaks_of_censoring(header: str) -> bool:
     return bool(_CENSORED.search(english(header)) or english(header) in ("alive", "survived"))
 
 
+def _is_filled(table: SheetTable, index: int) -> bool:
+    cells = [line[index] for line in table.lines[:200]]
+    return sum(map(words.is_missing, cells)) <= len(cells) / 10
+
+
 def _is_dated(table: SheetTable, index: int) -> bool:
     cells = table.sample(index)
-    is_named = "date" in english(table.headers[index]).split()
+    # Five digits are a spreadsheet's day number only under a header that suggests one.
+    is_named = bool({"date", "last"} & set(english(table.headers[index]).split()))
     return words.mostly(lambda cell: len(cell) >= 6 - is_named and dates.is_date(cell), cells)
 
 
 def _time_and_status(table: SheetTable) -> dict[str, int]:
     """If the sheet has a time, and says whether it ended in the event."""
     headers = list(map(english, table.headers))
-    for time, status in permutations(_matching(table, _TIME, _DURATION, _STATUS, _CENSORED), 2):
-        labels = set(table.sample(status))
+    named = _matching(table, _TIME, _DURATION, _FOLLOWED, _STATUS, _ENDPOINT, _CENSORED)
+    for time, status in permutations(named, 2):
+        labels, when, what = set(table.sample(status)), headers[time], headers[status]
         if not (_is_measured(table, time) and 0 < len(labels) <= 3) or _is_dated(table, time):
             continue
-        is_censored = any(map(_CENSORED.search, map(english, (headers[status], *labels))))
-        is_timed = _TIME.search(headers[time]) and _STATUS.search(headers[status])
-        is_status = _DURATION.search(headers[time]) and headers[status] == "status"
-        if is_timed or is_status or (is_censored and "age" not in headers[time].split()):
+        is_censored = any(map(_CENSORED.search, map(english, (what, *labels))))
+        is_either = _ENDPOINT.search(what) and len(labels) == 2
+        is_varied = len(set(table.sample(time))) > _MOST_VISITS  # a few may be times of visits
+        if (
+            (_TIME.search(when) and _STATUS.search(what))
+            or (_DURATION.search(when) and what == "status")
+            or ((_TIME.search(when) or _FOLLOWED.search(when)) and is_either and is_varied)
+            or (is_censored and "age" not in when.split())
+        ):
             return {"time": time, "outcome": status}
     return {}
 

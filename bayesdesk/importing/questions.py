@@ -7,6 +7,7 @@ from bayesdesk.analysis.kind import Kind
 from bayesdesk.importing import designs
 from bayesdesk.importing.formats.sheet import Sheet, tops
 from bayesdesk.importing.importer import reader_for
+from bayesdesk.importing.reader import Reader, SheetFit
 from bayesdesk.importing.report import SheetChoices
 
 _NO_FIT = "No question fits this sheet"
@@ -38,7 +39,7 @@ def propose(sheets: list[Sheet], kinds: list[type[Kind[Any]]]) -> Proposal:
     readers, some = [reader_for(kind(kind.new())) for kind in kinds], tops(sheets)
     fits = [(reader.fit(sheet), reader, sheet) for reader in readers for sheet in some]
     fits.sort(key=lambda each: each[0][:2], reverse=True)
-    fit, reader, sheet = fits[0]
+    fit, reader, sheet = next((each for each in fits if _has_design(*each)), fits[0])
     kind, table = type(reader.kind), reader.outline(sheet, SheetChoices()).table
     if table is None or not table.lines or fit.named == math.inf:
         return Proposal(kind, "")
@@ -49,3 +50,11 @@ def propose(sheets: list[Sheet], kinds: list[type[Kind[Any]]]) -> Proposal:
             return Proposal(able[0], "") if able else Proposal(kind, f"{_NO_FIT}. {why}")
     is_unknown = not fit.is_complete and fit.named < 0.5
     return Proposal(kind, f"{_NO_FIT}. {_UNKNOWN}" * is_unknown)
+
+
+def _has_design(fit: SheetFit, reader: Reader[Any], sheet: Sheet) -> bool:
+    """A duration and a yes or no are not yet times to an event: it may be a length of stay."""
+    if "time_to_event" not in reader.spec.designs or fit.named == math.inf:
+        return True
+    table = reader.outline(sheet, SheetChoices()).table
+    return table is not None and (table.is_exported or "time_to_event" in designs.found_in(table))

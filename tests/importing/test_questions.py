@@ -48,6 +48,32 @@ def test_times_to_an_event_are_proposed_as_survival(headers):
 
 
 @pytest.mark.parametrize(
+    ("headers", "is_survival"),
+    [
+        ("Follow-up (months),Died", True),
+        ("days to relapse,relapse", True),
+        ("pfs,progressed", True),
+        ("AVAL,CNSR", True),
+        ("Length of stay (days),died", False),
+        ("catheter days,infection", False),
+    ],
+)
+def test_a_duration_and_a_yes_or_no_may_be_survival(headers, is_survival):
+    rows = "".join(
+        f"{('Drug', 'Placebo')[i % 2]},{i * 7 % 23 + 1},{i % 3 % 2}\n" for i in range(20)
+    )
+    assert (proposed(f"arm,{headers}\n{rows}").kind.name() == "survival") == is_survival
+
+
+def test_dates_are_survival_only_if_those_without_the_event_have_an_end():
+    sheet = "arm,date of surgery,date of death,died\n"
+    sheet += "Drug,2026-01-04,2026-02-01,yes\nPlacebo,2026-01-09,,no\n" * 3
+    assert proposed(sheet).kind.name() != "survival"
+    ended = sheet.replace("date of death", "end date").replace(",,", ",2026-09-01,")
+    assert proposed(ended).kind.name() == "survival"
+
+
+@pytest.mark.parametrize(
     ("sheet", "kind"),
     [
         (estimates("yi,vi") + "Cedar,0.1,0.2\n", "meta_analysis"),

@@ -225,7 +225,8 @@ class ImportDialog(QDialog):
         reader = reader_for(kind)
         own = [
             Option(
-                str(field.place[-1]), field.label, dict(field.choices),
+                str(field.place[-1]), field.label or field.placeholder.capitalize(),
+                dict(field.choices),
                 UNANSWERED if field.place in asked else paths.get(kind.analysis, field.place),
                 partial(self._with_option, field.place),
             )

@@ -120,7 +120,11 @@ class SurvivalQuestion(ComparisonKind[SurvivalAnalysis], EditsRows, OffersModels
         better = {"better": "worse", "worse": "better"}.get(self.higher_is(), "")
         share, time = f"the share {self.event_free} at {self.when}", f"time {self.event_free}"
         if self.is_one_group:
-            return {SURVIVAL: binomial.proportion(share, higher_is=better)}
+            return {
+                SURVIVAL: binomial.proportion(
+                    share, higher_is=better, short=self.event_free.capitalize()
+                )
+            }
         ratio = dataclasses.replace(self.ratio("the hazard ratio"), vague=WIDE)
         assert ratio.contrast
         claims, sides, treatment = (
@@ -241,7 +245,7 @@ class SurvivalQuestion(ComparisonKind[SurvivalAnalysis], EditsRows, OffersModels
             row_type=_PATIENTS,
             patients=sheet.patient_sheet(not self.is_one_group),
             batches=False,
-            settles=("time_unit", "horizon", *ARM_NAMES),
+            settles=("time_unit", "horizon", "groups", *ARM_NAMES),
             designs=("time_to_event",),
             other_layouts=other_layouts,
         )

@@ -43,6 +43,14 @@ def test_under_censored_she_says_which_code_is_the_event(new):
     assert made.column("event") == [False, True, True, False]
 
 
+def test_a_spreadsheets_day_numbers_are_dates_and_not_times(new):
+    sheet = "Arm,Date randomised,Last follow-up,Status\n" + "".join(
+        f"{arm},{45300 + i},{45310 + 2 * i},{i % 2}\n"
+        for i, arm in enumerate(["Drug", "Placebo"] * 2)
+    )
+    assert new("survival", sheet).column("days") == [10, 11, 12, 13]
+
+
 def test_a_sheet_without_arms_is_one_group(new):
     made = new("survival --set horizon=4", "Time (weeks),status\n3,1\n5,0\n8,1\n").analysis
     assert (made["groups"], made["time_unit"], made["horizon"]) == ("one", "weeks", 4)
