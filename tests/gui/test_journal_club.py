@@ -35,7 +35,7 @@ def to_slides(user, path):
     user.pick(form.choices["event_is",], "bad")
     for index, text in enumerate(("2", "5")):
         click(form.entries["thresholds", "risk_difference", index])
-        type_in(text)
+        user.type(form, ("thresholds", "risk_difference", index), text)
     click(user.desk.question.next)
     type_in("74", "212", "92", "212")
     user.expect(add_the_panel)

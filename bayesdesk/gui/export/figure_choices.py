@@ -48,12 +48,14 @@ def offered(document: Document) -> dict[str, Offered]:
 
     if panels := panels_of(page):
         title = page.figure.description if page.figure else screen.title
-        caption = sentences(screen.moment, *_about_page(scene, screen))
+        finding, shading = _about_page(scene, screen), how_to_read(scene, key, page)
+        caption = sentences(screen.moment, shading, *finding)
         whole = Offered(figure_key(key, scene.name), panels[0], title, caption, with_edit)
         found[screen.title] = whole
         for part, panel in enumerate(panels if len(panels) > 1 else ()):
             title = panel.description if isinstance(panel, Figure) else screen.title
             alone = partial(_alone, panel) if part else lambda edit: with_edit(edit)[:1]
+            caption = sentences(screen.moment, shading * (panel is panels[-1]), *finding)
             each = Offered(figure_key(key, scene.name, part), panel, title, caption, alone)
             found[f"{screen.title}, part {part + 1}"] = each
     if figure := document.timeline and document.timeline.figure:
@@ -71,9 +73,9 @@ def _alone(panel: Panel, edit: FigureEdit) -> list[Panel]:
 
 
 def _about_page(scene: Scene, screen: Screen) -> list[str]:
-    """How to read it, and its finding; or the answer, for a page that has none of its own."""
-    page, said = screen.page, [how_to_read(scene, screen.key, screen.page)]
-    said += ["Each icon is one patient"] * bool(page.icon_arrays)
+    """Its note and its finding; or the answer, for a page that has none of its own."""
+    page = screen.page
+    said = ["Each icon is one patient"] * bool(page.icon_arrays)
     if not page.text:
         return [*said, page.note * (page.table is None), screen.answer.in_full]
     is_named = len(scene.analysis.priors) == 1 or screen.tab == "next"

@@ -18,7 +18,7 @@ PAGE_OF_WIDGET = {
     "DataPanel": "data.md",
     "ImportDialog": "importing.md",
     "ReportDialog": "reports.md",
-    "FigureDialog": "reports.md#figures-tables-and-sentences",
+    "FigureDialog": "reports.md#figures",
     "TimelinePanel": "data.md#the-timeline",
     "VerifyDialog": "installing.md#verify-an-installation",
 }

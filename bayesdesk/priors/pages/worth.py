@@ -37,6 +37,9 @@ def worth_page(scene: Scene) -> Page:
                 and scene.part.name in prior.beliefs
             ):
                 continue  # of the other priors, only the belief that is in the editor
+            is_shared = prior.stated[name] == scene.prior.stated.get(name)
+            if several and is_shared and prior is not scene.prior and name != scene.part.name:
+                continue
             moments, elir = worth.by_moments(prior, name), worth.by_elir(prior, name)
             width = (
                 None if moments is not None else worth.by_precision(result, prior, name, scene.stop)

@@ -24,7 +24,6 @@ from bayesdesk.language.units import counted
 from bayesdesk.planning.report import board_blocks, protocol_blocks
 from bayesdesk.priors.locking import NOT_A_PROOF, is_locked, lock_in_words, settings_before
 from bayesdesk.priors.pages.conflict import conflict_page
-from bayesdesk.project.values import Margins
 from bayesdesk.report.sections import data as rows
 from bayesdesk.report.sections import methods
 from bayesdesk.report.sections.checklist import CITATION, checklist
@@ -57,7 +56,7 @@ class Sections:
     def __init__(self, source: Source, chosen: Collection[str], summary: Summary | None) -> None:
         self._source, self._chosen, self._page = source, chosen, source.page
         self.scene, self.analysis, self.several = source.scene, source.analysis, source.several
-        self._drawn = set(summary.drawn) if summary else set()
+        self._begun, self._drawn = summary.drawn if summary else set(), set[str]()
         self._is_summarised = summary is not None and not summary.setting.cuts
         self.whose = f", under the prior “{self.scene.prior.prior.name}”" * self.several
 
@@ -79,6 +78,8 @@ class Sections:
         if key in self._drawn:
             return []
         self._drawn.add(key)
+        if key in self._begun:
+            return [*self._source.pictures(key)[1:]]
         return self._shown(self._page(key), "", how_to_read(self.scene, key, self._page(key)))
 
     def question(self) -> list[Block]:
@@ -153,7 +154,10 @@ class Sections:
         if 1 < len(scene.kind.main_quantities) <= most:
             blocks.append(self._every_quantity())
         title = f"The probability of each conclusion{self.whose}"
-        if any(each != Margins() for each in self.analysis.margins.values()):  # or it is the answer
+        margins = (
+            m for e in self.analysis.margins.values() for m in (e.matters, e.non_inferiority)
+        )
+        if any(margin is not None for margin in margins):  # or it is the answer over again
             heading = "Size and direction of effect"
             blocks += self._shown(self._page("benefit"), title, heading=heading)
         title = "Bayes' rule, part by part"
@@ -185,7 +189,8 @@ class Sections:
         blocks: list[Block] = []
         for key, (title, *_) in self._source.pages.items():
             page = Page() if key in _PLACED or key.partition("/")[0] == "plan" else self._page(key)
-            if key in self._drawn:
+            if key in self._begun and key not in _PLACED:
+                blocks += self._once(key)
                 page = replace(_without_figures(page), text="")
             asks = page.fields or page.buttons
             if has_result(page) or (page.text and not asks):

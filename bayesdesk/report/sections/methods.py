@@ -24,7 +24,8 @@ from bayesdesk.project.values import Analysis, View
 from bayesdesk.report.sections.checklist import own_reason
 from bayesdesk.report.sections.priors import FEW_BELIEFS, alike, differing
 
-_MOST_BELIEFS = 6
+_MOST_BELIEFS, _MOST_SPELLED_OUT = 6, 4  # of one prior; and other priors
+_REPEATED = "To assess sensitivity to the prior, we repeated the analysis with"
 _LONGEST_REASON = 250  # letters, in the summary
 _FROM_THE_PRIOR = (
     "Distributions were computed in closed form or by deterministic numerical integration. "
@@ -50,10 +51,13 @@ def methods_paragraph(scene: Scene, sections: Collection[str]) -> str:
         .replace("Locked", "It was locked")
         .replace("Amended", "It was amended")
     )
-    if others:
+    if len(others) > _MOST_SPELLED_OUT and "priors" in sections:
+        names = listed([f"“{each.prior.name}”" for each in others], len(others))
+        said.append(f"{_REPEATED} {names}, which are given under Priors.")
+    elif others:
         each = [f"“{p.prior.name}” ({_beliefs(p, scene.prior, model)})" for p in others]
         joined = listed(each, len(each))
-        said.append(f"To assess sensitivity to the prior, we repeated the analysis with {joined}.")
+        said.append(f"{_REPEATED} {joined}.")
     technique = model.technique(scene.prior.after(scene.stop))
     said.append(_FROM_THE_PRIOR if technique == EXACT and not scene.has_data else technique)
     said.append(_reported(scene))

@@ -11,8 +11,15 @@ from bayesdesk.analysis.quantity import Quantity
 from bayesdesk.analysis.result import Checkpoint, PriorResult, Result
 from bayesdesk.analysis.scene import Scene, is_exact, rounding_for
 from bayesdesk.blocks.page import Answer, Page, Table
-from bayesdesk.blocks.page_to_report import has_result, made, sentences, shading, without_patients
-from bayesdesk.blocks.report import panels_of
+from bayesdesk.blocks.page_to_report import (
+    has_result,
+    made,
+    page_blocks,
+    sentences,
+    shading,
+    without_patients,
+)
+from bayesdesk.blocks.report import Picture, panels_of
 from bayesdesk.figures.axes import Axis
 from bayesdesk.figures.figure import listed_rows
 from bayesdesk.language.units import capitalised
@@ -28,6 +35,7 @@ from bayesdesk.report.sections.data import may_show_patients
 from bayesdesk.report.sections.priors import informative, under
 
 SIDE_BY_SIDE = "compare/forest"
+_MANY_PRIORS = 6
 _MOST_IN_A_CELL = 2  # beliefs
 
 
@@ -102,12 +110,27 @@ class Source:
         self.checkpoint()
         if key in self.pages and key not in self._made:
             self._made[key] = edited_page(
-                made(self.pages[key].make),
+                made(self._zoomed if self._is_crowded(key) else self.pages[key].make),
                 partial(edit_of, self.scene, key),
                 partial(page_on_axis, self.scene, key),
             )
         page = self._made.get(key, Page())
         return page if self._patient_rows else without_patients(page)
+
+    def _is_crowded(self, key: str) -> bool:
+        return key == SIDE_BY_SIDE and len(self.analysis.priors) > _MANY_PRIORS
+
+    def _zoomed(self) -> Page:
+        """On paper no handle need be in reach, so the axis fits the answers."""
+        view = msgspec.structs.replace(self.scene.view, zoom=True)
+        return all_pages(Scene(self.scene.result, view))[SIDE_BY_SIDE].make()
+
+    def pictures(self, key: str, legend: str = "") -> list[Picture]:
+        """A page's figures alone, with their captions."""
+        page = replace(self.page(key), table=None, side_table=None)
+        legend = sentences(how_to_read(self.scene, key, page), legend)
+        blocks = page_blocks(page, self.analysis, self.page_title(key), legend)
+        return [block for block in blocks if isinstance(block, Picture)]
 
     def own_title(self, key: str) -> str:
         return edit_of(self.scene, key).title

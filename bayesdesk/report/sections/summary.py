@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from bayesdesk.blocks.page import Table
-from bayesdesk.blocks.page_to_report import page_blocks, pictures, sentences
+from bayesdesk.blocks.page_to_report import pictures, sentences
 from bayesdesk.blocks.report import Block, Grid, Heading, KeyFigures, Paragraph, Picture
 from bayesdesk.editing import question_in_words
 from bayesdesk.figures.figure import Figure, listed_rows
@@ -18,7 +18,7 @@ from bayesdesk.report.choices import SUMMARY
 from bayesdesk.report.sections.data import data_in_brief
 from bayesdesk.report.sections.methods import methods_in_brief
 from bayesdesk.report.sections.priors import informative
-from bayesdesk.report.sections.source import SIDE_BY_SIDE, Source, how_to_read, unit_note
+from bayesdesk.report.sections.source import SIDE_BY_SIDE, Source, unit_note
 
 _MOST_PAGES = 2
 _ANY = 10**9
@@ -61,7 +61,7 @@ class Summary:
 
     def __init__(self, source: Source, sections: Collection[str], setting: Setting) -> None:
         self._source, self._scene, self.setting = source, source.scene, setting
-        self.drawn: set[str] = set()  # the pages whose figures it has
+        self.drawn: set[str] = set()  # the pages whose first figures it has
         self.blocks: list[Block] = []
         for key in sorted(SUMMARY, key=lambda key: setting.priors_last and key == "sensitivity"):
             if key in sections:
@@ -72,8 +72,8 @@ class Summary:
         text, longest = " ".join(sentences(*texts).split()), self.setting.longest
         return text if len(text) <= longest else f"{text[:longest].rpartition(' ')[0]} …"
 
-    def _scaled(self, blocks: list[Block] | list[Picture]) -> list[Block]:
-        found, scale = (b for b in blocks if isinstance(b, Picture)), self.setting.scale
+    def _scaled(self, found: list[Picture]) -> list[Block]:
+        scale = self.setting.scale
         return [replace(b, scale=scale * (1 if listed_rows(b.panels[0]) else _TALL)) for b in found]
 
     def question(self) -> list[Block]:
@@ -96,12 +96,9 @@ class Summary:
         if self.setting.main_rows < 0:
             return blocks
         key = source.main_page(self.setting.main_rows)
-        page = replace(source.page(key), table=None, side_table=None, fields=())
         self.drawn.add(key)
-        legend = sentences(how_to_read(self._scene, key, page), page.text * (key != "update"))
-        return blocks + self._scaled(
-            page_blocks(page, source.analysis, source.page_title(key), self._text(legend))
-        )
+        finding = self._text(source.page(key).text) * (key != "update")
+        return blocks + self._scaled(source.pictures(key, finding)[:1])
 
     def sensitivity(self) -> list[Block]:
         source, scene = self._source, self._scene

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from bayesdesk.blocks.page_to_report import page_blocks, pictures, sentences
+from bayesdesk.blocks.page_to_report import pictures, sentences
 from bayesdesk.blocks.report import Grid, Paragraph, Picture
 from bayesdesk.editing import question_in_words
 from bayesdesk.figures.figure import listed_rows
 from bayesdesk.report.sections.data import data_in_brief, listing, timeline_figure
 from bayesdesk.report.sections.methods import methods_in_brief
-from bayesdesk.report.sections.source import SIDE_BY_SIDE, Source, how_to_read
+from bayesdesk.report.sections.source import SIDE_BY_SIDE, Source
 from bayesdesk.report.sections.summary import only_prior, with_two_headings
 
 # What a room can still read on one slide; found by looking at them.
@@ -76,15 +76,16 @@ def _answer(source: Source) -> Iterator[Slide]:
     if cautions:
         later = "Before you rely on this, see the next slide."
         paragraphs.append(Paragraph(sentences(*cautions) if are_short else later, "caution"))
-    key = source.main_page(_MOST_DRAWN_ROWS)
-    page, legend = source.page(key), how_to_read(source.scene, key, source.page(key))
-    blocks = page_blocks(page, source.analysis, source.page_title(key), legend)
-    picture = next((block for block in blocks if isinstance(block, Picture)), None)
+    drawn = source.pictures(source.main_page(_MOST_DRAWN_ROWS))
+    picture = next(iter(drawn), None)
     spoken = sentences(found.in_full, found.detail, source.assumed, *cautions)
     yield Slide(title, tuple(paragraphs), picture, picture.caption if picture else "", spoken)
     for start in range(0, 0 if are_short else len(cautions), _MOST_CAUTIONS):
         some = cautions[start : start + _MOST_CAUTIONS]
         yield Slide("Cautions", tuple(map(Paragraph, some)), spoken="\n".join(some))
+    for each in drawn[1:]:
+        heading, _, key = each.caption.partition(". ")
+        yield Slide(heading.removesuffix("."), (), each, key)
 
 
 def _timeline(source: Source) -> Iterator[Slide]:

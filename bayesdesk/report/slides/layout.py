@@ -3,6 +3,7 @@
 PowerPoint wraps the text itself, in a font with the widths that are measured here.
 """
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -22,7 +23,9 @@ FOOTER = Box(48, 510, 912, 528)
 LEADING = 1.2  # single spacing
 CHOSEN_TINT, CAUTION = "#e3edfb", "#8a4b00"
 _GAP, _SMALLEST = 10, 9
+_P_VALUE = re.compile(r"\bp ([=<>]) ")  # it is kept on one line
 _LONGEST = 700  # letters of a paragraph; the speaker's notes have the rest
+_COLUMN_GAP = 0.6  # more than a page's, in sizes of the type
 _ROW_PADDING = 0.35  # above and below a cell's text, in sizes of its type
 
 
@@ -79,7 +82,8 @@ def place(slide: Slide, footer: str) -> Placed:
     usual = TextStyle(base, after=4 if isinstance(shown, Picture) else base * 0.7)
     said = [(each.text, styles.get(each.style, usual)) for each in slide.paragraphs]
     share = 1 if shown is None else 0.25 if isinstance(shown, Picture) else 0.45
-    body = _fitted(said, BODY._replace(bottom=BODY.top + share * BODY.height))
+    top = BODY.top + 0.12 * BODY.height * (shown is None)  # words alone sit nearer the middle
+    body = _fitted(said, BODY._replace(top=top, bottom=BODY.top + share * BODY.height))
     note = _fitted([(slide.note, TextStyle(14, look.MUTED))], BODY._replace(top=BODY.bottom - 36))
     above, below = (height_of(each.paragraphs, BODY.width) for each in (body, note))
     if shown:
@@ -107,6 +111,7 @@ def _drawn(picture: Picture, room: Box) -> Drawing:
 
 def _fitted(paragraphs: Sequence[tuple[str, TextStyle]], box: Box) -> Words:
     found = [(one_line(shortened(text, _LONGEST)), style) for text, style in paragraphs if text]
+    found = [(_P_VALUE.sub("p\u00a0\\1\u00a0", text), style) for text, style in found]
     while height_of(found, box.width) > box.height and found[0][1].size > _SMALLEST:
         found = [(text, replace(style, size=style.size - 1)) for text, style in found]
     return Words(box, tuple(found))
@@ -117,9 +122,12 @@ def _cells(grid: Grid, room: Box) -> Cells:
         tuple(printable(shortened(cell, 70)) for cell in row) for row in (grid.headings, *grid.rows)
     )
     grid = replace(grid, headings=headings, rows=tuple(rows))
-    sides = column_sides(grid)
+    sides, gaps = column_sides(grid), _COLUMN_GAP * len(headings)
     for size in range(20, _SMALLEST - 1, -1):
-        widths, style = column_widths(grid, room.width, size), TextStyle(size, bold=True)
+        widths, style = (
+            column_widths(grid, room.width - gaps * size, size),
+            TextStyle(size, bold=True),
+        )
         spare = (room.width - sum(widths)) / len(widths)
         widths = [width + spare for width in widths]
         rooms = [w - 2 * PADDING - side.indent for w, side in zip(widths, sides, strict=True)]
