@@ -141,7 +141,7 @@ class Scene:
     ) -> list[str]:
         """Under each prior, with the same decimals. One that has no answer gets a dash."""
         found = [self.probability(claim, prior, upto) for prior in priors]
-        if upto == 0:  # nothing is decided before the data, so a prior's 94.999% is its 95%
+        if upto == 0 or not self.has_data:  # nothing is decided yet, so 94.999% is a prior's 95%
             found = [round(p, 3) if 0.001 < p < 0.999 else p for p in found]
         certain = [self.is_certain(p, claim.ends, q) for p, q in zip(found, priors, strict=True)]
         return units.probabilities(found, certain, self.levels)

@@ -33,10 +33,12 @@ def to_slides(user, path):
     type_in("Drug", "placebo", "death", "died")
     clicks += ["to open the list", "to choose from it"]
     user.pick(form.choices["event_is",], "bad")
+    user.window.activateWindow()  # offscreen, a list that closes does not give the keyboard back
     for index, text in enumerate(("2", "5")):
         click(form.entries["thresholds", "risk_difference", index])
         user.type(form, ("thresholds", "risk_difference", index), text)
     click(user.desk.question.next)
+    user.settle()
     type_in("74", "212", "92", "212")
     user.expect(add_the_panel)
     click(priors.viewport(), priors.visualItemRect(priors.item(1)).center())
