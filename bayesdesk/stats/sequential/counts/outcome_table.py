@@ -13,6 +13,7 @@ from bayesdesk.progress import Progress
 from bayesdesk.stats.distributions.distribution import Continuous, Distribution
 from bayesdesk.stats.distributions.families import Beta, Improper, Normal
 from bayesdesk.stats.distributions.outlines import outline
+from bayesdesk.stats.distributions.prior_nodes import landmarks_of, log_prior, weighted_values
 from bayesdesk.stats.distributions.updating import update
 from bayesdesk.stats.models.two_arm.contours import LOG_TWO, ArmValue, Contour, Link
 from bayesdesk.stats.models.two_arm.contrasts import OddsRatio
@@ -21,7 +22,6 @@ from bayesdesk.stats.numerics.arrays import Array, log_sum, quiet
 from bayesdesk.stats.numerics.gauss_rules import gauss_legendre, shares_above
 from bayesdesk.stats.numerics.scales import UNIT, Scale
 from bayesdesk.stats.sequential.counts.sampling import Sampling
-from bayesdesk.stats.sequential.prior_nodes import landmarks_of, log_prior, weighted_values
 from bayesdesk.stats.sequential.rules import Sizes, Target
 
 # Around a kink, panels shrink geometrically: the integrand may go like a square root there.

@@ -15,13 +15,13 @@ from scipy import special
 
 from bayesdesk.stats.distributions.distribution import Continuous, Distribution
 from bayesdesk.stats.distributions.outlines import outline
+from bayesdesk.stats.distributions.prior_nodes import log_prior
 from bayesdesk.stats.numerics.arrays import Array, Number, slices
 from bayesdesk.stats.numerics.qmc import uniform_points
 from bayesdesk.stats.numerics.scales import REAL
 from bayesdesk.stats.sequential.normal.boundary_interpolation import verdicts_at
 from bayesdesk.stats.sequential.normal.operating_characteristics import chi_square_draws
 from bayesdesk.stats.sequential.normal.posterior import MeansPosterior, is_conjugate
-from bayesdesk.stats.sequential.prior_nodes import log_prior
 from bayesdesk.stats.sequential.rules import SUCCESS, Sizes
 
 # The edges and verdicts at the final size, given each arm's sum of squares and the control mean.

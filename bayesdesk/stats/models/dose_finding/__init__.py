@@ -1,0 +1,1 @@
+"""Phase I dose finding: the power model, three designs, and their operating characteristics."""
