@@ -8,6 +8,7 @@ from bayesdesk.analysis.capabilities import OffersModels, Predicts, Previews
 from bayesdesk.analysis.kind import Kind
 from bayesdesk.analysis.limits import MAX_COUNT
 from bayesdesk.analysis.posterior import Beliefs, Posterior
+from bayesdesk.analysis.prior_terms import OwnPriors
 from bayesdesk.errors import NoAnswer
 from bayesdesk.lazy import lazy
 from bayesdesk.project.values import Analysis, Belief, Prior, model_of, options_of
@@ -66,7 +67,7 @@ class Result:
         ):
             kind.reuse_table(previous.kind)
         self.priors: list[PriorResult] = [
-            PriorResult(kind, prior, next((k for k in known if k.stated == prior.beliefs), None))
+            PriorResult(kind, prior, next((k for k in known if k.prior.says_as(prior)), None))
             for prior in self.analysis.priors
         ]
         if self.is_preview:
@@ -120,7 +121,8 @@ class PriorResult:
         self.resolved = {
             name: resolve(belief, kind.quantities[name]) for name, belief in prior.beliefs.items()
         }
-        self.beliefs = {name: each.distribution for name, each in self.resolved.items()}
+        beliefs = {name: each.distribution for name, each in self.resolved.items()}
+        self.beliefs = kind.capability(OwnPriors).with_terms(beliefs, prior)
         # What has been computed, by the number of rows seen.
         self._posteriors: dict[int, Posterior] = known._posteriors if known else {}
         self._summaries: dict[tuple[int, str], Summary | None] = {}

@@ -4,7 +4,7 @@ import re
 
 from bayesdesk.analysis.quantity import Claim, Quantity
 from bayesdesk.analysis.scene import Scene, is_exact, rounding_for
-from bayesdesk.blocks.page import Assumption, Headline
+from bayesdesk.blocks.page import Assumption, Headline, KeyFigure
 from bayesdesk.language import units
 from bayesdesk.language.grammar import about
 from bayesdesk.stats.distributions.distribution import Points
@@ -28,6 +28,18 @@ class OwnWording:
 
     def headline(self, scene: Scene) -> Headline | None:
         """The figure and words that the window leads with, where the usual ones will not do."""
+        return None
+
+    def key_figures(self, scene: Scene) -> tuple[KeyFigure, ...] | None:
+        """Those under the answer, where it is not about one quantity."""
+        return None
+
+    def prior_answers(self, scene: Scene) -> tuple[str, tuple[str, ...]] | None:
+        """A caption, and what each prior concludes, where that is not a probability."""
+        return None
+
+    def spread(self, scene: Scene) -> str | None:
+        """How far the priors disagree about that."""
         return None
 
     def assumptions(self, scene: Scene) -> list[Assumption]:

@@ -47,6 +47,7 @@ class Page:
     more_figures: tuple[Figure, ...] = ()  # beside the first
     # For a click at x, y on the figure: the changed analysis, or a dict of changes to the view.
     pick: Callable[[Any, float, float], Any] | None = None
+    of_patients: bool = False  # all of it shows how single patients fared
     warns: bool = False  # the text is a warning
     progress: float | None = None  # this stands in for a page that is still being computed
     cancelled: bool = False  # its computation was stopped

@@ -33,6 +33,8 @@ def made(make: Callable[[], Page]) -> Page:
 
 def without_patients(page: Page) -> Page:
     """Without the dots or ticks of a scatter, each of which is one patient."""
+    if page.of_patients:
+        return Page()
     if page.figure is None or not any(curve.scatter for curve in page.figure.curves):
         return page
     curves = tuple(curve for curve in page.figure.curves if not curve.scatter)

@@ -192,7 +192,7 @@ class Label:
 
 @dataclass(frozen=True)
 class Handle:
-    """A mark on the x axis that drags part of the prior."""
+    """A mark on the x axis that drags part of the prior; or an `upright` one, anywhere."""
 
     grip: str
     x: float
@@ -201,6 +201,7 @@ class Handle:
     ink: str = "prior"
     faint: bool = False  # it appears only when the pointer is in its row
     axis: Axis | None = None  # of the value that it drags, if it lies on a ruler of its own
+    upright: bool = False  # it is dragged up and down, and its grip is a place, as a rule's may be
 
 
 class Note(NamedTuple):

@@ -45,7 +45,7 @@ def answer(scene: Scene) -> Answer:
     return Answer(
         f"Under “{name}”: " * several + said,
         _data(scene) if scene.analysis.data else "",
-        _key_figures(scene, summary),
+        own.key_figures(scene) or _key_figures(scene, summary),
         cautions(scene, summary),
         tuple(own.assumptions(scene)),
         replace(headline, words=words, prior=scene.index),
@@ -57,6 +57,8 @@ def answer(scene: Scene) -> Answer:
 
 def spread_in_words(scene: Scene) -> str:
     """Across your four priors the probability is 85% to 99%."""
+    if own := scene.kind.capability(OwnWording).spread(scene):
+        return own
     priors = scene.result.priors
     found = [(each, s) for each in priors if (s := each.summary(scene.name, scene.stop))]
     if len(found) < 2:

@@ -7,7 +7,12 @@ from functools import partial
 
 from bayesdesk.analysis.capabilities import Predicts
 from bayesdesk.analysis.pages import Listed, OwnPages, Pages, Tab, benefit, numbers, predict, update
-from bayesdesk.analysis.pages.timeline import Timeline, posterior_timeline, timeline_axis
+from bayesdesk.analysis.pages.timeline import (
+    OwnTimeline,
+    Timeline,
+    posterior_timeline,
+    timeline_axis,
+)
 from bayesdesk.analysis.result import Checkpoint
 from bayesdesk.analysis.scene import Scene
 from bayesdesk.blocks.page import Answer, Page
@@ -86,6 +91,8 @@ def all_pages(scene: Scene) -> Pages:
             each if primary is scene else each._replace(make=partial(_named, each, primary))
         )
     own = scene.kind.capability(OwnPages).pages(scene)
+    unsuited = scene.kind.capability(OwnPages).unsuited_pages
+    found = {key: page for key, page in found.items() if key not in unsuited}
     found = own | found | own  # a kind's own come first, and replace any of the same key
     return {key: page.in_ink(scene.ink) for key, page in found.items()}
 
@@ -137,7 +144,9 @@ def with_page(screen: Screen) -> Screen:
 
 
 def timeline(scene: Scene, checkpoint: Checkpoint) -> Timeline:
-    analysis = scene.analysis
+    analysis, own = scene.analysis, scene.kind.capability(OwnTimeline)
+    if scene.view.timeline_shows == "own" and own.timeline_title:
+        return own.timeline(scene)
     if not (scene.view.timeline_shows == "success" and analysis.plan and analysis.data):
         return posterior_timeline(scene, checkpoint)
     from bayesdesk.planning.pages.monitor_figures import success_figure  # not needed at start-up

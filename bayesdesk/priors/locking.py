@@ -7,11 +7,12 @@ from msgspec.structs import replace
 
 from bayesdesk.analysis.beliefs.mixing import describe
 from bayesdesk.analysis.kind import Kind
+from bayesdesk.analysis.prior_terms import OwnPriors
 from bayesdesk.analysis.tallied import A
 from bayesdesk.language.units import PERCENT, PLAIN, capitalised
 from bayesdesk.project import paths
 from bayesdesk.project.plan import Plan
-from bayesdesk.project.values import Amendment, Analysis, Belief, Decision, Lock, Prior
+from bayesdesk.project.values import Amendment, Analysis, Belief, Decision, Lock, Prior, Terms
 
 NOT_A_PROOF = "This is a record, not a proof: anyone who has the file can alter it."
 
@@ -60,7 +61,8 @@ def with_amendments(kind: Kind[A], after: A, reason: str = "") -> A:
     # The record starts from that of `before`, since a drag may have come back to where it began.
     for old, new in _same_priors(before, after).items():
         if lock := before.priors[old].lock:
-            amendment = replace(of_model, was=before.priors[old].beliefs)
+            was = before.priors[old]
+            amendment = replace(of_model, was=was.beliefs, terms=was.terms)
             priors[new] = replace(
                 priors[new], lock=_amended(lock, amendment) if old in changed else lock
             )
@@ -98,13 +100,13 @@ def _same_priors(before: Analysis, after: Analysis) -> dict[int, int]:
 
 
 def _changed_priors(before: Analysis, after: Analysis) -> dict[int, int]:
-    """Those that are locked, and whose beliefs or model have changed."""
+    """Those that are locked, and whose beliefs, terms or model have changed."""
     remodelled = _model(before) != _model(after)
     return {
         old: new
         for old, new in _same_priors(before, after).items()
         if before.priors[old].lock
-        and (remodelled or before.priors[old].beliefs != after.priors[new].beliefs)
+        and (remodelled or not before.priors[old].says_as(after.priors[new]))
     }
 
 
@@ -123,7 +125,9 @@ def _changed_settings(kind: Kind[A], after: A) -> dict[str, str]:
     remaining = _same_priors(before, after)
     for index, prior in enumerate(before.priors):
         if prior.lock and index not in remaining:
-            found[f"the deleted prior “{prior.name}”"] = beliefs_in_words(kind, prior.beliefs)
+            found[f"the deleted prior “{prior.name}”"] = beliefs_in_words(
+                kind, prior.beliefs, prior.terms
+            )
     if remaining.get(before.primary) != after.primary:
         found["the choice of primary prior"] = f"“{before.primary_prior.name}”"
     for name, quantity in kind.quantities.items():
@@ -214,10 +218,12 @@ def lock_in_words(lock: Lock | None) -> str:
     return " ".join([f"Locked {when_in_words(lock.date, lock.rows)}.", *amendments])
 
 
-def beliefs_in_words(kind: Kind[Any], beliefs: dict[str, Belief]) -> str:
+def beliefs_in_words(kind: Kind[Any], beliefs: dict[str, Belief], terms: Terms) -> str:
     """In figures. A belief about something that is no longer asked is passed over."""
     known = {name: kind.quantities[name] for name in beliefs if name in kind.quantities}
-    return "; ".join(f"{q.label}: {describe(beliefs[name], q)}" for name, q in known.items())
+    said = [*kind.capability(OwnPriors).terms_in_words(terms).items()]
+    said += [(q.label, describe(beliefs[name], q)) for name, q in known.items()]
+    return "; ".join(f"{label}: {words}" for label, words in said)
 
 
 def record_in_words(kind: Kind[Any]) -> list[str]:
@@ -228,7 +234,8 @@ def record_in_words(kind: Kind[Any]) -> list[str]:
         lines += [f"{label}: {was}" for label, was in settings_before(analysis.lock)]
     for prior in analysis.priors:
         if prior.lock and prior.lock.amendments:
-            was = beliefs_in_words(kind, prior.lock.amendments[0].was)
+            first = prior.lock.amendments[0]
+            was = beliefs_in_words(kind, first.was, first.terms)
             lines.append(f"“{prior.name}”: {lock_in_words(prior.lock)} When locked: {was}.")
     if analysis.plan_lock and analysis.plan_lock.amendments:
         lines.append(f"The plan: {lock_in_words(analysis.plan_lock)}")

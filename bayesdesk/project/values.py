@@ -9,6 +9,8 @@ from msgspec.structs import force_setattr, replace
 from bayesdesk.project.frozen import Value as Value
 from bayesdesk.project.plan import Plan
 
+Terms = dict[str, tuple[float, ...]]  # what a prior says beside its beliefs, by its field
+
 LEFT_OUT: Any = UNSET  # the default for a count of events, which `settle_events` replaces
 
 
@@ -76,6 +78,7 @@ class Amendment(Value, frozen=True, kw_only=True, omit_defaults=True):
     date: str
     rows: int  # of data, at the time
     was: dict[str, Belief] = {}  # the prior's beliefs before it
+    terms: Terms = {}  # and its terms
     plan: Plan | None = None  # or the plan before it
     model: dict[str, str] = {}  # the options that chose the model, before it
     settings: dict[str, str] = {}  # or what else changed, by name, and what each was, in words
@@ -101,6 +104,8 @@ class Pool(Value, frozen=True, kw_only=True):
 
 
 class Prior(Value, frozen=True, kw_only=True):
+    term_names: ClassVar[tuple[str, ...]] = ()  # the fields that a kind's subclass adds
+
     name: str = "Prior"
     beliefs: dict[str, Belief]
     reason: str = ""
@@ -111,6 +116,14 @@ class Prior(Value, frozen=True, kw_only=True):
     pool: Pool | None = None
     # What made its beliefs and wrote its reason, until she changes the beliefs by hand.
     origin: Literal["", "standard_panel", "evidence", "experts"] = ""
+
+    @property
+    def terms(self) -> Terms:
+        return {name: getattr(self, name) for name in self.term_names}
+
+    def says_as(self, other: "Prior") -> bool:
+        """Whether the two give the same answers."""
+        return self.beliefs == other.beliefs and self.terms == other.terms
 
 
 class Action(Value, frozen=True, kw_only=True):
@@ -181,7 +194,7 @@ class View(Value, frozen=True, kw_only=True):
     page: str = "update"
     moment: int | None = None  # rows seen so far; None is all the data at once
     zoom: bool = False
-    timeline_shows: Literal["estimate", "probability", "success"] = "estimate"
+    timeline_shows: Literal["estimate", "probability", "success", "own"] = "estimate"
     timeline_by: Literal["size", "row", "date"] = "size"
 
     def prior_among(self, priors: Sized) -> int:
@@ -196,6 +209,8 @@ class Analysis(Value, frozen=True, kw_only=True, tag_field="kind"):
     model_options: ClassVar[tuple[str, ...]] = ()
     # The options that a plan's verdicts rest on. An amendment records them in the plan, by name.
     plan_options: ClassVar[tuple[str, ...]] = ()
+    # The options that only ask something of the model, so that no posterior depends on them.
+    asking_options: ClassVar[tuple[str, ...]] = ()
     subject_option: ClassVar[str] = "outcome"  # the one that holds her name for what is studied
 
     title: str = ""
@@ -246,6 +261,7 @@ def model_of(analysis: Analysis) -> Analysis:
         "lock": None,
         "figures": {},
     }
+    unasked |= dict.fromkeys(analysis.asking_options)
     return replace(analysis, title="", notes="", priors=(), sources=(), view=View(), **unasked)
 
 

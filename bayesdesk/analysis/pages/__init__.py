@@ -35,6 +35,8 @@ Pages = dict[str, Listed]  # by the key that a saved view holds
 class OwnPages:
     """The capability of having further pages."""
 
+    unsuited_pages: frozenset[str] = frozenset()  # the keys of usual ones that mean nothing here
+
     def pages(self, scene: Scene) -> Pages:
         """They come before the usual ones of their tabs. Nothing may be computed yet."""
         return {}

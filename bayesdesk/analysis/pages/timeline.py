@@ -46,6 +46,15 @@ class Timeline:
         return int(len(distances) - 1 - distances[::-1].argmin())
 
 
+class OwnTimeline:
+    """The capability of a further view of the timeline, for the window."""
+
+    timeline_title = ""
+
+    def timeline(self, scene: Scene) -> Timeline:
+        raise NotImplementedError
+
+
 def posterior_timeline(scene: Scene, checkpoint: Checkpoint) -> Timeline:
     if not scene.analysis.data:
         return Timeline(None, "Each row of data will be a step here, from the prior to today.")

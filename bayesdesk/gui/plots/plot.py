@@ -197,6 +197,9 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         if self._grip == "point":
             self.picked.emit(x, y)
             return
+        if pointer.is_upright(self.figure, self._grip):
+            self.dragged.emit(self._grip, frame.y_axis.snap(y, 50))
+            return
         if self._grip:
             value = x if self._background_grip else pointer.value_of(self.figure, self._grip, x)
             self.dragged.emit(self._grip, value)
@@ -208,7 +211,9 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         shapes = Qt.CursorShape
         picking = shapes.PointingHandCursor if listed_rows(self.figure) else shapes.CrossCursor
         shape = picking if self._can_pick(*at) else shapes.ArrowCursor
-        self.viewport().setCursor(shapes.SizeHorCursor if grip else shape)
+        is_upright = pointer.is_upright(self.figure, grip)
+        moving = shapes.SizeVerCursor if is_upright else shapes.SizeHorCursor
+        self.viewport().setCursor(moving if grip else shape)
 
     def _hover(self, grip: str, at: tuple[float, float] | None) -> None:
         was, self._hovered, self._pointer = self._hovered, grip, at

@@ -24,7 +24,7 @@ def grip_at(figure: Figure, frame: Frame, across: float, down: float) -> Grip:
     near = [
         (
             (abs(frame.across(handle.x) - across) + abs(frame.down(handle.y) - down)) / 2,
-            Grip(handle.grip, handle.help, round(handle.y)),
+            Grip(handle.grip, handle.help, None if handle.upright else round(handle.y)),
         )
         for handle in figure.handles
     ] + [
@@ -47,10 +47,20 @@ def value_of(figure: Figure, grip: str, x: float) -> float:
     return own.snap(own.value(figure.x_axis.fraction(x))) if own else figure.x_axis.snap(x)
 
 
+def is_upright(figure: Figure, grip: str) -> bool:
+    return any(handle.upright and handle.grip == grip for handle in figure.handles)
+
+
 def handle_shapes(figure: Figure, frame: Frame, active: str, row: int | None) -> Iterator[Shape]:
     """Those of the chosen prior, and those of the row that the pointer is in."""
     palette = frame.style.palette
-    for height, group in groupby(figure.handles, attrgetter("y")):
+    for handle in (each for each in figure.handles if each.upright):
+        colour, is_active = palette[handle.ink], handle.grip == active
+        at = [frame.across(handle.x)], [frame.down(handle.y)]
+        centre = colour if is_active else palette["surface"]
+        yield Dots(*at, 7 if is_active else 5.5, colour, centre=centre)
+    level = (each for each in figure.handles if not each.upright)
+    for height, group in groupby(level, attrgetter("y")):
         handles, y, is_here = list(group), frame.down(height), round(height) == row
         if handles[0].faint and not is_here:
             continue

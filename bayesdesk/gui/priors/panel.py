@@ -18,7 +18,7 @@ from bayesdesk.gui.widgets.analysis_form import AnalysisForm
 from bayesdesk.gui.widgets.form import TextBox
 from bayesdesk.gui.widgets.input_card import InputCard
 from bayesdesk.priors.editing import unused_name
-from bayesdesk.priors.locking import NOT_A_PROOF, lock_in_words, locked
+from bayesdesk.priors.locking import NOT_A_PROOF, beliefs_in_words, lock_in_words, locked
 from bayesdesk.priors.primary import with_primary
 from bayesdesk.project import paths
 from bayesdesk.project.values import Lock
@@ -192,7 +192,10 @@ class PriorPanel(InputCard):
         part = self._document.part
         if not lock or not lock.amendments or part.name not in lock.amendments[0].was:
             return lock_in_words(lock)
-        first = describe(lock.amendments[0].was[part.name], part.parameter)
+        then = lock.amendments[0]
+        first = describe(then.was[part.name], part.parameter)
+        if then.terms:
+            first = beliefs_in_words(self._document.kind, then.was, then.terms)
         return f"{lock_in_words(lock)} When locked it was: {first}."
 
     def _make_primary(self) -> None:

@@ -5,6 +5,7 @@ from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from bayesdesk.analysis.beliefs.sentences import Sentence, sentence_for
+from bayesdesk.analysis.prior_terms import OwnPriors
 from bayesdesk.document.document import Document
 from bayesdesk.gui.priors.prior_list import colour_of
 from bayesdesk.gui.widgets import basic, theme
@@ -18,6 +19,7 @@ class SentenceEditor(QWidget):
         super().__init__()
         self._document = document
         self._sentence, self._index = Sentence(), 0
+        self._is_own = False  # the sentence is the kind's, and not that of a belief
         self.lead = basic.label(wrap=True)
         self.form = SentenceForm(document, self._restate)
         self.implied = basic.label(style="muted", wrap=True)
@@ -33,9 +35,11 @@ class SentenceEditor(QWidget):
 
     def refresh(self) -> None:
         document, part = self._document, self._document.part
-        self._sentence = sentence = sentence_for(document.kind, part)
+        own = document.kind.capability(OwnPriors).prior_sentence(int(part.place[1]))
+        self._is_own, self._sentence = own is not None, own or sentence_for(document.kind, part)
+        sentence, within = self._sentence, part.place[:2] * self._is_own
         basic.show_text(self.lead, sentence.lead)
-        values: Values = {(key,): value for key, value in sentence.values.items()}
+        values: Values = {(*within, key): value for key, value in sentence.values.items()}
         subject = document.project.current, part.place, sentence.way
         self.form.show_sentence(sentence.lines, values, subject)
         self.form.setVisible(bool(sentence.lines))
@@ -45,11 +49,17 @@ class SentenceEditor(QWidget):
 
     def present(self) -> None:
         screen = self._document.screen
-        said = [screen.prior_in_brief if screen else "", self._sentence.note]
+        said = [screen.prior_in_brief if screen and not self._is_own else "", self._sentence.note]
         basic.show_text(self.implied, " ".join(filter(None, said)))
 
     def _restate(self, values: Values) -> None:
         document, part = self._document, self._document.part
+        if self._is_own:
+            kind = document.kind
+            for place, value in values.items():
+                kind = type(kind)(kind.with_field(place, value))
+            document.edit("Change Prior", kind.analysis)
+            return
         statement = self._sentence.values | {str(key): value for (key,), value in values.items()}
         belief = part.restate(self._sentence.way, statement)
         document.edit("Change Prior", with_belief(document.kind, part.place, belief))

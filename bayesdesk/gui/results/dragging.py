@@ -1,10 +1,12 @@
 """Turns a drag or a click on a page's plot into an edit."""
 
 from contextlib import suppress
+from typing import Any
 
 from PySide6.QtCore import QObject
 
 from bayesdesk.analysis.beliefs.stating import Part
+from bayesdesk.analysis.kind import Kind
 from bayesdesk.blocks.page import Page
 from bayesdesk.document.document import Document
 from bayesdesk.editing import with_entry
@@ -19,6 +21,7 @@ class Dragging(QObject):
         self._document, self._plot = document, plot
         self.page = Page()  # the one on show
         self._part: Part | None = None  # as it was when its handle was picked up
+        self._kind: Kind[Any] | None = None  # likewise, so that what a drag pushes springs back
         plot.grabbed.connect(self._grab)
         plot.dragged.connect(self._drag)
         plot.released.connect(document.end_gesture)
@@ -37,7 +40,7 @@ class Dragging(QObject):
     def _grab(self, grip: str) -> None:
         assert self._plot.figure is not None
         self._document.begin_gesture(self._plot.figure.x_axis)
-        self._part = self._document.part
+        self._part, self._kind = self._document.part, self._document.kind
 
     def _drag(self, grip: str, x: float) -> None:
         document, (name, _, index) = self._document, grip.partition(" ")
@@ -46,7 +49,7 @@ class Dragging(QObject):
                 place = tuple(
                     int(step) if step.isdigit() else step for step in grip.split("/") if step
                 )
-                document.edit("Move Value", with_entry(document.kind, place, x))
+                document.edit("Move Value", with_entry(self._kind or document.kind, place, x))
             elif index:
                 document.edit_at("Move Threshold", ("thresholds", name, int(index)), x)
             elif self._part:

@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QFrame, QGridLayout, QSlider, QWidget
 
 from bayesdesk.analysis.calendar import Calendar
+from bayesdesk.analysis.pages.timeline import OwnTimeline
 from bayesdesk.analysis.sheets import spec_of
 from bayesdesk.document.document import Document
 from bayesdesk.gui.plots.plot import Plot
@@ -119,6 +120,8 @@ class TimelinePanel(QFrame):
         view, rows = self._document.analysis.view, self._rows
         shows = [("estimate", "Estimate"), ("probability", "Probability")]
         shows += [("success", "Success")] if self._document.analysis.plan else []
+        if title := self._document.kind.capability(OwnTimeline).timeline_title:
+            shows.insert(0, ("own", title))
         self.shows.offer(shows, view.timeline_shows)
         kind = self._document.kind
         in_sequence = spec_of(kind).row_type.in_sequence

@@ -84,8 +84,8 @@ def _rivalry(kind: MetaModel, scene: Scene) -> _Rivalry | None:
     random, borrowed = scene.prior.after(scene.stop), is_common(before)
     if borrowed:
         usual = resolve(kind.presets()[0].beliefs["tau"], kind.quantities["tau"]).distribution
-        random = kind.update(beliefs | {"tau": usual}, scene.stop)
-    common = kind.update(beliefs | {"tau": point(POSITIVE, 0.0)}, scene.stop)
+        random = kind.update({**beliefs, "tau": usual}, scene.stop)
+    common = kind.update({**beliefs, "tau": point(POSITIVE, 0.0)}, scene.stop)
     first, second = common.distribution("effect"), random.distribution("effect")
     if first is None or second is None:
         return None

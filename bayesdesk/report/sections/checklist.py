@@ -45,7 +45,7 @@ def checklist(kind: Kind[Any], sections: Collection[str]) -> list[Item]:
         return Item(name, True, f"{found} See {shown[0]}.")
 
     bare = [prior for prior in priors if not (own_reason(kind, prior) or prior.source.strip())]
-    different = [p for i, p in enumerate(priors) if all(p.beliefs != q.beliefs for q in priors[:i])]
+    different = [p for i, p in enumerate(priors) if not any(map(p.says_as, priors[:i]))]
     main = kind.analysis.primary_prior
     certain = all(
         [part.family for _, part in parts(belief)] == ["point"] for belief in main.beliefs.values()

@@ -11,6 +11,7 @@ import scipy
 
 from bayesdesk import __version__
 from bayesdesk.analysis.description import EXACT, Description
+from bayesdesk.analysis.prior_terms import OwnPriors
 from bayesdesk.analysis.result import PriorResult
 from bayesdesk.analysis.scene import Scene, is_exact
 from bayesdesk.blocks.page_to_report import sentences
@@ -142,7 +143,8 @@ def _beliefs(prior: PriorResult, main: PriorResult | None, model: Description) -
         said.append("for the rest, as listed under Priors")
     elif len(names) < len(prior.stated):
         said.append(rest if main else f"for every {'other ' * bool(names)}parameter, {rest}")
-    return "; ".join(said)
+    terms = prior.kind.capability(OwnPriors).terms_in_words(prior.prior.terms)
+    return "; ".join([*(f"for the {key.lower()}, {words}" for key, words in terms.items()), *said])
 
 
 def _plan(scene: Scene) -> list[str]:

@@ -14,6 +14,7 @@ from bayesdesk.analysis.beliefs.resolving import FAMILY_LABELS, resolve
 from bayesdesk.analysis.beliefs.sentences import is_vague
 from bayesdesk.analysis.pages.density_plot import Layer, axis_for, extent, sketch
 from bayesdesk.analysis.pages.update import neutral_rule
+from bayesdesk.analysis.prior_terms import OwnPriors
 from bayesdesk.analysis.quantity import Quantity
 from bayesdesk.analysis.result import PriorResult
 from bayesdesk.analysis.scene import Scene, is_exact, rounding_for
@@ -51,7 +52,8 @@ def prior_blocks(scene: Scene, main: PriorResult) -> list[Block]:
         own = [name for name in names if prior.beliefs[name] != quantities[name].vague]
         own = [name for name in own if scene.prior.beliefs[name].proper]
         featured = [*dict.fromkeys([scene.name] * (scene.name in names) + own)][:3]
-    rows, telling = [], informative(scene.prior)
+    own_priors, telling = scene.kind.capability(OwnPriors), informative(scene.prior)
+    rows = list(own_priors.terms_in_words(prior.terms).items())
     for name in featured:
         belief = prior.beliefs[name]
         quantity = quantities[name]
@@ -70,14 +72,18 @@ def prior_blocks(scene: Scene, main: PriorResult) -> list[Block]:
         was = amendment.was
         if len(was) > FEW_BELIEFS:
             was = {name: each for name, each in was.items() if each != prior.beliefs.get(name)}
-        if before := sentences(*_as_it_was(was, quantities)):
+        terms = map(": ".join, own_priors.terms_in_words(amendment.terms).items())
+        if before := sentences(*terms, *_as_it_was(was, quantities)):
             rows.append((f"Before {amendment.date}", before))
     # The figures of the answer have every prior's curve for the quantity on show.
     drawn = [name for name in featured if name in telling and name != scene.name]
     drawn = drawn if scene.prior is main else []
     figures = list(filter(None, (_figure(scene.about(name)) for name in drawn)))
     caption = f"The prior “{prior.name}”."
-    if any(figure.areas for figure in figures):
+    if own_figure := own_priors.prior_figure(scene.index):
+        figures = [own_figure]
+        caption += f" The band is its {scene.level} interval."
+    elif any(figure.areas for figure in figures):
         caption += f" The darker shading is its {scene.level} interval."
     if any(_was_cut(scene.prior, name) for name in drawn):
         caption += " Values that are impossible together are cut out, so it is not quite as stated."
