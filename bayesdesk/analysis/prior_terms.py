@@ -22,6 +22,6 @@ class OwnPriors:
         `values`), and what is typed there goes to `Kind.with_field`."""
         return None
 
-    def prior_figure(self, index: int) -> Figure | None:
-        """For a report, in place of those of its beliefs."""
+    def prior_figure(self, prior: Prior, index: int) -> Figure | None:
+        """In place of those of its beliefs, and in the ink of the place `index`."""
         return None

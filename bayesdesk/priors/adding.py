@@ -26,7 +26,7 @@ def parameter_on_show(kind: Kind[Any], prior: Prior) -> str:
 
 
 def same_as(prior: Prior, others: Sequence[Prior]) -> Prior | None:
-    return next((other for other in others if other.beliefs == prior.beliefs), None)
+    return next((other for other in others if other.says_as(prior)), None)
 
 
 def with_prior_restated(kind: Kind[Any], index: int, new: Prior) -> Analysis:
@@ -35,9 +35,11 @@ def with_prior_restated(kind: Kind[Any], index: int, new: Prior) -> Analysis:
     It keeps its lock, which records the change, and its name unless that was a ready-made one.
     """
     before = kind.analysis.priors[index]
-    if (new.beliefs, new.pool) == (before.beliefs, before.pool):
+    if new.says_as(before) and new.pool == before.pool:
         return kind.analysis
     analysis = with_belief(kind, ("priors", index, "beliefs"), new.beliefs)
+    for name, value in new.terms.items():
+        analysis = type(kind)(analysis).with_field(("priors", index, name), value)
     old = analysis.priors[index]
     if old.name != before.name:
         old = replace(old, name=unused_name(new.name, kind.analysis.priors))

@@ -80,7 +80,7 @@ def prior_blocks(scene: Scene, main: PriorResult) -> list[Block]:
     drawn = drawn if scene.prior is main else []
     figures = list(filter(None, (_figure(scene.about(name)) for name in drawn)))
     caption = f"The prior “{prior.name}”."
-    if own_figure := own_priors.prior_figure(scene.index):
+    if own_figure := own_priors.prior_figure(prior, scene.index):
         figures = [own_figure]
         caption += f" The band is its {scene.level} interval."
     elif any(figure.areas for figure in figures):
@@ -102,6 +102,7 @@ def plain_priors(scene: Scene) -> list[int]:
         and len(each.stated) <= FEW_BELIEFS
         and not (each.prior.lock and each.prior.lock.amendments)
         and not any(belief.components for belief in each.stated.values())
+        and not each.prior.terms
     ]
     return found if len(found) > 2 else []
 

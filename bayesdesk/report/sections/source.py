@@ -7,6 +7,7 @@ from functools import partial
 import msgspec
 
 from bayesdesk.analysis.pages import Pages
+from bayesdesk.analysis.prior_terms import OwnPriors
 from bayesdesk.analysis.quantity import Quantity
 from bayesdesk.analysis.result import Checkpoint, PriorResult, Result
 from bayesdesk.analysis.scene import Scene, is_exact, rounding_for
@@ -183,7 +184,8 @@ class Source:
         analysis = self.analysis
         for prior in sorted(analysis.priors, key=lambda each: each is not analysis.primary_prior):
             if prior.lock and prior.lock.amendments:
-                was = beliefs_in_words(self.scene.kind, prior.lock.amendments[0].was)
+                first = prior.lock.amendments[0]
+                was = beliefs_in_words(self.scene.kind, first.was, first.terms)
                 changed = f"The prior “{prior.name}” was changed after it was locked"
                 yield sentences(changed, lock_in_words(prior.lock), was and f"When locked: {was}")
         if (lock := analysis.lock) and lock.amendments:
@@ -200,6 +202,12 @@ class Source:
         if table is None:
             return None
         priors, quantities = self.scene.result.priors, self.scene.kind.quantities
+        if scene_terms := self.scene.prior.prior.terms:  # they say more than a belief's range does
+            in_words = self.scene.kind.capability(OwnPriors).terms_in_words
+            cells = (in_words(prior.prior.terms).values() for prior in priors)
+            lines = ((row[0], *own, *row[1:]) for row, own in zip(table.rows, cells, strict=True))
+            titles = table.headings[0], *in_words(scene_terms), *table.headings[1:]
+            return replace(table, headings=titles, rows=tuple(lines))
         about = {name for prior in priors for name in self._telling(prior)}
         heading = f"Its {self.scene.level} range"
         if len(about) == 1 and about != {self.scene.name}:
@@ -218,7 +226,7 @@ class Source:
             if name == self.scene.name
             or any(each.stated.get(name) != prior.stated[name] for each in others)
         ]
-        is_ready_made = any(each.beliefs == prior.stated for each in self.scene.kind.presets())
+        is_ready_made = any(map(prior.prior.says_as, self.scene.kind.presets()))
         return found if found or is_ready_made else informative(prior)
 
     def _range(self, prior: PriorResult, named: bool) -> str:

@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection
 from dataclasses import replace
 from typing import NamedTuple
 
+from bayesdesk.analysis.prior_terms import OwnPriors
 from bayesdesk.blocks.page import Table
 from bayesdesk.blocks.page_to_report import pictures, sentences
 from bayesdesk.blocks.report import Block, Grid, Heading, KeyFigures, Paragraph, Picture
@@ -154,6 +155,8 @@ def only_prior(source: Source) -> list[str]:
     scene = source.scene
     names, quantities = informative(scene.prior), scene.kind.quantities
     said = [f"{quantities[name].label}: {prior_in_words(scene, name)}" for name in names[:3]]
+    terms = scene.kind.capability(OwnPriors).terms_in_words(scene.prior.prior.terms)
+    said = [*map(": ".join, terms.items()), *said]
     says = "" if names else ", which says almost nothing"
     lead = f"This is under the prior “{scene.prior.prior.name}”{says}"
     return [lead, *said, "No other prior was compared with it"]

@@ -66,7 +66,10 @@ class AddDialog(QDialog):
         self.sources.setIconSize(QSize(theme.em(2.6), theme.em(1.7)))
         self.sources.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.sources.setFixedWidth(theme.span(13.5))
-        for each in SOURCES:
+        self._offered = [
+            each for each in SOURCES if each.gives_terms or not prior.terms or restating
+        ]
+        for each in self._offered:
             item = QListWidgetItem(theme.icon(f"source-{each.icon}"), each.title, self.sources)
             item.setSizeHint(QSize(0, theme.em(2.9)))
             item.setToolTip(basic.tooltip(each.about))
@@ -113,7 +116,10 @@ class AddDialog(QDialog):
         self._start_typing()
 
     def _show_source(self) -> None:
-        chosen, quantities = SOURCES[self.sources.currentRow()], self._document.kind.quantities
+        chosen, quantities = (
+            self._offered[self.sources.currentRow()],
+            self._document.kind.quantities,
+        )
         self._title.setText(chosen.title)
         self._about.setText(chosen.about)
         names = chosen.parameters(self._document)
@@ -156,7 +162,7 @@ class AddDialog(QDialog):
         problem: InputError | None = None
         try:
             if self.source is None:
-                raise Incomplete(SOURCES[self.sources.currentRow()].lacking)
+                raise Incomplete(self._offered[self.sources.currentRow()].lacking)
             self.proposal = proposal = self.source.propose()
             for analysis in filter(None, (proposal.added, proposal.restated)):
                 check(kind_of(analysis), self._document.analysis)

@@ -5,6 +5,7 @@ from typing import ClassVar
 from msgspec.structs import replace
 
 from bayesdesk.analysis.capabilities import OffersModels
+from bayesdesk.analysis.prior_terms import OwnPriors
 from bayesdesk.analysis.result import Result
 from bayesdesk.document import tasks
 from bayesdesk.document.document import Document
@@ -113,7 +114,7 @@ class ReadyMadeSource(Source):
     about = (
         "The usual priors for this question, and one that is certain of one value (a point null)."
     )
-    shows_all = True
+    shows_all = gives_terms = True
 
     def __init__(self, document: Document, parameter: str) -> None:
         super().__init__(document, parameter)
@@ -141,7 +142,7 @@ class ReadyMadeSource(Source):
 class CopySource(Source):
     title, icon = "A copy", "copy"
     about = "The chosen prior again, to change and compare with it."
-    restates, width_in_ems = False, 0
+    restates, width_in_ems, gives_terms = False, 0, True
 
     @classmethod
     def parameters(cls, document: Document) -> list[str]:
@@ -151,8 +152,9 @@ class CopySource(Source):
         base, name, analysis = self.base, self.parameter, self.kind.analysis
         copy = replace(base, name=f"{base.name} copy", pool=None)
         copy = copy if base.origin == "evidence" else replace(copy, origin="")
+        own = self.kind.capability(OwnPriors).prior_figure(copy, len(analysis.priors))
         return Proposal(
-            [curve_figure(copy, base, name, self.quantity, len(analysis.priors))],
+            [own or curve_figure(copy, base, name, self.quantity, len(analysis.priors))],
             belief_in_words(base.beliefs[name], self.quantity),
             with_prior_added(analysis, copy),
         )

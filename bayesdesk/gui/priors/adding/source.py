@@ -9,6 +9,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from bayesdesk.analysis.beliefs.stating import Part
+from bayesdesk.analysis.prior_terms import OwnPriors
 from bayesdesk.blocks.fields import Field
 from bayesdesk.document.document import Document
 from bayesdesk.errors import Incomplete, InputError
@@ -44,6 +45,7 @@ class Source(QWidget):
     width_in_ems: ClassVar[float] = 17
     restates: ClassVar[bool] = True  # it can change the chosen prior, in place of adding one
     shows_all: ClassVar[bool] = False  # its priors may differ in more than the one belief
+    gives_terms: ClassVar[bool] = False  # so it suits priors that say more than their beliefs
     lacking: ClassVar[str] = ""  # why it has no `parameters`
 
     def __init__(self, document: Document, parameter: str) -> None:
@@ -101,6 +103,9 @@ class Source(QWidget):
         quantities = self.kind.quantities
         figures = [curve_figure(prior, self.base, n, quantities[n], len(priors)) for n in names]
         said = [*(belief_in_words(prior.beliefs[n], quantities[n]) for n in names), words]
+        own = self.kind.capability(OwnPriors)
+        if prior.terms and (figure := own.prior_figure(prior, len(priors))):
+            figures, said = [figure], [words]
         twin = same_as(prior, priors)
         if twin:
             said.insert(0, f"You have this prior already, as “{twin.name}”.")
