@@ -4,6 +4,7 @@ It covers the window and shows the same document, so a prior that is dragged her
 """
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QEvent, QObject, Qt
@@ -13,10 +14,11 @@ from PySide6.QtWidgets import QFrame, QToolButton, QWidget
 from bayesdesk.analysis.pages import TABS
 from bayesdesk.blocks.page import Headline, Page
 from bayesdesk.blocks.report import panels_of
+from bayesdesk.figures.figure import listed_rows
 from bayesdesk.figures.palettes import prior_ink
 from bayesdesk.gui.plots.icon_arrays import IconArrayView
 from bayesdesk.gui.plots.plot import Plot
-from bayesdesk.gui.results.dragging import Dragging
+from bayesdesk.gui.results.page_plots import PagePlots
 from bayesdesk.gui.results.table import ResultTable
 from bayesdesk.gui.widgets import basic, theme
 from bayesdesk.gui.widgets.large_type import FittedText, PriorButton, font_of
@@ -46,13 +48,15 @@ class Presenter(QFrame):
         self.where, self.keys = FittedText(0.9, 1), basic.label(_KEYS)
         self.caution.setProperty("class", "caution")
         self.keys.setProperty("class", "muted")
-        self.plot, self.steps = Plot("Plot"), Plot("Timeline", "moment", x_named=False)
-        self._dragging = Dragging(self._document, self.plot)
+        self.plots, self.steps = (
+            PagePlots(self._document),
+            Plot("Timeline", "moment", x_named=False),
+        )
         self.steps.grabbed.connect(self._timeline.begin_scrub)
         self.steps.dragged.connect(self._timeline.scrub_to)
         self.steps.released.connect(self._document.end_gesture)
-        self.others, self.table = IconArrayView(), ResultTable("Results table")
-        self.table.setEnabled(False)
+        self.icon_arrays, self.table = IconArrayView(), ResultTable("Results table")
+        self.table.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.priors: list[PriorButton] = []
         self._list, self._listed = QWidget(), basic.column(gap=0)
         self._listed.addStretch(1)
@@ -65,7 +69,11 @@ class Presenter(QFrame):
         self.close_button = self._tool("Leave", self.leave, "close")
         self._tools = self.previous, self.next, self.play, self.close_button
 
-        self._stage = basic.row(self.plot, self.others, self.table, self._list, gap=theme.SECTION)
+        self._stage = basic.row(
+            self.plots, self.icon_arrays, self.table, self._list, gap=theme.SECTION
+        )
+        for index in range(3):
+            self._stage.setStretch(index, 1)
         top = basic.row(self.figure, self.lead, gap=theme.SECTION)
         top.setStretch(1, 1)
         foot = basic.row(*self._tools[:3], self.where, self.keys, self.close_button)
@@ -74,6 +82,7 @@ class Presenter(QFrame):
         self.setLayout(self._down)
         self._document.presented.connect(self._present)
         self._document.staleness_changed.connect(self._present)
+        self._document.changed.connect(self._follow_project)
         window.installEventFilter(self)
         self._cover(True)
         window.showFullScreen()
@@ -86,10 +95,14 @@ class Presenter(QFrame):
         """What is hidden is not laid out during a drag, and its shortcuts do nothing."""
         for widget in filter(None, (self._window.centralWidget(), self._window.menuBar())):
             widget.setVisible(not covered)
+        for menu in self._window.menuBar().actions():  # a Mac's are outside the window
+            menu.setEnabled(not covered)
         self.setVisible(covered)
         (self if covered else self._window.desk.pages.bar.tabs).setFocus()
 
     def leave(self) -> None:
+        if self.isHidden():
+            return
         self._timeline.pause()
         self._window.removeEventFilter(self)
         self._cover(False)
@@ -97,6 +110,10 @@ class Presenter(QFrame):
         if self._document.gesture is not None:
             self._document.end_gesture()
         self.deleteLater()
+
+    def _follow_project(self) -> None:
+        if self._document.is_empty:  # an empty project was dropped on the window
+            self.leave()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Resize:
@@ -110,7 +127,7 @@ class Presenter(QFrame):
         usual = theme.figure_style().size
         unit = self._unit = round(max(min(self.height(), self.width() * 0.6) / _LINES, usual))
         self._down.setContentsMargins(2 * unit, unit // 2, 2 * unit, unit // 4)
-        self.plot.magnified = self.others.magnified = self.steps.magnified = unit / usual
+        self.icon_arrays.magnified = self.steps.magnified = unit / usual
         self.keys.setFont(font_of(0.75 * unit))
         self.table.setStyleSheet(f"* {{ font-size: {unit}px; color: {theme.colours.text}; }}")
         self.table.verticalHeader().setDefaultSectionSize(round(1.7 * unit))
@@ -183,7 +200,8 @@ class Presenter(QFrame):
         self._show_priors(screen, not (self._at_timeline or names_priors))
         steps = document.timeline and document.timeline.figure
         has_strip = screen.tab == "answer" and len(document.analysis.data) > 1
-        has_strip = has_strip and not (page.figure and page.figure.line_notes)
+        has_strip = has_strip and page.figure is not None
+        has_strip = has_strip and not (page.more_figures or listed_rows(panels_of(page)[0]))
         self.steps.setVisible(bool(steps) and (self._at_timeline or has_strip))
         self._down.setStretchFactor(self._stage, 0 if self._at_timeline and steps else 7)
         self._down.setStretchFactor(self.steps, 2)
@@ -217,20 +235,14 @@ class Presenter(QFrame):
         return self._document.gesture is not None
 
     def _show_page(self, page: Page) -> None:
-        self._dragging.page = page
         self.finding.show_text(page.text, self._is_dragged)
-        self.plot.setVisible(page.figure is not None)
-        if page.figure:
-            self.plot.pickable = page.pick is not None
-            self.plot.show_figure(page.figure)
-        others = panels_of(page)[page.figure is not None :]
+        self.plots.show_page(page, self.steps.magnified * (0.85 if page.more_figures else 1))
         self.table.setVisible(page.table is not None and not panels_of(page))
         if page.table and not self.table.isHidden():
-            self.table.show_table(page.table)
-        self.others.show_arrays(tuple(others))
-        self.others.setVisible(bool(others) or not (page.figure or page.table or self._at_timeline))
-        for index, stretch in enumerate((1, len(others) or 1, 1)):
-            self._stage.setStretch(index, stretch)
+            self.table.show_table(replace(page.table, fields={}))
+        self.icon_arrays.show_arrays(page.icon_arrays)
+        is_bare = not (page.figure or page.table or self._at_timeline)  # it then holds the room
+        self.icon_arrays.setVisible(bool(page.icon_arrays) or is_bare)
 
     def _show_priors(self, screen: Screen, wanted: bool) -> None:
         """Of very many, those around the chosen one."""

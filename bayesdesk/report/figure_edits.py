@@ -32,12 +32,14 @@ def edited_page(
     """`on_axis` makes the page again, since curves are computed only as far as their axis goes."""
     if page.figure is None:
         return page
-    edit = edit_of_part(0)
-    if (axis := _ranged(page.figure, page.figure.x_axis, edit.x)) is not page.figure.x_axis:
-        page = on_axis(axis)
-    more = (edited(each, edit_of_part(part)) for part, each in enumerate(page.more_figures, 1))
-    figure = page.figure and edited(page.figure, edit)
-    return replace(page, figure=figure, more_figures=tuple(more))
+    figures = []
+    for part, figure in enumerate((page.figure, *page.more_figures)):
+        edit = edit_of_part(part)
+        axis = _ranged(figure, figure.x_axis, edit.x)
+        if axis is not figure.x_axis and (again := on_axis(axis)).figure:
+            figure = (again.figure, *again.more_figures)[part]
+        figures.append(edited(figure, edit))
+    return replace(page, figure=figures[0], more_figures=tuple(figures[1:]))
 
 
 def edited(figure: Figure, edit: FigureEdit) -> Figure:

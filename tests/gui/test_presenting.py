@@ -30,8 +30,8 @@ def test_a_prior_is_chosen_and_dragged_and_only_that_is_undone(user):
     assert "Enthusiast" in shown.lead.text() and user.analysis.primary == 1
     user.press(Key.Key_Up)
     user.settle()
-    before, middle = user.analysis.priors, shown.plot.figure.handles[1].x
-    user.drag(middle, 0.7, plot=shown.plot)
+    before, middle = user.analysis.priors, shown.plots.first.figure.handles[1].x
+    user.drag(middle, 0.7, plot=shown.plots.first)
     assert user.analysis.priors != before and float(shown.figure.text()[:-1]) > 96
     for _ in range(2):  # the second would take the analysis away
         user.press(Key.Key_Z, CTRL)

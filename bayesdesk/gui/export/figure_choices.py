@@ -40,11 +40,14 @@ def offered(document: Document) -> dict[str, Offered]:
     scene = Scene(Result(kind_of(analysis)), analysis.view)
     page, key = screen.page, screen.key
 
-    def with_edit(edit: FigureEdit) -> list[Panel]:
+    def with_edit(edit: FigureEdit, edited_part: int = 0) -> list[Panel]:
         def of_part(part: int) -> FigureEdit:
-            return edit_of(scene, key, part) if part else edit
+            return edit if part == edited_part else edit_of(scene, key, part)
 
         return panels_of(edited_page(page, of_part, partial(page_on_axis, scene, key)))
+
+    def only(part: int, edit: FigureEdit) -> list[Panel]:
+        return with_edit(edit, part)[part : part + 1]
 
     if panels := panels_of(page):
         title = page.figure.description if page.figure else screen.title
@@ -54,7 +57,7 @@ def offered(document: Document) -> dict[str, Offered]:
         found[screen.title] = whole
         for part, panel in enumerate(panels if len(panels) > 1 else ()):
             title = panel.description if isinstance(panel, Figure) else screen.title
-            alone = partial(_alone, panel) if part else lambda edit: with_edit(edit)[:1]
+            alone = partial(only, part)
             caption = sentences(screen.moment, shading * (panel is panels[-1]), *finding)
             each = Offered(figure_key(key, scene.name, part), panel, title, caption, alone)
             found[f"{screen.title}, part {part + 1}"] = each
@@ -68,8 +71,8 @@ def offered(document: Document) -> dict[str, Offered]:
     return found
 
 
-def _alone(panel: Panel, edit: FigureEdit) -> list[Panel]:
-    return [edited(panel, edit) if isinstance(panel, Figure) else panel]
+def _alone(figure: Figure, edit: FigureEdit) -> list[Panel]:
+    return [edited(figure, edit)]
 
 
 def _about_page(scene: Scene, screen: Screen) -> list[str]:

@@ -2,7 +2,6 @@
 
 from contextlib import suppress
 from functools import partial
-from itertools import zip_longest
 from typing import Any
 
 from PySide6.QtCore import QEvent, QObject, Qt, Signal
@@ -23,9 +22,8 @@ from bayesdesk.document.document import Document
 from bayesdesk.editing import with_entry
 from bayesdesk.errors import InputError
 from bayesdesk.gui.plots.icon_arrays import IconArrayView
-from bayesdesk.gui.plots.plot import Plot
-from bayesdesk.gui.results.dragging import Dragging
 from bayesdesk.gui.results.page_bar import PageBar
+from bayesdesk.gui.results.page_plots import PagePlots
 from bayesdesk.gui.results.progress import Working
 from bayesdesk.gui.results.table import ResultTable
 from bayesdesk.gui.widgets import basic, theme
@@ -50,13 +48,9 @@ class PagesPanel(QWidget):
             "Ctrl+E", "zoom", "Fit the plots to the posterior alone",
         )  # fmt: skip
         self.zoom.setCheckable(True)
-        self.plot = Plot("Plot")
+        self._plots = PagePlots(document)
+        self.plot, self.more_plots = self._plots.first, self._plots.more
         self.plot.setMinimumHeight(theme.em(4))  # under a long text, in a low window
-        self._dragging = Dragging(document, self.plot)
-        self.more_plots: list[Plot] = []
-        self._plots, self._plots_row = QWidget(), basic.row(gap=0)
-        self._plots_row.addWidget(self.plot, 1)
-        self._plots.setLayout(self._plots_row)
         self.table, self.side_table = ResultTable("Results table"), ResultTable("Second table")
         self.table.typed.connect(self._type)
         self.message = basic.label(style="error", wrap=True)
@@ -128,10 +122,9 @@ class PagesPanel(QWidget):
         return next((self.buttons[each.label] for each in self._page.buttons if each.imports), None)
 
     def _show_page(self, page: Page) -> None:
-        self._dragging.page = page
         self._page, drawn = page, page.figure or page.icon_arrays
         main, beside = (None, page.table) if drawn else (page.table, page.side_table)
-        self._show_figures(page)
+        self._plots.show_page(page)
         self.icon_arrays.setVisible(bool(page.icon_arrays))
         self.icon_arrays.show_arrays(page.icon_arrays)
         for view, table in ((self.table, main), (self.side_table, beside)):
@@ -219,21 +212,6 @@ class PagesPanel(QWidget):
         super().resizeEvent(event)
         if not self._document.is_empty:
             self._show_page(self._page)
-
-    def _show_figures(self, page: Page) -> None:
-        self._plots.setVisible(page.figure is not None)
-        while len(self.more_plots) < len(page.more_figures):
-            self.more_plots.append(Plot(f"Plot {len(self.more_plots) + 2}"))
-            self._plots_row.addWidget(self.more_plots[-1], 1)
-            Dragging(self._document, self.more_plots[-1])
-        for plot, figure in zip_longest(
-            [self.plot, *self.more_plots], [page.figure, *page.more_figures]
-        ):
-            plot.setVisible(figure is not None)
-            if figure:
-                self._plots_row.setStretchFactor(plot, figure.stretch)
-                plot.pickable = page.pick is not None
-                plot.show_figure(figure)
 
     def _show_buttons(self, page: Page) -> None:
         labels = [button.label for button in page.buttons]
