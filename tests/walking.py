@@ -35,6 +35,7 @@ from shiboken6 import isValid
 from bayesdesk.bundled import resource
 from bayesdesk.gui.finding.targets import enabled_actions
 from bayesdesk.gui.plots.plot import Plot
+from bayesdesk.gui.presenting import Presenter
 
 NUMBERS = ["0", "1", "2", "3", "5", "12", "40", "99", "0.5", "1,5", "-2", "0.0001", "100000"]
 OTHERS = ["", "x <b>&", "שלום", "2026-03-04", "1e400", "1e300", "+ -", "10, 20", "prior"]
@@ -97,6 +98,11 @@ class Walker:
         self.tried[name] += 1
         with self._answering():
             move()
+        for shown in filter(QWidget.isVisible, self.window.findChildren(Presenter)):
+            keys = [Key.Key_Right, Key.Key_Right, Key.Key_Left, Key.Key_Down, Key.Key_Space]
+            for key in (*self.random.choices(keys, k=4), Key.Key_Escape):
+                QTest.keyClick(shown, key)
+                QApplication.processEvents()
 
     @contextmanager
     def _answering(self):

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 from PySide6.QtCore import QSettings, Qt
 from PySide6.QtGui import QPixmap
@@ -192,7 +193,10 @@ def _on_screen(window: Workspace, timeline: bool) -> tuple[Figures, str]:
     """The figures by name, and the one that she means. There are none if she gave up waiting."""
     if not files.is_current(window) or window.document.screen is None:
         return {}, ""
-    figures = tasks.run(lambda _: offered(window.document))
+    try:
+        figures = with_progress(window, "Drawing…", partial(offered, window.document))
+    except Cancelled:
+        return {}, ""
     wanted = TIMELINE if timeline else next(iter(figures), "")
     if wanted not in figures:
         window.statusBar().showMessage("There is no figure here.", 3000)

@@ -1,17 +1,19 @@
 """The figures that are on screen, each with the words that let it stand alone."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from bayesdesk.analysis.result import Result
 from bayesdesk.analysis.scene import Scene
-from bayesdesk.blocks.page_to_report import sentences
+from bayesdesk.blocks.page import Page
+from bayesdesk.blocks.page_to_report import made, sentences
 from bayesdesk.blocks.report import panels_of
 from bayesdesk.document.document import Document
 from bayesdesk.figures.figure import Figure, Panel
 from bayesdesk.kinds import kind_of
-from bayesdesk.output.screen import Screen
+from bayesdesk.output.screen import Screen, all_pages
+from bayesdesk.progress import Progress, unwatched
 from bayesdesk.project.values import FigureEdit
 from bayesdesk.report.figure_edits import edit_of, edited, edited_page, figure_key, timeline_page
 from bayesdesk.report.figures import Legend
@@ -32,13 +34,16 @@ class Offered:
         return Legend(edit.title or self.title, self.caption)
 
 
-def offered(document: Document) -> dict[str, Offered]:
+def offered(document: Document, progress: Progress) -> dict[str, Offered]:
     """By the name that she chooses it by."""
     screen, analysis, found = document.screen, document.analysis, {}
     assert screen is not None
     # A result of its own, so that nothing is shared with the window's worker.
     scene = Scene(Result(kind_of(analysis)), analysis.view)
-    page, key = screen.page, screen.key
+    key, scene.kind.progress = screen.key, progress
+    # It is made again, as the window's may hold controls that are only for the mouse.
+    page = made(all_pages(scene)[key].make) if panels_of(screen.page) else Page()
+    screen, scene.kind.progress = replace(screen, page=page), unwatched
 
     def with_edit(edit: FigureEdit, edited_part: int = 0) -> list[Panel]:
         def of_part(part: int) -> FigureEdit:

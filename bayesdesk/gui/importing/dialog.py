@@ -129,6 +129,7 @@ class ImportDialog(QDialog):
 
     def discard(self) -> None:
         """Let go of the sheet at once: it is large, and holds what must not be kept."""
+        self.predictors.blockSignals(True)  # a field that is open would enter its text as it goes
         self.preview.forget()
         self.options.show_sections([])
         vars(self).pop("_attempt", None)
