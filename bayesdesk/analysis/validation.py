@@ -25,6 +25,8 @@ def check_model(kind: Kind[Any], before: Analysis | None = None) -> None:
     analysis: Analysis = kind.analysis
     if not 0.01 <= analysis.level <= 0.999999:
         raise InputError("The level must lie between 1% and 99.9999%.", "level")
+    if analysis.practice_changed is not None:
+        _check_date(analysis.practice_changed, "practice_changed")
     kind.check_options()
     _check_thresholds(kind)
     _check_margins(kind)
@@ -119,12 +121,14 @@ def _check_pool(consensus: Prior) -> None:
 
 def check_row(kind: Kind[Any], row: Row) -> None:
     if row.date is not None:
-        try:
-            valid = first_day(row.date).isoformat().startswith(row.date)
-        except ValueError:
-            valid = False
-        if not valid or len(row.date) not in (4, 7, 10):
-            raise InputError(
-                f"“{row.date}” is not a date like 2026-03-04, 2026-03 or 2026.", "date"
-            )
+        _check_date(row.date, "date")
     kind.check_row(row)
+
+
+def _check_date(date: str, key: str) -> None:
+    try:
+        valid = first_day(date).isoformat().startswith(date)
+    except ValueError:
+        valid = False
+    if not valid or len(date) not in (4, 7, 10):
+        raise InputError(f"“{date}” is not a date like 2026-03-04, 2026-03 or 2026.", key)

@@ -49,6 +49,7 @@ class Page:
     pick: Callable[[Any, float, float], Any] | None = None
     of_patients: bool = False  # all of it shows how single patients fared
     warns: bool = False  # the text is a warning
+    shows_rows: bool = False  # one by one, so a report has it only where it may list them
     progress: float | None = None  # this stands in for a page that is still being computed
     cancelled: bool = False  # its computation was stopped
 

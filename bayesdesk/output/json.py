@@ -7,6 +7,7 @@ from bayesdesk.analysis.beliefs.misfit import misfit_json
 from bayesdesk.analysis.quantity import chance_of, margin_claims
 from bayesdesk.analysis.result import Checkpoint, PriorResult, Result, carry_on
 from bayesdesk.analysis.scene import Scene
+from bayesdesk.analysis.series import Series, all_series
 from bayesdesk.analysis.wording import OwnWording
 from bayesdesk.priors.worth import by_elir, by_moments
 from bayesdesk.project.values import View
@@ -37,15 +38,35 @@ def result_json(result: Result, history: bool = False) -> Json:
     `history` asks for one that is slow to compute. Any other is always there.
     """
     classical = result.classical(result.rows)
+    charts = {each.quantity: _chart(each) for each in all_series(result.kind, result.rows)}
     return {
         "kind": result.kind.name(),
         "title": result.analysis.title,
         "level": result.analysis.level,
         "thresholds": result.analysis.thresholds,
         "classical": {name: vars(each) for name, each in classical.items()},
+        **({"row_by_row": charts} if charts else {}),
         **result.kind.capability(MoreJson).more_output(),
         "results": [prior_json(result, index, history) for index in range(len(result.priors))],
     }
+
+
+def _chart(series: Series) -> list[Json]:
+    chart = series.chart
+    return [
+        {
+            "name": name,
+            "events": series.events[i],
+            "size": series.sizes[i],
+            "after_change": bool(series.after[i]),
+            "expected": chart.expected[i],
+            "limits_95": chart.limits[i, :2].tolist(),
+            "limits_99_8": chart.limits[i, 2:].tolist(),
+            "tail": chart.tail[i],
+            "dispersion": chart.dispersion[i],
+        }
+        for i, name in enumerate(series.plain_names)
+    ]
 
 
 def prior_json(result: Result, index: int, history: bool = False) -> Json:

@@ -7,6 +7,7 @@ from functools import partial
 
 from bayesdesk.analysis.capabilities import Predicts
 from bayesdesk.analysis.pages import Listed, OwnPages, Pages, Tab, benefit, numbers, predict, update
+from bayesdesk.analysis.pages.control_chart import control_chart_page
 from bayesdesk.analysis.pages.timeline import (
     OwnTimeline,
     Timeline,
@@ -15,6 +16,7 @@ from bayesdesk.analysis.pages.timeline import (
 )
 from bayesdesk.analysis.result import Checkpoint
 from bayesdesk.analysis.scene import Scene
+from bayesdesk.analysis.series import Charted
 from bayesdesk.blocks.page import Answer, Page
 from bayesdesk.decisions import pages as decisions
 from bayesdesk.errors import InputError
@@ -74,6 +76,8 @@ def all_pages(scene: Scene) -> Pages:
         "check/scales": listed("Other scales", worth.scales_page, "priors", True),
         "numbers": listed("Numbers", numbers.numbers_page, "answer", True),
     }
+    if scene.kind.capability(Charted).chart_columns():
+        found["check/rows"] = listed("Row by row", control_chart_page, "check")
     if any(prior.pool for prior in scene.analysis.priors):
         found["compare/moved"] = listed("Who moved", movement.movement_page, "priors")
     if numbers.has_arithmetic(scene):

@@ -6,6 +6,7 @@ from bayesdesk.analysis.pages import OwnPages
 from bayesdesk.analysis.pages.numbers import numbers_table
 from bayesdesk.analysis.result import Result
 from bayesdesk.analysis.scene import Scene
+from bayesdesk.analysis.series import all_series
 from bayesdesk.blocks.page import Page, Table
 from bayesdesk.decisions import pages as decisions
 from bayesdesk.language.printable import isolated
@@ -42,6 +43,8 @@ def result_text(result: Result, explore: bool = False) -> str:
             *(["predict"] if analysis.future else []),
         ]
         keys += [*(_EXPLORING if explore else ()), "arithmetic"]
+        if index == analysis.primary and all_series(result.kind, result.rows):  # no prior alters it
+            keys.append("check/rows")
         for key in (key for key in dict.fromkeys(keys) if key in pages):
             blocks += _page_blocks(pages[key].make())
         for page in (decisions.actions_page, decisions.information_page) * bool(analysis.decision):

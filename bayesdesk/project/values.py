@@ -228,6 +228,7 @@ class Analysis(Value, frozen=True, kw_only=True, tag_field="kind"):
     plan_lock: Lock | None = None  # it outlives the plan, so that removing one is recorded too
     lock: Lock | None = None  # of the thresholds, the model, and which prior is primary
     future: Any = None
+    practice_changed: str | None = None  # a date, which splits the control chart in two
     figures: dict[str, FigureEdit] = {}  # by page and quantity, as in "update:risk_ratio"
     view: View = View()
 
@@ -260,6 +261,7 @@ def model_of(analysis: Analysis) -> Analysis:
         "plan_lock": None,
         "lock": None,
         "figures": {},
+        "practice_changed": None,
     }
     unasked |= dict.fromkeys(analysis.asking_options)
     return replace(analysis, title="", notes="", priors=(), sources=(), view=View(), **unasked)

@@ -24,6 +24,7 @@ Start = Callable[[Analysis], object]
 _PLANNING = "sample size, power calculation, how many patients needed, stopping rule, interim"
 # What else she may call a page, by its key.
 _PAGE_KEYWORDS = {
+    "check/rows": "control chart, SPC, outbreak, unusual month, change of practice",
     "update": "likelihood, density, plot",
     "benefit": "threshold, clinically important difference",
     "people": "number needed to treat, NNT, icons, natural frequencies",

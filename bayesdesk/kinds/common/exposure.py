@@ -10,6 +10,7 @@ from bayesdesk.analysis.limits import require_counts, require_size
 from bayesdesk.analysis.posterior import Beliefs, Posterior
 from bayesdesk.analysis.quantity import Quantity
 from bayesdesk.analysis.scene import Scene
+from bayesdesk.analysis.series import Charted
 from bayesdesk.analysis.tallied import A
 from bayesdesk.analysis.wording import OwnWording
 from bayesdesk.blocks.fields import Column, Field
@@ -124,7 +125,7 @@ class Exposure:
         )
 
 
-class ExposureKind(Kind[A], EditsRows, OffersModels, OwnWording, OwnChecks):
+class ExposureKind(Kind[A], EditsRows, OffersModels, OwnWording, OwnChecks, Charted):
     model_beliefs = frozenset({"dispersion"})
     # For each group, by its key in a row: where its exposure, events and listed patients are among
     # the tallies. A kind with one group has the key "".
@@ -147,6 +148,9 @@ class ExposureKind(Kind[A], EditsRows, OffersModels, OwnWording, OwnChecks):
             for key in ("patient_events", "patient_exposures"):
                 row = paths.put(row, (*place[:-1], key), None)
         return paths.put(row, place, value)
+
+    def chart_columns(self) -> dict[str, list[int]]:
+        return {group or "rate": columns for group, columns in self.group_columns.items()}
 
     def units(self, group: str) -> tuple[Array, Array]:
         """The row of each of a group's counts; and its events, exposure and patients."""

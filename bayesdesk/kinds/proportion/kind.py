@@ -17,6 +17,7 @@ from bayesdesk.analysis.pages import OwnPages, Pages
 from bayesdesk.analysis.posterior import Posterior
 from bayesdesk.analysis.quantity import Claim, Quantity
 from bayesdesk.analysis.scene import Scene
+from bayesdesk.analysis.series import Charted
 from bayesdesk.analysis.sheets import FixedColumns, Importable
 from bayesdesk.analysis.topics import Topic
 from bayesdesk.analysis.trial import Plannable
@@ -67,6 +68,7 @@ class Proportion(
     OwnPages,
     OwnWording,
     Importable,
+    Charted,
 ):
     analysis_type = ProportionAnalysis
     manual = "kinds/proportion.md"
@@ -166,6 +168,9 @@ class Proportion(
 
     def tally(self, row: ProportionRow) -> tuple[float, ...]:
         return row.n, row.events, row.missing, row.stayed_yes, row.stayed_no
+
+    def chart_columns(self) -> dict[str, list[int]]:
+        return {"proportion": [0, 1]}
 
     def likelihood_of(self, totals: Sequence[Number]) -> Binomial:
         n, events, *_ = totals

@@ -66,7 +66,7 @@ class Rate(
     topic = Topic.ONE_GROUP
     keywords = (
         "incidence rate, Poisson, counts, person-years, patient-days, infection rate, falls, "
-        "adverse events, surveillance"
+        "adverse events, surveillance, outbreak, unusual month, control chart, SPC"
     )
     parameter = "rate"
     group_columns = {"": [0, 1, 2]}

@@ -15,6 +15,7 @@ from bayesdesk.analysis.pages import Listed, OwnPages, Pages
 from bayesdesk.analysis.posterior import Beliefs, Posterior
 from bayesdesk.analysis.quantity import Quantity
 from bayesdesk.analysis.scene import Scene
+from bayesdesk.analysis.series import Charted
 from bayesdesk.analysis.sheets import ARM_NAMES, FixedColumns, Importable
 from bayesdesk.analysis.topics import Topic
 from bayesdesk.analysis.trial import Plannable
@@ -77,7 +78,13 @@ class TwoProportionsAnalysis(WithStrata, frozen=True, kw_only=True, tag="two_pro
 
 
 class TwoProportions(
-    CountedComparison[TwoProportionsAnalysis], Predicts, EditsRows, Plannable, OwnPages, Importable
+    CountedComparison[TwoProportionsAnalysis],
+    Predicts,
+    EditsRows,
+    Plannable,
+    OwnPages,
+    Importable,
+    Charted,
 ):
     analysis_type = TwoProportionsAnalysis
     manual = "kinds/two-proportions.md"
@@ -201,6 +208,9 @@ class TwoProportions(
     def tally(self, row: TwoProportionsRow) -> tuple[float, ...]:
         t, c = row.treatment, row.control
         return t.n + c.n, t.n, t.events, t.missing, c.n, c.events, c.missing
+
+    def chart_columns(self) -> dict[str, list[int]]:
+        return {} if self._case_control else {"treatment": [1, 2], "control": [4, 5]}
 
     def _counts(self, arm: Arm, start: int, stop: int) -> list[float]:
         """n, events and missing."""

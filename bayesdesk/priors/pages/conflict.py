@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from bayesdesk.analysis.capabilities import ExactData
+from bayesdesk.analysis.pages.control_chart import unusual_row
 from bayesdesk.analysis.pages.density_plot import Layer, axis_for, extent, sketch
 from bayesdesk.analysis.quantity import Quantity
 from bayesdesk.analysis.scene import Scene
@@ -103,6 +104,8 @@ def warnings(scene: Scene) -> list[str]:
         if check and check.is_surprising:
             found.append(conflict_in_words(check, scene.kind.quantities[name]))
             break
+    if unusual := unusual_row(scene):  # it says more than that the rows differ
+        return [*found, unusual]
     shared = scene.kind.capability(OwnChecks).shared_by_rows(scene)
     batches = batch_disagreement(scene.result, shared, scene.stop) if shared else None
     return found + ([batches_in_words(scene)] if batches and batches.p_value < DISAGREEING else [])

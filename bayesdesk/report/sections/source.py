@@ -116,6 +116,8 @@ class Source:
                 partial(page_on_axis, self.scene, key),
             )
         page = self._made.get(key, Page())
+        if page.shows_rows and not self.listed:
+            return Page()
         return page if self._patient_rows else without_patients(page)
 
     def _is_crowded(self, key: str) -> bool:
