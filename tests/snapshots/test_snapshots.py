@@ -54,7 +54,9 @@ def test_run_gives_the_same_figures(project, capsys):
     assert main(["run", str(project), "--json", "--explore"]) == 0
     printed = json.loads(capsys.readouterr().out, parse_float=lambda x: float(f"{float(x):.9g}"))
     now, path = dict(leaves(printed["analyses"])), HERE / f"{project.stem}.json"
-    if RENEW:
+    if RENEW:  # what still agrees stays as it was, so that small drifts cannot add up
+        old = json.loads(path.read_bytes()) if path.exists() else {}
+        now = {k: old[k] if k in old and agree(old[k], each) else each for k, each in now.items()}
         lines = (json.dumps({key: value}, ensure_ascii=False)[1:-1] for key, value in now.items())
         path.write_text("{\n" + ",\n".join(lines) + "\n}\n", encoding="utf-8")
     kept = json.loads(path.read_bytes())
