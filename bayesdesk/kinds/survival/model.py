@@ -6,9 +6,9 @@ from that ratio. One group: the prior on survival at the horizon times a binomia
 
 import dataclasses
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Hashable, Iterator
 from functools import partial
-from typing import cast
+from typing import TypeVar, cast
 
 import numpy as np
 from scipy import special
@@ -36,12 +36,14 @@ from bayesdesk.lazy import lazy
 from bayesdesk.stats.classical import Classical, classical_estimate, classical_proportion
 from bayesdesk.stats.distributions.distribution import Distribution
 from bayesdesk.stats.distributions.likelihoods import Binomial, Likelihood
-from bayesdesk.stats.distributions.summary import Track
+from bayesdesk.stats.distributions.summary import Summary, Track
 from bayesdesk.stats.distributions.updating import update
 from bayesdesk.stats.models.survival.curves import AtHorizon, Band, free_differences
 from bayesdesk.stats.models.survival.partial_likelihood import PartialLikelihood
 from bayesdesk.stats.numerics.arrays import Array
 from bayesdesk.stats.numerics.scales import POSITIVE
+
+T = TypeVar("T")
 
 _MOST_STEPS = 50  # of the timeline; each reads every patient
 _NONE = Classical(None, None, None, None)
@@ -139,6 +141,8 @@ class SurvivalModel(SurvivalQuestion, EffectKind[SurvivalAnalysis], ExactData, C
         return cast(PartialLikelihood | None, kept_likelihood(self, RATIO, {}, 0, upto))
 
     def update(self, beliefs: Beliefs, upto: int) -> SurvivalPosterior:
+        """The first and last outlast a move of the horizon."""
+
         def make() -> SurvivalPosterior:
             effect = self.effect_in(beliefs)
             likelihood = kept_likelihood(self, effect, beliefs, 0, upto)
@@ -146,22 +150,33 @@ class SurvivalModel(SurvivalQuestion, EffectKind[SurvivalAnalysis], ExactData, C
 
         if upto not in (0, len(self.analysis.data)):
             return make()
-        # These outlast a move of the horizon. Each holds draws, so only the latest are kept.
-        latest: dict[object, SurvivalPosterior] = self.kept("posteriors", dict)
-        key = upto, *beliefs.values()
+        return self._latest("posteriors", (upto, *beliefs.values()), make)
+
+    def _latest(self, sort: str, key: Hashable, make: Callable[[], T]) -> T:
+        """As `kept`, for what belongs to a prior: a drag would otherwise push the data's out."""
+        latest: dict[Hashable, T] = self.kept(sort, dict)
         latest[key] = latest.pop(key) if key in latest else make()
-        if len(latest) > 2 * MAX_PRIORS:
+        if len(latest) > 3 * MAX_PRIORS:
             del latest[next(iter(latest))]
         return latest[key]
 
     def tracks(self, beliefs: Beliefs, steps: list[int], quantity: str) -> Iterator[Track]:
         """The ratio's outlasts a move of the horizon."""
         key = "track", *beliefs.values(), self.analysis.level, self.marks(quantity), len(steps)
-        pieces: list[Track] = self.kept(key, list) if quantity == RATIO else []
-        yield from pieces
-        for piece in super().tracks(beliefs, steps[len(pieces) :], quantity):
+        whole: list[Track] = self.kept(key, list) if quantity == RATIO else []
+        yield from whole
+        pieces = []
+        for piece in super().tracks(beliefs, [] if whole else steps, quantity):
             pieces.append(piece)
             yield piece
+        whole += [Track.join(pieces)] if pieces else []
+
+    def summarise(self, distribution: Distribution | None, quantity: str) -> Summary | None:
+        """So do its summaries."""
+        if quantity != RATIO:
+            return super().summarise(distribution, quantity)
+        key = distribution, self.analysis.level, self.marks(quantity)
+        return self._latest("summaries", key, partial(super().summarise, distribution, quantity))
 
     def distribution(self, posterior: Posterior, quantity: str) -> Distribution | None:
         assert isinstance(posterior, SurvivalPosterior)
