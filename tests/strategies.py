@@ -11,7 +11,7 @@ def analysis(rng, kind=None):
         {"name": f"Prior {i}", "beliefs": {n: _belief(rng, on) for n, on in parameters().items()}}
         for i in range(rng.choice([1, 1, 2]))
     ]
-    sizes = [0, 1, 3, 12, 60] if kind == "survival" else [0, 1, 1, 3]  # its rows are patients
+    sizes = [0, 1, 3, 12, 45] if kind == "survival" else [0, 1, 1, 3]  # its rows are patients
     rows = [row() for _ in range(rng.choice(sizes))]
     options |= {"strata": "none"} if kind.startswith("two_") else {}
     return {

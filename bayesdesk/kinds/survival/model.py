@@ -18,7 +18,7 @@ from bayesdesk.analysis.calendar import Calendar, Clock
 from bayesdesk.analysis.capabilities import ExactData
 from bayesdesk.analysis.effect import EffectKind, EffectPosterior, kept_likelihood
 from bayesdesk.analysis.limits import MAX_PRIORS
-from bayesdesk.analysis.posterior import Beliefs, Posterior
+from bayesdesk.analysis.posterior import Beliefs, Posterior, is_always_possible
 from bayesdesk.analysis.scene import Scene
 from bayesdesk.analysis.tallied import Tallied
 from bayesdesk.kinds.common.comparison import ARMS
@@ -39,7 +39,7 @@ from bayesdesk.stats.distributions.likelihoods import Binomial, Likelihood
 from bayesdesk.stats.distributions.summary import Summary, Track
 from bayesdesk.stats.distributions.updating import update
 from bayesdesk.stats.models.survival.curves import AtHorizon, Band, free_differences
-from bayesdesk.stats.models.survival.partial_likelihood import PartialLikelihood
+from bayesdesk.stats.models.survival.partial_likelihood import PartialLikelihood, PartialLikelihoods
 from bayesdesk.stats.numerics.arrays import Array
 from bayesdesk.stats.numerics.scales import POSITIVE
 
@@ -161,18 +161,31 @@ class SurvivalModel(SurvivalQuestion, EffectKind[SurvivalAnalysis], ExactData, C
         return latest[key]
 
     def tracks(self, beliefs: Beliefs, steps: list[int], quantity: str) -> Iterator[Track]:
-        """The ratio's outlasts a move of the horizon."""
-        key = "track", *beliefs.values(), self.analysis.level, self.marks(quantity), len(steps)
-        whole: list[Track] = self.kept(key, list) if quantity == RATIO else []
-        yield from whole
-        pieces = []
-        for piece in super().tracks(beliefs, [] if whole else steps, quantity):
-            pieces.append(piece)
-            yield piece
-        whole += [Track.join(pieces)] if pieces else []
+        """The ratio's steps are one stack, and outlast a move of the horizon."""
+        if quantity != RATIO:
+            yield from super().tracks(beliefs, steps, quantity)
+            return
+        informed: list[PartialLikelihood] = []
+        for upto in steps:
+            self.progress(upto / steps[-1])
+            informed += filter(None, [self.partial_likelihood(upto)])
+        # Once an event has told of the ratio, it does so at every later step.
+        if before := len(steps) - len(informed):
+            yield Track.join([next(super().tracks(beliefs, [0], quantity))] * before)
+        prior, asked = beliefs[RATIO], (self.analysis.level, self.marks(RATIO))
+
+        def make() -> Track:
+            stack = self.kept(("stack", *steps), partial(PartialLikelihoods.of, informed))
+            updated = update(prior, stack)
+            track = Track.of_stack(updated.distribution, *asked)
+            is_sure = is_always_possible(beliefs)
+            return track if is_sure else track.only_where(np.isfinite(updated.log_evidence))
+
+        if informed:
+            yield self._latest("tracks", (prior, *asked, *steps), make)
 
     def summarise(self, distribution: Distribution | None, quantity: str) -> Summary | None:
-        """So do its summaries."""
+        """The ratio's outlast a move of the horizon."""
         if quantity != RATIO:
             return super().summarise(distribution, quantity)
         key = distribution, self.analysis.level, self.marks(quantity)

@@ -138,6 +138,14 @@ def test_one_groups_curve_passes_through_its_posterior():
     assert [low, high, median] == approx([*scene.after.interval, scene.after.median], abs=1e-3)
 
 
+def test_one_group_without_events_still_follows_a_gloomy_prior():
+    gloomy = {"survival": {"family": "beta", "a": 1, "b": 200}}
+    result = output(trial(event=[False] * 40, groups="one", beliefs=gloomy))["results"][0]
+    followed = sum(time >= 12 for time in TIME)
+    assert result["posterior"]["survival"]["mean"] == approx((1 + followed) / (201 + followed))
+    assert result["medians"]["survival"]["median"] == 12
+
+
 def test_one_early_event_does_not_vouch_for_the_many_who_were_lost():
     time = np.array([1.0] + [2] * 94 + [20] * 5)
     counts = KaplanMeier(time, time == 1).as_binomial(12)

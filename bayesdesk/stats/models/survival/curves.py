@@ -70,7 +70,9 @@ def _band(draws: HazardDraws, blocks: Blocks, hazards: Array, level: float) -> B
     survival = np.exp(-np.array([np.interp(at, knots, each) for each in ends]))
     halves = (np.interp(np.log(2), each, knots, right=np.inf) for each in ends)
     events = [int(draws.mean.searchsorted(half)) for half in halves]
-    return Band(times, survival, [draws.times.item(k - 1) if k <= count else None for k in events])
+    return Band(
+        times, survival, [draws.times.item(k - 1) if 0 < k <= count else None for k in events]
+    )
 
 
 def _smoothed(values: Array, scale: Scale, limit: float = np.inf) -> Distribution | None:

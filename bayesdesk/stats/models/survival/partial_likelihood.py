@@ -16,12 +16,14 @@ from bayesdesk.lazy import lazy
 from bayesdesk.stats.distributions.computed import ComputedDensity
 from bayesdesk.stats.distributions.likelihoods import Likelihood
 from bayesdesk.stats.models.survival.kaplan_meier import KaplanMeier
-from bayesdesk.stats.numerics.arrays import Array, Members, quiet
+from bayesdesk.stats.numerics.arrays import Array, Members, Number, pick, quiet
+from bayesdesk.stats.numerics.gauss_rules import golub_welsch
 from bayesdesk.stats.numerics.quadrature import Landmark
 from bayesdesk.stats.numerics.scales import POSITIVE
 
 # Of the cells in which log(b / a) is pooled. The error in log L is then under 1e-9 for each event.
 _CELL = 1 / 16
+_STACKED_NODES = 10  # a timeline then agrees with each step's own answer to about nine digits
 _LONGEST_STEP = 2.0  # of Newton's method, in θ
 
 
@@ -66,14 +68,8 @@ class PartialLikelihood(Likelihood):
         """Whether one group has all the events, so that there is no maximum."""
         return self.events in (0, self.total)
 
-    @quiet
     def log_kernel(self, z: Array) -> Array:
-        """Each side is summed in the form whose terms vanish there, so that it keeps its digits."""
-        side = np.where(z > self.landmarks()[0][0], -1.0, 1.0)
-        margins = side[..., None] * (z[..., None] + self.offsets)
-        softplus = np.maximum(margins, 0) + np.log1p(np.exp(-np.abs(margins)))
-        above = (self.events - self.total) * z - self.weights @ self.offsets
-        return np.where(side > 0, self.events * z, above) - softplus @ self.weights
+        return _log_kernel(z, self.events, self.maximum[0], self.offsets, self.weights)
 
     def _solve(self, events: float) -> tuple[float, float]:
         """The θ at which so many treated events are expected, and the SE there."""
@@ -100,6 +96,52 @@ class PartialLikelihood(Likelihood):
 
     def normalised(self) -> ComputedDensity:
         return ComputedDensity(POSITIVE, self.log_kernel, self.landmarks())
+
+
+@quiet
+def _log_kernel(z: Array, events: Number, peak: Number, offsets: Array, weights: Array) -> Array:
+    """Each side of the peak is summed in the form whose terms vanish there, to keep its digits."""
+    side = np.where(z > peak, -1.0, 1.0)
+    margins = side[..., None] * (z[..., None] + offsets)
+    softplus = np.maximum(margins, 0) + np.log1p(np.exp(-np.abs(margins)))
+    above = (events - weights.sum(axis=-1).round()) * z - (weights * offsets).sum(axis=-1)
+    return np.where(side > 0, events * z, above) - np.einsum("...k,...k", softplus, weights)
+
+
+@frozen
+class PartialLikelihoods(Likelihood):
+    """A stack, for a timeline. Each member's offsets are reduced to one Gauss rule."""
+
+    events: Number
+    peak: Number
+    se: Number
+    offsets: Array  # of shape (members, 1, nodes)
+    weights: Array
+    scale = POSITIVE
+
+    @classmethod
+    def of(cls, members: list[PartialLikelihood]) -> "PartialLikelihoods":
+        rules = np.zeros((2, len(members), 1, _STACKED_NODES))
+        for index, each in enumerate(members):
+            nodes, which = np.unique(each.offsets.round(9), return_inverse=True)
+            shares = np.bincount(which, each.weights) / each.total
+            (nodes,), (shares,) = golub_welsch(nodes[None], shares[None], _STACKED_NODES)
+            rules[:, index, 0, : len(nodes)] = nodes, shares * each.total
+        events, peak, se = np.array([(each.events, *each.maximum) for each in members]).T[..., None]
+        return cls(events, peak, se, rules[0], rules[1])
+
+    def log_kernel(self, z: Array) -> Array:
+        return _log_kernel(z, self.events, self.peak, self.offsets, self.weights)
+
+    def landmarks(self) -> list[Landmark]:
+        return [(self.peak, self.se)]
+
+    def take(self, members: Members) -> Self:
+        parts = self.events, self.peak, self.se, self.offsets, self.weights
+        return type(self)(*(pick(each, members) for each in parts))
+
+    def normalised(self) -> ComputedDensity:
+        raise NotImplementedError("Only a single likelihood is drawn.")
 
 
 @quiet
