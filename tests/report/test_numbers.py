@@ -82,7 +82,8 @@ def test_every_format_gives_the_numbers_of_the_json(write, capsys, caplog, path)
         agrees(estimate, [shown(output["classical"][name]["estimate"])])
         for each in output["results"] if len(output["results"]) > 1 else ():
             summary, row = each["posterior"][name], r"(.*?[\d%]\)) (?:\S+ → )?(\S+)"
-            found = re.search(f"under each prior. Prior .*?{re.escape(each['name'])} {row}", text)
+            start = re.escape(each["name"][:24])  # a longer name may wrap
+            found = re.search(f"under each prior. Prior .*?{start}{row}", text)
             values = [shown(x) for x in (summary["median"], *summary["interval"])]
             chance = each["chances"][name] if "chances" in each else {"above": summary["above"][0]}
             numbers = [number[0] for number in NUMBER.finditer(found[1])]

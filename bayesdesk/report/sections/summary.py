@@ -32,7 +32,7 @@ class Setting(NamedTuple):
     main_rows: int  # the most that the main figure may list; below 0, it is left out
     prior_rows: int  # the same, for the priors' curves
     longest: int = _ANY  # letters of a paragraph
-    priors_last: bool = False  # so that many can have the second page to themselves
+    priors_after: int = 2  # sections; many priors need the data and methods to go on the first page
 
     @property
     def cuts(self) -> bool:
@@ -40,13 +40,8 @@ class Setting(NamedTuple):
 
 
 # From roomy to tight. Pictures give way before words do.
-_WHOLE = (
-    Setting(1.0, 30, 13),
-    Setting(0.85, 30, 13),
-    Setting(1.0, 30, 13, priors_last=True),
-    Setting(0.85, 30, 13, priors_last=True),
-    Setting(0.72, 30, 13),
-    Setting(0.72, 30, 13, priors_last=True),
+_WHOLE = tuple(
+    Setting(scale, 30, 13, priors_after=after) for scale in (1.0, 0.85, 0.72) for after in (2, 3, 4)
 )
 _REDUCED = (
     Setting(0.85, 30, 0),
@@ -64,7 +59,9 @@ class Summary:
         self._source, self._scene, self.setting = source, source.scene, setting
         self.drawn: set[str] = set()  # the pages whose first figures it has
         self.blocks: list[Block] = []
-        for key in sorted(SUMMARY, key=lambda key: setting.priors_last and key == "sensitivity"):
+        order = [key for key in SUMMARY if key != "sensitivity"]
+        order.insert(setting.priors_after, "sensitivity")
+        for key in order:
             if key in sections:
                 title = "Prior" if key == "sensitivity" and not source.several else SUMMARY[key]
                 self.blocks += [Heading(1, title), *getattr(self, key)()]
