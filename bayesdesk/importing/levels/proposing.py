@@ -12,10 +12,11 @@ from bayesdesk.importing.roles import ARM, Roles
 from bayesdesk.importing.table import SheetTable
 from bayesdesk.importing.vocabulary import grades, words
 from bayesdesk.importing.vocabulary.glossary import english
+from bayesdesk.importing.vocabulary.units import is_percentage
 
 AT = "at_"  # before a column's number: the role of the patients at the level that heads it
 _LONGEST = 60  # lines, in a table of counts
-_COUNT = re.compile(r"\d[\d,.'’ ]*(\(.*\))?|[-–—]")
+_WORD = re.compile(r"[^\W\d]{4}")
 _LEVEL = Column(("label",), "Level", "text", "The name of this line's level.", required=True)
 _ROW = Column(("label",), "Label", "text", "The name of the batch that this line belongs to.")
 _ARMS = [
@@ -39,15 +40,24 @@ def with_numbered_header(sheet: Sheet, choices: SheetChoices) -> SheetChoices:
 
 
 def _counts(table: SheetTable) -> list[int]:
-    """The columns of counts, less any of sums or percentages."""
-    return [
-        index
-        for index, header in enumerate(table.headers)
-        if words.mostly(_COUNT.fullmatch, table.sample(index))
-        and not (words.is_total(core(header)) or core(header) in _SUMS)
-        and not any("." in cell.partition("(")[0] for cell in table.sample(index))
-        and not identifiers.sort_of(table, index)
-    ]
+    """The columns that are meant as counts. One with a bad cell is refused, not passed over."""
+    return [index for index in range(len(table.headers)) if _is_counted(table, index)]
+
+
+def _is_counted(table: SheetTable, index: int) -> bool:
+    header, cells = table.headers[index], table.sample(index)
+    is_share = is_percentage(header) and not any("(" in cell for cell in cells)
+    if is_share or words.is_total(core(header)) or core(header) in _SUMS:
+        return False
+    is_level = grades.number_in(header) is not None or grades.ranks([header]) is not None
+    has_figures = any(map(words.is_figure, cells)) and not identifiers.sort_of(table, index)
+    return has_figures or (is_level and index > 0 and not any(map(_WORD.search, cells)))
+
+
+def level_column(table: SheetTable) -> int:
+    """Where each line is a level, the column that names it."""
+    headers = enumerate(table.headers)
+    return next((i for i, header in headers if grades.seem_ordered(header, table.sample(i))), 0)
 
 
 def are_levels(headers: list[str]) -> bool:
@@ -64,8 +74,9 @@ def likely_layout(table: SheetTable) -> str:
     heads = [table.headers[i] for i in counts if not words.is_missing(table.headers[i])]
     if are_levels(heads) and counts[0] > 0:
         return "arm"
-    first, has_arms = table.sample(0), any(map(words.names_arms, table.headers[1:]))
-    others = [index for index in counts if index]
+    named = level_column(table)
+    first, has_arms = table.sample(named), any(map(words.names_arms, table.headers[1:]))
+    others = [index for index in counts if index != named]
     names_both = sum(_arm_of(table.headers[index]) != "" for index in others)
     is_each_once = len(set(first)) == len(first) > 1 and len(table.headers) <= 6
     if len(others) == 2 and is_each_once and (names_both or not has_arms):
@@ -81,8 +92,8 @@ def _arm_of(header: str) -> str:
 def by_level(table: SheetTable, said: dict[str, str]) -> Roles:
     """A line for each level, and a column for each arm."""
     found = {role: table.index_of(header) for role, header in said.items() if header}
-    if "label" not in said and 0 not in found.values():
-        found["label"] = 0
+    if "label" not in said and level_column(table) not in found.values():
+        found["label"] = level_column(table)
     free = [index for index in _counts(table) if index not in found.values()]
     for index in list(free):
         if (arm := _arm_of(table.headers[index])) and arm not in (*said, *found):
@@ -99,7 +110,9 @@ def by_arm(table: SheetTable, said: dict[str, str]) -> Roles:
     found = {role: table.index_of(header) for role, header in said.items() if header}
     offered, counts = {ARM.role: ARM, _ROW.role: _ROW}, _counts(table)
     worded = [i for i in range(len(table.headers)) if i not in (*counts, *found.values())]
-    worded = [i for i in worded if not words.mostly(words.is_figure, table.sample(i))]
+    worded = [
+        i for i in worded if table.sample(i) and not any(map(words.is_figure, table.sample(i)))
+    ]
     arms = [i for i in worded if words.names_arms(table.headers[i])] or worded[-1:]
     if arms and ARM.role not in said:
         found[ARM.role] = arms[0]

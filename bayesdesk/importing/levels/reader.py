@@ -24,6 +24,7 @@ from bayesdesk.importing.report import Question, SheetChoices
 from bayesdesk.importing.roles import Roles
 from bayesdesk.importing.table import SheetTable
 from bayesdesk.importing.values import columns, numbers, ordered
+from bayesdesk.importing.values.compound import size_in_header
 from bayesdesk.importing.vocabulary import grades, words
 from bayesdesk.progress import Progress
 
@@ -127,6 +128,7 @@ class LevelsReader(FixedReader):
         labels = Counter(label for _, label in dict.fromkeys((cell[0], cell[2]) for cell in cells))
         scale, places = ordered.read_labels(lines.report, "outcome", header, labels, held)
         self._take(reading, scale)
+        _caution_about_sums(lines, cells)
         found = _added_up(lines, cells, places, len(scale.levels))
         if layout == "level":
             names = {arm: _BRACKETS.sub("", lines.header(arm)) for arm in words.ARM_WORDS}
@@ -158,7 +160,8 @@ class LevelsReader(FixedReader):
             heads = [table.headers[i] for r, i in found.found.items() if r.startswith(proposing.AT)]
             is_ordered = proposing.are_levels(heads)
         elif found.layout == "level":
-            is_ordered = grades.seem_ordered(table.headers[0], table.sample(0))
+            named = found.found["label"]
+            is_ordered = grades.seem_ordered(table.headers[named], table.sample(named))
         else:
             is_ordered = found.found.get("outcome", -1) == ordered.scale_column(table)
         # Its words say more than a header does, so it comes before a kind that names as many.
@@ -196,6 +199,19 @@ def _by_level(lines: SheetLines) -> _Cells:
         for arm in words.ARM_WORDS
         for line, patients in enumerate(_counts(lines, arm))
     ]
+
+
+def _caution_about_sums(lines: SheetLines, cells: _Cells) -> None:
+    """Papers often print percentages, and give each group's size beside its name."""
+    sums = {arm: sum(cell[3] for cell in cells if cell[1] == arm) for arm in words.ARM_WORDS}
+    headers = {arm: lines.header(arm) for arm in sums if arm in lines.origins}
+    sizes = {arm: re.sub(r"\D", "", size_in_header(header)) for arm, header in headers.items()}
+    for arm, size in sizes.items():
+        if size and int(size) != sums[arm]:
+            said = f"The counts under “{headers[arm]}” add up to {sums[arm]:,}."
+            lines.report.cautions.append(f"{said} Are they percentages, or is a level missing?")
+    if not any(sizes.values()) and all(98 <= total <= 102 for total in sums.values()):
+        lines.report.cautions.append("Each group adds up to about 100. Are these percentages?")
 
 
 def _added_up(

@@ -31,7 +31,7 @@ class StackedBars(Mark):
         palette, found = frame.style.palette, []
         for ink, size in (("shade", self.good), ("muted", self.shares.shape[1] - self.good)):
             steps = np.linspace(1, 0, size) if size > 1 else np.ones(1)
-            strengths = np.where(steps > 0.6, 0.5 + 0.5 * steps, 0.16 + 0.6 * steps).tolist()
+            strengths = np.where(steps > 0.6, 0.5 + 0.5 * steps, 0.22 + 0.55 * steps).tolist()
             found.append(
                 [
                     (mixed(palette[ink], palette["surface"], s), "surface" if s > 0.7 else "text")
@@ -67,22 +67,30 @@ class StackedBars(Mark):
 
 @frozen
 class Ruler(Mark):
-    """A second axis across the figure, with one interval on it as a band."""
+    """A second axis across the top of the figure. If it is named, an interval lies above it."""
 
     axis: Axis
     y: float
     interval: tuple[float, float]
+    name: str
 
     def on_top(self, frame: Frame) -> Iterator[Shape]:
         style, box, y = frame.style, frame.box, frame.down(self.y)
         small, own = style._replace(size=0.9 * style.size), frame._replace(x_axis=self.axis)
-        yield Polyline((box.left, box.right), (y, y), style.palette["edge"], style.stroke)
-        low, high = np.clip(own.across(np.array(self.interval)), box.left, box.right).tolist()
-        band = Box(low, y - 3.5 * style.stroke, max(high, low + 1), y + 3.5 * style.stroke)
-        yield Rectangle(band, style.palette["shade"], 0.3, style.stroke)
+        palette, stroke = style.palette, style.stroke
+        clear = Box(box.left - 1, box.top, box.right + 1, y + 1.3 * style.line)
+        yield Rectangle(clear, palette["surface"])  # the grid is that of the other axis
+        yield Polyline((box.left, box.right), (y, y), palette["edge"], stroke)
         for value, text in self.axis.ticks:
             x = own.across(value)
-            yield Polyline(
-                (x, x), (y, y + 2 * style.stroke), style.palette["muted"], style.stroke / 2
-            )
+            yield Polyline((x, x), (y, y + 2 * stroke), palette["muted"], stroke / 2)
             yield small.text(text, x, y + 0.85 * style.line, "muted", "middle")
+        if self.name:
+            low, high = np.clip(own.across(np.array(self.interval)), box.left, box.right).tolist()
+            above = y - 0.75 * style.line
+            band = Box(low, above - 1.5 * stroke, max(high, low + 1), above + 1.5 * stroke)
+            yield Rectangle(band, palette["shade"], 0.5, stroke)
+            if box.right - high > small.width(self.name) + style.size:
+                yield small.text(self.name, high + style.size / 2, above, "posterior")
+            elif low - box.left > small.width(self.name) + style.size:
+                yield small.text(self.name, low - style.size / 2, above, "posterior", "end")

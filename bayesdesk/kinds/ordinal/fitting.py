@@ -17,10 +17,10 @@ class OrdinalPosterior(EffectPosterior):
         super().__init__("odds_ratio", beliefs, model.likelihood)
         self.model = model
 
-    def expected_shares(self) -> Array | None:
+    def expected_shares(self, good: int) -> Array | None:
         """The posterior mean of each arm's share at each level."""
         ratio = self.distribution("odds_ratio")
-        return self.model.shares.expected(ratio) if ratio else None
+        return self.model.shares(good).expected(ratio) if ratio else None
 
 
 class FittedOrdinal(OrdinalQuestion, EffectKind[OrdinalAnalysis]):
@@ -40,8 +40,10 @@ class FittedOrdinal(OrdinalQuestion, EffectKind[OrdinalAnalysis]):
         ratio = posterior.distribution("odds_ratio")
         if quantity == "odds_ratio" or ratio is None:
             return ratio
-        index = self.analysis.good - 1 if quantity == "good_difference" else -1
-        return posterior.model.shares.contrast(index, ratio, self.quantities[quantity].scale)
+        shares = posterior.model.shares(self.analysis.good)
+        return shares.contrast(
+            int(quantity == "superiority"), ratio, self.quantities[quantity].scale
+        )
 
     def classical(self, upto: int) -> dict[str, Classical]:
         found = classical_odds_ratio(self.model(0, upto).estimate, self.analysis.level)

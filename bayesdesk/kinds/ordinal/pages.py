@@ -41,10 +41,10 @@ def pages(kind: FittedOrdinal, scene: Scene) -> Pages:
     return found | missing_outcomes.ordered(scene, table, missing)
 
 
-def _expected(scene: Scene) -> Array | None:
+def _expected(kind: FittedOrdinal, scene: Scene) -> Array | None:
     posterior = scene.prior.after(scene.stop)
     assert isinstance(posterior, OrdinalPosterior)
-    return posterior.expected_shares()
+    return posterior.expected_shares(kind.analysis.good)
 
 
 def _percent(share: float) -> str:
@@ -56,7 +56,9 @@ def levels_page(kind: FittedOrdinal, scene: Scene) -> Page:
     pairs = {}
     if scene.has_data:
         pairs["observed"] = model.table / np.maximum(model.table.sum(axis=1, keepdims=True), 1)
-    if (model.has_both_arms or not scene.has_data) and (shares := _expected(scene)) is not None:
+    if (model.has_both_arms or not scene.has_data) and (
+        shares := _expected(kind, scene)
+    ) is not None:
         pairs["estimated" if scene.has_data else "by the prior"] = shares
     names = tuple(map(capitalised, scale.levels))
     marks: list[Mark] = [
@@ -73,12 +75,12 @@ def levels_page(kind: FittedOrdinal, scene: Scene) -> Page:
     handles = [Handle(CUT_GRIP, good / kind.size, "Drag the cut for a good outcome", -HALF)]
     top = 0.5
     if scene.hurried and (ratio := scene.about("odds_ratio").after):  # on paper nothing is dragged
-        top = _RULER + 0.4
-        marks.append(Ruler(_RATIOS, _RULER, ratio.interval))
+        top = _RULER + 0.55
+        marks.append(Ruler(_RATIOS, _RULER, ratio.interval, "after the data" * scene.has_data))
         ticks.insert(0, (_RULER, "Your prior's odds ratio"))
         notes.insert(0, Note(_RULER, ("",)))
         handles += [
-            replace(each, x=min(max(_RATIOS.fraction(each.x), 0), 1), y=_RULER, axis=_RATIOS)
+            replace(each, x=min(max(_RATIOS.fraction(each.x), 0.01), 0.99), y=_RULER, axis=_RATIOS)
             for each in handles_of(scene.part)
         ]
     figure = Figure(
@@ -93,11 +95,11 @@ def levels_page(kind: FittedOrdinal, scene: Scene) -> Page:
     ends = (scale.span(k, k + 1) for k in (0, kind.size - 1))
     note = "From {} to {}. ".format(*ends) * bool(scale.meanings)
     note += "Good outcomes are left of the dark line."
-    return Page(figure, note=note, hint="Drag that, or your prior: the band is the answer.")
+    return Page(figure, note=note, hint="Drag its dot, or your prior.")
 
 
 def people_page(kind: FittedOrdinal, scene: Scene) -> Page:
-    shares, difference = _expected(scene), scene.about("good_difference")
+    shares, difference = _expected(kind, scene), scene.about("good_difference")
     if shares is None or difference.after is None or wording.waiting_for(kind, scene):
         return _NO_ANSWER
     risks = shares[:, : kind.analysis.good].sum(axis=1).tolist()

@@ -155,6 +155,7 @@ class OrdinalQuestion(ComparisonKind[OrdinalAnalysis], EditsRows, Importable):
                     Column(
                         (arm, index), capitalised(name), "count", help,
                         group=group, adds_up=True, usual=True,
+                        says=f"{self.scale.short} {capitalised(name)}: {{}}".lstrip(),
                     )
                 )  # fmt: skip
             found.append(replace(binomial.missing_column((), group), place=("missing", arm)))

@@ -154,6 +154,11 @@ class Proportion(
 
     def quick_adds(self) -> list[QuickAdd]:
         yes, no = ProportionRow(events=1, n=1), ProportionRow(events=0, n=1)
+        if self.is_paired:
+            return [
+                QuickAdd("No to yes", "Ctrl+1", yes, "Add one patient who changed to yes"),
+                QuickAdd("Yes to no", "Ctrl+2", no, "Add one patient who changed to no"),
+            ]
         return [
             QuickAdd("Event", "Ctrl+1", yes, f"Add one patient who {self._event}"),
             QuickAdd("No event", "Ctrl+2", no, "Add one patient without the event"),
@@ -196,7 +201,11 @@ class Proportion(
         return replace(found, sentence=found.sentence + pairs.METHOD * self.is_paired)
 
     def trial(self) -> BinomialTrial:
-        return BinomialTrial(self, 0)
+        trial = BinomialTrial(self, 0)
+        if self.is_paired:
+            trial.noun = "patients who change"
+            trial.result = replace(trial.result, phrase="the number who changed to yes")
+        return trial
 
     def read_back(self, start: int, stop: int) -> str:
         if self.is_paired:

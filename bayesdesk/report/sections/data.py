@@ -28,6 +28,7 @@ Mark = TypeVar("Mark", Curve, Area)
 MOST_ROWS = 2000
 FEWEST_LISTED = 5  # patients in a row
 _MOST_STEPS = 40
+_MOST_ABREAST = 7  # columns of several groups; more squeeze their headings
 _NO_DATA = "There are no data yet. Every result here comes from the prior alone."
 
 
@@ -37,7 +38,7 @@ def may_show_patients(kind: Kind[Any]) -> bool:
     if kind.size_label != Kind.size_label:  # time at risk does not say how many people it is
         return not spec_of(kind).row_type.published and len(rows) > 1
     raw = [column.place for column in columns if column.form == "numbers"]
-    missing = [column.place for column in columns if column.place[-1] == "missing"]
+    missing = [column.place for column in columns if _counts_missing(column)]
     arms = [column.place for column in columns if column.place[1:] == ("n",) and column.group]
 
     def sizes(row: Any) -> Iterator[float]:
@@ -50,6 +51,10 @@ def may_show_patients(kind: Kind[Any]) -> bool:
         or (not any(sizes(row)) and row != _unfilled(kind, row))
         for row in rows
     )
+
+
+def _counts_missing(column: Column) -> bool:
+    return column.form == "count" and "missing" in column.place
 
 
 def _unfilled(kind: Kind[Any], row: Row) -> Row:
@@ -68,7 +73,7 @@ def data_in_brief(scene: Scene) -> tuple[str, str]:
 
 
 def _all_there(kind: Kind[Any]) -> str:
-    counts_missing = any(column.place[-1] == "missing" for column in kind.columns())
+    counts_missing = any(_counts_missing(column) for column in kind.columns())
     return "No row was left out" + ", and no outcome is recorded as missing" * counts_missing
 
 
@@ -83,7 +88,7 @@ def _lacking(scene: Scene, listed: bool) -> list[tuple[str, str]]:
         others = tuple(replace(row, included=True) for row in rows if not row.included)
         held = type(kind)(replace(scene.analysis, data=others)).read_back(0, len(others))
         facts.append(("Rows left out", count(len(others)) + f": {held}" * listed))
-    for column in (column for column in kind.columns() if column.place[-1] == "missing"):
+    for column in (column for column in kind.columns() if _counts_missing(column)):
         if total := sum(paths.get(row, column.place) for row in rows if row.included):
             label = f"Missing, {column.group}" if column.group else "Missing outcomes"
             facts.append((label, count(total)))
@@ -111,19 +116,54 @@ def data_blocks(scene: Scene, listed: bool) -> list[Block]:
 
 def listing(kind: Kind[Any]) -> Grid:
     rows = kind.analysis.data[:MOST_ROWS]
+    filled = _filled_columns(kind, rows)
+    groups = list(dict.fromkeys(column.group for column in filled if column.group))
+    lines = (
+        _by_group(kind, rows, filled, groups)
+        if _is_too_wide(kind, groups)
+        else _by_row(kind, rows, filled)
+    )
+    note = "Each row is new evidence, not a running total."
+    note *= len(rows) > 1 and any(column.adds_up for column in kind.columns())
+    if len(kind.analysis.data) > MOST_ROWS:
+        note += f" These are the first {count(MOST_ROWS)} rows; the project file holds them all."
+    headings, *cells = lines
+    return Grid("The data, as entered.", headings, tuple(cells), note=note)
+
+
+def _by_row(kind: Kind[Any], rows: Sequence[Any], filled: list[Column]) -> list[tuple[str, ...]]:
+    """The headings, and then a line for each row."""
     columns = [["Row", *(count(number) for number in range(1, len(rows) + 1))]]
-    for column in _filled_columns(kind, rows):
+    for column in filled:
         alike = sum(column.label == other.label for other in kind.columns()) > 1
         title = column.title if alike or column.usual else column.label
         columns.append([title, *(column.write(paths.get(row, column.place)) for row in rows)])
     if kind.left_out:
         columns.append(["Used", *("yes" if row.included else "left out" for row in rows)])
-    note = "Each row is new evidence, not a running total."
-    note *= len(rows) > 1 and any(column.adds_up for column in kind.columns())
-    if len(kind.analysis.data) > MOST_ROWS:
-        note += f" These are the first {count(MOST_ROWS)} rows; the project file holds them all."
-    headings, *cells = zip(*columns, strict=True)
-    return Grid("The data, as entered.", headings, tuple(cells), note=note)
+    return list(zip(*columns, strict=True))
+
+
+def _is_too_wide(kind: Kind[Any], groups: list[str]) -> bool:
+    """Whether the groups have the same columns, and too many to be side by side."""
+    own = {tuple(c.label for c in kind.columns() if c.group == g and c.usual) for g in groups}
+    return len(own) == 1 and len(groups) * len(own.pop()) > _MOST_ABREAST
+
+
+def _by_group(
+    kind: Kind[Any], rows: Sequence[Any], filled: list[Column], groups: list[str]
+) -> list[tuple[str, ...]]:
+    """The same, with a line for each group of each row."""
+    headings, *leads = _by_row(kind, rows, [column for column in filled if not column.group])
+    labels = {column.label for column in filled if column.group}
+    own = [
+        [c for c in kind.columns() if c.group == g and (c.usual or c.label in labels)]
+        for g in groups
+    ]
+    lines = [(*headings, "Group", *(column.label for column in own[0]))]
+    for lead, row in zip(leads, rows, strict=True):
+        for group, columns in zip(groups, own, strict=True):
+            lines.append((*lead, group, *(c.write(paths.get(row, c.place)) for c in columns)))
+    return lines
 
 
 def _filled_columns(kind: Kind[Any], rows: Sequence[Any]) -> list[Column]:

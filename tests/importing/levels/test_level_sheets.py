@@ -86,3 +86,14 @@ def test_which_arm_is_treated_is_never_guessed(new):
 def test_it_is_proposed_where_it_fits(sheet, kind):
     found = questions.propose([text.split(sheet)], kinds.all_kinds())
     assert (found.kind.name(), found.objection) == (kind, "")
+
+
+@pytest.mark.parametrize("cell", ["n/a", "2.6", "see note"])
+def test_a_level_with_a_bad_count_is_never_passed_over(new, cell):
+    assert new("ordinal", BY_ARM.replace("Drug,6", f"Drug,{cell}")).refused("Row 2")
+
+
+def test_percentages_are_doubted(new):
+    sheet = "Drug{},Placebo,Pain\n50,20,none\n30,30,mild\n20,50,severe\n"
+    assert "Are these percentages?" in new("ordinal", sheet.format("")).said
+    assert "add up to 100" in new("ordinal", sheet.format(" (n=48)")).said

@@ -76,12 +76,12 @@ def test_contrasts_and_shares_agree_with_importance_sampling(prior, error):
     t, c = (np.diff(special.expit(cuts + s * theta), prepend=0, append=1) for s in (0.5, -0.5))
     weights = special.softmax(np.log(t) @ SPARSE[0] + np.log(c) @ SPARSE[1] - np.log(midway) @ tilt)
     ratio = update(prior, model.likelihood).distribution
-    assert model.shares.expected(ratio) == pytest.approx(
+    assert model.shares(2).expected(ratio) == pytest.approx(
         np.array([weights @ t, weights @ c]), abs=0.003
     )
     wins = (t * (1 - c.cumsum(axis=1) + c / 2)).sum(axis=1)
-    for index, scale, draws in ((1, DIFFERENCE, (t - c)[:, :2].sum(axis=1)), (-1, UNIT, wins)):
-        found = model.shares.contrast(index, ratio, scale).quantile(ENDS)
+    for index, scale, draws in ((0, DIFFERENCE, (t - c)[:, :2].sum(axis=1)), (1, UNIT, wins)):
+        found = model.shares(2).contrast(index, ratio, scale).quantile(ENDS)
         order, sd = draws.argsort(), np.cov(draws, aweights=weights) ** 0.5
         expected = np.interp(ENDS, weights[order].cumsum(), draws[order])
         assert found == pytest.approx(expected, abs=error * sd)

@@ -16,6 +16,7 @@ from bayesdesk.stats.numerics.quadrature import Landmark
 class OrdinalModel:
     def __init__(self, table: Array) -> None:
         self.table, self.has_both_arms = table, bool(table.sum(axis=1).all())
+        self._shares: dict[int, Shares] = {}
 
     @lazy
     def _peak(self) -> Landmark:
@@ -26,9 +27,10 @@ class OrdinalModel:
         """One arm alone would seem to tell of θ, but only through the prior on the cuts."""
         return odds_ratio_likelihood(self.table, self._peak) if self.has_both_arms else None
 
-    @lazy
-    def shares(self) -> Shares:
-        return Shares(self.table * self.has_both_arms, self._peak)
+    def shares(self, good: int) -> Shares:
+        if good not in self._shares:
+            self._shares[good] = Shares(self.table * self.has_both_arms, self._peak, good)
+        return self._shares[good]
 
     @lazy
     def estimate(self) -> Landmark | None:

@@ -17,7 +17,7 @@ from bayesdesk.stats.distributions.mixture import map_leaves
 from bayesdesk.stats.distributions.normal_scores import ScoreTable
 from bayesdesk.stats.models.ordinal.cut_points import CutPoints
 from bayesdesk.stats.models.ordinal.likelihood import FARTHEST
-from bayesdesk.stats.numerics.arrays import Array, quiet
+from bayesdesk.stats.numerics.arrays import Array, quiet, slices
 from bayesdesk.stats.numerics.inverse_cdf import gamma_quantile
 from bayesdesk.stats.numerics.lagrange import lagrange
 from bayesdesk.stats.numerics.qmc import uniform_points
@@ -27,6 +27,7 @@ from bayesdesk.stats.numerics.scales import POSITIVE, Scale
 # With these, quantiles are within a few hundredths of an SD; test_ordinal.py checks.
 _DRAWS, _GRID, _FINE = 1536, 37, 600
 _WIDER = 1.12  # the draws' spread over Laplace's, so that no tail has heavy weights
+_CELLS = 90  # levels × values of θ at one time, so that their draws stay in the processor's cache
 _GIVEN = np.linspace(-3.75, 3.75, 31)  # the normal scores of a contrast's quantiles, given θ
 _TABLE = np.linspace(-5.5, 5.5, 111)  # and of those in its own table
 _OF_THETA = np.linspace(-6, 6, 25)
@@ -41,27 +42,22 @@ def _normal_points(levels: int) -> Array:
 class Shares:
     """The posterior of the level probabilities given θ, for one table.
 
-    A contrast is the difference between the arms at one cut or, last of all, 2 × superiority − 1.
-    It has the sign of θ. Its z is 2 artanh of it, and its quantiles are kept as log(z / θ).
+    Contrast 0 is the arms' difference in the first `good` levels, and 1 is 2 × superiority − 1.
+    Each has the sign of θ. Its z is 2 artanh of it, and its quantiles are kept as log(z / θ).
     """
 
     @quiet
-    def __init__(self, table: Array, peak: Landmark) -> None:
+    def __init__(self, table: Array, peak: Landmark, good: int) -> None:
         unit = min(3 * peak[1], 2.0)
         steps = math.asinh(FARTHEST / unit) * np.linspace(-1, 1, _FINE)
         self._theta = peak[0] + unit * np.sinh(steps)
         grid = peak[0] + unit * np.sinh(np.linspace(steps[0], steps[-1], _GRID))
         grid = np.where(np.abs(grid) < 1e-6, 1e-6, grid)
-        (odds, weights), half = _draws(CutPoints(table, grid)), np.exp(grid / 2)[:, None, None]
-        arms = odds * half / (1 + odds * half), odds / (odds + half)
-        means = np.array([(each @ weights[..., None])[..., 0] for each in arms])
-        self._logits = np.vstack(special.logit(np.clip(means, 1e-15, 1 - 1e-15)).swapaxes(1, 2))
-
-        differences = (half - 1 / half) / (odds + 1 / odds + half + 1 / half)
-        # Each cut's difference counts by the mean share of the two levels beside it.
-        mean = np.pad((arms[0] + arms[1]) / 2, ((0, 0), (1, 1), (0, 0)), constant_values=(0, 1))
-        wins = (differences * (mean[:, 2:] - mean[:, :-2])).sum(axis=1, keepdims=True)
-        quantiles = _quantiles(np.hstack([differences, wins]), weights)
+        pieces = (
+            _given(table, good, grid[some]) for some in slices(_GRID, _CELLS // table.shape[1])
+        )
+        means, quantiles = map(np.concatenate, zip(*pieces, strict=True))
+        self._logits = special.logit(np.clip(means, 1e-15, 1 - 1e-15)).reshape(_GRID, -1).T
         z = 2 * np.arctanh(np.clip(quantiles, 1e-15 - 1, 1 - 1e-15))
         self._ratios = np.log(np.fmax(z / grid[:, None, None], 1e-300)).transpose(1, 2, 0)
 
@@ -134,13 +130,27 @@ def _refined(values: Array) -> Array:
     return lagrange(values, np.tile(np.linspace(0, _GRID - 1, _FINE), (len(values), 1)))
 
 
+def _given(table: Array, good: int, theta: Array) -> tuple[Array, Array]:
+    """For each θ: both arms' mean cumulative shares, and each contrast's quantiles."""
+    (odds, weights), half = _draws(CutPoints(table, theta)), np.exp(theta / 2)[:, None, None]
+    arms = odds * half / (1 + odds * half), odds / (odds + half)
+    means = np.hstack([(each @ weights[..., None])[..., 0] for each in arms])
+    differences = (half - 1 / half) / (odds + 1 / odds + half + 1 / half)
+    # Each cut's difference counts by the mean share of the two levels beside it.
+    mean = np.pad((arms[0] + arms[1]) / 2, ((0, 0), (1, 1), (0, 0)), constant_values=(0, 1))
+    wins = (differences * (mean[:, 2:] - mean[:, :-2])).sum(axis=1, keepdims=True)
+    return means, _quantiles(np.hstack([differences[:, good - 1 : good], wins]), weights)
+
+
 def _quantiles(values: Array, weights: Array) -> Array:
     """Weighted quantiles at `_GIVEN`, from values as [θ, contrast, draw]."""
     order = values.argsort(axis=-1)
     weights = np.take_along_axis(weights[:, None], order, -1)
     reached = weights.cumsum(axis=-1) - weights / 2
     wanted = np.clip(special.ndtr(_GIVEN), reached[..., :1], reached[..., -1:])
-    rows = 2 * np.arange(order.size // _DRAWS).reshape(_GRID, -1, 1)  # so one search serves all
+    rows = 2 * np.arange(order.size // _DRAWS).reshape(
+        len(values), -1, 1
+    )  # so one search serves all
     ranked = np.take_along_axis(values, order, -1).ravel()
     return np.interp(wanted + rows, (reached + rows).ravel(), ranked)
 
