@@ -19,6 +19,7 @@ COMMANDS = {
     "new": "Make a project from a spreadsheet.",
     "add": "Add the standard panel of priors, one from the evidence, or experts.",
     "report": "Write a report as PDF, Word or HTML, or an R script.",
+    "handout": "Write a page for the patient, in natural frequencies and icons.",
     "verify": "Recompute the bundled reference values, and show the agreement.",
 }
 

@@ -12,10 +12,13 @@ from bayesdesk.analysis.scene import shown_quantity
 from bayesdesk.analysis.tallied import A
 from bayesdesk.analysis.validation import check_model
 from bayesdesk.analysis.wording import OwnWording
+from bayesdesk.bedside.baseline import HasBaseline
+from bayesdesk.bedside.frequencies import ForThePatient
 from bayesdesk.blocks.fields import Field
 from bayesdesk.decisions.table import check_decision, with_cuts
 from bayesdesk.errors import InputError, Place, within
 from bayesdesk.language.units import PERCENT
+from bayesdesk.project import paths
 from bayesdesk.project.values import Analysis
 
 _LONGEST_LABEL = 12  # letters, beside a field
@@ -24,6 +27,7 @@ _LONGEST_LABEL = 12  # letters, beside a field
 def check(kind: Kind[Any], before: Analysis | None = None) -> None:
     """Raise InputError for the first fault. Files and edits pass through this same check."""
     analysis = kind.analysis
+    kind.capability(HasBaseline).check_patient()
     check_model(kind, before)
     if analysis.decision:
         with within("decision"):
@@ -123,7 +127,25 @@ def with_entry(kind: Kind[Any], place: Place, value: Any) -> Analysis:
         return with_plan_entry(kind, place, value)
     if place == ("decision", "cuts"):
         return with_cuts(kind.analysis, value or ())
-    return kind.with_field(place, value)
+    changed = kind.with_field(place, value)
+    return _following_patient(kind, changed, place) if isinstance(kind, ForThePatient) else changed
+
+
+def _following_patient(kind: Kind[Any], changed: Analysis, place: Place) -> Analysis:
+    """A patient comes to the front as she is described. What was about her goes when she does."""
+    if place[0] in changed.asking_options:
+        changed = paths.put(changed, ("view", "quantity"), "")
+    before, after = (each.capability(HasBaseline) for each in (kind, type(kind)(changed)))
+    if len(after.patient_ratios) < len(before.patient_ratios):
+        changed = paths.put(changed, ("baseline_by",), "")
+    if place[0] == "baseline_risk":
+        after.check_patient()
+    if before.patient is None or (after.patient and after.patient.name == before.patient.name):
+        return changed
+    gone = without_quantities(
+        replace(changed, plan=None), [before.patient.name], "There would be no patient", place
+    )
+    return replace(gone, plan=changed.plan)
 
 
 def without_quantities(analysis: A, names: Sequence[str], why: str, place: Place) -> A:

@@ -4,6 +4,9 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from bayesdesk.analysis.quantity import Quantity
+from bayesdesk.project.values import Belief
+
 EXACT = (
     "Posterior distributions were computed in closed form where the prior was conjugate, and "
     "otherwise by deterministic numerical integration. Nothing was sampled, so there is no Monte "
@@ -37,3 +40,5 @@ class Description:
     # Where R can repeat only the effect that strata share: its name, and the other beliefs needed.
     common: tuple[str, ...] = ()
     not_in_r: str = ""  # why the script cannot repeat this model
+    # Further unknowns of the formulas, which no prior is about and no data update.
+    inputs: Mapping[str, tuple[Belief, Quantity]] = field(default_factory=dict)

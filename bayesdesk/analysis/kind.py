@@ -110,6 +110,14 @@ class Kind(Tallied[A]):
         """A kind adds here any quantity that needs more than the posterior knows."""
         return posterior.distribution(quantity)
 
+    def reported(self, posterior: Posterior, quantity: str) -> Distribution | None:
+        """`distribution`, for a derived quantity too."""
+        derived = self.quantities[quantity].derived
+        if derived is None:
+            return self.distribution(posterior, quantity)
+        source = self.distribution(posterior, derived.source)
+        return source and derived.of(source)
+
     def steps(self) -> list[int]:
         """The numbers of rows after which the history is kept: all, or an even selection."""
         rows = len(self.analysis.data)
@@ -120,7 +128,7 @@ class Kind(Tallied[A]):
     def tracks(self, beliefs: Beliefs, steps: list[int], quantity: str) -> Iterator[Track]:
         """The quantity after each number of rows, in pieces so that the work can be abandoned."""
         for upto in steps:
-            found = self.distribution(self.at_step(beliefs, upto), quantity)
+            found = self.reported(self.at_step(beliefs, upto), quantity)
             yield Track.of_step(self.summarise(found, quantity), len(self.marks(quantity)))
 
     def at_step(self, beliefs: Beliefs, upto: int) -> Posterior:

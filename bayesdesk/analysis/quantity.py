@@ -4,7 +4,7 @@ import dataclasses
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from bayesdesk.errors import Place
 from bayesdesk.language.effects import Effects
 from bayesdesk.language.units import Rounding, Unit, capitalised
 from bayesdesk.project.values import Belief, Margins
+from bayesdesk.stats.distributions.distribution import Distribution
 from bayesdesk.stats.distributions.summary import Summary
 from bayesdesk.stats.numerics.scales import Scale
 from bayesdesk.stats.priors.effective_sample_size import MomentEss
@@ -29,6 +30,13 @@ class Contrast:
     either_way: bool = False  # neither side is hoped for, so the answer leads with the likelier
     question: str = ""  # "Does ECMO reduce death, against usual care?"
     unstated_side: int = 0  # the side that is watched until she says which is better
+
+
+class Derived(NamedTuple):
+    """How a quantity follows from another's distribution. A kind is never asked about it."""
+
+    source: str
+    of: Callable[[Distribution], Distribution | None]
 
 
 @dataclass(frozen=True)
@@ -52,6 +60,8 @@ class Quantity:
     # A sentence on what a value would mean, for a parameter that is hard to picture.
     meaning: Callable[[float], str] | None = dataclasses.field(default=None, compare=False)
     detail: bool = False  # one of many alike: it is in no list of quantities and has no history
+    leads: bool = False  # it is about her patient, so it is on show until she picks another
+    derived: Derived | None = dataclasses.field(default=None, compare=False)
 
     @property
     def label(self) -> str:

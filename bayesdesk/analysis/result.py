@@ -79,6 +79,9 @@ class Result:
         self, quantity: str, start: int, stop: int, prior: "PriorResult | None" = None
     ) -> Distribution | None:
         """The kind's `data_alone`, under this prior's beliefs about the nuisances."""
+        if derived := self.kind.quantities[quantity].derived:
+            source = self.likelihood(derived.source, start, stop, prior)
+            return source and derived.of(source)
         rows, prior = (quantity, start, stop), prior or self.priors[self.analysis.primary]
         given = prior.nuisances(quantity)
         key = "likelihood", *rows, *((name, prior.stated[name]) for name in given)
@@ -109,7 +112,8 @@ class Result:
 
 
 def _questions(analysis: Analysis) -> tuple[Any, ...]:
-    return analysis.level, analysis.thresholds, analysis.future
+    asked = (getattr(analysis, name) for name in analysis.asking_options)
+    return analysis.level, analysis.thresholds, analysis.future, *asked
 
 
 class PriorResult:
@@ -159,7 +163,7 @@ class PriorResult:
         if (upto, quantity) not in self._summaries:
             posterior = self.after(upto)
             if quantity != "predictive":
-                distribution = self.kind.distribution(posterior, quantity)
+                distribution = self.kind.reported(posterior, quantity)
             elif self.kind.analysis.future is None or posterior.problem:
                 distribution = None
             else:
@@ -177,7 +181,12 @@ class PriorResult:
             width = len(self.kind.marks(quantity))
             pieces = [Track.of_step(self.summary(quantity, 0), width)]
             if self.rows > 1:
-                for piece in self.kind.tracks(self.beliefs, self.steps[:-1], quantity):
+                tracks = (
+                    Kind.tracks
+                    if self.kind.quantities[quantity].derived
+                    else type(self.kind).tracks
+                )
+                for piece in tracks(self.kind, self.beliefs, self.steps[:-1], quantity):
                     pieces.append(piece)
                     checkpoint()
             if self.rows:  # the last step is the answer itself, so the two cannot differ

@@ -119,6 +119,15 @@ class Scene:
     def under_primary(self) -> "Scene":
         return self.under(self.analysis.primary)
 
+    @lazy
+    def underlying(self) -> "Scene":
+        """This scene; or, if its quantity is derived, that of the one which the kind knows."""
+        derived = self.quantity.derived
+        if derived is None:
+            return self
+        view = replace(self.view, quantity=derived.source)
+        return Scene(self.result, view, self.held, self.hurried)
+
     def about(self, name: str) -> "Scene":
         """The same prior and moment, for another quantity."""
         return Scene(self.result, replace(self.view, quantity=name), self.held)
@@ -182,7 +191,9 @@ class Scene:
 
 
 def shown_quantity(quantities: dict[str, Quantity], view: View) -> str:
-    return view.quantity if view.quantity in quantities else next(iter(quantities))
+    if view.quantity in quantities:
+        return view.quantity
+    return next((name for name, each in quantities.items() if each.leads), next(iter(quantities)))
 
 
 def is_exact(summary: Summary) -> bool:

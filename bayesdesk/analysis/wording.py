@@ -156,7 +156,7 @@ def _single(scene: Scene, summary: Summary) -> str:
     return f"{first}. There is {', and '.join(claims)}." if claims else f"{first}."
 
 
-def _directed(quantity: Quantity, write: units.Rounding, x: float, with_unit: bool = False) -> str:
+def directed(quantity: Quantity, write: units.Rounding, x: float, with_unit: bool = False) -> str:
     """An estimate. A difference has its direction in place of a sign: 4 mmHg lower."""
     size, effects = write.number(x).removeprefix("−"), quantity.effects
     if not (effects and quantity.contrast and quantity.contrast.directions):
@@ -171,24 +171,24 @@ def span_in_words(
 ) -> str:
     """An effect's interval. Ends on one side share their direction: 184 to 614 lower."""
     near, far = sorted((low, high), key=abs)
-    size, _, direction = _directed(quantity, write, near).partition(" ")
-    if direction and direction == _directed(quantity, write, far).partition(" ")[2]:
-        return f"{size} to {_directed(quantity, write, far, with_unit)}"
-    return f"{_directed(quantity, write, low)} to {_directed(quantity, write, high, with_unit)}"
+    size, _, direction = directed(quantity, write, near).partition(" ")
+    if direction and direction == directed(quantity, write, far).partition(" ")[2]:
+        return f"{size} to {directed(quantity, write, far, with_unit)}"
+    return f"{directed(quantity, write, low)} to {directed(quantity, write, high, with_unit)}"
 
 
 def _comparison(scene: Scene, summary: Summary) -> str:
     """There is a 95% probability that ECMO reduces death. The risk ratio is about 0.78 (…)."""
     quantity, write = scene.quantity, rounding_for(summary, scene.quantity)
     assert quantity.contrast is not None
-    middle = _directed(quantity, write, summary.median, with_unit=True)
+    middle = directed(quantity, write, summary.median, with_unit=True)
     if is_exact(summary):
         second = (
             f"{quantity.phrase} is {'exactly ' * (not is_rounded(summary.median, write))}{middle}"
         )
     else:
         pieces = " or ".join(
-            f"exactly {_directed(quantity, write, low)}"
+            f"exactly {directed(quantity, write, low)}"
             if low == high
             else span_in_words(quantity, write, low, high)
             for low, high in scene.pieces(summary)[:3]

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
+from bayesdesk.blocks.uncertain import read_uncertain, write_uncertain
 from bayesdesk.errors import InputError, Place
 from bayesdesk.language import reading, units
 from bayesdesk.language.effects import Effects
@@ -13,13 +14,14 @@ from bayesdesk.language.units import PLAIN, Unit
 class Field:
     place: Place  # within the analysis; for a column, within the row
     label: str
-    form: Literal["text", "count", "number", "numbers", "date", "choice", "tick"]
+    form: Literal["text", "count", "number", "numbers", "date", "choice", "tick", "uncertain"]
     help: str = ""
     unit: Unit = PLAIN
     choices: tuple[tuple[Any, str], ...] = ()
     optional: bool = False  # left empty, it is None
     placeholder: str = ""
     beside: bool = False  # on the same line of a form as the field before it
+    counted: bool = False  # an uncertain figure can be given as a study's counts
     # For an effect, which is typed as a size with its direction in words:
     effects: Effects | None = None
     usual_side: int = 0  # the direction that it starts with
@@ -42,6 +44,8 @@ class Field:
             return ""
         if self.form == "number":
             return self._to_read_back(value, 10)
+        if self.form == "uncertain":
+            return write_uncertain(value, lambda x: self._to_read_back(x, 10))
         if self.form == "numbers":
             return "; ".join(self._to_read_back(each, 15) for each in value)
         return units.count(value) if self.form == "count" else str(value)
@@ -49,6 +53,9 @@ class Field:
     def in_words(self, value: Any) -> str:
         """For a reader, who sees no unit or direction beside the field."""
         effects = self.effects
+        if self.form == "uncertain" and value is not None:
+            said = write_uncertain(value, lambda x: self._to_read_back(x, 10) + self.unit.symbol)
+            return said or self.placeholder
         if effects is None or value is None:
             text = self.write(value)
             return text and text + self.unit.suffix
@@ -72,6 +79,8 @@ class Field:
             return text
         if not text and self.optional:
             return None
+        if self.form == "uncertain":
+            return read_uncertain(text, self.unit, self.counted)
         if self.form == "date":
             return reading.read_date(text, day_first)
         if self.form == "count":
@@ -91,7 +100,7 @@ class Field:
 
     @property
     def is_numeric(self) -> bool:
-        return self.form in ("count", "number", "numbers")
+        return self.form in ("count", "number", "numbers", "uncertain")
 
 
 @dataclass(frozen=True)

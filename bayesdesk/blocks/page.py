@@ -29,6 +29,11 @@ class Button:
     # Or else `edit` is given the project, and gives changed projects to choose from, by name.
     on_project: bool = False
     imports: bool = False  # in place of an edit, it asks for a spreadsheet
+    hands_out: bool = False  # or it saves the page for the patient
+    opens: str = ""  # or it goes to the page with this key
+
+
+HANDOUT = Button("Page for the patient…", hands_out=True)
 
 
 @frozen
@@ -48,6 +53,8 @@ class Page:
     # For a click at x, y on the figure: the changed analysis, or a dict of changes to the view.
     pick: Callable[[Any, float, float], Any] | None = None
     of_patients: bool = False  # all of it shows how single patients fared
+    pick_name: str = "Try a Prior"  # of that change, for Undo
+    with_timeline: bool = False  # the timeline stays in sight beneath it
     warns: bool = False  # the text is a warning
     shows_rows: bool = False  # one by one, so a report has it only where it may list them
     progress: float | None = None  # this stands in for a page that is still being computed

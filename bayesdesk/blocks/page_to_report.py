@@ -110,6 +110,8 @@ def pictures(
 def grid(table: Table, caption: str, note: str = "") -> Grid:
     """A table for paper. Where there is room, the help of its tooltips becomes a column."""
     headings, rows = table.headings, table.rows
+    if table.fields and not table.help:  # a blank row is there only to be typed in
+        rows = tuple(filter(any, rows))
     if table.help and len(headings) <= 3:
         headings = (*headings, "Meaning")
         rows = tuple((*row, help) for row, help in zip(rows, table.help, strict=True))

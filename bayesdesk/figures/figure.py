@@ -290,7 +290,7 @@ def _inset_shapes(figure: Figure, box: Box, inks: tuple[tuple[str, str], ...], *
 @dataclass(frozen=True)
 class People:
     count: int
-    look: Literal["marked", "outlined", "dark", "faint"]
+    look: Literal["marked", "outlined", "hollow", "dark", "faint"]
     legend: str
 
 

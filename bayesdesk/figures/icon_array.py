@@ -7,10 +7,13 @@ import numpy as np
 
 from bayesdesk.figures.figure import IconArray, People
 from bayesdesk.figures.frame import Style
-from bayesdesk.figures.shapes import Box, Dots, Polygon, Shape
+from bayesdesk.figures.shapes import Box, Dots, Polygon, Polyline, Shape
 from bayesdesk.stats.numerics.arrays import Array
 
-_INKS = {"marked": "posterior", "outlined": "posterior", "dark": "dark", "faint": "edge"}
+_INKS = dict.fromkeys(("marked", "outlined", "hollow"), "posterior") | {
+    "dark": "dark",
+    "faint": "edge",
+}
 # A person's body, in heights of the icon from its centre.
 _SHOULDERS = np.linspace(0, np.pi, 9)
 _BODY_X = np.append(0.32 * np.cos(_SHOULDERS), [-0.32, 0.32])
@@ -31,13 +34,18 @@ def lay_out_icon_array(array: IconArray, box: Box, style: Style) -> Iterator[Sha
 
     def icons(group: People, x: Array, y: Array, height: float) -> Iterator[Shape]:
         colour = style.palette[_INKS[group.look]]
+        centre = style.palette["surface"] if group.look in ("outlined", "hollow") else ""
         if as_dots:
-            centre = style.palette["surface"] if group.look == "outlined" else ""
             yield Dots(x, y, 0.4 * height, colour, centre=centre)
             return
-        yield Dots(x, y - 0.31 * height, 0.19 * height, colour)
+        yield Dots(x, y - 0.31 * height, 0.19 * height, colour, centre=centre)
         for at_x, at_y in zip(x, y, strict=True):
-            yield Polygon(at_x + height * _BODY_X, at_y + height * _BODY_Y, colour)
+            across, down = at_x + height * _BODY_X, at_y + height * _BODY_Y
+            if centre:
+                closed = np.append(across, across[0]), np.append(down, down[0])
+                yield Polyline(*closed, colour, 0.07 * height)
+            else:
+                yield Polygon(across, down, colour)
 
     title = style.fitted(array.title, box.width, bold=True)
     yield style.text(title, box.left, box.top + 0.45 * line, "text", bold=True)

@@ -7,6 +7,7 @@ from PySide6.QtCore import QSettings, Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QLineEdit, QScrollArea, QSplitter, QWidget
 
+from bayesdesk.analysis.pages.timeline import OwnTimeline
 from bayesdesk.document.document import Document
 from bayesdesk.gui.data.panel import DataPanel
 from bayesdesk.gui.inputs import Inputs
@@ -98,6 +99,11 @@ class Desk(QWidget):
     def _is_low(self) -> bool:
         return self.height() < theme.span(40)
 
+    @property
+    def _follows_own_steps(self) -> bool:
+        own, analysis = self._document.kind.capability(OwnTimeline), self._document.analysis
+        return own.needs_no_rows and own.shows_own(analysis, analysis.view)
+
     def _arrange(self) -> None:
         """Share the room under the answer between the pages, the timeline and the table."""
         document, has_table = self._document, self.data.show_table.isChecked()
@@ -108,8 +114,12 @@ class Desk(QWidget):
         enlarged = self.timeline.expand.isChecked()
         replaces_pages = has_table and not enlarged and (self._is_long or self._is_low)
         on_answer = document.screen is None or document.screen.tab == "answer"
+        follows = not document.is_empty and self._follows_own_steps
+        on_answer |= follows and bool(document.screen and document.screen.page.with_timeline)
         has_strip = replaces_pages or (on_answer and not has_table)
-        has_strip = has_strip and rows > 0 and not (self._is_low or self.enlarge.isChecked())
+        has_strip = (
+            has_strip and (rows > 0 or follows) and not (self._is_low or self.enlarge.isChecked())
+        )
         size: Size = "stage" if enlarged else "strip" if has_strip else "line"
         table_rows = min(max(rows + 1, 3), _MANY_ROWS)
         arrangement = (
@@ -126,7 +136,7 @@ class Desk(QWidget):
         self.scrollers[0].setVisible(not self.enlarge.isChecked())
         self.pages.setVisible(not (enlarged or replaces_pages))
         self.timeline.set_size(size)
-        self.timeline.setVisible(rows > 0 or enlarged)
+        self.timeline.setVisible(rows > 0 or size != "line")
         basic.restyle(self.timeline, "divided", not self.pages.isHidden())
         self._stage.setVisible(not (self.pages.isHidden() and self.timeline.isHidden()))
         self.data.setVisible(has_table)

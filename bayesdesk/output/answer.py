@@ -18,6 +18,7 @@ from bayesdesk.analysis.wording import (
     plain_headline,
     span_in_words,
 )
+from bayesdesk.bedside.treatment_words import wording_of
 from bayesdesk.blocks.page import Answer, KeyFigure
 from bayesdesk.language import units
 from bayesdesk.language.units import PERCENT
@@ -30,7 +31,7 @@ _NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight"
 
 def answer(scene: Scene) -> Answer:
     scene = scene.kind.capability(OwnWording).leading(scene)
-    if needed := scene.kind.capability(OwnWording).waiting_for(scene):
+    if needed := wording_of(scene).waiting_for(scene):
         return Answer(needed, _data(scene) if scene.analysis.data else "")
     summary = scene.after
     if summary is None:
@@ -38,7 +39,7 @@ def answer(scene: Scene) -> Answer:
         waiting = "Enter data, or give the prior a range, and the answer will appear here."
         sentence = problem.message if problem and scene.has_data else waiting
         return Answer(sentence, _data(scene) if scene.analysis.data else "")
-    own, name = scene.kind.capability(OwnWording), scene.prior.prior.name
+    own, name = wording_of(scene), scene.prior.prior.name
     several, said = len(scene.result.priors) > 1, own.answer(scene) or plain_answer(scene)
     headline = own.headline(scene) or plain_headline(scene, said)
     words = headline.words + f", under “{name}”" * several + "."

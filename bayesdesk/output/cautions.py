@@ -9,6 +9,7 @@ from bayesdesk.analysis.quantity import chance_of
 from bayesdesk.analysis.result import PriorResult
 from bayesdesk.analysis.scene import Scene
 from bayesdesk.analysis.wording import OwnWording
+from bayesdesk.bedside.treatment_words import wording_of
 from bayesdesk.priors.consensus import out_of_step
 from bayesdesk.priors.pages import conflict
 from bayesdesk.stats.distributions.mixture import Mixture
@@ -18,6 +19,8 @@ _LONGEST_LABEL = 8  # words
 
 
 def cautions(scene: Scene, summary: Summary) -> tuple[str, ...]:
+    if scene.quantity.derived and (source := scene.underlying.after):
+        return *wording_of(scene).cautions(scene), *cautions(scene.underlying, source)
     stale = out_of_step(scene.kind, scene.prior.prior)
     found = (
         stale,

@@ -9,6 +9,7 @@ from bayesdesk.analysis.result import Checkpoint, PriorResult, Result, carry_on
 from bayesdesk.analysis.scene import Scene
 from bayesdesk.analysis.series import Series, all_series
 from bayesdesk.analysis.wording import OwnWording
+from bayesdesk.bedside.treatment_words import wording_of
 from bayesdesk.priors.worth import by_elir, by_moments
 from bayesdesk.project.values import View
 from bayesdesk.stats.distributions.summary import Summary, Track
@@ -77,7 +78,7 @@ def prior_json(result: Result, index: int, history: bool = False) -> Json:
     return {
         "name": prior.prior.name,
         "primary": index == result.analysis.primary,
-        "assumed": [each.text for each in result.kind.capability(OwnWording).assumptions(scene)],
+        "assumed": [each.text for each in wording_of(scene).assumptions(scene)],
         "prior": {name: _summary(prior, name, 0) for name in names},
         "posterior": {name: _summary(prior, name, rows) for name in names},
         "history": history_json(prior, list(result.kind.main_quantities), carry_on)
@@ -99,7 +100,7 @@ def prior_json(result: Result, index: int, history: bool = False) -> Json:
         **({"chances": chances} if (chances := _chances(prior)) else {}),
         "log_bayes_factor": result.log_bayes_factor(index),
         **({"plan": _plan(result, index)} if result.analysis.plan else {}),
-        **result.kind.capability(MoreJson).more_results(scene),
+        **result.kind.capability(MoreJson).more_results(scene.underlying),
     }
 
 

@@ -3,13 +3,13 @@
 from bayesdesk.analysis.beliefs.misfit import misfit_in_words
 from bayesdesk.analysis.beliefs.sentences import is_plain_range, is_vague
 from bayesdesk.analysis.scene import Scene, column_for
-from bayesdesk.analysis.wording import OwnWording
+from bayesdesk.bedside.treatment_words import wording_of
 from bayesdesk.output.answer import weight_in_words
 
 
 def prior_answers(scene: Scene) -> tuple[str, tuple[str, ...]]:
     """A caption; and under each prior, the headline probability or else the median."""
-    if scene.kind.capability(OwnWording).waiting_for(scene):
+    if wording_of(scene).waiting_for(scene):
         return "", ()
     if own := scene.kind.capability(OwnWording).prior_answers(scene):
         return own

@@ -17,6 +17,7 @@ from bayesdesk.analysis.pages.timeline import (
 from bayesdesk.analysis.result import Checkpoint
 from bayesdesk.analysis.scene import Scene
 from bayesdesk.analysis.series import Charted
+from bayesdesk.bedside.treatment_pages import patient_pages
 from bayesdesk.blocks.page import Answer, Page
 from bayesdesk.decisions import pages as decisions
 from bayesdesk.errors import InputError
@@ -29,6 +30,10 @@ from bayesdesk.priors.pages.side_by_side import side_by_side_page
 from bayesdesk.progress import Cancelled
 
 STOPPED = Page(text="You stopped this calculation. Nothing has changed.", cancelled=True)
+# These need only a distribution. The others are about the model, so not about a derived quantity.
+_OF_ANY_QUANTITY = (
+    update.update_page, side_by_side_page, comparison.compare_page, numbers.numbers_page,
+)  # fmt: skip
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,7 +62,8 @@ def all_pages(scene: Scene) -> Pages:
     """Every page. The first of each tab is the one that it opens at."""
 
     def listed(title: str, make: Callable[[Scene], Page], tab: Tab, expert: bool = False) -> Listed:
-        return Listed(title, partial(make, scene), tab, expert)
+        shown = scene if make in _OF_ANY_QUANTITY else scene.underlying
+        return Listed(title, partial(make, shown), tab, expert)
 
     found = {"update": listed("Prior and posterior", update.update_page, "answer")}
     if compared := benefit.contrast_scene(scene):
@@ -80,9 +86,9 @@ def all_pages(scene: Scene) -> Pages:
         found["check/rows"] = listed("Row by row", control_chart_page, "check")
     if any(prior.pool for prior in scene.analysis.priors):
         found["compare/moved"] = listed("Who moved", movement.movement_page, "priors")
-    if numbers.has_arithmetic(scene):
+    if numbers.has_arithmetic(scene.underlying):
         found["arithmetic"] = listed("Arithmetic", numbers.arithmetic_page, "answer", True)
-    primary = scene.under_primary
+    primary = scene.under_primary.underlying
     deciding = {
         "decide/actions": Listed("Decide", partial(decisions.actions_page, primary), "next"),
         "decide/information": Listed(
@@ -92,12 +98,16 @@ def all_pages(scene: Scene) -> Pages:
     planning = plan_pages(primary)
     for key, each in (planning | deciding if scene.analysis.plan else deciding | planning).items():
         found[key] = (
-            each if primary is scene else each._replace(make=partial(_named, each, primary))
+            each
+            if primary.index == scene.index
+            else each._replace(make=partial(_named, each, primary))
         )
-    own = scene.kind.capability(OwnPages).pages(scene)
+    own = scene.kind.capability(OwnPages).pages(scene.underlying)
     unsuited = scene.kind.capability(OwnPages).unsuited_pages
     found = {key: page for key, page in found.items() if key not in unsuited}
     found = own | found | own  # a kind's own come first, and replace any of the same key
+    found |= patient_pages(scene)
+    found = {key: page for key, page in found.items() if page.leads} | found
     return {key: page.in_ink(scene.ink) for key, page in found.items()}
 
 
@@ -149,14 +159,14 @@ def with_page(screen: Screen) -> Screen:
 
 def timeline(scene: Scene, checkpoint: Checkpoint) -> Timeline:
     analysis, own = scene.analysis, scene.kind.capability(OwnTimeline)
-    if scene.view.timeline_shows == "own" and own.timeline_title:
+    if own.shows_own(analysis, scene.view):
         return own.timeline(scene)
     if not (scene.view.timeline_shows == "success" and analysis.plan and analysis.data):
         return posterior_timeline(scene, checkpoint)
     from bayesdesk.planning.pages.monitor_figures import success_figure  # not needed at start-up
 
     x_axis, positions, note = timeline_axis(scene, named=True)
-    found = success_figure(scene, x_axis, positions, checkpoint)
+    found = success_figure(scene.underlying, x_axis, positions, checkpoint)
     return Timeline(None, found) if isinstance(found, str) else Timeline(found, note, positions)
 
 

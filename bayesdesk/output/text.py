@@ -38,8 +38,9 @@ def result_text(result: Result, explore: bool = False) -> str:
         paragraphs += [found.detail if result.rows else "", found.assumed, *found.cautions]
         blocks += [_wrapped(text) for text in paragraphs if text]
         keys = [
+            *(key for key, each in pages.items() if each.leads),
             "benefit",
-            *result.kind.capability(OwnPages).pages(scene),
+            *result.kind.capability(OwnPages).pages(scene.underlying),
             *(["predict"] if analysis.future else []),
         ]
         keys += [*(_EXPLORING if explore else ()), "arithmetic"]
@@ -48,12 +49,15 @@ def result_text(result: Result, explore: bool = False) -> str:
         for key in (key for key in dict.fromkeys(keys) if key in pages):
             blocks += _page_blocks(pages[key].make())
         for page in (decisions.actions_page, decisions.information_page) * bool(analysis.decision):
-            blocks += _page_blocks(page(scene))
+            blocks += _page_blocks(page(scene.underlying))
         if analysis.plan:
             from bayesdesk.planning.report import text_pages  # not needed without one
 
-            blocks += [block for page in text_pages(scene) for block in _page_blocks(page)]
+            blocks += [
+                block for page in text_pages(scene.underlying) for block in _page_blocks(page)
+            ]
         tabled = quantities if len(quantities) <= _MOST_TABLES else [scene.name]
+        tabled = sorted(tabled, key=lambda name: not result.kind.quantities[name].leads)
         blocks += [_aligned(numbers_table(scene.about(name))) for name in tabled]
     if len(result.priors) > 1:
         blocks += ["All priors", *map(_wrapped, filter(None, [found.spread]))]
@@ -64,7 +68,9 @@ def result_text(result: Result, explore: bool = False) -> str:
 
 
 def _page_blocks(page: Page) -> list[str]:
-    if page.buttons and not (page.table or page.figure):  # it only invites a click
+    if page.buttons and not (
+        page.table or page.figure or page.icon_arrays
+    ):  # it only invites a click
         return []
     return [_wrapped(page.text)] * bool(page.text) + ([_aligned(page.table)] if page.table else [])
 
@@ -74,7 +80,7 @@ def _wrapped(text: str) -> str:
 
 
 def _aligned(table: Table) -> str:
-    lines = (table.headings, *table.rows)
+    lines = (table.headings, *filter(any, table.rows))
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
 
     def cell(text: str, width: int) -> str:

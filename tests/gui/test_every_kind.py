@@ -236,14 +236,15 @@ def test_a_positive_test_for_a_rare_disease(user):
         20,
         979,
     ]
-    user.open_page("One patient")
-    user.type(user.desk.pages.form, "results", "+ + -")
-    user.settle()
+    user.open_page("Work-up")
+    tests = user.desk.pages.side_table.model()
+    tests.setData(tests.index(0, 5), "+ + -")
+    user.open_page("Step by step")
     assert [row[1] for row in user.desk.pages.side_table.table.rows] == [
         "0.1%",
         "4.5%",
-        "69%",
-        "10%",
+        "4.5% to 69%",
+        "4.5% to 10%",
     ]
 
 

@@ -24,6 +24,7 @@ class Listed(NamedTuple):
     make: Callable[[], Page]
     tab: Tab = "answer"
     expert: bool = False  # it is one step deeper, in the tab's menu
+    leads: bool = False  # it is about her patient, so it comes first in text and in a report
 
     def in_ink(self, ink: str) -> "Listed":
         return self._replace(make=lambda: self.make().in_ink(ink))

@@ -23,7 +23,7 @@ from bayesdesk.language.units import (
     probability,
     together,
 )
-from bayesdesk.project.values import Row
+from bayesdesk.project.values import Analysis, Row, View
 from bayesdesk.stats.distributions.summary import Track
 from bayesdesk.stats.numerics.arrays import Array, quiet
 
@@ -50,6 +50,11 @@ class OwnTimeline:
     """The capability of a further view of the timeline, for the window."""
 
     timeline_title = ""
+    needs_no_rows = False  # its steps are its own, so it is the one on show while there are no data
+
+    def shows_own(self, analysis: Analysis, view: View) -> bool:
+        is_only = self.needs_no_rows and not analysis.data
+        return bool(self.timeline_title) and (view.timeline_shows == "own" or is_only)
 
     def timeline(self, scene: Scene) -> Timeline:
         raise NotImplementedError

@@ -21,6 +21,9 @@ class Exports(QObject):
             action("&Export Report…", self._report, "Ctrl+P", help="A summary, or all of it"),
             action("Export Sl&ides…", partial(self._report, "slides"), help="For PowerPoint"),
             action("Save &Figure…", self._save_figure, help="As SVG, PDF, PNG or TIFF"),
+            action(
+                "Pa&ge for the Patient…", self._handout, help="One sheet, in icons and plain words"
+            ),
             action("Export R Scri&pt…", self._script, help="For a statistician to check"),
         ]
         help = "The answer and its figure, full screen, for a room"
@@ -30,6 +33,7 @@ class Exports(QObject):
             action("Copy &Table", self._copy_table, help="For Word or Excel"),
         ]
         window.desk.prior.form_wanted.connect(self._expert_form)
+        window.desk.pages.handout_wanted.connect(self._handout)
         for panel in (window.desk.pages, window.desk.timeline):
             panel.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
             panel.customContextMenuRequested.connect(partial(self._offer, panel))
@@ -72,6 +76,11 @@ class Exports(QObject):
         if path := files.choose_path(window, "Save the Form", name, {".pdf": "PDF"}, ".pdf"):
             make = partial(expert_form, kind, parameter, certainty, files.usual_paper())
             files.write(window, path, "form", make)
+
+    def _handout(self) -> None:
+        from bayesdesk.gui.export.handout import save_handout
+
+        save_handout(self._window)
 
     def _script(self) -> None:
         from bayesdesk.gui.export.report import export_script

@@ -35,7 +35,7 @@ class Dragging(QObject):
                 if isinstance(picked, dict):
                     document.look(**picked)
                 else:
-                    document.edit("Try a Prior", picked)
+                    document.edit(self.page.pick_name, picked)
 
     def _grab(self, grip: str) -> None:
         assert self._plot.figure is not None
@@ -47,7 +47,9 @@ class Dragging(QObject):
         with suppress(InputError):  # past what is possible, the handle simply stops
             if "/" in grip and not index:
                 place = tuple(
-                    int(step) if step.isdigit() else step for step in grip.split("/") if step
+                    int(step) if step.isdigit() else step
+                    for step in grip.strip("/").split("/")
+                    if step
                 )
                 document.edit("Move Value", with_entry(self._kind or document.kind, place, x))
             elif index:

@@ -35,6 +35,7 @@ _ANY = 100_000  # pixels
 
 class PagesPanel(QWidget):
     import_wanted = Signal()
+    handout_wanted = Signal()
 
     def __init__(self, document: Document) -> None:
         super().__init__()
@@ -53,6 +54,7 @@ class PagesPanel(QWidget):
         self.plot.setMinimumHeight(theme.em(4))  # under a long text, in a low window
         self.table, self.side_table = ResultTable("Results table"), ResultTable("Second table")
         self.table.typed.connect(self._type)
+        self.side_table.typed.connect(self._type)
         self.message = basic.label(style="error", wrap=True)
         self.message.hide()
         self.buttons: dict[str, QPushButton] = {}
@@ -159,7 +161,8 @@ class PagesPanel(QWidget):
             return min(controls, room // 2)
         # Widths go up in steps, so that they stay put while figures change. In a narrow window,
         # neither table should have to scroll sideways.
-        wanted = min(max((self.side_table.wanted_width // 24 + 1) * 24, controls), room // 2)
+        most = room * 5 // 9 if self.side_table.table.fields else room // 2
+        wanted = min(max((self.side_table.wanted_width // 24 + 1) * 24, controls), most)
         least = (self.side_table.least_width // 12 + 1) * 12
         left = room - (self.table.wanted_width // 24 + 1) * 24 if table else wanted
         return min(max(min(wanted, left), least), room - theme.em(12))
@@ -228,6 +231,12 @@ class PagesPanel(QWidget):
     def _press(self, index: int) -> None:
         self._document.finish_typing.emit()
         button = self._page.buttons[index]
+        if button.opens:
+            self._document.look(page=button.opens)
+            return
+        if button.hands_out:
+            self.handout_wanted.emit()
+            return
         if button.imports or button.edit is None:
             self.import_wanted.emit()
             return

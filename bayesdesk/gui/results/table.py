@@ -4,6 +4,7 @@ import csv
 import html
 import io
 import re
+from dataclasses import replace
 from typing import Any
 
 from PySide6.QtCore import (
@@ -90,7 +91,7 @@ class _ResultModel(QAbstractTableModel):
         )
 
     def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
-        if index.data(FIELD).form in ("choice", "tick") or value != index.data():
+        if index.data(FIELD).form in ("choice", "tick") or value != index.data(Role.EditRole):
             self.typed.emit(index.data(FIELD), value)
         return True
 
@@ -102,8 +103,13 @@ class _ResultModel(QAbstractTableModel):
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         table = self.table
-        if role in (Role.DisplayRole, Role.EditRole):
-            text = table.rows[index.row()][index.column()]
+        if role in (Role.DisplayRole, Role.EditRole, Role.ForegroundRole):
+            text, field = table.rows[index.row()][index.column()], self.data(index, FIELD)
+            is_empty = bool(field and field.placeholder and not text)
+            if role == Role.ForegroundRole:
+                return QColor(theme.colours.muted) if is_empty else None
+            if is_empty and role == Role.DisplayRole:
+                return field.placeholder
             return text if (index.row(), index.column()) in table.fields else isolated(text)
         if role == FIELD:
             return table.fields.get((index.row(), index.column()))
@@ -170,6 +176,11 @@ class ResultTable(QTableView):
         if table == self.table:
             return
         model, shape = self._model, (len(table.rows), table.headings)
+        old = self.table
+        if old.fields and shape == (len(old.rows) + 1, old.headings):  # she is typing a new row
+            model.beginInsertRows(ROOT, len(old.rows), len(old.rows))
+            model.table = replace(old, rows=(*old.rows, table.rows[-1]), help=table.help)
+            model.endInsertRows()
         if shape == (len(self.table.rows), self.table.headings):  # keep her place in it
             old, model.table = model.table, table
             same_look = (old.chosen, old.fields) == (table.chosen, table.fields)
@@ -191,6 +202,10 @@ class ResultTable(QTableView):
         self._widths = [measure(max(cells, key=len)) + theme.SECTION + 4 for cells in columns]
         for column in {c for (_, c), field in table.fields.items() if field.form == "choice"}:
             self._widths[column] += theme.em(1)  # for the arrow
+        for (_, column), field in table.fields.items():
+            self._widths[column] = max(
+                self._widths[column], measure(field.placeholder) + theme.SECTION
+            )
         self._widths = [max(width, theme.em(4)) for width in self._widths]
         self._widths[0] = min(self._widths[0], theme.em(16))
         self._share_width()

@@ -120,9 +120,11 @@ class TimelinePanel(QFrame):
         view, rows = self._document.analysis.view, self._rows
         shows = [("estimate", "Estimate"), ("probability", "Probability")]
         shows += [("success", "Success")] if self._document.analysis.plan else []
-        if title := self._document.kind.capability(OwnTimeline).timeline_title:
-            shows.insert(0, ("own", title))
-        self.shows.offer(shows, view.timeline_shows)
+        own = self._document.kind.capability(OwnTimeline)
+        if own.timeline_title:
+            shows = [("own", own.timeline_title), *(shows if rows or not own.needs_no_rows else [])]
+        is_own = own.shows_own(self._document.analysis, view)
+        self.shows.offer(shows, "own" if is_own else view.timeline_shows)
         kind = self._document.kind
         in_sequence = spec_of(kind).row_type.in_sequence
         size = f"by {kind.size_label.lower()}" if in_sequence else "in row order"
@@ -169,8 +171,9 @@ class TimelinePanel(QFrame):
         self._document.begin_gesture()
 
     def scrub_to(self, grip: str, x: float) -> None:
-        if self._document.timeline and self._document.timeline.figure:
-            self._go(self._document.timeline.moment_at(x))
+        timeline = self._document.timeline
+        if timeline and timeline.positions is not None:
+            self._go(timeline.moment_at(x))
 
     def _play_or_pause(self) -> None:
         if self._timer.isActive():

@@ -2,14 +2,22 @@
 
 from abc import abstractmethod
 from collections.abc import Callable
-from typing import Any, Literal, TypeVar
+from typing import Any, ClassVar, Literal, TypeVar
 
 from bayesdesk.analysis.kind import Kind
 from bayesdesk.analysis.quantity import Contrast, Quantity
+from bayesdesk.analysis.scene import Scene
+from bayesdesk.bedside.baseline import BASELINE, HasBaseline, Patient, ratios_among
+from bayesdesk.bedside.figures_given import check_risk
+from bayesdesk.bedside.frequencies import ForThePatient
+from bayesdesk.bedside.treatment_words import treatment_handout
 from bayesdesk.blocks.fields import Field
-from bayesdesk.errors import within
+from bayesdesk.blocks.handout import Handout
+from bayesdesk.blocks.uncertain import Uncertain
+from bayesdesk.errors import InputError, within
 from bayesdesk.language.grammar import as_noun, as_subject
 from bayesdesk.language.units import RATIO, Unit, capitalised
+from bayesdesk.lazy import lazy
 from bayesdesk.project.values import Analysis, Belief, Value
 from bayesdesk.stats.numerics.scales import POSITIVE, Scale
 
@@ -21,15 +29,21 @@ VAGUE_RATIO = Belief(family="log_normal", mu=0, sigma=5)
 
 
 class Comparison(Analysis, frozen=True, kw_only=True):
+    asking_options: ClassVar[tuple[str, ...]] = ("baseline_risk", "baseline_period", "baseline_by")
+
     treatment_name: str = ""
     control_name: str = ""
     outcome: str = ""
+    # One patient: her risk without the treatment, over what time, and which ratio is carried to it.
+    baseline_risk: Uncertain | None = None
+    baseline_period: str = ""
+    baseline_by: str = ""  # empty for the usual one
 
 
 C = TypeVar("C", bound=Comparison)
 
 
-class ComparisonKind(Kind[C]):
+class ComparisonKind(Kind[C], HasBaseline, ForThePatient):
     """The names of the arms, and the wording of a comparison between them."""
 
     default_outcome = "the outcome"
@@ -44,6 +58,49 @@ class ComparisonKind(Kind[C]):
     @property
     def outcome(self) -> str:
         return as_noun(self.analysis.outcome) or self.default_outcome
+
+    @lazy
+    def _own_quantities(self) -> dict[str, Quantity]:
+        return self.describe_quantities()
+
+    @lazy
+    def quantities(self) -> dict[str, Quantity]:
+        patient = self.patient
+        return self._own_quantities | ({patient.name: patient.quantity} if patient else {})
+
+    @property
+    def patient_ratios(self) -> list[str]:
+        return ratios_among(self._own_quantities)
+
+    @property
+    def patient(self) -> Patient | None:
+        analysis, own = self.analysis, self._own_quantities
+        if analysis.baseline_risk is None or not (ratios := self.patient_ratios):
+            return None
+        source = analysis.baseline_by if analysis.baseline_by in ratios else ratios[0]
+        return Patient(
+            "patient_" * ("risk_difference" in own) + "risk_difference",
+            source,
+            own[source],
+            analysis.baseline_risk,
+            self.patient_outcome,
+            analysis.baseline_period.removeprefix("within "),
+            self.arm_name("treatment"),
+            analysis.control_name,
+        )
+
+    @property
+    def patient_outcome(self) -> str:
+        return as_noun(self.analysis.outcome)
+
+    def check_patient(self) -> None:
+        check_risk(self.analysis.baseline_risk, BASELINE, "baseline_risk")
+        if self.analysis.baseline_by not in ("", *self.patient_ratios):
+            named = ", ".join(self.patient_ratios) or "this analysis has none"
+            raise InputError(f"This must be the name of a ratio: {named}.", "baseline_by")
+
+    def handout(self, scene: Scene) -> Handout:
+        return treatment_handout(scene)
 
     def naming_fields(self, example: str) -> list[Field]:
         treated = "The treated group's name. Every comparison is this group against the other."

@@ -4,7 +4,9 @@ tp ~ Binomial(tp + fn, sensitivity) and tn ~ Binomial(tn + fp, specificity). In 
 tp + fn ~ Binomial(everyone, prevalence). The three are independent, and the rest follow.
 """
 
-from typing import Any, ClassVar, Literal, cast
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, cast
 
 from bayesdesk.analysis.capabilities import EditsRows, ExactData, Predicts
 from bayesdesk.analysis.description import Description
@@ -12,71 +14,67 @@ from bayesdesk.analysis.effect import EffectPosterior
 from bayesdesk.analysis.kind import Kind
 from bayesdesk.analysis.limits import require_counts
 from bayesdesk.analysis.pages import Listed, OwnPages, Pages
+from bayesdesk.analysis.pages.timeline import OwnTimeline, Timeline
 from bayesdesk.analysis.posterior import Beliefs, Posterior
 from bayesdesk.analysis.quantity import Quantity
 from bayesdesk.analysis.scene import Scene, is_exact, rounding_for
 from bayesdesk.analysis.sheets import FixedColumns, Importable
 from bayesdesk.analysis.topics import Topic
 from bayesdesk.analysis.wording import OwnWording
+from bayesdesk.bedside.figures_given import as_belief
+from bayesdesk.bedside.frequencies import ForThePatient
 from bayesdesk.blocks.fields import Column, Field, QuickAdd
-from bayesdesk.blocks.page import Headline
-from bayesdesk.errors import InputError, NoAnswer, Place
+from bayesdesk.blocks.handout import Handout
+from bayesdesk.blocks.page import Assumption, Headline, KeyFigure, Page
+from bayesdesk.errors import NoAnswer, Place
 from bayesdesk.kinds.common import binomial
 from bayesdesk.kinds.common import missing_outcomes as missing_tab
 from bayesdesk.kinds.common.binomial import FutureSample
 from bayesdesk.kinds.common.patient_sheets import TESTED
 from bayesdesk.kinds.diagnostic import description
 from bayesdesk.kinds.diagnostic import pages as diagnostic_pages
-from bayesdesk.language.units import PERCENT, RATIO, count
+from bayesdesk.kinds.diagnostic.patient import Patient, written
+from bayesdesk.kinds.diagnostic.stored import (
+    FIGURES,
+    RATIOS,
+    SHARES,
+    DiagnosticAnalysis,
+    DiagnosticRow,
+    check_patient,
+)
+from bayesdesk.kinds.diagnostic.work_up import WorkUp, findings_of
+from bayesdesk.kinds.diagnostic.work_up_figures import step_by_step
+from bayesdesk.kinds.diagnostic.work_up_pages import (
+    OPEN_WORK_UP,
+    change_page,
+    steps_page,
+    with_patient_entry,
+    work_up_page,
+)
+from bayesdesk.language.units import PERCENT, count
+from bayesdesk.output.json import MoreJson
 from bayesdesk.priors.editing import with_belief
-from bayesdesk.project.values import Analysis, Belief, Prior, Row, View
+from bayesdesk.project import paths
+from bayesdesk.project.values import Prior, View
 from bayesdesk.stats.classical import Classical, classical_proportion
-from bayesdesk.stats.distributions.distribution import Distribution, point
+from bayesdesk.stats.distributions.distribution import Distribution
 from bayesdesk.stats.distributions.likelihoods import Binomial
 from bayesdesk.stats.models import diagnostic
 from bayesdesk.stats.models.two_arm.classical import classical_two_proportions
 from bayesdesk.stats.numerics.arrays import Array
-from bayesdesk.stats.numerics.scales import POSITIVE, UNIT
+from bayesdesk.stats.numerics.scales import UNIT
 
 PARAMETERS = ("sensitivity", "specificity", "prevalence")
-MAX_CHAIN = 12
-
-
-class DiagnosticRow(Row, frozen=True, kw_only=True):
-    tp: int
-    fn: int
-    fp: int
-    tn: int
-    missing: int = 0  # no usable result, or no final diagnosis
-
-
-class DiagnosticAnalysis(Analysis, frozen=True, kw_only=True, tag="diagnostic"):
-    model_options: ClassVar[tuple[str, ...]] = ("sampling",)
-    subject_option: ClassVar[str] = "condition"
-
-    data: tuple[DiagnosticRow, ...]
-    future: FutureSample | None = None
-    sampling: Literal["cohort", "case_control"] = "cohort"
-    condition: str = ""
-    # One patient: her probability before testing (None for the prevalence), and her results.
-    pre_test: float | None = None
-    results: str = ""
-
-
-def signs(results: str) -> str:
-    """A chain of results as + and -, however it was spaced."""
-    return "".join("+" if sign == "+" else "-" for sign in results if sign in "+-−–")
+PATIENT = ("post_test", "post_test_alike")  # with repeats as independent, and as she takes them
 
 
 class DiagnosticPosterior(Posterior):
-    def __init__(self, parts: dict[str, EffectPosterior], analysis: DiagnosticAnalysis) -> None:
-        self._parts, self._analysis = parts, analysis
+    def __init__(self, parts: dict[str, EffectPosterior]) -> None:
+        self._parts = parts
 
     def distribution(self, quantity: str) -> Distribution | None:
         if quantity in self._parts:
             return self._parts[quantity].distribution(quantity)
-        if quantity == "post_test":
-            return self.after_results(signs(self._analysis.results))
         if self.problem:
             return None
         sensitivity, specificity, prevalence = (
@@ -87,20 +85,6 @@ class DiagnosticPosterior(Posterior):
         if quantity == "npv":
             return diagnostic.negative_predictive_value(sensitivity, specificity, prevalence)
         return diagnostic.likelihood_ratio(sensitivity, specificity, quantity == "lr_positive")
-
-    def after_results(self, chain: str) -> Distribution | None:
-        if self.problem:
-            return None
-        sensitivity, specificity, before = (
-            part.updated.distribution for part in self._parts.values()
-        )
-        if self._analysis.pre_test is not None:
-            before = point(UNIT, self._analysis.pre_test)
-        if not chain:
-            return before
-        return diagnostic.post_test(
-            sensitivity, specificity, before, chain.count("+"), chain.count("-")
-        )
 
     @property
     def problem(self) -> NoAnswer | None:
@@ -115,7 +99,16 @@ class DiagnosticPosterior(Posterior):
 
 
 class Diagnostic(
-    Kind[DiagnosticAnalysis], Predicts, EditsRows, ExactData, OwnWording, OwnPages, Importable
+    Kind[DiagnosticAnalysis],
+    Predicts,
+    EditsRows,
+    ExactData,
+    OwnWording,
+    OwnPages,
+    OwnTimeline,
+    MoreJson,
+    ForThePatient,
+    Importable,
 ):
     analysis_type = DiagnosticAnalysis
     manual = "kinds/diagnostic.md"
@@ -125,7 +118,8 @@ class Diagnostic(
     keywords = (
         "diagnostic test, sensitivity, specificity, positive predictive value, PPV, "
         "negative predictive value, NPV, likelihood ratio, pre-test probability, "
-        "post-test probability, screening, false positive, false negative, accuracy"
+        "post-test probability, screening, false positive, false negative, accuracy, "
+        "work-up, Fagan nomogram, rule in, rule out, treatment threshold"
     )
 
     @classmethod
@@ -145,14 +139,47 @@ class Diagnostic(
             "ppv": Quantity("the positive predictive value", UNIT, PERCENT, short="PPV"),
             "npv": Quantity("the negative predictive value", UNIT, PERCENT, short="NPV"),
             **{name: binomial.proportion(f"the {name}", often_known=True) for name in PARAMETERS},
-            "lr_positive": Quantity("the positive likelihood ratio", POSITIVE, RATIO, short="LR+"),
-            "lr_negative": Quantity("the negative likelihood ratio", POSITIVE, RATIO, short="LR−"),
+            **{name: FIGURES[name] for name in RATIOS},
         }
-        if self.analysis.results or "post_test" in self.analysis.thresholds:
-            found["post_test"] = Quantity(
-                "this patient's probability", UNIT, PERCENT, short="Patient"
-            )
+        analysis, unused = self.analysis, self._unused
+        found = {name: replace(each, detail=name in unused) for name, each in found.items()}
+        repeats = any(each.is_repeat for each in findings_of(analysis))
+        asked = [*analysis.thresholds, analysis.decision and analysis.decision.quantity]
+        hers = Quantity("your patient's probability", UNIT, PERCENT, short="Patient")
+        if repeats or "post_test_alike" in asked:
+            alike = ", if repeats add nothing" * (repeats and analysis.repeats_alike is None)
+            found["post_test_alike"] = replace(hers, phrase=hers.phrase + alike, leads=repeats)
+        if repeats:
+            phrase = f"{hers.phrase}, if repeats are independent"
+            found["post_test"] = replace(hers, phrase=phrase, short="If independent")
+        elif analysis.has_patient or "post_test" in asked:
+            found["post_test"] = replace(hers, leads=True)
         return found
+
+    @property
+    def _unused(self) -> list[str]:
+        """The figures of a population, where a work-up has given nothing to find them from."""
+        analysis, names = self.analysis, list[str]()
+        if analysis.has_patient and not analysis.data:
+            blank = [
+                name
+                for name in PARAMETERS
+                if all(each.beliefs.get(name) == binomial.FLAT for each in analysis.priors)
+            ]
+            names += [*blank, "ppv", "npv"] if blank else []
+            names += RATIOS if set(SHARES) & set(blank) else ()
+        return names
+
+    def distribution(self, posterior: Posterior, quantity: str) -> Distribution | None:
+        if quantity not in PATIENT:
+            return posterior.distribution(quantity)
+        work_up, alike = WorkUp(self.analysis, posterior), self.analysis.repeats_alike
+        alike = 0 if quantity == "post_test" else 1 if alike is None else alike
+        return work_up.after(work_up.findings, alike)
+
+    def patient(self, scene: Scene) -> Patient:
+        unknown = [name for name in PARAMETERS if self._is_missing(scene, name)]
+        return Patient(scene, self.condition, unknown)
 
     def belief_sets(self) -> list[tuple[str, ...]]:
         return [PARAMETERS]
@@ -181,10 +208,14 @@ class Diagnostic(
         ]
 
     def with_field(self, place: Place, value: Any) -> DiagnosticAnalysis:
+        if place[0] in (*self.analysis.asking_options, *RATIOS):
+            changed = with_patient_entry(self.analysis, place, value)
+            is_new = changed.has_patient and not self.has_patient
+            return paths.put(changed, ("view", "timeline_shows"), "patient") if is_new else changed
         if place[0] != "priors" or place[2] != "beliefs":
             return super().with_field(place, value)
-        belief = binomial.FLAT if value is None else Belief(family="point", value=value)
-        return cast(DiagnosticAnalysis, with_belief(self, place[:-1], belief))
+        belief = binomial.FLAT if value is None else as_belief(value)
+        return cast(DiagnosticAnalysis, with_belief(self, place[:4], belief))
 
     def _is_missing(self, scene: Scene, name: str) -> bool:
         untouched = scene.prior.stated[name] == binomial.FLAT
@@ -239,14 +270,7 @@ class Diagnostic(
     def check_options(self) -> None:
         analysis = self.analysis
         binomial.check_future_size(analysis.future)
-        if analysis.pre_test is not None and not 0 < analysis.pre_test < 1:
-            raise InputError(
-                "The probability before testing must be above 0% and below 100%.", "pre_test"
-            )
-        if set(analysis.results) - set("+-−–, ;") or len(signs(analysis.results)) > MAX_CHAIN:
-            raise InputError(
-                f"Type up to {MAX_CHAIN} results as + and -, such as: + + -", "results"
-            )
+        check_patient(analysis)
 
     def check_row(self, row: DiagnosticRow) -> None:
         require_counts(tp=row.tp, fn=row.fn, fp=row.fp, tn=row.tn, missing=row.missing)
@@ -271,7 +295,7 @@ class Diagnostic(
             name: EffectPosterior(name, {name: beliefs[name]}, self.direct_data(name, 0, upto))
             for name in PARAMETERS
         }
-        return DiagnosticPosterior(parts, self.analysis)
+        return DiagnosticPosterior(parts)
 
     def data_alone(
         self, nuisances: Beliefs, quantity: str, start: int, stop: int
@@ -303,7 +327,7 @@ class Diagnostic(
     def describe(self, prior: Prior) -> Description:
         analysis, table = self.analysis, self.totals(0, len(self.analysis.data))[1:5]
         cohort = analysis.sampling == "cohort"
-        return description.diagnostic(table, cohort, analysis.pre_test, signs(analysis.results))
+        return description.diagnostic(table, cohort, analysis)
 
     def read_back(self, start: int, stop: int) -> str:
         n, tp, fn, fp, tn, missing = self.totals(start, stop)
@@ -318,6 +342,11 @@ class Diagnostic(
         """A predictive value under an untouched flat prevalence is that of a 50% prevalence."""
         if scene.name in PARAMETERS:
             return ""
+        if scene.name in PATIENT:
+            return self.patient(scene).waiting_for
+        is_begun = self.has_patient or not self.patient(scene).unknown
+        if scene.view.page == "patient" and not is_begun:
+            return "Give your patient's probability before testing. Then type a test's row."
         needed = PARAMETERS[: 2 if scene.name.startswith("lr_") else 3]
         for name in needed:
             if self._is_missing(scene, name):
@@ -327,6 +356,8 @@ class Diagnostic(
         return ""
 
     def without_data(self, scene: Scene) -> str:
+        if scene.name in PATIENT:
+            return ""
         figures = []
         for name in PARAMETERS:
             if summary := scene.prior.summary(name, 0):
@@ -335,28 +366,82 @@ class Diagnostic(
         return f"From {', '.join(figures)}."
 
     def question_in_words(self) -> str | None:
+        if self.analysis.has_patient:
+            return f"How likely is it that my patient has {self.condition}?"
         return f"What does a test's result say about {self.condition}?"
 
     def headline(self, scene: Scene) -> Headline | None:
-        return diagnostic_pages.headline(scene, self.condition)
+        if scene.name in PATIENT:
+            return self.patient(scene).headline()
+        return diagnostic_pages.headline(scene, self.condition, self._trailing(scene))
 
     def answer(self, scene: Scene) -> str | None:
-        return diagnostic_pages.answer(scene, self.condition)
+        if scene.name in PATIENT:
+            return self.patient(scene).answer()
+        return diagnostic_pages.answer(scene, self.condition, self._trailing(scene))
+
+    def _trailing(self, scene: Scene) -> str:
+        """A word on the patient, while she is looking at the population."""
+        patient = self.patient(scene)
+        if not patient.results or patient.waiting_for or not patient.steps:
+            return ""
+        return f" For your patient, with {patient.results}, it is {written(patient.steps[-1])}."
+
+    def key_figures(self, scene: Scene) -> tuple[KeyFigure, ...]:
+        return self.patient(scene).key_figures() if scene.name in PATIENT else ()
+
+    def assumptions(self, scene: Scene) -> list[Assumption]:
+        return self.patient(scene).assumptions() if scene.name in PATIENT else []
+
+    def cautions(self, scene: Scene) -> list[str]:
+        return self.patient(scene).cautions() if scene.name in PATIENT else []
+
+    def more_results(self, scene: Scene) -> dict[str, Any]:
+        return {"work_up": self.patient(scene).as_json()} if self.has_patient else {}
+
+    def handout(self, scene: Scene) -> Handout:
+        return self.patient(scene).handout()
+
+    @property
+    def has_patient(self) -> bool:
+        return self.analysis.has_patient
+
+    def follows_patient(self, view: View) -> bool:
+        is_chosen = view.timeline_shows == "patient" or not self.analysis.data
+        return self.has_patient and is_chosen
+
+    def patient_timeline(self, scene: Scene) -> Timeline:
+        patient = self.patient(scene)
+        if not patient.steps:
+            return Timeline(None, "Each result will be a step here.")
+        return Timeline(step_by_step(patient, labelled=False))
 
     def pages(self, scene: Scene) -> Pages:
-        posterior, chain = scene.prior.after(scene.stop), signs(self.analysis.results)
-        assert isinstance(posterior, DiagnosticPosterior)
-        return {
-            "people": Listed(
-                "1,000 people",
-                lambda: diagnostic_pages.thousand_people(
-                    scene, self.condition, self._known_fields(scene)
-                ),
-                "patients",
-            ),
-            "patient": Listed(
-                "One patient",
-                lambda: diagnostic_pages.one_patient(scene, chain, posterior.after_results),
-                "patients",
-            ),
-        } | missing_tab.tested(scene, self.totals(0, scene.stop)[1:])
+        def of_patient(title: str, make: Callable[[Patient], Page]) -> Listed:
+            leads = self.has_patient
+            return Listed(title, lambda: make(self.patient(scene)), "patients", leads=leads)
+
+        def curves() -> Page:
+            return diagnostic_pages.any_pre_test(scene, self.patient(scene))
+
+        def people() -> Page:
+            page = diagnostic_pages.thousand_people(
+                scene, self.condition, self._known_fields(scene)
+            )
+            if self.has_patient:
+                return page if page.icon_arrays else replace(page, buttons=(OPEN_WORK_UP,))
+            return replace(page, buttons=(replace(OPEN_WORK_UP, label="I have a patient"),))
+
+        found = {
+            "people": Listed("1,000 people", people, "patients"),
+            "patient": of_patient("Work-up", work_up_page),
+            "steps": of_patient("Step by step", steps_page),
+            "pre_test": Listed("From any start", curves, "patients", expert=True),
+        }
+        if "ppv" in self._unused:
+            text = "A prediction needs the sensitivity, specificity and prevalence."
+            page = Page(text=text, buttons=(OPEN_WORK_UP,))
+            found["predict"] = Listed("Predict", lambda: page, "patients")
+        if scene.quantity.leads and not self.analysis.data and findings_of(self.analysis):
+            found["update"] = Listed("Before and after", lambda: change_page(self.patient(scene)))
+        return found | missing_tab.tested(scene, self.totals(0, scene.stop)[1:])

@@ -1,37 +1,26 @@
 """A diagnostic test in words and pictures."""
 
 import math
-from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from bayesdesk.analysis.scene import Scene, column_for, is_exact, rounding_for
+from bayesdesk.analysis.scene import Scene, is_exact, rounding_for
 from bayesdesk.analysis.wording import OwnWording, lies
 from bayesdesk.blocks.fields import Field
 from bayesdesk.blocks.page import Headline, Page, Table
 from bayesdesk.figures.axes import number_axis
 from bayesdesk.figures.figure import Area, Curve, Figure, IconArray, Label, People, Role, Rule
+from bayesdesk.kinds.diagnostic.patient import Patient
+from bayesdesk.kinds.diagnostic.stored import SHARES
+from bayesdesk.kinds.diagnostic.work_up_pages import OPEN_WORK_UP
 from bayesdesk.language.grammar import about
 from bayesdesk.language.units import PERCENT, a_or_an, count, probability
-from bayesdesk.stats.distributions.distribution import Distribution
 from bayesdesk.stats.distributions.summary import Summary
 from bayesdesk.stats.numerics.arrays import Array, quiet
 
 _PRE_TEST = np.concatenate(
     [[1e-9, 1e-3, 3e-3], np.linspace(0.006, 0.994, 125), [0.997, 0.999, 1 - 1e-9]]
-)
-_PATIENT_FIELDS = (
-    Field(
-        ("pre_test",),
-        "Before testing",
-        "number",
-        "This patient's probability before any test. Left empty, it is the prevalence.",
-        PERCENT,
-        optional=True,
-        placeholder="the prevalence",
-    ),
-    Field(("results",), "Results", "text", "In order, as + and -.", placeholder="such as: + + -"),
 )
 _MEANINGS = {
     "sensitivity": "Of those who have the condition, the share who test positive.",
@@ -45,7 +34,7 @@ def known_field(prior: int, name: str) -> Field:
     return Field(place, name.title(), "number", _MEANINGS[name], PERCENT, optional=True)
 
 
-def answer(scene: Scene, condition: str) -> str | None:
+def answer(scene: Scene, condition: str, hers: str) -> str | None:
     summary = scene.after
     leads = {
         "ppv": f"Of those who test positive, {{}} have {condition}",
@@ -55,14 +44,6 @@ def answer(scene: Scene, condition: str) -> str | None:
         return None
     write = rounding_for(summary, scene.quantity)
     before, _, after = leads[scene.name].partition("{}")
-    patient = scene.about("post_test").after if "post_test" in scene.kind.quantities else None
-    hers = ""
-    if patient and (results := scene.kind.analysis.results):
-        chance = rounding_for(patient, scene.quantity)(patient.median)
-        hers = (
-            f" For your patient, after {results}, the chance is "
-            f"{'about ' * (not is_exact(patient))}{chance}."
-        )
     if is_exact(summary):
         return f"{before}{write(summary.median)}{after} ({scene.quantity.phrase}).{hers}"
     claims = [
@@ -73,9 +54,9 @@ def answer(scene: Scene, condition: str) -> str | None:
     return f"{before}{about(write(summary.median))}{after}. There is {', and '.join(claims)}.{hers}"
 
 
-def headline(scene: Scene, condition: str) -> Headline | None:
+def headline(scene: Scene, condition: str, hers: str) -> Headline | None:
     """A predictive value leads as a share of patients, unless she has given a threshold."""
-    said, summary = answer(scene, condition), scene.after
+    said, summary = answer(scene, condition, hers), scene.after
     if said is None or summary is None or scene.claims:
         return None
     whose = {"ppv": "positive have", "npv": "negative are free of"}[scene.name]
@@ -84,12 +65,10 @@ def headline(scene: Scene, condition: str) -> Headline | None:
     return Headline(rounding_for(summary, scene.quantity)(summary.median), words, rest)
 
 
-def _cells(
-    scene: Scene, summary: Summary | None, name: str, column: Sequence[Summary | None] = ()
-) -> tuple[str, str]:
+def _cells(scene: Scene, summary: Summary | None, name: str) -> tuple[str, str]:
     if summary is None:
         return "none", ""
-    write = column_for([summary, *filter(None, column)], scene.kind.quantities[name])[0]
+    write = rounding_for(summary, scene.kind.quantities[name])
     return write.short(summary.median), "" if is_exact(summary) else scene.interval(
         summary, write, brief=True
     )
@@ -108,7 +87,11 @@ def thousand_people(scene: Scene, condition: str, fields: tuple[Field, ...]) -> 
             "If one is uncertain, give it a range under Priors."
         )
         return Page(text=text, fields=fields)
-    found = {name: scene.about(name).after for name in scene.kind.quantities if name != "post_test"}
+    found = {
+        name: scene.about(name).after
+        for name in scene.kind.quantities
+        if not name.startswith("post_test")
+    }
     means = [
         summary.moments[0] or 0.0
         for name in ("sensitivity", "specificity", "prevalence")
@@ -160,28 +143,13 @@ def _whole_numbers(shares: Array, total: int) -> list[int]:
     return counts.tolist()
 
 
-def one_patient(scene: Scene, chain: str, after: Callable[[str], Distribution | None]) -> Page:
-    steps = [("Before testing", "")]
-    steps += [
-        (f"{i}. {'Positive' if s == '+' else 'Negative'}", chain[:i])
-        for i, s in enumerate(chain, 1)
-    ]
-    steps += [] if chain else [("If positive", "+"), ("If negative", "-")]
-    summaries = [scene.kind.summarise(after(results), "") for _, results in steps]
-    if summaries[0] is None:
-        return Page(text="There is no answer yet.", fields=_PATIENT_FIELDS)
-    rows = [
-        (label, *_cells(scene, summary, "ppv", summaries))
-        for (label, _), summary in zip(steps, summaries, strict=True)
-    ]
-    note = (
-        "A chain assumes that results are independent, given the truth. If what misled the test "
-        "once can mislead it again, a repeat tells you less than this."
-    )
-    figure = _post_against_pre(scene, summaries[0].median)
-    return Page(
-        figure, table=_table(scene, "Chance of it", rows), note=note, fields=_PATIENT_FIELDS
-    )
+def any_pre_test(scene: Scene, patient: Patient) -> Page:
+    if set(SHARES) & set(patient.unknown):
+        text = "With a sensitivity and specificity, this shows what a result means from any start."
+        return Page(text=text, buttons=(OPEN_WORK_UP,))
+    if not (scene.about("lr_positive").after or scene.about("lr_negative").after):
+        return Page(text="There is no answer yet.")
+    return Page(_post_against_pre(scene, patient.steps[0].medians[0] if patient.steps else 0.5))
 
 
 @quiet

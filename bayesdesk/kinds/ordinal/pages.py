@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 
+from bayesdesk.analysis.needed_to_treat import number_needed_to_treat
 from bayesdesk.analysis.pages import Listed, Pages
 from bayesdesk.analysis.pages.forest import Estimate, Lines, written
 from bayesdesk.analysis.pages.update import handles_of, neutral_rule
@@ -19,7 +20,7 @@ from bayesdesk.kinds.ordinal import wording
 from bayesdesk.kinds.ordinal.bars import HALF, Ruler, StackedBars
 from bayesdesk.kinds.ordinal.fitting import FittedOrdinal, OrdinalPosterior
 from bayesdesk.kinds.ordinal.question import CUT_GRIP
-from bayesdesk.kinds.two_proportions.icon_arrays import hundred_patients, number_needed_to_treat
+from bayesdesk.kinds.two_proportions.icon_arrays import hundred_patients
 from bayesdesk.language.printable import shortened
 from bayesdesk.language.units import PERCENT, capitalised, count, p_value
 from bayesdesk.stats.classical import wald_interval

@@ -61,6 +61,10 @@ class OrdinalQuestion(ComparisonKind[OrdinalAnalysis], EditsRows, Importable):
     def good_levels(self) -> str:
         return self.analysis.good_outcome
 
+    @property
+    def patient_outcome(self) -> str:
+        return f"a good outcome ({self.good_levels})"
+
     def higher_is(self) -> str:
         return "better"
 

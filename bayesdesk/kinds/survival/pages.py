@@ -4,6 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 from bayesdesk.analysis.effect import kept_likelihood
+from bayesdesk.analysis.needed_to_treat import number_needed_to_treat
 from bayesdesk.analysis.pages import Listed, Pages
 from bayesdesk.analysis.pages.forest import Lines
 from bayesdesk.analysis.pages.update import neutral_rule, update_page
@@ -15,7 +16,7 @@ from bayesdesk.kinds.survival import wording
 from bayesdesk.kinds.survival.curves import survival_figure
 from bayesdesk.kinds.survival.model import SurvivalModel
 from bayesdesk.kinds.survival.question import DIFFERENCES, FREE, RATIO, SURVIVAL
-from bayesdesk.kinds.two_proportions.icon_arrays import hundred_patients, number_needed_to_treat
+from bayesdesk.kinds.two_proportions.icon_arrays import hundred_patients
 from bayesdesk.language.units import count, p_value
 from bayesdesk.stats.classical import classical_estimate
 from bayesdesk.stats.models.survival.curves import medians_of

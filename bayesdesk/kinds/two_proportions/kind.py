@@ -32,6 +32,7 @@ from bayesdesk.kinds.common.trials import BinomialTrial
 from bayesdesk.kinds.common.two_arm_counts import CountedComparison
 from bayesdesk.kinds.two_proportions import description
 from bayesdesk.kinds.two_proportions.icon_arrays import hundred_patients_page
+from bayesdesk.language.grammar import as_noun
 from bayesdesk.language.units import PER_100, counted
 from bayesdesk.project.values import LEFT_OUT, Prior, Row, Value, settle_events
 from bayesdesk.stats.classical import Classical, classical_proportion
@@ -174,6 +175,10 @@ class TwoProportions(
     @property
     def event(self) -> str:
         return self.analysis.event or "had the event"
+
+    @property
+    def patient_outcome(self) -> str:
+        return super().patient_outcome or as_noun(self.analysis.event)
 
     def columns(self) -> list[Column]:
         return [

@@ -10,16 +10,22 @@ from collections.abc import Sequence
 import numpy as np
 
 from bayesdesk import __version__
+from bayesdesk.analysis.beliefs.resolving import resolve
 from bayesdesk.analysis.description import Description
+from bayesdesk.analysis.quantity import Quantity
 from bayesdesk.analysis.r_code import comment, comparison, in_r, number, vector
 from bayesdesk.analysis.result import Result
 from bayesdesk.analysis.scene import Scene
+from bayesdesk.bedside.baseline import BASELINE, HasBaseline
+from bayesdesk.bedside.figures_given import as_belief
 from bayesdesk.language.printable import one_line
 from bayesdesk.planning import r_script
 from bayesdesk.progress import Progress, share
+from bayesdesk.project.values import Belief
 from bayesdesk.report.sections.methods import checksum
 from bayesdesk.report.sections.priors import under
 from bayesdesk.report.sections.source import final_scene, title_of
+from bayesdesk.stats.distributions.distribution import Distribution
 from bayesdesk.stats.numerics.scales import POSITIVE, REAL, UNIT
 
 _PREAMBLE = f"""\
@@ -89,7 +95,7 @@ def script(results: Sequence[Result], progress: Progress) -> str:
         if model.own_r:
             functions[model.own_r.functions] = None
             file = f"data-{done + 1}.csv" if len(results) > 1 else "data.csv"
-            parts.append(model.own_r.data(scene, title, file))
+            parts.append(model.own_r.data(scene.underlying, title, file))
         else:
             functions |= {r_script.FUNCTIONS: None} if r_script.is_repeated(scene) else {}
         written = None
@@ -97,7 +103,7 @@ def script(results: Sequence[Result], progress: Progress) -> str:
             progress((done + index / len(result.priors)) / len(results))
             each, named = under(scene, index), f"{title} | {one_line(prior.name)}"
             if model.own_r:
-                parts.append(model.own_r.posterior(each, named))
+                parts.append(model.own_r.posterior(each.underlying, named))
             else:
                 model = result.kind.describe(prior)
                 if model != written and not model.not_in_r:
@@ -105,7 +111,9 @@ def script(results: Sequence[Result], progress: Progress) -> str:
                     parts.append(f"log_likelihood <- quote(\n  {model.log_likelihood})\n")
                     written = model
                 parts.append(_one_prior(each, model, named))
-            parts += [r_script.plan_in_r(each, model, named)] if result.analysis.plan else []
+            parts += (
+                [r_script.plan_in_r(each.underlying, model, named)] if result.analysis.plan else []
+            )
     return "\n".join([*functions, *parts])
 
 
@@ -124,6 +132,12 @@ def _one_prior(scene: Scene, model: Description, title: str) -> str:
         name for name in prior.stated if name != "dispersion" or name == scene.name
     ]
     beliefs = [f"  {name} = {_belief(scene, name, k)}" for k, name in enumerate(used, 1)]
+    patient, inputs = scene.kind.capability(HasBaseline).patient, dict(model.inputs)
+    patient = patient if scene.quantity.derived else None
+    if patient:
+        inputs["baseline_risk"] = as_belief(patient.risk), BASELINE
+    for k, (name, (stated, of)) in enumerate(inputs.items(), len(used) + 1):
+        beliefs.append(f"  {name} = {_points(stated, of, resolve(stated, of).distribution, k)}")
     lines = [
         heading,
         "prior <- list(\n" + ",\n".join(beliefs) + ")",
@@ -138,10 +152,13 @@ def _one_prior(scene: Scene, model: Description, title: str) -> str:
         if math.isfinite(low):
             lines.append(f"  log_weight[{name} < {number(low)} | {name} > {number(high)}] <- -Inf")
     shown = f"rep({scene.name}, N)" if scene.name in model.data else scene.name
-    if scene.name not in known and scene.name not in model.formulas:
+    name = scene.underlying.name
+    if name not in known and name not in model.formulas:
         return f"{heading}. It is not about {scene.quantity.phrase}.\n"
-    if scene.name not in known:
-        lines.append(f"  {scene.name} <- {model.formulas[scene.name]}")
+    if name not in known:
+        lines.append(f"  {name} <- {model.formulas[name]}")
+    if patient:
+        lines.append(f"  {scene.name} <- {patient.in_r}")
     lines += [
         "  log_weight <- log_weight + suppressWarnings(eval(log_likelihood))",
         f"  {comparison(scene, title, shown, 'log_weight')}",
@@ -151,13 +168,15 @@ def _one_prior(scene: Scene, model: Description, title: str) -> str:
 
 
 def _belief(scene: Scene, name: str, k: int) -> str:
-    quantity = scene.kind.quantities[name]
-    written, arguments = in_r(scene.prior.stated[name], quantity), [str(k)]
+    prior, summary = scene.prior, scene.prior.summary(name, scene.stop)
+    near = (summary and summary.distribution.split()[1]) or prior.beliefs[name]
+    return _points(prior.stated[name], scene.kind.quantities[name], near, k)
+
+
+def _points(stated: Belief, quantity: Quantity, around: Distribution, k: int) -> str:
+    written, arguments = in_r(stated, quantity), [str(k)]
     if written.density:
-        summary = scene.prior.summary(name, scene.stop)
-        curve = (summary and summary.distribution.split()[1]) or scene.prior.beliefs[name].split()[
-            1
-        ]
+        curve = around.split()[1]
         assert curve is not None
         scale = quantity.scale if quantity.scale in _SCALES else REAL
         low, high = np.clip(scale.to_z(curve.quantile(np.array([0.025, 0.975]))), -1e15, 1e15)

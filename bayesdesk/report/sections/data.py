@@ -222,6 +222,8 @@ def timeline_figure(
 
 def timeline_blocks(scene: Scene, listed: bool, checkpoint: Callable[[], None]) -> list[Block]:
     figure = partial(timeline_figure, scene, listed, checkpoint)
+    if not scene.analysis.data:
+        return []
     shows = ("estimate", "probability")
     estimate, chance = map(figure, shows)
     if estimate is None:

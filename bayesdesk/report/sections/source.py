@@ -144,9 +144,10 @@ class Source:
     def main_page(self, most_rows: int) -> str:
         """The first of the Answer tab that has a figure, and lists no more than so many rows.
 
-        An answer of one exact value has no curve to draw, so what it means for patients leads.
+        What it means for patients leads, if she has given one or there is no curve to draw.
         """
-        tab = "patients" if self.scene.after and is_exact(self.scene.after) else "answer"
+        is_hers = self.scene.quantity.leads or (self.scene.after and is_exact(self.scene.after))
+        tab = "patients" if is_hers else "answer"
         for key, each in self.pages.items():
             panels = panels_of(self.page(key)) if each.tab == tab and not each.expert else []
             if panels and max(map(listed_rows, panels)) <= most_rows:

@@ -96,5 +96,6 @@ def _timeline(source: Source) -> Iterator[Slide]:
             whose = f" under “{scene.prior.prior.name}”" * source.several
             band = f"The band is the {scene.level} interval{whose}" * bool(figure.areas)
             (picture,) = pictures([figure], sentences(figure.description, band))
-            yield Slide("How the answer moved with the data", (), picture, picture.caption)
+            title = "How the answer moved" + " with the data" * scene.has_data
+            yield Slide(title, (), picture, picture.caption)
             return

@@ -62,8 +62,8 @@ def post_test(
     sensitivity: Distribution,
     specificity: Distribution,
     pre_test: Distribution,
-    positives: int,
-    negatives: int,
+    positives: float,
+    negatives: float,
 ) -> Distribution | None:
     """The probability of disease after these results, which are independent given disease.
 
@@ -71,10 +71,7 @@ def post_test(
     """
     if positives + negatives == 0:
         return pre_test
-    # Each chance is a constant, which is the same for both and so cancels, times base^power.
-    power = 1 if positives and negatives else positives + negatives
-    if_ill = _base(sensitivity, positives, negatives)
-    if_well = _base(specificity, negatives, positives)
+    if_ill, if_well, power = _chances(sensitivity, specificity, positives, negatives)
     ratio = cache(lambda: _ratio(if_ill, if_well))
 
     def after(before: Simple) -> Distribution | None:
@@ -92,6 +89,30 @@ def post_test(
     return map_leaves(UNIT, pre_test.leaves(each_value=True), after)
 
 
+def ratio_of_results(
+    sensitivity: Distribution, specificity: Distribution, positives: float, negatives: float
+) -> tuple[Distribution | None, float]:
+    """A ratio, and the power of it that is the likelihood ratio of these results."""
+    if_ill, if_well, power = _chances(sensitivity, specificity, positives, negatives)
+    return _ratio(if_ill, if_well), power
+
+
+def from_log_odds(log_odds: Distribution) -> Distribution | None:
+    return _affine(log_odds, 0.0, 1)
+
+
+def _chances(
+    sensitivity: Distribution, specificity: Distribution, positives: float, negatives: float
+) -> tuple[Distribution, Distribution, float]:
+    """The results' chance with the disease and without, as two bases and their power.
+
+    Each chance is a constant, which is the same for both and so cancels, times base^power.
+    """
+    power = 1 if positives and negatives else positives + negatives
+    if_ill = _base(sensitivity, positives, negatives)
+    return if_ill, _base(specificity, negatives, positives), power
+
+
 def _ratio(top: Distribution, bottom: Distribution) -> Distribution | None:
     return BivariatePosterior(bottom, Treatment(UNIT), top).marginal(RiskRatio(UNIT))
 
@@ -100,7 +121,7 @@ def _ratio(top: Distribution, bottom: Distribution) -> Distribution | None:
 class _OddsTimesPower(Link):
     """The treatment arm's odds, times the control arm to a power. s is zc."""
 
-    power: int
+    power: float
 
     def value_at(self, c: ArmValue, t: ArmValue) -> Number:
         return t.z + self.power * c.parts[0]
@@ -155,7 +176,7 @@ def _affine_curve(curve: Continuous, start: float, slope: float) -> Distribution
 
 
 @quiet
-def _affine(belief: Distribution, start: float, slope: int) -> Distribution | None:
+def _affine(belief: Distribution, start: float, slope: float) -> Distribution | None:
     """The same for any belief. None if an infinite start is contradicted."""
 
     def of_values(values: Array) -> Array:
@@ -182,7 +203,7 @@ def _complement(belief: Distribution) -> Distribution:
     return _each(belief, lambda values: tidied(1 - values, 1), flipped)
 
 
-def _base(belief: Distribution, k: int, m: int) -> Distribution:
+def _base(belief: Distribution, k: float, m: float) -> Distribution:
     """x^k (1 - x)^m over its greatest value; with one kind of result, just x or 1 - x."""
     if not (k and m):
         return belief if k else _complement(belief)
@@ -195,7 +216,7 @@ def _base(belief: Distribution, k: int, m: int) -> Distribution:
 
 
 @quiet
-def _mixed_base(curve: Continuous, k: int, m: int) -> Distribution:
+def _mixed_base(curve: Continuous, k: float, m: float) -> Distribution:
     """The density of `_base` with both kinds of result: a sum over the two sides of its peak."""
     top = np.log(k / m)
 
@@ -234,7 +255,7 @@ def _mixed_base(curve: Continuous, k: int, m: int) -> Distribution:
     return Mixture(UNIT, tuple(parts), logs - log_sum(logs))
 
 
-def _drop(d: Array, k: int, m: int) -> Array:
+def _drop(d: Array, k: float, m: float) -> Array:
     """How far log x^k (1 - x)^m is below its peak, at a distance d from it in log odds."""
     p, q = k / (k + m), m / (k + m)
     near = k * np.log1p(q * np.expm1(-d)) + m * np.log1p(p * np.expm1(d))
@@ -242,7 +263,7 @@ def _drop(d: Array, k: int, m: int) -> Array:
     return np.where(np.abs(d) < 1, np.maximum(near, 0), far)
 
 
-def _distance(log_drop: Array, k: int, m: int) -> tuple[Array, Array]:
+def _distance(log_drop: Array, k: float, m: float) -> tuple[Array, Array]:
     """The d > 0 at which the drop is this large, and the log of its slope there."""
     p, q = k / (k + m), m / (k + m)
     drop, curvature = np.exp(log_drop), k * q

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from bayesdesk.analysis.limits import require_counts
+from bayesdesk.analysis.needed_to_treat import number_needed_to_treat
 from bayesdesk.analysis.quantity import Quantity
 from bayesdesk.analysis.scene import Scene
 from bayesdesk.analysis.sheets import OutcomeType
@@ -17,7 +18,7 @@ from bayesdesk.kinds.common import binomial
 from bayesdesk.kinds.regression.outcomes.calibration import error_bars, like_groups
 from bayesdesk.kinds.regression.outcomes.outcome import WIDTH, PointwiseOutcome
 from bayesdesk.kinds.regression.stored import PatientRow
-from bayesdesk.kinds.two_proportions.icon_arrays import hundred_patients, number_needed_to_treat
+from bayesdesk.kinds.two_proportions.icon_arrays import hundred_patients
 from bayesdesk.language.units import (
     LOG_ODDS,
     LOG_RATIO,
