@@ -39,7 +39,7 @@ def main(arguments: list[str] | None = None) -> int:
     if arguments and arguments[0] in COMMANDS:
         return _subcommand(arguments[0], arguments[1:])
 
-    listing = "".join(f"\n  bayesdesk {name:<8}{does}" for name, does in COMMANDS.items())
+    listing = "".join(f"\n  bayesdesk {name:<9}{does}" for name, does in COMMANDS.items())
     parser = _Parser(
         "bayesdesk",
         description="Open the window.",

@@ -9,6 +9,7 @@ from functools import partial
 
 from bayesdesk.analysis.quantity import Derived, Quantity
 from bayesdesk.bedside.figures_given import distribution_of
+from bayesdesk.blocks.fields import Field
 from bayesdesk.blocks.uncertain import Uncertain
 from bayesdesk.frozen import frozen
 from bayesdesk.language.units import PER_100, PERCENT
@@ -86,6 +87,16 @@ class Patient:
             "My patient",
             leads=True,
             derived=Derived(self.source, partial(risk_difference, self.baseline, of=self.of)),
+        )
+
+    @property
+    def method(self) -> str:
+        """For a methods paragraph."""
+        given = Field((), "", "uncertain", unit=PERCENT, placeholder="stated as a distribution")
+        formula = ", as 1 − (1 − baseline)^ratio" * (self.of == "hazard")
+        return (
+            f"The posterior of {self.ratio.phrase} was carried to the patient's baseline risk "
+            f"({given.in_words(self.risk)}){formula}, taking the two as independent."
         )
 
     @property

@@ -1,7 +1,7 @@
 """Icon array layout: a title, a grid of people, and a legend."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -20,11 +20,16 @@ _BODY_X = np.append(0.32 * np.cos(_SHOULDERS), [-0.32, 0.32])
 _BODY_Y = np.append(0.2 - 0.27 * np.sin(_SHOULDERS), [0.48, 0.48])
 
 
-def lay_out_icon_array(array: IconArray, box: Box, style: Style) -> Iterator[Shape]:
+def lay_out_icon_array(
+    array: IconArray, box: Box, style: Style, beside: Sequence[IconArray] = ()
+) -> Iterator[Shape]:
+    """It leaves the same room for its legend as those `beside` it, so that their icons match."""
     size, line, groups = style.size, 1.2 * style.line, array.groups
-    widest = max(style.width(group.legend) for group in groups) + 3 * size
-    across = 2 if len(groups) > 2 and box.width > 2 * widest else 1  # legends side by side
-    legend_height = line * (math.ceil(len(groups) / across) + 0.4)
+    legends = [each.groups for each in (array, *beside)]
+    most = max(map(len, legends))
+    widest = max(style.width(group.legend) for each in legends for group in each) + 3 * size
+    across = 2 if most > 2 and box.width > 2 * widest else 1  # legends side by side
+    legend_height = line * (math.ceil(most / across) + 0.4)
     rows = math.ceil(sum(group.count for group in groups) / array.columns) or 1
     tall = min(max(box.height - line - legend_height, 1) / rows, box.width / array.columns * 1.2)
     wide = min(box.width / array.columns, tall * 1.2)

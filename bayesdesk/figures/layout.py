@@ -53,7 +53,8 @@ def side_by_side(panels: Sequence[Panel], whole: Box, style: Style) -> list[Shap
         left = whole.left + sum(shares[:index]) * step
         box = Box(left, whole.top, left + shares[index] * step - gap, whole.bottom)
         if isinstance(panel, IconArray):
-            shapes += lay_out_icon_array(panel, box, style.in_ink(panel.ink))
+            arrays = [each for each in panels if isinstance(each, IconArray)]
+            shapes += lay_out_icon_array(panel, box, style.in_ink(panel.ink), arrays)
         else:
             shapes += lay_out(panel, box, style).shapes
     return shapes

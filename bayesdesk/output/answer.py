@@ -58,7 +58,7 @@ def answer(scene: Scene) -> Answer:
 
 def spread_in_words(scene: Scene) -> str:
     """Across your four priors the probability is 85% to 99%."""
-    if own := scene.kind.capability(OwnWording).spread(scene):
+    if own := wording_of(scene).spread(scene):
         return own
     priors = scene.result.priors
     found = [(each, s) for each in priors if (s := each.summary(scene.name, scene.stop))]

@@ -8,7 +8,6 @@ from bayesdesk.analysis.quantity import chance_of, margin_claims
 from bayesdesk.analysis.result import Checkpoint, PriorResult, Result, carry_on
 from bayesdesk.analysis.scene import Scene
 from bayesdesk.analysis.series import Series, all_series
-from bayesdesk.analysis.wording import OwnWording
 from bayesdesk.bedside.treatment_words import wording_of
 from bayesdesk.priors.worth import by_elir, by_moments
 from bayesdesk.project.values import View

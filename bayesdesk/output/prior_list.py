@@ -11,7 +11,7 @@ def prior_answers(scene: Scene) -> tuple[str, tuple[str, ...]]:
     """A caption; and under each prior, the headline probability or else the median."""
     if wording_of(scene).waiting_for(scene):
         return "", ()
-    if own := scene.kind.capability(OwnWording).prior_answers(scene):
+    if own := wording_of(scene).prior_answers(scene):
         return own
     priors = scene.result.priors
     summaries = [prior.summary(scene.name, scene.stop) for prior in priors]

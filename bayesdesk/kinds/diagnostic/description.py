@@ -55,7 +55,7 @@ def diagnostic(table: Sequence[float], cohort: bool, analysis: DiagnosticAnalysi
         },
         inputs=inputs,
         technique=lambda _: (
-            f"{_BY_BAYES}{patient} {EXACT if any(table) else 'Nothing was sampled.'}"
+            f"{patient} {_BY_BAYES} {EXACT if any(table) else 'Nothing was sampled.'}".strip()
         ),
     )
 

@@ -42,7 +42,7 @@ from bayesdesk.kinds.diagnostic.stored import (
     DiagnosticRow,
     check_patient,
 )
-from bayesdesk.kinds.diagnostic.work_up import WorkUp, findings_of
+from bayesdesk.kinds.diagnostic.work_up import Step, WorkUp, findings_of
 from bayesdesk.kinds.diagnostic.work_up_figures import step_by_step
 from bayesdesk.kinds.diagnostic.work_up_pages import (
     OPEN_WORK_UP,
@@ -115,6 +115,7 @@ class Diagnostic(
     question = "What does this test result mean?"
     description = "The chance of disease, from sensitivity, specificity and prevalence."
     topic = Topic.PATIENT
+    needs_no_rows = True
     keywords = (
         "diagnostic test, sensitivity, specificity, positive predictive value, PPV, "
         "negative predictive value, NPV, likelihood ratio, pre-test probability, "
@@ -147,7 +148,7 @@ class Diagnostic(
         asked = [*analysis.thresholds, analysis.decision and analysis.decision.quantity]
         hers = Quantity("your patient's probability", UNIT, PERCENT, short="Patient")
         if repeats or "post_test_alike" in asked:
-            alike = ", if repeats add nothing" * (repeats and analysis.repeats_alike is None)
+            alike = ", if repeats add nothing" * self._has_range
             found["post_test_alike"] = replace(hers, phrase=hers.phrase + alike, leads=repeats)
         if repeats:
             phrase = f"{hers.phrase}, if repeats are independent"
@@ -211,7 +212,7 @@ class Diagnostic(
         if place[0] in (*self.analysis.asking_options, *RATIOS):
             changed = with_patient_entry(self.analysis, place, value)
             is_new = changed.has_patient and not self.has_patient
-            return paths.put(changed, ("view", "timeline_shows"), "patient") if is_new else changed
+            return paths.put(changed, ("view", "timeline_shows"), "own") if is_new else changed
         if place[0] != "priors" or place[2] != "beliefs":
             return super().with_field(place, value)
         belief = binomial.FLAT if value is None else as_belief(value)
@@ -387,8 +388,28 @@ class Diagnostic(
             return ""
         return f" For your patient, with {patient.results}, it is {written(patient.steps[-1])}."
 
-    def key_figures(self, scene: Scene) -> tuple[KeyFigure, ...]:
-        return self.patient(scene).key_figures() if scene.name in PATIENT else ()
+    def key_figures(self, scene: Scene) -> tuple[KeyFigure, ...] | None:
+        return self.patient(scene).key_figures() if scene.name in PATIENT else None
+
+    def prior_answers(self, scene: Scene) -> tuple[str, tuple[str, ...]] | None:
+        """While repeats are a range, so is each prior's answer."""
+        if not (scene.quantity.leads and self._has_range) or self.waiting_for(scene):
+            return None
+        each = (WorkUp(self.analysis, prior.after(scene.stop)) for prior in scene.result.priors)
+        return "your patient", tuple(written(own.step(own.findings)) or "–" for own in each)
+
+    def spread(self, scene: Scene) -> str | None:
+        if not (scene.quantity.leads and self._has_range and scene.result.priors[1:]):
+            return None
+        each = (WorkUp(self.analysis, prior.after(scene.stop)) for prior in scene.result.priors)
+        summaries = tuple(s for own in each for s in own.step(own.findings).summaries)
+        ends = tuple(end(summaries, key=lambda s: s.median) for end in (min, max))
+        return f"Across your priors it is {written(Step(None, ends))}."
+
+    @property
+    def _has_range(self) -> bool:
+        repeats = any(each.is_repeat for each in findings_of(self.analysis))
+        return repeats and self.analysis.repeats_alike is None
 
     def assumptions(self, scene: Scene) -> list[Assumption]:
         return self.patient(scene).assumptions() if scene.name in PATIENT else []
@@ -406,11 +427,11 @@ class Diagnostic(
     def has_patient(self) -> bool:
         return self.analysis.has_patient
 
-    def follows_patient(self, view: View) -> bool:
-        is_chosen = view.timeline_shows == "patient" or not self.analysis.data
-        return self.has_patient and is_chosen
+    @property
+    def timeline_title(self) -> str:  # type: ignore[override]
+        return "Your patient's results" * self.has_patient
 
-    def patient_timeline(self, scene: Scene) -> Timeline:
+    def timeline(self, scene: Scene) -> Timeline:
         patient = self.patient(scene)
         if not patient.steps:
             return Timeline(None, "Each result will be a step here.")

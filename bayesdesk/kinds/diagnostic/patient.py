@@ -35,7 +35,7 @@ def written(step: Step) -> str:
 def interval_of(scene: Scene, step: Step) -> str:
     spans = (
         scene.interval(each, rounding_for(each, PRE_TEST), brief=True)
-        for each in step.summaries
+        for each in sorted(step.summaries, key=lambda each: each.median)
         if not is_exact(each)
     )
     return " or ".join(dict.fromkeys(spans))
@@ -115,11 +115,11 @@ class Patient:
         scene, now, said = self.scene, self._shown(), []
         after = f"with {self.results}" if self.results else "before testing"
         if len(now.summaries) > 1:
-            alone, apart = (written(Step(None, (each,))) for each in now.summaries)
+            alone, apart = (self._with_interval(Step(None, (each,))) for each in now.summaries)
             said.append(
                 f"It is {alone} if repeats add nothing, and {apart} if they are independent."
             )
-        if span := interval_of(scene, now):
+        elif span := interval_of(scene, now):
             said.append(f"The {scene.level} credible interval is {span}.")
         if self.results:
             said.append(f"Before testing it was {self._roughly(self.steps[0])}.")
@@ -146,6 +146,10 @@ class Patient:
         if span := interval_of(self.scene, now):
             figures.insert(1, KeyFigure(span, f"{self.scene.level} interval", ""))
         return tuple(figures if self.results else [before, *figures[1:-1]])
+
+    def _with_interval(self, step: Step) -> str:
+        span = interval_of(self.scene, step)
+        return written(step) + f" ({self.scene.level} interval {span})" * bool(span)
 
     def _roughly(self, step: Step) -> str:
         is_plain = len(step.summaries) > 1 or is_exact(step.summaries[0])
@@ -281,17 +285,19 @@ class Patient:
         said = f"Think of {group}. Before any test, {number(before)} of them {has}."
         if self.results:
             said = (
-                f"Your results: {self.results}. {said} Now think of {group} who all had these "
-                f"same results. {capitalised(number(now))} of them {has}."
+                f"Your results: {self.results.removeprefix('the test ')}. {said} Now think of "
+                f"{group} who all had these same results. "
+                f"{capitalised(number(now))} of them {has}."
             )
         passages = [Passage("", said, tuple(_icons(*each, crowd) for each in drawn))]
         for test, (positive, negative) in self.pending[:1]:
-            name = "The test" if test.name == "Test" else f"Another test: {test.name}"
+            name = "Another test" if self.results else "The test"
+            name += f": {test.name}" * (test.name != "Test")
             said = (
                 f"Of {group} whose result is positive, {number(positive)} {has}. "
                 f"Of {count(crowd)} whose result is negative, {number(negative)} {has}."
             )
-            passages.append(Passage(name if self.results else "What the test could show", said))
+            passages.append(Passage(name, said))
         doubts = []
         if len(now.summaries) > 1:
             doubts.append(
@@ -301,6 +307,8 @@ class Patient:
         if not all(map(is_exact, now.summaries)):
             span = people_between(*now.reach, crowd)
             doubts.append(f"They are not exact. The real number could be {span} in {count(crowd)}.")
+        elif not all(is_exact(each) for step in outcomes for each in step.summaries):
+            doubts.append("They are not exact. The real numbers could be higher or lower.")
         passages += [Passage("How sure are these numbers?", " ".join(doubts))] * bool(doubts)
         title = "What your test results mean" if self.results else "What a test could tell you"
         return Handout(title, (*passages, LIMITS))

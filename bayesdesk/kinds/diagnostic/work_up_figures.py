@@ -62,7 +62,7 @@ def nomogram(patient: Patient) -> Figure:
     if steps:
         start = -height(steps[0].medians)
         curves.append(Curve("posterior", _ACROSS[:1], start, dots=True))
-        labels.append(Label("posterior", written(steps[0]), 0.0, float(start[0]), "right"))
+        labels.append(Label("posterior", written(steps[0]), 0.02, float(start[0]), "right"))
     for name, value in patient.thresholds.items():
         level = float(height(value))
         curves.append(Curve("neutral", np.array([0.86, 1.0]), np.full(2, level)))
@@ -70,7 +70,7 @@ def nomogram(patient: Patient) -> Figure:
     return Figure(
         "Fagan's nomogram: each line runs from the probability before a result to that after it",
         Axis("", -0.2, 1.14, _SCALES, named=True),
-        Axis("Probability", -1.04 * reach, 1.04 * reach),
+        Axis("Probability", -1.06 * reach, 1.06 * reach),
         tuple(areas),
         tuple(curves),
         tuple(labels),

@@ -56,7 +56,7 @@ _THRESHOLDS = (
     Field(
         ("treat_threshold",), "Treat above", "number",
         "Your own threshold: above it you would treat without more tests.", PERCENT,
-        optional=True, beside=True,
+        optional=True,
     ),
 )  # fmt: skip
 _ALIKE = Field(

@@ -66,7 +66,7 @@ def data_in_brief(scene: Scene) -> tuple[str, str]:
     """The totals, and whatever they leave out."""
     kind, rows = scene.kind, scene.analysis.data
     if not rows:
-        return _NO_DATA, ""
+        return "No study's data were entered." if scene.quantity.leads else _NO_DATA, ""
     lacking = [f"{label}: {text}" for label, text in _lacking(scene, listed=False)]
     totals = sentences(capitalised(kind.read_back(0, len(rows))))
     return totals, sentences(*lacking or [_all_there(kind)])

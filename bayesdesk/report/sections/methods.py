@@ -14,6 +14,7 @@ from bayesdesk.analysis.description import EXACT, Description
 from bayesdesk.analysis.prior_terms import OwnPriors
 from bayesdesk.analysis.result import PriorResult
 from bayesdesk.analysis.scene import Scene, is_exact
+from bayesdesk.bedside.baseline import HasBaseline
 from bayesdesk.blocks.page_to_report import sentences
 from bayesdesk.blocks.report import Block, Facts, Paragraph
 from bayesdesk.language.printable import shortened
@@ -98,7 +99,10 @@ def _model(scene: Scene, model: Description) -> list[str]:
     """Without data, a likelihood is used only to work out a plan."""
     sentence = model.sentence
     if scene.has_data:
-        return [sentence]
+        patient = scene.kind.capability(HasBaseline).patient
+        return [sentence, patient.method] if patient else [sentence]
+    if scene.quantity.leads:  # her patient's results are in the model's technique
+        return []
     said = ["No data were entered, so the results follow from the prior alone"]
     if scene.analysis.plan:
         said.append(f"To plan the trial, {sentence[0].lower()}{sentence[1:]}")
