@@ -85,6 +85,7 @@ class Assumption:
     offer: str = ""  # the words of a link
     edit: Callable[[Any], Any] | None = field(default=None, compare=False)  # of the analysis
     doubted: bool = False  # the data contradict it
+    page: str = ""  # in place of an edit, the link opens the page with this key
 
 
 @dataclass(frozen=True)

@@ -125,7 +125,9 @@ class AnswerPanel(basic.Card):
         self.others.setVisible(others > 0)
         self.offer.setText(basic.literal(first.offer))
         # In a narrow window the sentence needs the room, and the offer is in the pop-over.
-        self.offer.setVisible(bool(first.edit) and self.offer.sizeHint().width() < room / 3)
+        self.offer.setVisible(
+            bool(first.edit or first.page) and self.offer.sizeHint().width() < room / 3
+        )
         room -= _taken(self.offer, self.others) + 2 * theme.GAP * bool(warnings)
         return self.notice.fit(first.text, room, 2 if warnings and spare > 1 else 1)
 
@@ -141,6 +143,8 @@ class AnswerPanel(basic.Card):
         document.finish_typing.emit()
         if assumption.edit:
             document.edit("Change Model", assumption.edit(document.analysis))
+        elif assumption.page:
+            document.look(page=assumption.page)
 
     def _announce(self) -> None:
         document = self._document

@@ -56,7 +56,7 @@ class WholeAnswer(QFrame):
     def _add_row(self, index: int, assumption: Assumption) -> None:
         text = basic.label(assumption.text, "caution" if assumption.doubted else "", wrap=True)
         row = basic.column(text, gap=2)
-        if assumption.edit:
+        if assumption.edit or assumption.page:
             offer = link_button(assumption.offer)
             offer.setAutoDefault(True)  # Enter presses it, as Space does
             offer.clicked.connect(lambda: self._take_offer(index))

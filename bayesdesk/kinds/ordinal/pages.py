@@ -95,7 +95,7 @@ def levels_page(kind: FittedOrdinal, scene: Scene) -> Page:
     )
     ends = (scale.span(k, k + 1) for k in (0, kind.size - 1))
     note = "From {} to {}. ".format(*ends) * bool(scale.meanings)
-    note += "Good outcomes are left of the dark line."
+    note += "Good outcomes are left of the bold line."
     return Page(figure, note=note, hint="Drag its dot, or your prior.")
 
 

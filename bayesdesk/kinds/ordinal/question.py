@@ -170,7 +170,7 @@ class OrdinalQuestion(ComparisonKind[OrdinalAnalysis], EditsRows, Importable):
             patients=PatientSheet((_LEVEL,), partial(_counts, self.size), with_arm=True),
             settles=ARM_NAMES,
             scale=self.scale,
-            is_stated=bool(self.analysis.data) or self.analysis.scale != "rankin",
+            is_stated=bool(self.analysis.data) or self.scale.levels != READY_MADE["rankin"].levels,
             with_scale=partial(with_scale, self.analysis),
         )
 

@@ -12,7 +12,6 @@ from bayesdesk.kinds.common import binomial
 from bayesdesk.kinds.common.comparison import ARMS, Arm
 from bayesdesk.kinds.ordinal.fitting import FittedOrdinal
 from bayesdesk.language.units import PERCENT, Rounding, count, share_of
-from bayesdesk.project import paths
 from bayesdesk.stats.models.ordinal.classical import information, score_estimate
 from bayesdesk.stats.numerics.arrays import Array
 
@@ -117,11 +116,7 @@ def assumptions(kind: FittedOrdinal, scene: Scene) -> list[Assumption]:
     doubted = bool(unlike_cuts(kind, scene.stop))
     text = "One odds ratio is taken to hold at every cut of the scale"
     text += ", but the cuts differ by more than chance." if doubted else "."
-    return [Assumption(text, "See each cut", _showing_cuts, doubted)]
-
-
-def _showing_cuts(analysis: object) -> object:
-    return paths.put(analysis, ("view", "page"), "cuts")
+    return [Assumption(text, "See each cut", doubted=doubted, page="cuts")]
 
 
 def cautions(kind: FittedOrdinal, scene: Scene) -> list[str]:

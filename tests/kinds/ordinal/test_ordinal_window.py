@@ -35,3 +35,10 @@ def test_the_cut_and_the_prior_are_dragged_on_the_bars(user):
     after = good_shares(user)
     assert after[:2] == before[:2] and after[2] < before[2] and after[3] > before[3]
     assert user.document.part.span() == pytest.approx((8**-0.2, 8**0.2), rel=0.02)
+
+
+def test_the_link_under_the_answer_opens_each_cut(user):
+    user.add(example("27-rankin"))
+    user.take_offer("See each cut")
+    user.settle()
+    assert user.document.screen.title == "Each cut"
