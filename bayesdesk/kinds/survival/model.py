@@ -160,6 +160,10 @@ class SurvivalModel(SurvivalQuestion, EffectKind[SurvivalAnalysis], ExactData, C
             del latest[next(iter(latest))]
         return latest[key]
 
+    def at_step(self, beliefs: Beliefs, upto: int) -> Posterior:
+        """Never kept: each would hold on to its step's risk sets."""
+        return self.update(beliefs, upto)
+
     def tracks(self, beliefs: Beliefs, steps: list[int], quantity: str) -> Iterator[Track]:
         """The ratio's steps are one stack, and outlast a move of the horizon."""
         if quantity != RATIO:

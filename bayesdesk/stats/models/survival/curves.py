@@ -6,6 +6,7 @@ the share of an arm who survive each time is Beta(r − d, d), whose −log is a
 with the rates r − 1, …, r − d.
 """
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +21,7 @@ from bayesdesk.stats.distributions.distribution import (
     Moments,
     point,
 )
+from bayesdesk.stats.distributions.families import Normal
 from bayesdesk.stats.distributions.mixture import mix
 from bayesdesk.stats.models.survival.hazard_draws import (
     DRAWS,
@@ -89,20 +91,27 @@ def _smoothed(values: Array, scale: Scale, limit: float = np.inf) -> Distributio
 
 @frozen
 class _WithKnownSign(Bounded):
-    """A density from draws, with each side of 0 scaled to its exact probability."""
+    """A density from draws, with each side of 0 scaled to its exact probability.
 
-    drawn: Continuous
+    The draws wait until more than that is asked, as it seldom is of a prior that is not on show.
+    """
+
+    scale: Scale
+    bounds: tuple[float, float]
+    draw: Callable[[], Array]
     negative: float
     positive: float
     sampled = True
 
-    @property
-    def scale(self) -> Scale:  # type: ignore[override]
-        return self.drawn.scale
-
-    @property
-    def bounds(self) -> tuple[float, float]:  # type: ignore[override]
-        return self.drawn.z_limits
+    @lazy
+    def drawn(self) -> Continuous:
+        values = self.draw()
+        found = _smoothed(values, self.scale, self.bounds[1])
+        if isinstance(found, Continuous):
+            return found
+        # The ratio is so extreme that every draw rounds to the same value.
+        z = float(np.clip(self.scale.to_z(values[0]), -_FARTHEST, _FARTHEST))
+        return Normal(z if self.scale is DIFFERENCE else float(values[0]), 1e-9, self.scale)
 
     @property
     def table(self) -> DensityTable:
@@ -130,7 +139,8 @@ class _WithKnownSign(Bounded):
         return self.drawn.quantile_z(np.interp(p, *self._knots[::-1]))
 
     def tails_z(self, z: Array) -> tuple[Array, Array]:
-        below, is_zero = self.cdf_z(z), np.abs(z) < 1e-300
+        is_zero = np.abs(z) < 1e-300
+        below = z if is_zero.all() else self.cdf_z(z)
         return np.where(is_zero, self.negative, below), np.where(is_zero, self.positive, 1 - below)
 
 
@@ -223,36 +233,41 @@ class AtHorizon:
     def __init__(
         self, baseline: Baseline, ratio: Distribution, shifts: Array, horizon: float
     ) -> None:
-        draws, self._ratio, self._horizon = baseline.draws, ratio, horizon
+        self._baseline, self._ratio, self._shifts, self._horizon = baseline, ratio, shifts, horizon
+
+    @lazy
+    def _drawn(self) -> tuple[list[Array], list[Array]]:
+        """The risks by the horizon, and the times lost before it; of the treated first."""
+        baseline, draws, horizon = self._baseline, self._baseline.draws, self._horizon
         blocks = draws.blocks(draws.events_by(horizon), stop_there=True)
-        hazards = baseline.hazards(blocks, shifts)
-        self._risks = [-np.expm1(-each[-1].astype(float)) for each in hazards]
-        self._lost = [
-            draws.time_lost(blocks, each, horizon, own)
-            for each, own in zip(hazards, (float(np.exp(baseline.theta)), 1.0), strict=True)
-        ]
-        self._differs = np.abs(shifts + baseline.theta) > 1e-12
+        hazards = baseline.hazards(blocks, self._shifts)
+        arms = zip(hazards, (float(np.exp(baseline.theta)), 1.0), strict=True)
+        lost = [draws.time_lost(blocks, each, horizon, own) for each, own in arms]
+        return [-np.expm1(-each[-1].astype(float)) for each in hazards], lost
 
     def survival(self, treated: bool) -> Distribution | None:
-        return _smoothed(1 - self._risks[not treated], UNIT)
+        return _smoothed(1 - self._drawn[0][not treated], UNIT)
 
-    def survival_difference(self) -> Distribution | None:
-        return self._difference(self._risks[1] - self._risks[0], DIFFERENCE)
+    def survival_difference(self) -> Distribution:
+        return self._difference(0, DIFFERENCE, np.inf)
 
     def rmst_difference(self) -> Distribution | None:
-        return self._difference(self._lost[1] - self._lost[0], REAL, self._horizon)
+        """None if no event came before the horizon, as no time has then been lost."""
+        is_lost = self._baseline.draws.times[0] < self._horizon
+        return self._difference(1, REAL, self._horizon) if is_lost else None
 
-    def _difference(
-        self, values: Array, scale: Scale, limit: float = np.inf
-    ) -> Distribution | None:
+    def _difference(self, which: int, scale: Scale, limit: float) -> Distribution:
         """It is above 0 exactly when the ratio is below 1, and 0 exactly when that is 1."""
+        differs = np.abs(self._shifts + self._baseline.theta) > 1e-12
+        if not differs.any():
+            return point(scale, 0)
+
+        def draw() -> Array:
+            treated, control = self._drawn[which]
+            return (control - treated)[differs]
+
         below, above = self._ratio.tails(np.array([np.nextafter(1, 0), 1]))
         positive, negative = float(below[0]), float(above[1])
-        if not self._differs.any():
-            return point(scale, 0)
-        drawn = _smoothed(values[self._differs], scale, limit)
-        if not isinstance(drawn, Continuous):
-            return drawn
         some = positive + negative
-        curve = _WithKnownSign(drawn, negative / some, positive / some)
+        curve = _WithKnownSign(scale, (-limit, limit), draw, negative / some, positive / some)
         return curve if some > 1 - 1e-9 else mix(scale, [point(scale, 0), curve], [1 - some, some])
