@@ -191,6 +191,16 @@ KINDS = {
         lambda: {"odds_ratio": "positive"},
         _arms(r, lambda rng: [_n(rng) for _ in range(4)]),
     ),
+    "dose_finding": lambda r: (
+        {"thresholds": {"dose_2": [_value(r, "unit")]}}
+        | {"target": r.choice([0.05, 0.3, 0.6]), "cohorts": 4, "cohort_size": r.choice([1, 3])},
+        lambda: {"power": "positive"},
+        lambda: {
+            "dose": r.randint(1, 5),
+            "n": (n := r.choice([0, 1, 3, 600])),
+            "events": r.randint(0, n),
+        },
+    ),
     "diagnostic": lambda r: (
         _asked(r, "ppv", "unit", {"n": 20}) | {"results": "+-"},
         lambda: dict.fromkeys(("sensitivity", "specificity", "prevalence"), "unit"),

@@ -30,6 +30,7 @@ NAMES = (
     "ordinal",
     "meta_analysis",
     "regression",
+    "dose_finding",
 )
 
 

@@ -85,8 +85,9 @@ def test_every_format_gives_the_numbers_of_the_json(write, capsys, caplog, path)
             start = re.escape(each["name"][:24])  # a longer name may wrap
             found = re.search(f"under each prior. Prior .*?{start}{row}", text)
             values = [shown(x) for x in (summary["median"], *summary["interval"])]
-            chance = each["chances"][name] if "chances" in each else {"above": summary["above"][0]}
+            chances = [*each["chances"][name].values()] if "chances" in each else summary["above"]
             numbers = [number[0] for number in NUMBER.finditer(found[1])]
             agrees(" ".join(numbers[-3:]), values)  # they follow the prior's own range
-            agrees(found[2], [100 * next(iter(chance.values()))])
+            for chance in chances[:1]:
+                agrees(found[2], [100 * chance])
     assert not caplog.records  # no page failed

@@ -163,6 +163,9 @@ class PriorPanel(InputCard):
         for row, source in enumerate(SOURCES if self.sources.isEmpty() else ()):
             add = partial(self._add, False, row)
             self.sources.addAction(basic.action(self, f"{source.title}…", add, help=source.about))
+        has_terms = not self._document.is_empty and self._document.analysis.priors[0].terms
+        for action, source in zip(self.sources.actions(), SOURCES, strict=True):
+            action.setEnabled(source.gives_terms or not has_terms)
 
     def _add(self, restating: bool = False, row: int = 0) -> None:
         from bayesdesk.gui.priors.adding.dialog import AddDialog  # not needed at start-up

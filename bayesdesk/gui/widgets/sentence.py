@@ -121,7 +121,7 @@ class SentenceForm(Form):
             entry.returnPressed.connect(lambda place=place: self._go_on(place))
 
     def _fit_width(self, entry: Entry) -> None:
-        digits = 32 if entry.field.form == "numbers" else 6
+        digits = 27 if entry.field.form == "numbers" else 6
         fit_to_digits(entry, 3 if entry.field.place == ("certainty",) else digits)
 
     def _go_on(self, place: Place) -> None:

@@ -276,6 +276,7 @@ def _could_be(table: SheetTable, index: int, column: Column, roles: Roles) -> bo
         return False
     if column.role == "outcome" and len(column.choices) == 2:  # “Died” may say how many did
         return not mostly(lambda cell: cell.isdigit() and cell not in ("0", "1", "2"), cells)
+    cells = [cell.removesuffix(column.unit.suffix.strip()).strip() for cell in cells]
     return not column.is_numeric or not cells or mostly(words.is_figure, cells)
 
 

@@ -70,6 +70,8 @@ def words_in(lines: SheetLines, role: str) -> list[str]:
 
 def read_column(lines: SheetLines, role: str) -> list[float | None]:
     """As `numbers.read_column`, but she is asked about words among the numbers."""
+    if (suffix := lines.roles.offered[role].unit.suffix).startswith(" "):
+        drop_unit(lines, role, suffix.strip())
     if strays := words_in(lines, role):
         _settle(lines, role, strays)
     values = numbers.read_column(lines, role)

@@ -74,13 +74,15 @@ class Sections:
         return [Heading(2, heading), *blocks] if heading else blocks
 
     def _once(self, key: str) -> list[Block]:
-        """A page that is only a figure, unless it has been drawn already."""
+        """A page, less its figure if that has been drawn already."""
+        page = self._page(key)
+        title = self._source.page_title(key) if page.table else ""
         if key in self._drawn:
-            return []
+            return self._shown(_without_figures(page), title) if page.table else []
         self._drawn.add(key)
         if key in self._begun:
             return [*self._source.pictures(key)[1:]]
-        return self._shown(self._page(key), "", how_to_read(self.scene, key, self._page(key)))
+        return self._shown(page, title, how_to_read(self.scene, key, page))
 
     def question(self) -> list[Block]:
         kind = self.scene.kind
@@ -220,7 +222,9 @@ class Sections:
             return []
         page = self._page("check/conflict")
         key = how_to_read(scene, "check/conflict", page)
-        blocks = page_blocks(page if page.warns else _without_figures(page), self.analysis, "", key)
+        blocks = page_blocks(
+            page if page.warns else _without_figures(page), self.analysis, "Seen and expected", key
+        )
         lines, checked = [], 0
         for index, prior in enumerate(scene.result.priors):
             for name in informative(prior):

@@ -209,6 +209,8 @@ def timeline_figure(
     """With her edits. Unless the rows may be `listed`, no step shows a patient, or a date."""
     if scene.kind.history_on_request and np.isnan(scene.kind.days).all() and not scene.clock:
         return None  # each step would be a fit of its own, and undated rows have no order
+    if shows == "own" and not listed:
+        return None  # it cannot be thinned
     by = by or (scene.view.timeline_by if listed else "size")
     viewed = Scene(scene.result, replace(scene.view, timeline_shows=shows, timeline_by=by))
     found = timeline(viewed, checkpoint)

@@ -107,7 +107,8 @@ class AddDialog(QDialog):
         basic.fit_on_screen(self, 90, 46)
         self.sources.currentRowChanged.connect(self._show_source)
         self.sources.itemClicked.connect(self._start_typing)
-        self.sources.setCurrentRow(SOURCES.index(JudgementsSource) if restating else row)
+        wanted = JudgementsSource if restating else SOURCES[row]
+        self.sources.setCurrentRow(self._offered.index(wanted) if wanted in self._offered else 0)
         self._start_typing()
 
     def _state_as(self, parameter: str) -> None:

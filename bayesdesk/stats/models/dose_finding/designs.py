@@ -70,20 +70,17 @@ class Design(ABC):
     def next_dose(self, trials: Trials) -> Array:
         return np.minimum(np.maximum(self.wanted(trials), 0), trials.ceiling - 1)
 
-    def after(self, cohorts: Sequence[Cohort]) -> Trials:
-        """One trial that has had these cohorts, whether or not it followed this design."""
-        dose, events, n = np.array(cohorts, dtype=int).reshape(-1, 3).T
+    def along(self, cohorts: Sequence[Cohort]) -> Trials:
+        """One trial before any cohort and after each, whether or not it followed this design."""
+        dose, events, n = np.array([(0, 0, 0), *cohorts]).T
         given = dose[:, None] == np.arange(self.doses)
-        totals = [given * each[:, None] for each in (events, n)]
-        is_closed = self.closes(*(each.cumsum(axis=0)[given] for each in totals))
-        last = cohorts[-1] if cohorts else Cohort(0, 0, 1)
-        return Trials(
-            totals[0].sum(axis=0)[None],
-            totals[1].sum(axis=0)[None],
-            np.array([dose[is_closed].min(initial=self.doses)]),
-            np.array([last.dose]),
-            np.array([last.events / last.n]),
-        )
+        totals = [(given * each[:, None]).cumsum(axis=0) for each in (events, n)]
+        closed = np.where(self.closes(*(each[given] for each in totals)), dose, self.doses)
+        ceiling, share = np.minimum.accumulate(closed), events / np.maximum(n, 1)
+        return Trials(totals[0], totals[1], ceiling, dose, share)
+
+    def after(self, cohorts: Sequence[Cohort]) -> Trials:
+        return self.along(cohorts).take(slice(-1, None))
 
     def treated(self, trials: Trials, dose: Array, events: Array, size: int) -> Trials:
         """Each trial after one more cohort."""
