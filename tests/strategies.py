@@ -2,6 +2,8 @@
 
 import math
 
+_SCAN = {"name": "Scan", "sensitivity": 0.8, "specificity": 0.9, "result": "-"}
+
 
 def analysis(rng, kind=None):
     """`rng` is a random.Random."""
@@ -202,7 +204,7 @@ KINDS = {
         },
     ),
     "diagnostic": lambda r: (
-        _asked(r, "ppv", "unit", {"n": 20}) | {"results": "+-"},
+        _asked(r, "ppv", "unit", {"n": 20}) | {"results": "+-", "further_tests": [_SCAN, _SCAN]},
         lambda: dict.fromkeys(("sensitivity", "specificity", "prevalence"), "unit"),
         lambda: {cell: _n(r) for cell in ("tp", "fn", "fp", "tn")},
     ),

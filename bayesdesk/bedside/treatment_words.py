@@ -73,7 +73,9 @@ class _ForPatient(OwnWording):
 
     def _from_to(self, scene: Scene, risks: Risks) -> str:
         patient, size = self._patient, abs(risks.difference.median)
-        write = BASELINE.rounding(risks.without, risks.without + min(max(6 * size, 1e-4), 0.2))
+        low, high = risks.difference.interval
+        shown = max(6 * size, (high - low) / 3) or risks.without / 4  # its digits show the change
+        write = BASELINE.rounding(risks.without, risks.without + min(shown, 0.2))
         start = rounding_for(risks.baseline, BASELINE)(risks.without)
         start = start if is_exact(risks.baseline) else about(start)
         word = "chance" if scene.quantity.higher_is == "better" else "risk"
@@ -111,6 +113,18 @@ class _ForPatient(OwnWording):
         )
         figure = directed(quantity, write, summary.median)
         return Headline(figure, words, " ".join(said), self._trial(scene))
+
+    def spread(self, scene: Scene) -> str | None:
+        found = (prior.summary(scene.name, scene.stop) for prior in scene.result.priors)
+        medians = [each.median for each in found if each]
+        if len(medians) < 2 or scene.after is None:
+            return None
+        write = rounding_for(scene.after, scene.quantity)
+        low, high = (directed(scene.quantity, write, end(medians)) for end in (min, max))
+        span = span_in_words(scene.quantity, write, min(medians), max(medians))
+        return (
+            f"Across your priors the difference is {f'{low} each time' if low == high else span}."
+        )
 
     def assumptions(self, scene: Scene) -> list[Assumption]:
         carried = Assumption(carried_in_words(self._patient))

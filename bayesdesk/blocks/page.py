@@ -54,6 +54,7 @@ class Page:
     pick: Callable[[Any, float, float], Any] | None = None
     of_patients: bool = False  # all of it shows how single patients fared
     pick_name: str = "Try a Prior"  # of that change, for Undo
+    table_below: bool = False  # the figure and its table both need the whole width
     with_timeline: bool = False  # the timeline stays in sight beneath it
     warns: bool = False  # the text is a warning
     shows_rows: bool = False  # one by one, so a report has it only where it may list them

@@ -88,19 +88,17 @@ def all_pages(scene: Scene) -> Pages:
         found["compare/moved"] = listed("Who moved", movement.movement_page, "priors")
     if numbers.has_arithmetic(scene.underlying):
         found["arithmetic"] = listed("Arithmetic", numbers.arithmetic_page, "answer", True)
-    primary = scene.under_primary.underlying
+    primary = scene.under_primary
     deciding = {
         "decide/actions": Listed("Decide", partial(decisions.actions_page, primary), "next"),
         "decide/information": Listed(
             "Knowing more", partial(decisions.information_page, primary), "next", True
         ),
     }
-    planning = plan_pages(primary)
+    planning = plan_pages(primary.underlying)
     for key, each in (planning | deciding if scene.analysis.plan else deciding | planning).items():
         found[key] = (
-            each
-            if primary.index == scene.index
-            else each._replace(make=partial(_named, each, primary))
+            each if primary is scene else each._replace(make=partial(_named, each, primary))
         )
     own = scene.kind.capability(OwnPages).pages(scene.underlying)
     unsuited = scene.kind.capability(OwnPages).unsuited_pages

@@ -49,7 +49,7 @@ def result_text(result: Result, explore: bool = False) -> str:
         for key in (key for key in dict.fromkeys(keys) if key in pages):
             blocks += _page_blocks(pages[key].make())
         for page in (decisions.actions_page, decisions.information_page) * bool(analysis.decision):
-            blocks += _page_blocks(page(scene.underlying))
+            blocks += _page_blocks(page(scene))
         if analysis.plan:
             from bayesdesk.planning.report import text_pages  # not needed without one
 

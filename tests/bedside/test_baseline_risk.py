@@ -13,6 +13,7 @@ from bayesdesk.analysis.result import Result
 from bayesdesk.analysis.scene import Scene
 from bayesdesk.bedside.baseline import HasBaseline
 from bayesdesk.bundled import example_files
+from bayesdesk.errors import InputError
 from bayesdesk.output.answer import answer
 from bayesdesk.output.screen import all_pages, timeline
 from bayesdesk.project.values import View
@@ -106,3 +107,9 @@ def test_every_kind_with_a_ratio_puts_her_patient_first(analysis):
     pages = {key: each.make() for key, each in all_pages(scene).items()}
     assert next(iter(pages)) == "my_patient" and pages["my_patient"].icon_arrays
     assert "My patient" in timeline(scene, lambda: None).figure.y_axis.label
+
+
+def test_a_plan_is_about_the_trial_and_not_her_patient():
+    plan = {"n": 400, "success": [{"quantity": "risk_difference", "below": 0, "probability": 0.9}]}
+    with pytest.raises(InputError, match="must be one of: effect"):
+        result_of(published("hazard_ratio", 0.4, plan=plan))

@@ -125,7 +125,9 @@ class PagesPanel(QWidget):
 
     def _show_page(self, page: Page) -> None:
         self._page, drawn = page, page.figure or page.icon_arrays
-        main, beside = (None, page.table) if drawn else (page.table, page.side_table)
+        main, beside = (
+            (None, page.table) if drawn and not page.table_below else (page.table, page.side_table)
+        )
         self._plots.show_page(page)
         self.icon_arrays.setVisible(bool(page.icon_arrays))
         self.icon_arrays.show_arrays(page.icon_arrays)
@@ -133,6 +135,8 @@ class PagesPanel(QWidget):
             view.setVisible(table is not None)
             if table:
                 view.show_table(table)
+        rows = len(main.rows) if main and page.table_below else None
+        self.table.setMaximumHeight(_ANY if rows is None else self.table.height_for(rows))
         self.message.hide()
         self.form.setVisible(bool(page.fields))
         self.form.show_fields(page.fields)

@@ -173,6 +173,10 @@ class ResultTable(QTableView):
         """With the names cut short, but no number hidden."""
         return sum(width - _SLACK for width in [theme.em(5), *self._widths[1:]]) + theme.WIDE
 
+    def height_for(self, rows: int) -> int:
+        heading = self.horizontalHeader().sizeHint().height() + 2 * self.frameWidth()
+        return heading + rows * self.verticalHeader().defaultSectionSize()
+
     def show_table(self, table: Table) -> None:
         if table == self.table:
             return

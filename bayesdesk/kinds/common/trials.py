@@ -53,7 +53,8 @@ class TalliedTrial(Trial):
 
     def __init__(self, kind: Kind[Any], *columns: int) -> None:
         self.kind, self.columns = kind, list(columns)
-        self.quantities = tuple(name for name in kind.quantities if name not in _NUISANCES)
+        own = (name for name, each in kind.quantities.items() if not each.derived)
+        self.quantities = tuple(name for name in own if name not in _NUISANCES)
         self.truth = kind.quantities["treatment" if len(columns) > 1 else self.quantities[0]]
         if isinstance(kind, ComparisonKind) and len(columns) > 1:
             self.arms = kind.arm_name("treatment"), kind.arm_name("control")

@@ -32,6 +32,11 @@ def written(step: Step) -> str:
     return " to ".join(dict.fromkeys(rounding_for(s, PRE_TEST)(s.median) for s in ordered))
 
 
+def in_brief(step: Step) -> str:
+    """For a figure: “4.5–69%”."""
+    return written(step).replace("% to ", "–")
+
+
 def interval_of(scene: Scene, step: Step) -> str:
     spans = (
         scene.interval(each, rounding_for(each, PRE_TEST), brief=True)
@@ -121,8 +126,7 @@ class Patient:
             )
         elif span := interval_of(scene, now):
             said.append(f"The {scene.level} credible interval is {span}.")
-        if self.results:
-            said.append(f"Before testing it was {self._roughly(self.steps[0])}.")
+        before = f"Before testing it was {self._roughly(self.steps[0])}." * bool(self.results)
         said += [self.standing(now)] if self.thresholds else []
         said += [
             f"There is {a_or_an(scene.chance(claim))} probability that {claim.words}."
@@ -130,7 +134,7 @@ class Patient:
         ]
         words = f"probability that your patient has {self.condition}, {after}"
         words += ", if repeats are independent" * (not scene.quantity.leads)
-        return Headline(written(now), words, " ".join(said), self.next_test())
+        return Headline(written(now), words, " ".join([*said, self.next_test()]).strip(), before)
 
     def answer(self) -> str:
         found = self.headline()

@@ -15,7 +15,14 @@ from bayesdesk.bedside.figures_given import dragged_to
 from bayesdesk.figures.axes import Axis, number_axis
 from bayesdesk.figures.figure import Area, Curve, Figure, Label, Note, Rule
 from bayesdesk.figures.nomogram import FaganScales
-from bayesdesk.kinds.diagnostic.patient import SIGNS, Patient, interval_of, step_name, written
+from bayesdesk.kinds.diagnostic.patient import (
+    SIGNS,
+    Patient,
+    in_brief,
+    interval_of,
+    step_name,
+    written,
+)
 from bayesdesk.kinds.diagnostic.stored import PRE_TEST
 from bayesdesk.kinds.diagnostic.work_up import Step, WorkUp
 from bayesdesk.language.printable import shortened
@@ -46,19 +53,19 @@ def nomogram(patient: Patient) -> Figure:
             y = height([start, end]) * [-1, 1]
             curves.append(Curve(role, _ACROSS, y, faint, dots=not faint))
         middle = float(height(after.medians).mean())
-        notes.append(Note(middle, (written(after), name), ink, role == "posterior" and not faint))
+        notes.append(Note(middle, (in_brief(after), name), ink, role == "posterior" and not faint))
 
     for number, (before, after) in enumerate(pairwise(steps), 2):
         assert after.finding is not None
-        name = f"{shortened(after.finding.test.name, 11)} {after.finding.sign.replace('-', '−')}"
+        name = f"({after.finding.sign.replace('-', '−')}) {shortened(after.finding.test.name, 11)}"
         join(before, after, name, "posterior", number < len(steps))
         if number == len(steps):
             y = np.append(-height(before.reach), height(after.reach))
             areas.append(Area("posterior", _ACROSS.repeat(2), y, 0.13))
     del notes[:-_MOST_NAMED]
-    for test, outcomes in patient.pending[:1]:
+    for _, outcomes in patient.pending[:1]:
         for outcome, sign in zip(outcomes, "+−", strict=True):
-            join(steps[-1], outcome, f"if {shortened(test.name, 9)} {sign}", "prior", False)
+            join(steps[-1], outcome, f"if next is {sign}", "prior", False)
     if steps:
         start = -height(steps[0].medians)
         curves.append(Curve("posterior", _ACROSS[:1], start, dots=True))
@@ -115,7 +122,7 @@ def before_and_after(patient: Patient) -> Figure:
 def step_by_step(patient: Patient, labelled: bool) -> Figure:
     """Her probability after each result under every prior, and a fork for the next test."""
     scene, steps = patient.scene, patient.steps
-    x, names = np.arange(len(steps), dtype=float), [step_name(each.finding) for each in steps]
+    x, names = np.arange(len(steps), dtype=float), [step_name(each.finding, 14) for each in steps]
     others = (WorkUp(patient.analysis, each.after(scene.stop)) for each in scene.result.priors)
     each_prior = [(other.steps + [Step(None, ())] * len(x))[: len(x)] for other in others]
     values = [np.array([(s.medians or [np.nan])[0] for s in own]) for own in each_prior]
@@ -131,7 +138,7 @@ def step_by_step(patient: Patient, labelled: bool) -> Figure:
     points = [(at, step) for at, step in zip(x.tolist(), steps, strict=True)]
     notes = []
     for test, outcomes in patient.pending[:1]:
-        names.append(f"Next: {shortened(test.name)}")
+        names.append(f"Next: {shortened(test.name, 12)}")
         for outcome, word in zip(outcomes, SIGNS.values(), strict=True):
             fork = x[-1] + _ACROSS
             for i in (0, -1)[: len(outcome.summaries)]:
@@ -139,7 +146,7 @@ def step_by_step(patient: Patient, labelled: bool) -> Figure:
                 curves.insert(0, Curve("prior", fork, ends, bool(i), dots=True))
             curves.append(Curve("posterior", fork[[1, 1]], np.array(outcome.reach), faint=True))
             notes.append(
-                Note(float(np.mean(outcome.medians)), (written(outcome), f"if {word}"), scene.ink)
+                Note(float(np.mean(outcome.medians)), (in_brief(outcome), f"if {word}"), scene.ink)
             )
     top = max(
         [
@@ -171,7 +178,7 @@ def step_by_step(patient: Patient, labelled: bool) -> Figure:
         tuple(areas),
         tuple(curves),
         tuple(
-            Label("posterior", written(step), at, max(step.medians))
+            Label("posterior", in_brief(step), at, max(step.medians))
             for at, step in points[: None if notes else -1]
             if labelled and len(points) <= 2 * _MOST_NAMED
         ),
@@ -184,4 +191,4 @@ def step_by_step(patient: Patient, labelled: bool) -> Figure:
     )
     if notes:
         return replace(figure, line_notes=tuple(notes))
-    return with_line_ends(figure, scene, values, [written(own[-1]) for own in each_prior])
+    return with_line_ends(figure, scene, values, [in_brief(own[-1]) for own in each_prior])

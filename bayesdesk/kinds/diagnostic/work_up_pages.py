@@ -202,6 +202,7 @@ def steps_page(patient: Patient) -> Page:
         step_by_step(patient, labelled=True),
         table=Table(tuple(columns), rows, chosen=len(patient.steps) - 1),
         note="A range runs between repeats that add nothing and independent ones." * ranges,
+        table_below=True,
     )
 
 

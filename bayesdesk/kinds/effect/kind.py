@@ -88,7 +88,8 @@ class Effect(
     topic = Topic.PUBLISHED
     keywords = (
         "hazard ratio, HR, odds ratio, OR, relative risk, risk ratio, RR, confidence interval, "
-        "p-value, reanalysis, journal club, negative trial, not significant"
+        "p-value, reanalysis, journal club, negative trial, not significant, "
+        "baseline risk, absolute benefit, what does this trial mean for my patient"
     )
     parameter = "effect"
     size_label = "Reports"
