@@ -240,7 +240,7 @@ def test_a_positive_test_for_a_rare_disease(user):
     tests = user.desk.pages.side_table.model()
     tests.setData(tests.index(0, 5), "+ + -")
     user.open_page("Step by step")
-    assert [row[1] for row in user.desk.pages.side_table.table.rows] == [
+    assert [row[1] for row in user.desk.pages.table.table.rows] == [
         "0.1%",
         "4.5%",
         "4.5% to 69%",
