@@ -145,6 +145,18 @@ class Scene:
     def chance(self, claim: Claim, prior: PriorResult | None = None) -> str:
         return self.chances(claim, [prior or self.prior])[0]
 
+    @lazy
+    def lead_chance(self) -> str:
+        """Of the first claim, with the decimals that it has in the list of all the priors."""
+        return self.chances(self.claims[0], self.result.priors)[self.index]
+
+    @lazy
+    def estimate_column(self) -> list[Rounding | None]:
+        """How each prior's estimate is written in that list, if it has one."""
+        found = [prior.summary(self.name, self.stop) for prior in self.result.priors]
+        column = iter(column_for(filter(None, found), self.quantity))
+        return [next(column) if summary else None for summary in found]
+
     def chances(
         self, claim: Claim, priors: Sequence[PriorResult], upto: int | None = None
     ) -> list[str]:

@@ -79,7 +79,8 @@ def plain_headline(scene: Scene, answer: str) -> Headline:
     when = ", before any data" * (not scene.has_data)
     assert summary is not None
     if not scene.claims:
-        write, first = rounding_for(summary, quantity), _estimate(scene, summary)
+        write, first = scene.estimate_column[scene.index], _estimate(scene, summary)
+        assert write is not None
         value, words = summary.median, f"the best estimate of {quantity.phrase}"
         if is_exact(summary):
             words = quantity.phrase
@@ -90,7 +91,7 @@ def plain_headline(scene: Scene, answer: str) -> Headline:
         around = re.split(f"{re.escape(first)}\\.", answer, maxsplit=1, flags=re.IGNORECASE)
         return Headline(figure, words, around[-1].strip())
     claim = scene.claims[0]
-    figure, words = scene.chance(claim), f"probability that {_named(scene, claim)}"
+    figure, words = scene.lead_chance, f"probability that {_named(scene, claim)}"
     if not quantity.contrast:
         rest = answer.replace(f", and {_probability_that(scene, claim)}", "", 1)
         rest = rest.removeprefix("Before any data, ")
@@ -126,7 +127,8 @@ def lies(scene: Scene, summary: Summary, write: units.Rounding) -> str:
 
 
 def _probability_that(scene: Scene, claim: Claim) -> str:
-    return f"{units.a_or_an(scene.chance(claim))} probability that {claim.words}"
+    chance = scene.lead_chance if claim is scene.claims[0] else scene.chance(claim)
+    return f"{units.a_or_an(chance)} probability that {claim.words}"
 
 
 def _chance_of_mode(summary: Summary) -> str:

@@ -39,6 +39,8 @@ def answer(scene: Scene) -> Answer:
         waiting = "Enter data, or give the prior a range, and the answer will appear here."
         sentence = problem.message if problem and scene.has_data else waiting
         return Answer(sentence, _data(scene) if scene.analysis.data else "")
+    if says_nothing_yet(scene):
+        return _invitation(scene, summary)
     own, name = wording_of(scene), scene.prior.prior.name
     several, said = len(scene.result.priors) > 1, own.answer(scene) or plain_answer(scene)
     headline = own.headline(scene) or plain_headline(scene, said)
@@ -53,6 +55,30 @@ def answer(scene: Scene) -> Answer:
         spread_in_words(scene),
         _classical(scene),
         "" if scene.analysis.data else own.without_data(scene),
+    )
+
+
+def says_nothing_yet(scene: Scene) -> bool:
+    """Whether there are no data and the prior is vague, so that its median estimates nothing."""
+    if scene.has_data:
+        return False
+    vague = [
+        is_vague(scene.kind, name, belief)
+        for name, belief in scene.prior.stated.items()
+        # A guess at how much patients or studies differ says nothing of the other quantities.
+        if name == scene.name or not scene.kind.quantities[name].meaning
+    ]
+    return bool(vague) and all(vague)
+
+
+def _invitation(scene: Scene, summary: Summary) -> Answer:
+    name, has_rows = scene.prior.prior.name, bool(scene.analysis.data)
+    return Answer(
+        f"There is no estimate before any data. The prior “{name}” says almost nothing by itself.",
+        _data(scene) if has_rows else "",
+        cautions=cautions(scene, summary),
+        assumptions=tuple(wording_of(scene).assumptions(scene)),
+        hint="" if has_rows else "Enter your data, or say what you already believe.",
     )
 
 
@@ -136,9 +162,7 @@ def _key_figures(scene: Scene, summary: Summary) -> tuple[KeyFigure, ...]:
         span = write.short_span(*pieces[0]) if len(pieces) == 1 else f"{len(pieces)} pieces"
         figures.append(KeyFigure(span, f"{scene.level}, {name}", INTERVAL_HELP[name]))
     for claim in scene.claims[:1]:
-        chance = KeyFigure(
-            scene.chance(claim), claim.caption, f"The probability that {claim.words}."
-        )
+        chance = KeyFigure(scene.lead_chance, claim.caption, f"The probability that {claim.words}.")
         figures.insert(0 if scene.quantity.contrast else len(figures), chance)
     return tuple(figures)
 

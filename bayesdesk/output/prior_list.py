@@ -2,9 +2,9 @@
 
 from bayesdesk.analysis.beliefs.misfit import misfit_in_words
 from bayesdesk.analysis.beliefs.sentences import is_plain_range, is_vague
-from bayesdesk.analysis.scene import Scene, column_for
+from bayesdesk.analysis.scene import Scene
 from bayesdesk.bedside.treatment_words import wording_of
-from bayesdesk.output.answer import weight_in_words
+from bayesdesk.output.answer import says_nothing_yet, weight_in_words
 
 
 def prior_answers(scene: Scene) -> tuple[str, tuple[str, ...]]:
@@ -15,12 +15,16 @@ def prior_answers(scene: Scene) -> tuple[str, tuple[str, ...]]:
         return own
     priors = scene.result.priors
     summaries = [prior.summary(scene.name, scene.stop) for prior in priors]
-    if not any(summaries):
+    silent = [not scene.has_data and says_nothing_yet(scene.under(i)) for i in range(len(priors))]
+    if all(silent) or not any(summaries):
         return "", ()
-    for claim in scene.claims[:1]:
-        return claim.caption, tuple(scene.chances(claim, priors))
-    column = iter(column_for(filter(None, summaries), scene.quantity))
-    return "estimate", tuple(next(column).short(s.median) if s else "–" for s in summaries)
+    if scene.claims:
+        caption, answers = scene.claims[0].caption, scene.chances(scene.claims[0], priors)
+    else:
+        pairs = zip(summaries, scene.estimate_column, strict=True)
+        caption = "estimate"
+        answers = [write.short(each.median) if each and write else "–" for each, write in pairs]
+    return caption, tuple("–" if mute else said for mute, said in zip(silent, answers, strict=True))
 
 
 def prior_in_brief(scene: Scene, in_full: str) -> str:

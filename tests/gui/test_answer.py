@@ -9,16 +9,40 @@ from PySide6.QtTest import QTest
 from bayesdesk.figures.palettes import prior_ink
 from bayesdesk.gui.widgets import theme
 from bayesdesk.language.printable import CLOSE, OPEN
+from bayesdesk.project.values import Belief, Prior
 
 
 def test_one_figure_leads_in_its_priors_colour(user):
     user.add(example("ecmo"))
     answer = user.desk.answer
-    assert answer.figure.text() == "91%"
+    assert answer.figure.text() == "91.2%" == user.desk.prior.list.answers[1]
     assert answer.lead.text() == "probability that ECMO reduces death, under “Sceptic”."
     assert theme.figure_style().palette[prior_ink(1)] in answer.figure.styleSheet()
     assert "84.6% to 99.0%, on both sides of the 97.5%" in answer.estimate.accessibleName()
     assert answer.classical.text().endswith("0.57 to 1.06 (p = 0.12).")
+
+
+def test_the_estimate_has_the_decimals_of_the_list_beside_it(user):
+    analysis = example("converge")
+    beliefs = Belief(family="beta", a=3, b=3), Belief(family="beta", a=3000, b=7000)
+    priors = tuple(Prior(name=f"a = {b.a}", beliefs={"proportion": b}) for b in beliefs)
+    user.add(replace(analysis, priors=priors, data=analysis.data[:1], thresholds={}))
+    user.document.look(prior=0)
+    user.settle()
+    assert user.desk.answer.figure.text() == user.desk.prior.list.answers[0]
+    assert "." in user.desk.answer.figure.text()
+
+
+@pytest.mark.parametrize("kind", ["proportion", "two_rates", "survival"])
+def test_a_vague_prior_without_data_invites_her_and_estimates_nothing(user, kind):
+    user.ask(kind)
+    answer = user.desk.answer
+    assert not answer.figure.isVisible() and not any(user.desk.prior.list.answers)
+    assert answer.lead.text() == "Enter your data, or say what you already believe."
+    user.type(user.desk.prior.sentence.form, "low", "0.2")
+    user.type(user.desk.prior.sentence.form, "high", "0.9")
+    user.settle()
+    assert answer.figure.isVisible() and "before any data" in answer.lead.text()
 
 
 def test_the_answer_follows_a_change_of_theme(user):

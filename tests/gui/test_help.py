@@ -109,7 +109,7 @@ def test_the_primer_opens_an_example_beside_her_work(user):
     ("name", "quotes"),
     [
         ("screening-uptake", ["about 49%", "36%", "63%", "47%", "38% to 74%"]),
-        ("ecmo", ["91% probability", "p = 0.12"]),
+        ("ecmo", ["91.2% probability", "p = 0.12"]),
     ],
 )
 def test_the_primer_quotes_what_the_examples_say(user, name, quotes):

@@ -20,7 +20,7 @@ def test_typing_in_a_new_analysis_goes_to_its_question(user):
         assert first.hasFocus()
         QTest.keyClicks(focused(), f"uptake {count}")
         user.press(Key.Key_Return)
-        assert f"Uptake {count}" in user.sentence or f"uptake {count}" in user.sentence
+        assert user.analysis.outcome == f"uptake {count}"
         user.desk.prior.reason.setFocus()
 
 

@@ -16,7 +16,7 @@ def present(user, name):
 def test_it_fills_the_screen_in_large_type_and_escape_leaves(user):
     shown = present(user, "ecmo")
     assert user.window.isFullScreen() and shown.size() == user.window.size()
-    assert not user.desk.isVisible() and shown.figure.text() == "91%"
+    assert not user.desk.isVisible() and shown.figure.text() == "91.2%"
     assert QFontInfo(shown.figure.font()).pixelSize() > 36
     user.press(Key.Key_Escape)
     assert not user.window.isFullScreen() and user.desk.isVisible() and not shown.isVisible()

@@ -107,7 +107,7 @@ def test_twelve_priors_fit_and_more_scroll_to_the_chosen_one(user):
 def test_the_main_plot_shades_the_headline_in_the_chosen_priors_colour(application):
     figure = all_pages(scene_of(example("ecmo")))["update"].make().figure
     found, palette = written(figure, 1000, 400), theme.figure_style().palette
-    assert found["After the data"] == found["91% benefit"] == palette[prior_ink(1)]
+    assert found["After the data"] == found["91.2% benefit"] == palette[prior_ink(1)]
     assert "95% interval 0.66–1.08" in found
     assert max(figure.areas, key=lambda area: area.strength).x.max() == pytest.approx(1)
 

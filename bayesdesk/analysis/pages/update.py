@@ -105,7 +105,7 @@ def _with_headline(figure: Figure, scene: Scene, after: Summary) -> Figure:
         under = min(float(np.interp(centre, curve.x, curve.y)), 1.0)
         # "3% lower with the drug" would be read as the size of the effect.
         is_benefit = claim.caption.endswith("benefit")
-        text = f"{scene.chance(claim)} {'benefit' if is_benefit else 'probability'}"
+        text = f"{scene.lead_chance} {'benefit' if is_benefit else 'probability'}"
         height = 0.36 * under if under > 0.6 else under  # inside, or else pointing at a tail
         labels.append(Label("posterior", text, centre, height, of_area=under > 0.6))
     return replace(figure, labels=(*figure.labels, *labels), more_marks=tuple(bars))

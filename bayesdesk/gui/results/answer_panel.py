@@ -93,7 +93,7 @@ class AnswerPanel(basic.Card):
         left -= self._show_notice(answer, room, left - needed)
         left -= self.estimate.fit(text.strip(), room, left)
         left -= self.further.fit(further, room, left)
-        self.classical.fit(answer.classical or answer.hint, room, left)
+        self.classical.fit(answer.classical or answer.hint * bool(answer.headline), room, left)
 
     def _show_headline(self, headline: Headline, room: int) -> None:
         """The sentence is as large as it can be on one line, or else it takes two."""
@@ -181,7 +181,9 @@ def _notices(answer: Answer) -> list[Assumption]:
 
 
 def _without_figure(answer: Answer) -> Headline:
-    """Why there is no answer yet: its first sentence leads."""
+    """Why there is no answer yet: what to do leads, or else its first sentence."""
+    if answer.hint:
+        return Headline("", answer.hint, answer.sentence)
     first, stop, rest = answer.sentence.partition(". ")
     return Headline("", first + stop.strip(), rest)
 

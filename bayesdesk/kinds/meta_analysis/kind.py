@@ -70,7 +70,7 @@ class MetaAnalysis(MetaModel, OwnWording, OwnPages, OwnChecks, MoreJson, Heterog
         return self.without_data(scene) if untouched and not self.analysis.data else ""
 
     def without_data(self, scene: Scene) -> str:
-        return "Open the table under Data and enter one study to a row, and the answer will follow."
+        return "Enter one study to a row under Data, and the answer will follow."
 
     def assumptions(self, scene: Scene) -> list[Assumption]:
         return wording.assumptions(self, scene)
