@@ -153,10 +153,14 @@ class Part:
         unit, phrase = self.parameter.unit, self.parameter.phrase
         if way == "range":
             sure = "The probability that you give to the range. The rest is split equally outside."
+            low, high = (
+                f"The {end}er end of your range: you would be surprised if {phrase} were {end}er."
+                for end in ("low", "high")
+            )
             return [
                 Field(("certainty",), "I am", "number", sure, Unit(100, "% sure")),
-                Field(("low",), "it is from", "number", f"You doubt that {phrase} is lower.", unit),
-                Field(("high",), "up to", "number", f"You doubt that {phrase} is higher.", unit),
+                Field(("low",), "it is from", "number", low, unit),
+                Field(("high",), "up to", "number", high, unit),
             ]
         if way == "study":
             return study_fields(self.parameter, self._study_family)

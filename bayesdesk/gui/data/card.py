@@ -1,7 +1,7 @@
 """The data in the left column: one row as fields in a sentence, or several read back."""
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QMenu
+from PySide6.QtWidgets import QApplication, QMenu
 
 from bayesdesk.document.document import Document
 from bayesdesk.gui.data.panel import DataPanel
@@ -36,10 +36,14 @@ class DataCard(InputCard):
         menu = QMenu(self.add_one)
         menu.aboutToShow.connect(lambda: menu.addActions(panel.quick_actions))
         self.add_one.setMenu(menu)
-        self._links = basic.row(self.bring_in, self.add_one, None, gap=theme.WIDE)
+        self.how = basic.label("Press Enter when done", "muted")
+        self._links = basic.row(self.bring_in, self.add_one, None, self.how, gap=theme.WIDE)
         self.fill([self.edit, self.table], self.sentence, self.words, self.message, self._links)
         panel.model.drafts_changed.connect(self.refresh)  # it follows every change of the rows
         panel.show_table.toggled.connect(self.refresh)
+        application = QApplication.instance()
+        assert isinstance(application, QApplication)
+        application.focusChanged.connect(self._follow_focus)
 
     @property
     def _is_one_row(self) -> bool:
@@ -66,14 +70,25 @@ class DataCard(InputCard):
         self.edit.setVisible(is_one_row and not typing)
         self.sentence.setVisible(typing)
         self.words.setVisible(not typing)
-        self.bring_in.setVisible(not (self._gives_way or (is_one_row and rows)))
+        self.bring_in.setVisible(not (self._gives_way or has_table or (is_one_row and rows)))
         self.add_one.setVisible(
             not (self._gives_way or is_one_row) and bool(self._panel.quick_actions)
         )
-        message, style = model.draft_message(numbered=not is_one_row)
-        basic.restyle(self.message, "class", style)
-        basic.show_text(self.message, message if typing or not has_table else "")
+        self.how.setVisible(typing and not rows)
+        self._show_message()
         self.present()
+
+    def _follow_focus(self) -> None:
+        if self._model.drafts and not self._document.is_empty and self._model.is_current:
+            self._show_message()
+
+    def _show_message(self) -> None:
+        """She is not asked for the rest of a row while she is typing it."""
+        message, style = self._model.draft_message(numbered=not self._is_one_row)
+        is_in_table = self.sentence.isHidden() and self._panel.show_table.isChecked()
+        is_on_her_way = style == "caution" and self.sentence.is_at_empty_field
+        basic.restyle(self.message, "class", style)
+        basic.show_text(self.message, "" if is_in_table or is_on_her_way else message)
 
     def present(self) -> None:
         screen, rows = self._document.screen, len(self._model.rows)

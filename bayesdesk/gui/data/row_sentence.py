@@ -57,6 +57,11 @@ class RowSentence(QWidget):
         for column, label in self.shares.items():
             label.setText("" if draft or not model.rows else self._share(column))
 
+    @property
+    def is_at_empty_field(self) -> bool:
+        """Whether the keyboard is in a field that has yet to be entered."""
+        return any(each.hasFocus() and not each.value for each in self.entries.values())
+
     def _is_wanted(self, index: int) -> bool:
         """A column that is not usually filled in is shown once it is."""
         column = self._model.headings[index].column

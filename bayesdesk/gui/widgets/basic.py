@@ -4,13 +4,14 @@ import html
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from PySide6.QtCore import QEvent, QObject, Qt, Signal
+from PySide6.QtCore import QEvent, QObject, QPoint, Qt, Signal
 from PySide6.QtGui import (
     QAction,
     QCursor,
     QFontMetrics,
     QKeyEvent,
     QKeySequence,
+    QMouseEvent,
     QPaintEvent,
     QWheelEvent,
 )
@@ -28,6 +29,7 @@ from PySide6.QtWidgets import (
     QScrollArea,
     QSizePolicy,
     QSplitter,
+    QStyledItemDelegate,
     QToolButton,
     QVBoxLayout,
     QWidget,
@@ -168,9 +170,23 @@ def tool_button(does: QAction, with_text: bool = False) -> QToolButton:
     return button
 
 
+class _Link(QPushButton):
+    """Pressing it enters what she was typing, which may move it. The click still counts."""
+
+    _pressed_at = QPoint()  # on the screen
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._pressed_at = event.globalPosition().toPoint()
+        super().mousePressEvent(event)
+
+    def hitButton(self, at: QPoint) -> bool:
+        moved = (self.mapToGlobal(at) - self._pressed_at).manhattanLength()
+        return super().hitButton(at) or moved < QApplication.startDragDistance()
+
+
 def link(text: str, help: str, run: Callable[[], object] | None = None) -> QPushButton:
     """A button that is only its words. Enter presses it, as Space does."""
-    button = QPushButton(text, autoDefault=True)
+    button = _Link(text, autoDefault=True)
     button.setProperty("class", "words")
     button.setCursor(Qt.CursorShape.PointingHandCursor)
     explain(button, text, help)
@@ -246,6 +262,8 @@ class Choice(QComboBox):
         self._choices: list[tuple[Any, str]] = []
         explain(self, name, help)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setItemDelegate(QStyledItemDelegate(self))  # its own ignores the style sheet
+        self.setMaxVisibleItems(16)
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.activated.connect(lambda index: self.picked.emit(self._choices[index][0]))
 

@@ -111,8 +111,16 @@ class Entry(QLineEdit):
         text = self.field.write(value)
         if text != self.text():
             self.setText(text)
-            self.setCursorPosition(0)
+            if not self.hasFocus():  # where she is typing, the caret stays at the end
+                self.setCursorPosition(0)
         self.setModified(False)
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        """A click selects a figure, as Tab does, so that typing replaces it: 90, and not 9590."""
+        super().focusInEvent(event)
+        is_figure = self.alignment() & Qt.AlignmentFlag.AlignRight and self.field.form != "numbers"
+        if is_figure and event.reason() == Qt.FocusReason.MouseFocusReason:
+            QTimer.singleShot(0, self, self.selectAll)  # after the press has placed the caret
 
     def event(self, event: QEvent) -> bool:
         if _is_undo(event) and not self.isModified():
@@ -222,6 +230,7 @@ class Form(QWidget):
         self._errors: dict[Place, str] = {}
         self._set_aside: dict[object, tuple[Values, dict[Place, str], dict[Place, str], bool]] = {}
         self._unfinished = False  # the message asks for more, and finds no fault
+        self._is_tabbing = False  # Tab enters the field, so losing the focus must not
         self._grid = QGridLayout()
         self._grid.setHorizontalSpacing(theme.GAP)
         self._grid.setVerticalSpacing(theme.TIGHT)
@@ -318,9 +327,10 @@ class Form(QWidget):
         self._lay_out(fields)
         editors = {**self.entries, **self.choices}
         if focused in editors:
-            for widget in (editors[focused].parentWidget(), editors[focused]):
-                if widget and widget is not self:
-                    widget.show()
+            for editor in editors.values():  # only what is shown can take the focus
+                for widget in (editor.parentWidget(), editor):
+                    if widget and widget is not self:
+                        widget.show()
             editors[focused].setFocus()
 
     def _lay_out(self, fields: Sequence[Field]) -> None:
@@ -337,7 +347,8 @@ class Form(QWidget):
             if self._travel:
                 line.addWidget(self._slider(field) if field.form == "number" else QWidget(), 1)
                 self._fit_width(self.entries[field.place])
-            line.addWidget(editor, 0 if self._travel else 2 if field.form == "choice" else 1)
+            letters = 16 if field.form == "choice" else max(len(field.placeholder), 8)
+            line.addWidget(editor, 0 if self._travel else letters)
 
     def _editor(self, field: Field) -> QWidget:
         place = field.place
@@ -348,7 +359,7 @@ class Form(QWidget):
             choice.picked.connect(lambda value: self._pick(place, value))
             return choice
         entry = self.entries[place] = Entry(field)
-        entry.editingFinished.connect(lambda: self._enter(place))
+        entry.editingFinished.connect(lambda: None if self._is_tabbing else self._enter(place))
         return entry
 
     def _pick(self, place: Place, value: Any) -> None:
@@ -383,6 +394,16 @@ class Form(QWidget):
         if slider.axis:
             fraction = min(max(slider.sliderPosition(), 2), Slider.STEPS - 2) / Slider.STEPS
             self._try({place: slider.axis.snap(slider.axis.value(fraction), 100)}, place)
+
+    def focusNextPrevChild(self, next: bool) -> bool:
+        """Tab reaches a field that her entry brings, such as that for a further threshold."""
+        self._is_tabbing = True
+        try:
+            for place in [place for place, entry in self.entries.items() if entry.hasFocus()]:
+                self._enter(place)
+            return super().focusNextPrevChild(next)
+        finally:
+            self._is_tabbing = False
 
     def _finish_typing(self) -> None:
         for place, entry in list(self.entries.items()):

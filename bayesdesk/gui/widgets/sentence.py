@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Callable, Sequence
+from itertools import zip_longest
 
 from PySide6.QtCore import QPoint, QRect, QSize, Qt
-from PySide6.QtWidgets import QLayout, QLayoutItem, QWidget
+from PySide6.QtWidgets import QLabel, QLayout, QLayoutItem, QWidget
 
 from bayesdesk.blocks.fields import Field
 from bayesdesk.document.document import Document
@@ -58,9 +59,12 @@ class _Flow(QLayout):
     def _boxes(self, width: int) -> list[QRect]:
         lines: list[list[QRect]] = [[]]
         left = 0
-        for item in self._items:
+        for item, after in zip_longest(self._items, self._items[1:]):
             size = item.sizeHint()
-            if left and left + size.width() > width:
+            needed = size.width()
+            if after and isinstance(after.widget(), Entry) and isinstance(item.widget(), QLabel):
+                needed += theme.TIGHT + after.sizeHint().width()  # a field keeps its last word
+            if left and left + needed > width:
                 lines.append([])
                 left = 0
             lines[-1].append(QRect(QPoint(left, 0), size))
