@@ -2,12 +2,27 @@
 
 from msgspec.structs import replace
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QAction
+from PySide6.QtGui import QAction, QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QInputDialog, QSizePolicy, QStatusBar, QTabBar, QWidget
 
 from bayesdesk.document.document import Document
 from bayesdesk.gui.widgets import basic, theme
 from bayesdesk.kinds import kind_of
+from bayesdesk.language.printable import shortened
+from bayesdesk.language.units import capitalised
+from bayesdesk.project.values import Analysis
+
+
+class _Status(QStatusBar):
+    """A message that the tabs leave too little room for ends in "…"."""
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        room = self.rect().adjusted(theme.GAP, 0, 0, 0)
+        text = basic.elided(self.currentMessage(), room.width())
+        painter = QPainter(self)
+        painter.setPen(QColor(theme.colours.muted))
+        painter.drawText(room, Qt.AlignmentFlag.AlignVCenter, text)
+        painter.end()
 
 
 class AnalysisTabs(QWidget):
@@ -34,7 +49,7 @@ class AnalysisTabs(QWidget):
         self.bar.tabBarDoubleClicked.connect(lambda _: self.rename.trigger())
         self.bar.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         self.bar.addActions([self.rename, self.duplicate, self.remove])
-        self.status = QStatusBar(sizeGripEnabled=False)
+        self.status = _Status(sizeGripEnabled=False)
         self.status.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self._row = basic.row(self.bar, basic.tool_button(self.new), self.status, gap=theme.TIGHT)
         self._row.setStretch(2, 1)
@@ -53,7 +68,7 @@ class AnalysisTabs(QWidget):
     def refresh(self, starting: bool) -> None:
         """While she is choosing a new question, the start page has a tab of its own."""
         project = self._document.project
-        titles = [each.title or kind_of(each).question for each in project.analyses]
+        titles = [_title(each) for each in project.analyses]
         titles = [
             f"{title} ({titles[: i + 1].count(title)})" if titles.count(title) > 1 else title
             for i, title in enumerate(titles)
@@ -92,3 +107,11 @@ class AnalysisTabs(QWidget):
         analysis = self._document.analysis
         copy = replace(analysis, title=f"{analysis.title} copy".strip())
         self._document.add_analysis(copy, "Duplicate Analysis", checked=True)
+
+
+def _title(analysis: Analysis) -> str:
+    """Until she gives a title, the tab is named for her outcome."""
+    kind, subject = kind_of(analysis), getattr(analysis, analysis.subject_option, "").strip()
+    if subject and analysis.title == kind.new().title:
+        return capitalised(shortened(subject, 30))
+    return analysis.title or kind.question

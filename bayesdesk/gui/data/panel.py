@@ -98,11 +98,12 @@ class DataPanel(basic.Card):
         rows.addActions([self.paste, self.move_up, self.move_down, self.leave_out, self.delete])
         rows.addActions([rows.addSeparator(), self.sort, self.convert])
         self.import_data.setIconText("Import…")
+        self.done = basic.link("Back to the plot", "Put the table away.", self.show_table.toggle)
         tools = (
             basic.tool_button(self.import_data, with_text=True),
             _drop_down("Rows", "Paste, move, sort, leave out or delete rows", rows),
             _drop_down("Columns", "Show dates, missing patients or running totals", self.columns),
-            basic.tool_button(action("Hide the Table", self.show_table.toggle, icon="close")),
+            self.done,
         )
         top = basic.row(basic.label("DATA", "heading"), None, self._quick_row, *tools)
         layout = basic.column(top, self.table, self.message, gap=theme.TIGHT)

@@ -12,7 +12,7 @@ from bayesdesk.analysis.sheets import spec_of
 from bayesdesk.document.document import Document
 from bayesdesk.gui.plots.plot import Plot
 from bayesdesk.gui.widgets import basic, theme
-from bayesdesk.language.printable import shortened
+from bayesdesk.gui.widgets.short_text import ShortText
 
 _STEP_MS = 700  # for a short timeline
 _PLAY_MS = 12_000  # a long one goes faster, to end in about this time
@@ -68,9 +68,7 @@ class TimelinePanel(QFrame):
         self._timer.timeout.connect(self._play_step)
         self._playing: tuple[int, int] | None = None  # the analysis and its number of rows
 
-        self.follows = basic.label(
-            style="small", wrap=True
-        )  # the strip has no room for an axis name
+        self.follows = ShortText("small")  # the strip has no room for an axis name
         self.follows.setFixedWidth(theme.span(6.4))
         self.heading = basic.label("TIMELINE", "heading")
         self._buttons, self._shown = QWidget(), QWidget()
@@ -154,7 +152,9 @@ class TimelinePanel(QFrame):
         basic.show_text(self.note, timeline.note if timeline.figure else "")
         if timeline.figure:
             self.plot.show_figure(timeline.figure)
-        self.follows.setText(shortened(timeline.figure.y_axis.label, 30) if timeline.figure else "")
+        label = timeline.figure.y_axis.label if timeline.figure else ""
+        self.follows.fit(label, self.follows.width(), 3)
+        self.follows.setVisible(self._size == "strip")
 
     def mark_stale(self, stale: bool) -> None:
         self.heading.setText("UPDATING…" if stale else "TIMELINE")
