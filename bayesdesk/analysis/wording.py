@@ -54,6 +54,10 @@ class OwnWording:
         """What must be given before an answer would mean anything, though one exists."""
         return ""
 
+    def has_other_evidence(self, scene: Scene) -> bool:
+        """Whether the answer rests on something besides the rows of data and the beliefs."""
+        return False
+
     def without_data(self, scene: Scene) -> str:
         return "Enter your data under Data, and the answer will follow."
 

@@ -1,5 +1,7 @@
 """One tab for each analysis in the project."""
 
+from functools import cache
+
 from msgspec.structs import replace
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QAction, QColor, QPainter, QPaintEvent
@@ -7,7 +9,7 @@ from PySide6.QtWidgets import QInputDialog, QSizePolicy, QStatusBar, QTabBar, QW
 
 from bayesdesk.document.document import Document
 from bayesdesk.gui.widgets import basic, theme
-from bayesdesk.kinds import kind_of
+from bayesdesk.kinds import kind_named, kind_of
 from bayesdesk.language.printable import shortened
 from bayesdesk.language.units import capitalised
 from bayesdesk.project.values import Analysis
@@ -111,7 +113,12 @@ class AnalysisTabs(QWidget):
 
 def _title(analysis: Analysis) -> str:
     """Until she gives a title, the tab is named for her outcome."""
-    kind, subject = kind_of(analysis), getattr(analysis, analysis.subject_option, "").strip()
-    if subject and analysis.title == kind.new().title:
+    subject = getattr(analysis, analysis.subject_option, "").strip()
+    if subject and analysis.title == _first_title(str(analysis.__struct_config__.tag)):
         return capitalised(shortened(subject, 30))
-    return analysis.title or kind.question
+    return analysis.title or kind_of(analysis).question
+
+
+@cache
+def _first_title(kind: str) -> str:
+    return kind_named(kind).new().title

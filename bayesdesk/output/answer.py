@@ -60,7 +60,7 @@ def answer(scene: Scene) -> Answer:
 
 def says_nothing_yet(scene: Scene) -> bool:
     """Whether there are no data and the prior is vague, so that its median estimates nothing."""
-    if scene.has_data:
+    if scene.has_data or wording_of(scene).has_other_evidence(scene):
         return False
     vague = [
         is_vague(scene.kind, name, belief)

@@ -99,8 +99,9 @@ def test_the_timelines_label_is_whole_and_clear_of_its_plot(user):
 
 def test_a_field_goes_to_a_further_line_with_the_word_that_names_it(user):
     belief = Belief(family="normal", mean=0, sd=0.1)
-    baseline = example("ecmo").priors[1].beliefs["baseline"]
-    prior = Prior(name="Sceptic", beliefs={"risk_difference": belief, "baseline": baseline})
+    prior = Prior(
+        name="Sceptic", beliefs={"risk_difference": belief, "control": Belief(family="uniform")}
+    )
     user.add(replace(example("ecmo"), priors=(prior,), view=View(quantity="risk_difference")))
     QTest.qWait(20)
     form = user.desk.prior.sentence.form

@@ -79,6 +79,9 @@ class Diagnostic(DiagnosticModel, OwnWording, OwnPages, OwnTimeline, MoreJson, F
                 return f"Give the {name}{where}{', or enter a study’s counts under Data' * counts}."
         return ""
 
+    def has_other_evidence(self, scene: Scene) -> bool:
+        return scene.name in PATIENT
+
     def without_data(self, scene: Scene) -> str:
         if scene.name in PATIENT:
             return ""
