@@ -1,6 +1,7 @@
 """The likelihood of the true effect θ in one study that counted events.
 
-With one arm, events ~ Binomial(n, expit θ). For two arms, see `two_by_two`.
+With one arm, events ~ Binomial(n, expit θ); or, for a rate, Poisson(exposure · exp θ). For two
+arms, see `two_by_two`.
 """
 
 import math
@@ -26,6 +27,7 @@ from bayesdesk.stats.numerics.interpolation import LazyInterpolant
 from bayesdesk.stats.numerics.scales import REAL
 
 _STRAIGHT = 100.0  # a log odds ratio beyond which one table outweighs all others by e^50
+_TRIALS = 1e7  # to each event: a binomial's variance is then Poisson's, to seven digits
 
 
 class CountedStudy:
@@ -90,5 +92,28 @@ class CountedStudy:
         return ComputedDensity(REAL, self.log_kernel, self.landmarks())
 
 
+class RateStudy(CountedStudy):
+    """Events in an exposure, as the limit of a binomial.
+
+    Poisson's own log likelihood falls exponentially without end, which no tile could follow. This
+    one turns straight, but only once it is below −10⁷.
+    """
+
+    def __init__(self, events: float, exposure: float) -> None:
+        trials = _TRIALS * (events + 1)
+        super().__init__("proportion", (events, events + trials))
+        shift, binomial = math.log(trials / exposure), self._log_kernel
+        self._log_kernel = lambda theta: binomial(theta - shift)
+        self.centre += shift
+        self.bend = complex(self.centre, math.pi / 2)
+        self._events, self._total, self._shift = events, events + trials, shift
+
+    def derivatives(self, theta: Array) -> tuple[Array, Array]:
+        """L′ and −L″, of the log likelihood L."""
+        p = special.expit(theta - self._shift)
+        return self._events - self._total * p, self._total * p * (1 - p)
+
+
 # Editing one row of the data leaves the work on the others standing.
 counted_study = lru_cache(maxsize=2048)(CountedStudy)
+rate_study = lru_cache(maxsize=2048)(RateStudy)

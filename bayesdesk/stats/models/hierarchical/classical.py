@@ -7,6 +7,9 @@ import numpy as np
 from scipy import special
 
 from bayesdesk.stats.numerics.arrays import Array, quiet
+from bayesdesk.stats.numerics.inverse_cdf import student_quantile
+
+_LENT_DF = 4  # enough that two or three like values do not pass for a precise mean
 
 
 @dataclass(frozen=True)
@@ -84,6 +87,20 @@ def mean_difference(means: tuple[float, ...], standardised: bool) -> tuple[float
     unbiasing = float(special.poch((df - 1) / 2, 0.5)) / math.sqrt(df / 2)
     g = unbiasing * (mean1 - mean2) / pooled_sd
     return g, math.sqrt(1 / n1 + 1 / n2 + g**2 / (2 * (n1 + n2)))
+
+
+def errors_of_means(sizes: Array, sds: Array) -> Array:
+    """An SE for each group's mean that allows for its SD being an estimate. An unknown SD is NaN.
+
+    Each variance is drawn towards the pooled one, which counts as up to 4 degrees of freedom
+    (Smyth 2004). The SE is then widened until its normal 95% interval is Student's.
+    """
+    own = np.where(np.isnan(sds), 0, sizes - 1)
+    squares = own * np.nan_to_num(sds) ** 2
+    lent = np.minimum(own.sum() - own, _LENT_DF)
+    variances = (squares + lent * squares.sum() / own.sum()) / (own + lent)
+    widening = student_quantile(own + lent, np.full(len(sizes), 0.975)) / special.ndtri(0.975)
+    return np.sqrt(variances / sizes) * widening
 
 
 def normal_estimate(

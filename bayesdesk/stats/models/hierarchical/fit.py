@@ -153,8 +153,23 @@ class RandomEffectsFit:
         variance = share * grid.tau**2 + share**2 * variance
         if self.model.conjugate:
             return TabulatedStack.of_mixture(self._normal_mixture(centre, variance))
-        # The study's own likelihood × what all the other studies predict for it.
-        alone = np.eye(len(studies))[which]
+        convolution = self.predicted_by_others(which)[0]
+
+        def log_f(z: Array) -> Array:
+            return np.log(convolution(z)) + studies.log_likelihood(which, z)
+
+        found = tabulate(log_f, self._first_mesh(centre, variance))
+        return TabulatedStack(self.scale, *found, partial=self.scale is POSITIVE)
+
+    @quiet
+    def predicted_by_others(self, which: Array) -> tuple[NormalConvolution, Array, Array]:
+        """What all the other studies predict for each of these: Σ mass / own likelihood × Normal.
+
+        Each member of the sum has been divided by a factor. With it come that factor's log, and
+        the log of the undivided sum's integral.
+        """
+        grid, studies = self.grid, self.model.studies
+        alone = 1.0 * (which[:, None] == np.arange(len(studies)))
         own = studies.log_integrated_likelihood(alone, grid.tau, grid.mu)
         if mesh := grid.mu_mesh:
             # For a study in sharp conflict, the others' prediction is too steep for these panels.
@@ -168,16 +183,11 @@ class RandomEffectsFit:
         others = np.subtract(
             np.where(grid.masses > 1e-60, np.log(grid.masses), -1e300), own, out=own
         )
-        others -= others.max(axis=(1, 2), keepdims=True)
+        top = others.max(axis=(1, 2))
+        others -= top[:, None, None]
         np.exp(np.maximum(others, -600, out=others), out=others)
         # A study may lie far out in what the others predict.
-        convolution = NormalConvolution(grid, others, reach=30)
-
-        def log_f(z: Array) -> Array:
-            return np.log(convolution(z)) + studies.log_likelihood(which, z)
-
-        found = tabulate(log_f, self._first_mesh(centre, variance))
-        return TabulatedStack(self.scale, *found, partial=self.scale is POSITIVE)
+        return NormalConvolution(grid, others, reach=30), top, top + np.log(others.sum(axis=(1, 2)))
 
     def _normal_mixture(self, centres: Array, variances: Array) -> NormalMixture:
         """The mixture over tau of the normal curves with these means and variances."""

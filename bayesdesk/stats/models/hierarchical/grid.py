@@ -29,6 +29,7 @@ _TAU_TOLERANCE, _MU_TOLERANCE = 1e-3, 5e-5
 _TAU_EDGES = np.array([-32, -13, -5, -1.8, -0.3, 0.8, 1.7, 2.7])
 _ENDLESS = 1e17  # spreads; a density that has not died away by here never does
 _LOG_TAU_BOUNDS = -1e12, 80.0  # likewise
+_MANY = 50  # studies: so many hold mu among them, and tiles further out would be wasted
 
 
 @frozen
@@ -223,8 +224,11 @@ def _first_meshes(model: RandomEffectsModel) -> tuple[Mesh | None, Mesh | None]:
         tau_mesh = Mesh.within(anchor + _TAU_EDGES, bounds)
     if model.conjugate or isinstance(effect, Points):
         return tau_mesh, None
-    # Find where the mass would be if everything were normal: that is far cheaper to search.
     mean, sd = model.prior_landmark
+    lower, upper = np.clip(effect.z_limits, -10 * _ENDLESS, 10 * _ENDLESS).tolist()
+    if studies.may_stray:
+        return tau_mesh, Mesh.within(_among(studies, mean, sd), (lower, upper))
+    # Find where the mass would be if everything were normal: that is far cheaper to search.
     normal_prior = Normal(mean, sd) if sd < np.inf else Improper(effect.scale)
     normal = NormalStudies(studies.estimates, studies.errors)
     guide = fit_grid(
@@ -235,8 +239,16 @@ def _first_meshes(model: RandomEffectsModel) -> tuple[Mesh | None, Mesh | None]:
     )
     if sd < np.inf and not effect.log_concave:  # it may keep a peak of its own
         edges = np.append(edges, mean + sd * np.array([-2, 2]))
-    lower, upper = np.clip(effect.z_limits, -10 * _ENDLESS, 10 * _ENDLESS).tolist()
     return guide.tau_mesh, Mesh.within(edges, (lower, upper))
+
+
+def _among(studies: Studies, mean: float, sd: float) -> Array:
+    """Edges that are closest where the estimates are, and about a narrow prior for mu."""
+    middle, error = np.median(studies.estimates), np.median(studies.errors)
+    shares = np.linspace(0, 1, 7)
+    inner = np.quantile(studies.estimates, shares) + error * (2 * shares - 1)
+    outer = middle + np.ptp(inner) * np.array([-1.5, 1.5])[: 2 * (len(studies) <= _MANY)]
+    return np.concatenate([inner, outer, mean + sd * np.array([-2, 2])[: 2 * (sd < error)]])
 
 
 def edges_for_normals(masses: Array, centres: Array, spreads: Array, width: float) -> Array:

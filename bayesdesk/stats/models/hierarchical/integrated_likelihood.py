@@ -13,7 +13,7 @@ from numpy.polynomial import chebyshev, hermite_e
 
 from bayesdesk.stats.distributions.kernels import HALF_LOG_TWO_PI
 from bayesdesk.stats.distributions.outlines import with_compromises
-from bayesdesk.stats.models.hierarchical.binomial_study import CountedStudy
+from bayesdesk.stats.models.hierarchical.binomial_study import CountedStudy, RateStudy
 from bayesdesk.stats.numerics.arrays import Array, quiet
 from bayesdesk.stats.numerics.nested_quadrature import Place, log_integrals
 
@@ -176,6 +176,11 @@ def _at_peaks(study: CountedStudy, mu: Array, tau: Array) -> tuple[Array, Array]
     rising = np.clip(sides, -1.5 * _SURVEYED, 1.5 * _SURVEYED) + starts[:, None]
     asked = (mu - study.centre) * scaling[which] + starts[which]
     peak = np.interp(asked, rising.ravel(), np.tile(middles, len(taus)))
+    if isinstance(study, RateStudy):  # far out it is too steep for the survey: polish by Newton
+        for _ in range(5):
+            slope, curvature = study.derivatives(peak)
+            peak -= np.clip((peak - mu - tau**2 * slope) / (1 + tau**2 * curvature), -1, 1)
+        return study.derivatives(peak)
     # A tiny tau leaves the peak too near mu for their difference to give the slope.
     slope = np.where(tau < unit / 10, np.interp(peak, middles, slopes), (peak - mu) / tau**2)
     return slope, np.interp(peak, theta[1:-1], curvatures)

@@ -73,6 +73,12 @@ class RandomEffects:
         return len(self._average.models)
 
     @property
+    def parts(self) -> list[tuple[RandomEffectsFit, float]]:
+        """Each of those that is still possible, with its log probability. One member only."""
+        fits, logs = self._average.likely
+        return list(zip(fits, logs[0].tolist(), strict=True))
+
+    @property
     def at_an_end(self) -> bool:
         """Whether mu may be exactly at an end of its range, where its z is infinite."""
         effects = (fit.model.effect for fit in self._average.models)

@@ -33,6 +33,10 @@ class Studies(ABC):
     errors: Array
     # How steeply each log likelihood falls in the end, below and above: 0 where it stays level.
     slopes: Array
+    # The log of each constant factor that `log_integrated_likelihood` leaves out.
+    log_omitted: Array
+    # If studies may stand apart from the rest, mu can have a peak at each cluster of them.
+    may_stray = False
 
     def __len__(self) -> int:
         return len(self.estimates)
@@ -65,6 +69,7 @@ class NormalStudies(Studies):
     def __init__(self, estimates: Array, errors: Array) -> None:
         self.estimates, self.errors = estimates, errors
         self.slopes = np.full((len(self), 2), _NORMAL_SLOPE)
+        self.log_omitted = np.log(errors)
 
     def log_likelihood(self, which: Array, theta: Array) -> Array:
         return -(((theta - self.estimates[which, None]) / self.errors[which, None]) ** 2) / 2
@@ -85,6 +90,8 @@ class NonNormalStudies(Studies):
         self._skewed = {i: s for i, s in enumerate(studies) if isinstance(s, SkewNormal)}
         self._normal = [i for i, s in enumerate(studies) if isinstance(s, NormalEstimate)]
         self._tile_edges = tile_edges(list(self._counted.values()))
+        self.log_omitted = np.zeros(len(studies))
+        self.log_omitted[self._normal] = np.log(self.errors[self._normal])
 
     def log_likelihood(self, which: Array, theta: Array) -> Array:
         return np.array([self._each[index].log_kernel(theta) for index in which])
