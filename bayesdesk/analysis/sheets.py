@@ -84,6 +84,9 @@ class PatientSheet:
     with_arm: bool = False  # though the row has no arms, `add_up` gets `arm`: True if treated
     # Further cells for `add_up`, which depend on the other patients too.
     derived: Callable[[PatientCells], dict[str, list[Any]]] | None = None
+    # Columns that each split all the patients afresh. Every label in each makes one row, whose
+    # `factor` is that column's header.
+    factors: tuple[Column, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -92,6 +95,9 @@ class FixedColumns(SheetSpec):
     batches: bool = True  # a line may be a whole row of data, as it always is in an export
     # This analysis with other columns, which may suit a sheet that its own do not.
     other_layouts: Callable[[], Sequence[Analysis]] = tuple
+    # Where rows are groups to compare: given the header of their labels, in plain form, the option
+    # that it implies with its value; or None. Only a sheet with such a header is proposed.
+    for_label: Callable[[str], tuple[str, str] | None] | None = None
     # For a case–control table whose groups are the cases and the controls: given a row and the arm
     # of the cases, the row with the exposed as the treated, and how many are of unknown exposure.
     by_exposure: Callable[[Any, str], tuple[Any, int]] | None = None

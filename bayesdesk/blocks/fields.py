@@ -22,6 +22,7 @@ class Field:
     placeholder: str = ""
     beside: bool = False  # on the same line of a form as the field before it
     counted: bool = False  # an uncertain figure can be given as a study's counts
+    ends: tuple[str, str] | None = None  # it is from 0 to 1, with a slider between these words
     # For an effect, which is typed as a size with its direction in words:
     effects: Effects | None = None
     usual_side: int = 0  # the direction that it starts with

@@ -65,7 +65,8 @@ class Columns:
     def _measured(self, lines: int) -> Iterator[_Group]:
         style, notes = self._style, self._figure.line_notes
         small = style._replace(size=style.size * _SMALL)
-        is_bold = any(note.ink for note in notes)  # any row may be chosen, and nothing must move
+        # Any row may be chosen, and nothing must move.
+        is_bold = any(note.ink or note.chosen for note in notes)
         cells = zip(*(note.cells for note in notes), strict=True)
         widths = (max(style.width(cell, is_bold) for cell in column) for column in cells)
         for heading in self._figure.headings if notes else ():

@@ -16,7 +16,8 @@ Estimate = tuple[float | None, Piece]
 def _interval(role: Role, ends: Piece, y: float, axis: Axis) -> Curve:
     """Where the axis cuts it short, it ends in an arrowhead."""
     arrows = (-1,) * bool(ends[0] < axis.low) + (1,) * bool(ends[1] > axis.high)
-    return Curve(role, np.clip(ends, axis.low, axis.high), np.full(2, y), arrows=arrows)
+    x = [min(max(end, axis.low), axis.high) for end in ends]
+    return Curve(role, np.array(x), np.array([y, y]), arrows=arrows)
 
 
 class Lines:

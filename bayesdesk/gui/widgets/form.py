@@ -337,6 +337,9 @@ class Form(QWidget):
         line = basic.row()
         for number, field in enumerate(fields):
             editor = self._editor(field)
+            if field.ends:
+                self._grid.addLayout(self._between_ends(field, editor), number, 0, 1, 2)
+                continue
             if field.beside:
                 if field.label:
                     line.addWidget(basic.label(field.label, "muted"))
@@ -349,6 +352,21 @@ class Form(QWidget):
                 self._fit_width(self.entries[field.place])
             letters = 16 if field.form == "choice" else max(len(field.placeholder), 8)
             line.addWidget(editor, 0 if self._travel else letters)
+
+    def _between_ends(self, field: Field, editor: QWidget) -> QGridLayout:
+        """A slider, with the field's name between the words for its ends."""
+        assert field.ends is not None
+        slider, grid = self._slider(field), QGridLayout()
+        slider.axis = Axis(field.label, 0, 1)
+        slider.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        editor.setFixedWidth(theme.span(4.2))
+        left, right = (basic.label(text, "small") for text in field.ends)
+        grid.setVerticalSpacing(0)
+        grid.setHorizontalSpacing(theme.GAP)
+        grid.addLayout(basic.row(left, None, basic.label(field.label), None, right), 0, 0)
+        grid.addWidget(slider, 1, 0)
+        grid.addWidget(editor, 0, 1, 2, 1)
+        return grid
 
     def _editor(self, field: Field) -> QWidget:
         place = field.place
@@ -380,18 +398,22 @@ class Form(QWidget):
 
     def _place_slider(self, field: Field, fresh: bool) -> None:
         slider, value = self.sliders.get(field.place), self._values[field.place]
-        if slider is None or self._travel is None or slider.isSliderDown():
+        if slider is None or slider.isSliderDown():
             return
         slider.setEnabled(value is not None)
         if value is not None:
             # The travel stays put while the value is on it, so the thumb does not jump.
-            if fresh or slider.axis is None or not slider.axis.low <= value <= slider.axis.high:
+            axis = slider.axis
+            if self._travel and (fresh or axis is None or not axis.low <= value <= axis.high):
                 slider.axis = self._travel(field)
+            assert slider.axis is not None
             slider.setValue(round(min(max(slider.axis.fraction(value), 0), 1) * Slider.STEPS))
 
     def _slide(self, place: Place) -> None:
         slider = self.sliders[place]
-        if slider.axis:
+        if self.entries[place].field.ends:
+            self._try({place: round(slider.sliderPosition() / Slider.STEPS, 2)}, place)
+        elif slider.axis:
             fraction = min(max(slider.sliderPosition(), 2), Slider.STEPS - 2) / Slider.STEPS
             self._try({place: slider.axis.snap(slider.axis.value(fraction), 100)}, place)
 

@@ -62,7 +62,8 @@ def read_patients(
             lines.report.left_out |= {lines.numbers[i]: "with a missing value" for i in indexes}
         return part
 
-    groups, found = _groups(lines, everyone, days, sheet.row_each), []
+    groups = _by_factors(lines, sheet, everyone) or _groups(lines, everyone, days, sheet.row_each)
+    found = []
     for piece in in_pieces(groups, len(groups), share(progress, 0.5, 0.8)):
         for fields, indexes in piece:
             named = len(fields)
@@ -143,6 +144,20 @@ def _groups(
             fields["label"] = strata.run_of_patients(start + 1, start + len(indexes))
         groups.append((fields, indexes))
     return groups
+
+
+def _by_factors(lines: SheetLines, sheet: PatientSheet, everyone: Sequence[int]) -> list[Group]:
+    """A row for each label of each factor. A patient without one is in no row of that factor."""
+    found: list[Group] = []
+    for role in (column.role for column in sheet.factors if column.role in lines.cells):
+        known = [index for index in everyone if not words.is_missing(lines.cells[role][index])]
+        if unknown := len(everyone) - len(known):
+            lines.report.note(
+                f"“{lines.header(role)}” is missing for {counted(unknown, 'patient')}."
+            )
+        named = sorted(_by_name(lines, role, known), key=lambda group: group[0]["label"])
+        found += [(fields | {"factor": lines.header(role)}, some) for fields, some in named]
+    return found
 
 
 def _by_name(lines: SheetLines, role: str, everyone: Sequence[int]) -> list[Group]:

@@ -11,7 +11,7 @@ from bayesdesk.analysis.sheets import FixedColumns
 from bayesdesk.blocks.fields import Column
 from bayesdesk.errors import InputError
 from bayesdesk.importing import designs, identifiers, pairs
-from bayesdesk.importing.fixed import measures, usual_headers
+from bayesdesk.importing.fixed import grouping, measures, usual_headers
 from bayesdesk.importing.fixed.options import arms_of
 from bayesdesk.importing.identifiers import Identifier
 from bayesdesk.importing.report import Question, SheetChoices
@@ -50,7 +50,7 @@ def offered(kind: Kind[Any], spec: FixedColumns) -> dict[str, Roles]:
         own = [replace(c, place=c.place[1:], group="") for c in columns if c.place[0] == arms[0]]
         layouts.append(_layout("arm", [label, date, ARM, *own]))
     if sheet := spec.patients:  # no label: it would be a name or a hospital number
-        groups = [ARM, CENTRE] if arms else [ARM] * sheet.with_arm
+        groups = [ARM, *(sheet.factors or [CENTRE])] if arms else [ARM] * sheet.with_arm
         dated = [date] * all(c.form != "date" for c in sheet.columns)  # its own are not stored
         patient = _layout("patient", [*dated, *groups, *sheet.columns, COUNT])
         layouts.append(replace(patient, alternatives=sheet.alternatives))
@@ -150,6 +150,7 @@ def _propose(table: SheetTable, layout: Roles, said: dict[str, str], of_studies:
     if layout.layout == "patient" and "after" in roles:  # a pair, or else one outcome
         is_paired = not found.keys().isdisjoint(pairs.ROLES)
         free = [c for c in free if c.role not in (("outcome",) if is_paired else pairs.ROLES)]
+    free = [c for c in free if c.form != "text" or layout.layout != "patient"]  # see `grouping`
     doubtful = _add_by_header(table, so_far, free)
     found |= {
         r: i for r, i in usual_headers.of_other_arm(table, roles, found).items() if r not in said
@@ -171,6 +172,7 @@ def _propose(table: SheetTable, layout: Roles, said: dict[str, str], of_studies:
     if usual_headers.translated(counts) in _MAY_NOT_COUNT:
         doubtful.add("count")
     found |= compound.filled_by(table, roles, found)
+    found |= grouping.columns_in(table, so_far, said)
     return replace(so_far, guessed=frozenset(doubtful))
 
 
@@ -311,7 +313,8 @@ def _plainly_is(table: SheetTable, index: int, roles: Roles, column: Column) -> 
         if (field == column.role or is_variance) and table.sample(index):
             return _could_be(table, index, column, roles)
     if column.form == "text":  # only the first column: another might be a comment on a patient
-        first = all(i in found.values() for i in range(index)) and (cells := table.sample(index))
+        is_next = column.role != "factor" and all(i in found.values() for i in range(index))
+        first = is_next and (cells := table.sample(index))
         return (
             bool(first)
             and not mostly(words.is_figure, cells)

@@ -13,6 +13,7 @@ from bayesdesk.blocks.fields import Column, Field
 from bayesdesk.errors import InputError
 from bayesdesk.importing.fixed import (
     case_control,
+    grouping,
     measures,
     options,
     proposing,
@@ -79,7 +80,7 @@ class FixedReader(Reader[FixedColumns]):
     def read_rows(
         self, reading: SheetReading, lines: SheetLines, before: Rows, progress: Progress
     ) -> None:
-        for settle in (measures.settle, units.settle, case_control.with_sampling):
+        for settle in (grouping.settle, measures.settle, units.settle, case_control.with_sampling):
             reading.kind = settle(lines, reading.kind)
         reading.kind = options.with_pairs(lines, reading.kind)
         rows = self.rows_of(reading, lines, before, share(progress, 0, 0.9))
@@ -107,12 +108,16 @@ class FixedReader(Reader[FixedColumns]):
         return replace(named.analysis, data=rows)
 
     def fit(self, sheet: Sheet) -> SheetFit:
-        reader, reading = self, self.outline(sheet, SheetChoices())
+        reader = self.fitting_layout([sheet], SheetChoices()) if self.spec.for_label else self
+        reading = reader.outline(sheet, SheetChoices())
         table, found = reading.table, reading.roles
         if not (table and found) or ("after" in found.found and not table.is_exported):
             return SheetFit(False, 0)  # a pair is proposed by its design
-        either = (i for role, i in found.found.items() if len(found.offered[role].choices) == 2)
-        if any(proposing.holds_measurements(table, index) for index in either):
+        are_groups = grouping.lists_groups(table, found, reader.spec)
+        is_own = table.is_exported and not found.found.keys().isdisjoint(("factor", "expected"))
+        if self.spec.for_label and not (are_groups or is_own):
+            return SheetFit(False, 0)
+        if _takes_measurements_for_labels(reading):
             return SheetFit(False, 0)
         several = is_numbered = False
         row_type = self.spec.row_type
@@ -135,7 +140,7 @@ class FixedReader(Reader[FixedColumns]):
         if not is_complete and not any(column.is_numeric or column.required for column in named):
             return SheetFit(False, 0)
         is_sure = is_complete and not found.guessed
-        bonus = several * (len(table.headers) if is_sure else 0.5)
+        bonus = several * (len(table.headers) if is_sure else 0.5) + 0.5 * are_groups
         return SheetFit(is_complete, len(named) + bonus, is_sure)
 
     def fitting_layout(self, sheets: list[Sheet], choices: SheetChoices) -> "FixedReader":
@@ -143,6 +148,8 @@ class FixedReader(Reader[FixedColumns]):
             return [paths.get(kind.analysis, (key,)) for key in choices.options]
 
         others = [k for k in options.other_layouts(self.kind) if hers(k) == hers(self.kind)]
+        if self.spec.for_label:  # its layouts differ by a column or two, so the first may not do
+            return max((self, *map(self.of, others)), key=lambda r: r._suits(sheets, choices))
         others.sort(key=lambda each: not options.arms_of(each))  # arms say more than an estimate
         # Which outcome is wanted decides which columns are filled, and it may be far down.
         is_narrowed = any(key.endswith("only") for key in choices.values)
@@ -156,6 +163,17 @@ class FixedReader(Reader[FixedColumns]):
                     fitting.append(reader)
         return next(iter(fitting), self)
 
+    def _suits(self, sheets: list[Sheet], choices: SheetChoices) -> tuple[int, ...]:
+        """Whether it has all that it needs, and finds groups; and how many columns it knows."""
+        best = 0, 0, 0
+        for reading in (self.outline(sheet, choices) for sheet in tops(sheets)):
+            table, roles = reading.table, reading.roles
+            if table and roles and not _takes_measurements_for_labels(reading):
+                known = {index for role, index in roles.found.items() if role not in roles.guessed}
+                are_groups = grouping.lists_groups(table, roles, self.spec)
+                best = max(best, (reading.has_columns, are_groups, len(known)))
+        return best
+
     def options(self, roles: Roles | None) -> list[Field]:
         # With a measurement for each patient, “I have n, mean and SD” would be untrue.
         hidden = [("entry",), ("paired",)] if roles and roles.layout == "patient" else []
@@ -164,6 +182,13 @@ class FixedReader(Reader[FixedColumns]):
     def keys(self) -> list[str]:
         own = dict.fromkeys(key for column in self._columns for key, _ in column.choices)
         return [*own, *super().keys(), *_KEYS]
+
+
+def _takes_measurements_for_labels(reading: SheetReading) -> bool:
+    table, roles = reading.table, reading.roles
+    assert table and roles
+    either = (i for role, i in roles.found.items() if len(roles.offered[role].choices) == 2)
+    return any(proposing.holds_measurements(table, index) for index in either)
 
 
 def _is_filled(reading: SheetReading) -> bool:

@@ -56,8 +56,8 @@ def settle(lines: SheetLines, kind: Kind[Any]) -> Kind[Any]:
 
 def _is_untouched(kind: Kind[Any]) -> bool:
     """Whether she has stated nothing yet that is in a unit."""
-    own, new = kind.analysis, kind.new()
-    return not (own.data or own.thresholds or own.plan) and own.priors == new.priors
+    own, usual = kind.analysis, (kind.new().priors, kind.with_default_prior().priors)
+    return not (own.data or own.thresholds or own.plan) and own.priors in usual
 
 
 def _of_exposures(lines: SheetLines, kind: Kind[Any], roles: list[str]) -> Kind[Any]:

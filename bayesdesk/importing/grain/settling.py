@@ -14,7 +14,8 @@ from bayesdesk.importing.roles import ARM, CENTRE, PREFIX
 from bayesdesk.importing.vocabulary import words
 from bayesdesk.language.units import counted
 
-_LABELS = ("label", "date", ARM.role, CENTRE.role)  # roles that may be written once for many rows
+# Roles that may be written once for many rows
+_LABELS = ("label", "factor", "date", ARM.role, CENTRE.role)
 _BLANKS = {"down": "The label above it", "none": "Not known"}
 _SAMPLE = 200  # lines
 
@@ -54,7 +55,11 @@ def _of_batches(lines: SheetLines, row_type: RowType) -> None:
     if are_batches:
         _drop_headings(lines)
     totals.drop_from_batches(lines)
-    if are_batches:
+    if "factor" in lines.roles.offered and "factor" not in lines.cells and "label" in lines.cells:
+        # A published forest plot has each factor as a heading above its subgroups.
+        lines.cells["factor"] = studies.headings(lines)
+        lines.origins["factor"] = lines.origins["label"]
+    if are_batches and not any(lines.cells.get("factor", ())):  # factors do share their patients
         studies.settle_repeats(lines, row_type.published)
         same_patients.settle(lines)
     part = "one arm of " * (lines.roles.layout == "arm")

@@ -155,7 +155,7 @@ def _what_differs(lines: SheetLines, repeats: list[list[int]]) -> tuple[str, lis
             candidates.append((rank, f"“{table.title(index)}”", cells))
     asides = map(_ASIDE.fullmatch, lines.cells.get("label") or [""] * len(lines.numbers))
     candidates.append((0, "Its label", [each[2] if each else "" for each in asides]))
-    candidates.append((0, "The heading above them", _headings(lines)))
+    candidates.append((0, "The heading above them", headings(lines)))
     best: tuple[tuple[int, ...], str, list[str]] = ((0,), "", [])
     for rank, title, cells in candidates:
         told_apart = sum(len({cells[index] for index in own}) - 1 for own in repeats)
@@ -163,7 +163,7 @@ def _what_differs(lines: SheetLines, repeats: list[list[int]]) -> tuple[str, lis
     return best[1:]
 
 
-def _headings(lines: SheetLines) -> list[str]:
+def headings(lines: SheetLines) -> list[str]:
     """For each line, the words of the nearest heading above it."""
     left_out, sheet = lines.report.left_out, lines.table.sheet.lines
     found, heading, above = [], "", lines.table.header_row
