@@ -78,6 +78,8 @@ def _curve(rng, on):
 
 
 def _belief(rng, on):
+    if on == "chance":
+        return {"family": "point", "value": rng.choice([0, 0.5, 0.9, 1])}
     form = rng.random()
     if form < 0.1:
         return {"family": "point", "value": _value(rng, on)}
@@ -202,6 +204,12 @@ KINDS = {
             "n": (n := r.choice([0, 1, 3, 600])),
             "events": r.randint(0, n),
         },
+    ),
+    "groups": lambda r: (
+        _asked(r, "overall", "unit", None)
+        | {"groups_are": r.choice(["wards", "baskets", "arms"]), "event_is": "bad"},
+        lambda: {"overall": "unit", "tau": "positive", "alike": "chance", "alone": "unit"},
+        lambda: _counts(r),
     ),
     "diagnostic": lambda r: (
         _asked(r, "ppv", "unit", {"n": 20}) | {"results": "+-", "further_tests": [_SCAN, _SCAN]},

@@ -29,6 +29,7 @@ NAMES = (
     "survival",
     "ordinal",
     "meta_analysis",
+    "groups",
     "regression",
     "dose_finding",
 )

@@ -13,6 +13,8 @@ _SIGNED = {"mean", "difference", "risk_difference"}
 
 
 def _range(kind, name):
+    if kind == "groups":
+        return 0, np.inf if name == "tau" else 1
     arm = name in ("control", "treatment")
     if name in _RISKS or (arm and kind == "two_proportions"):
         return 0, 1
@@ -121,6 +123,19 @@ def _ordinal(analysis, rows, ratio, rng):
     return found, (special.xlogy(table[0], t) + special.xlogy(table[1], c)).sum(axis=1)
 
 
+def _exnex(analysis, rows, x, rng):
+    """Each group's proportion, drawn from its prior, and the log likelihood of the rows."""
+    found, logs, count = {}, 0, len(x["tau"])
+    for number, row in enumerate(analysis["data"], 1):
+        alone, weights = _drawn(analysis["priors"][0]["beliefs"]["alone"], 0, 1, rng, count)
+        alone = rng.choice(alone, count, p=weights / weights.sum())
+        alike = special.expit(rng.normal(special.logit(x["overall"]), x["tau"]))
+        p = found[f"group_{number}"] = np.where(rng.random(count) < x["alike"], alike, alone)
+        if number <= rows:
+            logs += stats.binom.logpmf(row["events"], row["n"], p)
+    return found, logs
+
+
 @np.errstate(all="ignore")
 def weighed(analysis, rows, rng, count):
     """Each quantity's draws after so many rows, and their weights; or None if too few count."""
@@ -130,7 +145,11 @@ def weighed(analysis, rows, rng, count):
         logs += np.log(weights)
     if np.isnan(logs).any():
         return None
-    x = _with_derived(kind, x)
+    if kind == "groups":
+        more, fits = _exnex(analysis, rows, x, rng)
+        x, logs, rows = x | more, logs + fits, 0
+    else:
+        x = _with_derived(kind, x)
     if kind == "ordinal":
         more, fits = _ordinal(analysis, rows, x["odds_ratio"], rng)
         x, logs, rows = x | more, logs + fits, 0

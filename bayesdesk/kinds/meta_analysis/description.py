@@ -57,7 +57,7 @@ _COUNTED = """local({{
       t * ((1 - s) * grid[cbind(i, j + 1)] + s * grid[cbind(i + 1, j + 1)])
   }})"""
 
-_FROM_COUNTS = {
+FROM_COUNTS = {
     "proportion": (_ONE_ARM, "Counts had the exact binomial likelihood"),
     "odds_ratio": (
         _ODDS_RATIO,
@@ -110,7 +110,7 @@ def described(listed: list[Study], scale: Scale, sparse: bool) -> Description:
         arms = ("",) if scale is UNIT else ("_treatment", "_control")
         names = [key + arm for arm in arms for key in ("events", "n")]
         data |= {name: [table[i] for table in tables] for i, name in enumerate(names)}
-        own, words = _FROM_COUNTS[studies[0].measure]
+        own, words = FROM_COUNTS[studies[0].measure]
         terms.append(_COUNTED.format(own=own, mu=mu, first=names[0]))
         said.append(f"{words}, with no continuity correction.")
     if silent := len(listed) - len(studies):

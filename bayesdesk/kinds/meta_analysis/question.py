@@ -426,9 +426,14 @@ def spread_of(plain: Quantity, centre: float, tau: float) -> tuple[float, float]
     return low, high
 
 
-def spread_in_words(plain: Quantity, tau: float, centre: float | None = None) -> str:
+def spread_in_words(
+    plain: Quantity,
+    tau: float,
+    centre: float | None = None,
+    nouns: tuple[str, str] = ("study", "studies"),
+) -> str:
     if tau == 0:
-        return "Every study then has the same true value: a common effect."
+        return f"Every {nouns[0]} then has the same true value: a common effect."
     middle = float(plain.scale.to_x(0.0)) if centre is None else centre
     low, high = spread_of(plain, middle, tau)
     write = Rounding(plain.unit, low, high)
@@ -440,4 +445,5 @@ def spread_in_words(plain: Quantity, tau: float, centre: float | None = None) ->
         span = f"be {write.span(low, high)} times the overall one"
     else:
         span = f"be within {write(high)} of the overall one"
-    return f"At that size, 95% of studies' true {plain.phrase.removeprefix('the ')}s would {span}."
+    measure, of, rest = plain.phrase.removeprefix("the ").partition(" of ")
+    return f"At that size, 95% of {nouns[1]}' true {measure}s{of}{rest} would {span}."

@@ -1,0 +1,1 @@
+"""Several groups: wards, subgroups, baskets or arms."""
