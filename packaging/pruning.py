@@ -39,6 +39,7 @@ _QT_PLUGINS = (
     "iconengines/*",
     "imageformats/*jpeg*",
     "imageformats/*svg*",
+    "imageformats/*tiff*",
     "platforminputcontexts/*compose*",
     "platforminputcontexts/*ibus*",
     "platforms/*offscreen*",

@@ -120,6 +120,7 @@ def vector(values: Any, digits: int = 15) -> str:
 
 def string(text: str) -> str:
     """Exactly this text. Escapes survive any encoding and any locale."""
+    text = text.replace("\0", "\ufffd")  # R's strings cannot hold it
     escaped = (
         f"\\{c}" if c in '"\\' else c if " " <= c <= "~" else f"\\U{{{ord(c):x}}}" for c in text
     )

@@ -53,6 +53,19 @@ class Grid:
     note: str = ""
     number: str = ""  # "Table 2."
 
+    def in_parts(self, most: int) -> list["Grid"]:
+        """As several of at most so many columns, each with the first."""
+        starts = range(1, len(self.headings), most - 1)
+        if len(starts) < 2:
+            return [self]
+        found = []
+        for part, start in enumerate(starts, 1):
+            lines = [(x[0], *x[start : start + most - 1]) for x in (self.headings, *self.rows)]
+            caption = f"{self.caption} Part {part} of {len(starts)}."
+            note = self.note * (part == len(starts))
+            found.append(Grid(caption, lines[0], tuple(lines[1:]), self.chosen, note))
+        return found
+
     def numeric_columns(self) -> list[bool]:
         """Whether each column is mostly numbers, and so is set to the right."""
         columns = list(zip(*self.rows[:200], strict=True)) or [()] * len(self.headings)

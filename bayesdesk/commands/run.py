@@ -6,6 +6,7 @@ from pathlib import Path
 import msgspec
 
 from bayesdesk.commands import answered
+from bayesdesk.language.printable import without_controls
 from bayesdesk.output.exploration_json import exploration_json
 from bayesdesk.output.json import plain_number, result_json
 from bayesdesk.output.text import result_text
@@ -24,7 +25,7 @@ def run(options: Namespace) -> None:
     results = answered(options.project)
     if not options.json:
         texts = [result_text(result, options.explore) for result in results]
-        print("\n\n\n".join(texts) or "This project has no analyses.")
+        print(without_controls("\n\n\n".join(texts)) or "This project has no analyses.")
         return
     answers = [
         result_json(result, options.history)

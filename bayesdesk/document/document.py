@@ -44,6 +44,7 @@ class Document(QObject):
     presented = Signal()  # `screen`, and perhaps `timeline`
     staleness_changed = Signal()
     finish_typing = Signal()  # whatever is half-typed should be entered now
+    about_to_save = Signal()
     file_changed = Signal()  # `path`, or whether there are unsaved changes
     history_changed = Signal()  # what Undo would do
     notice = Signal(str)
@@ -331,6 +332,7 @@ class Document(QObject):
     def save(self, path: Path, run: Runner = tasks.run) -> None:
         """If it fails or is cancelled, neither the file nor the document has changed."""
         self.finish_typing.emit()
+        self.about_to_save.emit()
         project, edits = self.project, self.undo_stack.index()
 
         def write(progress: Progress) -> str:
@@ -342,7 +344,8 @@ class Document(QObject):
 
         self.fingerprint = run(write)
         self.path, self.saves = path, self.saves + 1
-        self._claim_file(path)
+        if self._claim_file(path) and self._claim:
+            self._claim.take()
         if self.undo_stack.index() == edits:
             self.undo_stack.setClean()
         else:  # a timer entered something meanwhile

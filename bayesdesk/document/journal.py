@@ -20,7 +20,7 @@ from bayesdesk.document import saving
 from bayesdesk.document.document import Document
 from bayesdesk.editing import check
 from bayesdesk.errors import InputError
-from bayesdesk.progress import Progress
+from bayesdesk.progress import Progress, unwatched
 from bayesdesk.project import file
 from bayesdesk.project.values import Project
 
@@ -66,6 +66,15 @@ class Slot:
             check(kinds.kind_of(analysis))
         return project
 
+    def was_saved(self) -> bool:
+        """Whether its window died between saving this very work and removing its journal."""
+        heading = self.heading()
+        if heading.typed or saving.fingerprint(Path(heading.path)) in ("", heading.fingerprint):
+            return False
+        with suppress(InputError):
+            return file.read(Path(heading.path), kinds.TYPES).project == self.project(unwatched)
+        return False
+
     def clear(self) -> None:
         # A crash in the middle of a write may have left a part of it, under a longer name.
         for path in self.path.parent.glob(f"{self.path.name}*"):
@@ -81,8 +90,8 @@ def abandoned() -> Iterator[Slot]:
     """The journals that no window is using. Each is locked, so that only one window offers it."""
     for name in sorted({path.name.partition(".")[0] for path in folder().glob("*")}):
         slot = Slot(folder() / f"{name}.journal")
-        if slot.lock.tryLock(0):
-            if slot.path.is_file():
+        if saving.seize(slot.lock):
+            if slot.path.is_file() and not slot.was_saved():
                 yield slot
             else:
                 slot.clear()
@@ -104,6 +113,7 @@ class Journal(QObject):
         self._timer.timeout.connect(self.write)
         self._failed.connect(self._warn)
         document.changed.connect(self.write_soon)
+        document.about_to_save.connect(self.flush)  # so that it is never older than the file
         # Saved work needs no recovery. Queued, so that a project that is half taken up is not seen.
         document.file_changed.connect(self.write, Qt.ConnectionType.QueuedConnection)
 

@@ -11,6 +11,7 @@ from bayesdesk.errors import InputError
 from bayesdesk.project.file import MAX_BYTES
 
 _PIECE = 2**20  # bytes
+_DAY_MS = 24 * 3600 * 1000
 _OWNER_ONLY = QFileDevice.Permission.ReadOwner | QFileDevice.Permission.WriteOwner
 
 
@@ -19,15 +20,28 @@ def write_atomically(path: Path, content: bytes, private: bool = False) -> None:
     opened = file.open(QIODevice.OpenModeFlag.WriteOnly)
     if opened and private:
         file.setPermissions(_OWNER_ONLY)
+    if opened and os.name == "posix":
+        _keep_owners(path, file.handle())
     if not (opened and _write(file, content) and file.commit()):
         raise InputError(f"“{path}” could not be written: {file.errorString()}.")
 
 
+def _keep_owners(path: Path, new: int) -> None:
+    """The new file replaces the old, and colleagues may reach it only by its group."""
+    with suppress(OSError):
+        old = path.stat()
+        os.fchown(new, -1, old.st_gid)
+        os.fchown(new, old.st_uid, -1)  # only an administrator may
+
+
 def _write(file: QSaveFile, content: bytes) -> bool:
     """Qt's calls hold Python's lock, and so stop the window. Each is kept short."""
-    pieces = (content[start : start + _PIECE] for start in range(0, len(content), _PIECE))
-    written = all(file.write(piece) == len(piece) for piece in pieces) and file.flush()
-    if written and os.name == "posix":
+    done = 0
+    while done < len(content):  # after a short write, only the next one gives the reason
+        if (more := file.write(content[done : done + _PIECE])) <= 0:
+            return False
+        done += more
+    if (written := file.flush()) and os.name == "posix":
         with suppress(OSError):  # `commit` does this too, but then has nothing to wait for
             os.fsync(file.handle())
     return written
@@ -63,9 +77,16 @@ def fingerprint_of(content: bytes) -> str:
 
 
 def lock_file(path: Path) -> QLockFile:
+    """It is stale when its process has gone. Qt cannot tell that of another computer's, so it is
+    also stale after a day, unless the file system says that it is still held."""
     lock = QLockFile(str(path))
-    lock.setStaleLockTime(0)  # it is stale when its process has gone, however old or new it is
+    lock.setStaleLockTime(_DAY_MS)
     return lock
+
+
+def seize(lock: QLockFile) -> bool:
+    """Take it, whoever left it and when, unless the file system says that it is still held."""
+    return lock.isLocked() or lock.tryLock(0) or (lock.removeStaleLockFile() and lock.tryLock(0))
 
 
 class Claim:
@@ -80,6 +101,10 @@ class Claim:
         if self._lock.isLocked() or self._lock.tryLock(0):
             return False
         return self._lock.error() == QLockFile.LockError.LockFailedError
+
+    def take(self) -> None:
+        """She has been told of the other window, and has saved over the file."""
+        seize(self._lock)
 
     def release(self) -> None:
         self._lock.unlock()

@@ -49,7 +49,11 @@ def marked_runs(text: str) -> list[tuple[str, bool]]:
 
 
 def printable(text: str) -> str:
-    return isolated(_UNPRINTABLE.sub(" ", text.replace("\r\n", "\n")))
+    return isolated(without_controls(text))
+
+
+def without_controls(text: str) -> str:
+    return _UNPRINTABLE.sub(" ", text.replace("\r\n", "\n"))
 
 
 def one_line(text: str) -> str:

@@ -1,5 +1,6 @@
 """No work is lost: not by a crash, another window, a failed save or an unexpected error."""
 
+import errno
 import logging
 import os
 import shutil
@@ -13,7 +14,8 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication, QMessageBox, QProgressDialog, QPushButton
 
 from bayesdesk import kinds
-from bayesdesk.document import journal
+from bayesdesk.document import journal, saving
+from bayesdesk.errors import InputError
 from bayesdesk.gui.application import keep_work_and_tell
 from bayesdesk.gui.files import failures
 from bayesdesk.gui.widgets.waiting import with_progress
@@ -230,3 +232,56 @@ def test_an_unexpected_error_keeps_the_work_and_logs_no_data(saved, monkeypatch)
     logging.getLogger("bayesdesk").handlers[0].close()
     assert "ValueError" in logged and "<lambda>" in logged and "Quixote" not in logged
     assert saved.document.project is project
+
+
+FOREIGN_LOCK = "4242\nbayesdesk\nanother-computer\nanother-machine-id\nanother-boot-id\n"
+
+
+def test_another_computers_lock_lapses_after_a_day_or_when_she_saves_over_it(saved, tmp_path):
+    for name, days in (("old", 2), ("new", 0)):
+        path, lock = tmp_path / f"{name}.bayesdesk", tmp_path / f".{name}.bayesdesk.lock"
+        shutil.copy(saved.document.path, path)
+        lock.write_text(FOREIGN_LOCK)
+        os.utime(lock, (time.time() - days * 86_400,) * 2)
+        saved.document.start(kinds.load(path), path, saving.fingerprint(path))
+        assert bool(saved.document.conflict(path)) == (not days)
+    saved.expect(press("Replace"))
+    saved.menu("File", "Save")
+    assert not saved.document.conflict(path)
+
+
+@pytest.mark.parametrize("lock", [FOREIGN_LOCK, ""])
+def test_a_journal_is_offered_whatever_lock_was_left_beside_it(saved, lock):
+    as_if_crashed(saved, "a")
+    (journal.folder() / "a.lock").write_text(lock)
+    assert [slot.path.stem for slot in journal.abandoned()] == ["a"]  # and not the living window's
+
+
+def test_work_that_was_saved_just_before_a_crash_is_not_offered(saved):
+    as_if_crashed(saved, "older")
+    saved.enter(2, events="1", n="5")
+    left = journal.folder() / "a.journal"
+    saved.document.about_to_save.connect(lambda: shutil.copy(saved.window.journal.slot.path, left))
+    saved.menu("File", "Save")
+    assert left.exists() and [slot.path.stem for slot in journal.abandoned()] == ["older"]
+
+
+@pytest.mark.skipif(os.name != "posix", reason="Windows has no groups of this kind")
+def test_a_save_keeps_the_files_group_and_permissions(saved):
+    path = saved.document.path
+    group = 4242 if os.geteuid() == 0 else os.getgroups()[-1]
+    os.chown(path, -1, group)
+    path.chmod(0o660)
+    saved.menu("File", "Save")
+    assert (path.stat().st_gid, path.stat().st_mode & 0o777, rows_in(path)) == (group, 0o660, 2)
+
+
+def test_a_disk_that_fills_during_a_long_write_gives_its_reason(tmp_path):
+    resource = pytest.importorskip("resource")
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (50_000, limits[1]))
+    try:
+        with pytest.raises(InputError, match=os.strerror(errno.EFBIG)):
+            saving.write_atomically(tmp_path / "long", bytes(200_000))
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)

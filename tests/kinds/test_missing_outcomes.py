@@ -58,7 +58,7 @@ def test_missing_test_results_are_all_put_in_one_cell():
     row = {"tp": 9, "fn": 1, "fp": 5, "tn": 85, "missing": 4}
     page = pages("diagnostic", flat, row, view={"quantity": "sensitivity"})["missing"][1]()
     shapes = (10, 6), (10, 2), (14, 2)
-    assert list(medians(page).values()) == [round(100 * stats.beta(*s).median()) for s in shapes]
+    assert list(medians(page).values()) == [round(100 * stats.beta(*s).median(), 1) for s in shapes]
 
 
 @pytest.mark.parametrize("arm", ["treatment", "control"])

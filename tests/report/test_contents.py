@@ -2,6 +2,7 @@
 
 import re
 
+import docx
 import msgspec
 import numpy as np
 import pytest
@@ -11,9 +12,11 @@ from planning.stating import normal
 from reading import FORMATS, Html, lines_of, text_of
 
 from bayesdesk import kinds
+from bayesdesk.analysis import r_code
 from bayesdesk.analysis.pages import Listed
 from bayesdesk.blocks.page import Page, Table
 from bayesdesk.blocks.page_to_report import made
+from bayesdesk.cli import main
 from bayesdesk.figures.axes import Axis
 from bayesdesk.figures.figure import Curve, Figure
 from bayesdesk.kinds.proportion.kind import Proportion
@@ -237,3 +240,19 @@ def test_a_long_forest_plot_runs_over_several_pages_and_loses_no_row(write, monk
     path = write(SIMPLE, ".html", "--sections", "more")
     assert [tag for tag, _ in Html(path).tags].count("svg") == 3
     assert [line for line in lines_of(path) if line.startswith("Study")] == [t for _, t in ticks]
+
+
+def test_a_wide_table_is_listed_in_parts_that_word_can_open(write):
+    path = write(wide_regression(70), ".docx", "--sections", "data", "--patient-rows")
+    tables = [[cell.text for cell in table.rows[0].cells] for table in docx.Document(path).tables]
+    assert max(map(len, tables)) <= 14
+    assert {f"v{j}" for j in range(70)} <= {heading for table in tables for heading in table}
+
+
+def test_control_characters_reach_neither_the_terminal_nor_r(write, capsys):
+    odd = "a\x1b[31m\0b"
+    path = write(proportion(beta(1, 1), (1, 9), title=odd, outcome=odd), ".R")
+    assert main(["run", str(path.with_name("Project.bayesdesk"))]) == 0
+    for text in (capsys.readouterr().out, path.read_text()):
+        assert "31m" in text and not {"\x1b", "\0"} & set(text)
+    assert "{0}" not in r_code.string(odd)

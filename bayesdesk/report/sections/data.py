@@ -26,6 +26,7 @@ from bayesdesk.stats.numerics.arrays import Array
 Mark = TypeVar("Mark", Curve, Area)
 
 MOST_ROWS = 2000
+_MOST_COLUMNS = 14  # that fit across a page; Word cannot open a table of more than 63
 FEWEST_LISTED = 5  # patients in a row
 _MOST_STEPS = 40
 _MOST_ABREAST = 7  # columns of several groups; more squeeze their headings
@@ -109,7 +110,7 @@ def data_blocks(scene: Scene, listed: bool) -> list[Block]:
     ]
     blocks += [Facts(tuple(facts), leads=not listed)] if facts else []
     if listed:
-        return [*blocks, listing(kind)]
+        return [*blocks, *listing(kind).in_parts(_MOST_COLUMNS)]
     return [
         *blocks,
         Paragraph(
