@@ -243,7 +243,10 @@ def test_a_long_forest_plot_runs_over_several_pages_and_loses_no_row(write, monk
 
 
 def test_a_wide_table_is_listed_in_parts_that_word_can_open(write):
-    path = write(wide_regression(70), ".docx", "--sections", "data", "--patient-rows")
+    wide = wide_regression(70)
+    path = write(
+        wide | {"priors": wide["priors"][:1]}, ".docx", "--sections", "data", "--patient-rows"
+    )
     tables = [[cell.text for cell in table.rows[0].cells] for table in docx.Document(path).tables]
     assert max(map(len, tables)) <= 14
     assert {f"v{j}" for j in range(70)} <= {heading for table in tables for heading in table}

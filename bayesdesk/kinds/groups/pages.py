@@ -169,9 +169,7 @@ def forest_page(kind: GroupsModel, scene: Scene) -> Page:
     )
     note = f"Dotted: alone. Solid: with the others. {scene.level} intervals."
     if len(shown) < len(found.groups):
-        note += (
-            f" These are the {len(shown)} that stand out most; a table has them all."
-        )
+        note += f" These are the {len(shown)} that stand out most; a table has them all."
 
     def pick(_: Any, __: float, y: float) -> dict[str, Any]:
         name = rows.get(round(y))
