@@ -80,10 +80,10 @@ class _ResultModel(QAbstractTableModel):
     table = Table((), ())
 
     def _side(self, column: int) -> Qt.AlignmentFlag:
-        """Numbers go on the right, except in a table of ticks and choices. Sentences do not."""
+        """Numbers go on the right, except in a table of ticks and choices, or of sentences."""
         is_form = any(field.form in ("choice", "tick") for field in self.table.fields.values())
-        is_sentence = any(row[column].endswith(".") for row in self.table.rows[:1])
-        return LEFT if is_form or is_sentence or not column else RIGHT
+        is_prose = any(cell.endswith(".") for row in self.table.rows[:1] for cell in row)
+        return LEFT if is_form or is_prose or not column else RIGHT
 
     def flags(self, index: Index) -> Qt.ItemFlag:
         editable = index.data(FIELD) is not None and index.data(FIELD).form != "tick"

@@ -56,7 +56,8 @@ def timeline(scene: Scene) -> Timeline:
     figure, positions = _patients_figure(scene, scene.result.rows), scene.kind.running[:, 0] + 0.5
     ticks = (0, "0 patients"), *figure.x_axis.ticks[1:]
     rules = () if scene.moment is None else (Rule(float(positions[scene.moment]), strong=True),)
-    figure = replace(figure, x_axis=replace(figure.x_axis, ticks=ticks), rules=rules)
+    x_axis, y_axis = replace(figure.x_axis, ticks=ticks), replace(figure.y_axis, label="Dose")
+    figure = replace(figure, x_axis=x_axis, y_axis=y_axis, rules=rules)
     return Timeline(figure, "", positions)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from bayesdesk.analysis.result import PriorResult
 from bayesdesk.analysis.scene import Scene
 from bayesdesk.blocks.page import Page, Table
-from bayesdesk.figures.figure import Area, Curve, Figure, Handle, Label, Role, Tally
+from bayesdesk.figures.figure import Area, Curve, Figure, Handle, Label, Note, Role, Tally
 from bayesdesk.figures.palettes import prior_ink
 from bayesdesk.kinds.dose_finding.editing import guess_of, is_usual_band
 from bayesdesk.kinds.dose_finding.marks import (
@@ -26,8 +26,6 @@ from bayesdesk.priors.bayes_factors import rivals
 from bayesdesk.stats.distributions.summary import Summary
 from bayesdesk.stats.models.dose_finding.designs import Crm
 from bayesdesk.stats.numerics.arrays import Array
-
-_MOST_NAMED = 5  # curves; the table names them all
 
 
 def _summaries(prior: PriorResult, upto: int) -> list[Summary]:
@@ -136,14 +134,13 @@ def averaged(scene: Scene) -> tuple[Array, Array, Standing] | None:
 def rivals_page(scene: Scene) -> Page:
     priors, figure = scene.result.priors, prior_figure(scene.prior, scene.index)
     fits, average = [fit_of(prior, scene.stop) for prior in priors], averaged(scene)
-    curves, labels, last = [*figure.curves], [], len(analysis_of(scene).doses) - 1
+    curves, notes = [*figure.curves], []
     for index, (prior, fit) in enumerate(zip(priors, fits, strict=True)):
         faint, ink, name = index != scene.index, prior_ink(index), shortened(prior.prior.name)
         role: Role = "posterior" if scene.has_data else "prior"
         risks = fit.plug_in if scene.has_data else np.array(fit.skeleton)
         curves.insert(0 if faint else len(curves), _line(role, risks, faint=faint, ink=ink))
-        if len(priors) <= _MOST_NAMED or not faint:
-            labels.append(Label(role, name, last, float(risks[-1]), "left", faint, ink=ink))
+        notes.append(Note(float(risks[-1]), ("", name), ink, not faint))
     weights = probabilities(average[0].tolist()) if average else ["–"] * len(priors)
     rows = [
         (prior.prior.name, weight, in_brief(fit, fit.crm))
@@ -154,7 +151,7 @@ def rivals_page(scene: Scene) -> Page:
         _, risks, standing = average
         rows.append(("Averaged", "", in_brief(fits[0], standing)))
         curves.append(_line("posterior", risks, dots=True, ink="text"))
-        labels.append(Label("posterior", "Averaged", last / 2, float(np.median(risks)), ink="text"))
+        notes.append(Note(float(risks[-1]), ("", "Averaged"), "text"))
         best = int(average[0].argmax())
         text = f"Averaged over your curves, the CRM's rule says {says(fits[0], standing)}."
         if scene.has_data:
@@ -166,7 +163,9 @@ def rivals_page(scene: Scene) -> Page:
         figure,
         description="The risk of toxicity at each dose, under each prior",
         curves=tuple(curves),
-        labels=tuple(labels),
+        labels=(),
+        line_notes=tuple(notes),
+        fewer_notes=tuple(note for note in notes if note.chosen or note.ink == "text"),
     )
     table = Table(("Prior", "Probability", "CRM says"), tuple(rows), chosen=scene.index)
     note = f"Dashed and shaded: “{shortened(scene.prior.prior.name)}” before the data.{solid}"

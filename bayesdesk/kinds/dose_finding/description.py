@@ -4,7 +4,7 @@ from bayesdesk.analysis.description import Description, OwnR
 from bayesdesk.analysis.r_code import comment, comparison, in_r, number, string, vector
 from bayesdesk.analysis.scene import Scene
 from bayesdesk.kinds.dose_finding.behaviour_pages import operating
-from bayesdesk.kinds.dose_finding.model import LATEST, analysis_of, fit_of
+from bayesdesk.kinds.dose_finding.model import analysis_of, fit_of
 from bayesdesk.kinds.dose_finding.stored import DoseAnalysis
 from bayesdesk.language.units import PERCENT, counted
 from bayesdesk.stats.models.dose_finding.designs import NONE
@@ -147,8 +147,9 @@ def _grid(scene: Scene) -> str:
 
 def _posterior(scene: Scene, title: str) -> str:
     fit, analysis = fit_of(scene.prior, scene.stop), analysis_of(scene)
-    dose = fit.latest + 1 if scene.name == LATEST else scene.name.removeprefix("dose_")
-    shown = "exp(fine$z)" if scene.name == "power" else f"skeleton[{dose}]^exp(fine$z)"
+    shown = "exp(fine$z)"
+    if scene.name != "power":
+        shown = f"skeleton[{fit.dose_of(scene.name) + 1}]^{shown}"
     lines = [
         comment(f"Prior: {scene.prior.prior.name}"),
         "local({",

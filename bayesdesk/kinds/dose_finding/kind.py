@@ -3,6 +3,7 @@
 toxicities at dose k ~ Binomial(n, skeleton[k] ^ power)
 """
 
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -71,7 +72,7 @@ class DoseFinding(DoseQuestion, DoseWording, OwnPages, OwnTimeline, OwnChecks, M
         return description(self.analysis)
 
     def prior_figure(self, prior: Prior, index: int) -> Figure:
-        return curve_pages.prior_figure(PriorResult(self, prior, None), index)
+        return replace(curve_pages.prior_figure(PriorResult(self, prior, None), index), handles=())
 
     def timeline(self, scene: Scene) -> Timeline:
         return cohort_pages.timeline(scene)

@@ -123,7 +123,7 @@ class Course:
 
 class DosePosterior(EffectPosterior):
     def __init__(self, beliefs: CurveBeliefs, course: Course, latest: int) -> None:
-        self.course, self.skeleton, self.latest = course, beliefs.skeleton, latest
+        self.course, self.skeleton, self._latest = course, beliefs.skeleton, latest
         likelihood = PowerLikelihood(shifts(self.skeleton), course.events, course.n)
         super().__init__("power", beliefs, likelihood if course.cohorts else None)
 
@@ -131,8 +131,10 @@ class DosePosterior(EffectPosterior):
         power = super().distribution("power")
         if power is None or quantity == "power":
             return power
-        dose = self.latest if quantity == LATEST else int(quantity.removeprefix("dose_")) - 1
-        return risk_distribution(power, self.skeleton[dose])
+        return risk_distribution(power, self.skeleton[self.dose_of(quantity)])
+
+    def dose_of(self, quantity: str) -> int:
+        return self._latest if quantity == LATEST else int(quantity.removeprefix("dose_")) - 1
 
     @lazy
     def model(self) -> PowerModel:

@@ -56,7 +56,9 @@ class DoseQuestion(Kind[DoseAnalysis], OwnPriors, OffersModels, EditsRows, Impor
     def describe_quantities(self) -> dict[str, Quantity]:
         def risk(dose: int, note: str = "") -> Quantity:
             name = self.analysis.name_of(dose)
-            return Quantity(f"the risk at {name}{note}", UNIT, PERCENT, short=capitalised(name))
+            return Quantity(
+                f"the risk at {name}{note}", UNIT, PERCENT, short=capitalised(name + note)
+            )
 
         doses = {f"dose_{dose + 1}": risk(dose) for dose in range(len(self.analysis.doses))}
         which = " (latest)" if self.analysis.data else " (first)"

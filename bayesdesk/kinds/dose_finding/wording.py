@@ -6,9 +6,10 @@ from bayesdesk.analysis.scene import Scene
 from bayesdesk.analysis.wording import OwnWording, plain_answer
 from bayesdesk.blocks.page import Assumption, Headline, KeyFigure
 from bayesdesk.kinds.dose_finding.checking import misfit_in_words
+from bayesdesk.kinds.dose_finding.marks import whole_percent
 from bayesdesk.kinds.dose_finding.model import DESIGNS, Course, DosePosterior, Standing, fit_of
 from bayesdesk.kinds.dose_finding.stored import DoseAnalysis
-from bayesdesk.language.units import PERCENT, capitalised, counted, listed, probability
+from bayesdesk.language.units import PERCENT, a_or_an, capitalised, counted, listed, probability
 from bayesdesk.stats.models.dose_finding.designs import (
     NONE,
     Boin,
@@ -94,7 +95,7 @@ def _closed(course: Course, standing: Standing) -> str:
 def _crm_reason(fit: DosePosterior, standing: Standing) -> str:
     assert isinstance(standing.design, Crm)
     course, best = fit.course, int(standing.design.unrestricted(standing.trial)[0])
-    estimate = probability(fit.plug_in[best])
+    estimate = f"{whole_percent(fit.plug_in[best])}%"
     text = f"The estimate at {course.analysis.name_of(best)}, {estimate}, is nearest the target."
     last = course.cohorts[-1]
     if standing.next == best:
@@ -136,6 +137,22 @@ def _three_plus_three_reason(course: Course, standing: Standing) -> str:
     return f"{_at(course, dose)} passes{', and it is the highest' * (standing.next == NONE)}."
 
 
+def _risk_in_words(scene: Scene) -> str:
+    """By the CRM's estimate, as on the plot, and not by the median."""
+    if scene.name == "power" or scene.after is None:
+        return plain_answer(scene)
+    fit, pieces = fit_of(scene.prior, scene.stop), scene.pieces(scene.after)
+    values = fit.plug_in[fit.dose_of(scene.name)], pieces[0][0], pieces[-1][1]
+    risk, low, high = map(whole_percent, values)
+    chances = (
+        f"{a_or_an(scene.chance(each))} probability that {each.words}" for each in scene.claims
+    )
+    return (
+        f"{capitalised(scene.quantity.phrase)} is put at {risk}% ({scene.level} credible interval "
+        f"{low} to {high}%), with {', and '.join(chances)}."
+    )
+
+
 class DoseWording(OwnWording):
     analysis: DoseAnalysis
 
@@ -146,7 +163,7 @@ class DoseWording(OwnWording):
 
     def answer(self, scene: Scene) -> str:
         fit = fit_of(scene.prior, scene.stop)
-        return f"{verdicts(fit)} {plain_answer(scene)}"
+        return f"{verdicts(fit)} {_risk_in_words(scene)}"
 
     def headline(self, scene: Scene) -> Headline:
         fit = fit_of(scene.prior, scene.stop)
@@ -156,7 +173,7 @@ class DoseWording(OwnWording):
         words = "is what the CRM's rule says " + ("next" if scene.has_data else "first")
         words = "is the CRM's final choice" if fit.course.is_complete else words
         name = capitalised(self.analysis.name_of(dose))
-        return Headline(name, words, verdicts(fit), plain_answer(scene))
+        return Headline(name, words, verdicts(fit), _risk_in_words(scene) * scene.has_data)
 
     def key_figures(self, scene: Scene) -> tuple[KeyFigure, ...]:
         fit = fit_of(scene.prior, scene.stop)
