@@ -96,7 +96,7 @@ def _page(scene: Scene, index: int) -> Page:
         lead = f"If these were the true risks, {name} would be right. The CRM selects it"
     text = f"{lead} in {shares[0]} of trials, BOIN in {shares[1]} and the 3+3 in {shares[2]}."
     labels = {
-        "Selects correctly": "It selects the dose nearest the target; or none, if all are too toxic.",
+        "Selects correctly": "The dose nearest the target; or none, if all are too toxic.",
         "Selects too high": "It selects a dose above the right one.",
         "Selects none": "It stops and selects none.",
         "Patients": "The mean number treated in a trial.",

@@ -102,18 +102,15 @@ def risk_page(scene: Scene) -> Page:
             f"{whole_percent(risk)}% ({whole_percent(low)} to {whole_percent(high)}%)"
             for risk, (low, high) in zip(fit.plug_in, band, strict=True)
         ],
-        probabilities(fit.above_target.tolist()),
-        probabilities(fit.nearest.tolist()),
+        [f"{whole_percent(chance)}%" for chance in fit.above_target],
+        [f"{whole_percent(chance)}%" for chance in fit.nearest],
     )
-    headings = "Dose", f"Risk ({scene.level} interval)", "Above target", "Nearest"
+    headings = "Dose", f"Risk ({scene.level} interval)", "Chance above target", "Chance nearest"
     chosen = fit.verdict(fit.crm)
     table = Table(
         headings, tuple(zip(*columns, strict=True)), chosen=chosen if chosen >= 0 else None
     )
-    note = (
-        f"The risk is the CRM's estimate, with its {scene.level} band. “Above target” and "
-        "“Nearest” are probabilities."
-    )
+    note = f"The risk is the CRM's estimate, with its {scene.level} band."
     note += " Crosses are the shares seen." * scene.has_data
     return Page(figure, table=table, note=note, hint="Drag the rings.")
 
@@ -157,16 +154,16 @@ def rivals_page(scene: Scene) -> Page:
         if scene.has_data:
             name, chance = shortened(priors[best].prior.name), probability(average[0][best])
             text += f" The likeliest curve is “{name}” ({chance})."
-        hint = "Drag the rings to change it."
-    solid = " Solid: each curve after the data." * scene.has_data
+        hint = "Drag the rings to change the chosen prior."
+    solid = " Solid: after the data." * scene.has_data
     figure = replace(
         figure,
         description="The risk of toxicity at each dose, under each prior",
         curves=tuple(curves),
         labels=(),
+        key=f"Dashed and shaded: the prior “{shortened(scene.prior.prior.name)}”.{solid}",
         line_notes=tuple(notes),
         fewer_notes=tuple(note for note in notes if note.chosen or note.ink == "text"),
     )
     table = Table(("Prior", "Probability", "CRM says"), tuple(rows), chosen=scene.index)
-    note = f"Dashed and shaded: “{shortened(scene.prior.prior.name)}” before the data.{solid}"
-    return Page(figure, text, table, note=note, hint=hint)
+    return Page(figure, text, table, hint=hint)

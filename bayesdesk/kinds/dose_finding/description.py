@@ -95,16 +95,18 @@ def description(analysis: DoseAnalysis) -> Description:
     plan = f"{counted(analysis.cohorts, 'cohort')} of {analysis.cohort_size}"
     sentence = (
         "Toxicities were modelled as binomial, with the risk at each dose equal to the skeleton's "
-        "raised to one unknown power (the continual reassessment method, CRM). "
-        f"The target was {target}, and the trial was planned for {plan}. The CRM's next dose had "
-        "the plug-in estimate nearest the target, but was at most one higher, and no higher after "
-        "a cohort at or above the target. A dose was closed, with those above it, once two or more "
-        "of its own patients gave a probability over 95%, under a flat prior, that its risk "
-        "exceeded the target. BOIN (with boundaries from 0.6 and 1.4 times the target) and the 3+3 "
-        "were applied to the same data."
+        "raised to one unknown power."
     )
+    # The rules go with the technique, which a protocol has too, though it has no data.
     technique = (
-        "Distributions were computed by deterministic numerical integration. Operating "
+        "Distributions were computed by deterministic numerical integration. "
+        f"The target was {target}, and the trial was planned for {plan}. Under the continual "
+        "reassessment method (CRM), with the power model, the next dose had the plug-in estimate "
+        "nearest the target, but was at most one higher, and no higher after a cohort at or above "
+        "the target. A dose was closed, with those above it, once two or more of its own patients "
+        "gave a probability over 95%, under a flat prior, that its risk exceeded the target. The "
+        "final choice was the nearest among the doses tried and open. BOIN (with boundaries from "
+        "0.6 and 1.4 times the target) and the 3+3 were followed beside it. Operating "
         f"characteristics were summed over every possible trial, or, beyond {MOST_STATES:,} "
         f"states, estimated from {SIMULATED:,} simulated trials."
     )

@@ -74,15 +74,22 @@ class Sections:
         return [Heading(2, heading), *blocks] if heading else blocks
 
     def _once(self, key: str) -> list[Block]:
-        """A page, less its figure if that has been drawn already."""
-        page = self._page(key)
-        title = self._source.page_title(key) if page.table else ""
+        """A page that is mainly a figure, unless it has been drawn already."""
         if key in self._drawn:
-            return self._shown(_without_figures(page), title) if page.table else []
+            return []
         self._drawn.add(key)
         if key in self._begun:
             return [*self._source.pictures(key)[1:]]
+        page = self._page(key)
+        title = self._source.page_title(key) if page.table else ""
         return self._shown(page, title, how_to_read(self.scene, key, page))
+
+    def _table_left_out(self, key: str) -> list[Block]:
+        """That of a page whose figure alone is in the summary."""
+        page = self._page(key)
+        if not (page.table and key in self._begun):
+            return []
+        return self._shown(Page(text=page.text, table=page.table), self._source.page_title(key))
 
     def question(self) -> list[Block]:
         kind = self.scene.kind
@@ -143,6 +150,7 @@ class Sections:
     def posterior(self) -> list[Block]:
         scene = self.scene
         blocks = self._once("update") if scene.has_data else []
+        blocks += self._table_left_out("update")
         if not scene.has_data:
             blocks.append(
                 Paragraph("Until there are data, the posterior is the prior.", leads=True)
@@ -208,6 +216,7 @@ class Sections:
     def sensitivity(self) -> list[Block]:
         scene, source = self.scene, self._source
         blocks = self._once(SIDE_BY_SIDE) if self.several else []
+        blocks += self._table_left_out(SIDE_BY_SIDE) if self.several else []
         if self.several and not self._is_summarised:
             title = f"{scene.quantity.label}{unit_note(scene.quantity)} under each prior"
             blocks += self._shown(Page(table=source.priors_table, note=source.priors_note), title)

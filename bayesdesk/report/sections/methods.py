@@ -134,7 +134,8 @@ def _beliefs(prior: PriorResult, main: PriorResult | None, model: Description) -
     names = list(prior.stated)
     if main:
         names = differing(prior, main)
-        rest = "otherwise as the primary prior" if names else "the same as the primary prior"
+        differs = names or prior.prior.terms
+        rest = "otherwise as the primary prior" if differs else "the same as the primary prior"
     elif len(names) > FEW_BELIEFS and model.defaults:
         names = [name for name in names if prior.stated[name] != quantities[name].vague]
         rest = model.defaults

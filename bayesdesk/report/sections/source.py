@@ -26,6 +26,7 @@ from bayesdesk.figures.figure import listed_rows
 from bayesdesk.language.units import capitalised
 from bayesdesk.lazy import lazy
 from bayesdesk.output.answer import answer
+from bayesdesk.output.prior_list import prior_answers
 from bayesdesk.output.screen import all_pages
 from bayesdesk.planning.report import standing
 from bayesdesk.priors.locking import beliefs_in_words, lock_in_words, settings_before
@@ -208,8 +209,12 @@ class Source:
         if scene_terms := self.scene.prior.prior.terms:  # they say more than a belief's range does
             in_words = self.scene.kind.capability(OwnPriors).terms_in_words
             cells = (in_words(prior.prior.terms).values() for prior in priors)
-            lines = ((row[0], *own, *row[1:]) for row, own in zip(table.rows, cells, strict=True))
-            titles = table.headings[0], *in_words(scene_terms), *table.headings[1:]
+            caption, answers = prior_answers(self.scene)
+            each = zip(table.rows, cells, answers, strict=True)
+            lines = ((row[0], *own, *row[1:], said) for row, own, said in each)
+            name, estimate, *rest = table.headings
+            estimate = estimate.replace("Median", self.scene.quantity.label)
+            titles = name, *in_words(scene_terms), estimate, *rest, capitalised(caption)
             return replace(table, headings=titles, rows=tuple(lines))
         about = {name for prior in priors for name in self._telling(prior)}
         heading = f"Its {self.scene.level} range"

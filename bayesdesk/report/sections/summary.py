@@ -161,6 +161,8 @@ def only_prior(source: Source) -> list[str]:
 
 def with_two_headings(figure: Figure) -> Figure:
     """The table that follows has every column, so the curves can have the room."""
+    if not listed_rows(figure):
+        return figure
     headings = figure.headings[:2]
     columns = sum(len(heading.looks) for heading in headings)
     notes = tuple(note._replace(cells=note.cells[:columns]) for note in figure.line_notes)
