@@ -37,8 +37,8 @@ def may_show_patients(kind: Kind[Any]) -> bool:
     """Whether any row, or one arm of it, could point to a patient. In doubt, it could."""
     rows, columns = kind.analysis.data, kind.columns()
     row_type = spec_of(kind).row_type
-    if row_type.separate and not row_type.published:  # whole groups, such as wards
-        counts = [column.place for column in columns if column.place[-1] == "n"]
+    counts = [column.place for column in columns if column.place[-1] == "n"]
+    if counts and row_type.separate and not row_type.published:  # whole groups, such as wards
         return any(0 < paths.get(row, place) < FEWEST_LISTED for row in rows for place in counts)
     if kind.size_label != Kind.size_label:  # time at risk does not say how many people it is
         return not row_type.published and len(rows) > 1
