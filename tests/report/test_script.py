@@ -55,7 +55,8 @@ def test_each_model_says_how_every_quantity_follows():
         model = kind.describe(kind.analysis.priors[0])
         for stated in () if model.own_r else kind.belief_sets():
             linked = {model.links[name][0] for name in stated if name in model.links}
-            assert set(kind.quantities) - kind.capability(OffersModels).model_beliefs <= {
+            repeated = set(model.common or kind.quantities)
+            assert repeated - kind.capability(OffersModels).model_beliefs <= {
                 *stated,
                 *linked,
                 *model.formulas,
