@@ -18,6 +18,10 @@ from bayesdesk.project.values import Analysis
 class _Status(QStatusBar):
     """A message that the tabs leave too little room for ends in "…"."""
 
+    def __init__(self) -> None:
+        super().__init__(sizeGripEnabled=False)
+        self.messageChanged.connect(lambda: self.update())  # Qt repaints all but the right end
+
     def paintEvent(self, event: QPaintEvent) -> None:
         room = self.rect().adjusted(theme.GAP, 0, 0, 0)
         text = basic.elided(self.currentMessage(), room.width())
@@ -51,7 +55,7 @@ class AnalysisTabs(QWidget):
         self.bar.tabBarDoubleClicked.connect(lambda _: self.rename.trigger())
         self.bar.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         self.bar.addActions([self.rename, self.duplicate, self.remove])
-        self.status = _Status(sizeGripEnabled=False)
+        self.status = _Status()
         self.status.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self._row = basic.row(self.bar, basic.tool_button(self.new), self.status, gap=theme.TIGHT)
         self._row.setStretch(2, 1)

@@ -140,6 +140,7 @@ class Desk(QWidget):
         basic.restyle(self.timeline, "divided", not self.pages.isHidden())
         self._stage.setVisible(not (self.pages.isHidden() and self.timeline.isHidden()))
         self.data.setVisible(has_table)
+        self.data.done.setText("Back to the plot" if replaces_pages else "Hide")
         least = theme.em(6.5 + 1.5 * table_rows)
         self.data.setMinimumHeight(theme.em(9) if replaces_pages else least)
         self.data.setMaximumHeight(100_000 if replaces_pages else least)

@@ -34,13 +34,13 @@ def answer(scene: Scene) -> Answer:
     if needed := wording_of(scene).waiting_for(scene):
         return Answer(needed, _data(scene) if scene.analysis.data else "")
     summary = scene.after
+    if says_nothing_yet(scene):
+        return _invitation(scene, summary)
     if summary is None:
         problem = scene.prior.after(scene.stop).problem
         waiting = "Enter data, or give the prior a range, and the answer will appear here."
         sentence = problem.message if problem and scene.has_data else waiting
         return Answer(sentence, _data(scene) if scene.analysis.data else "")
-    if says_nothing_yet(scene):
-        return _invitation(scene, summary)
     own, name = wording_of(scene), scene.prior.prior.name
     several, said = len(scene.result.priors) > 1, own.answer(scene) or plain_answer(scene)
     headline = own.headline(scene) or plain_headline(scene, said)
@@ -71,13 +71,13 @@ def says_nothing_yet(scene: Scene) -> bool:
     return bool(vague) and all(vague)
 
 
-def _invitation(scene: Scene, summary: Summary) -> Answer:
+def _invitation(scene: Scene, summary: Summary | None) -> Answer:
     name, has_rows = scene.prior.prior.name, bool(scene.analysis.data)
     return Answer(
         f"There is no estimate before any data. The prior “{name}” says almost nothing by itself.",
         _data(scene) if has_rows else "",
-        cautions=cautions(scene, summary),
-        assumptions=tuple(wording_of(scene).assumptions(scene)),
+        cautions=cautions(scene, summary) if summary else (),
+        assumptions=tuple(wording_of(scene).assumptions(scene)) if summary else (),
         hint="" if has_rows else "Enter your data, or say what you already believe.",
     )
 

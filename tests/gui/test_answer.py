@@ -33,7 +33,7 @@ def test_the_estimate_has_the_decimals_of_the_list_beside_it(user):
     assert "." in user.desk.answer.figure.text()
 
 
-@pytest.mark.parametrize("kind", ["proportion", "two_rates", "survival"])
+@pytest.mark.parametrize("kind", ["proportion", "mean", "two_rates", "survival"])
 def test_a_vague_prior_without_data_invites_her_and_estimates_nothing(user, kind):
     user.ask(kind)
     answer = user.desk.answer

@@ -83,6 +83,7 @@ def test_a_table_in_the_place_of_the_plot_says_how_to_get_back(user):
     user.add(example("magnesium"))
     user.open_table()
     assert user.desk.pages.isHidden() and not user.desk.inputs.data.bring_in.isVisible()
+    assert user.desk.data.done.text() == "Back to the plot"
     user.click(user.desk.data.done)
     assert user.desk.pages.isVisible() and user.desk.data.isHidden()
 

@@ -60,4 +60,4 @@ def test_a_caution_is_shown_to_the_room_and_an_empty_analysis_says_what_it_needs
     user.menu("View", "Present")
     user.press(Key.Key_Right)
     user.settle()
-    assert "Enter data" in user.window.findChildren(Presenter)[-1].lead.text()
+    assert "no estimate before any data" in user.window.findChildren(Presenter)[-1].lead.text()

@@ -98,7 +98,7 @@ class DataPanel(basic.Card):
         rows.addActions([self.paste, self.move_up, self.move_down, self.leave_out, self.delete])
         rows.addActions([rows.addSeparator(), self.sort, self.convert])
         self.import_data.setIconText("Import…")
-        self.done = basic.link("Back to the plot", "Put the table away.", self.show_table.toggle)
+        self.done = basic.link("Hide the table", "Put the table away.", self.show_table.toggle)
         tools = (
             basic.tool_button(self.import_data, with_text=True),
             _drop_down("Rows", "Paste, move, sort, leave out or delete rows", rows),

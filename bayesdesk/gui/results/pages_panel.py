@@ -86,7 +86,6 @@ class PagesPanel(QWidget):
         self._grid = QGridLayout()
         self._grid.setHorizontalSpacing(theme.SECTION)
         self._grid.setVerticalSpacing(theme.TIGHT)
-        self.text.setContentsMargins(theme.TIGHT, theme.TIGHT, 0, theme.TIGHT)
         self.note.setContentsMargins(theme.TIGHT, 0, 0, 2)
         # Whatever a page holds, it must not push the window wider or taller.
         self.setMinimumSize(theme.span(24), theme.em(9))
@@ -207,7 +206,8 @@ class PagesPanel(QWidget):
             grid.setRowStretch(index, stretch)
         for index, stretch in enumerate(columns):
             grid.setColumnStretch(index, stretch)
-        grid.setColumnMinimumWidth(1, is_empty * min(theme.span(32), self.width() * 3 // 4))
+        grid.setColumnMinimumWidth(1, is_empty * min(theme.span(38), self.width() * 3 // 4))
+        self.text.setContentsMargins(0 if is_empty else theme.TIGHT, theme.TIGHT, 0, theme.TIGHT)
         self._main.setVisible(not is_empty)
         self._side.setVisible(has_side)
         self._side_layout.setStretchFactor(self.side_table, 100 * side_table)
