@@ -62,8 +62,10 @@ class _Flow(QLayout):
         for item, after in zip_longest(self._items, self._items[1:]):
             size = item.sizeHint()
             needed = size.width()
-            if after and isinstance(after.widget(), Entry) and isinstance(item.widget(), QLabel):
-                needed += theme.TIGHT + after.sizeHint().width()  # a field keeps its last word
+            # Neither a field nor the last word starts a line without the word before it.
+            is_led = after is self._items[-1] or (after and isinstance(after.widget(), Entry))
+            if after and is_led and isinstance(item.widget(), QLabel):
+                needed += theme.TIGHT + after.sizeHint().width()
             if left and left + needed > width:
                 lines.append([])
                 left = 0
