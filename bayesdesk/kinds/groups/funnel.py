@@ -52,6 +52,11 @@ def limits(measure: str, centre: float, sizes: Array, sd: float) -> Array:
         events = special.bdtrik(_TAILS, sizes, centre)
     else:
         events = special.pdtrik(_TAILS, centre * sizes)
+    # In the billions the inversion fails, and the normal curve is exact enough.
+    variance = centre * sizes * (1 - centre * (measure == "proportion"))
+    events = np.where(
+        np.isnan(events), centre * sizes + special.ndtri(_TAILS) * variance**0.5, events
+    ).clip(0)
     found = (events + np.where(_TAILS > 0.5, 0.5, np.minimum(events, 0.5))) / sizes
     return np.minimum(found, 1) if measure == "proportion" else found
 

@@ -53,7 +53,10 @@ class Groups(GroupsModel, Importable, OwnWording, OwnPages, OwnChecks, MoreJson)
         label, *others = super().all_columns()
         name, headers = capitalised(self.noun), sheets.LABEL_HEADERS
         help = f"This {self.noun}'s name."
-        return [dataclasses.replace(label, label=name, help=help, headers=headers), *others]
+        return [
+            dataclasses.replace(label, label=name, help=help, headers=headers, usual=True),
+            *others,
+        ]
 
     def sheet_spec(self) -> FixedColumns:
         return sheets.sheet_spec(self)
@@ -79,7 +82,11 @@ class Groups(GroupsModel, Importable, OwnWording, OwnPages, OwnChecks, MoreJson)
 
     def answer(self, scene: Scene) -> str | None:
         said = self.headline(scene)
-        return f"There is {a_or_an(said.figure)} {said.words}. {said.estimate}" if said else None
+        if said is None:
+            return None
+        return (
+            f"There is {a_or_an(said.figure)} {said.words}. {said.estimate} {said.further}".strip()
+        )
 
     def waiting_for(self, scene: Scene) -> str:
         untouched = scene.prior.stated == self.presets()[0].beliefs
@@ -135,7 +142,7 @@ class Groups(GroupsModel, Importable, OwnWording, OwnPages, OwnChecks, MoreJson)
             found["groups/gaps"] = listed("Differences", patients.differences_page, "patients")
         if len(scene.result.priors) > 1:
             found["groups/priors"] = listed(f"By {self.noun}", pages.priors_page, "priors")
-        return found | {"groups/borrowing": listed("Borrowing", pages.tipping_page, "priors")}
+        return found | {"compare/tipping": listed("Tipping point", pages.tipping_page, "priors")}
 
     def more_output(self) -> dict[str, Any]:
         tests = {name: self.pooled(groups) for name, groups in by_factor(self.informative).items()}

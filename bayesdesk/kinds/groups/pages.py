@@ -25,6 +25,7 @@ from bayesdesk.kinds.groups.question import full_name
 from bayesdesk.kinds.groups.rows import by_factor
 from bayesdesk.language.printable import shortened
 from bayesdesk.language.units import PERCENT, PLAIN, Unit, capitalised, count, probabilities
+from bayesdesk.priors.pages.tipping_map import convinced_field
 from bayesdesk.stats.distributions.hpd import Piece
 from bayesdesk.stats.numerics.arrays import Array
 
@@ -81,17 +82,19 @@ def _shown(found: Findings) -> list[int]:
     return np.argsort(-np.abs(np.nan_to_num(found.chances) - 0.5))[:MANY].tolist()
 
 
-def _in_words(kind: GroupsModel, estimates: list[Estimate]) -> list[str]:
+def _in_words(kind: GroupsModel, estimates: list[Estimate], places: int) -> list[str]:
     if kind.plain.unit.ratio:
         return [written(kind.plain, estimate) for estimate in estimates]
-    return in_a_column(kind.plain.unit, estimates)
+    return in_a_column(kind.plain.unit, estimates, places)
 
 
-def in_a_column(unit: Unit, estimates: list[Estimate]) -> list[str]:
-    """With the decimals that a typical interval earns, whatever the smallest would need."""
+def decimals(unit: Unit, estimates: list[Estimate]) -> int:
+    """Those that a typical interval earns, whatever the narrowest would need."""
     width = float(np.median([high - low for _, (low, high) in estimates])) * unit.factor
-    places = min(max(math.ceil(-math.log10(max(width, 1e-20) / 15)), 0), 14)
+    return min(max(math.ceil(-math.log10(min(max(width, 1e-20), 1e20) / 15)), 0), 14)
 
+
+def in_a_column(unit: Unit, estimates: list[Estimate], places: int) -> list[str]:
     def number(value: float) -> str:
         shown = round(value * unit.factor, places) + 0.0
         for end in (end for end in unit.ends if value != end and shown == end * unit.factor):
@@ -143,9 +146,10 @@ def forest_page(kind: GroupsModel, scene: Scene) -> Page:
     own, shrunken = _both(kind, found, shown)
     lines = Lines(kind.plain, _spans(kind, own, shrunken), _rules(kind, found))
     lines.axis = scene.held or lines.axis
+    places = decimals(kind.plain.unit, shrunken)
     cells = [
-        kind.kept(("written", scene.level, *shown), lambda: _in_words(kind, own)),
-        _in_words(kind, shrunken),
+        kind.kept(("written", scene.level, places, *shown), lambda: _in_words(kind, own, places)),
+        _in_words(kind, shrunken, places),
         *(_chances(scene, found, chances, shown) for _, chances in columns),
     ]
     factors, factor, rows = by_factor(found.groups), "", {}
@@ -185,10 +189,11 @@ def table_page(kind: GroupsModel, scene: Scene) -> Page:
     if (found := findings(kind, scene)) is None:
         return waiting(kind, scene)
     own, shrunken = _both(kind, found, list(range(len(found.groups))))
+    places = decimals(kind.plain.unit, shrunken)
     columns = {
         capitalised(kind.noun): [full_name(group.name, group.factor) for group in found.groups],
-        "Alone": _in_words(kind, own),
-        "With the others": _in_words(kind, shrunken),
+        "Alone": _in_words(kind, own, places),
+        "With the others": _in_words(kind, shrunken, places),
     }
     alike = [(Heading("Like", "the rest"), found.alike)] * (0 < exact_posterior(scene).alike < 1)
     for heading, chances in [*_columns(kind, found), *alike]:
@@ -275,7 +280,10 @@ def tipping_page(kind: GroupsModel, scene: Scene) -> Page:
     points = [(capitalised(claim), where) for claim, where in said]
     table = Table(("Conclusion", "Convinces"), tuple(points)) if len(points) > 2 else None
     note = f"The level line is the {PERCENT.exact(scene.convincing)} that convinces."
-    text, fields = wording.tips_in_words(kind, found, tipping), (_slider(kind, scene),)
+    text, fields = (
+        wording.tips_in_words(kind, found, tipping),
+        (_slider(kind, scene), convinced_field(scene)),
+    )
     if table:  # so many need the whole page
         return Page(text=text, table=table, fields=fields)
     return Page(figure, text, note=note, fields=fields)

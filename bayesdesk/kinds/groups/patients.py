@@ -2,13 +2,14 @@
 
 import numpy as np
 
+from bayesdesk.analysis.pages.forest import Estimate
 from bayesdesk.analysis.scene import Scene
 from bayesdesk.blocks.page import Page, Table
 from bayesdesk.kinds.groups import wording
 from bayesdesk.kinds.groups.findings import Findings, exact_posterior, findings, ranking
 from bayesdesk.kinds.groups.model import GroupsModel
-from bayesdesk.kinds.groups.pages import in_a_column, waiting
-from bayesdesk.language.units import PLAIN, capitalised
+from bayesdesk.kinds.groups.pages import decimals, in_a_column, waiting
+from bayesdesk.language.units import PLAIN, Unit, capitalised
 from bayesdesk.stats.numerics.arrays import Array
 
 
@@ -21,6 +22,11 @@ def _against_control(kind: GroupsModel, scene: Scene, found: Findings) -> Array:
         ranked, p = ranking(posterior, control.factor)[1], np.array([tail, 0.5, 1 - tail])
         posterior.found[key] = ranked.differences(found.groups.index(control), p)
     return posterior.found[key]
+
+
+def _written(unit: Unit, quantiles: Array) -> list[str]:
+    estimates: list[Estimate] = [(middle, (low, high)) for low, middle, high in quantiles.tolist()]
+    return in_a_column(unit, estimates, decimals(unit, estimates))
 
 
 def differences_page(kind: GroupsModel, scene: Scene) -> Page:
@@ -36,19 +42,13 @@ def differences_page(kind: GroupsModel, scene: Scene) -> Page:
         return Page(text="Once the control and another arm have data, they are compared here.")
     groups, gaps, unit = [found.groups[index] for index in known], gaps[known], kind.margin_unit
 
-    def estimates(rows: Array) -> list[tuple[float | None, tuple[float, float]]]:
-        return [(middle, (low, high)) for low, middle, high in rows.tolist()]
-
-    columns = {
-        capitalised(kind.noun): [group.name for group in groups],
-        f"Difference{f' ({unit.suffix.strip()})' * bool(unit.suffix)}": in_a_column(
-            unit, estimates(gaps)
-        ),
-    }
+    of = f" ({unit.suffix.strip()})" * bool(unit.suffix)
+    names = [group.name for group in groups]
+    columns = {capitalised(kind.noun): names, f"Difference{of}": _written(unit, gaps)}
     note = f"Medians and {scene.level} credible intervals. Below 0 is lower."
     if kind.sort == "wards" and kind.analysis.measure != "mean":
         excess = gaps * np.array([[group.size] for group in groups])
-        columns["Extra events in all"] = in_a_column(PLAIN, estimates(excess))
+        columns["Extra events in all"] = _written(PLAIN, excess)
         note += " Extra events are the difference, over all of that group's data."
     table = Table(tuple(columns), tuple(zip(*columns.values(), strict=True)))
     return Page(text=f"How far each {kind.noun} is from {against}.", table=table, note=note)

@@ -32,9 +32,9 @@ from bayesdesk.project.values import Belief, Prior
 from bayesdesk.stats.numerics.scales import POSITIVE, REAL, UNIT
 
 _SORTS: dict[Sort, str] = {
-    "wards": "wards, surgeons or hospitals",
+    "wards": "wards or surgeons",
     "subgroups": "a trial's subgroups",
-    "baskets": "a basket trial's diseases",
+    "baskets": "a trial's baskets",
     "arms": "three or more arms",
 }
 _FAMILIES = {
@@ -175,7 +175,7 @@ class GroupsQuestion(GroupsTable, OffersModels, ABC):
 
     def fields(self) -> list[Field]:
         analysis, sort, plain = self.analysis, self.sort, self.plain
-        help = "This sets the question, and how much the groups borrow from each other at first."
+        help = "This sets the question, and how much they borrow. Hospitals count as wards."
         names = {name: SINGLE.get(name, name.replace("_", " ")) for name in get_args(Measure)}
         fields = [
             Field(("groups_are",), "They are", "choice", help, choices=(*_SORTS.items(),)),

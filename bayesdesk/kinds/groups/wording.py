@@ -40,6 +40,7 @@ from bayesdesk.language.units import (
 )
 
 _MOST_NAMED = 3
+_ENOUGH_FOR_TYPICAL = 6  # the median of so many has about half the SE of one of them
 _SEXES = re.compile(r"\b(fe)?males?\b|\b(wo)?men\b", re.IGNORECASE)
 
 
@@ -129,7 +130,15 @@ def headline(kind: GroupsModel, scene: Scene, found: Findings) -> Headline:
         rest = _of_the_pair(kind, scene, found, chance)
     else:
         rest = f"{_estimate(kind, scene, found, index)} {_of_the_others(kind, scene, found)}"
-    return Headline(_written(scene, chance), f"probability that {words}", rest.strip())
+    hers = _of_her_thresholds(scene)
+    return Headline(_written(scene, chance), f"probability that {words}", rest.strip(), hers)
+
+
+def _of_her_thresholds(scene: Scene) -> str:
+    """Those that she has put on the quantity on show."""
+    claims = scene.claims[bool(scene.quantity.contrast) :] * bool(scene.kind.thresholds(scene.name))
+    said = [f"{claim.caption}: {scene.chance(claim)}" for claim in claims]
+    return f"The probability that {scene.quantity.phrase} is {'; '.join(said)}." * bool(said)
 
 
 def _written(scene: Scene, chance: float) -> str:
@@ -315,6 +324,11 @@ def cautions(kind: GroupsModel, scene: Scene) -> list[str]:
         control = kind.control_among(kind.groups)
         if control.name.casefold() != wanted.casefold():
             said.append(f"No arm is called “{wanted}”, so {name_of(control)} is the control.")
+    if kind.sort == "wards" and kind.standard is None and 1 < len(groups) < _ENOUGH_FOR_TYPICAL:
+        said.append(
+            f"With only {len(groups)} groups the typical value is itself uncertain, which this "
+            "probability leaves out. See Ranks, or give a standard."
+        )
     if kind.sort == "baskets" and kind.standard is None and not kind.analysis.thresholds:
         said.append("Give the value that a basket must beat, under Question.")
     return said + (kind.studies.reports.cautions(scene) if kind.sort == "subgroups" else [])

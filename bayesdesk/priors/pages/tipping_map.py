@@ -25,6 +25,20 @@ _STRENGTH = Axis(
 )  # fmt: skip
 
 
+def convinced_field(scene: Scene) -> Field:
+    help = "The probability that counts as convincing. Left empty, the interval must exclude it."
+    placeholder = PERCENT.number((1 + scene.analysis.level) / 2)
+    return Field(
+        ("convinced",),
+        "Convinced at",
+        "number",
+        help,
+        PERCENT,
+        optional=True,
+        placeholder=placeholder,
+    )
+
+
 def tipping_page(scene: Scene) -> Page:
     scene = varied_scene(scene)
     tipping = TippingPoint.of(scene)
@@ -34,17 +48,7 @@ def tipping_page(scene: Scene) -> Page:
         return Page(
             text=f"Give a threshold for {scene.quantity.phrase}, to have a conclusion to map."
         )
-    help = "The probability that counts as convincing. Left empty, the interval must exclude it."
-    placeholder = PERCENT.number((1 + scene.analysis.level) / 2)
-    bar = Field(
-        ("convinced",),
-        "Convinced at",
-        "number",
-        help,
-        PERCENT,
-        optional=True,
-        placeholder=placeholder,
-    )
+    bar = convinced_field(scene)
     return Page(
         _figure(tipping),
         sceptic_in_words(tipping),

@@ -154,6 +154,12 @@ def test_a_belief_that_the_model_cannot_take_is_explained():
         result_of(by_default("groups", *WARDS, beliefs={"alike": {"family": "uniform"}}))
 
 
+def test_a_threshold_on_the_overall_value_is_answered_too():
+    stated = by_default("groups", *WARDS, thresholds={"overall": [0.05]})
+    (chance,) = output(stated)["results"][0]["posterior"]["overall"]["above"]
+    assert f"overall proportion is above 5%: {chance:.0%}." in answer(scene_of(stated)).sentence
+
+
 def test_subgroups_that_seem_to_overlap_are_doubted():
     rows = [
         row | {"factor": "", "label": name}
