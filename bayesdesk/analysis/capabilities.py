@@ -49,6 +49,10 @@ class EditsRows:
         """`changed` is this analysis with other rows. A default may have to follow them."""
         return changed
 
+    def with_questions_moved(self, changed: Any) -> Analysis:
+        """Likewise, before it is checked: a threshold on one row must follow that row."""
+        return changed
+
     def row_rules(self) -> object:
         """All that `check_row` depends on, if that is less than all the options."""
         return None

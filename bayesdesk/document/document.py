@@ -137,6 +137,8 @@ class Document(QObject):
         )
         if replace(analysis, view=self.analysis.view) == self.analysis or self._is_asking:
             return
+        asked = self.kind.capability(EditsRows).with_questions_moved
+        analysis = analysis if analysis.data is self.analysis.data else asked(analysis)
         check(kind_of(analysis), analysis if checked else self.analysis)
         analysis = in_step(kind_of(analysis), self.analysis)
         if analysis.data is not self.analysis.data:

@@ -3,14 +3,14 @@
 import dataclasses
 from abc import ABC
 from functools import partial
-from typing import Any, get_args
+from typing import Any, TypeVar, get_args
 
 from msgspec.structs import replace
 
 from bayesdesk.analysis.capabilities import OffersModels
 from bayesdesk.analysis.quantity import Claim, Quantity, claims_about
 from bayesdesk.blocks.fields import Field
-from bayesdesk.errors import Place
+from bayesdesk.errors import InputError, Place
 from bayesdesk.kinds.common import binomial
 from bayesdesk.kinds.common.exposure import Exposure
 from bayesdesk.kinds.common.measurements import HIGHER_IS, UNIT_FIELD
@@ -43,6 +43,8 @@ _FAMILIES = {
     REAL: ("normal", "student_t"),
 }
 _MOST_LISTED = 12  # groups that are in the list of quantities
+
+T = TypeVar("T")
 
 
 class GroupsQuestion(GroupsTable, OffersModels, ABC):
@@ -156,6 +158,33 @@ class GroupsQuestion(GroupsTable, OffersModels, ABC):
 
     def with_rows_changed(self, changed: GroupsAnalysis) -> GroupsAnalysis:
         return type(self)(replace(changed, data=self.analysis.data))._following(changed)
+
+    def with_questions_moved(self, changed: GroupsAnalysis) -> GroupsAnalysis:
+        """A group's quantity is named by its row, so what she asked of it must follow that row."""
+        old, new = self.analysis.data, changed.data
+        by_identity = {id(row): index for index, row in enumerate(new)}
+        by_name = {(row.factor, row.label): index for index, row in enumerate(new) if row.label}
+        names: dict[str, str] = {}
+        for index, row in enumerate(old):
+            in_place = index if len(new) == len(old) else None  # it was typed in
+            place = by_identity.get(id(row), by_name.get((row.factor, row.label), in_place))
+            names[f"group_{index + 1}"] = "" if place is None else f"group_{place + 1}"
+
+        def moved(asked: dict[str, T]) -> dict[str, T]:
+            return {to: each for name, each in asked.items() if (to := names.get(name, name))}
+
+        decision, shown = changed.decision, changed.view.quantity
+        if decision and not names.get(decision.quantity, True):
+            raise InputError("The decision is about this row, so first remove that.", "decision")
+        if decision:
+            decision = replace(decision, quantity=names.get(decision.quantity, decision.quantity))
+        return replace(
+            changed,
+            thresholds=moved(changed.thresholds),
+            margins=moved(changed.margins),
+            decision=decision,
+            view=replace(changed.view, quantity=names.get(shown, shown)),
+        )
 
     def _following(self, changed: GroupsAnalysis) -> GroupsAnalysis:
         """Each default belief follows the groups, until she touches or locks it."""

@@ -302,7 +302,6 @@ def _about_repeats(kind: GroupsModel, groups: list[Group]) -> list[Assumption]:
 
 
 def _added_up(analysis: Any) -> Any:
-    """Thresholds belong to rows by their place, so they go."""
     totals: dict[object, GroupRow] = {}
     for index, row in enumerate(analysis.data):
         key = (row.factor, row.label) if row.label and row.included else index
@@ -310,8 +309,7 @@ def _added_up(analysis: Any) -> Any:
             keys = "events", "n", "missing", "exposure", "expected"
             row = replace(row, **{k: getattr(row, k) + getattr(known, k) for k in keys})
         totals[key] = row
-    kept = {name: each for name, each in analysis.thresholds.items() if "group_" not in name}
-    return replace(analysis, data=tuple(totals.values()), thresholds=kept)
+    return replace(analysis, data=tuple(totals.values()))
 
 
 def cautions(kind: GroupsModel, scene: Scene) -> list[str]:

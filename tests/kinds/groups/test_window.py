@@ -1,6 +1,7 @@
 """Several groups in the real window."""
 
 from driver import LEFT, Key, example
+from msgspec.structs import replace
 from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
 
@@ -57,3 +58,16 @@ def test_saying_what_the_groups_are_sets_the_prior_and_the_columns(user):
     user.pick(user.desk.question.form.choices[("groups_are",)], "a trial's subgroups")
     assert user.analysis.measure == "odds_ratio"
     assert "factor" in [column.role for column in user.document.kind.columns()]
+
+
+def test_a_groups_threshold_follows_its_row(user):
+    user.add(replace(example("six-cancers"), thresholds={"group_5": (0.3,), "group_6": (0.2,)}))
+    user.document.edit_at("Delete Row", ("data",), user.analysis.data[1:5])
+    assert user.analysis.thresholds == {"group_4": (0.3,)}
+
+
+def test_rows_of_one_name_can_be_added_up(user):
+    wards = example("twelve-wards")
+    user.add(replace(wards, data=wards.data[:3] + wards.data[:1]))
+    user.take_offer("Add up rows of one name")
+    assert [row.n for row in user.analysis.data] == [824, 96, 268]
