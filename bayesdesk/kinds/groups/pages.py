@@ -153,6 +153,7 @@ def forest_page(kind: GroupsModel, scene: Scene) -> Page:
         *(_chances(scene, found, chances, shown) for _, chances in columns),
     ]
     factors, factor, rows = by_factor(found.groups), "", {}
+    is_marked = kind.sort != "subgroups" and len(shown) == len(found.groups)  # or most would be
     for place, index in enumerate(shown):
         group = found.groups[index]
         if group.factor != factor and len(shown) == len(found.groups):
@@ -165,7 +166,7 @@ def forest_page(kind: GroupsModel, scene: Scene) -> Page:
         lines.interval("data", own[place], 0.17)
         lines.interval("posterior", shrunken[place], -0.17)
         rows[round(lines.y)] = group.quantity
-        if found.chances[index] >= scene.convincing and kind.sort != "subgroups":
+        if found.chances[index] >= scene.convincing and is_marked:
             lines.stress()
     headings = Heading("Alone"), Heading("With the others", "", ("inked",))
     figure = lines.figure(

@@ -216,6 +216,8 @@ def spread(scene: Scene, chances: list[float]) -> str:
 def tip_in_words(kind: GroupsModel, found: Findings, tip: Tip) -> tuple[str, str]:
     """The conclusion, and where it convinces."""
     claim = claim_in_words(kind, found, found.groups.index(tip.group), tip.conclusion)
+    if kind.sort == "subgroups" and tip.conclusion == "beside":
+        claim = f"{named(_pair(kind, found))} differ"
     return claim, f"{'below' if tip.holds_below else 'above'} {setting_in_words(tip)}"
 
 
