@@ -25,6 +25,11 @@ _START = re.compile(
 )
 _END = re.compile(r"\b(end|exit|stop|event|deaths?|died|relapse|progression|recurrence)\b")
 _LAST_SEEN = re.compile(r"\b(last|follow ?up|fu|censor\w*)\b")
+_ANY_TIME = re.compile(r"\b(time|days|weeks|months|years|hours|duration|total|in|of|to)\b")
+_OF_FOLLOW_UP = re.compile(
+    r"surv|follow|fu$|futime|os$|[pdre]fs$|tte$|aval$|observ|study|risk|event|death|died|last|"
+    r"relaps|remission|progress|recur|fail|uberleb"
+)
 _CENSORED = re.compile(r"\b(cens|censor\w*|cnsr|zens\w*|censur\w*)\b")
 
 
@@ -105,9 +110,16 @@ def _time_and_status(table: SheetTable) -> dict[str, int]:
             or (_DURATION.search(when) and what == "status")
             or ((_TIME.search(when) or _FOLLOWED.search(when)) and is_either and is_varied)
             or (is_censored and "age" not in when.split())
-        ):
+        ) and (is_censored or _may_end_in(when, what)):
             return {"time": time, "outcome": status}
     return {}
+
+
+def _may_end_in(time: str, status: str) -> bool:
+    """An age, pack-years or the time in theatre is a predictor, though its header has a time."""
+    own, ends = (re.findall(r"[^\W\d]{2,}", _ANY_TIME.sub("", each)) for each in (time, status))
+    stems = tuple(word[:4] for word in ends)
+    return not own or any(_OF_FOLLOW_UP.match(word) or word.startswith(stems) for word in own)
 
 
 def _matching(table: SheetTable, *patterns: re.Pattern[str]) -> list[int]:

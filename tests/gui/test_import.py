@@ -363,7 +363,7 @@ def test_when_no_question_fits_she_is_told_and_may_choose_one(user, tmp_path):
         user.pick(dialog.preview.roles[2], "Measurement")
         agree(dialog)
 
-    sheet = "Patient,MAP before,MAP after\n1,62,70\n2,59,67\n3,71,69\n"
+    sheet = "Patient,MAP supine,MAP standing\n1,62,70\n2,59,67\n3,71,69\n"
     bring_in(user, tmp_path / "fluids.csv", sheet, handle)
     assert [row.values for row in user.analysis.data] == [(70,), (67,), (69,)]
 
