@@ -105,7 +105,7 @@ def _equal_parts(sizes: list[list[int]], counts: list[list[int]]) -> list[tuple[
         times = sum(running[-1]) // max(sum(first), 1)
         cuts = [places.get(tuple(k * x for x in first), -1) for k in range(min(times, _MOST) + 1)]
         parts = list(pairwise(cuts))
-        is_whole = cuts[-1] == len(running) - 1 and all(b - a > 1 and a >= 0 for a, b in parts)
+        is_whole = cuts[-1:] == [len(running) - 1] and all(b - a > 1 and a >= 0 for a, b in parts)
         if is_whole and times > 1 and sum(first) > 3 * _SMALL:
             return parts
     return []
