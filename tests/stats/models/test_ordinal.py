@@ -64,10 +64,15 @@ def test_rare_levels_among_any_number_of_patients(size):
 
 
 @pytest.mark.parametrize(
-    ("prior", "error"), [(Normal(0, 2.5, POSITIVE), 0.03), (point(POSITIVE, 6.0), 0.1)]
+    "prior",
+    [
+        Normal(0, 2.5, POSITIVE),
+        Normal(1.5, 0.01, POSITIVE),
+        point(POSITIVE, 6.0),
+        point(POSITIVE, 0.8),
+    ],
 )
-def test_contrasts_and_shares_agree_with_importance_sampling(prior, error):
-    """In SDs. Given one exact odds ratio, nothing averages out the points' error."""
+def test_contrasts_and_shares_agree_with_importance_sampling(prior):
     rng, model = np.random.default_rng(1), OrdinalModel(SPARSE)
     theta = np.log(prior.quantile(rng.random(900_000)))[:, None]
     tilt = 0.15 * SPARSE.sum(axis=0)  # towards the data, so that more draws count
@@ -84,7 +89,7 @@ def test_contrasts_and_shares_agree_with_importance_sampling(prior, error):
         found = model.shares(2).contrast(index, ratio, scale).quantile(ENDS)
         order, sd = draws.argsort(), np.cov(draws, aweights=weights) ** 0.5
         expected = np.interp(ENDS, weights[order].cumsum(), draws[order])
-        assert found == pytest.approx(expected, abs=error * sd)
+        assert found == pytest.approx(expected, abs=0.03 * sd)
 
 
 def test_maximum_likelihood_is_that_of_polr():
