@@ -11,6 +11,8 @@ from bayesdesk.stats.models.ordinal.classical import classical_odds_ratio
 from bayesdesk.stats.models.ordinal.model import OrdinalModel, model_of
 from bayesdesk.stats.numerics.arrays import Array
 
+_QUICK_ROWS = 40  # each step is a fit of about 40 ms
+
 
 class OrdinalPosterior(EffectPosterior):
     def __init__(self, beliefs: Beliefs, model: OrdinalModel) -> None:
@@ -24,6 +26,10 @@ class OrdinalPosterior(EffectPosterior):
 
 
 class FittedOrdinal(OrdinalQuestion, EffectKind[OrdinalAnalysis]):
+    @property
+    def history_on_request(self) -> bool:  # type: ignore[override]
+        return len(self.analysis.data) > _QUICK_ROWS
+
     def model(self, start: int, stop: int) -> OrdinalModel:
         return model_of(tuple(self.totals(start, stop)[3:]))
 
