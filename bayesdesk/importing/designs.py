@@ -16,8 +16,10 @@ _DURATION = re.compile(r"\b(days|weeks|months|years|follow ?up|aval)\b")
 _STATUS = re.compile(r"\b(status|fustat|event|delta|dead|died|death)$")
 _FOLLOWED = re.compile(r"\b(follow ?up|fu)\b|^(days|weeks|months|years)$")
 _ENDPOINT = re.compile(
-    r"\b(dead|died|deaths?|status|event|outcome|relapsed?|progress\w+|recurre\w+|fail\w+)$"
+    r"\b(dead|died|deaths?|status|event|outcome|relapsed?|progress\w+|recurre\w+|fail\w+|"
+    r"alive|survived)$"
 )
+_UNTIL = re.compile(r"\b(?:time|days|weeks|months|years) (?:to|until) (?:first )?(\w{2,5})")
 _MOST_VISITS = 6
 _START = re.compile(
     r"\b(start\w*|entry|entered|randomi\w+|rand|enrol\w*|inclusion|diagnos\w+|dx|surgery|"
@@ -98,12 +100,17 @@ def _time_and_status(table: SheetTable) -> dict[str, int]:
     """If the sheet has a time, and says whether it ended in the event."""
     headers = list(map(english, table.headers))
     named = _matching(table, _TIME, _DURATION, _FOLLOWED, _STATUS, _ENDPOINT, _CENSORED)
-    for time, status in permutations(named, 2):
+    # “Days to discharge” names the column “Discharged”.
+    awaited = {i: found[1] for i in named if (found := _UNTIL.search(headers[i]))}
+    stems = tuple(awaited.values())
+    named += [i for i, each in enumerate(headers[:300]) if each.startswith(stems)][:10]
+    for time, status in permutations(dict.fromkeys(named), 2):
         labels, when, what = set(table.sample(status)), headers[time], headers[status]
         if not (_is_measured(table, time) and 0 < len(labels) <= 3) or _is_dated(table, time):
             continue
         is_censored = any(map(_CENSORED.search, map(english, (what, *labels))))
-        is_either = _ENDPOINT.search(what) and len(labels) == 2
+        is_awaited = time in awaited and what.startswith(awaited[time])
+        is_either = (_ENDPOINT.search(what) or is_awaited) and len(labels) == 2
         is_varied = len(set(table.sample(time))) > _MOST_VISITS  # a few may be times of visits
         if (
             (_TIME.search(when) and _STATUS.search(what))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from bayesdesk.analysis.sheets import Design
 from bayesdesk.importing.table import SheetTable
-from bayesdesk.importing.vocabulary import words
+from bayesdesk.importing.vocabulary import visit_names, words
 from bayesdesk.importing.vocabulary.glossary import english
 
 ROLES = "before", "after"
@@ -63,12 +63,12 @@ def name_of(before: str, after: str) -> str:
 
 
 def find(table: SheetTable) -> Pair | None:
-    """The first baseline that has a follow-up, with the last of those."""
+    """The first baseline that has a follow-up, with the latest of those."""
     firsts, laters = (
         [i for i, header in enumerate(table.headers) if when.search(english(header))][:_MOST]
         for when in (_FIRST, _LATER)
     )
-    for first, later in product(firsts, laters[::-1]):
+    for first, later in product(firsts, _in_time_order(table, laters)[::-1]):
         if first != later and _subject(table.headers[first]) == _subject(table.headers[later]):
             cells = [c for i in (first, later) for c in table.sample(i) if not words.is_missing(c)]
             labels = len(set(map(words.meaning, cells)))
@@ -78,6 +78,16 @@ def find(table: SheetTable) -> Pair | None:
             ):
                 return Pair(first, later, labels > 2, _arm_column(table))
     return None
+
+
+def _in_time_order(table: SheetTable, laters: list[int]) -> list[int]:
+    """By what the headers call each time. Those that cannot be compared keep the sheet's order."""
+    names = {}
+    for index in laters:
+        said = [each[0] for each in _LATER.finditer(english(table.headers[index]))]
+        names[index] = max(said, key=lambda name: any(map(str.isdigit, name)))
+    times = visit_names.times_of(set(names.values()))
+    return sorted(laters, key=lambda index: times.get(names[index], 0))
 
 
 def _arm_column(table: SheetTable) -> int | None:

@@ -69,6 +69,7 @@ def test_a_yes_or_no_uses_the_pairs_that_changed(imported):
     assert "is less common after than before" in said.sentence
     assert "of 40 patients, 3 changed from no to yes, and 12 from yes to no" in said.data
     assert "1 more" in said.data
+    assert "changes to yes in the next 50 who change" in scene.kind.future_quantity().phrase
 
 
 @pytest.mark.parametrize("sheet", [MEASURED, ANSWERS], ids=["measured", "yes or no"])
@@ -92,3 +93,9 @@ def test_two_groups_are_adjusted_for_the_baseline(imported):
     ancova = np.linalg.lstsq(np.c_[np.ones(80), treated, before], after)[0][1]
     assert scene.result.classical(80)[scene.name].estimate == pytest.approx(ancova)
     assert scene.after.median == pytest.approx(ancova, abs=0.1)
+
+
+def test_the_latest_follow_up_is_taken_wherever_its_column_stands(imported):
+    lines = (f"{b},{a},{b + i % 2}\n" for i, (b, a) in enumerate(zip(BEFORE, AFTER, strict=True)))
+    scene = imported("MAP baseline,MAP 12 months,MAP 26 weeks\n" + "".join(lines))
+    assert scene.after.median == pytest.approx(np.mean(AFTER) - np.mean(BEFORE))

@@ -159,7 +159,7 @@ def _found(report: ImportReport, header: str, texts: list[str], codes: Mapping[s
     for scale in filter(None, map(grades.ready_made, (header, *texts[:1]))):
         if set(known := _among(scale, texts)) >= set(usual):
             return scale, known
-    if usual and (ranks := grades.ranks(usual)):
+    if usual and (ranks := grades.ranks(usual, header)):
         return _as_placed(dict(zip(usual, ranks, strict=True)))
     deaths = [text for text in usual if grades.is_death(text)]
     by_number = {text: number for text in usual if (number := numbers[text]) is not None}

@@ -15,12 +15,18 @@ _GRADED = re.compile(
     r"who (score|scale)|glasgow outcome)\b"
 )
 _DEAD = "dead|death|died|deceased|fatal"
-# From the best to the worst. The words between bars are on one rung.
+_WELCOME = re.compile(
+    r"\b(relie(f|ved)|improve\w*|benefit|recovery|respon(se|ded)|satisf\w+|efficacy|"
+    r"effectiveness|healing|resolution|clearance|remission|help\w*)\b"
+)
+_GRAVE = re.compile(rf"severe|critical|threatening|{_DEAD}")
+# From the best to the worst. The words between bars are on one rung. The first has amounts of
+# something, which is taken to be unwelcome.
 _LADDERS = tuple(
     [set(rung.split("|")) for rung in ladder.split("; ")]
     for ladder in (
         "none|absent|no symptoms|asymptomatic|normal; minimal|very mild|trace; mild|slight|minor; "
-        "moderate; moderately severe; severe|major; very severe; "
+        "moderate; moderately severe; severe|major|marked; very severe; complete|total; "
         f"critical|life threatening; {_DEAD}",
         "cured|resolved|recovered; very much improved|very much better; "
         "much improved|much better|marked improvement|marked; "
@@ -79,8 +85,13 @@ def is_death(label: str) -> bool:
     return _wording(label) in _DEAD.split("|")
 
 
-def ranks(labels: list[str]) -> list[int] | None:
-    """Each label's rung, the best first, if one ladder has them all."""
+def ranks(labels: list[str], header: str = "") -> list[int] | None:
+    """Each label's rung, the best first, if one ladder has them all.
+
+    “None” is the best of pain, and the worst of relief. But a “severe” response is unwelcome.
+    """
+    is_grave = any(_GRAVE.search(_wording(label)) for label in labels)
+    is_welcome = bool(_WELCOME.search(words.plain(header))) and not is_grave
     meanings = ([{each} for each in scale.meanings] for scale in READY_MADE.values())
     for ladder in (*_LADDERS, *meanings):
         found = [
@@ -88,7 +99,7 @@ def ranks(labels: list[str]) -> list[int] | None:
             for label in labels
         ]
         if -1 not in found:
-            return found
+            return [-rung for rung in found] if is_welcome and ladder is _LADDERS[0] else found
     return None
 
 

@@ -190,6 +190,8 @@ class Proportion(
         return [binomial.future_size_field()]
 
     def future_quantity(self) -> Quantity:
+        if self.is_paired:
+            return binomial.future_count(self.analysis.future, "changes to yes", "who change")
         return binomial.future_count(self.analysis.future)
 
     def predict(self, posterior: Posterior) -> Distribution | None:

@@ -59,3 +59,13 @@ def test_a_sheet_without_arms_is_one_group(new):
 def test_a_regression_takes_a_time_and_status_as_its_outcome(new):
     made = new("regression", TIMES)
     assert made.analysis["outcome"] == "survival" and made.column("time") == [3, 5, 8, 2]
+
+
+def test_visits_are_put_in_order_though_their_column_is_a_predictor(new):
+    sheet = "ID,Arm,Visit,SBP\n" + "".join(
+        f"{i},{('Drug', 'Placebo')[i % 2]},{visit},{start + i}\n"
+        for visit, start in (("Week 12", 120), ("Baseline", 150))
+        for i in range(1, 7)
+    )
+    made = new("regression --column outcome=SBP --value repeats=last", sheet)
+    assert made.column("y") == list(range(121, 127))

@@ -32,6 +32,9 @@ def test_a_printed_table_either_way_round(new, sheet):
     [
         ("GOS-E", "1 8 3", "", "8 7 6 5 4 3 2 1"),
         ("outcome", "severe none Mild", "", "none Mild severe"),
+        ("Pain relief", "mild none moderate", "", "moderate mild none"),
+        ("Improvement", "none complete marked slight", "", "complete marked slight none"),
+        ("Allergic response", "mild none severe", "", "none mild severe"),
         ("response", "PD CR SD PR NA", "", "CR PR SD PD"),
         ("grade", "1 2 4", "--value best=highest", "4 3 2 1"),
         ("NYHA", "III I II", "--value best=lowest", "I II III"),
