@@ -17,7 +17,7 @@ _STATUS = re.compile(r"\b(status|fustat|event|delta|dead|died|death)$")
 _FOLLOWED = re.compile(r"\b(follow ?up|fu)\b|^(days|weeks|months|years)$")
 _ENDPOINT = re.compile(
     r"\b(dead|died|deaths?|status|event|outcome|relapsed?|progress\w+|recurre\w+|fail\w+|"
-    r"alive|survived)$"
+    r"alive|survived|free)$"
 )
 _UNTIL = re.compile(r"\b(?:time|days|weeks|months|years) (?:to|until) (?:first )?(\w{2,5})")
 _MOST_VISITS = 6
@@ -32,6 +32,7 @@ _OF_FOLLOW_UP = re.compile(
     r"surv|follow|fu$|futime|os$|[pdre]fs$|tte$|aval$|observ|study|risk|event|death|died|last|"
     r"relaps|remission|progress|recur|fail|uberleb"
 )
+_SPARED = re.compile(r"\b(alive|living|surviv(ed|or|al)|free|without|no event)\b(?!.*\bstatus)")
 _CENSORED = re.compile(r"\b(cens|censor\w*|cnsr|zens\w*|censur\w*)\b")
 
 
@@ -81,7 +82,7 @@ def follow_up_columns(table: SheetTable) -> dict[str, int]:
 
 def speaks_of_censoring(header: str) -> bool:
     """Under such a header, 1 may be the event or its absence: programs differ."""
-    return bool(_CENSORED.search(english(header)) or english(header) in ("alive", "survived"))
+    return any(pattern.search(english(header)) for pattern in (_CENSORED, _SPARED))
 
 
 def _is_filled(table: SheetTable, index: int) -> bool:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from bayesdesk.analysis.sheets import Design
 from bayesdesk.importing.table import SheetTable
-from bayesdesk.importing.vocabulary import visit_names, words
+from bayesdesk.importing.vocabulary import grades, visit_names, words
 from bayesdesk.importing.vocabulary.glossary import english
 
 ROLES = "before", "after"
@@ -77,6 +77,8 @@ def find(table: SheetTable) -> Pair | None:
                 labels > 2 and words.mostly(words.is_figure, cells) and not is_timed
             ):
                 return Pair(first, later, labels > 2, _arm_column(table))
+            if grades.ranks(list(set(cells))) and (arm := _arm_column(table)) is not None:
+                return Pair(first, later, False, arm)  # graded words have no change to average
     return None
 
 

@@ -4,7 +4,7 @@ import math
 from typing import Any, NamedTuple
 
 from bayesdesk.analysis.kind import Kind
-from bayesdesk.importing import designs
+from bayesdesk.importing import designs, pairs
 from bayesdesk.importing.formats.sheet import Sheet, tops
 from bayesdesk.importing.importer import reader_for
 from bayesdesk.importing.reader import Reader, SheetFit
@@ -44,8 +44,10 @@ def propose(sheets: list[Sheet], kinds: list[type[Kind[Any]]]) -> Proposal:
     if table is None or not table.lines or fit.named == math.inf:
         return Proposal(kind, "")
     for design, why in designs.found_in(table).items():
-        # Beside columns that surely fit, two measurements may be just extras. Censoring is not.
-        if design == "time_to_event" or not fit.is_sure:
+        # Beside columns that surely fit, two measurements may be just extras. Censoring is not,
+        # and nor is the outcome's own baseline.
+        is_own = design == "baseline_and_arms" and _has_baseline(reader, sheet)
+        if design == "time_to_event" or is_own or not fit.is_sure:
             able = [type(each.kind) for _, each, _ in fits if design in each.spec.designs]
             return Proposal(able[0], "") if able else Proposal(kind, f"{_NO_FIT}. {why}")
     is_unknown = not fit.is_complete and fit.named < 0.5
@@ -58,3 +60,10 @@ def _has_design(fit: SheetFit, reader: Reader[Any], sheet: Sheet) -> bool:
         return True
     table = reader.outline(sheet, SheetChoices()).table
     return table is not None and (table.is_exported or "time_to_event" in designs.found_in(table))
+
+
+def _has_baseline(reader: Reader[Any], sheet: Sheet) -> bool:
+    """Whether the column that it takes for the outcome was also recorded beforehand."""
+    found = reader.outline(sheet, SheetChoices())
+    pair = pairs.find(found.table) if found.table else None
+    return bool(pair and found.roles and found.roles.found.get("outcome") == pair.after)

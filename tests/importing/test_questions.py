@@ -136,3 +136,13 @@ def test_the_question_that_is_proposed_where_headers_say_little(content, kind):
 def test_authors_are_not_guessed_to_be_patients(new):
     content = sheet("Author,blinded", [(name, i % 2) for i, name in enumerate(SURNAMES)])
     assert new("proportion", content).refused("Choose the column")
+
+
+@pytest.mark.parametrize(
+    ("headers", "levels"),
+    [("mRS baseline,mRS day 90", "0 2 4"), ("Pain before,Pain after", "none mild severe")],
+)
+def test_an_ordered_outcome_is_adjusted_for_its_own_baseline(headers, levels):
+    pairs = [f"{before},{after}" for before in levels.split() for after in levels.split()]
+    rows = "".join(f"{arm},{pair}\n" for pair in pairs for arm in ("Drug", "Placebo"))
+    assert proposed(f"Arm,{headers}\n{rows}").kind.name() == "regression"

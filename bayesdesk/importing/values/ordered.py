@@ -159,8 +159,12 @@ def _found(report: ImportReport, header: str, texts: list[str], codes: Mapping[s
     for scale in filter(None, map(grades.ready_made, (header, *texts[:1]))):
         if set(known := _among(scale, texts)) >= set(usual):
             return scale, known
-    if usual and (ranks := grades.ranks(usual, header)):
-        return _as_placed(dict(zip(usual, ranks, strict=True)))
+    if usual and (ranks := grades.ranks(usual)):
+        rungs, best = dict(zip(usual, ranks, strict=True)), grades.best_end(header, usual)
+        least, most = (f"“{end(usual, key=rungs.__getitem__)}”" for end in (min, max))
+        if best == "highest" or not (best or _is_lowest_best(report, header, least, most, "")):
+            rungs = {text: -rung for text, rung in rungs.items()}
+        return _as_placed(rungs)
     deaths = [text for text in usual if grades.is_death(text)]
     by_number = {text: number for text in usual if (number := numbers[text]) is not None}
     if len(set(by_number.values())) < 2 or {*by_number, *deaths} != set(usual):
@@ -177,7 +181,9 @@ def _found(report: ImportReport, header: str, texts: list[str], codes: Mapping[s
     return _as_placed(dict.fromkeys(deaths, high + 1) | by_number)
 
 
-def _is_lowest_best(report: ImportReport, header: str, low: int, high: int, default: str) -> bool:
+def _is_lowest_best(
+    report: ImportReport, header: str, low: int | str, high: int | str, default: str
+) -> bool:
     options = {"lowest": f"{low}, the lowest", "highest": f"{high}, the highest"}
     doubt = f"“{header}” runs from {low} to {high}. Which end is the best outcome?"
     return report.settle(BEST, "The best is", options, default, doubt) == "lowest"

@@ -20,13 +20,13 @@ _WELCOME = re.compile(
     r"effectiveness|healing|resolution|clearance|remission|help\w*)\b"
 )
 _GRAVE = re.compile(rf"severe|critical|threatening|{_DEAD}")
-# From the best to the worst. The words between bars are on one rung. The first has amounts of
-# something, which is taken to be unwelcome.
+# From the best to the worst. The words between bars are on one rung. The first has amounts,
+# from the least.
 _LADDERS = tuple(
     [set(rung.split("|")) for rung in ladder.split("; ")]
     for ladder in (
         "none|absent|no symptoms|asymptomatic|normal; minimal|very mild|trace; mild|slight|minor; "
-        "moderate; moderately severe; severe|major|marked; very severe; complete|total; "
+        "moderate|some; moderately severe; severe|major|marked; very severe; complete|total; "
         f"critical|life threatening; {_DEAD}",
         "cured|resolved|recovered; very much improved|very much better; "
         "much improved|much better|marked improvement|marked; "
@@ -85,13 +85,8 @@ def is_death(label: str) -> bool:
     return _wording(label) in _DEAD.split("|")
 
 
-def ranks(labels: list[str], header: str = "") -> list[int] | None:
-    """Each label's rung, the best first, if one ladder has them all.
-
-    “None” is the best of pain, and the worst of relief. But a “severe” response is unwelcome.
-    """
-    is_grave = any(_GRAVE.search(_wording(label)) for label in labels)
-    is_welcome = bool(_WELCOME.search(words.plain(header))) and not is_grave
+def ranks(labels: list[str]) -> list[int] | None:
+    """Each label's rung, the best or the least first, if one ladder has them all."""
     meanings = ([{each} for each in scale.meanings] for scale in READY_MADE.values())
     for ladder in (*_LADDERS, *meanings):
         found = [
@@ -99,8 +94,21 @@ def ranks(labels: list[str], header: str = "") -> list[int] | None:
             for label in labels
         ]
         if -1 not in found:
-            return [-rung for rung in found] if is_welcome and ladder is _LADDERS[0] else found
+            return found
     return None
+
+
+def best_end(header: str, labels: list[str]) -> str:
+    """Of `ranks`: "lowest", "highest", or "" if it may be either.
+
+    “None” is the best of pain and the worst of relief, but a “severe” response is unwelcome.
+    """
+    said = set(map(_wording, labels))
+    if not said <= set().union(*_LADDERS[0]) or any(map(_GRAVE.search, said)):
+        return "lowest"
+    if _WELCOME.search(words.plain(header)):
+        return "highest"
+    return "" if said & {"some", "marked", "complete", "total"} else "lowest"
 
 
 def seem_ordered(header: str, labels: list[str]) -> bool:

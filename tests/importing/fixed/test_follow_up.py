@@ -69,3 +69,9 @@ def test_visits_are_put_in_order_though_their_column_is_a_predictor(new):
     )
     made = new("regression --column outcome=SBP --value repeats=last", sheet)
     assert made.column("y") == list(range(121, 127))
+
+
+@pytest.mark.parametrize("header", ["Event-free", "Still alive", "Survivor"])
+def test_a_yes_for_being_spared_is_not_taken_for_the_event(new, header):
+    made = new(f"survival --column 'outcome={header}'", TIMES.replace("status", header))
+    assert made.refused("Which is “Event”", "event=0")

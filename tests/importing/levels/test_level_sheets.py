@@ -35,6 +35,8 @@ def test_a_printed_table_either_way_round(new, sheet):
         ("Pain relief", "mild none moderate", "", "moderate mild none"),
         ("Improvement", "none complete marked slight", "", "complete marked slight none"),
         ("Allergic response", "mild none severe", "", "none mild severe"),
+        ("Toxicity", "marked none some", "--value best=lowest", "none some marked"),
+        ("Mobility", "none complete some", "--value best=highest", "complete some none"),
         ("response", "PD CR SD PR NA", "", "CR PR SD PD"),
         ("grade", "1 2 4", "--value best=highest", "4 3 2 1"),
         ("NYHA", "III I II", "--value best=lowest", "I II III"),
@@ -100,3 +102,7 @@ def test_percentages_are_doubted(new):
     sheet = "Drug{},Placebo,Pain\n50,20,none\n30,30,mild\n20,50,severe\n"
     assert "Are these percentages?" in new("ordinal", sheet.format("")).said
     assert "add up to 100" in new("ordinal", sheet.format(" (n=48)")).said
+
+
+def test_mere_amounts_do_not_say_which_end_is_good(new):
+    assert new("ordinal", patients("Toxicity", "none", "some", "marked")).refused("Which end")
