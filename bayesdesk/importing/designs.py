@@ -25,7 +25,8 @@ _START = re.compile(
     r"\b(start\w*|entry|entered|randomi\w+|rand|enrol\w*|inclusion|diagnos\w+|dx|surgery|"
     r"operation|transplant\w*|baseline|registr\w+)\b|^date$"
 )
-_END = re.compile(r"\b(end|exit|stop|event|deaths?|died|relapse|progression|recurrence)\b")
+_OF_EVENT = re.compile(r"\b(event|deaths?|died|relapse|progression|recurrence)\b")
+_END = re.compile(rf"\b(end|exit|stop)\b|{_OF_EVENT.pattern}")
 _LAST_SEEN = re.compile(r"\b(last|follow ?up|fu|censor\w*)\b")
 _ANY_TIME = re.compile(r"\b(time|days|weeks|months|years|hours|duration|total|in|of|to)\b")
 _OF_FOLLOW_UP = re.compile(
@@ -51,11 +52,15 @@ def _time_to_event(table: SheetTable) -> str:
         for role in (("time",) if "time" in found else ("start", "end"))
         if role in found
     ]
-    if "outcome" not in found or not ("time" in found or len(timing) == 2):
+    if not ("time" in found or len(timing) == 2):
+        return ""
+    is_told_by_date = "last_seen" in found and _OF_EVENT.search(english(table.headers[timing[-1]]))
+    if "outcome" not in found and not is_told_by_date:
         return ""
     if "time" not in found and "last_seen" not in found and not _is_filled(table, found["end"]):
         return ""  # without an end for those who had no event, it is only a yes or no
-    titles = words.quoted([table.title(index) for index in (*timing, found["outcome"])])
+    last = found["outcome" if "outcome" in found else "last_seen"]
+    titles = words.quoted([table.title(index) for index in (*timing, last)])
     return (
         f"{titles} are times to an event, some cut short by the end of follow-up. They need the "
         "question on survival."
@@ -77,6 +82,8 @@ def follow_up_columns(table: SheetTable) -> dict[str, int]:
         either = [i for i in _matching(table, _STATUS, _CENSORED) if i not in dated]
         either = [i for i in either if 0 < len(set(table.sample(i))) <= 3]
         found |= {"outcome": either[0]} if either else {}
+        if not (either or _OF_EVENT.search(headers[found["end"]])):
+            found.pop("last_seen", None)  # a mere end may be a withdrawal, so it shows no event
     return found
 
 

@@ -55,7 +55,7 @@ class Roles:
     @property
     def outcome(self) -> str:
         """The role of a patient's outcome."""
-        return "after" if "after" in self.found else "outcome"
+        return next((role for role in ("after", "outcome", "end") if role in self.found), "outcome")
 
     @property
     def frequency(self) -> str:

@@ -67,7 +67,8 @@ class Cohort:
         self.time = np.fmax(days, np.array([row.time for row in rows], float))
         self.event = np.array([row.event for row in rows], bool)
         self.treated = np.array([row.treated for row in rows], float)
-        timed = np.array([row.included for row in rows], bool) & ~np.isnan(self.time)
+        included = np.array([row.included for row in rows], bool)
+        timed, self.untimed = included & ~np.isnan(self.time), included & np.isnan(self.time)
         self.ungrouped = timed & np.isnan(self.treated) & (not self._is_one_group)
         self.used = timed & ~self.ungrouped
 

@@ -43,15 +43,28 @@ def _entries(cells: PatientCells) -> dict[str, list[Any]]:
     return {"entry": list(map(days.get, cells["start"]))}
 
 
-def _patient(cells: PatientCells) -> dict[str, Any] | None:
+def _derived(cells: PatientCells) -> dict[str, list[Any]]:
+    """Without a column that says so, those with an end date had the event."""
+    if "outcome" in cells:
+        return _entries(cells)
+    if all(cells["end"]):
+        raise InputError(
+            "Every patient has an end date, so it does not show who had the event. Choose the "
+            "column for “Event or censored”."
+        )
+    return _entries(cells) | {"outcome": list(map(bool, cells["end"]))}
+
+
+def _patient(cells: PatientCells) -> dict[str, Any]:
+    """One who lacks a time or an outcome keeps an empty row, so that reports account for her."""
     own = {role: values[0] for role, values in cells.items()}
-    row = {"event": own["outcome"], "treated": own.get("arm"), "entry": own.get("entry")}
-    if row["event"] is None:
-        return None
+    row = {"treated": own.get("arm"), "entry": own.get("entry")}
+    if (event := own["outcome"]) is None:
+        return row
     if "time" in own:
-        return None if own["time"] is None else row | {"time": own["time"]}
-    end = "last_seen" if not (own["end"] or row["event"]) and "last_seen" in own else "end"
-    if not (own[end] or row["event"] or "last_seen" in own):
+        return row if own["time"] is None else row | {"event": event, "time": own["time"]}
+    end = "last_seen" if not (own["end"] or event) and "last_seen" in own else "end"
+    if not (own[end] or event or "last_seen" in own):
         # Leaving out the censored would leave only those who had the event.
         raise InputError(
             "A censored patient needs the date when she was last seen: fill it in, or give "
@@ -59,10 +72,10 @@ def _patient(cells: PatientCells) -> dict[str, Any] | None:
             "end",
         )
     if not (own["start"] and own[end]):
-        return None
-    return row | {"days": days_between(own["start"], own[end], ("start", end))}
+        return row
+    return row | {"event": event, "days": days_between(own["start"], own[end], ("start", end))}
 
 
 def patient_sheet(with_arm: bool) -> PatientSheet:
-    timings = ("time",), ("start", "end")
-    return PatientSheet(_COLUMNS, _patient, timings, True, with_arm, _entries)
+    needed = ("time", "outcome"), ("start", "end", "outcome"), ("start", "end", "last_seen")
+    return PatientSheet(_COLUMNS, _patient, needed, True, with_arm, _derived)

@@ -37,6 +37,8 @@ def read_back(kind: SurvivalModel, start: int, stop: int) -> str:
         text += f"; followed for up to {kind.time_unit.exact(longest, 3)}"
     if ungrouped := int(cohort.ungrouped[cohort.order[:stop]].sum()):
         text += f"; {count(ungrouped)} in neither group, not counted"
+    if untimed := int(cohort.untimed[cohort.order[:stop]].sum()):
+        text += f"; {count(untimed)} without a time or an outcome, not counted"
     return text
 
 

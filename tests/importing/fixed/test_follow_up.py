@@ -2,6 +2,10 @@
 
 import pytest
 
+from bayesdesk import kinds
+from bayesdesk.importing import questions
+from bayesdesk.importing.formats import text
+
 TIMES = "arm,Time (weeks),status\nDrug,3,1\nPlacebo,5,0\nDrug,8,0\nPlacebo,2,1\n"
 DATED = (
     "ID,Date of birth,Arm,Date randomised,Date of death,Last follow-up,Status\n"
@@ -75,3 +79,17 @@ def test_visits_are_put_in_order_though_their_column_is_a_predictor(new):
 def test_a_yes_for_being_spared_is_not_taken_for_the_event(new, header):
     made = new(f"survival --column 'outcome={header}'", TIMES.replace("status", header))
     assert made.refused("Which is “Event”", "event=0")
+
+
+def test_a_date_of_death_says_that_there_was_an_event(new):
+    sheet = "".join(line.rpartition(",")[0] + "\n" for line in DATED.splitlines())
+    made = new("survival", sheet)
+    assert made.column("days") == [51, 133, 10] and made.column("event") == [True, False, True]
+    assert questions.propose([text.split(sheet)], kinds.all_kinds()).kind.name() == "survival"
+    assert new("survival", sheet.replace("Date of death", "End date")).refused("Event or censored")
+
+
+def test_patients_without_follow_up_are_accounted_for(new):
+    made = new("survival", TIMES + "Drug,,1\nPlacebo,4,\n")
+    assert made.column("time") == [3, 5, 8, 2, None, None]
+    assert "2 without a time or an outcome, not counted" in made.said
