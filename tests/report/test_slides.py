@@ -83,3 +83,8 @@ def test_a_caution_is_on_the_slides_and_a_patients_row_is_not(write):
         content = b"".join(parts.read(name) for name in parts.namelist() if name.endswith(".xml"))
     assert b"MRN-" not in content and b"2026-03" not in content and b"Across: Date" not in content
     assert "MRN-2" in str(tables(pptx.Presentation(write(analysis, ".pptx", "--patient-rows"))))
+
+
+def test_an_interval_before_the_answer_says_what_it_is_of(write):
+    said = words(pptx.Presentation(write(proportion(beta(1, 1), (18, 32)), ".pptx")))
+    assert "The proportion: without the prior" in said

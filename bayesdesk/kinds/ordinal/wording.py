@@ -31,7 +31,7 @@ def read_back(kind: FittedOrdinal, start: int, stop: int) -> str:
         is_first = arm == "treatment" or not table[0].any()
         at = [f" at {kind.scale.span(*ends)}" * is_first for ends in ((0, good), (last, last + 1))]
         text = f"{count(best)} of {count(n)} ({share_of(best, n)}){at[0]}"
-        return text + f" and {count(worst)} ({share_of(worst, n)}){at[1]}" * (good < last) + absent
+        return text + f", and {count(worst)} ({share_of(worst, n)}){at[1]}" * (good < last) + absent
 
     return kind.both_arms(in_words)
 
@@ -43,6 +43,7 @@ def unlike_cuts(kind: FittedOrdinal, upto: int) -> tuple[int, int] | None:
 
 def _seen(kind: FittedOrdinal, table: Array, start: int, stop: int) -> str:
     """“more at mRS 6 (dead): 15% against 10%”."""
+    start += int(table[:, start:].any(axis=0).argmax())  # so that deaths alone are called deaths
     shares = table[:, start:stop].sum(axis=1) / table.sum(axis=1)
     write = Rounding(PERCENT, 0, 0.5 if abs(shares[0] - shares[1]) > 0.01 else 0.05)
     treated, controls = map(write, shares.tolist())

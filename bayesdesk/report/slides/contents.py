@@ -3,10 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from bayesdesk.analysis.wording import OwnWording
 from bayesdesk.blocks.page_to_report import pictures, sentences
 from bayesdesk.blocks.report import Grid, Paragraph, Picture
 from bayesdesk.editing import question_in_words
 from bayesdesk.figures.figure import listed_rows
+from bayesdesk.language.units import capitalised
 from bayesdesk.report.sections.data import data_in_brief, listing, timeline_figure
 from bayesdesk.report.sections.methods import methods_in_brief
 from bayesdesk.report.sections.source import SIDE_BY_SIDE, Source
@@ -35,10 +37,18 @@ def _question(source: Source) -> Slide:
     asked, *terms = question_in_words(scene.kind)
     totals, lacking = data_in_brief(scene)
     said = [Paragraph(totals, "lead")]
-    said += [Paragraph(text) for text in (source.answer.classical, sentences(*terms)) if text]
+    said += [Paragraph(text) for text in (_classical(source), sentences(*terms)) if text]
     rows = listing(scene.kind) if source.listed and 1 < scene.stop <= _MOST_DATA_ROWS else None
     rows = rows if rows and len(rows.headings) <= _MOST_COLUMNS + 2 else None
     return Slide(asked, tuple(said), rows, lacking, methods_in_brief(scene))
+
+
+def _classical(source: Source) -> str:
+    """Here it comes before the answer, so a bare interval has to say what it is of."""
+    scene, text = source.scene, source.answer.classical
+    if not text or scene.kind.capability(OwnWording).classical_in_words(scene):
+        return text
+    return f"{capitalised(scene.quantity.phrase)}: {text[0].lower()}{text[1:]}"
 
 
 def _priors(source: Source) -> Iterator[Slide]:

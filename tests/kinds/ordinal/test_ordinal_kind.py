@@ -135,3 +135,10 @@ def test_a_plan_has_whiteheads_power():
     trial = Ordinal(replace(analysis, data=stated(STROKE).data)).trial()
     assert trial.seen(1).treatment == pytest.approx(1.66227, abs=1e-5)
     assert 485 < trial.sizes()[1, 0] < 500
+
+
+def test_an_empty_level_does_not_hide_that_the_worst_end_is_death():
+    table = [40, 50, 20, 20, 20, 0, 50], [20, 35, 40, 45, 35, 0, 25]
+    said = answer(scene_of(stated(table, scale="rankin")))
+    assert "but also more were at mRS 6 (dead), 25% against 12%" in said.sentence
+    assert "at mRS 0 to 2, and 50" in said.data
