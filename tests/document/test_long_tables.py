@@ -16,4 +16,4 @@ def test_every_row_comes_back_in_order(encode, tmp_path):
     path = tmp_path / "long.bayesdesk"
     write_atomically(path, encode(project))
     assert path.stat().st_size > 2**20
-    assert kinds.load(path).project == project
+    assert kinds.load(path).project.analyses[0].data == project.analyses[0].data

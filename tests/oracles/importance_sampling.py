@@ -5,6 +5,7 @@ where the beliefs are proper and the data do not favour a tail that no draw reac
 """
 
 import numpy as np
+from helpers import parsed
 from oracles.beliefs import frozen
 from scipy import special, stats
 
@@ -153,6 +154,12 @@ def weighed(analysis, rows, rng, count):
     if kind == "ordinal":
         more, fits = _ordinal(analysis, rows, x["odds_ratio"], rng)
         x, logs, rows = x | more, logs + fits, 0
+    if kind == "dose_finding":
+        skeleton = enumerate(parsed(analysis).priors[0].terms["skeleton"], 1)
+        x |= {f"dose_{dose}": risk ** x["power"] for dose, risk in skeleton}
+        for row in analysis["data"][:rows]:
+            logs += stats.binom.logpmf(row["events"], row["n"], x[f"dose_{row['dose']}"])
+        rows = 0
     if kind == "survival":
         logs += _partial_log_likelihood(analysis["data"][:rows], x["hazard_ratio"])
     for row in analysis["data"][:rows] if kind != "survival" else ():

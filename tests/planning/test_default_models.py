@@ -44,7 +44,7 @@ def test_a_plan_on_a_new_analysis_has_every_page_and_a_fair_power(name, scale):
         analysis = with_plan_entry(kind_of(analysis), ("plan", "sd"), 0.8)
     check(kind_of(analysis))
     pages = plan_pages(Scene(Result(kind_of(analysis)), View()))
-    assert not [key for key, (_, make) in pages.items() if make().warns]
+    assert not [key for key, page in pages.items() if page.make().warns]
     found = plan_of(to_builtins(analysis))
     assert 0.03 < found["at_null"]["success"] < 0.065
     assert 0.7 < found["operating"][0]["success"] < 0.9

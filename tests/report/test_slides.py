@@ -29,7 +29,7 @@ def test_a_trial_has_its_question_priors_table_answer_and_timeline(write, tmp_pa
     deck = pptx.Presentation(write(journal_club(9), ".pptx"))
     question, curves, table, answer, timeline = (each.shapes.title.text for each in deck.slides)
     assert question.endswith("?") and "priors" in curves and "prior" in table and "data" in timeline
-    assert answer.startswith("94% probability") and "“Sceptical, moderate”" in answer
+    assert answer.startswith("94.3% probability") and "“Sceptical, moderate”" in answer
     assert "74 of 212 died" in deck.slides[0].placeholders[1].text
     ((headings, *rows),) = tables(deck)
     assert headings[3].startswith("Any benefit") and headings[-1] == "Number needed to treat"

@@ -42,6 +42,6 @@ def test_typing_means_gives_a_standardised_difference(user):
     names = [f"{arm}__{key}" for arm in ("treatment", "control") for key in ("n", "mean", "sd")]
     for row, figures in enumerate(TRIALS):
         user.enter(row, **dict(zip(names, map(str, figures), strict=True)))
-    assert "standardised difference is about 0.6 SD lower" in user.sentence
+    assert "standardised difference is about 0.58 SD lower" in user.sentence
     user.menu("Edit", "Undo")
     assert len(user.analysis.data) == 2

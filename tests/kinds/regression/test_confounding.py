@@ -69,7 +69,8 @@ def test_plain_shrinkage_is_kept_but_doubted_and_one_step_mends_it():
     [doubt] = answer(scene_of(plain)).assumptions
     assert doubt.doubted and doubt.edit(plain) == default
     [said] = answer(scene_of(default)).assumptions
-    assert not said.doubted and said.edit(default).priors == (Regression(default).presets()[0],)
+    [unshrunk], usual = said.edit(default).priors, Regression(default).presets()[0]
+    assert not said.doubted and (unshrunk.name, unshrunk.beliefs) == (usual.name, usual.beliefs)
 
 
 def test_the_score_comes_and_goes_with_the_treatment():

@@ -64,7 +64,7 @@ def changed_somehow(random, kind, pages):
         )
     if way < 0.3 and (buttons := [b for page in pages for b in page.buttons if b.edit]):
         return pick(random, buttons).edit(kind.analysis)
-    assumed = kind.assumptions(Scene(Result(kind), View()))
+    assumed = [each for each in kind.assumptions(Scene(Result(kind), View())) if each.edit]
     if way < 0.4 and assumed:
         return pick(random, assumed).edit(kind.analysis)
     if field.form in ("choice", "tick"):

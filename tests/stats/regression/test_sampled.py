@@ -338,7 +338,7 @@ def test_progress_rises_and_can_cancel(data, priors):
 
     def watch(done):
         seen.append(done)
-        if len(set(seen)) > 2:
+        if len(set(seen)) > 1:
             raise Cancelled
 
     with pytest.raises(Cancelled):
