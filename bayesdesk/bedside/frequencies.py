@@ -11,6 +11,11 @@ LIMITS = Passage(
     "They describe groups of people. They cannot say which of those people you are, and they do "
     "not say what to do.",
 )
+DOUBTED = Passage(
+    "Take care with these numbers",
+    "A check of the evidence behind them has raised a doubt. They could be further from the truth "
+    "than this page says. Whoever gave it to you can explain why.",
+)
 
 
 class ForThePatient:

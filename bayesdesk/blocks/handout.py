@@ -18,3 +18,4 @@ class Passage:
 class Handout:
     title: str
     passages: tuple[Passage, ...]
+    cautions: tuple[str, ...] = ()  # for whoever hands it over, and not on the sheet

@@ -44,4 +44,4 @@ def run(options: Namespace) -> None:
         raise InputError(f"Several analyses have a patient ({numbers}). Choose one by --analysis.")
     [handout] = found.values()
     write_atomically(options.output, handout_file(handout, suffix, options.paper))
-    print(f"Wrote {options.output}")
+    print(f"Wrote {options.output}", *(f"Caution: {each}" for each in handout.cautions), sep="\n")

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from bayesdesk.analysis.result import Result
-from bayesdesk.bedside.frequencies import ForThePatient
+from bayesdesk.bedside.frequencies import DOUBTED, ForThePatient
 from bayesdesk.blocks.handout import Handout
 from bayesdesk.blocks.page_to_report import today
 from bayesdesk.blocks.report import Block, Heading, Paragraph, Picture, Report
@@ -15,6 +15,7 @@ from bayesdesk.figures.painter import paint
 from bayesdesk.figures.palettes import LIGHT
 from bayesdesk.figures.shapes import Box, Polyline, Shape, Text
 from bayesdesk.language.printable import one_line
+from bayesdesk.output.answer import answer
 from bayesdesk.progress import unwatched
 from bayesdesk.report import look
 from bayesdesk.report.choices import PAPERS
@@ -36,7 +37,15 @@ def handout_of(result: Result) -> Handout:
     """Under the primary prior, with all the data. Raises InputError if something is missing."""
     if problem := result.problem(result.analysis.primary):
         raise InputError(problem.message)
-    return result.kind.capability(ForThePatient).handout(final_scene(result))
+    scene = final_scene(result)
+    hers = (name for name, quantity in result.kind.quantities.items() if quantity.leads)
+    scene = scene.about(next(hers, scene.name))  # whatever is on show
+    handout = result.kind.capability(ForThePatient).handout(scene)
+    found = answer(scene)
+    cautions = *(each.text for each in found.assumptions if each.doubted), *found.cautions
+    if not cautions:
+        return handout
+    return Handout(handout.title, (DOUBTED, *handout.passages), cautions)
 
 
 def handout_file(handout: Handout, suffix: str, paper: str) -> bytes:

@@ -19,6 +19,8 @@ TESTS = work_up(
     SCAN | {"specificity": beta(96, 4)}, {"name": "Sign", "lr_negative": 0.5, "result": "-"},
     pre_test=beta(8, 30), results="++", condition="a clot", treat_threshold=0.7,
 )  # fmt: skip
+SURE_OF_HARM = {"family": "log_normal", "mu": 0.7, "sigma": 0.1}
+CUT = {"measure": "risk_ratio", "baseline_risk": 0.7, "data": [{"estimate": 1.3, "se": 0.2}]}
 JARGON = "probab|interval|prior|posterior|ratio|odds|hazard|sensitiv|specific|median|%|threshold"
 ADVICE = "should|recommend|advis|ought|must|better|worse"
 
@@ -85,3 +87,20 @@ def test_r_finds_the_same_for_both(written):
     found = re.findall(r"^(?:median|lower|upper) +(\S+) +(\S+)$", done.stdout, re.MULTILINE)
     assert len(found) == 6
     assert all(float(in_r) == pytest.approx(float(ours), abs=5e-4) for in_r, ours in found)
+
+
+@pytest.mark.parametrize(
+    ("analysis", "caution"),
+    [
+        (TRIAL, ""),
+        (TESTS, ""),
+        (TRIAL | {"priors": [{"beliefs": {"effect": SURE_OF_HARM}}]}, "prior"),
+        (work_up(SCAN | {"sensitivity": 0.01, "result": "+"}, pre_test=0.3), "lowers"),
+        (TRIAL | CUT | {"view": {"quantity": "effect"}}, "over 100%"),
+    ],
+)
+def test_what_the_window_doubts_is_doubted_on_the_sheet(written, capsys, analysis, caution):
+    text = text_of(written("handout", "page.pdf", analysis))
+    assert ("raised a doubt" in text) == bool(caution)
+    assert caution in capsys.readouterr().out.partition("Caution: ")[2]
+    assert not re.findall(f"{JARGON}|{ADVICE}", text, re.IGNORECASE)

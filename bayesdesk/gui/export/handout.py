@@ -25,6 +25,9 @@ def save_handout(window: Workspace) -> None:
     except InputError as error:
         basic.ask(window, f"There is no {_WHAT} yet.", error.message)
         return
+    if handout.cautions:
+        said = "The page will say that its numbers are in doubt, and that you can explain why."
+        basic.ask(window, said, "\n\n".join(handout.cautions))
     path = files.choose_path(window, "Page for the patient", handout.title, HANDOUT_FORMATS, ".pdf")
     if path:
         paper = files.usual_paper()
