@@ -1,5 +1,6 @@
 """The answer for a patient who might be treated, and the page that she can take home."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 from bayesdesk.analysis.needed_to_treat import number_needed_to_treat
@@ -86,7 +87,8 @@ class _ForPatient(OwnWording):
         )
 
     def _trial(self, scene: Scene) -> str:
-        return self._own.answer(scene.underlying) or plain_answer(scene.underlying)
+        trial = self._own.leading(scene.underlying)
+        return self._own.answer(trial) or plain_answer(trial)
 
     def answer(self, scene: Scene) -> str:
         found = self.headline(scene)
@@ -127,8 +129,11 @@ class _ForPatient(OwnWording):
         )
 
     def assumptions(self, scene: Scene) -> list[Assumption]:
-        carried = Assumption(carried_in_words(self._patient))
-        return [carried, *self._own.assumptions(scene.underlying)]
+        own = self._own.assumptions(scene.underlying)
+        if unsafe := _set_aside(scene, self._patient):
+            about_trial = (replace(each, text=f"Of the trial: {each.text}") for each in own[:1])
+            return [Assumption(unsafe, doubted=True), *about_trial, *own[1:]]
+        return [Assumption(carried_in_words(self._patient)), *own]
 
     def cautions(self, scene: Scene) -> list[str]:
         patient, ratio = self._patient, scene.underlying.after
@@ -138,6 +143,19 @@ class _ForPatient(OwnWording):
             "over 100%. That part is cut, so the ratio may not hold at so high a risk."
         )
         return [said] * (cut > _WORTH_A_WORD)
+
+
+def _set_aside(scene: Scene, patient: Patient) -> str:
+    """A warning, if the trial's own answer does not trust the ratio that is carried to her."""
+    if (
+        scene.kind.capability(OwnWording).leading(scene.about(patient.source)).name
+        == patient.source
+    ):
+        return ""
+    return (
+        f"Your patient's figure takes {patient.ratio.phrase} as constant, and the trial's own "
+        "answer does not. It may be far out, even in its direction."
+    )
 
 
 def carried_in_words(patient: Patient) -> str:
@@ -181,6 +199,8 @@ def treatment_handout(scene: Scene) -> Handout:
         raise InputError(_NAMED)
     if not scene.has_data or (risks := Risks.of(scene, patient)) is None:
         raise InputError("Enter the trial's result first.")
+    if unsafe := _set_aside(scene, patient):
+        raise InputError(unsafe)
     (without, treated, change), crowd = risks.counted, risks.crowd
     group, of = f"{count(crowd)} people like you", f"of the {count(crowd)}"
     if change:

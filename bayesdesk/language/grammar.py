@@ -19,6 +19,10 @@ _NOUNS = {
 _VERB = re.compile(r"(was|were|had|has|have|did|is|are|got)\b|[a-z]+[^e]ed$")
 # What only qualifies the words before it: “days in hospital”, “died within 30 days”.
 _QUALIFIER = re.compile(r"( (of|in|at|on|per|to|with|within|by|after|for|from|during)\b| \(|,).*")
+_ENDPOINTS = {
+    "os": "survival", "pfs": "progression-free survival", "dfs": "disease-free survival",
+    "efs": "event-free survival", "rfs": "recurrence-free survival",
+}  # fmt: skip
 
 
 def singular(noun: str) -> str:
@@ -52,6 +56,21 @@ def as_noun(outcome: str) -> str:
     if noun := _NOUNS.get(head.casefold()):
         return noun + outcome.removeprefix(head)
     return f"the outcome “{outcome}”" if _VERB.match(head.casefold()) else outcome
+
+
+def end_of_survival(outcome: str) -> str:
+    """The event, if the outcome is named for its absence: “overall survival” ends in death."""
+    noun = as_noun(outcome)
+    head = _QUALIFIER.sub("", noun)
+    found = re.fullmatch("(.*?) ?survival", _ENDPOINTS.get(head.casefold(), head), re.IGNORECASE)
+    if not found:
+        return ""
+    sort = found[1].casefold()
+    if sort in ("", "overall"):
+        return "death"
+    if free := re.fullmatch("(.+)[- ]free", found[1], re.IGNORECASE):
+        return {"event": "an event", "disease": "recurrence"}.get(sort[:-5], free[1]) + " or death"
+    return f"{found[1]} death" if sort.endswith("specific") else f"the end of {head}"
 
 
 def as_subject(outcome: str, measure: str = "") -> str:

@@ -5,11 +5,14 @@ import subprocess
 
 import pytest
 from bedside.stating import SCAN, published, work_up
-from helpers import beta, project_text
+from helpers import beta, project_text, result_of
 from pypdf import PdfReader
 from reading import text_of
 
+from bayesdesk.analysis.scene import Scene
 from bayesdesk.cli import main
+from bayesdesk.output.answer import answer
+from bayesdesk.project.values import View
 
 TRIAL = published(
     "hazard_ratio", beta(20, 30), outcome="stroke", treatment_name="the tablet",
@@ -104,3 +107,31 @@ def test_what_the_window_doubts_is_doubted_on_the_sheet(written, capsys, analysi
     assert ("raised a doubt" in text) == bool(caution)
     assert caution in capsys.readouterr().out.partition("Caution: ")[2]
     assert not re.findall(f"{JARGON}|{ADVICE}", text, re.IGNORECASE)
+
+
+@pytest.mark.parametrize(
+    ("outcome", "event"),
+    [
+        ("Overall survival", "death"),
+        ("PFS", "progression or death"),
+        ("disease-free survival (DFS)", "recurrence or death"),
+        ("graft survival", "the end of graft survival"),
+    ],
+)
+def test_a_hazard_ratio_for_survival_is_that_of_its_end(written, outcome, event):
+    trial = TRIAL | {"outcome": outcome, "higher_is": "better"}
+    assert f"This page is about {event} within" in text_of(written("handout", "page.pdf", trial))
+    said = answer(Scene(result_of(trial), View())).sentence
+    assert f"risk of {event}" in said and f"the tablet reduces {event}" in said
+    assert "harm" not in said
+
+
+def test_there_is_no_sheet_from_a_ratio_that_crossing_curves_have_set_aside(written, capsys):
+    times = {True: [*range(1, 21), *range(101, 131)], False: range(31, 81)}
+    rows = [{"treated": arm, "time": t, "event": True} for arm, own in times.items() for t in own]
+    trial = {"kind": "survival", "data": rows, "outcome": "death", "baseline_risk": 0.3}
+    trial["priors"] = [{"beliefs": {"hazard_ratio": {"family": "log_normal", "mu": 0, "sigma": 2}}}]
+    first = answer(Scene(result_of(trial), View())).assumptions[0]
+    assert first.doubted and "even in its direction" in first.text
+    assert not written("handout", "page.pdf", trial, status=2).exists()
+    assert first.text in capsys.readouterr().err

@@ -15,7 +15,7 @@ from bayesdesk.blocks.fields import Field
 from bayesdesk.blocks.handout import Handout
 from bayesdesk.blocks.uncertain import Uncertain
 from bayesdesk.errors import InputError, within
-from bayesdesk.language.grammar import as_noun, as_subject
+from bayesdesk.language.grammar import as_noun, as_subject, end_of_survival
 from bayesdesk.language.units import RATIO, Unit, capitalised
 from bayesdesk.lazy import lazy
 from bayesdesk.project.values import Analysis, Belief, Value
@@ -56,8 +56,21 @@ class ComparisonKind(Kind[C], HasBaseline, ForThePatient):
         return getattr(self.analysis, f"{arm}_name") or arm
 
     @property
+    def compares_hazards(self) -> bool:
+        return getattr(self.analysis, "measure", "") == "hazard_ratio"
+
+    @property
+    def hazard_of(self) -> str:
+        """A hazard ratio “for survival” is that of death: under 1, more survive. Else empty."""
+        return end_of_survival(self.analysis.outcome) if self.compares_hazards else ""
+
+    def direction(self, stated: str) -> str:
+        """`higher_is`, given what she has said. The end of survival is never the good outcome."""
+        return "worse" if self.hazard_of else stated.replace("unstated", "")
+
+    @property
     def outcome(self) -> str:
-        return as_noun(self.analysis.outcome) or self.default_outcome
+        return self.hazard_of or as_noun(self.analysis.outcome) or self.default_outcome
 
     @lazy
     def _own_quantities(self) -> dict[str, Quantity]:
@@ -91,7 +104,7 @@ class ComparisonKind(Kind[C], HasBaseline, ForThePatient):
 
     @property
     def patient_outcome(self) -> str:
-        return as_noun(self.analysis.outcome)
+        return self.hazard_of or as_noun(self.analysis.outcome)
 
     def check_patient(self) -> None:
         check_risk(self.analysis.baseline_risk, BASELINE, "baseline_risk")

@@ -110,7 +110,7 @@ class Effect(
         return POSITIVE if self._is_ratio else REAL
 
     def higher_is(self) -> str:
-        return self.analysis.higher_is.replace("unstated", "")
+        return self.direction(self.analysis.higher_is)
 
     def describe_quantities(self) -> dict[str, Quantity]:
         phrase = "the " + self.analysis.measure.replace("_", " ")

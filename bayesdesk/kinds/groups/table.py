@@ -56,7 +56,7 @@ class GroupsTable(ComparisonKind[GroupsAnalysis], EditsRows, ABC):
 
     def higher_is(self) -> str:
         stated = self.analysis.higher_is.replace("unstated", "")
-        return binomial.higher_is(self.analysis.event_is) or stated
+        return self.direction(binomial.higher_is(self.analysis.event_is) or stated)
 
     @lazy
     def _known(self) -> dict[str, Any]:

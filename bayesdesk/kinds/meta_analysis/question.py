@@ -116,7 +116,7 @@ class MetaQuestion(ComparisonKind[MetaAnalysisAnalysis], EditsRows, OffersModels
         return to_z(row.estimate, ratio), standard_error(row, ratio)
 
     def higher_is(self) -> str:
-        return self.analysis.higher_is.replace("unstated", "")
+        return self.direction(self.analysis.higher_is)
 
     @lazy
     def plain(self) -> Quantity:

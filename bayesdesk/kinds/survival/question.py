@@ -112,9 +112,13 @@ class SurvivalQuestion(ComparisonKind[SurvivalAnalysis], EditsRows, OffersModels
             "alive" if self.outcome.casefold() in ("death", "deaths", "mortality") else "event-free"
         )
 
+    @property
+    def compares_hazards(self) -> bool:
+        return True
+
     def higher_is(self) -> str:
         """Of the hazard."""
-        return binomial.higher_is(self.analysis.event_is)
+        return self.direction(binomial.higher_is(self.analysis.event_is))
 
     def describe_quantities(self) -> dict[str, Quantity]:
         better = {"better": "worse", "worse": "better"}.get(self.higher_is(), "")
