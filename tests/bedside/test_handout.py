@@ -135,3 +135,8 @@ def test_there_is_no_sheet_from_a_ratio_that_crossing_curves_have_set_aside(writ
     assert first.doubted and "even in its direction" in first.text
     assert not written("handout", "page.pdf", trial, status=2).exists()
     assert first.text in capsys.readouterr().err
+
+
+def test_a_hazard_ratio_for_the_time_to_an_event_is_that_of_the_event():
+    said = answer(Scene(result_of(TRIAL | {"outcome": "Time to relapse"}), View())).sentence
+    assert "risk of relapse" in said and "the tablet reduces relapse" in said

@@ -1,5 +1,6 @@
 """What the kinds that compare a treatment with a control have in common."""
 
+import re
 from abc import abstractmethod
 from collections.abc import Callable
 from typing import Any, ClassVar, Literal, TypeVar
@@ -60,17 +61,21 @@ class ComparisonKind(Kind[C], HasBaseline, ForThePatient):
         return getattr(self.analysis, "measure", "") == "hazard_ratio"
 
     @property
-    def hazard_of(self) -> str:
-        """A hazard ratio “for survival” is that of death: under 1, more survive. Else empty."""
-        return end_of_survival(self.analysis.outcome) if self.compares_hazards else ""
+    def _counted(self) -> str:
+        """The outcome as a noun. A hazard ratio “for survival” or “time to death” is of death."""
+        named = self.analysis.outcome
+        if not self.compares_hazards:
+            return as_noun(named)
+        return end_of_survival(named) or as_noun(re.sub("(?i)^(the )?time (to|until) ", "", named))
 
     def direction(self, stated: str) -> str:
         """`higher_is`, given what she has said. The end of survival is never the good outcome."""
-        return "worse" if self.hazard_of else stated.replace("unstated", "")
+        ends_survival = self.compares_hazards and end_of_survival(self.analysis.outcome)
+        return "worse" if ends_survival else stated.replace("unstated", "")
 
     @property
     def outcome(self) -> str:
-        return self.hazard_of or as_noun(self.analysis.outcome) or self.default_outcome
+        return self._counted or self.default_outcome
 
     @lazy
     def _own_quantities(self) -> dict[str, Quantity]:
@@ -104,7 +109,7 @@ class ComparisonKind(Kind[C], HasBaseline, ForThePatient):
 
     @property
     def patient_outcome(self) -> str:
-        return self.hazard_of or as_noun(self.analysis.outcome)
+        return self._counted
 
     def check_patient(self) -> None:
         check_risk(self.analysis.baseline_risk, BASELINE, "baseline_risk")
