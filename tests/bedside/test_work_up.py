@@ -4,11 +4,14 @@ import numpy as np
 import pytest
 from bedside.stating import KNOWN, SCAN, work_up
 from helpers import beta, mixture, output, point, result_of
+from msgspec.structs import replace
 from scipy import signal, special, stats
 
+from bayesdesk.analysis.result import Result
 from bayesdesk.analysis.scene import Scene
 from bayesdesk.blocks.uncertain import as_range, read_uncertain
 from bayesdesk.errors import InputError
+from bayesdesk.kinds import kind_of
 from bayesdesk.language.units import PERCENT, RATIO
 from bayesdesk.output.answer import answer
 from bayesdesk.output.screen import all_pages, timeline
@@ -158,3 +161,10 @@ def test_what_cannot_be_right_is_refused(more, message):
 )
 def test_a_figure_is_typed_as_known_as_a_range_or_as_counts(text, unit, counted, value):
     assert read_uncertain(text, unit, counted) == value
+
+
+def test_moving_the_probability_before_testing_finds_no_likelihood_ratio_again():
+    before = result_of(work_up(beliefs={"sensitivity": beta(40, 9)}, pre_test=0.2, results="+"))
+    known = before.priors[0].summary("lr_positive", 0).distribution
+    after = Result(kind_of(replace(before.analysis, pre_test=0.3)), before)
+    assert after.priors[0].summary("lr_positive", 0).distribution is known

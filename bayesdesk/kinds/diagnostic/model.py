@@ -53,10 +53,16 @@ PATIENT = ("post_test", "post_test_alike")  # with repeats as independent, and a
 class DiagnosticPosterior(Posterior):
     def __init__(self, parts: dict[str, EffectPosterior]) -> None:
         self._parts = parts
+        self._derived: dict[str, Distribution | None] = {}  # no edit to the patient changes them
 
     def distribution(self, quantity: str) -> Distribution | None:
         if quantity in self._parts:
             return self._parts[quantity].distribution(quantity)
+        if quantity not in self._derived:
+            self._derived[quantity] = self._derive(quantity)
+        return self._derived[quantity]
+
+    def _derive(self, quantity: str) -> Distribution | None:
         if self.problem:
             return None
         sensitivity, specificity, prevalence = (

@@ -28,7 +28,8 @@ from bayesdesk.stats.numerics.interpolation import BODY
 from bayesdesk.stats.numerics.nested_quadrature import Place, log_integrals
 from bayesdesk.stats.numerics.scales import POSITIVE, REAL, UNIT, Scale
 
-_EDGES = np.array([-16, -5.5, -2, 2, 5.5, 16])  # in SDs; they affect only the time
+# In SDs. They affect only the time: these reach far enough that a typical sum takes one round.
+_EDGES = np.array([-30, -12, -5.5, -2, 2, 5.5, 12, 30])
 # Distributions are compared by identity. This holds a long work-up under a dozen priors.
 _kept = lru_cache(maxsize=512)
 
