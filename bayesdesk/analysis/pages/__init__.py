@@ -25,6 +25,7 @@ class Listed(NamedTuple):
     tab: Tab = "answer"
     expert: bool = False  # it is one step deeper, in the tab's menu
     leads: bool = False  # it is about her patient, so it comes first in text and in a report
+    on_slides: bool = False  # a talk needs it, besides the answer
 
     def in_ink(self, ink: str) -> "Listed":
         return self._replace(make=lambda: self.make().in_ink(ink))

@@ -44,7 +44,9 @@ def pages(scene: Scene) -> Pages:
     found = {}
     for index in range(max(len(analysis_of(scene).truths), 1)):
         title = f"Behaviour, truth {index + 1}" if index else "Behaviour"
-        found[_key(index)] = Listed(title, partial(_page, scene, index), "check", bool(index))
+        found[_key(index)] = Listed(
+            title, partial(_page, scene, index), "check", bool(index), on_slides=True
+        )
     return found | {"behaviour/all": Listed("Dose by dose", partial(_table_page, scene), "check")}
 
 

@@ -23,7 +23,14 @@ from bayesdesk.kinds.dose_finding import (
     rule_pages,
 )
 from bayesdesk.kinds.dose_finding.description import description
-from bayesdesk.kinds.dose_finding.model import LATEST, Course, CurveBeliefs, DosePosterior, fit_of
+from bayesdesk.kinds.dose_finding.model import (
+    LATEST,
+    Course,
+    CurveBeliefs,
+    DosePosterior,
+    Standing,
+    fit_of,
+)
 from bayesdesk.kinds.dose_finding.question import DoseQuestion
 from bayesdesk.kinds.dose_finding.stored import DoseAnalysis
 from bayesdesk.kinds.dose_finding.wording import DoseWording
@@ -87,7 +94,9 @@ class DoseFinding(DoseQuestion, DoseWording, OwnPages, OwnTimeline, OwnChecks, M
             "compare/forest": listed("Side by side", curve_pages.rivals_page, "priors"),
             "patients": listed("Each patient", cohort_pages.patients_page, "patients"),
             "cohorts": listed("After each cohort", cohort_pages.cohorts_page, "patients"),
-            "rules/next": listed("The rules", rule_pages.designs_page, "next"),
+            "rules/next": Listed(
+                "The rules", partial(rule_pages.designs_page, scene), "next", on_slides=True
+            ),
             "rules/pathways": listed("Pathways", rule_pages.pathways_page, "next"),
             "rules/boin": listed("BOIN's table", rule_pages.boin_page, "next"),
             **behaviour_pages.pages(scene),
@@ -97,6 +106,9 @@ class DoseFinding(DoseQuestion, DoseWording, OwnPages, OwnTimeline, OwnChecks, M
     def _dose(self, index: int) -> float | None:
         return None if index == NONE else self.analysis.doses[index]
 
+    def _next(self, fit: DosePosterior, standing: Standing | None) -> float | None:
+        return None if standing is None or fit.has_ended(standing) else self._dose(standing.next)
+
     def more_results(self, scene: Scene) -> Json:
         fit = fit_of(scene.prior, scene.stop)
         standings = fit.standings.items()
@@ -105,17 +117,17 @@ class DoseFinding(DoseQuestion, DoseWording, OwnPages, OwnTimeline, OwnChecks, M
             "plug_in": fit.plug_in.tolist(),
             "above_target": fit.above_target.tolist(),
             "nearest": fit.nearest.tolist(),
-            "next": {key: each and self._dose(each.next) for key, each in standings},
+            "next": {key: self._next(fit, each) for key, each in standings},
             "selected": {key: each and self._dose(each.selected) for key, each in standings},
             "closed": self.analysis.doses[fit.crm.ceiling :],
             "operating": [{key: _operating_json(x) for key, x in each.items()} for each in found],
         }
 
     def more_exploration(self, scene: Scene) -> Json:
-        average = curve_pages.averaged(scene)
+        average, fit = curve_pages.averaged(scene), fit_of(scene.prior, scene.stop)
         return {
             "averaged": average
-            and {"plug_in": average[1].tolist(), "next": self._dose(average[2].next)}
+            and {"plug_in": average[1].tolist(), "next": self._next(fit, average[2])}
         }
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from bayesdesk.analysis.wording import OwnWording
-from bayesdesk.blocks.page_to_report import pictures, sentences
+from bayesdesk.blocks.page_to_report import grid, pictures, sentences
 from bayesdesk.blocks.report import Grid, Paragraph, Picture
 from bayesdesk.editing import question_in_words
 from bayesdesk.figures.figure import listed_rows
@@ -29,7 +29,13 @@ class Slide:
 
 
 def slides_of(source: Source) -> list[Slide]:
-    return [_question(source), *_priors(source), *_answer(source), *_timeline(source)]
+    return [
+        _question(source),
+        *_priors(source),
+        *_answer(source),
+        *_timeline(source),
+        *_further(source),
+    ]
 
 
 def _question(source: Source) -> Slide:
@@ -70,8 +76,8 @@ def _priors(source: Source) -> Iterator[Slide]:
                 for line in (table.headings, *table.rows[row : row + _MOST_ROWS])
             )
             title = "What each prior concludes" + " (continued)" * (row > 0 or column > 1)
-            grid = Grid(title, headings, tuple(rows), (table.chosen or 0) - row)
-            yield Slide(title, (), grid, source.priors_note, reasons)
+            part = Grid(title, headings, tuple(rows), (table.chosen or 0) - row)
+            yield Slide(title, (), part, source.priors_note, reasons)
 
 
 def _answer(source: Source) -> Iterator[Slide]:
@@ -109,3 +115,14 @@ def _timeline(source: Source) -> Iterator[Slide]:
             title = "How the answer moved" + " with the data" * scene.has_data
             yield Slide(title, (), picture, picture.caption)
             return
+
+
+def _further(source: Source) -> Iterator[Slide]:
+    """The pages that a kind asks for: their figures, and then their table."""
+    for key in (key for key, each in source.pages.items() if each.on_slides):
+        page, title = source.page(key), source.page_title(key)
+        said = (Paragraph(page.text),) * bool(page.text)
+        for picture in source.pictures(key):
+            yield Slide(title, said, picture, picture.caption)
+        if page.table:
+            yield Slide(title, said, grid(page.table, title), page.note)

@@ -25,6 +25,7 @@ CHOSEN_TINT, CAUTION = "#e3edfb", "#8a4b00"
 _GAP, _SMALLEST = 10, 9
 _P_VALUE = re.compile(r"\bp ([=<>]) ")  # it is kept on one line
 _LONGEST = 700  # letters of a paragraph; the speaker's notes have the rest
+_TABLE_LETTERS = 2400  # shared among its cells, so that a small table can hold sentences
 _COLUMN_GAP = 0.6  # more than a page's, in sizes of the type
 _ROW_PADDING = 0.35  # above and below a cell's text, in sizes of its type
 
@@ -118,8 +119,10 @@ def _fitted(paragraphs: Sequence[tuple[str, TextStyle]], box: Box) -> Words:
 
 
 def _cells(grid: Grid, room: Box) -> Cells:
+    longest = max(70, _TABLE_LETTERS // (len(grid.headings) * (len(grid.rows) + 1)))
     headings, *rows = (
-        tuple(printable(shortened(cell, 70)) for cell in row) for row in (grid.headings, *grid.rows)
+        tuple(printable(shortened(cell, longest)) for cell in row)
+        for row in (grid.headings, *grid.rows)
     )
     grid = replace(grid, headings=headings, rows=tuple(rows))
     sides, gaps = column_sides(grid), _COLUMN_GAP * len(headings)

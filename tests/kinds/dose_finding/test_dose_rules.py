@@ -9,6 +9,7 @@ from scipy import integrate, stats
 
 from bayesdesk.analysis.result import Result
 from bayesdesk.analysis.scene import Scene
+from bayesdesk.blocks.report import Grid
 from bayesdesk.cli import main
 from bayesdesk.editing import check
 from bayesdesk.errors import InputError
@@ -17,6 +18,9 @@ from bayesdesk.output.answer import answer
 from bayesdesk.output.exploration_json import exploration_json
 from bayesdesk.output.screen import all_pages
 from bayesdesk.project.values import View
+from bayesdesk.report.sections.source import Source
+from bayesdesk.report.slides import layout
+from bayesdesk.report.slides.contents import slides_of
 
 POWER = {"family": "log_normal", "mu": 0, "sigma": 1.34**0.5}
 SKELETON = [0.05, 0.12, 0.25, 0.4]
@@ -67,6 +71,30 @@ def test_a_finished_trial_selects_only_a_dose_that_was_tried():
         "The designs disagree: the CRM and BOIN say end the trial and select 20 mg; "
         "the 3+3 says go up to 40 mg."
     )
+
+
+def test_a_finished_trial_has_no_next_dose():
+    priors = [curve(name="One"), curve([0.01, 0.02, 0.5, 0.9], name="Other")]
+    finished = trial((10, 0, 3), (20, 0, 3), cohorts=2, priors=priors)
+    found = output(finished)["results"][0]
+    assert found["next"] == {"crm": None, "boin": None, "three_plus_three": 40}
+    assert found["selected"]["crm"] == 20
+    assert exploration_json(result_of(finished))["results"][0]["averaged"]["next"] is None
+
+
+def test_slides_have_the_rules_and_how_the_designs_behave():
+    analysis = trial((10, 0, 3), cohorts=3, truths=[[0, 0, 0, 0], [1, 1, 1, 1]])
+    slides = slides_of(Source(result_of(analysis), False, lambda: None))
+    rows = {each.title: each.shown.rows for each in slides if isinstance(each.shown, Grid)}
+    assert rows["The rules"][0][1] == "Go up to 20 mg"
+    assert rows["Behaviour"][-1] == ("Toxicities", "0.0", "0.0", "0.0")
+    assert rows["Behaviour, truth 2"][-1] == ("Toxicities", "3.0", "3.0", "3.0")
+
+
+def test_a_rules_reason_is_whole_on_its_slide(application):
+    source = Source(result_of(trial((10, 0, 3), (20, 3, 3))), False, lambda: None)
+    [slide] = (each for each in slides_of(source) if each.title == "The rules")
+    assert layout.place(slide, "").shown.grid.rows[2][2].endswith("with at most one toxicity.")
 
 
 def test_unknown_outcomes_a_skipped_dose_and_a_misfit_are_pointed_out():
