@@ -122,3 +122,12 @@ def test_a_trial_for_my_patient(user):
     user.type(pages.form, "baseline_risk", "")
     assert user.sentence.split(".")[0] == trial.split(".")[0]
     assert "patient_risk_difference" not in user.analysis.thresholds
+
+
+def test_she_is_shown_a_caution_before_the_patients_page_is_saved(user, tmp_path):
+    begin_work_up(user)
+    type_row(user, 0, "Blood", "0.9", "60", "", "", "+")
+    user.expect(QMessageBox.StandardButton.Ok, choose_file(tmp_path / "page.pdf"))
+    user.click(user.desk.pages.buttons["Page for the patient…"])
+    assert "90% is typed as 90" in user.dialogs[-1]
+    assert "raised a doubt" in PdfReader(tmp_path / "page.pdf").pages[0].extract_text()
