@@ -7,6 +7,7 @@ from bayesdesk.analysis.scene import Scene, is_exact, rounding_for
 from bayesdesk.blocks.page import Assumption, Headline, KeyFigure
 from bayesdesk.language import units
 from bayesdesk.language.grammar import about
+from bayesdesk.project.values import Analysis
 from bayesdesk.stats.distributions.distribution import Points
 from bayesdesk.stats.distributions.summary import Summary
 
@@ -21,6 +22,11 @@ class OwnWording:
     def leading(self, scene: Scene) -> Scene:
         """The scene that the answer is about, where another quantity is safer."""
         return scene
+
+    def without_names(self, fewest: int) -> Analysis | None:
+        """For a report: the analysis without any name, in its answer or on its pages, that stands
+        for fewer patients than this. None if there is no such name."""
+        return None
 
     def answer(self, scene: Scene) -> str | None:
         """The answer in a sentence or two, where the usual wording will not do."""

@@ -17,7 +17,7 @@ from bayesdesk.report.formats.typesetting import pages_of
 from bayesdesk.report.sections import summary
 from bayesdesk.report.sections.analysis import Sections
 from bayesdesk.report.sections.methods import checksum
-from bayesdesk.report.sections.source import Source, final_scene, title_of
+from bayesdesk.report.sections.source import Source, final_scene, shareable, title_of
 
 # Of a page's height. Word and browsers set the same blocks a little differently from the PDF.
 _SURELY_FITS = 0.94
@@ -47,7 +47,8 @@ def describe(
         (),
     )
     if several and "answer" in choices.sections:
-        answers = ((title_of(each), answer(final_scene(each)).sentence) for each in results)
+        shared = (shareable(each, choices.patient_rows) for each in results)
+        answers = ((title_of(each), answer(final_scene(each)).sentence) for each in shared)
         blocks += [Heading(1, "Summary"), Facts(tuple(answers))]
     for index, result in enumerate(results):
         if several:

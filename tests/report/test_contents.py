@@ -1,12 +1,13 @@
 """What a report holds, what it holds back, and what its checklist admits."""
 
 import re
+import zipfile
 
 import docx
 import msgspec
 import numpy as np
 import pytest
-from helpers import beta, mixture, parsed, point, proportion, result_of
+from helpers import beta, by_default, mixture, parsed, point, proportion, result_of
 from msgspec.structs import replace
 from planning.stating import normal
 from reading import FORMATS, Html, lines_of, text_of
@@ -259,3 +260,23 @@ def test_control_characters_reach_neither_the_terminal_nor_r(write, capsys):
     for text in (capsys.readouterr().out, path.read_text()):
         assert "31m" in text and not {"\x1b", "\0"} & set(text)
     assert "{0}" not in r_code.string(odd)
+
+
+@pytest.mark.parametrize("suffix", [".html", ".pptx", ".R"])
+def test_a_ward_of_one_patient_is_named_only_when_she_asks(write, suffix):
+    counts = {"Ash": (3, 100), "Elm": (5, 120), "Quince": (4, 4), "Oak": (4, 110)}
+    wards = by_default(
+        "groups", *({"label": k, "events": e, "n": n} for k, (e, n) in counts.items())
+    )
+
+    def text(*options):
+        path = write([wards, wards], suffix, *options)
+        if suffix != ".pptx":
+            return path.read_text("utf-8")
+        with zipfile.ZipFile(path) as deck:
+            return "".join(
+                deck.read(name).decode() for name in deck.namelist() if name.endswith("xml")
+            )
+
+    assert "Quince" not in text()
+    assert suffix == ".R" or "Quince" in text("--patient-rows")

@@ -5,6 +5,8 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+from msgspec.structs import replace
+
 from bayesdesk.analysis.description import Description
 from bayesdesk.analysis.pages import Listed, OwnPages, Pages, Tab
 from bayesdesk.analysis.scene import Scene
@@ -36,6 +38,13 @@ class Groups(GroupsModel, Importable, OwnWording, OwnPages, OwnChecks, MoreJson)
         "hierarchical model, three arms, multi-arm trial, best arm, ANOVA"
     )
     rows_are_batches = False
+
+    def without_names(self, fewest: int) -> GroupsAnalysis | None:
+        """A ward or surgeon says where a patient was. An arm, disease or subgroup does not."""
+        rows = self.analysis.data
+        kept = tuple(replace(row, label="") if 0 < row.n < fewest else row for row in rows)
+        is_needed = self.sort == "wards" and kept != rows
+        return replace(self.analysis, data=kept) if is_needed else None
 
     @classmethod
     def new(cls) -> GroupsAnalysis:

@@ -11,6 +11,7 @@ from bayesdesk.analysis.prior_terms import OwnPriors
 from bayesdesk.analysis.quantity import Quantity
 from bayesdesk.analysis.result import Checkpoint, PriorResult, Result
 from bayesdesk.analysis.scene import Scene, is_exact, rounding_for
+from bayesdesk.analysis.wording import OwnWording
 from bayesdesk.blocks.page import Answer, Page, Table
 from bayesdesk.blocks.page_to_report import (
     has_result,
@@ -33,7 +34,7 @@ from bayesdesk.priors.locking import beliefs_in_words, lock_in_words, settings_b
 from bayesdesk.priors.pages.side_by_side import side_by_side_table
 from bayesdesk.project import paths
 from bayesdesk.report.figure_edits import edit_of, edited_page
-from bayesdesk.report.sections.data import may_show_patients
+from bayesdesk.report.sections.data import FEWEST_LISTED, may_show_patients
 from bayesdesk.report.sections.priors import informative, under
 
 SIDE_BY_SIDE = "compare/forest"
@@ -55,6 +56,12 @@ def final_scene(result: Result) -> Scene:
     if scene.part.name in own or not own:
         return scene
     return under(scene, scene.index, own[0])
+
+
+def shareable(result: Result, patient_rows: bool) -> Result:
+    kind = result.kind
+    unnamed = None if patient_rows else kind.capability(OwnWording).without_names(FEWEST_LISTED)
+    return Result(type(kind)(unnamed)) if unnamed else result
 
 
 def title_of(result: Result) -> str:
@@ -95,9 +102,9 @@ def how_to_read(scene: Scene, key: str, page: Page) -> str:
 
 class Source:
     def __init__(self, result: Result, patient_rows: bool, checkpoint: Checkpoint) -> None:
-        self.scene, self.analysis = final_scene(result), result.analysis
+        self.scene, self.analysis = final_scene(shareable(result, patient_rows)), result.analysis
         self._patient_rows, self.checkpoint = patient_rows, checkpoint
-        result.kind.progress = lambda _: self.checkpoint()
+        self.scene.kind.progress = lambda _: self.checkpoint()
         self.pages: Pages = all_pages(self.scene)
         self._made: dict[str, Page] = {}
         self.title, self.several = title_of(result), len(result.priors) > 1
