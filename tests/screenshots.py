@@ -32,7 +32,10 @@ def main():
     user.state("range", low="20", high="60")
     for row, (events, n) in enumerate([("4", "10"), ("7", "10"), ("7", "12")]):
         user.enter(row, label=f"Week {row + 1}", events=events, n=n)
-    user.document.edit("Rename", replace(user.analysis, title="Screening uptake"))
+    typed = replace(user.analysis, title="Screening uptake")
+    user.leave()
+    user = User()  # as it opens, with the table and the full editor put away
+    user.add(typed)
     save(user, "window")
     user.add(example("ecmo"))
     save(user, "two-arms")

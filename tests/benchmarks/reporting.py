@@ -35,11 +35,13 @@ def longest_wait(user, path):
 
     def save(dialog: QFileDialog):
         choose_file(path)(dialog)
+        turns.append(time.perf_counter())
         timer.start()
 
     user.expect(lambda dialog: dialog.accept(), save)
     user.menu("File", "Export Report")
     timer.stop()
+    turns.append(time.perf_counter())
     assert path.exists()
     return 1000 * max(later - earlier for earlier, later in zip(turns, turns[1:], strict=False))
 
