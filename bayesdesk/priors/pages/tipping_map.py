@@ -137,6 +137,7 @@ def _figure(tipping: TippingPoint) -> Figure:
                     faint=level != tipping.bar,
                 )
             )
+    own = scene.chances(tipping.claim, scene.result.priors)  # as the list of priors has them
     for index, prior in enumerate(scene.result.priors):
         others = [name for name in prior.beliefs if name != scene.name]
         if any(scene.kind.quantities[name].contrast for name in others):
@@ -156,7 +157,7 @@ def _figure(tipping: TippingPoint) -> Figure:
         ink = prior_ink(index)
         curves.append(Curve("prior", np.array(at[:1]), np.array(at[1:]), dots=True, ink=ink))
         # Its own answer, since only a normal prior sits exactly on the map.
-        chance = scene.chance(tipping.claim, prior) if prior.summary(scene.name, scene.stop) else ""
+        chance = own[index] if prior.summary(scene.name, scene.stop) else ""
         text = f"{shortened(prior.prior.name)} {chance}"
         labels.append(Label("prior", text, *at, faint=prior is not scene.prior, leeway=4, ink=ink))
 
