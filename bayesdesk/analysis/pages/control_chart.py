@@ -13,7 +13,6 @@ from bayesdesk.figures.figure import Area, Curve, Figure, Label, Note, Rule
 from bayesdesk.language import units
 from bayesdesk.language.units import RATIO, capitalised, count, counted
 from bayesdesk.stats.models.control_chart import ALARM, FEWEST, WARNING, period_posterior
-from bayesdesk.stats.models.two_arm.posterior import compare_groups
 
 _MOST_NAMED = 3  # unusual points, in the text
 _CHANGE = Field(
@@ -106,6 +105,8 @@ def _change(scene: Scene, series: Series) -> str:
     sides = [usual & (series.after == side) for side in (0, 1)]
     if not all(side.any() for side in sides):
         return ""
+    from bayesdesk.stats.models.two_arm.posterior import compare_groups  # not needed at start-up
+
     quantity = scene.kind.quantities[series.quantity]
     phi = float(np.median(series.chart.dispersion))
     periods = [(series.events[side], series.sizes[side]) for side in sides]
