@@ -7,6 +7,7 @@ MAX_ROWS = 1_000_000
 MAX_PRIORS = 50
 MAX_THRESHOLDS = 100
 MAX_JOINT_PARTS = 101  # each is a fit of its own beside another unknown
+FEWEST_LISTED = 5  # patients in a row; a smaller one could point to a patient
 MAX_COUNT = 10**10  # more people than there are; beyond it, rounding costs the sixth digit
 
 

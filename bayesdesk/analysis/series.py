@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from bayesdesk.analysis.kind import Kind
+from bayesdesk.analysis.limits import FEWEST_LISTED
 from bayesdesk.frozen import frozen
 from bayesdesk.language.printable import shortened
 from bayesdesk.language.reading import first_day
@@ -16,7 +17,6 @@ from bayesdesk.stats.numerics.scales import UNIT
 
 _MOST_POINTS = 120  # ten years of months; more rows are joined
 _RUNS = 24  # into which rows without dates are joined
-_FEW_PATIENTS = 5  # rows that are mostly smaller than this are patients, and not periods
 _ANY_ALARM = 0.05  # the answer warns of a row that chance would give this seldom among them all
 _EPOCH = datetime.date(1970, 1, 1).toordinal()
 
@@ -77,7 +77,7 @@ def _series(kind: Kind[Any], upto: int, quantity: str, columns: list[int]) -> Se
             after = (days[rows] >= first_day(change).toordinal()).astype(int)
     sizes, events, *listed = kind.tallies[rows][:, columns].T
     patients = np.median(listed[0] if listed else sizes)
-    is_joined = len(rows) > _MOST_POINTS or 0 < patients < _FEW_PATIENTS
+    is_joined = len(rows) > _MOST_POINTS or 0 < patients < FEWEST_LISTED
 
     unit, keys, data = "row", np.arange(len(rows)), kind.analysis.data
     if is_dated:
@@ -91,7 +91,7 @@ def _series(kind: Kind[Any], upto: int, quantity: str, columns: list[int]) -> Se
             precision = {len(data[row].date) for row in rows.tolist()}
             unit = "month" if precision == {7} else "year" if precision == {4} else unit
     elif is_joined:
-        runs = min(_RUNS, int(len(rows) * (patients or _FEW_PATIENTS) // _FEW_PATIENTS))
+        runs = min(_RUNS, int(len(rows) * (patients or FEWEST_LISTED) // FEWEST_LISTED))
         unit, keys = "run of rows", keys * runs // len(rows)
     starts = np.flatnonzero(np.diff(2 * keys + after, prepend=np.inf))
     if len(starts) < FEWEST:

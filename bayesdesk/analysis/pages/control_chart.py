@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from bayesdesk.analysis.limits import FEWEST_LISTED
 from bayesdesk.analysis.scene import Scene
 from bayesdesk.analysis.series import Series, all_series
 from bayesdesk.blocks.fields import Field
@@ -65,7 +66,7 @@ def unusual_row(scene: Scene) -> str:
 
 
 def _may_be_patients(series: Series) -> bool:
-    return series.unit == "row" or (series.binomial and series.sizes.min() < 5)
+    return series.unit == "row" or (series.binomial and series.sizes.min() < FEWEST_LISTED)
 
 
 def _whose(scene: Scene, series: Series, said: str) -> str:

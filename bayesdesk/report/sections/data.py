@@ -9,6 +9,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from bayesdesk.analysis.kind import Kind
+from bayesdesk.analysis.limits import FEWEST_LISTED
 from bayesdesk.analysis.pages.timeline import timeline_axis
 from bayesdesk.analysis.scene import Scene
 from bayesdesk.analysis.sheets import spec_of
@@ -27,7 +28,6 @@ Mark = TypeVar("Mark", Curve, Area)
 
 MOST_ROWS = 2000
 _MOST_COLUMNS = 14  # that fit across a page; Word cannot open a table of more than 63
-FEWEST_LISTED = 5  # patients in a row
 _MOST_STEPS = 40
 _MOST_ABREAST = 7  # columns of several groups; more squeeze their headings
 _NO_DATA = "There are no data yet. Every result here comes from the prior alone."

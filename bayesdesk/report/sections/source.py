@@ -6,6 +6,7 @@ from functools import partial
 
 import msgspec
 
+from bayesdesk.analysis.limits import FEWEST_LISTED
 from bayesdesk.analysis.pages import Pages
 from bayesdesk.analysis.prior_terms import OwnPriors
 from bayesdesk.analysis.quantity import Quantity
@@ -34,7 +35,7 @@ from bayesdesk.priors.locking import beliefs_in_words, lock_in_words, settings_b
 from bayesdesk.priors.pages.side_by_side import side_by_side_table
 from bayesdesk.project import paths
 from bayesdesk.report.figure_edits import edit_of, edited_page
-from bayesdesk.report.sections.data import FEWEST_LISTED, may_show_patients
+from bayesdesk.report.sections.data import may_show_patients
 from bayesdesk.report.sections.priors import informative, under
 
 SIDE_BY_SIDE = "compare/forest"
